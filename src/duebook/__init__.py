@@ -1,1 +1,34 @@
 """The backlog, agenda and working memory that coding agents and their people share."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from duebook.book.errors import Refusal
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    from duebook.api import OpenBook
+
+__all__ = ["Refusal", "open"]
+__version__ = "0.1.0"
+
+
+def open(
+    db: str | PathLike[str] | None = None,
+    *,
+    project: str | None = None,
+    session: str | None = None,
+    client: str = "Python",
+) -> OpenBook:
+    """Open the book that the command line and the agents use, or the one at `db`.
+
+    The project is that of the working folder unless one is named. With a `session`, the caller
+    is an agent of that name; without one, it is the person.
+    """
+    from duebook.api import OpenBook
+    from duebook.settings import Settings
+
+    settings = Settings(db=None if db is None else str(db), project=project)
+    return OpenBook(settings, settings.caller(client, session))

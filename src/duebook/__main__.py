@@ -1,0 +1,3 @@
+from duebook.cli import main
+
+main()

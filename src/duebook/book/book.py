@@ -1,0 +1,124 @@
+"""The book: the one place where commands meet the database."""
+
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cache
+from typing import Any, Self, get_type_hints
+from zoneinfo import ZoneInfo
+
+from msgspec import json
+
+from duebook.book import sessions
+from duebook.book.caller import Caller
+from duebook.book.command import Command, Result, T
+from duebook.book.errors import Refusal
+from duebook.book.tables import to_json
+from duebook.book.work import Work
+from duebook.settings import local_zone
+from duebook.store import Store, store_at
+
+
+class Book:
+    """Safe to share between threads: each call borrows a connection of its own."""
+
+    def __init__(
+        self,
+        address: str,
+        *,
+        language: str = "en",
+        zone: ZoneInfo | None = None,
+        clock: Callable[[], datetime] | None = None,
+    ) -> None:
+        """Without a `zone` it is this machine's, and without a `clock` the database's."""
+        self.address = address
+        self.language = language
+        self.zone: Callable[[], ZoneInfo] = (lambda: zone) if zone else cache(local_zone)
+        self._clock = clock
+        self._idle: list[Store] = []
+
+    def run(self, command: Command[T], caller: Caller) -> T:
+        """Apply a command whole, or raise `Refusal` with nothing written."""
+        caller = sessions.in_session(caller, getattr(command, "session", None))
+        with self._work(caller, command.project, command.writes()) as work:
+            needs_renewal = command.renews_session and sessions.greet(work)
+            result = _apply_once(command, work)
+            if work.caller.session != caller.session:
+                result.new_session = work.caller.session
+        if needs_renewal:
+            self._renew(caller)
+        return result
+
+    def close(self) -> None:
+        while self._idle:
+            self._idle.pop().close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _work(self, caller: Caller, project: str | None, writes: bool) -> Generator[Work]:
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            db = store_at(self.address)
+        try:
+            with db.transaction(write=writes):
+                work = Work(
+                    db,
+                    caller,
+                    now=int(self._clock().timestamp() * 1000) if self._clock else db.now,
+                    zone=self.zone,
+                    language=self.language,
+                    project=project,
+                    writes=writes,
+                )
+                yield work
+                # A write that changed nothing must not leave a new project behind.
+                if writes and (work.change_count or not work.view.created_project):
+                    db.commit()
+            if work.erased:
+                db.scrub()
+        except UnicodeEncodeError as error:
+            raise Refusal("BAD_ARGUMENT", "Some of the text is not valid Unicode.") from error
+        finally:
+            self._idle.append(db)
+
+    def _renew(self, caller: Caller) -> None:
+        try:
+            with self._work(caller, "none", writes=True) as work:
+                sessions.greet(work)
+        except Refusal:
+            pass  # the read has its answer, and the next call renews
+
+
+def _apply(command: Command[T], work: Work) -> T:
+    result = command.apply(work)
+    result.project = work.view.project_name(work.view.project_id)
+    if work.writes:
+        result.revision = work.write_history()
+    return result
+
+
+def _apply_once(command: Command[T], work: Work) -> T:
+    """With a `request_id` that was seen before, give the first answer again."""
+    request_id: str | None = getattr(command, "request_id", None)
+    if not request_id:
+        return _apply(command, work)
+    from hashlib import sha256
+
+    request = [work.caller.who, work.view.project_id, type(command).__name__, request_id]
+    key, digest = (sha256(json.encode(part)).hexdigest()[:32] for part in (request, command))
+    for first_digest, answer in work.db.rows(
+        "SELECT digest, answer FROM requests WHERE key = ?", key
+    ):
+        kind: type[Result] = get_type_hints(command.apply)["return"]
+        first: Any = json.decode(answer, type=kind)
+        first.request_id_reused = digest != first_digest
+        return first
+    result = _apply(command, work)
+    work.db.run("INSERT INTO requests VALUES (?, ?, ?)", key, digest, to_json(result))
+    return result

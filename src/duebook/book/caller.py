@@ -1,0 +1,33 @@
+"""Who is calling, through what, and from where."""
+
+from msgspec import Struct
+
+from duebook.book.repository import Repository
+
+OWNER = "owner"
+STDIO_LEASE = 120
+DEFAULT_LEASE = 3600
+
+
+class Caller(Struct, frozen=True, kw_only=True):
+    client: str
+    """The program, as history shows it: `Claude Code`, `command line`."""
+    who: str = OWNER
+    agent: bool = False
+    """A person overrides claims, and their own never lapse."""
+    session: str | None = None
+    """The conversation. An agent without one is given a new handle when it needs one."""
+    process: str | None = None
+    """The process whose life keeps this session's claims alive."""
+    lease: float = DEFAULT_LEASE
+    project: str | None = None
+    """A standing choice of project. Unlike a call's own, it may name one yet to be created."""
+    repository: Repository | None = None
+    """Where the caller works."""
+
+
+def author(who: str, client: str, agent: bool) -> str:
+    """How notes, claims and history name a caller."""
+    if not agent:
+        return who
+    return client if who == OWNER else f"{client} ({who})"

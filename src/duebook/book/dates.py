@@ -1,0 +1,131 @@
+"""Reading the dates that people and models type, and the forms in which they are kept."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+
+from duebook.book.errors import Refusal
+from duebook.book.text import quote, search_key
+
+Moment = date | datetime
+"""A day, which is the same everywhere, or an instant."""
+
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
+FIRST_YEAR, LAST_YEAR = 1000, 9000
+
+_DAYS_AHEAD = {
+    "yesterday": -1,
+    "today": 0,
+    "tomorrow": 1,
+    "hier": -1,
+    "aujourd'hui": 0,
+    "demain": 1,
+    "昨天": -1,
+    "今天": 0,
+    "明天": 1,
+    "后天": 2,
+}
+_WEEKDAY_NAMES = {
+    name: number
+    for names in (
+        WEEKDAYS,
+        [day[:3] for day in WEEKDAYS],
+        ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
+        *([prefix + day for day in "一二三四五六日"] for prefix in ("周", "星期")),
+    )
+    for number, name in enumerate(names)
+}
+_CLOCK = re.compile(r"(?:^|[ ,]+)(?:at )?(\d{1,2})(?:[:h](\d\d)|h|(?= ?[ap]m)) ?([ap]m)?$")
+
+
+def read_moment(text: str, now: datetime) -> Moment:
+    """The day or instant that `text` names. A time with no offset is in the zone of `now`."""
+    try:
+        moment = _read(" ".join(search_key(text[:100]).split()), now)
+        if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+            raise ValueError
+    except (ValueError, OverflowError, OSError):
+        raise Refusal(
+            "BAD_DATE", f"{quote(text)} could not be read as a date. {EXAMPLES}"
+        ) from None
+    if isinstance(moment, datetime) and moment.tzinfo is None:
+        return moment.replace(tzinfo=now.tzinfo)
+    return moment
+
+
+def stored(moment: Moment) -> str:
+    """A day as 2027-05-04 and an instant in UTC, so that both sort as text."""
+    if isinstance(moment, datetime):
+        return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+    return moment.isoformat()
+
+
+def from_iso(text: str) -> Moment:
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
+
+
+def from_epoch(milliseconds: int, zone: tzinfo) -> datetime:
+    return datetime.fromtimestamp(milliseconds // 1000, zone)
+
+
+def with_weekday(moment: Moment) -> str:
+    """`Tue 2027-01-05 16:00`: the weekday lets a reader notice a slip."""
+    clock = f" {moment:%H:%M}" if isinstance(moment, datetime) else ""
+    return f"{WEEKDAYS[moment.weekday()][:3].title()} {moment:%Y-%m-%d}{clock}"
+
+
+def _read(text: str, now: datetime) -> Moment:
+    if re.fullmatch(r"\d{11,14}(\.0+)?", text):
+        return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
+    if re.match(r"\d{4}-?\d\d-?\d\d[t ]\d\d", text) and not text.endswith("m"):
+        return datetime.fromisoformat(text.upper())
+    clock = _CLOCK.search(text)
+    if not clock:
+        return _read_day(text, now.date())
+    hour, minute = int(clock[1]), int(clock[2] or 0)
+    if clock[3]:
+        if not 1 <= hour <= 12:
+            raise ValueError
+        hour = hour % 12 + (12 if clock[3] == "pm" else 0)
+    day = _read_day(text[: clock.start()] or "today", now.date())
+    return datetime.combine(day, time(hour, minute))
+
+
+def _read_day(text: str, today: date) -> date:
+    if text in _DAYS_AHEAD:
+        return today + timedelta(_DAYS_AHEAD[text])
+    if (weekday := _WEEKDAY_NAMES.get(text.removeprefix("next "))) is not None:
+        first = today + timedelta(text.startswith("next "))
+        return first + timedelta((weekday - first.weekday()) % 7)
+    if match := re.fullmatch(r"(?:\+|in )(\d+) ?(d|days?|w|weeks?)", text):
+        return today + timedelta(int(match[1]) * (7 if match[2][0] == "w" else 1))
+    if match := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):
+        return date(*map(int, match.groups()))
+    if match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
+        smaller, larger = sorted(map(int, match.group(1, 2)))
+        if 0 < smaller < larger <= 12:
+            one, other = (
+                f"{match[3]}-{a:02}-{b:02}" for a, b in [(smaller, larger), (larger, smaller)]
+            )
+            raise Refusal("BAD_DATE", f"{quote(text)} is ambiguous. Write {one} or {other}.")
+        return date(int(match[3]), smaller, larger)
+    if re.fullmatch(r"\d{8}", text):
+        return date.fromisoformat(text)
+    return _read_named_month(text, today)
+
+
+def _read_named_month(text: str, today: date) -> date:
+    """`5 jan` or `January 5th, 2027`. With no year, the next such day."""
+    day, month, year = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,})\.?", r"(,? \d{4})?"
+    match = re.fullmatch(f"{day} {month}{year}", text) or re.fullmatch(f"{month} {day}{year}", text)
+    if not match:
+        raise ValueError
+    number = [name.startswith(match["month"]) for name in MONTHS].index(True) + 1
+    has_passed = (number, int(match["day"])) < (today.month, today.day)
+    return date(
+        int(match[3][-4:]) if match[3] else today.year + has_passed, number, int(match["day"])
+    )

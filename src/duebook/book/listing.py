@@ -1,0 +1,96 @@
+"""Reading the backlog: a page of tasks in order, a search, or some tasks in full."""
+
+from msgspec import field
+
+from duebook.book.command import Command, Result, check_size
+from duebook.book.errors import Refusal
+from duebook.book.lists import ShownList, show_lists
+from duebook.book.records import Task, TaskList
+from duebook.book.shown import ShownTask, show_tasks
+from duebook.book.tables import marks, table_of
+from duebook.book.text import one_line, search_key
+from duebook.book.waiting import OPEN
+from duebook.book.work import Work
+
+SEARCH_LIMIT = 500
+
+
+class Page(Result):
+    tasks: list[ShownTask]
+    total: int
+    """How many match, on all pages."""
+    lists: list[ShownList]
+
+
+class ListTasks(Command[Page]):
+    example = '{"list": "Sprint 12", "search": "login", "limit": 20}'
+
+    list_name: str | None = field(name="list", default=None)
+    search: str | None = None
+    ids: list[str] = []
+    include_done: bool = False
+    archived: bool = False
+    limit: int | None = None
+    offset: int = 0
+    brief: bool = False
+    """Leave out descriptions and notes."""
+
+    def apply(self, work: Work) -> Page:
+        view = work.view
+        if self.ids:
+            check_size(self.ids, "ids")
+            tasks = show_tasks(
+                work, [*{t.id: t for t in map(view.require_task, self.ids)}.values()]
+            )
+            return Page(tasks, len(tasks), show_lists(work))
+        if self.limit == 0:
+            raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
+        lists = list(view.lists.values())
+        if self.list_name and self.list_name.strip():
+            lists = [view.require_list(self.list_name)]
+        words = search_key(one_line(self.search or "")).split()
+        found, total = self._matching(work, lists, words) if words else self._in_order(work, lists)
+        return Page(show_tasks(work, found, full=not self.brief), total, show_lists(work))
+
+    @property
+    def _state(self) -> str:
+        return "archived" if self.archived else "NOT archived" if self.include_done else OPEN
+
+    def _count(self, task_list: TaskList) -> int:
+        if self.archived:
+            return task_list.archived_count
+        return task_list.open_count + task_list.done_count * self.include_done
+
+    def _in_order(self, work: Work, lists: list[TaskList]) -> tuple[list[Task], int]:
+        """The lists' own counts give the total, so only the page is read."""
+        table = table_of(Task)
+        select = table.select.replace('"description"', "''") if self.brief else table.select
+        query = f"{select} WHERE list_id = ? AND {self._state} ORDER BY position LIMIT ? OFFSET ?"
+        total = sum(map(self._count, lists))
+        tasks: list[Task] = []
+        skip, wanted = self.offset, self.limit or total
+        for each in lists:
+            count = self._count(each)
+            if count > skip and len(tasks) < wanted:
+                tasks += table.records(work.db.rows(query, each.id, wanted - len(tasks), skip))
+            skip = max(0, skip - count)
+        return tasks, total
+
+    def _matching(
+        self, work: Work, lists: list[TaskList], words: list[str]
+    ) -> tuple[list[Task], int]:
+        if sum(map(len, words)) > SEARCH_LIMIT:
+            raise Refusal("TOO_LONG", f"A search has at most {SEARCH_LIMIT} characters.")
+        rank = {each.id: place for place, each in enumerate(lists)}
+        # CROSS JOIN makes SQLite start from the word index.
+        rows = work.db.rows(
+            "SELECT list_id, position, id FROM task_words CROSS JOIN tasks "
+            f"WHERE id = task_words.rowid AND {' AND '.join(['words LIKE ?'] * len(words))} "
+            f"AND {self._state} AND list_id IN ({marks(rank)})",
+            *(f"%{word}%" for word in words),
+            *rank,
+        )
+        rows.sort(key=lambda row: (rank[row[0]], row[1]))
+        ids = [row[2] for row in rows[self.offset :][: self.limit]]
+        tasks = {task.id: task for task in work.among(Task, ids)}
+        return [tasks[task_id] for task_id in ids], len(rows)

@@ -1,0 +1,180 @@
+"""What the book stores. Each record is one row of the table of the same shape."""
+
+from typing import Any, ClassVar
+
+from msgspec import Struct
+
+
+class Record(Struct, frozen=True, omit_defaults=True):
+    table: ClassVar[str]
+    noun: ClassVar[str]
+    prefix: ClassVar[str] = ""
+    """Before the number, in the ids that callers see."""
+    derived: ClassVar[tuple[str, ...]] = ()
+    """Fields that are kept up to date from other records, and so have no history."""
+
+    id: int
+
+    @property
+    def public_id(self) -> str:
+        return f"{self.prefix}{self.id}"
+
+    @property
+    def title(self) -> str:
+        return ""
+
+
+class Project(Record, frozen=True):
+    table = "projects"
+    noun = "project"
+
+    name: str
+    origin: str | None = None
+    folder: str | None = None
+    merged_into: int | None = None
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+
+class TaskList(Record, frozen=True):
+    table = "lists"
+    noun = "list"
+    prefix = "list:"
+    derived = ("open_count", "done_count", "archived_count", "touched_at")
+
+    project_id: int | None
+    """None for the person's own lists."""
+    name: str
+    """Empty for a built-in list that goes by its translated label."""
+    color: str
+    builtin: str | None = None
+    steps_in_order: bool = False
+    open_count: int = 0
+    done_count: int = 0
+    archived_count: int = 0
+    touched_at: int = 0
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+
+class Task(Record, frozen=True):
+    table = "tasks"
+    noun = "task"
+    prefix = "t"
+
+    uid: str
+    list_id: int
+    position: str
+    text: str
+    created_at: int
+    group: str = ""
+    priority: str | None = None
+    tags: list[str] = []
+    due: str | None = None
+    alarm_minutes_before: int | None = None
+    color: str | None = None
+    pinned: bool = False
+    done: bool = False
+    done_at: int | None = None
+    archived: bool = False
+    after: list[int] = []
+    """May name tasks that were since deleted for good."""
+    holder: int | None = None
+    """The session that has claimed it."""
+    former_holder: int | None = None
+    """The session that it was taken from."""
+    branch: str | None = None
+    description: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.text
+
+    @property
+    def is_open(self) -> bool:
+        return not self.done and not self.archived
+
+
+class Note(Record, frozen=True):
+    table = "notes"
+    noun = "note"
+
+    task_id: int
+    author: str
+    at: int
+    text: str
+
+    @property
+    def title(self) -> str:
+        return self.text
+
+
+class Checklist(Record, frozen=True):
+    table = "checklists"
+    noun = "checklist"
+    derived = ("unfinished", "touched_at")
+
+    project_id: int | None
+    session_id: int | None
+    """None while it waits, on its task, for the next agent."""
+    task_id: int | None = None
+    unfinished: int = 0
+    touched_at: int = 0
+
+
+class Item(Record, frozen=True):
+    table = "items"
+    noun = "checklist item"
+
+    checklist_id: int
+    position: int
+    status: str
+    fields: dict[str, Any]
+    """The item as it was written, less its status."""
+
+    @property
+    def title(self) -> str:
+        return self.fields["content"]
+
+    def whole(self) -> dict[str, Any]:
+        return {**self.fields, "status": self.status}
+
+
+class Session(Record, frozen=True):
+    table = "sessions"
+    noun = "session"
+
+    who: str
+    name: str
+    client: str
+    process: str | None
+    lease: int | None
+    """In milliseconds. None for a person."""
+    seen_at: int
+    called_at: int
+
+
+class Revision(Record, frozen=True):
+    table = "revisions"
+    noun = "revision"
+
+    at: int
+    who: str
+    client: str
+    agent: bool
+    session: str | None
+    project_id: int | None
+    summary: str
+    size: int
+    undoes: int | None = None
+    undone_by: int | None = None
+
+
+TRACKED: dict[str, type[Record]] = {
+    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, Item)
+}
+"""The records whose changes go into the history, by the name that it gives them."""

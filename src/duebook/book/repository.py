@@ -1,0 +1,87 @@
+"""Recognising a git repository from its files, with no subprocess and nothing written."""
+
+import os
+import re
+from pathlib import Path
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+
+class Repository(Struct, frozen=True):
+    folder: str
+    """The host and the main checkout, which all worktrees share."""
+    origin: str | None
+    """`host/owner/name`, the same for the ssh and https spellings."""
+    branch: str | None
+
+    def names(self) -> list[str]:
+        """What the project could be called, shortest first."""
+        parts = [part for part in re.split(r"[/:]", self.origin or self.folder) if part]
+        return ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+
+
+def host_name() -> str:
+    return os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
+
+
+def folder_of(root: str) -> str:
+    """The folder that a client's root names, whichever way it spells a Windows drive."""
+    if match := re.match(r"file://(?:localhost)?(.*)", root, re.IGNORECASE):
+        root = unquote(match[1])
+        if not re.match(r"/|[a-zA-Z]:", root):
+            root = f"//{root}"  # a network share
+    if match := re.fullmatch(r"/?([a-zA-Z]):([\\/].*)?", root):
+        return f"{match[1].upper()}:" + (match[2] or "/").replace("\\", "/")
+    return root
+
+
+def plain_origin(address: str) -> str:
+    """An origin without its scheme, credentials, port or `.git`."""
+    remote = re.fullmatch(r"[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", address)
+    remote = remote or re.fullmatch(r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", address)
+    if remote:
+        address = f"{remote[1]}/{remote[2].strip('/')}".lower()
+    return address.removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
+
+
+def find_repository(folder: str) -> Repository | None:
+    """The repository that holds `folder`. One at the home folder is ignored."""
+    try:
+        start = Path(folder_of(folder)).expanduser().resolve(strict=True)
+        for checkout in (start, *start.parents):
+            if (checkout / ".git").exists():
+                return None if checkout == Path.home().resolve() else _read(checkout)
+    except (OSError, ValueError, RuntimeError):
+        pass  # what cannot be read is no repository
+    return None
+
+
+def _read(checkout: Path) -> Repository:
+    own = checkout / ".git"
+    if own.is_file():  # a linked worktree or a submodule
+        own = (checkout / _text(own).removeprefix("gitdir:").strip()).resolve()
+    common = (own / _text(own / "commondir")).resolve()
+    main = common.parent if common.name == ".git" else common
+    origin = _origin_in(_text(common / "config"))
+    if origin and (source := main / origin.removeprefix("file://")).is_dir():
+        # A clone of a folder belongs to the same project as that folder.
+        source = source.resolve()
+        main = source.parent if source.name == ".git" else source
+        origin = _origin_in(_text(main / ".git" / "config") or _text(main / "config"))
+    branch = re.fullmatch(r"ref: refs/heads/(\S+)", _text(own / "HEAD"))
+    return Repository(
+        folder=f"{host_name()}:{main.as_posix()}",
+        origin=origin and plain_origin(origin),
+        branch=branch[1] if branch else None,
+    )
+
+
+def _origin_in(config: str) -> str | None:
+    section = re.search(r'^\s*\[remote "origin"\](.*?)(?=^\s*\[|\Z)', config, re.M | re.S)
+    url = section and re.search(r'^\s*url\s*=\s*"?(.+?)"?\s*$', section[1], re.M | re.I)
+    return url[1] if url else None
+
+
+def _text(path: Path) -> str:
+    return path.read_text("utf-8", "replace").strip() if path.is_file() else ""

@@ -1,0 +1,201 @@
+"""Reversing a revision with a new one, where that destroys nobody's later work."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec import convert, structs
+
+from duebook.book import waiting
+from duebook.book.command import Result, Write
+from duebook.book.derived import Pair
+from duebook.book.errors import Refusal
+from duebook.book.history import Change, ShownRevision, changes_of, latest_revision, show_revision
+from duebook.book.lists import check_name
+from duebook.book.records import (
+    TRACKED,
+    Checklist,
+    Item,
+    Note,
+    Project,
+    Record,
+    Revision,
+    Task,
+    TaskList,
+)
+from duebook.book.tables import rows_among
+from duebook.book.text import name_key, quote
+from duebook.book.work import Work
+
+CHILDREN: dict[type[Record], tuple[type[Record], str]] = {
+    TaskList: (Task, "list_id"),
+    Checklist: (Item, "checklist_id"),
+    Task: (Note, "task_id"),
+}
+CHANGES_SHOWN = 10
+
+
+class Undone(Result):
+    undone: ShownRevision
+    kept: list[str]
+    """What stays as it is, and why."""
+
+
+class Undo(Write[Undone]):
+    revision: int | None = None
+    """By default the person's own latest change here."""
+
+    def apply(self, work: Work) -> Undone:
+        target = self._target(work)
+        changes = changes_of(work, target.id, "TRUE ORDER BY sequence")
+        shown = show_revision(work, target, changes[:CHANGES_SHOWN])
+        erased = {c.task_id for c in changes if c.old is None and c.new is None}
+        kept = [f"t{task_id} was deleted for good" for task_id in sorted(filter(None, erased))]
+        try:
+            kept += _reverse(work, [change for change in changes if change.old or change.new])
+        except Refusal as refusal:
+            raise Refusal(
+                "UNDO_CONFLICT", f"Revision {target.id} cannot be undone. {refusal}"
+            ) from None
+        if not work.change_count:
+            reason = "; ".join(kept) or "it left nothing to reverse"
+            raise Refusal("NO_CHANGE", f"Revision {target.id} cannot be undone: {reason}.")
+        work.undoes = target.id
+        self._mark(work, target)
+        return Undone(shown, kept)
+
+    def _target(self, work: Work) -> Revision:
+        if self.revision is None:
+            where, values = "NOT agent AND who = ?", list[Any]([work.caller.who])
+            if work.view.project_id is not None:
+                where, values = f"{where} AND project_id = ?", [*values, work.view.project_id]
+            pending = f"{where} AND undoes IS NULL AND undone_by IS NULL ORDER BY id DESC"
+            if found := work.first(Revision, pending, *values):
+                return found
+            raise Refusal(
+                "NOTHING_TO_UNDO",
+                "You have no change of your own to undo here. "
+                "For an agent's, give its revision number from the log.",
+            )
+        found = work.get(Revision, self.revision)
+        if found is None:
+            raise Refusal("NOTHING_TO_UNDO", f"There is no revision {self.revision}. See the log.")
+        if found.undone_by:
+            raise Refusal(
+                "NOTHING_TO_UNDO",
+                f"Revision {found.id} was already undone by revision {found.undone_by}. "
+                "Undo that one to bring it back.",
+            )
+        return found
+
+    def _mark(self, work: Work, target: Revision) -> None:
+        """Note what is undone now. Undoing an undo puts the one before it back in force."""
+        undone_by: int | None = latest_revision(work) + 1
+        step: Revision | None = target
+        while step:
+            work.db.run("UPDATE revisions SET undone_by = ? WHERE id = ?", undone_by, step.id)
+            undone_by = None if undone_by else step.id
+            step = work.get(Revision, step.undoes)
+
+
+def _conflict(record: Record, what: str) -> Refusal:
+    parts = [record.noun, record.public_id if isinstance(record, Task) else ""]
+    name = " ".join(filter(None, [*parts, record.title and quote(record.title)]))
+    return Refusal("UNDO_CONFLICT", f"The {name} {what}.")
+
+
+def _reverse(work: Work, changes: list[Change]) -> list[str]:
+    """Write the reverse of `changes`, and name the lists that stay for their later tasks."""
+    plans = {
+        kind: _wind_back(work, kind, [change for change in changes if change.kind is kind])
+        for kind in TRACKED.values()
+    }
+    # Parents are written before their children, and deleted after them.
+    for pairs in plans.values():
+        work.save("brought back", [(now, then) for now, then in pairs if not now])
+        work.save("reverted", [(now, then) for now, then in pairs if now and then])
+    kept: list[str] = []
+    for kind, pairs in reversed(plans.items()):
+        leaving = {now.id: now for now, then in pairs if not then}
+        if kind in CHILDREN:
+            child, column = CHILDREN[kind]
+            for parent_id in {getattr(it, column) for it in work.among(child, leaving, column)}:
+                parent = leaving.pop(parent_id)
+                if kind is Task:
+                    raise _conflict(parent, "has had a note added since")
+                if kind is TaskList:
+                    kept.append(f"the list {quote(parent.name)} holds later tasks")
+        work.delete("removed", list(leaving.values()))
+    _check_tasks(work, plans[Task])
+    for pairs in plans.values():
+        for now, then in pairs:
+            if then and not isinstance(then, Task):
+                _check_fits(work, now, then)
+    return kept
+
+
+def _wind_back(work: Work, kind: type[Record], changes: list[Change]) -> list[Pair]:
+    """Each touched record as it is now and as it was, provided nobody has changed it since."""
+    current = {it.id: it for it in work.among(kind, {change.record_id for change in changes})}
+    state: dict[int, Record | None] = {c.record_id: current.get(c.record_id) for c in changes}
+    for change in reversed(changes):
+        record = state[change.record_id]
+        if change.new is None:
+            restored = convert(change.old, kind)
+            if record:
+                raise _conflict(record, "is back already")
+            # Counts start from nothing, and grow again as the children come back.
+            blank = {name: 0 for name in kind.derived if name != "touched_at"}
+            state[change.record_id] = structs.replace(restored, **blank)
+        elif record is None:
+            if change.old:
+                raise Refusal(
+                    "UNDO_CONFLICT", f"A {kind.noun} that it changed has been removed since."
+                )
+        else:
+            then = change.new if change.old else structs.asdict(convert(change.new, kind))
+            later = [n for n in then if n not in kind.derived and getattr(record, n) != then[n]]
+            if later and not (kind is Checklist and change.old is None):
+                raise _conflict(record, f"has been changed since ({_in_words(later)})")
+            state[change.record_id] = structs.replace(record, **change.old) if change.old else None
+    return [(current.get(key), then) for key, then in state.items() if current.get(key) != then]
+
+
+def _in_words(fields: Sequence[str]) -> str:
+    words = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
+    return ", ".join(dict.fromkeys(words.get(name, name) for name in fields))
+
+
+def _check_tasks(work: Work, pairs: list[Pair]) -> None:
+    gone = {now.id: now for now, then in pairs if not then}
+    for waiter, task_id in rows_among(work.db, "SELECT * FROM waits WHERE on_id IN ({})", gone):
+        raise _conflict(gone[task_id], f"is now waited for by t{waiter}")
+    back = [then for _, then in pairs if then]
+    lists = {each.id for each in work.among(TaskList, {task.list_id for task in back})}
+    for task in back:
+        if task.list_id not in lists:
+            raise _conflict(task, "was in a list that has been removed since")
+    relinked = [then for now, then in pairs if now and then and set(then.after) - set(now.after)]
+    if relinked:
+        waiting.check_tasks(work, relinked)
+
+
+def _check_fits(work: Work, now: Record | None, then: Record) -> None:
+    """Refuse a record whose name or place has been taken since."""
+    match then:
+        case TaskList(name=name) if name and name != (now and now.title):
+            check_name(work, name, then.project_id, then)
+        case Project():
+            others = [p for p in work.view.projects.by_id.values() if p.id != then.id]
+            if any(name_key(other.name) == name_key(then.name) for other in others):
+                raise _conflict(then, "would have the name of another")
+        case Note() if not work.get(Task, then.task_id):
+            raise _conflict(then, "belongs to a task that is gone")
+        case Checklist() if len(work.find(Checklist, "session_id = ?", then.session_id)) > 1:
+            raise _conflict(then, "belongs to a session that has begun another")
+        case Item() if not now:
+            siblings = work.find(Item, "checklist_id = ?", then.checklist_id)
+            ids = [str(item.fields["id"]) for item in siblings]
+            if not work.get(Checklist, then.checklist_id) or len(set(ids)) < len(ids):
+                raise _conflict(then, "has lost its place to a later one")
+        case _:
+            pass

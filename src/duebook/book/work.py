@@ -1,0 +1,190 @@
+"""One transaction. Every change to a record goes through here, and so into the history."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from datetime import datetime
+from functools import cached_property
+from typing import Any, cast
+from zoneinfo import ZoneInfo
+
+from msgspec import structs
+
+from duebook.book import derived
+from duebook.book.caller import Caller
+from duebook.book.dates import from_epoch
+from duebook.book.records import (
+    Checklist,
+    Item,
+    Note,
+    Project,
+    Record,
+    Revision,
+    Session,
+    Task,
+    TaskList,
+)
+from duebook.book.tables import R, rows_among, table_of, to_json
+from duebook.book.text import plural
+from duebook.book.view import View
+from duebook.store import Store
+
+
+class Work:
+    def __init__(
+        self,
+        db: Store,
+        caller: Caller,
+        *,
+        now: int,
+        zone: Callable[[], ZoneInfo],
+        language: str,
+        project: str | None,
+        writes: bool,
+    ) -> None:
+        self.db = db
+        self.caller = caller
+        self.now = now
+        self.language = language
+        self.writes = writes
+        self.session: Session | None = None
+        """The caller's session, once it has held a claim or a checklist."""
+        self.undoes: int | None = None
+        self.erased = False
+        self._zone = zone
+        self._changes: list[tuple[Any, ...]] = []
+        self._tally: Counter[tuple[str, str]] = Counter()
+        self._counters: dict[str, int] = {}
+        self._projects_of: dict[tuple[type[Record], int], int | None] = {}
+        self.view = View(self, project)
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return self._zone()
+
+    def local(self, milliseconds: int) -> datetime:
+        return from_epoch(milliseconds, self.zone)
+
+    @property
+    def change_count(self) -> int:
+        return len(self._changes)
+
+    def find(self, kind: type[R], where: str = "TRUE", *parameters: Any) -> list[R]:
+        table = table_of(kind)
+        return table.records(self.db.rows(f"{table.select} WHERE {where}", *parameters))
+
+    def first(self, kind: type[R], where: str, *parameters: Any) -> R | None:
+        return next(iter(self.find(kind, f"{where} LIMIT 1", *parameters)), None)
+
+    def get(self, kind: type[R], record_id: int | None) -> R | None:
+        return None if record_id is None else self.first(kind, "id = ?", record_id)
+
+    def among(self, kind: type[R], values: Collection[Any], column: str = "id") -> list[R]:
+        """The records whose `column` is one of `values`, by id."""
+        table = table_of(kind)
+        rows = rows_among(self.db, f"{table.select} WHERE {column} IN ({{}})", values)
+        return table.records(sorted(rows))
+
+    def new_id(self, kind: type[Record]) -> int:
+        name = kind.table
+        if name not in self._counters:
+            last = self.db.value("SELECT value FROM counters WHERE name = ?", name)
+            self._counters[name] = last or 0
+        self._counters[name] += 1
+        return self._counters[name]
+
+    def insert(self, action: str, records: Sequence[Record]) -> None:
+        self.save(action, [(None, record) for record in records])
+
+    def update(self, action: str, record: R, **fields: Any) -> R:
+        """Change some fields. Where nothing differs, nothing is written and `record` comes back."""
+        changed = structs.replace(record, **fields)
+        if changed == record:
+            return record
+        self.save(action, [(record, changed)])
+        return changed
+
+    def delete(self, action: str, records: Sequence[Record]) -> None:
+        self.save(action, [(record, None) for record in records])
+
+    def save(self, action: str, pairs: Sequence[derived.Pair]) -> None:
+        """Write records of one kind, each given as it was and as it is to be."""
+        if not pairs:
+            return
+        kind = type(cast(Record, pairs[0][0] or pairs[0][1]))
+        table = table_of(kind)
+        for old, new in pairs:
+            record = new or old
+            if old and new:
+                names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
+                table.update(self.db, new, names)
+                old, new = ({name: getattr(side, name) for name in names} for side in (old, new))
+            task_id = record.id if kind is Task else record.task_id if kind is Note else None
+            place = (kind.table, record.id, self.project_of(record), task_id)
+            self._changes.append((*place, action, old and to_json(old), new and to_json(new)))
+        table.delete(self.db, [old for old, new in pairs if not new])
+        table.insert(self.db, [new for old, new in pairs if not old])
+        derived.refresh(self.db, self.now, kind, pairs)
+        if kind is not Checklist:  # its items tell the story
+            self._tally[action, kind.noun] += len(pairs)
+        if kind in (TaskList, Project):
+            self.view.forget()
+            self._projects_of.clear()
+
+    def erase(self, task: Task) -> None:
+        """Delete a task and its notes, and blank them throughout the history."""
+        self.delete("erased", self.find(Note, "task_id = ?", task.id))
+        self.delete("erased", [task])
+        self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task.id)
+        self._changes = [(*c[:5], None, None) if c[3] == task.id else c for c in self._changes]
+        self.erased = True
+
+    def project_of(self, record: Record) -> int | None:
+        """The project that a record belongs to, or None for what is the person's own."""
+        match record:
+            case Task():
+                key = (TaskList, record.list_id)
+            case Note():
+                key = (Task, record.task_id)
+            case Item():
+                key = (Checklist, record.checklist_id)
+            case Project():
+                return record.id
+            case _:
+                return getattr(record, "project_id", None)
+        if key not in self._projects_of:
+            parent = self.get(*key)
+            self._projects_of[key] = parent and self.project_of(parent)
+        return self._projects_of[key]
+
+    def write_history(self) -> int | None:
+        """Record this transaction's changes as one revision, and give its number."""
+        number = None
+        if self._changes:
+            number = self.new_id(Revision)
+            table_of(Revision).insert(self.db, [self._revision(number)])
+            self.db.run_many(
+                "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                ((number, sequence, *change) for sequence, change in enumerate(self._changes)),
+            )
+        self.db.run_many(
+            "INSERT INTO counters VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            self._counters.items(),
+        )
+        return number
+
+    def _revision(self, number: int) -> Revision:
+        parts = [f"{action} {plural(n, noun)}" for (action, noun), n in self._tally.items()]
+        summary = ", ".join(parts) or "took over a checklist"
+        return Revision(
+            id=number,
+            at=self.now,
+            who=self.caller.who,
+            client=self.caller.client,
+            agent=self.caller.agent,
+            session=self.caller.session,
+            project_id=self.view.project_id,
+            summary=f"undid revision {self.undoes}" if self.undoes else summary,
+            size=len(self._changes),
+            undoes=self.undoes,
+        )

@@ -1,0 +1,90 @@
+"""The `duebook` command: its table of subcommands, and the one place that reports errors."""
+
+import io
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from duebook import __version__
+from duebook.book.errors import Refusal
+from duebook.book.text import one_line
+
+# Each command, in the order of the help page, and the module of this package that has it.
+COMMANDS = {
+    "add": "changing",
+    "list": "reading",
+    "show": "reading",
+    "next": "reading",
+    "done": "changing",
+    "reopen": "changing",
+    "edit": "changing",
+    "move": "changing",
+    "note": "changing",
+    "claim": "changing",
+    "release": "changing",
+    "remove": "changing",
+    "restore": "changing",
+    "lists": "organising",
+    "projects": "organising",
+    "checklists": "reading",
+    "log": "history",
+    "undo": "history",
+    "mcp": "mcp",
+    "completion": "completion",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        members = vars(import_module(f"duebook.cli.{COMMANDS[cmd_name]}")).values()
+        return next(it for it in members if isinstance(it, click.Command) and it.name == cmd_name)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            raise click.NoSuchCommand(args[0], possibilities=list(COMMANDS), ctx=ctx)
+        return super().resolve_command(ctx, args)
+
+
+@click.group(
+    "duebook",
+    cls=Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.option("--db", metavar="FILE|URL", help="The book: a file or a postgresql:// address.")
+@click.option("--project", metavar="NAME", help="A project's name or folder, or 'none'.")
+@click.version_option(__version__, message="duebook %(version)s")
+@click.pass_context
+def duebook(context: click.Context, db: str | None, project: str | None) -> None:
+    """The backlog, agenda and working memory that coding agents and their people share.
+
+    With no command, shows the open tasks.
+    """
+    if context.invoked_subcommand is None:
+        from duebook.cli.reading import list_tasks
+
+        context.invoke(list_tasks)
+
+
+def run() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        duebook(prog_name="duebook")
+    except Refusal as refusal:
+        message = str(refusal).replace("call again with create_list: true", "add --create-list")
+        sys.exit(message)
+    except Exception as error:
+        if os.environ.get("DUEBOOK_DEBUG"):
+            raise
+        sys.exit(f"duebook failed: {one_line(repr(error))}. Set DUEBOOK_DEBUG=1 for details.")

@@ -1,0 +1,98 @@
+"""What the commands share: opening the book, common options, and printing."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from typing import Any
+
+import click
+from msgspec import json
+
+from duebook.book.book import Book
+from duebook.book.command import Batch, Command, T
+from duebook.book.decoding import decode
+from duebook.book.text import quote
+from duebook.settings import Settings
+
+CLIENT = "command line"
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for programs.")
+project_option = click.option(
+    "--project", metavar="NAME", help="A project's name or folder, or 'none'."
+)
+session_option = click.option(
+    "--session", metavar="NAME", help="Act as the agent with this session, not as the person."
+)
+
+
+def settings() -> Settings:
+    root = click.get_current_context().find_root()
+    if root.obj is None:
+        root.obj = Settings(db=root.params.get("db"))
+    return root.obj
+
+
+def book() -> Book:
+    """The book, which stays open until the command ends."""
+    root = click.get_current_context().find_root()
+    if "book" not in root.meta:
+        opened = Book(settings().database, language=settings().language)
+        root.meta["book"] = root.with_resource(opened)
+    return root.meta["book"]
+
+
+def call(kind: type[Command[T]], /, **arguments: Any) -> T:
+    """Run a command as the person, in the project that the nearest `--project` names."""
+    context: click.Context | None = click.get_current_context()
+    while context and not arguments.get("project"):
+        arguments["project"], context = context.params.get("project"), context.parent
+    return book().run(decode(kind, arguments), settings().caller(CLIENT))
+
+
+def now() -> datetime:
+    return datetime.now(book().zone())
+
+
+def in_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def painter() -> Callable[..., str]:
+    """`click.style` in a terminal that wants colour; elsewhere, the text as it is."""
+    return click.style if in_terminal() and not os.environ.get("NO_COLOR") else _plain
+
+
+def _plain(text: str, **_: object) -> str:
+    return text
+
+
+def show(lines: Iterable[str]) -> None:
+    """Print lines, through the pager when they do not fit the terminal."""
+    text = "\n".join(lines)
+    if in_terminal() and 0 < os.get_terminal_size().lines <= text.count("\n") + 1:
+        click.echo_via_pager(text)
+    elif text:
+        click.echo(text, color=True)  # styled only where `painter` allows, so nothing to strip
+
+
+def show_json(value: object) -> None:
+    text = json.encode(value).decode()
+    # JSON escapes only the lower control characters, and terminals obey the upper ones too.
+    if not text.isprintable():
+        text = re.sub(r"[\x7f-\x9f\u2028-\u202e]", lambda m: f"\\u{ord(m[0]):04x}", text)
+    click.echo(text, color=True)
+
+
+def report(batch: Batch, as_json: bool, *closing: str) -> None:
+    """Print each outcome, and exit with 1 if any was refused."""
+    if as_json:
+        show_json(batch)
+    else:
+        for outcome in batch.outcomes:
+            line = outcome.sentence(lambda subject: quote(subject, 300))
+            click.echo(line[0].upper() + line[1:] if outcome.ok else line, err=not outcome.ok)
+        show(closing)
+    if batch.refused:
+        sys.exit(1)

@@ -1,0 +1,50 @@
+"""Shell completion, including task ids and list names."""
+
+from collections.abc import Callable
+
+import click
+from click.shell_completion import CompletionItem, get_completion_class
+
+from duebook.book.errors import Refusal
+from duebook.book.listing import ListTasks
+from duebook.book.lists import ShowLists
+from duebook.cli.common import call
+
+Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
+
+
+def _completer(choices: Callable[[], dict[str, str]]) -> Completer:
+    def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
+        try:
+            with context.scope(cleanup=False):
+                found = choices()
+        except Refusal:
+            return []
+        start = typed.casefold()
+        return [
+            CompletionItem(v, help=h) for v, h in found.items() if v.casefold().startswith(start)
+        ]
+
+    return complete
+
+
+def complete_tasks(**options: bool) -> Completer:
+    return _completer(
+        lambda: {t.id: t.text for t in call(ListTasks, limit=2000, brief=True, **options).tasks}
+    )
+
+
+complete_lists = _completer(lambda: {it.address: f"{it.open} open" for it in call(ShowLists).lists})
+
+
+@click.command()
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@click.pass_context
+def completion(context: click.Context, shell: str) -> None:
+    """Print the completion script for a shell.
+
+    Add `eval "$(duebook completion bash)"` to ~/.bashrc, the same for zsh to ~/.zshrc, or
+    `duebook completion fish | source` to config.fish.
+    """
+    if script := get_completion_class(shell):
+        click.echo(script(context.find_root().command, {}, "duebook", "_DUEBOOK_COMPLETE").source())

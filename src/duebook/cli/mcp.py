@@ -1,0 +1,39 @@
+"""Starting the MCP server."""
+
+import gc
+import logging
+import os
+import signal
+
+import click
+
+from duebook.cli.common import book
+from duebook.settings import Settings
+
+
+def prepare_to_serve() -> None:
+    """For commands that run long. Call it once their imports are done."""
+    level = logging.DEBUG if os.environ.get("DUEBOOK_DEBUG") else logging.WARNING
+    logging.basicConfig(level=level, format="duebook: %(levelname)s: %(message)s")
+    gc.freeze()
+    gc.enable()
+
+
+@click.command()
+@click.option("--project", metavar="NAME", help="A project's name or folder, or 'none'.")
+@click.option(
+    "--names",
+    type=click.Choice(["duebook", "mnemosyne"]),
+    default="duebook",
+    help="Which names the tools are listed under. Both always work.",
+)
+@click.pass_context
+def mcp(context: click.Context, project: str | None, names: str) -> None:
+    """Serve the book to one MCP client over standard input and output."""
+    from duebook.mcp.stdio import serve
+
+    prepare_to_serve()
+    # A thread waits on standard input, so a polite stop would hang. Every write is on disk.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    settings = Settings(project=project or context.find_root().params.get("project"))
+    serve(book(), settings, mnemosyne_names=names == "mnemosyne")

@@ -1,0 +1,1 @@
+"""The MCP door: tools, their schemas and the wording of their replies."""

@@ -1,0 +1,172 @@
+"""What the backlog tools say."""
+
+from collections.abc import Iterator
+
+from duebook.book.claims import blockers
+from duebook.book.dates import from_iso, with_weekday
+from duebook.book.filing import AddTasks, Filed
+from duebook.book.listing import ListTasks, Page
+from duebook.book.lists import ChangeLists, ListsChanged, ShownList
+from duebook.book.next_task import Next, NextTask
+from duebook.book.shown import ShownTask
+from duebook.book.text import one_line, plural, quote, some
+from duebook.book.updating import TasksChanged, UpdateTasks
+from duebook.mcp.tool import Reply
+from duebook.mcp.wording import PAGE_BYTES, fitting, size, where, word_batch
+
+WRAP_AT = 1500
+
+
+def word_filed(_: AddTasks, filed: Filed) -> Reply:
+    ids = filed.ids
+    sentences = [
+        f"Filed {plural(len(ids), 'task')} into {quote(filed.list_name, 200)}"
+        f"{' (list created)' * filed.created}. "
+        "They appear in the To-do widget in the order given, under their steps.",
+        f"Ids: {ids[0]}{f'-{ids[-1]}' if len(ids) > 1 else ''}.",
+        where(filed.list_project)
+        if filed.list_project
+        else f"They are in the person's own lists{'' if filed.project else ' (no project)'}.",
+    ]
+    if filed.blank:
+        sentences.append(f"{plural(filed.blank, 'line')} had no text.")
+    if filed.cut:
+        sentences.append(
+            f"The text or step of {some(filed.cut)} was too long and was cut; "
+            "it is whole in the description."
+        )
+    return Reply(" ".join(sentences))
+
+
+def task_row(task: ShownTask) -> str:
+    facts: list[str] = []
+    if task.done:
+        facts.append("done")
+    if task.archived:
+        facts.append("archived")
+    if task.pinned:
+        facts.append("pinned")
+    if task.priority:
+        facts.append(f"{task.priority} priority")
+    if task.after:
+        facts.append(f"after {some(task.after, 10)}")
+    if task.due:
+        facts.append(f"due {with_weekday(from_iso(task.due))}")
+    if task.alarm_minutes_before is not None:
+        facts.append(f"reminder {task.alarm_minutes_before} min before")
+    if task.claimed_by:
+        done = sum(item["status"] == "completed" for item in task.checklist)
+        progress = f", {done} of {len(task.checklist)}" if task.checklist else ""
+        facts.append(f"claimed by {task.claimed_by}{progress}{', lapsed' * task.claim_lapsed}")
+    if task.tags:
+        facts.append(f"tags {some(task.tags, 10)}")
+    return f"[{task.id}] {task.text} ({'; '.join(facts)})" if facts else f"[{task.id}] {task.text}"
+
+
+def _rows_under_headings(page: Page) -> Iterator[str]:
+    lists = {each.key: each for each in page.lists}
+    key = group = None
+    for task in page.tasks:
+        heading = ""
+        if task.list_key != key:
+            key, group = task.list_key, None
+            heading = f"List {_list_with_counts(lists[key])}:\n"
+        if task.group != group:
+            group = task.group
+            heading += f"Step: {group}\n" if group else "No step:\n"
+        yield heading + task_row(task)
+
+
+def _list_with_counts(each: ShownList) -> str:
+    facts = f"{each.open} open{f', {each.done} done' if each.done else ''}"
+    return f"{quote(each.address, 200)} ({facts}{', steps in order' * each.steps_in_order})"
+
+
+def _quoted_lines(text: str) -> Iterator[str]:
+    """Stored text behind a bar, so that none of its lines can pass for a row."""
+    for line in text.split("\n"):
+        for start in range(0, len(line) or 1, WRAP_AT):
+            yield f"  | {line[start : start + WRAP_AT]}"
+
+
+def _in_full(task: ShownTask) -> Iterator[str]:
+    yield task_row(task)
+    step = f", step {quote(task.group)}" if task.group else ""
+    yield f"  In {quote(task.list_name, 200)}{step}."
+    if task.is_blocked:
+        yield f"  Waits for {blockers(task)}."
+    if task.branch:
+        yield f"  Git branch: {task.branch}"
+    if task.description:
+        yield from _quoted_lines(task.description)
+    for note in task.notes:
+        yield f"  Note by {note.author}, {with_weekday(note.at)}:"
+        yield from _quoted_lines(note.text)
+    if task.checklist:
+        yield "  Checklist:"
+    for item in task.checklist:
+        yield from _quoted_lines(one_line(f"{item['id']}. {item['content']} ({item['status']})"))
+
+
+def word_page(command: ListTasks, page: Page) -> Reply:
+    if command.ids:
+        lines = [line for task in page.tasks for line in _in_full(task)]
+        shown = fitting(lines[command.offset :], PAGE_BYTES - 300)
+        rest = _way_on(command.offset, len(shown), len(lines), "lines")
+        return Reply("\n".join(filter(None, [where(page.project), *shown, rest])))
+    head = where(page.project) if page.project else "No project: this is the whole book."
+    rows = list(_rows_under_headings(page))
+    # The closing lines are at their longest when every list is named there.
+    if size("\n".join([head, *rows, tail := _other_lists(command, page, len(rows))])) > PAGE_BYTES:
+        rows = fitting(rows, PAGE_BYTES - size(head) - size(_other_lists(command, page, 0)))
+        tail = _other_lists(command, page, len(rows))
+    rest = _way_on(command.offset, len(rows), page.total, "tasks")
+    return Reply("\n".join(filter(None, [head, *(rows or ["Nothing matched."]), rest, tail])))
+
+
+def _way_on(offset: int, shown: int, total: int, what: str) -> str:
+    if shown == total:
+        return ""
+    end = offset + shown
+    if end >= total:
+        return f"{shown} of {total} {what} shown; this is the last page."
+    return f"{shown} of {total} {what} shown. Call again with offset: {end} for more."
+
+
+def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
+    """The lists that the page does not name, and what is not listed."""
+    named = {task.list_key for task in page.tasks[:rows]}
+    others = [each for each in page.lists if each.worth_naming and each.key not in named]
+    parts: list[str] = []
+    if others:
+        names = fitting(map(_list_with_counts, others), 1500)
+        more = f" and {len(others) - len(names)} more" if len(names) < len(others) else ""
+        parts.append(f"{'Other lists' if named else 'Lists'}: {', '.join(names)}{more}.")
+    if finished := sum(each.finished for each in page.lists):
+        parts.append(f"Finished lists: {finished}.")
+    if not command.archived and (archived := sum(each.archived for each in page.lists)):
+        parts.append(f"Archived (not listed here): {archived}.")
+    return " ".join(parts)
+
+
+def word_changes(_: UpdateTasks, changed: TasksChanged) -> Reply:
+    ready = some([f"{task.id} {quote(task.text, 60)}" for task in changed.ready], 10)
+    return word_batch(changed, ready and f"Now ready: {ready}.", where(changed.project))
+
+
+def word_list_changes(_: ChangeLists, changed: ListsChanged) -> Reply:
+    names = some([quote(name) for name in changed.lists])
+    return word_batch(changed, f"Lists that exist now: {names}. {where(changed.project)}")
+
+
+def word_next(_: NextTask, found: Next) -> Reply:
+    held = f" You {'also ' * found.claimed}hold {some(found.also_held)}." if found.also_held else ""
+    if found.task is None:
+        head = "Nothing is ready." if found.open else "Nothing is ready: all tasks are done."
+        return Reply("\n".join([f"{head} {where(found.project)}", *found.why_not()]))
+    head = "Claimed for you; complete or release it." if found.claimed else "Next (not claimed)."
+    lines = list(_in_full(found.task))
+    shown = fitting(lines, PAGE_BYTES - 800)
+    if len(shown) < len(lines):
+        shown.append(f'For the rest, list it with ids: ["{found.task.id}"], offset: {len(shown)}.')
+    return Reply("\n".join([f"{head} {where(found.project)}{held}", *shown]))

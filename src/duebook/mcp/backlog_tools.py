@@ -1,0 +1,87 @@
+"""The tools for lists and tasks."""
+
+from typing import Any
+
+from msgspec import structs
+
+from duebook.book.filing import AddTasks
+from duebook.book.listing import ListTasks
+from duebook.book.lists import ChangeLists
+from duebook.book.next_task import NextTask
+from duebook.book.updating import UpdateTasks
+from duebook.mcp import backlog_replies as replies
+from duebook.mcp.tool import Tool
+from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS
+
+
+def _one_page(command: ListTasks) -> ListTasks:
+    limit = PAGE_ROWS if command.limit is None else min(command.limit, MOST_ROWS)
+    return structs.replace(command, limit=limit, brief=True)
+
+
+TOOLS: list[Tool[Any]] = [
+    Tool(
+        name="backlog_add",
+        mnemosyne_name="mnemosyne_todo_add",
+        description="File a whole plan, or any task that should outlive this conversation, on the "
+        "user's backlog: one call, order kept, up to 200. Never guess a list: omit it for the "
+        "default, or set create_list.",
+        command=AddTasks,
+        word=replies.word_filed,
+        effect="adds",
+        always_load=True,
+        hints={
+            "group": "Step heading",
+            "due": "ISO date or time",
+            "after": 'Ids it waits for, or "#2" for task 2 of this call',
+            "steps_in_order": "Each step waits for the one before",
+            "request_id": "Unique; a retry with it files once",
+            "project": "Name or folder; default: the current one",
+        },
+        unlisted=("before", "alarm_minutes_before", "pinned", "tasks.color"),
+    ),
+    Tool(
+        name="backlog_list",
+        mnemosyne_name="mnemosyne_todo_list",
+        description="Read the backlog's lists and open tasks in order, with ids. Read before you "
+        "change anything.",
+        command=ListTasks,
+        word=replies.word_page,
+        effect="reads",
+        always_load=True,
+        prepare=_one_page,
+        hints={"ids": "These in full, with description and notes"},
+        unlisted=("brief",),
+    ),
+    Tool(
+        name="backlog_update",
+        mnemosyne_name="mnemosyne_todo_update",
+        description="Change tasks by id from backlog_list; never guess one. edit: only the fields "
+        "given. complete (done: false reopens). move (list, before, group). remove archives; "
+        "permanent only if the user asks. note (text). claim. release (text: why a person is "
+        "needed).",
+        command=UpdateTasks,
+        word=replies.word_changes,
+        effect="changes",
+        hints={"clear": 'Fields to empty: ["due"]'},
+        unlisted=("was",),
+    ),
+    Tool(
+        name="backlog_categories",
+        mnemosyne_name="mnemosyne_todo_categories",
+        description="Create (name), edit or remove (list) backlog lists. Only an empty one can be "
+        "removed.",
+        command=ChangeLists,
+        word=replies.word_list_changes,
+        effect="changes",
+        hints={"color": "#rrggbb"},
+    ),
+    Tool(
+        name="backlog_next",
+        description="Get the next ready backlog task, in full. Set claim before working on it, so "
+        "no other agent takes it; then complete or release it.",
+        command=NextTask,
+        word=replies.word_next,
+        effect="adds",
+    ),
+]

@@ -1,0 +1,117 @@
+"""`duebook mcp`: one client, over standard input and output."""
+
+import logging
+import os
+from contextlib import suppress
+from functools import partial
+
+import anyio
+from anyio import to_thread
+from mcp import MCPError, types
+from mcp.server.stdio import stdio_server
+from mcp.types.version import MODERN_PROTOCOL_VERSIONS
+
+from duebook.book.book import Book
+from duebook.book.caller import STDIO_LEASE, Caller
+from duebook.book.errors import Refusal
+from duebook.book.repository import Repository, find_repository
+from duebook.book.sessions import KeepAlive, new_handle, process_name
+from duebook.mcp.server import Context, build_server, client_name, conversation_id
+from duebook.settings import Settings
+
+ROOTS_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+class StdioClient:
+    """What this process knows of the client that started it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.project = settings.get("project")
+        self.lease = settings.lease(STDIO_LEASE)
+        self.process = process_name(os.getpid())
+        self.session = new_handle()
+        self.has_called = False
+        self._roots: list[str] | None = [] if self.project else None
+        self._asking = anyio.Lock()
+
+    async def identify(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> Caller | types.InputRequiredResult:
+        if self._roots is None and (question := await self._learn_roots(context, params)):
+            return question
+        self.has_called = True
+        return Caller(
+            client=client_name(context),
+            agent=True,
+            session=conversation_id(context) or self.session,
+            process=self.process,
+            lease=self.lease,
+            project=self.project,
+            repository=self._repository(),
+        )
+
+    def _repository(self) -> Repository | None:
+        # Read at each call: agents create repositories, add origins and switch branches.
+        return next(filter(None, map(find_repository, [*(self._roots or []), "."])), None)
+
+    async def _learn_roots(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.InputRequiredResult | None:
+        capabilities = context.session.client_capabilities
+        if capabilities is None or capabilities.roots is None:
+            return None
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            async with self._asking:
+                if self._roots is None:
+                    self._roots = await _ask_for_roots(context)
+        elif params.input_responses is not None:
+            self._roots = _folders(params.input_responses.get("roots"))
+        elif self._repository() is None:
+            # There is no back channel, and the question costs the client a second call.
+            return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+        return None
+
+
+def _folders(answer: object) -> list[str]:
+    return [str(r.uri) for r in answer.roots] if isinstance(answer, types.ListRootsResult) else []
+
+
+async def _ask_for_roots(context: Context) -> list[str]:
+    try:
+        with anyio.fail_after(ROOTS_SECONDS):
+            answer = await context.session.send_request(types.ListRootsRequest(), _LooseRoots)
+    except (MCPError, TimeoutError, ValueError) as error:
+        log.warning("The client did not give its roots (%r); using the working folder.", error)
+        return []
+    return [str(root.get("uri", "")) for root in answer.roots]
+
+
+class _LooseRoots(types.Result):
+    """Clients also send bare paths, which the SDK's own type rejects."""
+
+    roots: list[dict[str, object]]
+
+
+async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
+    caller = Caller(client="duebook", agent=True, process=client.process)
+    while True:
+        await anyio.sleep(client.lease / 3)
+        if client.has_called:
+            with suppress(Refusal):  # the next beat tries again
+                await to_thread.run_sync(book.run, KeepAlive(), caller, abandon_on_cancel=True)
+
+
+async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
+    client = StdioClient(settings)
+    server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
+    async with stdio_server() as (reader, writer), anyio.create_task_group() as background:
+        background.start_soon(_keep_claims_alive, book, client)
+        await server.run(reader, writer, server.create_initialization_options())
+        background.cancel_scope.cancel()
+
+
+def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:
+    """Serve until the client closes standard input."""
+    anyio.run(partial(_serve, book, settings, mnemosyne_names))

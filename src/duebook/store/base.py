@@ -1,0 +1,103 @@
+"""What both databases have in common: the transaction protocol and the migrations."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, ClassVar
+
+from duebook.book.errors import Refusal
+
+Row = tuple[Any, ...]
+BUSY_SECONDS = 15
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+@cache
+def migrations() -> dict[int, Path]:
+    return {int(path.name[:4]): path for path in sorted(MIGRATIONS.glob("*.sql"))}
+
+
+class Store(ABC):
+    """One connection, for one thread at a time. Queries mark their parameters with `?`."""
+
+    dialect: ClassVar[str]
+    errors: ClassVar[tuple[type[Exception], ...]]
+    name: str
+    """The database as messages name it, without any password."""
+    now: int
+    """When the current transaction began, in epoch milliseconds by the database's clock."""
+
+    @abstractmethod
+    def rows(self, sql: str, *parameters: Any) -> list[Row]: ...
+
+    @abstractmethod
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
+
+    def run(self, sql: str, *parameters: Any) -> None:
+        self.rows(sql, *parameters)
+
+    def value(self, sql: str, *parameters: Any) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Generator[None]:
+        """One consistent view. Writers go one at a time, and keep nothing without `commit()`."""
+        try:
+            version = self._begin(write)
+            try:
+                # Checked every time: a newer duebook may upgrade the book while this one runs.
+                self._refuse_newer(version)
+                yield
+            finally:
+                self._roll_back()
+        except self.errors as error:
+            self.close()  # so that the next call starts afresh, once the cause is mended
+            raise self._explain(error) from error
+
+    @abstractmethod
+    def commit(self) -> None: ...
+
+    @abstractmethod
+    def scrub(self) -> None:
+        """After a commit, clear deleted text out of the database's side files."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    @abstractmethod
+    def _begin(self, write: bool) -> int:
+        """Connect if need be, begin a transaction, and give the book's format version."""
+
+    @abstractmethod
+    def _roll_back(self) -> None:
+        """End the transaction, if one is still open."""
+
+    @abstractmethod
+    def _explain(self, error: Exception) -> Refusal: ...
+
+    def _upgrade_script(self, version: int) -> str:
+        """The SQL that takes a book from `version` to the latest one."""
+        self._refuse_newer(version)
+        scripts = (path.read_text("utf-8") for n, path in migrations().items() if n > version)
+        # `/*sqlite: ... */` and `/*postgres: ... */` hold what only one database reads.
+        return re.sub(rf"/\*{self.dialect}:(.*?)\*/", r"\1", "\n".join(scripts), flags=re.DOTALL)
+
+    def _refuse_newer(self, version: int) -> None:
+        if version > max(migrations()):
+            raise Refusal(
+                "NEWER_BOOK",
+                f"{self.name} was written by a newer duebook (format {version}; this one reads up "
+                f"to {max(migrations())}). It was left as it is. Upgrade duebook to open it.",
+            )
+
+    def _foreign(self) -> Refusal:
+        return Refusal(
+            "FOREIGN_DATABASE",
+            f"{self.name} is not a duebook database, and was left as it is. "
+            "Point DUEBOOK_DB at a duebook database, or at a new one.",
+        )

@@ -1,0 +1,135 @@
+"""The store for teams: the book's tables in one PostgreSQL schema."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Any
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+
+from duebook.book.errors import Refusal, UnknownOutcome
+from duebook.book.text import one_line
+from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
+
+MIGRATION_LOCK = int.from_bytes(b"duebook")
+VERSION_AND_TIME = (
+    "SELECT version, (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM duebook"
+)
+# One lock for all writers, so that revisions commit in the order of their numbers.
+BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
+BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
+
+@lru_cache(maxsize=512)
+def with_placeholders(sql: str) -> bytes:
+    return sql.replace("%", "%%").replace("?", "%s").encode()
+
+
+class PostgresStore(Store):
+    dialect = "postgres"
+    errors = (psycopg.Error,)
+
+    def __init__(self, address: str) -> None:
+        try:
+            given = conninfo_to_dict(address)
+        except psycopg.Error:
+            # The driver's message would repeat the address, password and all.
+            raise Refusal(
+                "BAD_SETTING",
+                "DUEBOOK_DB is not a valid address. Write it as postgresql://user@host/database.",
+            ) from None
+        self._options: dict[str, Any] = {"connect_timeout": 5, "client_encoding": "utf8", **given}
+        self.name = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
+        self._connection: psycopg.Connection[Row] | None = None
+
+    @property
+    def _db(self) -> psycopg.Connection[Row]:
+        return self._connection or self._connect()
+
+    def rows(self, sql: str, *parameters: Any) -> list[Row]:
+        cursor = self._db.execute(with_placeholders(sql), parameters)
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        if rows := list(rows):
+            self._db.cursor().executemany(with_placeholders(sql), rows)
+
+    def commit(self) -> None:
+        try:
+            self._db.commit()
+        except psycopg.Error as error:
+            if not self._db.broken:
+                raise
+            raise UnknownOutcome(
+                "OUTCOME_UNKNOWN",
+                f"The connection to {self.name} was lost while saving, so the change may or may "
+                "not have been saved. Read the book before you try again.",
+            ) from error
+
+    def scrub(self) -> None:
+        """Dead rows are left to the server's own vacuum."""
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _begin(self, write: bool) -> int:
+        script = f"{BEGIN_WRITE if write else BEGIN_READ}; {VERSION_AND_TIME}"
+        kept = self._connection
+        try:
+            version, self.now = self._script(script)[0]
+        except psycopg.Error:
+            if not (kept and kept.closed):
+                raise
+            self.close()  # the server has restarted since the last call
+            version, self.now = self._script(script)[0]
+        return version
+
+    def _roll_back(self) -> None:
+        if not self._db.closed and self._db.info.transaction_status != TransactionStatus.IDLE:
+            # Not `rollback()`, which also throws away the prepared statements.
+            self._db.pgconn.exec_(b"ROLLBACK")
+
+    def _explain(self, error: Exception) -> Refusal:
+        cause = one_line(str(error).partition("\n")[0]).rstrip(".")
+        return Refusal(
+            "STORAGE",
+            f"{self.name} could not be used: {cause}. "
+            "Check that the server is running and that DUEBOOK_DB is right, then try again.",
+        )
+
+    def _script(self, sql: str) -> list[Row]:
+        """Run several statements in one round trip, and give the rows of the last."""
+        cursor = self._db.execute(sql.encode(), prepare=False)
+        while cursor.nextset():
+            pass
+        return cursor.fetchall() if cursor.rownumber is not None else []
+
+    def _connect(self) -> psycopg.Connection[Row]:
+        db = self._connection = psycopg.connect(autocommit=True, **self._options)
+        try:
+            self._script(f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off")
+            if self._identify() < max(migrations()):
+                self._migrate()
+        except BaseException:
+            self.close()
+            raise
+        return db
+
+    def _identify(self) -> int:
+        """The format version of a book, or 0 for an empty schema. Anything else is refused."""
+        tables = self._script("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
+        if tables and ("duebook",) not in tables:
+            raise self._foreign()
+        return self._script(VERSION_AND_TIME)[0][0] if tables else 0
+
+    def _migrate(self) -> None:
+        # Another process may have got there first, so read the version again under the lock.
+        self._script(f"SELECT pg_advisory_lock({MIGRATION_LOCK})")
+        script = self._upgrade_script(self._identify())
+        self._script(
+            f"BEGIN; {script}\nUPDATE duebook SET version = {max(migrations())}; COMMIT;"
+            f"SELECT pg_advisory_unlock({MIGRATION_LOCK})"
+        )

@@ -1,0 +1,130 @@
+import os
+import signal
+import sys
+
+import pytest
+
+from duebook import Refusal
+from duebook.book.sessions import KeepAlive, process_name
+
+
+def one(book, op, task, **fields):
+    return book.update([{"op": op, "task": task, **fields}]).outcomes[0]
+
+
+def item(number, status="pending"):
+    return {"id": number, "content": f"Move {number}", "priority": "low", "status": status}
+
+
+def test_next_takes_pinned_then_high_priority_then_plan_order(machine):
+    agent = machine.open("a", cwd=machine.repository("shop"))
+    agent.add([{"text": "the person's", "pinned": True}], list="Personal")
+    agent.add(["first", {"text": "low", "priority": "low"}])
+    later = [{"text": "high", "priority": "high"}, {"text": "pinned", "pinned": True}, "last"]
+    agent.add(later, list="Later", create_list=True)
+    taken = [task.text for task in iter(lambda: agent.next(claim=True), None)]
+    assert taken == ["pinned", "high", "first", "low", "last"]
+    assert agent.next(list="Personal").text == "the person's"
+
+
+def test_a_held_task_is_refused_to_other_agents_but_not_to_a_person(machine, book):
+    book.add("a")
+    first, second = machine.open("one"), machine.open("two")
+    assert first.next(claim=True).claimed_by == "Agent one"
+    for op in ("claim", "complete", "release", "remove"):
+        assert "is held by Agent one" in one(second, op, "t1").message
+    assert second.next(claim=True) is None
+    assert one(book, "claim", "t1").ok
+    machine.clock.advance(days=30)
+    assert "your claim was handed on to owner" in one(first, "complete", "t1").message
+
+
+def test_a_lapsed_claim_stays_its_holders_until_someone_takes_it(machine, book):
+    shop = machine.repository("shop")
+    first = machine.open("one", lease=60, cwd=shop)
+    first.add(["a", "b"])
+    first.next(claim=True)
+    first.next(claim=True)
+    first.todo_write([item(1, "completed"), item(2)])
+    one(first, "note", "t2", text="Half way")
+    machine.clock.advance(seconds=61)
+    assert [(task.claimed_by, task.claim_lapsed) for task in book.tasks()] == [
+        ("Agent one", True)
+    ] * 2
+    machine.git(shop, "switch", "--create", "other")
+    second = machine.open("two", cwd=shop)
+    assert one(second, "claim", "t2").ok
+    (task,) = second.tasks(ids=["t2"])
+    assert (task.branch, task.notes[0].text) == ("main", "Half way")
+    assert task.checklist == second.todo_read() == [item(1, "completed"), item(2)]
+    assert one(first, "complete", "t1").ok
+    assert "handed on to Agent two" in one(first, "complete", "t2").message
+    one(second, "complete", "t2")
+    assert "handed on" in one(first, "complete", "t2").message
+
+
+def test_reading_counts_as_a_sign_of_life(machine, book):
+    book.add("a")
+    holder = machine.open("one", lease=60)
+    holder.next(claim=True)
+    for _ in range(3):
+        machine.clock.advance(seconds=40)
+        holder.tasks()
+    assert machine.open("two").next() is None
+
+
+def test_a_claim_survives_sleep_but_not_two_silent_hours(machine, book):
+    book.add("a")
+    holder = machine.open("one", lease=60, process=process_name(os.getpid()))
+    holder.next(claim=True)
+    machine.clock.advance(minutes=119)
+    assert machine.open("two").next() is None
+    machine.clock.advance(minutes=2)
+    holder.call(KeepAlive)
+    assert machine.open("two").next().id == "t1"
+
+
+def test_a_claim_lapses_once_its_process_has_died(machine):
+    process = machine.spawn(sys.executable, "-c", "import time; time.sleep(100)")
+    holder = machine.open("one", lease=0.001, process=process_name(process.pid), real_time=True)
+    holder.add("a")
+    holder.next(claim=True)
+    other = machine.open("two", real_time=True)
+    process.send_signal(signal.SIGSTOP)
+    assert other.next() is None
+    process.kill()
+    process.wait()
+    assert other.next(claim=True).id == "t1"
+
+
+def test_releasing_leaves_the_checklist_on_the_task_and_a_reason_holds_it_back(machine, book):
+    book.add("a")
+    first, second = machine.open("one"), machine.open("two")
+    first.todo_write([item(1)])
+    first.next(claim=True)
+    one(first, "release", "t1")
+    assert (first.todo_read(), second.next().checklist) == ([], [item(1)])
+    second.next(claim=True)
+    one(second, "release", "t1", text="Needs the production key")
+    assert first.next() is None
+    (task,) = book.tasks()
+    assert (task.tags, task.notes[0].text) == (["needs-person"], "Needs the production key")
+
+
+def test_finishing_a_checklist_points_at_its_task(laptop):
+    agent = laptop.agent()
+    agent.call("backlog_add", tasks=["Cut the CSS tokens"])
+    agent.call("backlog_next", claim=True)
+    agent.call("todo_write", todos=[item(1, "completed"), item(2)])
+    assert "Cut the CSS tokens  (claimed by Claude Code, 1 of 2)" in laptop.run("list")
+    reply = agent.call("todo_write", todos=[item(2, "completed")], merge=True)
+    assert "If t1 itself is done, complete it" in reply
+
+
+def test_resume_brings_the_claims_of_a_departed_session_once(machine, book):
+    book.add("a")
+    machine.open("one", lease=60).next(claim=True)
+    machine.clock.advance(seconds=61)
+    assert machine.open("two").todo_write(resume="one").resumed == ["t1"]
+    with pytest.raises(Refusal, match="nothing to take over"):
+        machine.open("three").todo_write(resume="one")

@@ -1,0 +1,53 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from duebook import Refusal
+from duebook.book.dates import read_moment
+
+SATURDAY_NOON = datetime(2027, 1, 2, 12, tzinfo=ZoneInfo("Europe/Paris"))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    {
+        "2027-05-04": "2027-05-04",
+        " 2027/5/4 ": "2027-05-04",
+        "20270504": "2027-05-04",
+        "2027年5月4日": "2027-05-04",
+        "25.12.2027": "2027-12-25",
+        "12/25/2027": "2027-12-25",
+        "4 May 2027": "2027-05-04",
+        "Jan 1st": "2028-01-01",
+        "Friday": "2027-01-08",
+        "sat": "2027-01-02",
+        "next saturday": "2027-01-09",
+        "vendredi": "2027-01-08",
+        "明天": "2027-01-03",
+        "+3d": "2027-01-05",
+        "in 2 weeks": "2027-01-16",
+        "tomorrow 9:30": "2027-01-03T09:30:00+01:00",
+        "friday at 12am": "2027-01-08T00:00:00+01:00",
+        "demain 16h": "2027-01-03T16:00:00+01:00",
+        "2027-05-04 04:30 pm": "2027-05-04T16:30:00+02:00",
+        "2027-05-04T16:00": "2027-05-04T16:00:00+02:00",
+        "2027-05-04t16:00:00z": "2027-05-04T16:00:00+00:00",
+        "1809439200000": "2027-05-04T16:00:00+02:00",
+    }.items(),
+)
+def test_dates_as_people_type_them(typed, meant):
+    assert read_moment(typed, SATURDAY_NOON).isoformat() == meant
+
+
+@pytest.mark.parametrize(
+    "typed", ["", "soon", "2027-02-30", "12", "1809439200", "13pm", "+99999999999d", "9999-12-31"]
+)
+def test_an_unreadable_date_is_refused_with_examples(typed):
+    with pytest.raises(Refusal, match="Write it as 2027-05-04"):
+        read_moment(typed, SATURDAY_NOON)
+
+
+def test_a_date_that_reads_two_ways_is_refused_with_both():
+    with pytest.raises(Refusal, match=r"is ambiguous\. Write 2027-03-04 or 2027-04-03"):
+        read_moment("03/04/2027", SATURDAY_NOON)

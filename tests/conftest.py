@@ -1,0 +1,54 @@
+import os
+
+import pytest
+
+from tests.support import postgres as server
+from tests.support.machine import SAMPLES, Machine
+
+
+def pytest_sessionstart(session):
+    is_worker = hasattr(session.config, "workerinput")
+    if not is_worker and not server.programs():
+        server.apt_install("postgresql")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not server.programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(server.HOW_TO_INSTALL)
+    with server.Postgres() as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def address(request, tmp_path):
+    """A book that does not exist yet, on each database in turn."""
+    if request.param == "sqlite":
+        return str(tmp_path / "books" / "duebook.db")
+    return request.getfixturevalue("postgres").new_book()
+
+
+@pytest.fixture
+def machine(tmp_path, address):
+    with Machine(tmp_path, address) as scratch:
+        yield scratch
+
+
+@pytest.fixture
+def laptop(tmp_path):
+    """A machine with SQLite alone, for tests in which the database makes no difference."""
+    with Machine(tmp_path, str(tmp_path / "books" / "duebook.db")) as scratch:
+        yield scratch
+
+
+@pytest.fixture
+def book(machine):
+    """The person's own book, outside any project."""
+    return machine.open()
+
+
+@pytest.fixture
+def samples():
+    if not SAMPLES.is_dir():
+        pytest.skip("the folder of outside sample files is absent")
+    return SAMPLES

@@ -1,0 +1,76 @@
+import json
+import subprocess
+import sys
+import time
+
+import psutil
+
+from tests.support.machine import DUEBOOK
+
+OPENING = {
+    "protocolVersion": "2025-11-25",
+    "capabilities": {"roots": {}},
+    "clientInfo": {"name": "test", "version": "1"},
+}
+PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+
+
+def send(server, **message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+
+def processes_of(machine):
+    found = psutil.process_iter(["environ", "status"])
+    return [
+        process
+        for process in found
+        if (process.info["environ"] or {}).get("DUEBOOK_DB") == machine.address
+        and process.info["status"] != psutil.STATUS_ZOMBIE
+    ]
+
+
+def test_only_protocol_messages_reach_standard_output(laptop):
+    log = laptop.folder / "stderr"
+    with log.open("w") as errors:
+        server = laptop.spawn(DUEBOOK, "mcp", env={"DUEBOOK_DEBUG": "1"}, stderr=errors, **PIPES)
+    send(server, id=1, method="initialize", params=OPENING)
+    lines = [server.stdout.readline()]
+    send(server, method="notifications/initialized")
+    send(
+        server,
+        id=2,
+        method="tools/call",
+        params={"name": "backlog_add", "arguments": {"tasks": "a"}},
+    )
+    lines.append(server.stdout.readline())
+    # Refusing to give roots makes the server warn in the middle of the call.
+    send(server, id=json.loads(lines[-1])["id"], error={"code": -32601, "message": "no"})
+    lines.append(server.stdout.readline())
+    server.stdin.close()
+    lines += server.stdout.readlines()
+    assert server.wait(10) == 0
+    assert {json.loads(line)["jsonrpc"] for line in lines} == {"2.0"}
+    assert "Filed 1 task" in lines[2]
+    assert "WARNING: The client did not give its roots" in log.read_text()
+    assert "DEBUG" in log.read_text()
+
+
+def test_no_process_outlives_its_command_or_its_client(laptop):
+    for n in range(25):
+        laptop.run("add", n)
+        laptop.run("list")
+    assert processes_of(laptop) == []
+    script = f"""
+import subprocess, time
+server = subprocess.Popen([{DUEBOOK!r}, "mcp"], stdin=subprocess.PIPE)
+server.stdin.write(b'{{"jsonrpc": "2.0", "id": 1, "method": "ping"}}\\n')
+server.stdin.flush()
+time.sleep(100)"""
+    client = laptop.spawn(sys.executable, "-c", script, **PIPES)
+    assert client.stdout.readline()
+    assert len(processes_of(laptop)) == 2
+    client.kill()
+    deadline = time.monotonic() + 20
+    while processes_of(laptop) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert processes_of(laptop) == []

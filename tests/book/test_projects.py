@@ -125,3 +125,14 @@ def test_projects_are_renamed_and_merged_and_that_can_be_undone(machine, book):
     assert len(new.log()) == 5
     book.undo()
     assert (texts(old), texts(new)) == (["a", "b"], ["c"])
+
+
+def test_a_running_server_notices_a_new_repository_and_a_new_branch(laptop):
+    folder = laptop.folder / "shop"
+    folder.mkdir()
+    agent = laptop.agent(cwd=folder)
+    assert "No project" in agent.call("backlog_list")
+    laptop.git(folder, "init")
+    assert 'Project: "shop"' in agent.call("backlog_add", tasks=["a"])
+    laptop.git(folder, "switch", "--create", "checkout-page")
+    assert "Git branch: checkout-page" in agent.call("backlog_next", claim=True)

@@ -4,6 +4,7 @@ from msgspec import field
 
 from duebook.book import claims, sessions, waiting
 from duebook.book.command import Command, Result
+from duebook.book.positions import END
 from duebook.book.records import Session, Task, TaskList
 from duebook.book.shown import ShownTask, show_tasks
 from duebook.book.tables import marks
@@ -35,7 +36,7 @@ def ready_tasks(work: Work, lists: list[TaskList], limit: int) -> list[Task]:
     found: dict[int, Task] = {}
     for each in (it for it in lists if it.open_count):
         step = waiting.current_step(work, each)
-        values = (each.id, step[1] if step else "g", *lapsed, limit)
+        values = (each.id, step.end if step else END, *lapsed, limit)
         tasks = work.find(Task, f"{ready} AND {URGENT} ORDER BY {by_urgency} LIMIT ?", *values)
         if len(found) < limit:
             tasks += work.find(Task, f"{ready} ORDER BY position LIMIT ?", *values)

@@ -4,16 +4,15 @@ from collections.abc import Sequence
 
 from msgspec import structs
 
-from duebook.book.positions import between
+from duebook.book.positions import END, between
 from duebook.book.records import Task, TaskList
 from duebook.book.work import Work
 
 
 def positions(work: Work, list_id: int, before: str | None, task_ids: Sequence[int]) -> list[str]:
     """Keys that put these tasks, in order, ahead of the position `before` or at the end."""
-    # Every key sorts below "g".
     last = "SELECT position FROM tasks WHERE list_id = ? AND position < ? ORDER BY position DESC"
-    low: str | None = work.db.value(f"{last} LIMIT 1", list_id, before or "g")
+    low: str | None = work.db.value(f"{last} LIMIT 1", list_id, before or END)
     return [low := between(low, before, task_id) for task_id in task_ids]
 
 

@@ -2,6 +2,8 @@
 
 WHOLE = 8
 MIDDLE = 16**WHOLE // 2
+END = "g"
+"""Sorts after every key."""
 
 
 def between(low: str | None, high: str | None, task_id: int) -> str:

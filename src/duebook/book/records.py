@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from msgspec import Struct
 
 
-class Record(Struct, frozen=True, omit_defaults=True):
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     table: ClassVar[str]
     noun: ClassVar[str]
     prefix: ClassVar[str] = ""

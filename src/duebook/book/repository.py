@@ -14,6 +14,11 @@ class Repository(Struct, frozen=True):
     origin: str | None
     """`host/owner/name`, the same for the ssh and https spellings."""
     branch: str | None
+    read_from: tuple[tuple[Path, int | None], ...] = ()
+    """The files that say so, and when each had last changed."""
+
+    def is_outdated(self) -> bool:
+        return any(_changed_at(path) != then for path, then in self.read_from)
 
     def names(self) -> list[str]:
         """What the project could be called, shortest first."""
@@ -62,6 +67,7 @@ def _read(checkout: Path) -> Repository:
     if own.is_file():  # a linked worktree or a submodule
         own = (checkout / _text(own).removeprefix("gitdir:").strip()).resolve()
     common = (own / _text(own / "commondir")).resolve()
+    read_from = tuple((path, _changed_at(path)) for path in (own / "HEAD", common / "config"))
     main = common.parent if common.name == ".git" else common
     origin = _origin_in(_text(common / "config"))
     if origin and (source := main / origin.removeprefix("file://")).is_dir():
@@ -74,7 +80,15 @@ def _read(checkout: Path) -> Repository:
         folder=f"{host_name()}:{main.as_posix()}",
         origin=origin and plain_origin(origin),
         branch=branch[1] if branch else None,
+        read_from=read_from,
     )
+
+
+def _changed_at(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None
 
 
 def _origin_in(config: str) -> str | None:

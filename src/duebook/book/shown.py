@@ -17,7 +17,7 @@ class ShownNote(Struct):
     at: datetime
 
 
-class ShownTask(Struct):
+class ShownTask(Struct, gc=False):
     id: str
     text: str
     description: str
@@ -59,17 +59,20 @@ def show_tasks(work: Work, tasks: Sequence[Task], *, full: bool = True) -> list[
     places = {
         it.id: (view.label(it), it.public_id, view.project_name(it.project_id)) for it in lists
     }
-    steps = {each.id: waiting.current_step(work, each) for each in lists}
+    steps = waiting.current_steps(work, tasks)
     is_open = waiting.links(work, tasks)
     holders = {it.id: it for it in work.among(Session, {t.holder for t in tasks if t.holder})}
     shown: dict[int, ShownTask] = {}
     for task in tasks:
+        list_name, list_key, project = places[task.list_id]
         # Positional, since a page builds many.
         each = shown[task.id] = ShownTask(
             f"t{task.id}",
             task.text,
             task.description,
-            *places[task.list_id],
+            list_name,
+            list_key,
+            project,
             task.group or None,
             task.priority,
             task.tags,
@@ -85,8 +88,8 @@ def show_tasks(work: Work, tasks: Sequence[Task], *, full: bool = True) -> list[
         if task.after:
             each.after = [f"t{other}" for other in task.after if other in is_open]
             each.waiting_on = [f"t{other}" for other in task.after if is_open.get(other)]
-        if (step := steps[task.list_id]) and task.is_open and task.position >= step[1]:
-            each.waiting_on_step = step[0]
+        if (step := steps[task.list_id]) and task.is_open and task.position >= step.end:
+            each.waiting_on_step = step.name
         if task.holder and (holder := holders.get(task.holder)):
             each.claimed_by, each.claim_session = sessions.name_of(holder), holder.name or None
             each.claim_lapsed = sessions.has_lapsed(work, holder)

@@ -220,8 +220,9 @@ class UpdateTasks(Write[TasksChanged]):
     def apply(self, work: Work) -> TasksChanged:
         closing = {task_number(op.task) for op in self.ops if isinstance(op, Complete | Remove)}
         were_open = [task for task in work.among(Task, closing - {None}) if task.is_open]
+        steps = waiting.current_steps(work, were_open)
         outcomes = apply_each(work, self.ops)
         still_open = {t.id for t in work.among(Task, [t.id for t in were_open]) if t.is_open}
         closed = [task for task in were_open if task.id not in still_open]
-        ready = waiting.made_ready(work, closed) if closed else []
+        ready = waiting.made_ready(work, closed, steps) if closed else []
         return TasksChanged(outcomes, show_tasks(work, ready, full=False))

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from duebook.book.errors import Refusal
+from duebook.book.positions import END
 from duebook.book.records import Task, TaskList
 from duebook.book.tables import rows_among
 from duebook.book.text import quote
@@ -20,8 +22,14 @@ Node = int | tuple[int, int]
 """A task, or a step as its list and its place there."""
 
 
-def current_step(work: Work, task_list: TaskList) -> tuple[str, str] | None:
-    """In a list whose steps are in order: the first unfinished step, and where the next begins."""
+class Step(NamedTuple):
+    name: str
+    end: str
+    """The position at which the next step begins."""
+
+
+def current_step(work: Work, task_list: TaskList) -> Step | None:
+    """The first unfinished step of a list whose steps are in order, if it holds any back."""
     if not task_list.steps_in_order:
         return None
     first = work.first(Task, f"list_id = ? AND {OPEN} ORDER BY position", task_list.id)
@@ -30,7 +38,7 @@ def current_step(work: Work, task_list: TaskList) -> tuple[str, str] | None:
         "AND NOT archived ORDER BY position LIMIT 1",
         *(task_list.id, first.position, first.group),
     )
-    return (first.group, boundary) if first and boundary else None
+    return Step(first.group, boundary) if first and boundary else None
 
 
 def links(work: Work, tasks: Iterable[Task]) -> dict[int, bool]:
@@ -40,36 +48,36 @@ def links(work: Work, tasks: Iterable[Task]) -> dict[int, bool]:
     return {task_id: bool(is_open) for task_id, is_open in rows}
 
 
-def made_ready(work: Work, closed: Collection[Task]) -> list[Task]:
-    """The visible tasks for which one of `closed` was the last thing in the way."""
+def current_steps(work: Work, tasks: Iterable[Task]) -> dict[int, Step | None]:
+    """By list, for the visible lists of these tasks."""
     lists = work.view.lists
+    return {
+        each: current_step(work, lists[each]) for each in {t.list_id for t in tasks} & lists.keys()
+    }
+
+
+def made_ready(
+    work: Work, closed: Collection[Task], steps_before: dict[int, Step | None]
+) -> list[Task]:
+    """The visible tasks for which one of `closed` was the last thing in the way."""
     dependants = rows_among(
         work.db, "SELECT task_id FROM waits WHERE on_id IN ({})", [task.id for task in closed]
     )
     found = {task.id: task for task in work.among(Task, {row[0] for row in dependants})}
-    touched = {task.list_id for task in (*closed, *found.values())} & lists.keys()
-    steps = {list_id: current_step(work, lists[list_id]) for list_id in touched}
-    for list_id in {task.list_id for task in closed if lists[task.list_id].steps_in_order}:
-        step = steps[list_id]
-        earliest = min(task.position for task in closed if task.list_id == list_id)
-        first = work.first(Task, f"list_id = ? AND {OPEN} ORDER BY position", list_id)
-        # A whole step opens when the first open task is now in a later step than a closed one.
-        if first and work.first(
-            Task,
-            'list_id = ? AND position >= ? AND position < ? AND "group" <> ? '
-            "AND (NOT archived OR position = ?)",
-            *(list_id, earliest, first.position, first.group, earliest),
-        ):
-            where = f"list_id = ? AND {OPEN} AND position < ?"
-            found |= {t.id: t for t in work.find(Task, where, list_id, step[1] if step else "g")}
+    steps = current_steps(work, [*closed, *found.values()])
+    for list_id, step in steps.items():
+        if was := steps_before.get(list_id):
+            opened = f"list_id = ? AND {OPEN} AND position >= ? AND position < ?"
+            tasks = work.find(Task, opened, list_id, was.end, step.end if step else END)
+            found |= {task.id: task for task in tasks}
     is_open = links(work, found.values())
     return [
         task
         for task in sorted(found.values(), key=lambda task: (task.list_id, task.position))
         if task.is_open
-        and task.list_id in lists
+        and task.list_id in steps
         and not any(is_open.get(other) for other in task.after)
-        and not ((step := steps[task.list_id]) and task.position >= step[1])
+        and not ((step := steps[task.list_id]) and task.position >= step.end)
     ]
 
 

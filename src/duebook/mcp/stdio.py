@@ -2,8 +2,10 @@
 
 import logging
 import os
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from functools import partial
+from typing import Any
 
 import anyio
 from anyio import to_thread
@@ -34,6 +36,7 @@ class StdioClient:
         self.session = new_handle()
         self.has_called = False
         self._roots: list[str] | None = [] if self.project else None
+        self._found: dict[tuple[str, ...], Repository | None] = {}
         self._asking = anyio.Lock()
 
     async def identify(
@@ -53,8 +56,12 @@ class StdioClient:
         )
 
     def _repository(self) -> Repository | None:
-        # Read at each call: agents create repositories, add origins and switch branches.
-        return next(filter(None, map(find_repository, [*(self._roots or []), "."])), None)
+        folders = (*(self._roots or []), ".")
+        found = self._found.get(folders)
+        # Agents create repositories, add origins and switch branches while the server runs.
+        if found is None or found.is_outdated():
+            found = self._found[folders] = next(filter(None, map(find_repository, folders)), None)
+        return found
 
     async def _learn_roots(
         self, context: Context, params: types.CallToolRequestParams
@@ -94,6 +101,29 @@ class _LooseRoots(types.Result):
     roots: list[dict[str, object]]
 
 
+class _Output(anyio.AsyncFile[str]):
+    """Standard output, written from a queue. The SDK's own waits on a thread twice a reply."""
+
+    def __init__(self) -> None:
+        self._wire = os.fdopen(os.dup(1), "wb")
+        os.dup2(2, 1)  # so that nothing else can print on the wire
+        self._writer = ThreadPoolExecutor(1)
+
+    async def write(self, b: Any) -> int:
+        self._writer.submit(self._send, b)
+        return len(b)
+
+    async def flush(self) -> None:
+        """Each message is flushed as it is written."""
+
+    def close(self) -> None:
+        self._writer.shutdown()
+
+    def _send(self, message: str) -> None:
+        self._wire.write(message.encode())
+        self._wire.flush()
+
+
 async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
     caller = Caller(client="duebook", agent=True, process=client.process)
     while True:
@@ -106,10 +136,11 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
     server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
-    async with stdio_server() as (reader, writer), anyio.create_task_group() as background:
-        background.start_soon(_keep_claims_alive, book, client)
-        await server.run(reader, writer, server.create_initialization_options())
-        background.cancel_scope.cancel()
+    with closing(_Output()) as output:
+        async with stdio_server(stdout=output) as streams, anyio.create_task_group() as background:
+            background.start_soon(_keep_claims_alive, book, client)
+            await server.run(*streams, server.create_initialization_options())
+            background.cancel_scope.cancel()
 
 
 def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:

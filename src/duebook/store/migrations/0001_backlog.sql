@@ -55,7 +55,7 @@ CREATE TABLE tasks (
 );
 CREATE INDEX tasks_in_order ON tasks (list_id, position);
 CREATE INDEX tasks_open ON tasks (list_id, position) WHERE NOT done AND NOT archived;
-CREATE INDEX tasks_urgent ON tasks (list_id, pinned, priority, position)
+CREATE INDEX tasks_urgent ON tasks (list_id, position)
     WHERE NOT done AND NOT archived AND (pinned OR priority = 'high');
 CREATE INDEX tasks_archived ON tasks (list_id, position) WHERE archived;
 CREATE INDEX tasks_due ON tasks (due) WHERE due IS NOT NULL AND NOT done AND NOT archived;

@@ -4,6 +4,7 @@ import io
 import os
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 import click
 
@@ -26,14 +27,27 @@ COMMANDS = {
     "release": "changing",
     "remove": "changing",
     "restore": "changing",
+    "agenda": "agenda",
     "lists": "organising",
     "projects": "organising",
     "checklists": "reading",
     "log": "history",
     "undo": "history",
+    "plan": "plan",
+    "import": "exchange",
+    "export": "exchange",
+    "open": "serving",
+    "serve": "serving",
     "mcp": "mcp",
+    "connect": "connect",
+    "prime": "prime",
+    "hook": "hook",
+    "doctor": "doctor",
+    "apps": "apps",
+    "tokens": "tokens",
     "completion": "completion",
 }
+COMMANDS = {name: at for name, at in COMMANDS.items() if find_spec(f"duebook.cli.{at}")}
 
 
 class Commands(click.Group):

@@ -13,7 +13,7 @@ from duebook.book.errors import Refusal
 from duebook.book.text import one_line
 
 # Each command, in the order of the help page, and the module of this package that has it.
-COMMANDS = {
+MODULES = {
     "add": "changing",
     "list": "reading",
     "show": "reading",
@@ -47,7 +47,7 @@ COMMANDS = {
     "tokens": "tokens",
     "completion": "completion",
 }
-COMMANDS = {name: at for name, at in COMMANDS.items() if find_spec(f"duebook.cli.{at}")}
+COMMANDS = {name: at for name, at in MODULES.items() if find_spec(f"duebook.cli.{at}")}
 
 
 class Commands(click.Group):

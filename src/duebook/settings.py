@@ -1,6 +1,7 @@
 """Settings, from a flag, then the environment, then config.toml."""
 
 import os
+import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from duebook.book.repository import find_repository
 from duebook.book.text import quote
 
 LANGUAGES = ("en", "fr", "zh")
+DEFAULT_PORT = 7799
 
 
 class Settings:
@@ -50,6 +52,42 @@ class Settings:
             return chosen[:2].lower()
         locale = next(filter(None, map(os.getenv, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")[:2]
         return locale if locale in LANGUAGES else "en"
+
+    @cached_property
+    def port(self) -> int:
+        given = self.get("port") or str(DEFAULT_PORT)
+        if not re.fullmatch("[0-9]{1,5}", given) or int(given) > 65535:
+            raise Refusal("BAD_SETTING", f"The port is from 0 to 65535, not {quote(given)}.")
+        return int(given)
+
+    @cached_property
+    def url(self) -> str | None:
+        """Where people reach a server that stands behind a proxy, as a browser writes an origin."""
+        if not (given := self.get("url")):
+            return None
+        match = re.fullmatch(r"(https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?)/?", given.lower())
+        if not match:
+            raise Refusal(
+                "BAD_SETTING",
+                f"The URL has no path, as in https://duebook.example.com, unlike {quote(given)}.",
+            )
+        return match[1].removesuffix(":443" if match[1].startswith("https") else ":80")
+
+    @cached_property
+    def token(self) -> str:
+        """The owner's token for the server. Unless one is set, it is made once and kept."""
+        if given := self.get("token"):
+            return given
+        from secrets import token_urlsafe
+
+        path = self.home / "token"
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        if not path.read_text("utf-8").strip():
+            # Appended, so that servers that start together agree on the first.
+            with path.open("a", encoding="utf-8") as file:
+                file.write(f"{token_urlsafe(32)}\n")
+        return path.read_text("utf-8-sig").split()[0]
 
     def lease(self, default: float) -> float:
         """Seconds for which an agent's claim outlives its last sign of life."""

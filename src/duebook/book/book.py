@@ -1,7 +1,7 @@
 """The book: the one place where commands meet the database."""
 
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import cache
 from typing import Any, Self, get_type_hints
@@ -48,6 +48,12 @@ class Book:
         if needs_renewal:
             self._renew(caller)
         return result
+
+    def watch(self, seconds: float) -> Generator[bool]:
+        """Yield True after writes by any process, and False after `seconds` without one."""
+        with closing(store_at(self.address)) as db:
+            while True:
+                yield db.wait_for_change(seconds)
 
     def close(self) -> None:
         while self._idle:

@@ -9,6 +9,16 @@ STDIO_LEASE = 120
 DEFAULT_LEASE = 3600
 
 
+class Grant(Struct, frozen=True):
+    """What a token's holder, or an app, may do and see."""
+
+    scopes: list[str]
+    project_id: int | None = None
+    """The one project in sight, or None for all of them."""
+    personal: bool = False
+    """The owner's own lists and the agenda are in sight too."""
+
+
 class Caller(Struct, frozen=True, kw_only=True):
     client: str
     """The program, as history shows it: `Claude Code`, `command line`."""
@@ -24,6 +34,10 @@ class Caller(Struct, frozen=True, kw_only=True):
     """A standing choice of project. Unlike a call's own, it may name one yet to be created."""
     repository: Repository | None = None
     """Where the caller works."""
+    remote: bool = False
+    """It calls over the network, so this process's working folder is not its own."""
+    grant: Grant | None = None
+    """None for the owner, who may do anything."""
 
 
 def author(who: str, client: str, agent: bool) -> str:

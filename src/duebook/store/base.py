@@ -62,6 +62,14 @@ class Store(ABC):
     @abstractmethod
     def commit(self) -> None: ...
 
+    def wait_for_change(self, seconds: float) -> bool:
+        """Wait for another connection's commit, at most `seconds`. True if there may be one."""
+        try:
+            return self._wait_for_change(seconds)
+        except self.errors as error:
+            self.close()
+            raise self._explain(error) from error
+
     @abstractmethod
     def scrub(self) -> None:
         """After a commit, clear deleted text out of the database's side files."""
@@ -76,6 +84,9 @@ class Store(ABC):
     @abstractmethod
     def _roll_back(self) -> None:
         """End the transaction, if one is still open."""
+
+    @abstractmethod
+    def _wait_for_change(self, seconds: float) -> bool: ...
 
     @abstractmethod
     def _explain(self, error: Exception) -> Refusal: ...

@@ -18,6 +18,7 @@ VERSION_AND_TIME = (
 )
 # One lock for all writers, so that revisions commit in the order of their numbers.
 BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
+CHANNEL = "duebook"
 BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
@@ -57,7 +58,7 @@ class PostgresStore(Store):
 
     def commit(self) -> None:
         try:
-            self._db.commit()
+            self._script(f"NOTIFY {CHANNEL}; COMMIT")
         except psycopg.Error as error:
             if not self._db.broken:
                 raise
@@ -91,6 +92,12 @@ class PostgresStore(Store):
         if not self._db.closed and self._db.info.transaction_status != TransactionStatus.IDLE:
             # Not `rollback()`, which also throws away the prepared statements.
             self._db.pgconn.exec_(b"ROLLBACK")
+
+    def _wait_for_change(self, seconds: float) -> bool:
+        if self._connection is None:
+            self._script(f"LISTEN {CHANNEL}")
+            return True  # whatever happened while nobody listened
+        return bool(list(self._db.notifies(timeout=seconds, stop_after=1)))
 
     def _explain(self, error: Exception) -> Refusal:
         cause = one_line(str(error).partition("\n")[0]).rstrip(".")

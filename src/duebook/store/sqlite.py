@@ -13,6 +13,7 @@ from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
 APPLICATION_ID = int.from_bytes(b"duek")
 SMALLEST_DATABASE = 512
+POLL_SECONDS = 0.04
 UNWRITABLE = "cannot be written. Check the permissions of the file and of its folder"
 CAUSES: dict[type[Exception], str] = {
     apsw.BusyError: f"stayed locked by another program for {BUSY_SECONDS} seconds. Try again",
@@ -32,6 +33,7 @@ class SqliteStore(Store):
     def __init__(self, path: str) -> None:
         self.name = path
         self._connection: apsw.Connection | None = None
+        self._data_version: int | None = None
 
     @property
     def _db(self) -> Any:  # apsw's type for values is unknown before Python 3.12
@@ -54,7 +56,7 @@ class SqliteStore(Store):
     def close(self) -> None:
         if self._connection:
             self._connection.close(force=True)
-        self._connection = None
+        self._connection = self._data_version = None
 
     def _begin(self, write: bool) -> int:
         version = self.value(f"BEGIN {'IMMEDIATE' if write else ''}; PRAGMA user_version")
@@ -64,6 +66,16 @@ class SqliteStore(Store):
     def _roll_back(self) -> None:
         if self._db.in_transaction:
             self.run("ROLLBACK")
+
+    def _wait_for_change(self, seconds: float) -> bool:
+        # SQLite tells no other process of a commit, but this question costs microseconds.
+        deadline = time.monotonic() + seconds
+        while (version := self.value("PRAGMA data_version")) == self._data_version:
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(POLL_SECONDS)
+        self._data_version = version
+        return True
 
     def _explain(self, error: Exception) -> Refusal:
         if isinstance(error, apsw.NotADBError):

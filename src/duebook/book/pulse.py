@@ -1,0 +1,23 @@
+"""What an open board is told without asking."""
+
+from duebook.book.command import Command, Result
+from duebook.book.history import in_sight
+from duebook.book.work import Work
+
+
+class Pulse(Result):
+    latest: int
+    """The last revision that the caller may see."""
+
+
+class ReadPulse(Command[Pulse]):
+    since: int = 0
+
+    def apply(self, work: Work) -> Pulse:
+        where, values = in_sight(work)
+        latest = work.db.value(
+            f"SELECT revision FROM changes WHERE revision > ? AND {where} "
+            "ORDER BY revision DESC LIMIT 1",
+            *(self.since, *values),
+        )
+        return Pulse(latest or self.since)

@@ -1,0 +1,110 @@
+"""Starting the server, and opening its board."""
+
+import os
+import subprocess
+import sys
+import time
+import webbrowser
+
+import click
+
+from duebook.book.errors import Refusal
+from duebook.book.servers import Announce, FindLocalServers, as_server
+from duebook.book.tokens import CODE_MINUTES, MakeCode
+from duebook.cli.common import book, call, settings
+from duebook.cli.mcp import prepare_to_serve
+from duebook.settings import Settings
+
+port_option = click.option(
+    "--port", metavar="N", help="The port to serve on; 0 picks a free one.  [default: 7799]"
+)
+
+
+def _local_servers() -> dict[int, str]:
+    return call(FindLocalServers, project="none").urls
+
+
+def _link(url: str) -> str:
+    # After the `#`, the code reaches no log of any server or proxy.
+    return f"{url}/#code={call(MakeCode, project='none').token}"
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on.", show_default=True)
+@port_option
+@click.option("--url", metavar="URL", help="Where people reach it, as behind an HTTPS proxy.")
+@click.option("--no-link", is_flag=True, help="Print no sign-in link, as when output is logged.")
+@click.option("--stop", is_flag=True, help="Stop this machine's servers of this book instead.")
+def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: bool) -> None:
+    """Serve the board, MCP over HTTP and reminders, until Ctrl+C."""
+    if stop:
+        return _stop()
+    from duebook.web.guard import is_loopback
+    from duebook.web.serving import Server, listen, urls_of
+
+    chosen = Settings(port=port, url=url)
+    with listen(host, chosen.port) as listener:
+        bound, reachable = urls_of(listener)
+        caller = as_server(chosen.url or reachable)
+        server = Server(book(), chosen, host, caller)
+        book().run(Announce(), caller)
+        click.echo(f"Serving at {bound}")
+        if not no_link:
+            link = _link(caller.client)
+            click.echo(f"Open the board (once, within {CODE_MINUTES} minutes): {link}")
+        if not is_loopback(host.lower()) and not chosen.url:
+            click.echo("Tokens cross the network unencrypted: use an HTTPS proxy.", err=True)
+        prepare_to_serve()
+        return server.run([listener])
+
+
+def _stop() -> None:
+    import psutil
+
+    servers = _local_servers()
+    for pid, url in servers.items():
+        try:
+            psutil.Process(pid).terminate()
+        except psutil.Error as error:
+            raise Refusal("FORBIDDEN", f"The server at {url} was not stopped: {error}.") from None
+        while pid in _local_servers():
+            time.sleep(0.05)
+        click.echo(f"Stopped the server at {url}.")
+    if not servers:
+        click.echo("No server of this book is running on this machine.")
+
+
+@click.command("open")
+@port_option
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def open_board(port: str | None, no_browser: bool) -> None:
+    """Open the board, signed in. Starts a server in the background if none is running."""
+    url = next(iter(_local_servers().values()), None) or _start(Settings(port=port).port)
+    link = _link(url)
+    click.echo(link)
+    if not no_browser:
+        webbrowser.open(link)
+
+
+def _start(port: int) -> str:
+    """Start a server that outlives this command and its terminal, and give its address."""
+    home = settings().home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    log = home / "server.log"
+    with log.open("wb") as errors:
+        server = subprocess.Popen(
+            [sys.executable, "-P", "-m", "duebook", "serve", "--no-link", f"--port={port}"],
+            env={**os.environ, "DUEBOOK_DB": book().address, "DUEBOOK_HOME": str(home)},
+            cwd=home,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=errors,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+    while not (servers := _local_servers()):
+        if server.poll() is not None:
+            raise Refusal("NOT_STARTED", log.read_text("utf-8").strip() or "The server stopped.")
+        time.sleep(0.05)
+    click.echo("Started a server in the background. `duebook serve --stop` ends it.", err=True)
+    return next(iter(servers.values()))

@@ -1,0 +1,24 @@
+-- Tokens, one-time sign-in codes and signed-in browsers. Only a secret's SHA-256 is kept.
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    kind TEXT NOT NULL,
+    who TEXT NOT NULL,
+    created_at BIGINT NOT NULL,
+    scopes TEXT NOT NULL,
+    project_id INTEGER,
+    personal BOOLEAN NOT NULL
+);
+
+-- The reminders that have fallen due, and what each person did about them.
+CREATE TABLE rings (
+    key TEXT NOT NULL,
+    who TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    missed BOOLEAN NOT NULL,
+    quiet_until BIGINT,
+    PRIMARY KEY (key, who)
+) /*sqlite: WITHOUT ROWID */;
+
+CREATE INDEX tasks_with_alarm ON tasks (id)
+    WHERE alarm_minutes_before IS NOT NULL AND NOT done AND NOT archived;

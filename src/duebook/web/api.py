@@ -1,0 +1,25 @@
+"""The commands that the board may call, each as `POST /api/NAME`."""
+
+from typing import Any
+
+from duebook.book.checklists import ListChecklists
+from duebook.book.command import Command
+from duebook.book.filing import AddTasks
+from duebook.book.history import ReadLog
+from duebook.book.listing import ListTasks
+from duebook.book.lists import ChangeLists, ShowLists
+from duebook.book.project_changes import ShowProjects
+from duebook.book.undo import Undo
+from duebook.book.updating import UpdateTasks
+
+COMMANDS: dict[str, type[Command[Any]]] = {
+    "tasks": ListTasks,
+    "add": AddTasks,
+    "update": UpdateTasks,
+    "lists": ShowLists,
+    "change-lists": ChangeLists,
+    "projects": ShowProjects,
+    "checklists": ListChecklists,
+    "log": ReadLog,
+    "undo": Undo,
+}

@@ -1,0 +1,118 @@
+"""The routes of the one port."""
+
+import mimetypes
+from collections.abc import AsyncGenerator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from anyio import to_thread
+from msgspec import Struct, json
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from duebook.book.caller import Caller
+from duebook.book.decoding import decode
+from duebook.book.errors import Refusal
+from duebook.book.pulse import ReadPulse
+from duebook.book.text import one_line, quote
+from duebook.book.tokens import SignOut
+from duebook.mcp.http import McpEndpoint
+from duebook.mcp.tools import REQUEST_LIMIT
+from duebook.web import api, live
+from duebook.web.gate import Gate
+from duebook.web.guard import json_response, refused
+
+STATIC = Path(__file__).with_name("static")
+
+
+class SignInForm(Struct):
+    code: str
+    """A one-time code, or a token."""
+
+
+async def _body(request: Request) -> bytes:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > REQUEST_LIMIT:
+            raise Refusal("TOO_LONG", "The request is over the limit of 4 MB. Send it in parts.")
+    return bytes(body)
+
+
+def _arguments(body: bytes) -> Any:
+    try:
+        return json.decode(body or b"{}")
+    except (ValueError, RecursionError) as error:
+        raise Refusal("BAD_ARGUMENT", f"The request's body is not JSON ({error}).") from None
+
+
+async def _explain(_: Request, error: Exception) -> Response:
+    if isinstance(error, Refusal):
+        return refused(error)
+    return refused(Refusal("FAULT", f"duebook met a fault of its own: {one_line(repr(error))}."))
+
+
+def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
+    # Windows may say otherwise in its registry, and browsers would then refuse the modules.
+    mimetypes.add_type("text/javascript", ".js")
+    mcp = McpEndpoint(gate.book, gate.caller)
+
+    async def page(_: Request) -> Response:
+        return FileResponse(STATIC / "index.html")
+
+    async def health(_: Request) -> Response:
+        try:
+            await gate.run(ReadPulse())
+        except Refusal:  # its words would name the database to anyone
+            return json_response({"status": "the database cannot be read"}, 503)
+        return json_response({"status": "ok"})
+
+    async def sign_in(request: Request) -> Response:
+        form = decode(SignInForm, _arguments(await _body(request)))
+        return json_response({"token": (await gate.sign_in(form.code)).token})
+
+    async def sign_out(request: Request) -> Response:
+        return json_response(await gate.run(SignOut(await gate.token(request))))
+
+    async def stream(request: Request) -> Response:
+        await gate.token(request)
+        return StreamingResponse(
+            live.events(gate, changes, request),
+            media_type="text/event-stream",
+            headers={"x-accel-buffering": "no"},  # for nginx
+        )
+
+    async def call(request: Request) -> Response:
+        caller = await gate.caller(request)
+        name = request.path_params["name"]
+        if not (kind := api.COMMANDS.get(name)):
+            raise Refusal("NOT_FOUND", f"The API has no {quote(name)}: {', '.join(api.COMMANDS)}.")
+        body = await _body(request)
+        return await to_thread.run_sync(
+            lambda: json_response(gate.book.run(decode(kind, _arguments(body)), caller))
+        )
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncGenerator[None]:
+        changes.start()
+        async with mcp.running():
+            yield
+
+    return Starlette(
+        routes=[
+            Route("/mcp", mcp),
+            Route("/api/live", stream),
+            Route("/api/sign-in", sign_in, methods=["POST"]),
+            Route("/api/sign-out", sign_out, methods=["POST"]),
+            Route("/api/{name:path}", call, methods=["POST"]),
+            Route("/healthz", health),
+            Route("/", page),
+            Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
+        ],
+        exception_handlers={Refusal: _explain, Exception: _explain},
+        lifespan=lifespan,
+    )

@@ -1,0 +1,43 @@
+"""From a secret to a caller, and from the event loop to the book."""
+
+from hmac import compare_digest
+
+from anyio import to_thread
+from starlette.requests import HTTPConnection
+
+from duebook.book.book import Book
+from duebook.book.caller import DEFAULT_LEASE, Caller
+from duebook.book.command import Command, T
+from duebook.book.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token
+from duebook.settings import Settings
+
+SERVER = Caller(client="duebook serve")
+
+
+class Gate:
+    def __init__(self, book: Book, settings: Settings) -> None:
+        self.book = book
+        self._owners_secret = settings.token.encode()
+        self._lease = settings.lease(DEFAULT_LEASE)
+
+    async def run(self, command: Command[T], caller: Caller = SERVER) -> T:
+        return await to_thread.run_sync(self.book.run, command, caller)
+
+    async def token(self, request: HTTPConnection) -> Token:
+        """Looked up for each request, so that a revocation holds at once on every server."""
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        return await self._find(secret if scheme.lower() == "bearer" else "", "browser")
+
+    async def caller(self, request: HTTPConnection, client: str = "board") -> Caller:
+        token = await self.token(request)
+        return Caller(
+            client=client, who=token.who, grant=token.grant, remote=True, lease=self._lease
+        )
+
+    async def sign_in(self, secret: str) -> Issued:
+        return await self.run(SignIn(await self._find(secret, "code")))
+
+    async def _find(self, secret: str, other_kind: str) -> Token:
+        if compare_digest(secret.strip().encode(), self._owners_secret):
+            return OWNERS_TOKEN
+        return (await self.run(FindToken(secret.strip(), ("token", other_kind)))).token

@@ -1,0 +1,76 @@
+"""Hearing of every write, by any process, and telling the open boards."""
+
+import asyncio
+import threading
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+
+from msgspec import json
+from starlette.requests import Request
+
+from duebook.book.book import Book
+from duebook.book.errors import Refusal
+from duebook.book.pulse import ReadPulse
+from duebook.web.gate import Gate
+
+HEARTBEAT_SECONDS = 15
+POLL_SECONDS = 5
+"""The safety net, for a signal that was lost."""
+PAUSE_SECONDS = 0.02
+"""A burst of writes is told as one."""
+
+
+class Changes:
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self.is_closed = False
+        self.next = asyncio.Event()
+        """Set at the next write. Take it before reading, and no write can be missed."""
+
+    def start(self) -> None:
+        loop = asyncio.get_running_loop()
+        threading.Thread(target=self._watch, args=[loop], daemon=True).start()
+
+    def close(self) -> None:
+        self.is_closed = True
+        self._tell()
+
+    def _tell(self) -> None:
+        self.next.set()
+        self.next = asyncio.Event()
+
+    def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
+        while True:
+            with suppress(Refusal):  # the database is away
+                for _ in self._book.watch(POLL_SECONDS):
+                    try:
+                        loop.call_soon_threadsafe(self._tell)
+                    except RuntimeError:  # the server has stopped
+                        return
+                    time.sleep(PAUSE_SECONDS)
+            time.sleep(1)
+
+
+async def wait(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(event.wait(), seconds)
+
+
+async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterator[bytes]:
+    """One board's stream. It ends when its token is revoked, or the database is away."""
+    told: dict[str, object] = {}
+    latest, heartbeat = 0, time.monotonic() + HEARTBEAT_SECONDS
+    with suppress(Refusal):
+        while not changes.is_closed:
+            change = changes.next
+            pulse = await gate.run(ReadPulse(latest), await gate.caller(request))
+            latest = pulse.latest
+            for name, data in {"revision": {"revision": latest}}.items():
+                if told.get(name) != data:
+                    told[name] = data
+                    yield b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))
+            await wait(change, heartbeat - time.monotonic())
+            if time.monotonic() >= heartbeat:
+                heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+                yield b": still here\n\n"

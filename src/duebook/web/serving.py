@@ -1,0 +1,65 @@
+"""Listening on the port, and stopping at once."""
+
+import asyncio
+import errno
+import socket
+from types import FrameType
+
+import uvicorn
+
+from duebook.book.book import Book
+from duebook.book.caller import Caller
+from duebook.book.errors import Refusal
+from duebook.book.text import quote
+from duebook.settings import Settings
+from duebook.web.app import build_app
+from duebook.web.gate import Gate
+from duebook.web.guard import Guard
+from duebook.web.live import Changes
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except (OSError, TypeError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            raise Refusal(
+                "PORT_TAKEN",
+                f"Port {port} is taken: by another `duebook serve`, by Mnemosyne OS (which also "
+                "uses 7799) or by another program. Stop that one, or pick another with --port.",
+            ) from None
+        raise Refusal(
+            "BAD_SETTING",
+            f"Cannot listen on {quote(host)}, port {port}: {error}. Check --host and --port.",
+        ) from None
+
+
+def urls_of(listener: socket.socket) -> tuple[str, str]:
+    """The address that is bound, and the one at which this machine reaches it."""
+    host, port = listener.getsockname()[:2]
+    host = f"[{host}]" if ":" in host else host
+    nearest = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}.get(host, host)
+    return f"http://{host}:{port}", f"http://{nearest}:{port}"
+
+
+class Server(uvicorn.Server):
+    def __init__(self, book: Book, settings: Settings, host: str, itself: Caller) -> None:
+        self._changes = Changes(book)
+        app = Guard(build_app(Gate(book, settings), self._changes, itself), host, settings.url)
+        super().__init__(
+            uvicorn.Config(
+                app,
+                log_config=None,
+                access_log=False,
+                server_header=False,
+                proxy_headers=False,
+                timeout_keep_alive=75,
+                timeout_graceful_shutdown=1,
+            )
+        )
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        """Open boards would otherwise hold the server up."""
+        self.should_exit = True
+        asyncio.get_running_loop().call_soon_threadsafe(self._changes.close)

@@ -1,7 +1,8 @@
 """One transaction. Every change to a record goes through here, and so into the history."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Generator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import Any, cast
@@ -134,9 +135,19 @@ class Work:
         """Delete a task and its notes, and blank them throughout the history."""
         self.delete("erased", self.find(Note, "task_id = ?", task.id))
         self.delete("erased", [task])
+        self.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, self.project_of(task))
         self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task.id)
         self._changes = [(*c[:5], None, None) if c[3] == task.id else c for c in self._changes]
         self.erased = True
+
+    @contextmanager
+    def rehearsal(self) -> Generator[None]:
+        """Keep nothing of what is written inside, which must be all that the command writes."""
+        counters = dict(self._counters)
+        self.db.run("SAVEPOINT rehearsal")
+        yield
+        self.db.run("ROLLBACK TO SAVEPOINT rehearsal")
+        self._changes, self._counters = [], counters
 
     def project_of(self, record: Record) -> int | None:
         """The project that a record belongs to, or None for what is the person's own."""

@@ -1,0 +1,94 @@
+"""Tasks as they stand in a file, before the book takes them in. Every format yields these."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from duebook.book.task_fields import CUT_AT, Priority
+from duebook.book.text import one_line, shorten
+
+
+class EntryNote(Struct):
+    text: str
+    author: str | None = None
+    at: str | None = None
+
+
+class Entry(Struct, omit_defaults=True):
+    """Nothing in it is cleaned or checked yet. Dates are in any form that people may type."""
+
+    text: str
+    where: str = ""
+    """Its place in the source, for messages: `line 12`."""
+    key: str = ""
+    """What `parent` and `after` call it."""
+    identity: str = ""
+    """What it is known by when its source is imported again. By default, its step and text."""
+    uid: str = ""
+    """Instead of `identity`, where the source is duebook itself."""
+    list_name: str | None = None
+    group: str = ""
+    description: str = ""
+    priority: Priority | None = None
+    tags: list[str] = []
+    due: str | None = None
+    alarm_minutes_before: int | None = None
+    color: str | None = None
+    pinned: bool = False
+    done: bool = False
+    archived: bool = False
+    created_at: str | None = None
+    done_at: str | None = None
+    parent: str | None = None
+    after: list[str] = []
+    notes: list[EntryNote] = []
+    extra: dict[str, Any] = {}
+    """The fields that have no home. They go into the description."""
+
+
+Links = Mapping[int, list[int]]
+"""From one entry to others, each by its place in the source."""
+
+
+def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, list[int]]]:
+    """Each place after all that it leads to, with those of its links that close no loop."""
+    seen: set[int] = set()
+    for start in starts:
+        if start in seen:
+            continue
+        seen.add(start)
+        # A chain may be far longer than Python's stack, so keep our own.
+        path = {start: iter(links.get(start, ()))}
+        while path:
+            place = next(reversed(path))
+            other = next(path[place], None)
+            if other is None:
+                kept = [it for it in links.get(place, ()) if it not in path]
+                path.popitem()
+                yield place, kept
+            elif other not in seen:
+                seen.add(other)
+                path[other] = iter(links.get(other, ()))
+
+
+def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int, str], Links]:
+    """Each entry's step, in the order of filing, and each parent's subtasks.
+
+    A family stands where its parent stood, in one step, with the parent last.
+    """
+    children: dict[int, list[int]] = {}
+    roots: list[int] = []
+    for place, entry in enumerate(entries):
+        parent = places.get(entry.parent or "")
+        (roots if parent is None else children.setdefault(parent, [])).append(place)
+    steps: dict[int, str] = {}
+    # Entries that are each other's parents have no root, and would otherwise be lost.
+    for root in (*roots, *children):
+        if root not in children:
+            steps[root] = entries[root].group
+        elif root not in steps:
+            step = entries[root].group or shorten(one_line(entries[root].text), CUT_AT["group"] - 1)
+            for place, _ in depth_first([root], children):
+                steps.setdefault(place, step)
+    return steps, children

@@ -1,0 +1,290 @@
+"""The rules of every import: what is new, where it goes, and what waits for what."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from contextlib import nullcontext
+from datetime import datetime, time
+from hashlib import sha256
+from typing import Any, cast
+
+from msgspec import Struct, field
+
+from duebook.book import waiting
+from duebook.book.command import Result, Write
+from duebook.book.dates import Moment, read_moment, stored
+from duebook.book.entries import Entry, EntryNote, Links, depth_first, families
+from duebook.book.errors import Refusal
+from duebook.book.lists import target_list
+from duebook.book.ordering import positions
+from duebook.book.records import Note, Task, TaskList
+from duebook.book.tables import to_json
+from duebook.book.task_fields import EMPTY, read_fields
+from duebook.book.text import one_line, paragraphs, plural, quote, shorten, some
+from duebook.book.work import Work
+
+TASKS_PER_WRITE = 5000
+REMARKS_SHOWN = 5
+PREVIEW_LIMIT = 200
+AS_GIVEN = ("text", "priority", "tags", "alarm_minutes_before", "color", "pinned")
+
+
+class Previewed(Struct):
+    text: str
+    list_name: str = field(name="list")
+    group: str
+    state: str
+
+
+class Imported(Result):
+    dry_run: bool = False
+    restored: bool = False
+    """An empty book was given a whole one, with its ids and history."""
+    tasks: int = 0
+    done: int = 0
+    archived: int = 0
+    notes: int = 0
+    dependencies: int = 0
+    events: int = 0
+    known: int = 0
+    """How many were in the book already, and were left as they are."""
+    lists: list[str] = []
+    remarks: dict[str, list[str]] = {}
+    """What did not come in as it was written: each reason, and what it concerns."""
+    preview: list[Previewed] = []
+    """In a dry run, the first tasks."""
+
+    def remark(self, reason: str, subject: str) -> None:
+        self.remarks.setdefault(reason, []).append(subject)
+
+    def sentences(self) -> list[str]:
+        states = [f"{n:,} {s}" for s, n in (("done", self.done), ("archived", self.archived)) if n]
+        tasks = plural(self.tasks, "task") + (f" ({', '.join(states)})" if states else "")
+        others = {"dependency link": self.dependencies, "note": self.notes, "event": self.events}
+        parts = [tasks] * bool(self.tasks) + [plural(n, noun) for noun, n in others.items() if n]
+        into = f" into {some([quote(name) for name in self.lists], 5)}" if self.lists else ""
+        verb = "Would import" if self.dry_run else "Imported"
+        if self.restored:
+            lines = [f"{verb} the whole book, with its ids and history: {', '.join(parts)}."]
+        elif parts:
+            lines = [f"{verb} {', '.join(parts)}{into}."]
+        else:
+            lines = ["Nothing new to import." if self.known else "No tasks were found to import."]
+        if self.known:
+            lines.append(f"Already in the book, and left unchanged: {self.known:,}.")
+        return lines + [f"{why}: {some(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()]
+
+
+class Import(Write[Imported], kw_only=True):
+    """One source, in one revision. A source that holds more than tasks extends `bring_in`."""
+
+    entries: list[Entry] = []
+    remarks: dict[str, list[str]] = {}
+    """What the reader left out, as in `Imported`."""
+    list_name: str | None = None
+    """The list for all the tasks, which is created if need be."""
+    dry_run: bool = False
+    progress: Callable[[int], None] | None = None
+    """Told each time that so many more entries are dealt with."""
+
+    def apply(self, work: Work) -> Imported:
+        remarks = {reason: list(subjects) for reason, subjects in self.remarks.items() if subjects}
+        result = Imported(dry_run=self.dry_run, remarks=remarks)
+        with work.rehearsal() if self.dry_run else nullcontext():
+            self.bring_in(work, result)
+        return result
+
+    def bring_in(self, work: Work, result: Imported) -> None:
+        _Filing(work, self, result).file()
+
+
+def digest(*parts: object) -> str:
+    return sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def _name(entry: Entry) -> str:
+    return f"{quote(entry.text, 40)} ({entry.where})"
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, cast(list[Any], value)))
+    return to_json(cast(object, value)) if isinstance(value, dict) else str(value).strip()
+
+
+def _describe(description: str, extra: dict[str, Any]) -> str:
+    """The description, then a line for each field that has no home: `Test strategy: …`."""
+    parts = [description] if description.strip() else []
+    for name, value in extra.items():
+        if value is not None and (words := _in_words(value)):
+            label = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).strip().capitalize()
+            parts.append(f"{label}:\n{words}" if "\n" in words else f"{label}: {words}")
+    return "\n\n".join(parts)
+
+
+class _Filing:
+    def __init__(self, work: Work, source: Import, result: Imported) -> None:
+        self.work = work
+        self.source = source
+        self.entries = source.entries
+        self.result = result
+        self.today = work.local(work.now)
+        self.ids: dict[int, int] = {}
+        """The task that stands for each entry, new or not, by the entry's place."""
+
+    def file(self) -> None:
+        work = self.work
+        # Where two entries have one key, it means the first.
+        places = {it.key: n for n, it in reversed(list(enumerate(self.entries))) if it.key}
+        steps, children = families(self.entries, places)
+        uids = self._find_new()
+        new = [place for place in steps if place in uids]
+        self.ids |= {place: work.new_id(Task) for place in new}
+        links = self._links(new, places, children)
+        homes = self._homes(new)
+        filed: list[Task] = []
+        for start in range(0, len(new), TASKS_PER_WRITE):
+            tasks: list[Task] = []
+            notes: list[Note] = []
+            for place in new[start : start + TASKS_PER_WRITE]:
+                entry, task_id = self.entries[place], self.ids[place]
+                try:
+                    fields = self._fields(entry, steps[place])
+                    notes += self._notes(entry.notes, task_id)
+                except Refusal as refusal:
+                    raise Refusal(refusal.code, f"{_name(entry)}: {refusal}") from None
+                after = [self.ids[other] for other in links.get(place, ())]
+                tasks.append(Task(task_id, uids[place], *homes[place], after=after, **fields))
+            work.insert("imported", tasks)
+            work.insert("imported", notes)
+            filed += tasks
+            self.result.notes += len(notes)
+            if self.source.progress:
+                self.source.progress(len(tasks))
+        self._close(filed)
+
+    def _find_new(self) -> dict[int, str]:
+        """The uid of each entry that the caller does not have yet, by its place."""
+        rows = self.work.db.rows(
+            "SELECT uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
+            "UNION ALL SELECT uid, NULL, project_id FROM erased"
+        )
+        here = self.work.view.project_id
+        known = {uid: task for uid, task, owner in rows if here is None or owner in (here, None)}
+        elsewhere = {row[0] for row in rows} - known.keys()
+        seen: Counter[str] = Counter()
+        uids: dict[int, str] = {}
+        for place, entry in enumerate(self.entries):
+            if not one_line(entry.text):
+                self.result.remark("Left out, for having no text", entry.where)
+                continue
+            uid = entry.uid
+            if not re.fullmatch(r"[0-9a-f]{32}", uid):
+                uid = digest(uid or entry.identity or (entry.group, entry.text))
+            seen[uid] += 1
+            if seen[uid] > 1:
+                uid = digest(uid, seen[uid])
+            # Another project may have the same source, or have had it. A uid is for one task.
+            if rows and ((own := digest(uid, "in", here)) in known or uid in elsewhere):
+                uid = own
+            if uid not in known:
+                uids[place] = uid
+            elif known[uid] is None:
+                self.result.remark("Left out, for having been deleted for good", entry.where)
+            else:
+                self.ids[place] = known[uid]
+                self.result.known += 1
+        return uids
+
+    def _links(self, new: list[int], places: dict[str, int], children: Links) -> Links:
+        """What each new entry waits for, less the links that lead nowhere or close a loop."""
+        wanted: dict[int, list[int]] = {}
+        for place in new:
+            entry = self.entries[place]
+            for key in entry.after:
+                if key not in places:
+                    subject = f"{_name(entry)} on {quote(key, 40)}"
+                    self.result.remark("Dependency left out, as it is not in the source", subject)
+            others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
+            if others:
+                wanted[place] = [other for other in dict.fromkeys(others) if other in self.ids]
+        # Parents first, so that it is a subtask's link to its parent that gives way.
+        links = dict(depth_first([*reversed([p for p in new if p in children]), *wanted], wanted))
+        for place, others in wanted.items():
+            for other in sorted(set(others).difference(links[place])):
+                subject = f"{_name(self.entries[place])} on {_name(self.entries[other])}"
+                self.result.remark("Dependency left out, as it would close a loop", subject)
+        return links
+
+    def _homes(self, new: list[int]) -> dict[int, tuple[int, str]]:
+        """The list and the position of each new entry."""
+        lists: dict[str | None, TaskList] = {}
+        members: defaultdict[int, list[int]] = defaultdict(list)
+        for place in new:
+            name = self.source.list_name or self.entries[place].list_name or None
+            if name not in lists:
+                lists[name] = target_list(self.work, name, create=True)[0]
+            members[lists[name].id].append(place)
+        homes: dict[int, tuple[int, str]] = {}
+        for list_id, places in members.items():
+            keys = positions(self.work, list_id, None, [self.ids[place] for place in places])
+            homes |= {place: (list_id, key) for place, key in zip(places, keys, strict=True)}
+        return homes
+
+    def _fields(self, entry: Entry, step: str) -> dict[str, Any]:
+        extra, due = entry.extra, self._moment(entry.due)
+        if entry.due and not due:
+            extra = {**extra, "due": entry.due}
+            reason = "Kept in the description, as it is no single date such as 2027-05-04"
+            self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
+        given = {name: it for name in AS_GIVEN if (it := getattr(entry, name)) != EMPTY.get(name)}
+        given |= {"group": step, "description": _describe(entry.description, extra)}
+        return {
+            **read_fields(self.work, given)[0],
+            "due": due and stored(due),
+            "done": entry.done,
+            "archived": entry.archived,
+            "created_at": self._time(entry.created_at),
+            "done_at": self._time(entry.done_at) if entry.done else None,
+        }
+
+    def _notes(self, notes: list[EntryNote], task_id: int) -> list[Note]:
+        return [
+            Note(
+                self.work.new_id(Note),
+                task_id,
+                shorten(one_line(note.author or ""), 80) or self.work.caller.who,
+                self._time(note.at),
+                text,
+            )
+            for note in notes
+            if (text := paragraphs(note.text, "note"))
+        ]
+
+    def _moment(self, text: str | None) -> Moment | None:
+        try:
+            return read_moment(text, self.today) if text else None
+        except Refusal:
+            return None
+
+    def _time(self, text: str | None) -> int:
+        """In epoch milliseconds. What the source does not date happens now."""
+        moment = self._moment(text)
+        if moment and not isinstance(moment, datetime):
+            moment = datetime.combine(moment, time(), self.work.zone)
+        return max(0, round(moment.timestamp() * 1000)) if moment else self.work.now
+
+    def _close(self, tasks: list[Task]) -> None:
+        view, result = self.work.view, self.result
+        names = {it: view.address(view.lists[it]) for it in dict.fromkeys(t.list_id for t in tasks)}
+        # The order of steps is one more way to wait, which `_links` does not see.
+        if any(view.lists[list_id].steps_in_order for list_id in names):
+            waiting.check_tasks(self.work, [task for task in tasks if task.after])
+        result.lists = list(names.values())
+        result.tasks = len(tasks)
+        result.archived = sum(task.archived for task in tasks)
+        result.done = sum(task.done and not task.archived for task in tasks)
+        result.dependencies = sum(len(task.after) for task in tasks)
+        for task in tasks[: PREVIEW_LIMIT if result.dry_run else 0]:
+            state = "archived" if task.archived else "done" if task.done else "open"
+            result.preview.append(Previewed(task.text, names[task.list_id], task.group, state))

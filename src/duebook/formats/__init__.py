@@ -1,0 +1,63 @@
+"""The formats that duebook reads and writes, each in a module that is loaded when needed.
+
+A reader is `read(text) -> Import`. A writer is `write(run, project) -> str`, where `run` applies
+a command as the caller and `project` is a project's name, or `none` for the whole book.
+"""
+
+import re
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import PurePath
+from typing import Any
+
+from duebook.book.errors import Refusal
+from duebook.book.importing import Import
+from duebook.book.projects import NO_PROJECT
+from duebook.book.text import quote
+from duebook.formats.reading import text_of
+
+Run = Callable[[Any], Any]
+
+READERS = {
+    "markdown": "markdown",
+}
+WRITERS = {
+    "markdown": "markdown",
+}
+"""Both give the module for each format's name."""
+
+ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
+SIGNS = [
+    ("markdown", r"\.(md|markdown)", ""),
+]
+"""How a format is recognised: by the file's ending and its first text. The first match wins."""
+SIGN_LENGTH = 100_000
+
+
+def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
+    """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
+    text = text_of(data)
+    format_name = format_name or _recognise(name, text[:SIGN_LENGTH])
+    return _module(READERS, format_name).read(text)
+
+
+def write_file(run: Run, format_name: str, project: str | None = None) -> str:
+    """The whole book, or one project alone."""
+    return _module(WRITERS, format_name).write(run, project or NO_PROJECT)
+
+
+def _recognise(name: str, start: str) -> str:
+    ending = PurePath(name).suffix.lower()
+    for format_name, endings, sign in SIGNS:
+        if re.fullmatch(endings, ending) and re.match(sign, start, re.DOTALL | re.IGNORECASE):
+            return format_name
+    raise Refusal(
+        "UNKNOWN_FORMAT",
+        f"Its format was not recognised from line 1 on. Name one of: {', '.join(READERS)}.",
+    )
+
+
+def _module(modules: dict[str, str], name: str) -> Any:
+    if name not in modules:
+        raise Refusal("UNKNOWN_FORMAT", f"{quote(name)} is not one of: {', '.join(modules)}.")
+    return import_module(f"{__name__}.{modules[name]}")

@@ -1,0 +1,21 @@
+"""What the writers of plain formats share."""
+
+from duebook.book.listing import ListTasks
+from duebook.book.projects import NO_PROJECT
+from duebook.book.shown import ShownTask
+from duebook.formats import Run
+
+
+def tasks_of(run: Run, project: str, *, archived: bool = False) -> list[ShownTask]:
+    """The open and done tasks, or the archived ones. A project's leave out the person's own."""
+    page = run(ListTasks(project=project, include_done=True, archived=archived))
+    return [task for task in page.tasks if page.project in (None, task.project)]
+
+
+def list_of(task: ShownTask, project: str) -> str:
+    """Across projects, `In progress` alone would not say which list is meant."""
+    return (
+        f"{task.project}/{task.list_name}"
+        if task.project and project == NO_PROJECT
+        else task.list_name
+    )

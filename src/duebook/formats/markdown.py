@@ -1,0 +1,153 @@
+"""Markdown plans: checkbox items are tasks, and headings are steps.
+
+Lines are scanned rather than parsed, which is many times faster and keeps descriptions as written.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from textwrap import dedent
+
+from duebook.book.entries import Entry
+from duebook.book.importing import Import
+from duebook.formats import Run
+from duebook.formats.exporting import list_of, tasks_of
+
+FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
+BULLET = r"([\s>]*)(?:[-*+]|\d{1,9}[.)])\s+"
+CHECKBOX = re.compile(rf"{BULLET}\[([ xX~/-]?)\](?:\*?\s+|$|(?=\w))(.*)")
+PLAIN_ITEM = re.compile(rf"(?=\S){BULLET}()(.*)")
+HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
+RULE = re.compile(r" {0,3}([-*_=])(?: *\1){2,}\s*$")
+FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+NUMBER = re.compile(r"(T\d+|\d+(?:\.\d+)*)[.:]?\s")
+DEPENDS = re.compile(r"depends on:? ((?:T\d+(?:,? and |, ?)?)+)", re.IGNORECASE)
+
+Headings = tuple[tuple[int, str], ...]
+"""The headings above a line, outermost first, each with its level."""
+
+
+def read(text: str) -> Import:
+    """A file with no checkbox at all has its outermost list items taken as tasks."""
+    lines = list(_lines(text))
+    has_boxes = any(CHECKBOX.match(line) for _, line, literal in lines if not literal)
+    item = CHECKBOX if has_boxes else PLAIN_ITEM
+    found: list[tuple[Entry, Headings, list[str]]] = []
+    headings: Headings = ()
+    above: list[tuple[int, Entry, list[str]]] = []
+    """The items that the next line may belong to, each with its indent and its lines."""
+    outside: list[str] = []
+    for number, line, literal in lines:
+        indent = len(line) - len(line.lstrip())
+        if not literal and RULE.match(line):
+            above.clear()
+        elif not literal and (match := item.match(line)):
+            while above and above[-1][0] + 1 >= len(match[1]):
+                above.pop()
+            entry = _entry(match[2], match[3].strip(), f"line {number}")
+            entry.parent = above[-1][1].key if above else None
+            above.append((len(match[1]), entry, []))
+            found.append((entry, headings, above[-1][2]))
+        elif not literal and (match := HEADING.match(line)):
+            level = len(match[1])
+            headings = (*(it for it in headings if it[0] < level), (level, match[2].rstrip("# ")))
+            above.clear()
+        elif above:
+            while line.strip() and not literal and len(above) > 1 and above[-1][0] >= indent:
+                above.pop()
+            above[-1][2].append(line)
+        elif line.strip():
+            outside.append(f"line {number}")
+    _finish(found)
+    entries = [entry for entry, _, _ in found]
+    return Import(entries=entries, remarks={"Left out, as it is under no task": outside})
+
+
+def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
+    """Each line with its number, and whether it is inside code. Comments are left out."""
+    front = FRONT_MATTER.match(text)
+    lines = text.expandtabs(4).split("\n")
+    skipped = front[0].count("\n") if front else 0
+    fence, in_comment = "", False
+    for number, line in enumerate(lines[skipped:], skipped + 1):
+        if fence:
+            if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
+                fence = ""
+            yield number, line, True
+        elif in_comment or line.lstrip().startswith("<!--"):
+            in_comment = "-->" not in line
+        elif match := FENCE.match(line):
+            fence = match[1]
+            yield number, line, True
+        elif line[:1].isalnum() and _is_underlined(lines, number):
+            yield number, f"{'#' if lines[number][0] == '=' else '##'} {line}", False
+        else:
+            yield number, line, False
+
+
+def _is_underlined(lines: list[str], number: int) -> bool:
+    below = lines[number].rstrip() if number < len(lines) else ""
+    return bool(re.fullmatch(r"={3,}|-{3,}", below)) and not re.match(BULLET, lines[number - 1])
+
+
+def _entry(mark: str, text: str, where: str) -> Entry:
+    entry = Entry(text, where, key=where, done=mark in ("x", "X"))
+    # Kiro, whose tasks are numbered, writes [-] for "in progress". Elsewhere it means "dropped".
+    if (mark == "-" and not NUMBER.match(text)) or re.fullmatch(r"~~[^~]+~~", text):
+        entry.archived = True
+    elif mark.strip() and not entry.done:
+        entry.extra["marked"] = f"[{mark}]"
+    return entry
+
+
+def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
+    """Give each entry its step, its description, and the links that its number implies."""
+    sections = {headings for _, headings, _ in found}
+    uses = Counter(headings[-1][1] for headings in sections if headings)
+    numbered: dict[str, Entry] = {}
+    for entry, headings, lines in found:
+        names = [name for _, name in headings]
+        # A heading such as "Goals" that comes back under each phase says too little alone.
+        entry.group = " / ".join(names[-2 if names and uses[names[-1]] > 1 else -1 :])
+        entry.description = dedent("\n".join(lines)) if lines else ""
+        # Words alone, so that ticking a heading with ✅ does not make its tasks new.
+        entry.identity = " ".join(re.findall(r"\w+", " ".join([*names, entry.text])))
+        if match := NUMBER.match(entry.text):
+            parent = numbered.get(match[1].rpartition(".")[0])
+            if parent and parent.group == entry.group:
+                entry.parent = entry.parent or parent.key
+            numbered[match[1]] = entry
+    for entry, _, _ in found if numbered else ():
+        for name in re.findall(r"T\d+", " ".join(DEPENDS.findall(entry.text))):
+            entry.after.append(numbered[name].key if name in numbered else name)
+
+
+def write(run: Run, project: str) -> str:
+    lines: list[str] = []
+    for (name, _), tasks in groupby(
+        tasks_of(run, project), lambda t: (list_of(t, project), t.list_key)
+    ):
+        for place, (step, members) in enumerate(groupby(tasks, lambda task: task.group)):
+            # Tasks in no step stand under their list's name.
+            lines += [f"# {name}", ""] if place == 0 or not step else []
+            lines += [f"## {step}", ""] if step else []
+            for task in members:
+                lines.append(f"- [{'x' if task.done else ' '}] {task.text}")
+                facts = {"Due": task.due, "Priority": task.priority, "Tags": ", ".join(task.tags)}
+                parts = [f"{label}: {value}" for label, value in facts.items() if value]
+                parts += [task.description] if task.description else []
+                parts += [f"Note by {it.author}, {it.at:%Y-%m-%d}: {it.text}" for it in task.notes]
+                lines += _under_an_item("\n\n".join(parts))
+            lines.append("")
+    return "\n".join(lines)
+
+
+def _under_an_item(text: str) -> list[str]:
+    """A description that would be read as more tasks or steps, or hide some, is set as code."""
+    lines = text.split("\n") if text else []
+    marked = (CHECKBOX, HEADING, RULE, FENCE)
+    if "<!--" in text or any(pattern.match(line) for line in lines for pattern in marked):
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`*", text))))
+        lines = [fence, *lines, fence]
+    return [f"  {line}".rstrip() for line in ["", *lines]] if lines else []

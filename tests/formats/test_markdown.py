@@ -1,0 +1,66 @@
+from duebook.formats import read_file
+
+PLAN = """\
+---
+tags:
+  - not a task
+---
+# Shop
+
+Why we do it.
+
+## Build ✅
+
+- [ ] 1. Checkout
+- [x] 1.1 Basket
+  Keep it in the session.
+  ```
+  - [ ] only an example
+  ```
+- [-] 1.2 Payment
+<!--
+- [ ] commented out
+-->
+
+Ship
+----
+
+* [ ] T001 Announce (depends on T002)
+\t* [X] Write the post
+* [-] Print flyers
+* [ ] T002 Deploy
+"""
+
+
+def test_a_plan_comes_in_once_as_one_revision(machine, book):
+    (machine.home / "plan.md").write_text(PLAN, "utf-8")
+    assert "Would import 7 tasks" in machine.run("import", "plan.md", "--list", "Shop", "--dry-run")
+    assert len(book.lists()) == 3
+    assert not book.log()
+    summary = machine.run("import", "plan.md", "--list", "Shop")
+    assert 'Imported 7 tasks (2 done, 1 archived), 4 dependency links into "Shop".' in summary
+    assert "under no task: line 7." in summary
+    tasks = book.tasks(include_done=True)
+    assert [(t.id, t.group, t.text, t.done, t.after) for t in tasks] == [
+        ("t1", "Build ✅", "1.1 Basket", True, []),
+        ("t2", "Build ✅", "1.2 Payment", False, []),
+        ("t3", "Build ✅", "1. Checkout", False, ["t1", "t2"]),
+        ("t4", "Ship", "Write the post", True, []),
+        ("t5", "Ship", "T001 Announce (depends on T002)", False, ["t4", "t7"]),
+        ("t7", "Ship", "T002 Deploy", False, []),
+    ]
+    assert tasks[0].description == "Keep it in the session.\n```\n- [ ] only an example\n```"
+    assert "Nothing new" in machine.run(
+        "import", "-", "--format", "markdown", stdin=PLAN.replace(" ✅", "")
+    )
+    machine.run("undo")
+    assert not book.tasks(include_done=True)
+    assert len(book.lists()) == 3
+
+
+def test_a_list_without_checkboxes_is_a_plan():
+    entries = read_file("TODO.md", b"# Soon\n1. Paint\n   - two coats\n2. Dry\n").entries
+    assert [(e.group, e.text, e.description) for e in entries] == [
+        ("Soon", "Paint", "- two coats"),
+        ("Soon", "Dry", ""),
+    ]

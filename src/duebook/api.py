@@ -1,24 +1,29 @@
 """The Python door. Methods take the arguments of the MCP tools, and give typed results."""
 
 from collections.abc import Mapping, Sequence
+from datetime import date
 from typing import Any
 
+from duebook.book.agenda import ListEvents, ReadAgenda, ShownEvent
 from duebook.book.book import Book
 from duebook.book.caller import Caller
 from duebook.book.checklists import ReadChecklist, Todo, TodosWritten, WriteChecklist
-from duebook.book.command import Command, T
+from duebook.book.command import Batch, Command, T
 from duebook.book.decoding import decode
 from duebook.book.filing import AddTasks, Filed
 from duebook.book.history import ReadLog, ShownRevision
 from duebook.book.listing import ListTasks
 from duebook.book.lists import ChangeLists, ListsChanged, ShowLists, ShownList
 from duebook.book.next_task import NextTask
+from duebook.book.scheduling import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
+from duebook.book.series import Occurrence
 from duebook.book.shown import ShownTask
 from duebook.book.undo import Undo, Undone
 from duebook.book.updating import TasksChanged, UpdateTasks
 from duebook.settings import Settings
 
 Fields = Mapping[str, Any]
+When = str | date | None
 
 
 class OpenBook(Book):
@@ -52,6 +57,25 @@ class OpenBook(Book):
     def update_lists(self, ops: Sequence[Fields], **options: Any) -> ListsChanged:
         """Apply the operations of `backlog_categories`."""
         return self.call(ChangeLists, ops=ops, **options)
+
+    def add_events(self, events: Fields | Sequence[Fields], **options: Any) -> EventsAdded:
+        """Put events on the agenda, as `agenda_add` does."""
+        return self.call(AddEvents, events=events, **options)
+
+    def agenda(self, start: When = None, to: When = None, **options: Any) -> list[Occurrence]:
+        """Each occurrence and due task in a window, by default the seven days from today."""
+        return self.call(ReadAgenda, **{"from": start, "to": to, **options}).occurrences
+
+    def events(self, start: When = None, to: When = None, **options: Any) -> list[ShownEvent]:
+        """Each event or series once, as `agenda_list` gives them."""
+        return self.call(ListEvents, **{"from": start, "to": to, **options}).events
+
+    def update_events(self, changes: Fields | Sequence[Fields]) -> Batch:
+        """Apply the changes of `agenda_update`. Each has its own outcome."""
+        return self.call(UpdateEvents, changes=changes)
+
+    def remove_events(self, event_ids: str | Sequence[str], occurrence: When = None) -> Batch:
+        return self.call(RemoveEvents, event_ids=event_ids, occurrence=occurrence)
 
     def todo_read(self, **options: Any) -> list[Todo]:
         return self.call(ReadChecklist, **options).todos

@@ -2,6 +2,8 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo
 
 from duebook.book.errors import Refusal
 from duebook.book.text import quote, search_key
@@ -42,10 +44,13 @@ _WEEKDAY_NAMES = {
 _CLOCK = re.compile(r"(?:^|[ ,]+)(?:at )?(\d{1,2})(?:[:h](\d\d)|h|(?= ?[ap]m)) ?([ap]m)?$")
 
 
-def read_moment(text: str, now: datetime) -> Moment:
-    """The day or instant that `text` names. A time with no offset is in the zone of `now`."""
+def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
+    """The day or instant that `text` names.
+
+    A time with no offset is in the zone of `now`, and one with no day is on `day`, or else today.
+    """
     try:
-        moment = _read(" ".join(search_key(text[:100]).split()), now)
+        moment = _read(" ".join(search_key(text[:100]).split()), now, day or now.date())
         if not FIRST_YEAR <= moment.year <= LAST_YEAR:
             raise ValueError
     except (ValueError, OverflowError, OSError):
@@ -55,6 +60,23 @@ def read_moment(text: str, now: datetime) -> Moment:
     if isinstance(moment, datetime) and moment.tzinfo is None:
         return moment.replace(tzinfo=now.tzinfo)
     return moment
+
+
+def read_zone(name: str) -> ZoneInfo:
+    """An IANA zone, in any case."""
+    if zone := _zone_names().get(name.strip().lower().replace(" ", "_")):
+        return ZoneInfo(zone)
+    raise Refusal(
+        "BAD_ZONE", f"{quote(name)} is no time zone. Write it as Europe/Paris, Asia/Tokyo or UTC."
+    )
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    from importlib.resources import files
+
+    # The package's list is the same on every machine that shares the book.
+    return {name.lower(): name for name in (files("tzdata") / "zones").read_text("utf-8").split()}
 
 
 def stored(moment: Moment) -> str:
@@ -68,6 +90,10 @@ def from_iso(text: str) -> Moment:
     return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)
 
 
+def day_of(moment: Moment) -> date:
+    return moment.date() if isinstance(moment, datetime) else moment
+
+
 def from_epoch(milliseconds: int, zone: tzinfo) -> datetime:
     return datetime.fromtimestamp(milliseconds // 1000, zone)
 
@@ -78,7 +104,14 @@ def with_weekday(moment: Moment) -> str:
     return f"{WEEKDAYS[moment.weekday()][:3].title()} {moment:%Y-%m-%d}{clock}"
 
 
-def _read(text: str, now: datetime) -> Moment:
+def span(start: Moment, end: Moment | None) -> str:
+    """`Tue 2027-01-05 16:00-17:00`, with the end's day only where it differs."""
+    if isinstance(end, datetime) and end.date() == day_of(start):
+        return f"{with_weekday(start)}-{end:%H:%M}"
+    return with_weekday(start) + (f" to {with_weekday(end)}" if end else "")
+
+
+def _read(text: str, now: datetime, day: date) -> Moment:
     if re.fullmatch(r"\d{11,14}(\.0+)?", text):
         return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
     if re.match(r"\d{4}-?\d\d-?\d\d[t ]\d\d", text) and not text.endswith("m"):
@@ -91,7 +124,8 @@ def _read(text: str, now: datetime) -> Moment:
         if not 1 <= hour <= 12:
             raise ValueError
         hour = hour % 12 + (12 if clock[3] == "pm" else 0)
-    day = _read_day(text[: clock.start()] or "today", now.date())
+    if clock.start():
+        day = _read_day(text[: clock.start()], now.date())
     return datetime.combine(day, time(hour, minute))
 
 

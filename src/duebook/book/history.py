@@ -1,5 +1,6 @@
 """Reading the history: who changed what, and when."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -7,7 +8,7 @@ from msgspec import Struct, convert, json, to_builtins
 
 from duebook.book.caller import author
 from duebook.book.command import Command, Result
-from duebook.book.records import TRACKED, Checklist, Record, Revision, TaskList
+from duebook.book.records import TRACKED, Checklist, Event, Record, Revision, TaskList
 from duebook.book.tables import marks
 from duebook.book.text import one_line, quote, shorten
 from duebook.book.view import task_number
@@ -153,7 +154,7 @@ def _show(work: Work, change: Change) -> ShownChange:
     if old and new:
         record = _last_known(work, change)
         record = record and convert({**to_builtins(record), **new}, change.kind)
-        detail = _detail(work, change.action, new) if change.kind is not Checklist else ""
+        detail = _detail(work, change, new) if change.kind is not Checklist else ""
     elif whole := old or new:
         record = convert(whole, change.kind)
     title = work.view.label(record) if isinstance(record, TaskList) else record and record.title
@@ -169,7 +170,16 @@ def _show(work: Work, change: Change) -> ShownChange:
     )
 
 
-def _detail(work: Work, action: str, new: dict[str, Any]) -> str:
+def _detail(work: Work, change: Change, new: dict[str, Any]) -> str:
     if target := work.get(TaskList, new.get("list_id")):
         return f"to {quote(work.view.label(target))}"
-    return ", ".join(new) if action in ("edited", "reverted") else ""
+    return in_words(change.kind, new) if change.action in ("edited", "reverted") else ""
+
+
+def in_words(kind: type[Record], fields: Iterable[str]) -> str:
+    """Stored fields, by the names that people know."""
+    words = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
+    if kind is Event:
+        words = {"name": "title", "length": "end", "zone": "timezone"}
+        words |= dict.fromkeys(("extra", "skipped", "changed"), "occurrences")
+    return ", ".join(dict.fromkeys(words.get(it, it) for it in fields if it not in kind.derived))

@@ -144,6 +144,44 @@ class Item(Record, frozen=True):
         return {**self.fields, "status": self.status}
 
 
+class Event(Record, frozen=True):
+    table = "events"
+    noun = "event"
+    prefix = "e"
+    derived = ("until", "first_at", "last_at")
+
+    uid: str
+    name: str
+    start: str
+    """A day, or a wall-clock time in `zone`. It has an offset only in an hour's second passing."""
+    zone: str | None = None
+    """None for an all-day event."""
+    length: int = 0
+    """In seconds."""
+    location: str = ""
+    description: str = ""
+    alarm_minutes_before: int | None = None
+    recurrence: str | None = None
+    extra: list[str] = []
+    """The keys of occurrences besides those of the rule."""
+    skipped: list[str] = []
+    changed: dict[str, dict[str, Any]] = {}
+    """By key, the fields in which an occurrence differs from the series."""
+    until: str | None = None
+    """The wall-clock time after which the rule gives nothing."""
+    first_at: int = 0
+    last_at: int = 0
+    """All occurrences lie between these two, wherever the reader is."""
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    @property
+    def is_series(self) -> bool:
+        return bool(self.recurrence or self.extra)
+
+
 class Session(Record, frozen=True):
     table = "sessions"
     noun = "session"
@@ -175,6 +213,6 @@ class Revision(Record, frozen=True):
 
 
 TRACKED: dict[str, type[Record]] = {
-    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, Item)
+    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, Item, Event)
 }
 """The records whose changes go into the history, by the name that it gives them."""

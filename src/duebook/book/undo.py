@@ -1,6 +1,5 @@
 """Reversing a revision with a new one, where that destroys nobody's later work."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from msgspec import convert, structs
@@ -9,11 +8,19 @@ from duebook.book import waiting
 from duebook.book.command import Result, Write
 from duebook.book.derived import Pair
 from duebook.book.errors import Refusal
-from duebook.book.history import Change, ShownRevision, changes_of, latest_revision, show_revision
+from duebook.book.history import (
+    Change,
+    ShownRevision,
+    changes_of,
+    in_words,
+    latest_revision,
+    show_revision,
+)
 from duebook.book.lists import check_name
 from duebook.book.records import (
     TRACKED,
     Checklist,
+    Event,
     Item,
     Note,
     Project,
@@ -22,6 +29,7 @@ from duebook.book.records import (
     Task,
     TaskList,
 )
+from duebook.book.series import settled
 from duebook.book.tables import rows_among
 from duebook.book.text import name_key, quote
 from duebook.book.work import Work
@@ -98,7 +106,7 @@ class Undo(Write[Undone]):
 
 
 def _conflict(record: Record, what: str) -> Refusal:
-    parts = [record.noun, record.public_id if isinstance(record, Task) else ""]
+    parts = [record.noun, record.public_id if isinstance(record, Task | Event) else ""]
     name = " ".join(filter(None, [*parts, record.title and quote(record.title)]))
     return Refusal("UNDO_CONFLICT", f"The {name} {what}.")
 
@@ -109,6 +117,7 @@ def _reverse(work: Work, changes: list[Change]) -> list[str]:
         kind: _wind_back(work, kind, [change for change in changes if change.kind is kind])
         for kind in TRACKED.values()
     }
+    plans[Event] = [(now, then and settled(then)) for now, then in plans[Event]]
     # Parents are written before their children, and deleted after them.
     for pairs in plans.values():
         work.save("brought back", [(now, then) for now, then in pairs if not now])
@@ -155,14 +164,9 @@ def _wind_back(work: Work, kind: type[Record], changes: list[Change]) -> list[Pa
             then = change.new if change.old else structs.asdict(convert(change.new, kind))
             later = [n for n in then if n not in kind.derived and getattr(record, n) != then[n]]
             if later and not (kind is Checklist and change.old is None):
-                raise _conflict(record, f"has been changed since ({_in_words(later)})")
+                raise _conflict(record, f"has been changed since ({in_words(kind, later)})")
             state[change.record_id] = structs.replace(record, **change.old) if change.old else None
     return [(current.get(key), then) for key, then in state.items() if current.get(key) != then]
-
-
-def _in_words(fields: Sequence[str]) -> str:
-    words = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
-    return ", ".join(dict.fromkeys(words.get(name, name) for name in fields))
 
 
 def _check_tasks(work: Work, pairs: list[Pair]) -> None:
@@ -188,6 +192,8 @@ def _check_fits(work: Work, now: Record | None, then: Record) -> None:
             others = [p for p in work.view.projects.by_id.values() if p.id != then.id]
             if any(name_key(other.name) == name_key(then.name) for other in others):
                 raise _conflict(then, "would have the name of another")
+        case Event() if not now and len(work.find(Event, "uid = ?", then.uid)) > 1:
+            raise _conflict(then, "has been imported again since")
         case Note() if not work.get(Task, then.task_id):
             raise _conflict(then, "belongs to a task that is gone")
         case Checklist() if len(work.find(Checklist, "session_id = ?", then.session_id)) > 1:

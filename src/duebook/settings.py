@@ -73,6 +73,10 @@ class Settings:
             )
         return match[1].removesuffix(":443" if match[1].startswith("https") else ":80")
 
+    @property
+    def token_file(self) -> Path:
+        return self.home / "token"
+
     @cached_property
     def token(self) -> str:
         """The owner's token for the server. Unless one is set, it is made once and kept."""
@@ -80,7 +84,7 @@ class Settings:
             return given
         from secrets import token_urlsafe
 
-        path = self.home / "token"
+        path = self.token_file
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
         if not path.read_text("utf-8").strip():

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import json
 
-from duebook.book import sessions
+from duebook.book import access, sessions
 from duebook.book.caller import Caller
 from duebook.book.command import Command, Result, T
 from duebook.book.errors import Refusal
@@ -39,10 +39,14 @@ class Book:
 
     def run(self, command: Command[T], caller: Caller) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written."""
+        unread = access.check(command, caller)
         caller = sessions.in_session(caller, getattr(command, "session", None))
         with self._work(caller, command.project, command.writes()) as work:
             needs_renewal = command.renews_session and sessions.greet(work)
-            result = _apply_once(command, work)
+            with access.withholding(unread):
+                result = _apply_once(command, work)
+            if unread:
+                access.withhold(result, unread)
             if work.caller.session != caller.session:
                 result.new_session = work.caller.session
         if needs_renewal:

@@ -7,6 +7,8 @@ from duebook.book.repository import Repository
 OWNER = "owner"
 STDIO_LEASE = 120
 DEFAULT_LEASE = 3600
+SCOPES = ("todo:read", "todo:write", "agenda:read", "agenda:write")
+TODO_READ, TODO_WRITE, AGENDA_READ, AGENDA_WRITE = SCOPES
 
 
 class Grant(Struct, frozen=True):
@@ -16,7 +18,7 @@ class Grant(Struct, frozen=True):
     project_id: int | None = None
     """The one project in sight, or None for all of them."""
     personal: bool = False
-    """The owner's own lists and the agenda are in sight too."""
+    """The owner's own lists are in sight too."""
 
 
 class Caller(Struct, frozen=True, kw_only=True):
@@ -38,6 +40,9 @@ class Caller(Struct, frozen=True, kw_only=True):
     """It calls over the network, so this process's working folder is not its own."""
     grant: Grant | None = None
     """None for the owner, who may do anything."""
+
+    def may(self, scope: str) -> bool:
+        return self.grant is None or scope in self.grant.scopes
 
 
 def author(who: str, client: str, agent: bool) -> str:

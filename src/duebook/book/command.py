@@ -20,6 +20,8 @@ class Result(Struct, kw_only=True):
     """The handle given to a caller that needed a session and had none."""
     request_id_reused: bool = False
     """This is the answer to an earlier, different request with the same `request_id`."""
+    notice: str | None = None
+    """Something that the person should know, whatever the command was."""
 
 
 T = TypeVar("T", bound=Result)

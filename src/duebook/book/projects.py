@@ -20,12 +20,21 @@ if TYPE_CHECKING:
 UNSAVED = 0
 """The id of a project, and of its first list, before anything is written to it."""
 NO_PROJECT = "none"
+NAME_LIMIT = 120
+ABSOLUTE = r"[/\\~]|file:/|[a-zA-Z]:[/\\]"
 
 
 class Projects:
     def __init__(self, work: Work) -> None:
         self.work = work
         self.by_id = {project.id: project for project in work.find(Project, "TRUE ORDER BY id")}
+        """To a caller that is granted one project, no other exists."""
+        grant = work.caller.grant
+        self._only = (
+            self.survivor(self.by_id[grant.project_id]) if grant and grant.project_id else None
+        )
+        if self._only:
+            self.by_id = {n: p for n, p in self.by_id.items() if self.survivor(p) == self._only}
 
     def live(self) -> list[Project]:
         return [project for project in self.by_id.values() if project.merged_into is None]
@@ -39,11 +48,12 @@ class Projects:
         if project := self.named(name):
             return project
         names = [project.name for project in self.live()]
+        otherwise = f', give a repository\'s folder, or say "{NO_PROJECT}"'
         raise Refusal(
             "PROJECT_NOT_FOUND",
             f"No project or git repository is called {quote(name)}. Projects that exist: "
-            f"{some([quote(name) for name in names]) or 'none yet'}. Name one of them, give a "
-            f'repository\'s folder, or say "{NO_PROJECT}".',
+            f"{some([quote(name) for name in names]) or 'none yet'}. "
+            f"Name one of them{'' if self.work.caller.grant else otherwise}.",
             projects=names,
         )
 
@@ -60,21 +70,32 @@ class Projects:
         caller = self.work.caller
         standing = caller.project and one_line(caller.project)
         name = (asked and one_line(asked)) or standing
+        if self._only:
+            return self.require(name) if name and name_key(name) != NO_PROJECT else self._only
         if not name:
             return caller.repository and self._of_repository(caller.repository)
+        return self.chosen(name, may_create=name_key(name) == name_key(standing or ""))
+
+    def chosen(self, name: str, *, may_create: bool) -> Project | None:
+        """The project that a name or a folder means."""
+        caller = self.work.caller
         if name_key(name) == NO_PROJECT:
             return None
         if project := self.named(name):
             return project
-        if re.match(r"[/\\~.]|file:|[a-zA-Z]:[/\\]", name):
-            if repository := find_repository(name):
+        if re.match(rf"{ABSOLUTE}|\.|file:", name):
+            # This disk is the owner's, and this working folder nobody's but a local caller's.
+            may_look = not caller.grant and (not caller.remote or re.match(ABSOLUTE, name))
+            if may_look and (repository := find_repository(name)):
                 return self._of_repository(repository)
-            return self.require(name) if name != standing else None
+            return None if may_look and may_create else self.require(name)
         if caller.repository and name_key(name) == name_key(caller.repository.names()[0]):
             return self._of_repository(caller.repository)
-        if standing and name_key(name) == name_key(standing) and self.is_free(name):
-            return Project(UNSAVED, standing)
-        return self.require(name)
+        if not (may_create and self.is_free(name)):
+            return self.require(name)
+        if len(name) > NAME_LIMIT:
+            raise Refusal("TOO_LONG", f"A project's name has at most {NAME_LIMIT} characters.")
+        return Project(UNSAVED, name)
 
     def save(self, project: Project) -> Project:
         """Store a new project with its built-in list. This is no change that undo would reverse."""
@@ -90,13 +111,18 @@ class Projects:
         origin, folder = repository.origin, repository.folder
         found = next((p for p in known if origin and p.origin == origin), None)
         found = found or next((p for p in known if p.origin is None and p.folder == folder), None)
+        # One that was made by its name alone, as over HTTP, is the first such repository's.
+        short = name_key(repository.names()[0])
+        unplaced = (p for p in known if not (p.origin or p.folder))
+        found = found or next((p for p in unplaced if name_key(p.name) == short), None)
         if found is None:
             names = [one_line(name) for name in repository.names()]
             names.append(f"{names[0]}-{len(known) + 1}")
             return Project(UNSAVED, next(filter(self.is_free, names)), origin, folder)
-        if found.origin != origin and self.work.writes:
-            found = self.by_id[found.id] = structs.replace(found, origin=origin)
-            table_of(Project).update(self.work.db, found, ["origin"])
+        placed = structs.replace(found, origin=origin, folder=found.folder or folder)
+        if placed != found and self.work.writes:
+            found = self.by_id[found.id] = placed
+            table_of(Project).update(self.work.db, found, ["origin", "folder"])
         return self.survivor(found)
 
 

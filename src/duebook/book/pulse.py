@@ -1,7 +1,7 @@
 """What an open board is told without asking."""
 
+from duebook.book.access import readable_changes
 from duebook.book.command import Command, Result
-from duebook.book.history import in_sight
 from duebook.book.work import Work
 
 
@@ -14,7 +14,7 @@ class ReadPulse(Command[Pulse]):
     since: int = 0
 
     def apply(self, work: Work) -> Pulse:
-        where, values = in_sight(work)
+        where, values = readable_changes(work)
         latest = work.db.value(
             f"SELECT revision FROM changes WHERE revision > ? AND {where} "
             "ORDER BY revision DESC LIMIT 1",

@@ -11,6 +11,10 @@ from duebook.book.work import Work
 
 NOBODY = ""
 LEASE_SECONDS = 180
+NEEDED = (
+    "A reminder needs a running server to ring, and none is running: "
+    "start one with `duebook serve` or `duebook open`."
+)
 
 
 def as_server(url: str) -> Caller:

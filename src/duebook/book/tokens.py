@@ -1,18 +1,23 @@
 """The secrets that open a served book: tokens, one-time sign-in codes and signed-in browsers."""
 
+from collections import Counter
+from datetime import datetime
 from hashlib import sha256
 from secrets import token_urlsafe
 
-from msgspec import structs
+from msgspec import Struct, structs
 
-from duebook.book.caller import OWNER, Grant
+from duebook.book.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant
 from duebook.book.command import Command, Result, Write
 from duebook.book.errors import Refusal
+from duebook.book.projects import UNSAVED
 from duebook.book.records import Record
 from duebook.book.tables import table_of
+from duebook.book.text import name_key, one_line, quote
 from duebook.book.work import Work
 
 CODE_MINUTES = 15
+NAME_LIMIT = 60
 
 
 class Token(Record, frozen=True):
@@ -109,4 +114,88 @@ class SignOut(Write[Result]):
 
     def apply(self, work: Work) -> Result:
         work.db.run("DELETE FROM tokens WHERE kind = 'browser' AND id = ?", self.token.id)
+        return Result()
+
+
+class ShownToken(Struct):
+    name: str
+    scopes: list[str]
+    project: str | None
+    personal: bool
+    created_at: datetime
+    browsers: int
+    """How many are signed in with it."""
+
+
+class Tokens(Result):
+    tokens: list[ShownToken]
+    owners_browsers: int
+
+
+class ListTokens(Command[Tokens]):
+    def apply(self, work: Work) -> Tokens:
+        browsers = Counter(it.who for it in work.find(Token, "kind = 'browser'"))
+        shown = [
+            ShownToken(
+                it.who,
+                it.scopes,
+                work.view.project_name(it.project_id),
+                it.personal,
+                work.local(it.created_at),
+                browsers[it.who],
+            )
+            for it in work.find(Token, "kind = 'token' ORDER BY id")
+        ]
+        return Tokens(shown, browsers[OWNER])
+
+
+def _held_by(work: Work, name: str) -> list[Token]:
+    return [it for it in work.find(Token) if name_key(it.who) == name_key(name)]
+
+
+class AddToken(Write[Issued]):
+    name: str
+    scopes: list[str] = []
+    """By default, all that apply."""
+    only: str | None = None
+    """The one project, which is created if it is new."""
+    personal: bool = False
+    """Opens the owner's own lists, and the agenda."""
+
+    def apply(self, work: Work) -> Issued:
+        name = one_line(self.name)
+        if not 0 < len(name) <= NAME_LIMIT:
+            raise Refusal("BAD_ARGUMENT", f"A token's name has 1 to {NAME_LIMIT} characters.")
+        if name_key(name) == OWNER or _held_by(work, name):
+            raise Refusal(
+                "NAME_TAKEN", f"The name {quote(name)} is taken. Pick another, or revoke it first."
+            )
+        if unknown := [it for it in self.scopes if it not in SCOPES]:
+            raise Refusal(
+                "BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}."
+            )
+        allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
+        scopes = [it for it in allowed if it in (self.scopes or SCOPES)]
+        project_id = None if self.only is None else self._project(work, one_line(self.only))
+        like = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
+        return _issue(work, like, "token")
+
+    @staticmethod
+    def _project(work: Work, name: str) -> int:
+        projects = work.view.projects
+        project = (name and projects.chosen(name, may_create=True)) or projects.require(name)
+        return (projects.save(project) if project.id == UNSAVED else project).id
+
+
+class RevokeToken(Write[Result]):
+    """With it go the browsers that it signed in. The name `owner` stands for the owner's."""
+
+    name: str
+
+    def apply(self, work: Work) -> Result:
+        if not (held := _held_by(work, self.name)):
+            raise Refusal(
+                "TOKEN_NOT_FOUND", f"No token is called {quote(self.name)}. See the list of tokens."
+            )
+        table_of(Token).delete(work.db, held)
         return Result()

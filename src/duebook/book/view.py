@@ -6,10 +6,11 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from duebook.book.caller import AGENDA_READ
 from duebook.book.errors import Refusal
 from duebook.book.labels import BUILTIN, PERSON, answers_to
 from duebook.book.projects import UNSAVED, Projects, first_list
-from duebook.book.records import Task, TaskList
+from duebook.book.records import Record, Task, TaskList
 from duebook.book.text import name_key, quote, some
 
 if TYPE_CHECKING:
@@ -24,7 +25,10 @@ def task_number(task_id: str) -> int | None:
 
 
 class View:
-    """In a project: that project's lists, then the person's. In none: the whole book."""
+    """In a project: that project's lists, then the person's. In none: the whole book.
+
+    A grant narrows either to its own project, and may leave out the person's lists.
+    """
 
     def __init__(self, work: Work, asked: str | None) -> None:
         self.work = work
@@ -48,6 +52,7 @@ class View:
             found = self.work.find(
                 TaskList, "project_id = ? OR project_id IS NULL", self.project_id
             )
+        found = [each for each in found if self._is_granted(each.project_id)]
         if self.project_id == UNSAVED:
             found.append(first_list(UNSAVED, UNSAVED))
         found.sort(key=lambda it: (it.project_id != self.project_id, it.project_id or 0, it.id))
@@ -61,6 +66,14 @@ class View:
                 index.setdefault(key, []).append(each)
         return index
 
+    def shows(self, record: Record) -> bool:
+        """Whether the caller's grant covers a record, whichever project the caller is in."""
+        if self.work.caller.grant is None:
+            return True
+        if record.table == "events":
+            return self.work.caller.may(AGENDA_READ)
+        return self._is_granted(self.work.project_of(record))
+
     def forget(self) -> None:
         """Read lists and projects again, after a change to one."""
         for name in ("projects", "lists", "_by_name"):
@@ -69,7 +82,7 @@ class View:
     def project_name(self, project_id: int | None) -> str | None:
         if project_id is None:
             return None
-        project = self.projects.by_id.get(project_id) or self.project
+        project = self.project if project_id == UNSAVED else self.projects.by_id.get(project_id)
         return project and self.projects.survivor(project).name
 
     def label(self, task_list: TaskList) -> str:
@@ -93,6 +106,7 @@ class View:
         return not self.is_finished(task_list)
 
     def default_list(self, project_id: int | None) -> TaskList:
+        self._check_may_file(project_id)
         lists = self.lists.values()
         return next(it for it in lists if it.builtin == "wip" and it.project_id == project_id)
 
@@ -103,6 +117,7 @@ class View:
         for slash in reversed(list(re.finditer("/", name[:500]))):
             if (prefix := name_key(name[: slash.start()])) in prefixes:
                 return prefixes[prefix], name[slash.end() :].strip()
+        self._check_may_file(self.project_id)
         return self.project_id, name
 
     def find_list(self, name: str) -> TaskList | None:
@@ -138,7 +153,7 @@ class View:
 
     def require_task(self, task_id: str) -> Task:
         task = self.work.get(Task, task_number(task_id))
-        if task is None:
+        if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
                 "TASK_NOT_FOUND",
                 f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
@@ -150,6 +165,20 @@ class View:
                 f"{task.public_id} belongs to the project {project}. Name that project for it.",
             )
         return task
+
+    def _is_granted(self, project_id: int | None) -> bool:
+        grant = self.work.caller.grant
+        return not grant or (project_id in self.projects.by_id if project_id else grant.personal)
+
+    def _check_may_file(self, project_id: int | None) -> None:
+        if project_id is None and not self._is_granted(None):
+            names = [project.name for project in self.projects.live()]
+            raise Refusal(
+                "PROJECT_NOT_FOUND",
+                "The owner's own lists are not open to you, so name a project. Projects that "
+                f"exist: {some([quote(name) for name in names]) or 'none yet'}.",
+                projects=names,
+            )
 
     def _called(self, name: str) -> list[TaskList]:
         """The lists that a bare name could mean. The caller's own comes before any other."""

@@ -48,7 +48,10 @@ def call(kind: type[Command[T]], /, **arguments: Any) -> T:
     context: click.Context | None = click.get_current_context()
     while context and not arguments.get("project"):
         arguments["project"], context = context.params.get("project"), context.parent
-    return book().run(decode(kind, arguments), settings().caller(CLIENT))
+    result = book().run(decode(kind, arguments), settings().caller(CLIENT))
+    if result.notice:
+        click.echo(result.notice, err=True)
+    return result
 
 
 def now() -> datetime:

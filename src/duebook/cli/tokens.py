@@ -1,0 +1,82 @@
+"""Tokens, by which a team reaches a served book."""
+
+import click
+
+from duebook.book.caller import OWNER
+from duebook.book.text import plural, quote
+from duebook.book.tokens import AddToken, ListTokens, RevokeToken, ShownToken
+from duebook.cli.common import call, json_option, show, show_json
+
+
+def _line(token: ShownToken) -> str:
+    sight = f"project {quote(token.project)}" if token.project else "all projects"
+    sight += " and the owner's own lists" * token.personal
+    browsers = f"; {plural(token.browsers, 'browser')} signed in" if token.browsers else ""
+    return f"{token.name}: {', '.join(token.scopes) or 'no scope'}; {sight}{browsers}"
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def tokens(context: click.Context, as_json: bool) -> None:
+    """List the tokens that open this book over HTTP, or change them."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_tokens, as_json=as_json)
+
+
+@tokens.command("list")
+@json_option
+def list_tokens(as_json: bool) -> None:
+    """List the tokens."""
+    found = call(ListTokens, project="none")
+    if as_json:
+        return show_json(found.tokens)
+    lines = [_line(token) for token in found.tokens] or [
+        "No token. `duebook tokens add` makes one."
+    ]
+    if found.owners_browsers:
+        lines.append(f"{OWNER}: {plural(found.owners_browsers, 'browser')} signed in")
+    return show(lines)
+
+
+@tokens.command()
+@click.argument("name")
+@click.option(
+    "--scope",
+    "scopes",
+    multiple=True,
+    metavar="SCOPE",
+    help="todo:read, todo:write, agenda:read or agenda:write; repeat it.  [default: all]",
+)
+@click.option("--project", "only", metavar="NAME", help="Show it this project and no other.")
+@click.option("--personal", is_flag=True, help="Also open the owner's own lists and the agenda.")
+@json_option
+@click.pass_context
+def add(
+    context: click.Context,
+    name: str,
+    scopes: tuple[str, ...],
+    only: str | None,
+    personal: bool,
+    as_json: bool,
+) -> None:
+    """Make a token for NAME, whom the history will name. It is printed only this once."""
+    only = context.find_root().params.get("project") if only is None else only
+    asked = [scope.lower() for each in scopes for scope in each.replace(",", " ").split()]
+    issued = call(AddToken, name=name, scopes=asked, only=only, personal=personal, project="none")
+    made = call(ListTokens, project="none").tokens[-1]
+    if as_json:
+        show_json({"name": made.name, "scopes": made.scopes, "token": issued.token})
+    else:
+        click.echo(f"Made a token for {_line(made)}. It cannot be shown again.", err=True)
+        click.echo(issued.token)
+    if not set(asked) <= set(made.scopes):
+        click.echo("The agenda's scopes were left out: they need --personal.", err=True)
+
+
+@tokens.command()
+@click.argument("name")
+def revoke(name: str) -> None:
+    """End NAME's token, and sign out its browsers. `owner` signs out your own browsers."""
+    call(RevokeToken, name=name, project="none")
+    click.echo(f"Revoked {quote(name)}.")

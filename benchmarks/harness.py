@@ -24,7 +24,7 @@ class Wire:
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(list(map(str, command)), cwd=cwd, env=env, **pipes)
         self.waited_ms = 0.0
-        self._last_id = 0
+        self._last_id = self.last_bytes = 0
         info = {"name": "benchmark", "version": "1"}
         self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=info)
         self._send({"method": "notifications/initialized"})
@@ -44,8 +44,11 @@ class Wire:
         for line in self.process.stdout:
             ended = time.perf_counter()
             message = json.loads(line) if line.startswith(b"{") else {}
-            if message.get("id") == self._last_id and "method" not in message:
+            if "method" in message and "id" in message:  # one peer asks for roots regardless
+                self._send({"id": message["id"], "result": {"roots": []}})
+            elif message.get("id") == self._last_id:
                 self.waited_ms += (ended - began) * 1000
+                self.last_bytes = len(line)
                 return message["result"]
         raise RuntimeError("The server ended.")
 
@@ -96,13 +99,17 @@ def scratch_machine(address=None):
         os.sync()
 
 
+def title(number):
+    return f"Tidy part {number} of the parser"
+
+
 def fill(book, count, done=0):
     """File `count` tasks in steps of ten, and complete the first `done` of them."""
     for start in range(0, count, 200):
         numbers = range(start, min(count, start + 200))
         tasks = [
             {
-                "text": f"Tidy part {n} of the parser",
+                "text": title(n),
                 "group": f"Step {n // 10}",
                 "description": DESCRIPTION,
             }

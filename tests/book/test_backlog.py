@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from duebook import Refusal
+from duebook.book.listing import ListTasks
 from duebook.book.positions import between
 
 
@@ -197,3 +198,20 @@ def test_deleting_for_good_leaves_no_word_of_the_task(machine, book):
         stored = b"".join(path.read_bytes() for path in Path(machine.address).parent.iterdir())
         assert b"Keep" in stored
         assert secret[:6].encode() not in stored
+
+
+def test_a_search_with_thousands_of_matches_still_pages_in_order(book):
+    for part in range(12):
+        book.add(
+            ["common", "common", "common", "other"] * 50, list=f"L{part % 2}", create_list=True
+        )
+        book.add(["common"] * 50, list="Other")
+    one(book, "move", "t2950", before="t201")
+    everything = [task.id for task in book.tasks() if task.text == "common"]
+    assert [task.id for task in book.tasks(search="common")] == everything
+    for offset in (0, 590, 2390):
+        page = book.call(ListTasks, search="common", offset=offset, limit=20)
+        assert [task.id for task in page.tasks] == everything[offset : offset + 20]
+        assert (page.total, page.more_than_total) == (
+            (2400, False) if offset > 2000 else (2001, True)
+        )

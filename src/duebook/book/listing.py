@@ -13,6 +13,8 @@ from duebook.book.waiting import OPEN
 from duebook.book.work import Work
 
 SEARCH_LIMIT = 500
+COUNTED = 2000
+"""A search stops counting its matches past this many, or past the page that was asked for."""
 
 
 class Page(Result):
@@ -20,6 +22,7 @@ class Page(Result):
     total: int
     """How many match, on all pages."""
     lists: list[ShownList]
+    more_than_total: bool = False
 
 
 class ListTasks(Command[Page]):
@@ -49,8 +52,11 @@ class ListTasks(Command[Page]):
         if self.list_name and self.list_name.strip():
             lists = [view.require_list(self.list_name)]
         words = search_key(one_line(self.search or "")).split()
-        found, total = self._matching(work, lists, words) if words else self._in_order(work, lists)
-        return Page(show_tasks(work, found, full=not self.brief), total, show_lists(work))
+        if words:
+            found, total, more = self._matching(work, lists, words)
+        else:
+            (found, total), more = self._in_order(work, lists), False
+        return Page(show_tasks(work, found, full=not self.brief), total, show_lists(work), more)
 
     @property
     def _state(self) -> str:
@@ -78,19 +84,30 @@ class ListTasks(Command[Page]):
 
     def _matching(
         self, work: Work, lists: list[TaskList], words: list[str]
-    ) -> tuple[list[Task], int]:
+    ) -> tuple[list[Task], int, bool]:
+        """A page of matches, their number, and whether counting stopped short of them all."""
         if sum(map(len, words)) > SEARCH_LIMIT:
             raise Refusal("TOO_LONG", f"A search has at most {SEARCH_LIMIT} characters.")
-        rank = {each.id: place for place, each in enumerate(lists)}
-        # CROSS JOIN makes SQLite start from the word index.
+        rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
+        patterns = [f"%{word}%" for word in words]
+        where = f"id = task_words.rowid AND {self._state}" + " AND words LIKE ?" * len(words)
+        candidates = sum(map(self._count, lists))
+        end = self.offset + (self.limit or candidates)
+        enough = max(COUNTED, end)
+        # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
+        # quicker than the word index, which covers the whole book.
+        by_task, by_word = "tasks CROSS JOIN task_words", "task_words CROSS JOIN tasks"
         rows = work.db.rows(
-            "SELECT list_id, position, id FROM task_words CROSS JOIN tasks "
-            f"WHERE id = task_words.rowid AND {' AND '.join(['words LIKE ?'] * len(words))} "
-            f"AND {self._state} AND list_id IN ({marks(rank)})",
-            *(f"%{word}%" for word in words),
-            *rank,
+            f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
+            f"WHERE {where} AND list_id IN ({marks(rank)}) LIMIT ?",
+            *(*patterns, *rank, enough + 1),
         )
-        rows.sort(key=lambda row: (rank[row[0]], row[1]))
-        ids = [row[2] for row in rows[self.offset :][: self.limit]]
-        tasks = {task.id: task for task in work.among(Task, ids)}
-        return [tasks[task_id] for task_id in ids], len(rows)
+        ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
+        if len(rows) > enough:  # matches are so common that reading in order soon fills the page
+            ids = []
+            for list_id in rank:
+                query = f"SELECT id FROM {by_task} WHERE {where} AND list_id = ? ORDER BY position"
+                found = work.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
+                ids += [row[0] for row in found]
+        tasks = {task.id: task for task in work.among(Task, ids[self.offset : end])}
+        return [tasks[each] for each in ids[self.offset : end]], len(rows), len(rows) > enough

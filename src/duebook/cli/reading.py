@@ -60,7 +60,9 @@ def list_tasks(
     lines = [painter()(f"Project {page.project}\n", dim=True)] if page.project else []
     lines += under_headings(page.tasks, page.lists)
     if page.total > len(page.tasks):
-        lines.append(f"\n{len(page.tasks)} of {page.total} shown.")
+        lines.append(
+            f"\n{len(page.tasks)} of {page.total}{' or more' * page.more_than_total} shown."
+        )
     if not page.tasks:
         narrowed = search or archived or list_name
         lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')

@@ -120,7 +120,9 @@ def word_page(command: ListTasks, page: Page) -> Reply:
     if size("\n".join([head, *rows, tail := _other_lists(command, page, len(rows))])) > PAGE_BYTES:
         rows = fitting(rows, PAGE_BYTES - size(head) - size(_other_lists(command, page, 0)))
         tail = _other_lists(command, page, len(rows))
-    rest = _way_on(command.offset, len(rows), page.total, "tasks")
+    rest = _way_on(
+        command.offset, len(rows), page.total, "or more " * page.more_than_total + "tasks"
+    )
     return Reply("\n".join(filter(None, [head, *(rows or ["Nothing matched."]), rest, tail])))
 
 

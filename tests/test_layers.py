@@ -13,7 +13,7 @@ MAY_IMPORT = {
     "store": {"book"},
     "book": {"store", "settings"},
     "formats": CORE,
-    "drafting": CORE,
+    "drafting": CORE | {"formats"},
     "clients": CORE,
     "mcp": CORE,
     "sdk": CORE,

@@ -103,8 +103,9 @@ def test_releasing_leaves_the_checklist_on_the_task_and_a_reason_holds_it_back(m
     first.todo_write([item(1)])
     first.next(claim=True)
     one(first, "release", "t1")
-    assert (first.todo_read(), second.next().checklist) == ([], [item(1)])
-    second.next(claim=True)
+    assert first.todo_read() == second.next().checklist == [item(1)]
+    first.todo_write([item(2)])
+    assert second.next(claim=True).checklist == second.todo_read() == [item(1)]
     one(second, "release", "t1", text="Needs the production key")
     assert first.next() is None
     (task,) = book.tasks()
@@ -128,3 +129,29 @@ def test_resume_brings_the_claims_of_a_departed_session_once(machine, book):
     assert machine.open("two").todo_write(resume="one").resumed == ["t1"]
     with pytest.raises(Refusal, match="nothing to take over"):
         machine.open("three").todo_write(resume="one")
+
+
+def test_a_live_agent_keeps_its_checklist_when_its_task_passes_on(machine, book):
+    book.add("a")
+    first, second = machine.open("one"), machine.open("two")
+    first.next(claim=True)
+    first.todo_write([item(1)])
+    one(book, "release", "t1")
+    second.next(claim=True)
+    second.todo_write([item(1, "in_progress")])
+    assert (first.todo_read(), book.tasks()[0].checklist) == ([item(1)], [item(1, "in_progress")])
+
+
+def test_a_checklist_never_shows_on_a_task_it_was_not_written_for(machine, book):
+    book.add(["a", "b", "c"])
+    first, second = machine.open("one", lease=60), machine.open("two")
+    first.next(claim=True)
+    first.todo_write([item(1, "completed")])
+    machine.clock.advance(seconds=61)
+    second.next(claim=True)
+    first.next(claim=True)
+    first.todo_write([item(2)])
+    second.todo_write([item(3)])
+    assert [task.checklist for task in book.tasks()] == [[item(3)], [item(2)], []]
+    one(first, "complete", "t2")
+    assert first.next(claim=True).checklist == []

@@ -1,6 +1,7 @@
 import pytest
 
 from duebook import Refusal
+from duebook.book.project_changes import MergeProjects
 
 LATER_WORK = {
     "text": {"op": "edit", "task": "t2", "text": "b!"},
@@ -92,3 +93,38 @@ def test_the_log_says_who_changed_which_fields(machine, book):
     assert change.old == {"text": "a", "priority": None}
     assert change.new == {"text": "A", "priority": "low"}
     assert [revision.revision for revision in book.log(task="t2")] == [1]
+
+
+def test_a_later_edit_counts_even_when_it_set_the_same_value(machine, book):
+    book.add("a")
+    for who, priority in ((book, "high"), (machine.open("a"), "low"), (machine.open("b"), "high")):
+        who.update([{"op": "edit", "task": "t1", "priority": priority}])
+    with pytest.raises(Refusal, match=r"changed since \(priority\), in revision 3"):
+        book.undo()
+
+
+def test_undo_does_not_close_a_task_that_was_claimed_since(machine, book):
+    book.add("a")
+    book.update([{"op": "complete", "task": "t1"}])
+    book.update([{"op": "complete", "task": "t1", "done": False}])
+    machine.open("a").next(claim=True)
+    with pytest.raises(Refusal, match="while it is claimed"):
+        book.undo()
+
+
+def test_a_task_whose_filing_was_undone_can_still_be_erased(book):
+    book.add("password hunter2")
+    book.undo()
+    assert book.update([{"op": "remove", "task": "t1", "permanent": True}]).applied
+    assert "hunter2" not in repr(book.log())
+    assert not book.update([{"op": "remove", "task": "t1", "permanent": True}]).applied
+
+
+def test_a_list_does_not_come_back_into_a_merged_project(machine, book):
+    old = machine.open(cwd=machine.repository("old"))
+    machine.open(cwd=machine.repository("new")).add("a")
+    old.update_lists([{"op": "list.create", "name": "E"}])
+    removed = old.update_lists([{"op": "list.remove", "list": "E"}])
+    book.call(MergeProjects, name="old", into="new")
+    with pytest.raises(Refusal, match="merged into another"):
+        book.undo(removed.revision)

@@ -201,3 +201,16 @@ def test_the_whole_job_takes_four_calls_and_few_bytes(laptop):
         spent += len(json.dumps(arguments)) + len(result.model_dump_json(exclude_none=True))
     assert rows(result.content[0].text) == ["t3"]
     assert spent <= 3000
+
+
+def test_the_reply_to_the_largest_write_still_fits(laptop):
+    agent = laptop.agent()
+    agent.call("backlog_add", tasks=["长" * 300] * 200)
+    todo = {"content": "长" * 99, "priority": "low", "status": "pending"}
+    agent.call("todo_write", todos=[{"id": n, **todo} for n in range(200)])
+    for tool, arguments in [
+        ("backlog_update", {"ops": [{"op": "complete", "task": n} for n in range(100, 300)]}),
+        ("backlog_update", {"ops": [{"op": "move", "task": 1, "list": "nope"}] * 200}),
+        ("todo_write", {"todos": []}),
+    ]:
+        assert len(agent.raw(tool, arguments).model_dump_json(exclude_none=True).encode()) <= 10240

@@ -126,3 +126,10 @@ def test_two_items_may_be_in_progress(laptop):
     agent.call("todo_write", todos=[item(1, "in_progress"), item(2)])
     reply = agent.call("todo_write", todos=[{"id": "2", "status": "in_progress"}], merge=True)
     assert 'in_progress: "1" "Item 1", "2" "Item 2"' in reply
+
+
+def test_an_item_overwritten_by_a_completed_one_is_named(laptop):
+    agent = laptop.agent()
+    agent.call("todo_write", todos=[item(1)])
+    reply = agent.call("todo_write", todos=[item(1, "completed", content="Something else")])
+    assert json.loads(reply.splitlines()[-1]) == [item(1)]

@@ -38,6 +38,7 @@ def items_of(work: Work, checklist: Checklist | None) -> list[Item]:
 
 def show_checklist(work: Work, checklist: Checklist, session: Session) -> ShownChecklist:
     task = work.get(Task, checklist.task_id)
+    task = task if task and work.view.shows(task) else None
     return ShownChecklist(
         session=session.name,
         author=sessions.name_of(session),
@@ -84,7 +85,7 @@ class ListChecklists(Command[Checklists]):
             found = recent_checklists(work, "TRUE")
         else:
             found = recent_checklists(work, "project_id = ?", project_id)
-        return Checklists([show_checklist(work, *pair) for pair in found])
+        return Checklists([show_checklist(work, *it) for it in found if work.view.shows(it[0])])
 
 
 class Todos(Result):
@@ -134,7 +135,7 @@ class WriteChecklist(Write[TodosWritten]):
         merging = self.merge or self.todos is None
         todos = _validated(self.todos or [], before if merging else [])
         dropped = [] if merging else _dropped(before, todos)
-        task_id = checklist and checklist.task_id
+        task_id = None
         if todos or old:
             checklist = _tie_to_claim(work, checklist)
             task_id = checklist.task_id
@@ -194,37 +195,33 @@ def _problem(todo: Todo) -> str | None:
             return f"Invalid {name}: {_shown(todo[name])} is not one of {', '.join(choices)}"
     if isinstance(todo["id"], list | dict):
         return "ID must be text or a number"
-    if len(to_json(todo)) > LONG_TEXT_LIMIT:
-        return f"An item has at most {LONG_TEXT_LIMIT:,} characters"
-    return None
+    try:
+        size = len(to_json(todo))
+    except TypeError:
+        return "An item may hold only JSON values"
+    return f"An item has at most {LONG_TEXT_LIMIT:,} characters" if size > LONG_TEXT_LIMIT else None
 
 
 def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
     # A new plan tends to use the ids 1, 2, 3 again, so an id alone does not keep an item.
     contents = {todo["content"].strip() for todo in after}
-    completed = {_key(todo) for todo in after if todo["status"] == "completed"}
-    return [
-        todo
-        for todo in before
-        if todo["status"] != "completed"
-        and todo["content"].strip() not in contents
-        and _key(todo) not in completed
-    ]
+    unfinished = (todo for todo in before if todo["status"] != "completed")
+    return [todo for todo in unfinished if todo["content"].strip() not in contents]
 
 
 def _tie_to_claim(work: Work, checklist: Checklist | None) -> Checklist:
     """The caller's checklist, in its project and on the task that it holds."""
     session, project_id = sessions.own(work), work.view.project_id
-    task_id = (checklist and checklist.task_id) or work.db.value(
-        "SELECT max(id) FROM tasks WHERE holder = ? "
-        "AND NOT EXISTS (SELECT 1 FROM checklists WHERE task_id = tasks.id)",
-        session.id,
-    )
-    if checklist:
-        return work.update("tied", checklist, task_id=task_id, project_id=project_id)
-    checklist = Checklist(work.new_id(Checklist), project_id, session.id, task_id)
-    work.insert("began", [checklist])
-    return checklist
+    if checklist is None:
+        checklist = Checklist(work.new_id(Checklist), project_id, session.id)
+        work.insert("began", [checklist])
+    task = work.get(Task, checklist.task_id)
+    if not task or task.holder != session.id:
+        if task and not task.done and checklist.unfinished:
+            claims.leave_copy(work, checklist)
+        held = work.db.value("SELECT max(id) FROM tasks WHERE holder = ?", session.id)
+        checklist = claims.tie(work, checklist, held)
+    return work.update("tied", checklist, project_id=project_id)
 
 
 def _store(work: Work, checklist: Checklist, old: list[Item], todos: list[Todo]) -> None:

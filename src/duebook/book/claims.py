@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec import structs
+
 from duebook.book import sessions
 from duebook.book.errors import Refusal
 from duebook.book.records import Checklist, Item, Session, Task
@@ -64,18 +66,43 @@ def hand_over(work: Work, task: Task) -> Task:
     repository = work.caller.repository
     # The branch where earlier work stopped is worth more than the one the taker starts from.
     branch = task.branch or (repository and repository.branch and one_line(repository.branch))
-    left = work.first(Checklist, "task_id = ? AND unfinished > 0", task.id)
-    mine = own_checklist(work)
-    if left and left != mine:
-        is_busy = mine and work.first(Item, "checklist_id = ?", mine.id)
-        if work.caller.agent and not is_busy:
-            adopt(work, left)
-        else:
-            work.update("left", left, session_id=None)
-    elif mine and mine.task_id is None:
-        work.update("tied", mine, task_id=task.id)
+    _pass_checklist(work, task)
     former = task.holder or (None if task.former_holder == session.id else task.former_holder)
     return work.update("claimed", task, holder=session.id, former_holder=former, branch=branch)
+
+
+def _pass_checklist(work: Work, task: Task) -> None:
+    """A checklist stays on its task until another takes its place."""
+    mine, left = own_checklist(work), work.first(Checklist, "task_id = ?", task.id)
+    is_busy = bool(mine and mine.unfinished)
+    if left and left.unfinished:
+        if left == mine or is_busy or not work.caller.agent:
+            return
+        owner = work.get(Session, left.session_id)
+        if owner and not sessions.has_departed(work, owner):  # it keeps its own working memory
+            work.update("untied", left, task_id=None)
+            left = leave_copy(work, left)
+        adopt(work, left)
+    elif mine and not (is_busy and mine.task_id):
+        tie(work, mine, task.id)
+
+
+def tie(work: Work, checklist: Checklist, task_id: int | None) -> Checklist:
+    """Make this the one checklist of a task."""
+    for other in work.find(Checklist, "task_id = ? AND id <> ?", task_id, checklist.id):
+        work.update("untied", other, task_id=None)
+    return work.update("tied", checklist, task_id=task_id)
+
+
+def leave_copy(work: Work, checklist: Checklist) -> Checklist:
+    """Put a copy of a checklist on its task, for whoever comes next."""
+    copy = Checklist(work.new_id(Checklist), checklist.project_id, None, checklist.task_id)
+    work.insert("copied", [copy])
+    items = work.find(Item, "checklist_id = ? ORDER BY position", checklist.id)
+    work.insert(
+        "copied", [structs.replace(it, id=work.new_id(Item), checklist_id=copy.id) for it in items]
+    )
+    return copy
 
 
 def own_checklist(work: Work) -> Checklist | None:
@@ -89,15 +116,7 @@ def adopt(work: Work, checklist: Checklist) -> None:
     work.update("took over", checklist, session_id=sessions.own(work).id)
 
 
-def let_go(work: Work, task: Task, *, finished: bool) -> dict[str, Any]:
-    """End any claim on a task, and give the fields to save with it.
-
-    The checklist of an unfinished task stays on it for the next agent.
-    """
-    for checklist in work.find(Checklist, "task_id = ?", task.id):
-        if finished or not checklist.unfinished:
-            work.update("untied", checklist, task_id=None)
-        else:
-            work.update("left", checklist, session_id=None)
+def unclaimed(work: Work, task: Task) -> dict[str, Any]:
+    """The fields that end any claim on a task."""
     taken = task.holder is not None and not sessions.is_own(work, task.holder)
     return {"holder": None, "former_holder": task.holder if taken else task.former_holder}

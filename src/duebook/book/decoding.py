@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import date
 from functools import cache
+from pathlib import PurePath
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
@@ -78,7 +79,7 @@ def _reader(annotation: Any) -> Reader:
 def _read_text(value: Any, where: str) -> str:
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, bool) or not isinstance(value, str | int | float):
+    if isinstance(value, bool) or not isinstance(value, str | int | float | PurePath):
         raise _wrong(where, "text", value)
     return str(value)
 
@@ -118,7 +119,7 @@ def _list_reader(read_item: Reader) -> Reader:
         # "[WIP] Fix the login" is one title, not a broken array.
         if isinstance(value, str) and re.match(r"""\s*\[\s*(["'{\[]|[\d,\s]*\]\s*$|$)""", value):
             value = _parsed(value, where)
-        items = cast(list[Any], value) if isinstance(value, list | tuple) else [value]
+        items = cast(list[Any], value) if isinstance(value, list | tuple | set) else [value]
         return [read_item(item, f"{where}[{n}]") for n, item in enumerate(items)]
 
     return read

@@ -112,6 +112,12 @@ def read_after(work: Work, given: list[str], places: dict[int, int]) -> list[int
     ids: list[int] = []
     for name in given:
         place = re.fullmatch(r"\s*#([0-9]{1,9})\s*", name)
+        if name.strip().isdecimal() and len(places) > 1:
+            raise Refusal(
+                "BAD_ARGUMENT",
+                f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
+                f'or "t{name}" for the stored one.',
+            )
         if not place:
             ids.append(work.view.require_task(name).id)
         elif int(place[1]) in places:

@@ -104,7 +104,7 @@ class ListTasks(Command[Page]):
         )
         ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
         if len(rows) > enough:  # matches are so common that reading in order soon fills the page
-            ids = []
+            ids = list[int]()
             for list_id in rank:
                 query = f"SELECT id FROM {by_task} WHERE {where} AND list_id = ? ORDER BY position"
                 found = work.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))

@@ -91,6 +91,7 @@ def target_list(
 ) -> tuple[TaskList, bool]:
     """The list that new tasks go to, and whether it was created for them."""
     view = work.view
+    color = color and read_color(color)
     if name is None or not one_line(name):
         if create and name is not None:
             raise Refusal(

@@ -94,8 +94,8 @@ class NextTask(Command[Next]):
             return Next(show_tasks(work, [task])[0], self.claim, held)
         ids = [each.id for each in lists if each.open_count]
         where = f"list_id IN ({marks(ids)}) AND {waiting.OPEN}"
-        stuck = work.find(Task, f"holder IS NOT NULL AND {where} LIMIT {STUCK_SHOWN}", *ids)
         order = f"ORDER BY list_id, position LIMIT {STUCK_SHOWN}"
+        stuck = work.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
         stuck += work.find(Task, f"holder IS NULL AND {where} {order}", *ids)
         total = sum(each.open_count for each in lists)
         return Next(None, False, held, total, show_tasks(work, stuck, full=False))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from msgspec import convert, structs
+from msgspec import convert, json, structs
 
 from duebook.book import waiting
 from duebook.book.command import Result, Write
@@ -58,15 +58,21 @@ class Undo(Write[Undone]):
         shown = show_revision(work, target, changes[:CHANGES_SHOWN])
         erased = {c.task_id for c in changes if c.old is None and c.new is None}
         kept = [f"t{task_id} was deleted for good" for task_id in sorted(filter(None, erased))]
+        changes = [change for change in changes if change.old or change.new]
         try:
-            kept += _reverse(work, [change for change in changes if change.old or change.new])
+            _check_no_later_edit(work, target, changes)
+            kept += _reverse(work, changes)
         except Refusal as refusal:
             raise Refusal(
                 "UNDO_CONFLICT", f"Revision {target.id} cannot be undone. {refusal}"
             ) from None
         if not work.change_count:
             reason = "; ".join(kept) or "it left nothing to reverse"
-            raise Refusal("NO_CHANGE", f"Revision {target.id} cannot be undone: {reason}.")
+            raise Refusal(
+                "NO_CHANGE",
+                f"Revision {target.id} cannot be undone: {reason}. "
+                "To go further back, give a revision's number from the log.",
+            )
         work.undoes = target.id
         self._mark(work, target)
         return Undone(shown, kept)
@@ -109,6 +115,30 @@ def _conflict(record: Record, what: str) -> Refusal:
     parts = [record.noun, record.public_id if isinstance(record, Task | Event) else ""]
     name = " ".join(filter(None, [*parts, record.title and quote(record.title)]))
     return Refusal("UNDO_CONFLICT", f"The {name} {what}.")
+
+
+def _check_no_later_edit(work: Work, target: Revision, changes: list[Change]) -> None:
+    """A field may have its old value by chance, so ask the history who wrote it last."""
+    edited = {(c.kind.table, c.record_id, name) for c in changes if c.old for name in c.new or {}}
+    if not edited:
+        return
+    later: dict[tuple[int, str, int, str], list[Any]] = {}
+    for revision, kind, record_id, old, new in work.db.rows(
+        'SELECT revision, kind, record_id, "old", "new" FROM changes '
+        "JOIN revisions ON id = revision WHERE revision > ? AND undoes IS NULL "
+        'AND undone_by IS NULL AND "old" IS NOT NULL AND "new" IS NOT NULL '
+        "ORDER BY revision, sequence",
+        target.id,
+    ):
+        for name, value in json.decode(new).items():
+            if (kind, record_id, name) in edited:
+                key = (revision, kind, record_id, name)
+                later.setdefault(key, [json.decode(old)[name]]).append(value)
+    for (revision, kind, record_id, name), values in later.items():
+        record = work.get(TRACKED[kind], record_id)
+        if record and values[0] != values[-1] and name not in record.derived:
+            words = in_words(type(record), [name])
+            raise _conflict(record, f"has been changed since ({words}), in revision {revision}")
 
 
 def _reverse(work: Work, changes: list[Change]) -> list[str]:
@@ -176,6 +206,8 @@ def _check_tasks(work: Work, pairs: list[Pair]) -> None:
     back = [then for _, then in pairs if then]
     lists = {each.id for each in work.among(TaskList, {task.list_id for task in back})}
     for task in back:
+        if task.holder and not task.is_open:
+            raise _conflict(task, "would be closed while it is claimed")
         if task.list_id not in lists:
             raise _conflict(task, "was in a list that has been removed since")
     relinked = [then for now, then in pairs if now and then and set(then.after) - set(now.after)]
@@ -186,6 +218,8 @@ def _check_tasks(work: Work, pairs: list[Pair]) -> None:
 def _check_fits(work: Work, now: Record | None, then: Record) -> None:
     """Refuse a record whose name or place has been taken since."""
     match then:
+        case TaskList(project_id=int(at)) if work.view.projects.by_id[at].merged_into:
+            raise _conflict(then, "was in a project that has been merged into another since")
         case TaskList(name=name) if name and name != (now and now.title):
             check_name(work, name, then.project_id, then)
         case Project():

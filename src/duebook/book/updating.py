@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from msgspec import UNSET, UnsetType, field
+from msgspec import UNSET, UnsetType, field, json
 
 from duebook.book import claims, sessions, waiting
 from duebook.book.caller import author
@@ -10,6 +10,7 @@ from duebook.book.claims import refusal
 from duebook.book.command import Batch, Op, Outcome, Write, apply_each
 from duebook.book.errors import Refusal
 from duebook.book.filing import read_after
+from duebook.book.history import in_sight
 from duebook.book.ordering import end_of_step, positions
 from duebook.book.records import Note, Task
 from duebook.book.shown import ShownTask, show_tasks
@@ -99,7 +100,7 @@ class Complete(TaskOp, tag="complete"):
             return "reopened", ""
         claims.check_may_take(work, task)
         if not task.done:
-            unclaimed = claims.let_go(work, task, finished=True)
+            unclaimed = claims.unclaimed(work, task)
             work.update("completed", task, done=True, done_at=work.now, **unclaimed)
         return "completed", ""
 
@@ -152,15 +153,35 @@ class Move(TaskOp, tag="move"):
 class Remove(TaskOp, tag="remove"):
     permanent: bool = False
 
+    def apply(self, work: Work) -> Outcome:
+        if self.permanent and (task := _only_in_history(work, self.task)):
+            work.erase(task)
+            message = f"deleted {task.public_id} {{}} FOR GOOD from the history"
+            return Outcome(message=message, id=task.public_id, subject=task.text)
+        return super().apply(work)
+
     def change(self, work: Work, task: Task) -> tuple[str, str]:
         if task.holder:
             claims.check_may_take(work, task)
-        unclaimed = claims.let_go(work, task, finished=self.permanent)
         if self.permanent:
             work.erase(task)
             return "deleted", " FOR GOOD: it is not in the archive"
-        work.update("archived", task, archived=True, **unclaimed)
+        work.update("archived", task, archived=True, **claims.unclaimed(work, task))
         return "archived", ": it can be restored"
+
+
+def _only_in_history(work: Work, task_id: str) -> Task | None:
+    """A task whose filing was undone. Its words are still in the history."""
+    number = task_number(task_id)
+    if work.get(Task, number):
+        return None
+    where, ids = in_sight(work)
+    last = work.db.value(
+        'SELECT "old" FROM changes WHERE task_id = ? AND kind = ? AND "new" IS NULL '
+        f"AND {where} ORDER BY revision DESC LIMIT 1",
+        *(number, Task.table, *ids),
+    )
+    return last and json.decode(last, type=Task)
 
 
 class Restore(TaskOp, tag="restore"):
@@ -200,7 +221,7 @@ class Release(TaskOp, tag="release"):
         claims.check_may_take(work, task)
         reason = paragraphs(self.text or "", "reason")
         tags = read_fields(work, {"tags": [*task.tags, claims.NEEDS_PERSON]})[0] if reason else {}
-        work.update("released", task, **claims.let_go(work, task, finished=False), **tags)
+        work.update("released", task, **claims.unclaimed(work, task), **tags)
         if reason:
             _add_note(work, task, reason)
         return "released", f" and tagged it {claims.NEEDS_PERSON}" if reason else ""

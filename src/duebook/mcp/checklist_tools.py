@@ -13,6 +13,7 @@ from duebook.book.dates import with_weekday
 from duebook.book.tables import to_json
 from duebook.book.text import plural, quote, some
 from duebook.mcp.tool import Reply, Tool
+from duebook.mcp.wording import PAGE_BYTES, fitting, size
 
 ITEM_SCHEMA = {
     "type": "object",
@@ -59,7 +60,13 @@ def _word_written(command: WriteChecklist, written: TodosWritten) -> Reply:
             f"This dropped {plural(len(written.dropped), 'unfinished item')}. If that was not "
             "meant, write them again with merge: true, under ids that are free:"
         )
-        lines.append(to_json(written.dropped))
+        room = PAGE_BYTES - size("\n".join(lines))
+        whole = [it for it in fitting(map(to_json, written.dropped), room) if it.endswith("}")]
+        if len(whole) < len(written.dropped):
+            lines.append(
+                f"(Only {len(whole)} fit here. `duebook undo {written.revision}` brings back all.)"
+            )
+        lines.append(f"[{','.join(whole)}]")
     return Reply("\n".join(lines))
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import json
 
-from duebook.book.command import Batch
-from duebook.book.text import quote
+from duebook.book.command import Batch, Outcome
+from duebook.book.text import quote, shorten
 from duebook.mcp.tool import Reply
 
 PAGE_ROWS = 100
@@ -39,14 +39,22 @@ def word_batch(batch: Batch, *closing: str) -> Reply:
     """A line for each operation, with names as long as the page has room for."""
     head = f"{batch.applied} of {len(batch.outcomes)} change(s) applied."
     tail = [*filter(None, closing), *([] if batch.applied else [NOTHING_WRITTEN])]
-    text = ""
+    room = PAGE_BYTES - size("\n".join([head, *tail]))
+    lines: list[str] = []
     for width in (300, 80, 30, 8):
-        lines = [
-            f"- {'' if outcome.ok else f'{outcome.op} refused: '}"
-            + outcome.sentence(lambda subject, width=width: quote(subject, width))
-            for outcome in batch.outcomes
-        ]
-        text = "\n".join([head, *lines, *tail])
-        if size(text) <= PAGE_BYTES:
+        lines = [_outcome_line(outcome, width) for outcome in batch.outcomes]
+        if sum(map(size, lines)) <= room:
             break
+    else:  # what was refused matters more than what went as asked
+        refused = [f"{n}{it[1:]}" for n, it in enumerate(lines, 1) if not batch.outcomes[n - 1].ok]
+        lines = fitting(refused, room - 100)
+        lines.insert(0, f"Too many to list. {len(lines)} of the refused ones, by their place:")
+    text = "\n".join([head, *lines, *tail])
     return Reply(text, is_error=not batch.applied and batch.refused > 0)
+
+
+def _outcome_line(outcome: Outcome, width: int) -> str:
+    sentence = outcome.sentence(lambda subject: quote(subject, width))
+    if outcome.ok:
+        return f"- {sentence}"
+    return f"- {outcome.op} refused: {sentence if width > 30 else shorten(sentence, 120)}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from duebook.book.task_fields import CUT_AT, Priority
 from duebook.book.text import one_line, shorten
@@ -27,7 +27,7 @@ class Entry(Struct, omit_defaults=True):
     """What it is known by when its source is imported again. By default, its step and text."""
     uid: str = ""
     """Instead of `identity`, where the source is duebook itself."""
-    list_name: str | None = None
+    list_name: str | None = field(name="list", default=None)
     group: str = ""
     description: str = ""
     priority: Priority | None = None

@@ -54,6 +54,12 @@ class Imported(Result):
     preview: list[Previewed] = []
     """In a dry run, the first tasks."""
 
+    def count(self, tasks: list[Task]) -> None:
+        self.tasks = len(tasks)
+        self.archived = sum(task.archived for task in tasks)
+        self.done = sum(task.done and not task.archived for task in tasks)
+        self.dependencies = sum(len(task.after) for task in tasks)
+
     def remark(self, reason: str, subject: str) -> None:
         self.remarks.setdefault(reason, []).append(subject)
 
@@ -97,6 +103,9 @@ class Import(Write[Imported], kw_only=True):
     def bring_in(self, work: Work, result: Imported) -> None:
         _Filing(work, self, result).file()
 
+    def list_called(self, work: Work, name: str | None) -> TaskList:
+        return target_list(work, name, create=True)[0]
+
 
 def digest(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:32]
@@ -104,6 +113,10 @@ def digest(*parts: object) -> str:
 
 def _name(entry: Entry) -> str:
     return f"{quote(entry.text, 40)} ({entry.where})"
+
+
+def _about(entry: Entry, refusal: Refusal) -> Refusal:
+    return Refusal(refusal.code, f"{_name(entry)}: {refusal}")
 
 
 def _in_words(value: Any) -> str:
@@ -152,7 +165,7 @@ class _Filing:
                     fields = self._fields(entry, steps[place])
                     notes += self._notes(entry.notes, task_id)
                 except Refusal as refusal:
-                    raise Refusal(refusal.code, f"{_name(entry)}: {refusal}") from None
+                    raise _about(entry, refusal) from None
                 after = [self.ids[other] for other in links.get(place, ())]
                 tasks.append(Task(task_id, uids[place], *homes[place], after=after, **fields))
             work.insert("imported", tasks)
@@ -223,7 +236,10 @@ class _Filing:
         for place in new:
             name = self.source.list_name or self.entries[place].list_name or None
             if name not in lists:
-                lists[name] = target_list(self.work, name, create=True)[0]
+                try:
+                    lists[name] = self.source.list_called(self.work, name)
+                except Refusal as refusal:
+                    raise _about(self.entries[place], refusal) from None
             members[lists[name].id].append(place)
         homes: dict[int, tuple[int, str]] = {}
         for list_id, places in members.items():
@@ -238,6 +254,8 @@ class _Filing:
             reason = "Kept in the description, as it is no single date such as 2027-05-04"
             self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
         given = {name: it for name in AS_GIVEN if (it := getattr(entry, name)) != EMPTY.get(name)}
+        if (entry.alarm_minutes_before or 0) < 0:
+            raise Refusal("BAD_ARGUMENT", "A reminder is 0 or more minutes ahead.")
         given |= {"group": step, "description": _describe(entry.description, extra)}
         return {
             **read_fields(self.work, given)[0],
@@ -281,10 +299,7 @@ class _Filing:
         if any(view.lists[list_id].steps_in_order for list_id in names):
             waiting.check_tasks(self.work, [task for task in tasks if task.after])
         result.lists = list(names.values())
-        result.tasks = len(tasks)
-        result.archived = sum(task.archived for task in tasks)
-        result.done = sum(task.done and not task.archived for task in tasks)
-        result.dependencies = sum(len(task.after) for task in tasks)
+        result.count(tasks)
         for task in tasks[: PREVIEW_LIMIT if result.dry_run else 0]:
             state = "archived" if task.archived else "done" if task.done else "open"
             result.preview.append(Previewed(task.text, names[task.list_id], task.group, state))

@@ -23,6 +23,8 @@ def _named_project(project: str | None) -> str | None:
 
 
 def _read(path: str, format_name: str | None) -> Import:
+    if Path(path).is_dir():
+        return formats.read_folder(Path(path))
     with click.open_file(path, "rb") as file:
         return formats.read_file(path, file.read(FILE_LIMIT + 1), format_name)
 

@@ -7,7 +7,7 @@ a command as the caller and `project` is a project's name, or `none` for the who
 import re
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 from duebook.book.errors import Refusal
@@ -19,16 +19,42 @@ from duebook.formats.reading import text_of
 Run = Callable[[Any], Any]
 
 READERS = {
+    "json": "duebook_json",
     "markdown": "markdown",
+    "taskmaster": "taskmaster",
+    "beads": "beads",
+    "backlog-md": "backlog_md",
+    "todotxt": "todotxt",
+    "taskwarrior": "taskwarrior",
+    "todoist": "todoist",
+    "csv": "spreadsheet",
 }
-WRITERS = {
-    "markdown": "markdown",
-}
-"""Both give the module for each format's name."""
+"""The module for each format's name."""
+WRITERS = {name: READERS[name] for name in ("json", "markdown", "todotxt", "csv")}
+
+
+def _column(name: str) -> str:
+    return rf'(?<![^\n,;\t|])[" ]{{0,9}}{name}[" ]{{0,9}}[,;\t|\n]'
+
 
 ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
 SIGNS = [
-    ("markdown", r"\.(md|markdown)", ""),
+    ("json", ".*", r'\s*\{.*"duebook"\s*:\s*\d'),
+    ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
+    ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),
+    (
+        "taskwarrior",
+        ".*",
+        r'\s*(\[\s*)?\{(?=.*"description"\s*:).*"(entry|status)"\s*:|\s*\[\s*\]\s*$',
+    ),
+    ("json", r"\.json", r'\s*\{.*"uid"\s*:'),
+    ("backlog-md", r"\.md|", r"\s*---(?=.{0,999}\nid:)(?=.{0,999}\ntitle:).{0,999}\nstatus:"),
+    ("markdown", r"\.(md|markdown|mdx)", ""),
+    ("todoist", r"\.[ct]sv|\.txt|", rf"(?=.*{_column('type')}).*{_column('content')}"),
+    ("csv", r"\.[ct]sv", ""),
+    ("csv", "", rf"[^\n]*{_column('text')}"),
+    ("markdown", r"\.txt|", r"(.*\n)?[ \t]*[-*+] \[[ x]\] "),
+    ("todotxt", r"\.txt", ""),
 ]
 """How a format is recognised: by the file's ending and its first text. The first match wins."""
 SIGN_LENGTH = 100_000
@@ -39,6 +65,11 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     text = text_of(data)
     format_name = format_name or _recognise(name, text[:SIGN_LENGTH])
     return _module(READERS, format_name).read(text)
+
+
+def read_folder(folder: Path) -> Import:
+    """Backlog.md alone keeps its tasks in a folder."""
+    return _module(READERS, "backlog-md").read_folder(folder)
 
 
 def write_file(run: Run, format_name: str, project: str | None = None) -> str:

@@ -1,0 +1,87 @@
+"""Importing, exporting and undoing a large book, through the real command, start-up included.
+
+./dev bench exchange [TASKS] [postgresql://an-empty-database]
+"""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from benchmarks.harness import DESCRIPTION, print_table, scratch_machine
+from tests.support.machine import DUEBOOK
+
+
+def markdown(count):
+    for n in range(count):
+        if n % 10 == 0:
+            yield f"\n## Step {n // 10}\n"
+        yield f"- [{' x'[n % 3 == 0]}] Tidy part {n} of the parser\n  {DESCRIPTION}"
+
+
+def beads(count):
+    for n in range(count):
+        issue = {
+            "id": f"bd-{n}",
+            "title": f"Tidy part {n} of the parser",
+            "description": DESCRIPTION,
+            "status": "open" if n % 3 else "closed",
+            "priority": 1 + n % 3,
+            "issue_type": "task",
+            "created_at": "2026-11-03T09:30:00Z",
+            "dependencies": [{"depends_on_id": f"bd-{n - 1}", "type": "blocks"}] * bool(n % 10),
+        }
+        yield json.dumps(issue)
+
+
+def timed(machine, expect, *arguments):
+    """Seconds, peak MiB, and how often the progress bar moved on a terminal."""
+    screen, terminal = pty.openpty()
+    began = time.perf_counter()
+    process = machine.spawn(DUEBOOK, *arguments, stdout=subprocess.PIPE, stderr=terminal)
+    os.close(terminal)
+    drawn = b""
+    with suppress(OSError):  # how Linux says that the other end has closed
+        while part := os.read(screen, 4096):
+            drawn += part
+    os.close(screen)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - began
+    output = process.stdout.read().decode()
+    if status or expect not in output:
+        raise RuntimeError(f"{arguments}: {output[:300]} {drawn[-300:]}")
+    return (
+        seconds,
+        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
+        drawn.count(b"%"),
+    )
+
+
+def main(count=100_000, address=None):
+    count = int(count)
+    imported = f"{count:,} tasks"
+    rows = []
+    with scratch_machine(address) as first, scratch_machine() as second, scratch_machine() as third:
+        plan, issues, backup = (
+            first.folder / it for it in ("plan.md", "issues.jsonl", "book.json")
+        )
+        plan.write_text("\n".join(markdown(count)), "utf-8")
+        issues.write_text("\n".join(beads(count)), "utf-8")
+        for name, machine, *run in (
+            ("Import a Markdown plan", first, imported, "import", plan),
+            ("Import it again", first, "Nothing new", "import", plan),
+            ("Export the book as JSON", first, "", "export", "--output", backup),
+            ("Export it as CSV", first, "", "export", "--output", first.folder / "book.csv"),
+            ("Undo the import", first, "Undid revision 1", "undo"),
+            ("Restore the JSON", second, imported, "import", backup),
+            ("Import from beads, with dependencies", third, imported, "import", issues),
+        ):
+            rows.append([name, *timed(machine, *run)])
+    print_table([f"With {imported}", "Seconds", "Peak MiB", "Steps of the progress bar"], rows)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

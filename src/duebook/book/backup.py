@@ -1,0 +1,105 @@
+"""The whole book, row for row: reading it out, and writing it into an empty one."""
+
+from hashlib import sha256
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from msgspec import Struct, json
+
+from duebook.book import derived
+from duebook.book.command import Command, Result
+from duebook.book.errors import Refusal
+from duebook.book.records import TRACKED, Record, Revision, Session
+from duebook.book.tables import table_of
+from duebook.book.work import Work
+
+
+class Erased(Record, frozen=True):
+    table = "erased"
+
+    uid: str
+    project_id: int | None
+
+
+class Counter(Struct):
+    table: ClassVar[str] = "counters"
+
+    name: str
+    value: int
+
+
+class StoredChange(Struct, gc=False):
+    table: ClassVar[str] = "changes"
+
+    revision: int
+    sequence: int
+    kind: str
+    record_id: int
+    project_id: int | None
+    task_id: int | None
+    action: str
+    old: str | None
+    new: str | None
+
+
+CARRIED: dict[str, Any] = {
+    kind.table: kind
+    for kind in (*TRACKED.values(), Session, Erased, Revision, StoredChange, Counter)
+}
+LEFT_OUT = {
+    "duebook": "the database's own format version",
+    "waits": "worked out again from the tasks",
+    "task_words": "worked out again from the tasks",
+    "requests": "answers kept for retries",
+    "tokens": "secrets",
+    "rings": "which reminders have rung",
+}
+"""Every table is in one of these two."""
+
+Rows = dict[str, list[Any]]
+"""By table."""
+
+
+def checksum(rows: Rows) -> str:
+    """Of what the rows say, however a file lays them out."""
+    filled = {table: each for table, each in rows.items() if each}
+    return sha256(json.encode(filled, order="sorted")).hexdigest()
+
+
+def require_owner(work: Work) -> None:
+    if work.caller.grant is not None:
+        raise Refusal("FORBIDDEN", "Only the book's owner can export or import the whole of it.")
+
+
+class WholeBook(Result):
+    rows: Rows
+
+
+class ReadWholeBook(Command[WholeBook]):
+    def apply(self, work: Work) -> WholeBook:
+        require_owner(work)
+        # Sorted here, since the two databases order text differently.
+        rows: Rows = {
+            table: sorted(work.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))
+            for table, kind in CARRIED.items()
+        }
+        rows[Counter.table] = [it for it in rows[Counter.table] if it.name in CARRIED]
+        return WholeBook(rows)
+
+
+def is_empty(work: Work) -> bool:
+    return not work.first(Revision, "TRUE") and not work.view.projects.by_id
+
+
+def restore(work: Work, rows: Rows) -> None:
+    """This is no revision: the book is then as the other one was, history and all."""
+    db = work.db
+    # Counts arrive with their lists, which come last so that no task is counted again.
+    for table, kind in sorted(CARRIED.items(), key=lambda it: bool(getattr(it[1], "derived", ()))):
+        if table == Counter.table:
+            db.run_many("DELETE FROM counters WHERE name = ?", [(name,) for name in CARRIED])
+        else:
+            db.run(f"DELETE FROM {table}")
+        table_of(kind).insert(db, rows[table])
+        derived.refresh(db, work.now, kind, [(None, row) for row in rows[table]])
+    work.view.forget()

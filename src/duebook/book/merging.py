@@ -1,0 +1,151 @@
+"""Between books: a project as it travels, and taking in what another book exported."""
+
+from datetime import UTC
+
+from msgspec import Struct, structs
+
+from duebook.book import backup
+from duebook.book.command import Command, Result
+from duebook.book.dates import from_epoch, stored
+from duebook.book.entries import Entry, EntryNote
+from duebook.book.errors import Refusal
+from duebook.book.importing import Import, Imported
+from duebook.book.labels import PERSON
+from duebook.book.lists import NAME_LIMIT, create_list
+from duebook.book.projects import UNSAVED
+from duebook.book.records import Item, Note, Project, Task, TaskList
+from duebook.book.text import one_line, plural, quote
+from duebook.book.work import Work
+
+LAST_INSTANT = 10**14
+"""A hand-edited time may lie beyond what a date can hold."""
+SHARED = [name for name in Entry.__struct_fields__ if name in Task.__struct_fields__]
+
+
+class PortableProject(Struct, omit_defaults=True):
+    name: str
+    origin: str | None = None
+    folder: str | None = None
+
+
+class PortableList(Struct, omit_defaults=True):
+    name: str
+    color: str | None = None
+    steps_in_order: bool = False
+    project: PortableProject | None = None
+
+
+def _instant(milliseconds: int) -> str:
+    return stored(from_epoch(min(max(0, milliseconds), LAST_INSTANT), UTC))
+
+
+def entries_of(tasks: list[Task], notes: list[Note]) -> list[Entry]:
+    """Tasks without what holds only in their own book: ids, positions, claims and branches."""
+
+    entries = {task.id: Entry(**{name: getattr(task, name) for name in SHARED}) for task in tasks}
+    for task in tasks:
+        entry = entries[task.id]
+        entry.created_at = _instant(task.created_at)
+        entry.done_at = None if task.done_at is None else _instant(task.done_at)
+        entry.after = [entries[other].uid for other in task.after if other in entries]
+    for note in notes:
+        if entry := entries.get(note.task_id):
+            entry.notes.append(EntryNote(note.text, note.author, _instant(note.at)))
+    return [entries[task.id] for task in tasks]
+
+
+class Travelling(Result):
+    about: PortableProject
+    lists: list[PortableList]
+    entries: list[Entry]
+
+
+class ReadProject(Command[Travelling]):
+    """In an order, and with contents, that do not depend on the book that it is in."""
+
+    def apply(self, work: Work) -> Travelling:
+        project = work.view.project
+        if project is None:
+            raise Refusal("PROJECT_NOT_FOUND", "That is no project. Give its name or folder.")
+        names = {
+            each.id: "" if each.builtin else each.name
+            for each in work.view.lists.values()
+            if each.project_id == project.id
+        }
+        tasks = work.among(Task, names, "list_id")
+        tasks.sort(key=lambda task: (names[task.list_id], task.position))
+        entries = entries_of(tasks, work.among(Note, [task.id for task in tasks], "task_id"))
+        for task, entry in zip(tasks, entries, strict=True):
+            entry.list_name = names[task.list_id] or None
+        own = sorted((work.view.lists[it] for it in names if names[it]), key=lambda it: it.name)
+        lists = [PortableList(it.name, it.color, it.steps_in_order) for it in own]
+        return Travelling(PortableProject(project.name, project.origin), lists, entries)
+
+
+class Merge(Import, kw_only=True):
+    """Tasks whose lists, and the projects of those, are made here as they were there."""
+
+    lists: dict[str, PortableList]
+    """By what the entries call them."""
+
+    def bring_in(self, work: Work, result: Imported) -> None:
+        super().bring_in(work, result)
+        used = {entry.list_name for entry in self.entries}
+        for name in self.lists:
+            if name not in used and not self.list_name:
+                self.list_called(work, name)
+
+    def list_called(self, work: Work, name: str | None) -> TaskList:
+        if self.list_name:
+            return super().list_called(work, name)
+        given = self.lists[name or ""]
+        # A project goes into the one that the caller is in, if any.
+        project = work.view.project or (given.project and _project(work, given.project))
+        address = f"{project.name if project else PERSON}/{given.name}"
+        found = work.view.find_list(address)
+        return found or create_list(work, address, given.color, given.steps_in_order)
+
+
+def _project(work: Work, given: PortableProject) -> Project:
+    """The same project in this book, which is made if need be."""
+    projects = work.view.projects
+    name, origin, folder = (it and one_line(it) for it in structs.astuple(given))
+    name = name[:NAME_LIMIT]
+    same = next((p for p in projects.by_id.values() if origin and p.origin == origin), None)
+    named = projects.named(name)
+    if found := same or (named if named and not (origin and named.origin) else None):
+        return projects.survivor(found)
+    if not projects.is_free(name):
+        name = f"{name}-{len(projects.by_id) + 1}"
+    if not name or not projects.is_free(name):
+        raise Refusal(
+            "NAME_TAKEN", f"No project can be called {quote(name)}. Rename it in the file."
+        )
+    created = projects.save(Project(UNSAVED, name, origin, folder))
+    work.view.forget()
+    return created
+
+
+class ImportBook(Merge, kw_only=True):
+    """A whole book. Only rows that are as a book wrote them are trusted to go in unchecked."""
+
+    rows: backup.Rows
+    checksum: str
+
+    def bring_in(self, work: Work, result: Imported) -> None:
+        backup.require_owner(work)
+        intact = self.checksum == backup.checksum(self.rows)
+        if intact and backup.is_empty(work) and not self.list_name:
+            backup.restore(work, self.rows)
+            result.restored = True
+            result.count(self.rows[Task.table])
+            result.notes = len(self.rows[Note.table])
+            return
+        super().bring_in(work, result)
+        why = "this book is not empty" if intact else "the file was changed after its export"
+        why = "a list was named" if self.list_name else why
+        if result.tasks:
+            checklists = plural(len({it.checklist_id for it in self.rows[Item.table]}), "checklist")
+            result.remark(
+                f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"
+            )

@@ -1,0 +1,87 @@
+"""beads' issues.jsonl."""
+
+from msgspec import Struct
+
+from duebook.book.entries import Entry, EntryNote
+from duebook.book.importing import Import
+from duebook.book.task_fields import Priority
+from duebook.formats.reading import fields_of, json_lines, json_of, priority_of
+
+SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
+BEYOND_SCALE: dict[str, Priority] = {"0": "high", "4": "low"}
+BOOKKEEPING = ("_type", "content_hash", "dependency_count", "dependent_count", "comment_count")
+
+
+class Link(Struct):
+    depends_on_id: str
+    type: str = "blocks"
+
+
+class Comment(Struct):
+    text: str
+    author: str | None = None
+    created_at: str | None = None
+
+
+class Issue(Struct):
+    id: str
+    title: str
+    description: str = ""
+    status: str = "open"
+    priority: int | str = ""
+    labels: list[str] = []
+    due_at: str | None = None
+    created_at: str | None = None
+    closed_at: str | None = None
+    pinned: bool = False
+    notes: str = ""
+    comments: list[Comment] = []
+    dependencies: list[Link] = []
+
+
+def read(text: str) -> Import:
+    entries: list[Entry] = []
+    others: list[str] = []
+    for line, part in json_lines(text):
+        given = json_of(part, dict[str, object], line)
+        if given.get("_type", "issue") == "issue":
+            entries.append(_entry(given, line))
+        else:
+            others.append(f"line {line}")
+    return Import(entries=entries, remarks={"Left out, as it is no issue": others})
+
+
+def _entry(given: dict[str, object], line: int) -> Entry:
+    issue, extra = fields_of(given, Issue, line)
+    extra = {name: value for name, value in extra.items() if name not in BOOKKEEPING}
+    status, level = issue.status.strip().lower(), str(issue.priority)
+    entry = Entry(
+        issue.title,
+        f"line {line}",
+        key=issue.id,
+        # Old versions numbered each repository's issues from bd-1.
+        identity=f"beads {issue.id} {(issue.created_at or '')[:10]}",
+        description=issue.description,
+        priority=priority_of(level, SCALE, extra) or BEYOND_SCALE.get(level),
+        tags=issue.labels,
+        due=issue.due_at,
+        pinned=issue.pinned,
+        done=status == "closed",
+        archived=status == "tombstone",
+        created_at=issue.created_at,
+        done_at=issue.closed_at,
+        notes=[EntryNote(issue.notes, None, issue.created_at)]
+        + [EntryNote(it.text, it.author, it.created_at) for it in issue.comments],
+        extra=extra,
+    )
+    for link in issue.dependencies:
+        if link.type == "parent-child" and not entry.parent:
+            entry.parent = link.depends_on_id
+        elif link.type == "blocks":
+            entry.after.append(link.depends_on_id)
+        else:
+            extra[link.type] = f"{extra.get(link.type, '')} {link.depends_on_id}"
+    if status not in ("open", "closed"):
+        extra["status"] = status
+    extra["old id"] = issue.id
+    return entry

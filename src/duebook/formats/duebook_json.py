@@ -1,0 +1,112 @@
+"""duebook's own JSON: the whole book, or one project. docs/import-export.md describes both."""
+
+from collections.abc import Iterable
+from typing import Any, Literal
+
+from msgspec import Raw, Struct, json, structs
+
+from duebook.book import backup
+from duebook.book.entries import Entry
+from duebook.book.importing import Import
+from duebook.book.merging import (
+    ImportBook,
+    Merge,
+    PortableList,
+    PortableProject,
+    ReadProject,
+    entries_of,
+)
+from duebook.book.projects import NO_PROJECT
+from duebook.book.records import Note, Project, Task, TaskList
+from duebook.formats import Run
+from duebook.formats.reading import Objects, damaged, json_of
+
+VERSION = 1
+
+
+class Head(Struct):
+    duebook: int
+    scope: Literal["book", "project"]
+    checksum: str = ""
+    project: PortableProject | None = None
+
+
+def write(run: Run, project: str) -> str:
+    if project.strip().lower() == NO_PROJECT:
+        rows = run(backup.ReadWholeBook(project=project)).rows
+        return _document({"scope": "book", "checksum": backup.checksum(rows)}, rows)
+    found = run(ReadProject(project=project))
+    head = {"scope": "project", "project": found.about}
+    return _document(head, {"lists": found.lists, "tasks": found.entries})
+
+
+def _document(head: dict[str, Any], arrays: dict[str, list[Any]]) -> str:
+    """One record a line, so that a changed task is one changed line in a diff."""
+    parts = [json.encode({"duebook": VERSION, **head})[1:-1]]
+    for name, rows in arrays.items():
+        lines = b",".join(b"\n" + json.encode(row) for row in rows)
+        parts.append(b'"%s":[%s\n]' % (name.encode(), lines))
+    return (b"{%s}\n" % b",\n".join(parts)).decode()
+
+
+def read(text: str) -> Import:
+    top = json_of(text, dict[str, Raw])
+    if (version := bytes(top.get("duebook", b"")).decode()).isdigit() and version != str(VERSION):
+        raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
+    head = json_of(text, Head)
+    if head.scope == "project":
+        rows, lines = _arrays(text, top, {"lists": PortableList, "tasks": Entry})
+        return _project(head, rows["lists"], zip(lines["tasks"], rows["tasks"], strict=True))
+    return _book(head, *_arrays(text, top, backup.CARRIED))
+
+
+def _arrays(
+    text: str, top: dict[str, Raw], kinds: dict[str, Any]
+) -> tuple[backup.Rows, dict[str, list[int]]]:
+    """The records of each array, and their lines."""
+    objects = Objects(text)
+    rows: backup.Rows = {name: [] for name in kinds}
+    lines: dict[str, list[int]] = {name: [] for name in kinds}
+    for name in filter(kinds.__contains__, top):
+        start, array = next(objects.each([top[name]]))
+        for line, part in objects.each(json_of(array, list[Raw], start)):
+            rows[name].append(json_of(part, kinds[name], line))
+            lines[name].append(line)
+    return rows, lines
+
+
+def _project(head: Head, given: list[PortableList], tasks: Iterable[tuple[int, Entry]]) -> Import:
+    lists = {each.name: each for each in given}
+    entries: list[Entry] = []
+    for line, entry in tasks:
+        entry.where, entry.key = f"line {line}", entry.uid
+        lists.setdefault(entry.list_name or "", PortableList(entry.list_name or "wip"))
+        entries.append(entry)
+    lists = {name: structs.replace(each, project=head.project) for name, each in lists.items()}
+    return Merge(entries=entries, lists=lists)
+
+
+def _book(head: Head, rows: backup.Rows, lines: dict[str, list[int]]) -> Import:
+    owners: dict[int | None, PortableProject | None] = {None: None}
+    owners |= {it.id: PortableProject(it.name, it.origin, it.folder) for it in rows[Project.table]}
+    lists: dict[str, PortableList] = {}
+    for line, each in zip(lines[TaskList.table], rows[TaskList.table], strict=True):
+        if each.project_id not in owners:
+            raise damaged(line, f"a list is in project {each.project_id}, which the file lacks")
+        lists[str(each.id)] = PortableList(
+            each.builtin or each.name, each.color, each.steps_in_order, owners[each.project_id]
+        )
+    placed = list(zip(rows[Task.table], lines[Task.table], strict=True))
+    placed.sort(key=lambda pair: (pair[0].list_id, pair[0].position))
+    entries = entries_of([task for task, _ in placed], rows[Note.table])
+    seen: set[int] = set()
+    for (task, line), entry in zip(placed, entries, strict=True):
+        if str(task.list_id) not in lists:
+            raise damaged(line, f"a task is in list {task.list_id}, which the file lacks")
+        if task.id in seen:
+            raise damaged(line, f"a second task has the id {task.id}")
+        seen.add(task.id)
+        entry.where, entry.key, entry.list_name = f"line {line}", entry.uid, str(task.list_id)
+    return ImportBook(
+        project=NO_PROJECT, entries=entries, lists=lists, rows=rows, checksum=head.checksum
+    )

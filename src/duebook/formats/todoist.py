@@ -1,0 +1,77 @@
+"""Todoist's CSV. Sections become steps, and `@labels` stay in the text and also become tags."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from duebook.book.dates import read_moment
+from duebook.book.entries import Entry, EntryNote
+from duebook.book.errors import Refusal
+from duebook.book.importing import Import
+from duebook.book.task_fields import Priority
+from duebook.book.text import quote
+from duebook.formats.reading import damaged, priority_of
+from duebook.formats.spreadsheet import rows_of
+
+SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
+NO_PRIORITY = "4"
+
+
+def read(text: str) -> Import:
+    entries: list[Entry] = []
+    others: list[str] = []
+    section = ""
+    above: list[tuple[int, Entry]] = []
+    for line, row in rows_of(text, "type", "content"):
+        kind, content = row.pop("type", "task").lower(), row.pop("content", "")
+        if kind == "section":
+            section, above = content, []
+        elif kind == "note" and above:
+            above[-1][1].notes.append(EntryNote(content, row.get("author"), row.get("date")))
+        elif kind == "task":
+            indent = _whole(row.pop("indent", "1"))
+            if not re.fullmatch("[0-9]{1,3}", indent):
+                raise damaged(
+                    line, f"INDENT is {quote(indent, 40)}", "Write 1, or 2 for a subtask."
+                )
+            above = [it for it in above if it[0] < int(indent)]
+            entries.append(_entry(content, row, f"line {line}", section, above))
+            above.append((int(indent), entries[-1]))
+        elif kind != "meta":
+            others.append(f"{quote(content or kind, 40)} (line {line})")
+    return Import(entries=entries, remarks={"Left out, as it is no task or task's note": others})
+
+
+def _whole(number: str) -> str:
+    """Spreadsheets may save 2 as 2.0."""
+    return re.sub(r"[.,]0+$", "", number)
+
+
+def _entry(
+    content: str, row: dict[str, str], where: str, section: str, above: list[tuple[int, Entry]]
+) -> Entry:
+    zone = row.pop("timezone", "")
+    extra = {name: cell for name, cell in row.items() if cell != "None" and "_lang" not in name}
+    level = _whole(extra.pop("priority", "")).replace(NO_PRIORITY, "")
+    due = next((extra.pop(it) for it in ("deadline", "date", "due_date") if it in extra), None)
+    return Entry(
+        content,
+        where,
+        key=where,
+        identity=" / ".join([section, *(parent.text for _, parent in above), content]),
+        group=section,
+        description=extra.pop("description", ""),
+        priority=priority_of(level, SCALE, extra),
+        tags=re.findall(r"(?<!\S)@(\S*\w)", content),
+        due=due and _in_zone(due, zone),
+        parent=above[-1][1].key if above else None,
+        extra=extra,
+    )
+
+
+def _in_zone(due: str, zone: str) -> str:
+    """A time is in its row's zone. Where that is no known one, it is in the book's."""
+    with suppress(Refusal, LookupError, ValueError, OSError):
+        return read_moment(due, datetime.now(ZoneInfo(zone))).isoformat()
+    return due

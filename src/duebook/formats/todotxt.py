@@ -1,0 +1,72 @@
+"""todo.txt. `+project` and `@context` stay in the text, and also become tags."""
+
+import re
+
+from duebook.book.entries import Entry
+from duebook.book.importing import Import
+from duebook.book.shown import ShownTask
+from duebook.book.task_fields import Priority
+from duebook.formats import Run
+from duebook.formats.exporting import tasks_of
+from duebook.formats.reading import priority_of
+
+SCALE: dict[str, Priority] = {"a": "high", "b": "medium", "c": "low"}
+LETTERS = {priority: letter.upper() for letter, priority in SCALE.items()}
+DAY = r"(\d{4}-\d\d-\d\d) +"
+START = re.compile(rf"(?:(x) +(?:{DAY})?)?(?:\(([A-Z])\) +)?(?:{DAY})?")
+FIELD = re.compile(r"([A-Za-z][\w-]*):((?![/:\\])\S+)")
+TAG = re.compile(r"(?<!\S)[+@](\S*\w)")
+
+
+def read(text: str) -> Import:
+    entries: list[Entry] = []
+    comments: list[str] = []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if re.match(r"#+(\s|$)", line):
+            comments.append(f"line {number}")
+        elif line:
+            entries.append(_entry(line, f"line {number}"))
+    return Import(entries=entries, remarks={"Left out, as it is a comment": comments})
+
+
+def _entry(line: str, where: str) -> Entry:
+    start = START.match(line)
+    assert start  # all of it is optional
+    done, done_at, letter, created_at = start.groups()
+    words: list[str] = []
+    extra: dict[str, str] = {}
+    for word in line[start.end() :].split():
+        if (field := FIELD.fullmatch(word)) and field[1].lower() not in extra:
+            extra[field[1].lower()] = field[2]
+        else:
+            words.append(word)
+    text = " ".join(words) or line
+    letter = letter or extra.pop("pri", "")
+    return Entry(
+        text,
+        where,
+        key=extra.get("id", ""),
+        priority=priority_of(letter, SCALE, extra) or ("low" if letter else None),
+        tags=TAG.findall(text),
+        due=extra.pop("due", None),
+        done=bool(done),
+        created_at=created_at or extra.pop("created", None),
+        done_at=done_at,
+        parent=extra.pop("p", None),
+        extra=extra,
+    )
+
+
+def write(run: Run, project: str) -> str:
+    return "".join(f"{_line(task)}\n" for task in tasks_of(run, project))
+
+
+def _line(task: ShownTask) -> str:
+    letter = LETTERS.get(task.priority or "")
+    # Text such as "x ray" would otherwise be read as done.
+    text = f"- {task.text}" if re.match(rf"x |\([A-Z]\) |{DAY}|#+ ", task.text) else task.text
+    tagged = TAG.findall(text)
+    tags = ["+" + re.sub(r"\s+", "-", tag) for tag in task.tags if tag not in tagged]
+    words = ["x" if task.done else letter and f"({letter})", text, *tags]
+    words += [task.due and f"due:{task.due[:10]}", task.done and letter and f"pri:{letter}"]
+    return " ".join(word for word in words if isinstance(word, str))

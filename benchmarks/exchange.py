@@ -38,7 +38,7 @@ def beads(count):
 
 
 def timed(machine, expect, *arguments):
-    """Seconds, peak MiB, and how often the progress bar moved on a terminal."""
+    """Seconds, and how often the progress bar moved on a terminal."""
     screen, terminal = pty.openpty()
     began = time.perf_counter()
     process = machine.spawn(DUEBOOK, *arguments, stdout=subprocess.PIPE, stderr=terminal)
@@ -48,16 +48,11 @@ def timed(machine, expect, *arguments):
         while part := os.read(screen, 4096):
             drawn += part
     os.close(screen)
-    _, status, usage = os.wait4(process.pid, 0)
+    output = process.communicate()[0].decode()
     seconds = time.perf_counter() - began
-    output = process.stdout.read().decode()
-    if status or expect not in output:
+    if process.returncode or expect not in output:
         raise RuntimeError(f"{arguments}: {output[:300]} {drawn[-300:]}")
-    return (
-        seconds,
-        usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        drawn.count(b"%"),
-    )
+    return seconds, drawn.count(b"%")
 
 
 def main(count=100_000, address=None):
@@ -80,7 +75,7 @@ def main(count=100_000, address=None):
             ("Import from beads, with dependencies", third, imported, "import", issues),
         ):
             rows.append([name, *timed(machine, *run)])
-    print_table([f"With {imported}", "Seconds", "Peak MiB", "Steps of the progress bar"], rows)
+    print_table([f"With {imported}", "Seconds", "Steps of the progress bar"], rows)
 
 
 if __name__ == "__main__":

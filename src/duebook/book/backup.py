@@ -8,7 +8,6 @@ from msgspec import Struct, json
 
 from duebook.book import derived
 from duebook.book.command import Command, Result
-from duebook.book.errors import Refusal
 from duebook.book.records import TRACKED, Record, Revision, Session
 from duebook.book.tables import table_of
 from duebook.book.work import Work
@@ -66,18 +65,12 @@ def checksum(rows: Rows) -> str:
     return sha256(json.encode(filled, order="sorted")).hexdigest()
 
 
-def require_owner(work: Work) -> None:
-    if work.caller.grant is not None:
-        raise Refusal("FORBIDDEN", "Only the book's owner can export or import the whole of it.")
-
-
 class WholeBook(Result):
     rows: Rows
 
 
 class ReadWholeBook(Command[WholeBook]):
     def apply(self, work: Work) -> WholeBook:
-        require_owner(work)
         # Sorted here, since the two databases order text differently.
         rows: Rows = {
             table: sorted(work.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))

@@ -9,6 +9,8 @@ from duebook.book.tables import rows_among, table_of
 from duebook.book.text import search_key
 from duebook.store import Store
 
+MANY_TASKS = 200
+
 Pair = tuple[Any, Any]
 """A record before and after a change. None stands for no record."""
 
@@ -54,11 +56,23 @@ def _words(task: Task) -> str:
 
 
 def _index(db: Store, pairs: Sequence[Pair]) -> None:
-    gone = [(old.id,) for old, new in pairs if not new]
-    db.run_many("DELETE FROM task_words WHERE rowid = ?", gone)
+    _unindex(db, [(old.id,) for old, new in pairs if not new])
     added = [(new.id, search_key(_words(new))) for old, new in pairs if not old]
     db.run_many("INSERT INTO task_words (rowid, words) VALUES (?, ?)", added)
     _reindex(db, {new.id for old, new in pairs if old and new and _words(old) != _words(new)})
+
+
+def _unindex(db: Store, task_ids: list[tuple[int]]) -> None:
+    # SQLite wipes a deleted task's words from its index one by one. For many tasks, writing the
+    # index afresh wipes them as well, in a fraction of the time.
+    in_bulk = db.dialect == "sqlite" and len(task_ids) > MANY_TASKS
+    secure_delete = "INSERT INTO task_words (task_words, rank) VALUES ('secure-delete', ?)"
+    if in_bulk:
+        db.run(secure_delete, 0)
+    db.run_many("DELETE FROM task_words WHERE rowid = ?", task_ids)
+    if in_bulk:
+        db.run("INSERT INTO task_words (task_words) VALUES ('optimize')")
+        db.run(secure_delete, 1)
 
 
 def _reindex(db: Store, task_ids: set[int]) -> None:

@@ -9,11 +9,13 @@ from duebook.book.command import Command, Result
 from duebook.book.dates import from_epoch, stored
 from duebook.book.entries import Entry, EntryNote
 from duebook.book.errors import Refusal
+from duebook.book.event_checks import checked
+from duebook.book.filing import new_uid
 from duebook.book.importing import Import, Imported
 from duebook.book.labels import PERSON
 from duebook.book.lists import NAME_LIMIT, create_list
 from duebook.book.projects import UNSAVED
-from duebook.book.records import Item, Note, Project, Task, TaskList
+from duebook.book.records import Event, Item, Note, Project, Task, TaskList
 from duebook.book.text import one_line, plural, quote
 from duebook.book.work import Work
 
@@ -131,17 +133,19 @@ class ImportBook(Merge, kw_only=True):
 
     rows: backup.Rows
     checksum: str
+    event_lines: list[int]
 
     def bring_in(self, work: Work, result: Imported) -> None:
-        backup.require_owner(work)
         intact = self.checksum == backup.checksum(self.rows)
         if intact and backup.is_empty(work) and not self.list_name:
             backup.restore(work, self.rows)
             result.restored = True
             result.count(self.rows[Task.table])
             result.notes = len(self.rows[Note.table])
+            result.events = len(self.rows[Event.table])
             return
         super().bring_in(work, result)
+        self._merge_events(work, result)
         why = "this book is not empty" if intact else "the file was changed after its export"
         why = "a list was named" if self.list_name else why
         if result.tasks:
@@ -149,3 +153,19 @@ class ImportBook(Merge, kw_only=True):
             result.remark(
                 f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"
             )
+
+    def _merge_events(self, work: Work, result: Imported) -> None:
+        known = {event.uid for event in work.find(Event)}
+        new: list[Event] = []
+        for line, event in zip(self.event_lines, self.rows[Event.table], strict=True):
+            uid = one_line(event.uid) or new_uid()
+            if uid in known:
+                result.known += 1
+                continue
+            known.add(uid)
+            try:
+                new.append(checked(work, structs.replace(event, id=work.new_id(Event), uid=uid)))
+            except Refusal as refusal:
+                raise Refusal(refusal.code, f"The event at line {line}: {refusal}") from None
+        work.insert("imported", new)
+        result.events = len(new)

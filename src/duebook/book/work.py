@@ -51,6 +51,7 @@ class Work:
         """The caller's session, once it has held a claim or a checklist."""
         self.undoes: int | None = None
         self.erased = False
+        self.sets_reminder = False
         self._zone = zone
         self._changes: list[tuple[Any, ...]] = []
         self._tally: Counter[tuple[str, str]] = Counter()
@@ -114,6 +115,8 @@ class Work:
         kind = type(cast(Record, pairs[0][0] or pairs[0][1]))
         table = table_of(kind)
         for old, new in pairs:
+            was, now = (getattr(side, "alarm_minutes_before", None) for side in (old, new))
+            self.sets_reminder |= now not in (None, was)
             record = new or old
             if old and new:
                 names = [name for name in table.names if getattr(old, name) != getattr(new, name)]

@@ -17,7 +17,7 @@ from duebook.book.merging import (
     entries_of,
 )
 from duebook.book.projects import NO_PROJECT
-from duebook.book.records import Note, Project, Task, TaskList
+from duebook.book.records import Event, Note, Project, Task, TaskList
 from duebook.formats import Run
 from duebook.formats.reading import Objects, damaged, json_of
 
@@ -108,5 +108,10 @@ def _book(head: Head, rows: backup.Rows, lines: dict[str, list[int]]) -> Import:
         seen.add(task.id)
         entry.where, entry.key, entry.list_name = f"line {line}", entry.uid, str(task.list_id)
     return ImportBook(
-        project=NO_PROJECT, entries=entries, lists=lists, rows=rows, checksum=head.checksum
+        project=NO_PROJECT,
+        entries=entries,
+        lists=lists,
+        rows=rows,
+        checksum=head.checksum,
+        event_lines=lines[Event.table],
     )

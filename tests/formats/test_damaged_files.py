@@ -1,0 +1,107 @@
+"""Seeded damage: a file comes in whole, or is refused with its line and nothing is written."""
+
+import json
+import os
+import random
+import re
+
+import pytest
+
+from duebook import formats
+from duebook.book.errors import Refusal
+from tests.formats.books import export, fill, visible
+from tests.support.machine import Machine
+
+ROUNDS = int(os.environ.get("DUEBOOK_TEST_ROUNDS", "120"))
+SUBTASK = {"id": 1, "title": "Part", "status": "done", "dependencies": ["2.1", 2]}
+TASKS = [
+    {"id": 1, "title": "One", "priority": "high", "details": "More", "subtasks": [SUBTASK]},
+    {"id": 2, "title": "Two", "dependencies": [1], "subtasks": [SUBTASK]},
+]
+FILES = {
+    "markdown": "## Step\n- [ ] 1. One\n  - [x] 1.1 Part\n    ```\n    x\n    ```\n- [ ] Two\n",
+    "taskmaster": json.dumps({"master": {"tasks": TASKS}, "next": {"tasks": TASKS}}, indent=1),
+    "beads": '{"id":"a","title":"One","status":"closed","priority":0,"labels":["x"],'
+    '"closed_at":"2026-01-20T07:23:24.5-05:00","comments":[{"text":"Hi","author":"me"}]}\n'
+    '{"id":"b","title":"Two","dependencies":[{"depends_on_id":"a","type":"parent-child"}]}\n',
+    "backlog-md": "---\nid: task-2\ntitle: 'One: two'\nstatus: Done\nlabels: [a, b]\nordinal: 10\n"
+    "dependencies:\n  - task-1\ncreated_date: '2026-08-12 21:45'\n---\n\n## Description\nMore\n",
+    "todotxt": "(A) 2026-01-02 One +work due:2027-01-05 id:1\nx 2026-02-03 Two @home p:1 pri:B\n",
+    "taskwarrior": '[\n{"uuid":"a","description":"One","due":"20270429T220000Z","tags":["x"]},\n'
+    '{"uuid":"b","description":"Two","depends":["a"],"status":"completed",'
+    '"annotations":[{"entry":"20260629T191534Z","description":"Hi"}]}\n]\n',
+    "todoist": "TYPE,CONTENT,PRIORITY,INDENT,DATE,TIMEZONE\nsection,Step,,,,\n"
+    'task,"One, @x",1,1,2027-01-05 10:00,Europe/Paris\nnote,Hi,,,,\ntask,Two,4,2,every day,\n',
+}
+SCRAPS = [*b'"{}[],:;\n\r\t\0\xff\\-#*&!<@ 0']
+VALUES = ["null", "true", "[]", "{}", '""', "-1", "1e999", "9" * 30, "9" * 18, '"\\ud800"']
+VALUES += ['"\\u0000"', "[[1]]", '"9999-12-31T23:59:59-23:00"', "[" * 3000, "x" * 200, "²"]
+
+
+def damage(data, pick):
+    at = pick.randrange(len(data) + 1)
+    lines = data.splitlines(keepends=True)
+    values = list(re.finditer(rb'"[^"\n]*"(?!:)|\b[\w/-]+\b(?!"|:)', data))
+    match pick.randrange(8):
+        case 0:
+            return data[:at]
+        case 1:
+            return data[:at] + data[at + pick.randrange(1, 30) :]
+        case 2:
+            return data[:at] + bytes(pick.choices(SCRAPS, k=pick.randrange(1, 4))) + data[at:]
+        case 3:
+            return b"".join(pick.choices(lines, k=len(lines)))
+        case how:
+            old, donor = pick.choice(values), pick.choice(values)[0]
+            new = donor if how == 4 else pick.choice(VALUES).encode()
+            return data[: old.start()] + new + data[old.end() :]
+
+
+def state(book):
+    lists = book.lists()
+    return sum(it.open + it.done + it.archived for it in lists), lists, book.log(limit=1, changes=0)
+
+
+@pytest.fixture(scope="module")
+def originals(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    with Machine(folder, str(folder / "book.db")) as machine:
+        book = fill(machine)
+        # The history is only ever counted in the checksum, so aim at the rest.
+        whole = json.dumps(json.loads(export(book)) | {"changes": [], "revisions": []}, indent=1)
+        own = {"json": [whole, export(book, project="shop")], "csv": [export(book, "csv")]}
+    return own | {name: [text] for name, text in FILES.items()}
+
+
+@pytest.mark.parametrize("name", ["json", "csv", *FILES])
+def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
+    pick, files = random.Random(name), originals[name]
+    book.add("So that the book is not empty")
+    outcomes = set()
+    for _ in range(ROUNDS):
+        data = damage(pick.choice(files).encode(), pick)
+        before = state(book)
+        try:
+            result = book.run(formats.read_file("", data, name), book.caller)
+        except Refusal as refusal:
+            assert re.search(r"line \d+", str(refusal)), data
+            assert str(refusal).isprintable()
+            assert state(book) == before
+            outcomes.add("refused")
+            continue
+        outcomes.add("imported")
+        assert all(line.isprintable() for line in result.sentences())
+        visible(book)  # whatever came in can be shown
+        assert state(book)[0] == before[0] + result.tasks
+        if result.revision:
+            book.undo(result.revision)
+    assert outcomes == {"imported", "refused"}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_file_reads_the_same_however_it_was_saved(name):
+    text = FILES[name]
+    clean = formats.read_file("", text.encode(), name).entries
+    assert clean
+    for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
+        assert formats.read_file("", saved.encode(), name).entries == clean

@@ -1,0 +1,135 @@
+"""The rules that hold for every format."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from duebook.book.entries import Entry
+from duebook.book.errors import Refusal
+from duebook.book.importing import Import
+from tests.formats.books import export, take
+
+
+def beads(*issues):
+    return "\n".join(json.dumps({"status": "open", **issue}) for issue in issues)
+
+
+def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
+    issues = [{"id": f"bd-a{n}", "title": f"Issue {n}"} for n in range(3)]
+    take(book, "issues.jsonl", beads(*issues))
+    book.update(
+        [
+            {"op": "edit", "task": "t1", "text": "Reworded here"},
+            {"op": "remove", "task": "t2"},
+            {"op": "remove", "task": "t3", "permanent": True},
+        ]
+    )
+    issues[0]["title"] = "Reworded there"
+    waits = [{"depends_on_id": "bd-a0"}, {"depends_on_id": "bd-a2"}]
+    issues.append({"id": "bd-b", "title": "New", "dependencies": waits})
+    result = take(book, "issues.jsonl", beads(*issues))
+    assert (result.tasks, result.known) == (1, 2)
+    assert result.remarks == {"Left out, for having been deleted for good": ["line 3"]}
+    assert [(t.text, t.after) for t in book.tasks()] == [("Reworded here", []), ("New", ["t1"])]
+    assert [task.id for task in book.tasks(search="bd-a0")] == ["t1"]
+    assert "Issue 2" not in export(book)
+
+
+def test_no_word_of_a_task_outlives_its_deletion_after_a_large_import_is_undone(laptop):
+    book = laptop.open()
+    take(book, "todo.txt", "\n".join(["Hide 密码是剑鱼", *(f"Task {n}" for n in range(500))]))
+    book.undo(book.undo().revision)
+    assert len(book.tasks(search="task")) == 500
+    book.update([{"op": "remove", "task": "t1", "permanent": True}])
+    stored = b"".join(path.read_bytes() for path in Path(laptop.address).parent.iterdir())
+    assert b"Task 499" in stored
+    assert "剑".encode() not in stored
+
+
+def test_imported_text_is_cleaned_and_limited_like_typed_text(book):
+    fields = {"title": "\x1b[2J" + "é" * 400, "description": "a\x00\r\nb", "labels": ["x\ny", " "]}
+    take(book, "issues.jsonl", beads({"id": "1", **fields}, {"id": "2", "title": " "}))
+    book.add({"text": fields["title"], "description": "a\x00\r\nb", "tags": fields["labels"]})
+    imported, typed = book.tasks()
+    assert (imported.text, imported.tags) == (typed.text, typed.tags)
+    assert imported.description == f"{typed.description}\n\nOld id: 1"
+    long = {"id": "4", "title": "Long", "description": "x" * 50_001}
+    with pytest.raises(Refusal, match=r'"Long" \(line 2\).*limit is 50,000'):
+        take(book, "issues.jsonl", beads({"id": "3", "title": "Short"}, long), list_name="New")
+    assert len(book.tasks()) == 2
+    assert len(book.lists()) == 3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed):
+    pick, book = random.Random(seed), laptop.open()
+    keys = [str(n) for n in range(25)]
+    entries = [
+        Entry(key, key=key, parent=pick.choice([*keys, *[None] * seed]), after=pick.sample(keys, 2))
+        for key in keys
+    ]
+    assert book.run(Import(entries=entries), book.caller).tasks == len(keys)
+    while task := book.next():
+        book.update([{"op": "complete", "task": task.id}])
+    assert not book.tasks()
+
+
+def test_chains_may_be_longer_than_the_stack(laptop):
+    book = laptop.open()
+    entries = [Entry(str(n), key=str(n), parent=str(n + 1), after=["2999"]) for n in range(3000)]
+    result = book.run(Import(entries=entries), book.caller)
+    assert (result.tasks, result.dependencies, book.next().text) == (3000, 2999, "0")
+
+
+def test_a_link_against_the_order_of_steps_is_refused(book):
+    book.update_lists([{"op": "list.create", "name": "Plan", "steps_in_order": True}])
+    plan = "# A\n- [ ] T1 First (depends on T2)\n# B\n- [ ] T2 Second\n"
+    with pytest.raises(Refusal, match="loop"):
+        take(book, "plan.md", plan, list_name="Plan")
+    assert not book.tasks()
+
+
+def test_what_was_cancelled_or_deleted_is_archived(laptop):
+    book = laptop.open()
+    take(book, "issues.jsonl", beads({"id": "1", "title": "beads", "status": "tombstone"}))
+    take(book, "t.json", '{"tasks": [{"id": 1, "title": "Task Master", "status": "cancelled"}]}')
+    take(book, "t.json", '[{"description": "Taskwarrior", "status": "deleted"}]')
+    take(book, "task-1.md", "---\nid: 1\ntitle: Backlog\nstatus: Cancelled\nassignee: @me\n---\n")
+    assert len(book.tasks(archived=True)) == 4
+
+
+def test_todoist_notes_times_and_unclear_dates(laptop):
+    book = laptop.open()
+    rows = [
+        "My tasks",
+        "Type; Content; Priority; Indent; Date; Timezone",
+        "task;Call;1;1;2027-05-04 09:00;Asia/Tokyo",
+        ";;;;;",
+        'note;"Ask;\nthen listen";;;;',
+        "task;Pay;4;1;01/02/2027;",
+    ]
+    result = take(book, "todoist.csv", "\ufeff" + "\r\n".join(rows))
+    call, pay = book.tasks()
+    assert (call.priority, call.due) == ("high", "2027-05-04T02:00:00+02:00")
+    assert [note.text for note in call.notes] == ["Ask;\nthen listen"]
+    assert (pay.priority, pay.due, pay.description) == (None, None, "Due: 01/02/2027")
+    assert '"01/02/2027" (line 7)' in result.sentences()[-1]
+
+
+def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
+    (laptop.home / "old.txt").write_bytes("Fine\nCafé\n".encode("cp1252"))
+    (laptop.home / "notes.doc").write_text("Hello")
+    with (laptop.home / "huge.txt").open("wb") as file:
+        file.truncate(201_000_000)
+    for name, cause in {
+        "old.txt": "line 2, the text is not UTF-8",
+        "notes.doc": "Name one of: json",
+        "huge.txt": "200 MB",
+        "absent.md": "cannot be read",
+        ".": "no Backlog.md tasks",
+    }.items():
+        message = laptop.run("import", name, status=1)
+        assert message.startswith(name)
+        assert cause in message

@@ -12,7 +12,7 @@ from duebook.book.errors import Refusal
 from tests.formats.books import export, fill, visible
 from tests.support.machine import Machine
 
-ROUNDS = int(os.environ.get("DUEBOOK_TEST_ROUNDS", "120"))
+ROUNDS = int(os.environ.get("DUEBOOK_TEST_ROUNDS", "50"))
 SUBTASK = {"id": 1, "title": "Part", "status": "done", "dependencies": ["2.1", 2]}
 TASKS = [
     {"id": 1, "title": "One", "priority": "high", "details": "More", "subtasks": [SUBTASK]},

@@ -65,6 +65,7 @@ def test_imported_text_is_cleaned_and_limited_like_typed_text(book):
 @pytest.mark.parametrize("seed", range(10))
 def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed):
     pick, book = random.Random(seed), laptop.open()
+    book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": seed % 2}])
     keys = [str(n) for n in range(25)]
     entries = [
         Entry(key, key=key, parent=pick.choice([*keys, *[None] * seed]), after=pick.sample(keys, 2))
@@ -83,12 +84,11 @@ def test_chains_may_be_longer_than_the_stack(laptop):
     assert (result.tasks, result.dependencies, book.next().text) == (3000, 2999, "0")
 
 
-def test_a_link_against_the_order_of_steps_is_refused(book):
+def test_a_link_against_the_order_of_steps_gives_way(book):
     book.update_lists([{"op": "list.create", "name": "Plan", "steps_in_order": True}])
     plan = "# A\n- [ ] T1 First (depends on T2)\n# B\n- [ ] T2 Second\n"
-    with pytest.raises(Refusal, match="loop"):
-        take(book, "plan.md", plan, list_name="Plan")
-    assert not book.tasks()
+    assert "close a loop" in take(book, "plan.md", plan, list_name="Plan").sentences()[-1]
+    assert book.next().id == "t1"
 
 
 def test_what_was_cancelled_or_deleted_is_archived(laptop):

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime, time
 from hashlib import sha256
-from typing import Any, cast
+from itertools import groupby
+from typing import Any, cast, get_args
 
 from msgspec import Struct, field
 
@@ -19,14 +20,20 @@ from duebook.book.lists import target_list
 from duebook.book.ordering import positions
 from duebook.book.records import Note, Task, TaskList
 from duebook.book.tables import to_json
-from duebook.book.task_fields import EMPTY, read_fields
+from duebook.book.task_fields import EMPTY, Priority, read_fields
 from duebook.book.text import one_line, paragraphs, plural, quote, shorten, some
 from duebook.book.work import Work
 
 TASKS_PER_WRITE = 5000
 REMARKS_SHOWN = 5
 PREVIEW_LIMIT = 200
+PRIORITY_VALUES = (None, *get_args(Priority))
 AS_GIVEN = ("text", "priority", "tags", "alarm_minutes_before", "color", "pinned")
+
+Homes = dict[int, tuple[int, str]]
+"""The list and the position of each new entry."""
+Ranks = dict[int, tuple[int, int]]
+"""Where steps are in order, the list of each new entry and the number of its step."""
 
 
 class Previewed(Struct):
@@ -119,6 +126,12 @@ def _about(entry: Entry, refusal: Refusal) -> Refusal:
     return Refusal(refusal.code, f"{_name(entry)}: {refusal}")
 
 
+def _is_earlier(ranks: Ranks, place: int, other: int) -> bool:
+    """Whether `other` waits for `place` already, through the order of their list's steps."""
+    one, two = ranks.get(place), ranks.get(other)
+    return bool(one and two and one[0] == two[0] and one < two)
+
+
 def _in_words(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_in_words, cast(list[Any], value)))
@@ -153,8 +166,8 @@ class _Filing:
         uids = self._find_new()
         new = [place for place in steps if place in uids]
         self.ids |= {place: work.new_id(Task) for place in new}
-        links = self._links(new, places, children)
         homes = self._homes(new)
+        links = self._links(new, places, children, self._ranks(new, steps, homes))
         filed: list[Task] = []
         for start in range(0, len(new), TASKS_PER_WRITE):
             tasks: list[Task] = []
@@ -209,7 +222,19 @@ class _Filing:
                 self.result.known += 1
         return uids
 
-    def _links(self, new: list[int], places: dict[str, int], children: Links) -> Links:
+    def _ranks(self, new: list[int], steps: dict[int, str], homes: Homes) -> Ranks:
+        lists = self.work.view.lists
+        ordered = [
+            place
+            for place in sorted(new, key=lambda place: homes[place][0])
+            if lists[homes[place][0]].steps_in_order and not self.entries[place].archived
+        ]
+        runs = enumerate(groupby(ordered, lambda place: one_line(steps[place])))
+        return {place: (homes[place][0], rank) for rank, (_, run) in runs for place in run}
+
+    def _links(
+        self, new: list[int], places: dict[str, int], children: Links, ranks: Ranks
+    ) -> Links:
         """What each new entry waits for, less the links that lead nowhere or close a loop."""
         wanted: dict[int, list[int]] = {}
         for place in new:
@@ -221,16 +246,19 @@ class _Filing:
             others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
             if others:
                 wanted[place] = [other for other in dict.fromkeys(others) if other in self.ids]
+        possible = {
+            place: [other for other in others if not _is_earlier(ranks, place, other)]
+            for place, others in wanted.items()
+        }
         # Parents first, so that it is a subtask's link to its parent that gives way.
-        links = dict(depth_first([*reversed([p for p in new if p in children]), *wanted], wanted))
+        links = dict(depth_first([*reversed([p for p in new if p in children]), *wanted], possible))
         for place, others in wanted.items():
             for other in sorted(set(others).difference(links[place])):
                 subject = f"{_name(self.entries[place])} on {_name(self.entries[other])}"
                 self.result.remark("Dependency left out, as it would close a loop", subject)
         return links
 
-    def _homes(self, new: list[int]) -> dict[int, tuple[int, str]]:
-        """The list and the position of each new entry."""
+    def _homes(self, new: list[int]) -> Homes:
         lists: dict[str | None, TaskList] = {}
         members: defaultdict[int, list[int]] = defaultdict(list)
         for place in new:
@@ -241,7 +269,7 @@ class _Filing:
                 except Refusal as refusal:
                     raise _about(self.entries[place], refusal) from None
             members[lists[name].id].append(place)
-        homes: dict[int, tuple[int, str]] = {}
+        homes: Homes = {}
         for list_id, places in members.items():
             keys = positions(self.work, list_id, None, [self.ids[place] for place in places])
             homes |= {place: (list_id, key) for place, key in zip(places, keys, strict=True)}
@@ -254,6 +282,8 @@ class _Filing:
             reason = "Kept in the description, as it is no single date such as 2027-05-04"
             self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
         given = {name: it for name in AS_GIVEN if (it := getattr(entry, name)) != EMPTY.get(name)}
+        if entry.priority not in PRIORITY_VALUES:
+            raise Refusal("BAD_ARGUMENT", "A priority is high, medium or low.")
         if (entry.alarm_minutes_before or 0) < 0:
             raise Refusal("BAD_ARGUMENT", "A reminder is 0 or more minutes ahead.")
         given |= {"group": step, "description": _describe(entry.description, extra)}
@@ -295,7 +325,7 @@ class _Filing:
     def _close(self, tasks: list[Task]) -> None:
         view, result = self.work.view, self.result
         names = {it: view.address(view.lists[it]) for it in dict.fromkeys(t.list_id for t in tasks)}
-        # The order of steps is one more way to wait, which `_links` does not see.
+        # `_links` does not see a loop through both the order of steps and another list.
         if any(view.lists[list_id].steps_in_order for list_id in names):
             waiting.check_tasks(self.work, [task for task in tasks if task.after])
         result.lists = list(names.values())

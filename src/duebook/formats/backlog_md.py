@@ -23,6 +23,7 @@ from duebook.formats.reading import (
 
 FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
 """Ids are used again, and then mean the task in the earliest of these."""
+BRACKET_LIMIT = 100
 DONE = ("done", "completed", "closed")
 DROPPED = ("cancelled", "canceled", "won't do", "wontfix", "rejected")
 MARKERS = re.compile(r"^(<!-- [A-Z_:]+:(BEGIN|END) -->|## Description) *(\n|\Z)", re.MULTILINE)
@@ -107,8 +108,10 @@ def _yaml(text: str) -> dict[str, Any]:
     # Backlog.md's own reader forgives `assignee: @name`, which is not YAML.
     text = re.sub(r"(?m)(^\w+: +\[?|^ *- +|(?<=\w), *(?=@[\w.-]+[],]))(@[\w.-]+)", r'\1"\2"', text)
     reader: Any = YAML(typ="base")  # every value stays text, so 3.10 is not 3.1
+    # Deep brackets take the parser seconds, and aliases can repeat a value until memory is full.
+    if text.count("[") + text.count("{") > BRACKET_LIMIT:
+        raise damaged(2, f"the fields have more than {BRACKET_LIMIT} brackets")
     try:
-        # An alias can repeat a value so often that it fills the memory.
         if "*" in text and any(token.id == "<alias>" for token in reader.scan(text)):
             raise damaged(2, "the fields use a YAML alias", "Write the value out, or quote it.")
         return dict(reader.load(text))

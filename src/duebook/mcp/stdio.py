@@ -30,7 +30,9 @@ class StdioClient:
     """What this process knows of the client that started it."""
 
     def __init__(self, settings: Settings) -> None:
-        self.project = settings.get("project")
+        project = settings.get("project")
+        # Cursor sometimes leaves ${workspaceFolder} as it is.
+        self.project = None if project and project.startswith("${") else project
         self.lease = settings.lease(STDIO_LEASE)
         self.process = process_name(os.getpid())
         self.session = new_handle()

@@ -1,0 +1,133 @@
+"""Connecting a client to the book."""
+
+import re
+
+import click
+
+from duebook.book.errors import Refusal
+from duebook.book.lists import ShowLists
+from duebook.book.projects import NO_PROJECT
+from duebook.book.repository import find_repository
+from duebook.cli.common import call, project_option, settings, show
+from duebook.cli.hook import name_option
+from duebook.clients.connecting import Changes
+from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
+from duebook.clients.files import spelt_for, write_atomically
+from duebook.clients.table import CLIENTS
+
+OWN_SERVER = "http://127.0.0.1:7799"
+
+
+@click.command()
+@click.argument("client", required=False, metavar="[CLIENT]", type=click.Choice(CLIENTS, False))
+@click.option(
+    "--http",
+    "url",
+    is_flag=False,
+    flag_value=OWN_SERVER,
+    metavar="[URL]",
+    help="For this repository, use `duebook serve`: yours, or a team's at URL.",
+)
+@name_option
+@project_option
+@click.option("--dry-run", is_flag=True, help="Show what would be written.")
+@click.option("--remove", is_flag=True, help="Take the entry and its hooks out again.")
+@click.pass_context
+def connect(
+    context: click.Context,
+    client: str | None,
+    url: str | None,
+    name: str,
+    project: str | None,
+    dry_run: bool,
+    remove: bool,
+) -> None:
+    """Add the book and its hooks to an MCP client. With no CLIENT, list those found."""
+    if client is None:
+        if url or remove:
+            raise click.UsageError("Name the client first, as in: duebook connect codex --http")
+        return show(_found())
+    if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", name):
+        raise click.BadParameter(
+            "use up to 24 small letters, digits and hyphens.", param_hint="--name"
+        )
+    chosen, root = CLIENTS[client], context.find_root().params
+    changes = Changes(chosen, name)
+    launch = launch_of(settings(), name, db_given=bool(root["db"]))
+    project = project or root["project"]
+    if remove:
+        closing = _plan_removal(changes, only_here=bool(url))
+    elif url:
+        closing = _plan_http(changes, launch, url, project)
+    elif project:
+        raise click.UsageError("--project goes with --http. Otherwise each folder has its own.")
+    else:
+        call(ShowLists)  # a book that does not open is better refused here than in the client
+        changes.set_server(chosen.file, launch.entry(chosen))
+        changes.set_hooks(launch, session=True)
+        closing = []
+    texts = changes.texts()
+    for path, text in texts.items():
+        if dry_run:
+            show([f"Would change {path}", changes.preview(path).rstrip()])
+        elif text is None:
+            path.unlink()
+            show([f"Deleted {path}"])
+        else:
+            write_atomically(path, text)
+            show([f"Changed {path}"])
+    if not texts:
+        show([f"{chosen.title} {'was not connected' if remove else 'is connected already'}."])
+    elif not dry_run and not remove:
+        show([f"Restart {chosen.title} to use the book. {chosen.afterwards}".strip()])
+    return show(closing)
+
+
+def _found() -> list[str]:
+    found = {key: client for key, client in CLIENTS.items() if client.is_installed()}
+    rows = [f"  {key:<15} {client.title:<15} {client.file}" for key, client in found.items()]
+    others = ", ".join(key for key in CLIENTS if key not in found)
+    return [
+        *(["Found on this machine:", *rows] if rows else ["No client was found."]),
+        *([f"Also supported: {others}."] if others else []),
+        f"Connect one with: duebook connect {next(iter(found or CLIENTS))}",
+    ]
+
+
+def _plan_removal(changes: Changes, *, only_here: bool) -> list[str]:
+    client = changes.client
+    if path := client.file_here():
+        changes.set_server(path, None)
+    if only_here:
+        return ["Its hooks serve all repositories; --remove without --http takes them out too."]
+    changes.set_server(client.file, None)
+    changes.set_hooks(None, session=False)
+    return []
+
+
+def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) -> list[str]:
+    client, name, is_own = changes.client, changes.name, url == OWN_SERVER
+    repository = find_repository(".")
+    if repository is None:
+        raise Refusal("NO_REPOSITORY", "--http is per repository. Run this inside one.")
+    if is_own:
+        project = call(ShowLists).project or NO_PROJECT
+    url = endpoint(url, project or repository.names()[0])
+    entry, path = http_entry(client, url, name), client.file_here()
+    if path is None:
+        raise Refusal(
+            "NO_HTTP",
+            f"{client.title} has no file for one repository that can do without the token itself. "
+            f"Nothing was written. By hand, merge this into {client.file} and keep that file "
+            f"private.\n\n{spelt_for(client.file, {client.key: {name: entry}})}",
+        )
+    changes.set_server(path, entry)
+    changes.set_hooks(launch if is_own else None, session=True)
+    variable = token_variable(name)
+    source = f"the text of {settings().home / 'token'}" if is_own else "your token for that book"
+    lines = [f"No secret was written. Set {variable} to {source} where {client.title} starts."]
+    if is_own:
+        lines.append("Keep `duebook serve` running.")
+    elif not re.match(r"https:|http://(127\.0\.0\.1|localhost|\[::1\])[:/]", url):
+        lines.append("Over plain http, anyone on the network can read the token. Prefer https.")
+    return lines

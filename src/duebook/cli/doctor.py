@@ -1,0 +1,119 @@
+"""Checking the book, this folder, the clients and the server."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import click
+from msgspec import Struct
+
+from duebook.book.errors import Refusal
+from duebook.book.lists import ShowLists
+from duebook.book.repository import find_repository
+from duebook.book.soundness import CheckBook
+from duebook.book.text import one_line, plural, quote
+from duebook.cli.common import call, json_option, painter, settings, show, show_json
+from duebook.clients import probing
+from duebook.clients.connecting import is_ours
+from duebook.clients.entries import Launch, launch_in, program
+from duebook.clients.files import SettingsFile
+from duebook.clients.hooks import DEFAULT_NAME
+from duebook.clients.table import CLIENTS, Client, Entry
+
+
+class Finding(Struct):
+    subject: str
+    ok: bool
+    message: str
+
+
+@click.command()
+@json_option
+@click.option("--fingerprint", is_flag=True, hidden=True)
+def doctor(as_json: bool, fingerprint: bool) -> None:
+    """Check the book, this folder's project, the connected clients and the server."""
+    if fingerprint:
+        return click.echo(probing.fingerprint(settings().database))
+    findings = [_finding("Book", _book)]
+    if findings[0].ok:
+        findings += [_finding("Project", _project), *_clients(), _finding("Server", _server)]
+    if as_json:
+        show_json(findings)
+    else:
+        marks = {True: painter()("ok  ", fg="green"), False: painter()("FAIL", fg="red")}
+        show(f"{marks[it.ok]}  {it.subject}: {it.message}" for it in findings)
+    sys.exit(not all(each.ok for each in findings))
+
+
+def _finding(subject: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(subject, True, one_line(check()))
+    except Refusal as refusal:
+        return Finding(subject, False, one_line(str(refusal)))
+
+
+def _book() -> str:
+    found = call(CheckBook, project="none")
+    if found.faults:
+        faults = "; ".join(found.faults)
+        raise Refusal("STORAGE", f"{found.name} is damaged ({faults}). Restore it from a backup.")
+    return f"{found.name} is sound, and holds {plural(found.tasks, 'task')}."
+
+
+def _project() -> str:
+    project, repository = call(ShowLists).project, find_repository(".")
+    if project is None:
+        return "none here, so commands see the whole book."
+    known_by = (
+        f" (this repository is {repository.origin or repository.folder})" if repository else ""
+    )
+    return f"{quote(project)}{known_by}."
+
+
+def _clients() -> Iterator[Finding]:
+    for key, client in CLIENTS.items():
+        findings: list[Finding] = []
+        for path in filter(None, (client.file, client.file_here())):
+            try:
+                servers = SettingsFile(path).table(client.key)
+            except Refusal as refusal:
+                findings.append(Finding(client.title, False, str(refusal)))
+                continue
+            findings += [
+                _finding(client.title, partial(_entry, key, client, path, name, entry))
+                for name, entry in servers.items()
+                if is_ours(name, entry)
+            ]
+        if not findings and client.is_installed():
+            yield Finding(client.title, True, f"not connected. To connect: duebook connect {key}")
+        yield from findings
+
+
+def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str:
+    place = f"{quote(name)} in {path}"
+    if url := re.search(r"(?<=[uU]rl': ')https?://[\w.:\[\]/-]+", str(entry)):
+        variable = re.search(r"DUEBOOK_\w*TOKEN", str(entry))
+        if variable and not os.environ.get(variable[0]):
+            raise Refusal("NO_TOKEN", f"{place} uses {url[0]}, but {variable[0]} is not set here.")
+        return f"{place} uses {url[0]} (not tried)."
+    if path != client.file:
+        return f"{place} was not tried: doctor runs no command that a repository names."
+    advice = f"To mend it: duebook connect {key}{f' --name {name}' * (name != DEFAULT_NAME)}"
+    try:
+        opened = probing.book_opened_by(launch_in(entry, client))
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{place} fails: {refusal} {advice}") from refusal
+    if opened == probing.fingerprint(settings().database):
+        return f"{place} opens this book."
+    if name != DEFAULT_NAME:
+        return f"{place} opens a book of its own."
+    raise Refusal("OTHER_BOOK", f"{place} opens another book. {advice}")
+
+
+def _server() -> str:
+    env = {"DUEBOOK_HOME": str(settings().home), "DUEBOOK_DB": settings().database}
+    tools = probing.round_trip(Launch([*program(), "mcp"], {**os.environ, **env}))
+    return f"duebook mcp started, listed {plural(tools, 'tool')} and read the backlog."

@@ -1,0 +1,31 @@
+"""The hook that clients run before a tool call. It does not open the book."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+
+import click
+
+from duebook.book.text import one_line
+from duebook.clients.hooks import DEFAULT_NAME, read_event, with_session
+
+name_option = click.option(
+    "--name", default=DEFAULT_NAME, metavar="NAME", help="What the client calls this server."
+)
+
+
+@contextmanager
+def never_failing() -> Generator[None]:
+    """A hook that fails would hold up the client, so it only says what went wrong."""
+    try:
+        yield
+    except Exception as error:
+        click.echo(f"duebook: {one_line(str(error))}", err=True)
+
+
+@click.command()
+@name_option
+def hook(name: str) -> None:
+    """Fill in a tool call's session with the conversation's id. For clients' hooks."""
+    with never_failing():
+        if answer := with_session(read_event(), name):
+            click.echo(answer)

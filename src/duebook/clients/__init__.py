@@ -1,0 +1,1 @@
+"""The programs that use duebook: their settings files and their hooks."""

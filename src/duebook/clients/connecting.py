@@ -1,0 +1,146 @@
+"""Adding duebook to a client's settings, and taking it out."""
+
+import json
+import re
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from duebook.book.errors import Refusal
+from duebook.clients.entries import CARRIED, Launch, program
+from duebook.clients.files import Document, SettingsFile, Unusable, spelt_for
+from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
+from duebook.clients.table import Client, Entry, Hooks
+
+TRANSPORT_KEYS = ("type", "command", "args", "env", "environment", "url", "headers")
+Step = Callable[[SettingsFile], None]
+
+
+def is_ours(name: str, entry: object) -> bool:
+    return name == DEFAULT_NAME or bool(re.search(r"DUEBOOK_|duebook(\.exe)?['\"]", str(entry)))
+
+
+class Changes:
+    """The changes to one client's files, worked out before any is made."""
+
+    def __init__(self, client: Client, name: str) -> None:
+        self.client = client
+        self.name = name
+        self._steps: dict[Path, list[Step]] = {}
+        self._wanted: dict[Path, Document] = {}
+        self._own_files: dict[Path, str | None] = {}
+        self._named = [] if name == DEFAULT_NAME else ["--name", name]
+
+    def set_server(self, path: Path, entry: Entry | None) -> None:
+        self._steps.setdefault(path, []).append(lambda file: self._set_server(file, entry))
+        if entry:
+            self._wanted.setdefault(path, {})[self.client.key] = {self.name: entry}
+
+    def set_hooks(self, launch: Launch | None, *, session: bool) -> None:
+        """`prime` on the book of `launch`, and the session hook. With neither, take them out."""
+        prime = launch and [*launch.prime(), *self._named]
+        self._own_files |= launch.private if launch else {}
+        if folder := self.client.plugin:
+            values = json.dumps({"tools": tool_pattern(self.name), "prime": prime})
+            script = Path(__file__).with_name("opencode.js").read_text("utf-8")
+            path = folder / f"{'-'.join(['duebook', *self._named[1:]])}.js"
+            self._own_files[path] = script.replace("SETTINGS", values) if session else None
+        if hooks := self.client.hooks:
+            wanted = {hooks.start: _hook(hooks, prime)} if prime else {}
+            if session and hooks.before_tool:
+                command = _hook(hooks, [*program(), "hook", *self._named])
+                wanted[hooks.before_tool] = {"matcher": tool_pattern(self.name), **command}
+            steps = self._steps.setdefault(hooks.file, [])
+            steps.append(lambda file: self._set_hooks(file, hooks, wanted))
+            if wanted:
+                events = {event: [hook] for event, hook in wanted.items()}
+                self._wanted.setdefault(hooks.file, {})["hooks"] = events
+
+    def preview(self, path: Path) -> str:
+        """What duebook wants in a file, with nothing else that the file holds."""
+        wanted = self._wanted.get(path)
+        return spelt_for(path, wanted) if wanted else ""
+
+    def texts(self) -> dict[Path, str | None]:
+        """The new text of each file that changes, or None for one to delete."""
+        texts = {
+            path: text
+            for path, text in self._own_files.items()
+            if text != (path.read_text("utf-8", "replace") if path.exists() else None)
+        }
+        for path, steps in self._steps.items():
+            try:
+                file = SettingsFile(path)
+                for step in steps:
+                    step(file)
+                if (text := file.new_text()) is not None:
+                    texts[path] = text
+            except Unusable as refusal:
+                wanted = self.preview(path)
+                advice = "merge this into it" if wanted else f"take {self.name} out of it"
+                message = f"{refusal} Nothing was written. By hand, {advice}, then run this again."
+                raise Refusal(refusal.code, f"{message}\n\n{wanted}".strip()) from refusal
+        return texts
+
+    def _set_server(self, file: SettingsFile, entry: Entry | None) -> None:
+        client, name = self.client, self.name
+        servers = file.table(client.key)
+        if name in servers and not is_ours(name, servers[name]):
+            raise Refusal(
+                "NAME_TAKEN",
+                f"{file.path} has another server called {name}. Choose another --name.",
+            )
+        if entry is None:
+            if servers.pop(name, None) is not None and not servers:
+                del file.data[client.key]
+            return
+        # What the person added to the entry, such as a timeout, stays.
+        old: Entry = file.expect(servers.get(name) or {}, dict, name)
+        new = entry | {key: old[key] for key in old if key not in (*entry, *TRANSPORT_KEYS)}
+        if client.env_key in entry:
+            env: Entry = file.expect(old.get(client.env_key) or {}, dict, client.env_key)
+            kept = {key: env[key] for key in env if key not in CARRIED}
+            new[client.env_key] = entry[client.env_key] | kept
+        if servers:
+            servers[name] = new
+        else:
+            file.data[client.key] = {name: new}
+
+    def _set_hooks(self, file: SettingsFile, hooks: Hooks, wanted: dict[str, Entry]) -> None:
+        events = file.table("hooks")
+        was_empty = not events
+        for event in filter(None, (hooks.start, hooks.before_tool)):
+            old: list[Any] = file.expect(events.get(event, []), list, f"hooks.{event}")
+            ours = [wanted[event]] if event in wanted else []
+            new = [
+                kept for group in old for kept in ([group] if group in ours else self._less(group))
+            ]
+            if new := new + [group for group in ours if group not in new]:
+                events[event] = new
+            elif old:
+                del events[event]
+        if events:
+            file.data["hooks"] = events
+        elif not was_empty:
+            del file.data["hooks"]
+        if wanted and hooks.flat:
+            file.data.setdefault("version", 1)
+
+    def _less(self, hook: Any) -> list[Any]:
+        """A hook or a group of them, without the commands that were written for this name."""
+        match hook:
+            case {"hooks": [*members]} if members:
+                kept = [it for member in members for it in self._less(member)]
+                return [{**hook, "hooks": kept}] if kept else []
+            case {"command": str(command)}:
+                start = r"(\S*|'.*|.* -m )\bduebook(\.exe)?'?( --db .+)? (prime|hook)( --home .+?)?"
+                found = re.fullmatch(rf"{start}( --name (?P<name>\S+))?", command, re.IGNORECASE)
+                return [] if found and (found["name"] or DEFAULT_NAME) == self.name else [hook]
+            case _:
+                return [hook]
+
+
+def _hook(hooks: Hooks, words: list[str]) -> Entry:
+    command = {"command": shlex.join(words), "timeout": hooks.timeout}
+    return command if hooks.flat else {"hooks": [{"type": "command", **command}]}

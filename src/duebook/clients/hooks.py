@@ -1,0 +1,80 @@
+"""What clients send to a hook, and the answers that they understand."""
+
+import json
+import os
+import re
+import threading
+from contextlib import suppress
+from typing import Any
+
+Event = dict[str, Any]
+
+DEFAULT_NAME = "duebook"
+SESSION_TOOLS = "backlog_next|backlog_update|mnemosyne_todo_update|todo_read|todo_write"
+"""A pattern for the tools that take `session`."""
+INPUT_KEYS = {"PreToolUse": "updatedInput", "BeforeTool": "tool_input"}
+PATIENCE_SECONDS = 2
+
+
+def read_event() -> Event:
+    """The JSON object on standard input, or an empty one."""
+    chunks: list[bytes] = []
+
+    def read() -> None:
+        with suppress(OSError):
+            chunks.extend(iter(lambda: os.read(0, 1 << 16), b""))
+
+    if not os.isatty(0):
+        # An agent's shell may hold the pipe open and never write to it.
+        reader = threading.Thread(target=read, daemon=True)
+        reader.start()
+        reader.join(PATIENCE_SECONDS)
+    with suppress(ValueError, RecursionError, TypeError):
+        return {**json.loads(b"".join(chunks))}
+    return {}
+
+
+def session_of(event: Event) -> str | None:
+    """Subagents come with their parent's id, and must not share its checklist."""
+    conversation = event.get("session_id") or event.get("conversation_id")
+    subagent = event.get("agent_id")
+    return conversation and (f"{conversation}/{subagent}" if subagent else str(conversation))
+
+
+def folder_of(event: Event) -> str:
+    """Cursor runs hooks outside the workspace."""
+    return str((event.get("workspace_roots") or [event.get("cwd") or "."])[0])
+
+
+def tool_pattern(name: str) -> str:
+    """Those tools of one server, as Claude Code and Gemini CLI spell them."""
+    return f"^mcp_+{name}_+({SESSION_TOOLS})$"
+
+
+def with_session(event: Event, name: str) -> str | None:
+    """The answer that fills in `session`, or None to leave the call as it is."""
+    kind, session = str(event.get("hook_event_name")), session_of(event)
+    arguments: dict[str, Any] = event.get("tool_input") or {}
+    if kind not in INPUT_KEYS or not re.match(tool_pattern(name), str(event.get("tool_name"))):
+        return None
+    if not session or arguments.get("session"):
+        return None
+    # Both clients replace the arguments, so all are repeated. Permission stays their decision.
+    return _answer(kind, {INPUT_KEYS[kind]: {**arguments, "session": session}})
+
+
+def with_context(event: Event, text: str) -> str:
+    match event.get("hook_event_name"):
+        case "SessionStart":
+            return _answer("SessionStart", {"additionalContext": text})
+        case "sessionStart":
+            return json.dumps({"additional_context": text}, ensure_ascii=False)
+        case _:
+            return text
+
+
+def _answer(kind: str, fields: dict[str, Any]) -> str:
+    answer = json.dumps(
+        {"hookSpecificOutput": {"hookEventName": kind, **fields}}, ensure_ascii=False
+    )
+    return answer.encode(errors="backslashreplace").decode()

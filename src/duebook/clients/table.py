@@ -1,0 +1,161 @@
+"""Where each client keeps its settings, and how it spells a server and a hook."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from duebook.book.repository import find_repository
+
+Entry = dict[str, Any]
+
+
+class Hooks(Struct, frozen=True):
+    file: Path
+    start: str = "SessionStart"
+    before_tool: str | None = None
+    """Absent where calls name their conversation already, or cannot be changed."""
+    timeout: int = 20
+    flat: bool = False
+    """Commands stand directly under their event, and the file has a version."""
+
+
+class Client(Struct, frozen=True, kw_only=True):
+    title: str
+    file: Path
+    key: str = "mcpServers"
+    stdio: Entry = {}
+    """What an entry needs besides its command."""
+    arguments: tuple[str, ...] = ()
+    command_as_list: bool = False
+    env_key: str = "env"
+    project_file: str | None = None
+    """Set where an entry there can read its token from a variable."""
+    http: Entry | None = None
+    """`<url>` and `<variable>` are filled in."""
+    hooks: Hooks | None = None
+    plugin: Path | None = None
+    """The folder for hooks that are written in JavaScript."""
+    afterwards: str = ""
+
+    def is_installed(self) -> bool:
+        return self.file.exists() or (self.hooks or self).file.parent.is_dir()
+
+    def file_here(self) -> Path | None:
+        """Its settings file in the checkout that holds the working folder."""
+        if not self.project_file or not find_repository("."):
+            return None
+        checkout = next(it for it in (Path.cwd(), *Path.cwd().parents) if (it / ".git").exists())
+        return checkout / self.project_file
+
+
+def _folder(variable: str, default: Path) -> Path:
+    return Path(os.environ.get(variable) or default)
+
+
+def _bearer(token: str, **fields: Any) -> Entry:
+    return {**(fields or {"url": "<url>"}), "headers": {"Authorization": f"Bearer {token}"}}
+
+
+def _first_existing(*paths: Path) -> Path:
+    return next(filter(Path.exists, paths), paths[-1])
+
+
+WINDOWS = sys.platform == "win32"
+HOME = Path.home()
+XDG = _folder("XDG_CONFIG_HOME", HOME / ".config")
+CONFIG = _folder("APPDATA", HOME / "AppData/Roaming") if WINDOWS else XDG
+APPS = HOME / "Library/Application Support" if sys.platform == "darwin" else CONFIG
+LOCAL = _folder("LOCALAPPDATA", HOME / "AppData/Local")
+CODEX = _folder("CODEX_HOME", HOME / ".codex")
+GEMINI = _folder("GEMINI_CLI_HOME", HOME) / ".gemini/settings.json"
+PASTED = "YOUR-TOKEN"
+
+CLIENTS = {
+    "claude-code": Client(
+        title="Claude Code",
+        file=_folder("CLAUDE_CONFIG_DIR", HOME) / ".claude.json",
+        project_file=".mcp.json",
+        http=_bearer("${<variable>}", type="http", url="<url>"),
+        hooks=Hooks(
+            _folder("CLAUDE_CONFIG_DIR", HOME / ".claude") / "settings.json",
+            before_tool="PreToolUse",
+        ),
+    ),
+    "claude-desktop": Client(
+        title="Claude Desktop",
+        file=_first_existing(*LOCAL.glob("Packages/Claude_*/LocalCache/Roaming"), APPS)
+        / "Claude/claude_desktop_config.json",
+    ),
+    "cursor": Client(
+        title="Cursor",
+        file=HOME / ".cursor/mcp.json",
+        arguments=("--project", "${workspaceFolder}"),
+        project_file=".cursor/mcp.json",
+        http=_bearer("${env:<variable>}"),
+        hooks=Hooks(HOME / ".cursor/hooks.json", "sessionStart", flat=True),
+    ),
+    "codex": Client(
+        title="Codex",
+        file=CODEX / "config.toml",
+        key="mcp_servers",
+        project_file=".codex/config.toml",
+        http={"url": "<url>", "bearer_token_env_var": "<variable>"},
+        hooks=Hooks(CODEX / "hooks.json"),
+        afterwards="Codex runs a hook only once you have trusted it, under /hooks.",
+    ),
+    "gemini": Client(
+        title="Gemini CLI",
+        file=GEMINI,
+        project_file=".gemini/settings.json",
+        http=_bearer("${<variable>}", type="http", url="<url>"),
+        hooks=Hooks(GEMINI, before_tool="BeforeTool", timeout=20_000),
+        afterwards="Gemini CLI starts servers only in folders that you have trusted.",
+    ),
+    "antigravity": Client(
+        title="Antigravity",
+        file=HOME / ".gemini/config/mcp_config.json",
+        http=_bearer(PASTED, serverUrl="<url>"),
+    ),
+    "hermes": Client(
+        title="Hermes",
+        file=_folder("HERMES_HOME", LOCAL / "hermes" if WINDOWS else HOME / ".hermes")
+        / "config.yaml",
+        key="mcp_servers",
+        http=_bearer(PASTED),
+    ),
+    "vscode": Client(
+        title="VS Code",
+        file=APPS / "Code/User/mcp.json",
+        key="servers",
+        stdio={"type": "stdio"},
+        project_file=".vscode/mcp.json",
+        http=_bearer("${env:<variable>}", type="http", url="<url>"),
+    ),
+    "opencode": Client(
+        title="opencode",
+        file=_first_existing(XDG / "opencode/opencode.jsonc", XDG / "opencode/opencode.json"),
+        key="mcp",
+        stdio={"type": "local"},
+        command_as_list=True,
+        env_key="environment",
+        project_file="opencode.json",
+        http=_bearer("{env:<variable>}", type="remote", url="<url>", oauth=False),
+        plugin=XDG / "opencode/plugins",
+    ),
+    "windsurf": Client(
+        title="Windsurf",
+        file=_first_existing(CONFIG / "devin", HOME / ".codeium/windsurf", CONFIG / "devin")
+        / "mcp_config.json",
+        project_file=".devin/mcp_config.json",
+        http=_bearer("${env:<variable>}", transport="http", url="<url>"),
+    ),
+    "zed": Client(
+        title="Zed",
+        file=CONFIG / ("Zed" if WINDOWS else "zed") / "settings.json",
+        key="context_servers",
+        http=_bearer(PASTED),
+    ),
+}

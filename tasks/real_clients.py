@@ -119,6 +119,7 @@ class ClaudeCode(Trial):
         self.env |= {
             "ANTHROPIC_BASE_URL": self.model.url,
             "ANTHROPIC_API_KEY": "none",
+            "ENABLE_TOOL_SEARCH": "false",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
 
@@ -128,7 +129,11 @@ class ClaudeCode(Trial):
 
 class Codex(Trial):
     key = "codex"
-    command = ("codex", "exec", "--dangerously-bypass-hook-trust")
+    # Nobody is there to trust the hook under /hooks, or to approve todo_write.
+    command = (
+        *("codex", "exec", "--dangerously-bypass-hook-trust"),
+        *("--config", 'mcp_servers.duebook.default_tools_approval_mode="approve"'),
+    )
 
     def set_up(self):
         self.write(
@@ -165,6 +170,7 @@ class Opencode(Trial):
 
     def set_up(self):
         self.env |= {"OPENCODE_DISABLE_MODELS_FETCH": "1", "PWD": str(self.shop)}
+        self.env["npm_config_offline"] = "true"  # it tries to install its plugin library
         provider = {
             "npm": "@ai-sdk/openai-compatible",
             "options": {"baseURL": self.model.url},

@@ -1,6 +1,7 @@
 """A local model that makes the tool calls it is given, in the four APIs that clients speak."""
 
 import json
+import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
@@ -48,7 +49,9 @@ def _gemini(call):
     part = {"text": "Done."}
     if call:
         part = {"functionCall": {"name": call["name"], "args": json.loads(call["arguments"])}}
-    return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+    return [
+        {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+    ]
 
 
 APIS = {
@@ -103,7 +106,8 @@ class ScriptedModel(ThreadingHTTPServer):
         if request.get("tools"):
             self.heard.append(json.dumps(request))
         for tool in _offered(request.get("tools") or []):
-            full_name = f"{tool.get('namespace', '')}_{tool['name']}".replace("__", "_")
-            if self.script and full_name.endswith(self.script[0][0]):
+            full_name = f"{tool.get('namespace', '')}_{tool['name']}"
+            full_name = re.sub("[-_]+", "_", full_name)
+            if self.script and full_name.endswith(self.script[0][0].replace("-", "_")):
                 return {**tool, "arguments": json.dumps(self.script.pop(0)[1])}
         return None

@@ -3,10 +3,12 @@
 from msgspec import Struct
 
 from duebook.book import claims, sessions
+from duebook.book.agenda import ReadAgenda
 from duebook.book.checklists import Todo, items_of, recent_checklists
 from duebook.book.command import Command, Result
 from duebook.book.next_task import held_tasks, ready_tasks, work_lists
 from duebook.book.records import Checklist, Session, Task
+from duebook.book.series import Occurrence
 from duebook.book.shown import ShownTask, show_tasks
 from duebook.book.work import Work
 
@@ -28,6 +30,9 @@ class Briefing(Result):
     left_behind: list[Unfinished]
     ready: list[ShownTask]
     open: int
+    today: list[Occurrence]
+    overdue: list[Occurrence]
+    """The latest first."""
 
 
 class Prime(Command[Briefing]):
@@ -42,11 +47,14 @@ class Prime(Command[Briefing]):
         name = work.caller.session
         own = work.session = sessions.named(work, name) if name else None
         lists = work_lists(work)
+        agenda = ReadAgenda(days=1, overdue=True).apply(work).occurrences
         return Briefing(
             own=own and _unfinished(work, own, claims.own_checklist(work)),
             left_behind=self._left_behind(work),
             ready=show_tasks(work, ready_tasks(work, lists, READY_SHOWN), full=False),
             open=sum(each.open_count for each in lists),
+            today=[each for each in agenda if not each.overdue],
+            overdue=[each for each in reversed(agenda) if each.overdue],
         )
 
     def _left_behind(self, work: Work) -> list[Unfinished]:

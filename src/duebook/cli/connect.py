@@ -15,7 +15,7 @@ from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, tok
 from duebook.clients.files import spelt_for, write_atomically
 from duebook.clients.table import CLIENTS
 
-OWN_SERVER = "http://127.0.0.1:7799"
+OWN_SERVER = "own"
 
 
 @click.command()
@@ -111,6 +111,7 @@ def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) 
     if repository is None:
         raise Refusal("NO_REPOSITORY", "--http is per repository. Run this inside one.")
     if is_own:
+        url = settings().url or f"http://127.0.0.1:{settings().port}"
         project = call(ShowLists).project or NO_PROJECT
     url = endpoint(url, project or repository.names()[0])
     entry, path = http_entry(client, url, name), client.file_here()
@@ -123,11 +124,14 @@ def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) 
         )
     changes.set_server(path, entry)
     changes.set_hooks(launch if is_own else None, session=True)
-    variable = token_variable(name)
-    source = f"the text of {settings().home / 'token'}" if is_own else "your token for that book"
-    lines = [f"No secret was written. Set {variable} to {source} where {client.title} starts."]
+    token = "the owner's token" if is_own else "your token for that book"
+    lines = [
+        f"No secret was written. Where {client.title} starts, set {token_variable(name)} to {token}."
+    ]
     if is_own:
-        lines.append("Keep `duebook serve` running.")
+        lines.append(
+            f"Keep `duebook serve` running. It keeps the token in {settings().token_file}."
+        )
     elif not re.match(r"https:|http://(127\.0\.0\.1|localhost|\[::1\])[:/]", url):
         lines.append("Over plain http, anyone on the network can read the token. Prefer https.")
     return lines

@@ -33,9 +33,11 @@ class Changes:
         self._named = [] if name == DEFAULT_NAME else ["--name", name]
 
     def set_server(self, path: Path, entry: Entry | None) -> None:
-        self._steps.setdefault(path, []).append(lambda file: self._set_server(file, entry))
+        is_renamed = self.name == DEFAULT_NAME and path != self.client.file
+        name = self.client.http_name if is_renamed else self.name
+        self._steps.setdefault(path, []).append(lambda file: self._set_server(file, name, entry))
         if entry:
-            self._wanted.setdefault(path, {})[self.client.key] = {self.name: entry}
+            self._wanted.setdefault(path, {})[self.client.key] = {name: entry}
 
     def set_hooks(self, launch: Launch | None, *, session: bool) -> None:
         """`prime` on the book of `launch`, and the session hook. With neither, take them out."""
@@ -83,8 +85,8 @@ class Changes:
                 raise Refusal(refusal.code, f"{message}\n\n{wanted}".strip()) from refusal
         return texts
 
-    def _set_server(self, file: SettingsFile, entry: Entry | None) -> None:
-        client, name = self.client, self.name
+    def _set_server(self, file: SettingsFile, name: str, entry: Entry | None) -> None:
+        client = self.client
         servers = file.table(client.key)
         if name in servers and not is_ours(name, servers[name]):
             raise Refusal(

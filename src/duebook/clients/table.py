@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from duebook.book.repository import find_repository
+from duebook.clients.hooks import DEFAULT_NAME
 
 Entry = dict[str, Any]
 
@@ -35,6 +36,8 @@ class Client(Struct, frozen=True, kw_only=True):
     """Set where an entry there can read its token from a variable."""
     http: Entry | None = None
     """`<url>` and `<variable>` are filled in."""
+    http_name: str = DEFAULT_NAME
+    """For a client that would merge a repository's entry with the user's of the same name."""
     hooks: Hooks | None = None
     plugin: Path | None = None
     """The folder for hooks that are written in JavaScript."""
@@ -103,6 +106,7 @@ CLIENTS = {
         key="mcp_servers",
         project_file=".codex/config.toml",
         http={"url": "<url>", "bearer_token_env_var": "<variable>"},
+        http_name="duebook-http",
         hooks=Hooks(CODEX / "hooks.json"),
         afterwards="Codex runs a hook only once you have trusted it, under /hooks.",
     ),

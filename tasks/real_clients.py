@@ -2,8 +2,8 @@
 
     ./dev real_clients [claude-code] [codex] [gemini] [opencode]
 
-Needs Linux, npm and ip. The clients are installed under .venv. They then run with a scratch home, in a
-network namespace that has only loopback, so they reach no account, no model and no real book.
+Needs Linux, npm and ip. The clients are installed under .venv. They then run with a scratch home,
+in a network namespace that has only loopback, so they reach no account, model or real book.
 """
 
 import os

@@ -125,9 +125,8 @@ def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) 
     changes.set_server(path, entry)
     changes.set_hooks(launch if is_own else None, session=True)
     token = "the owner's token" if is_own else "your token for that book"
-    lines = [
-        f"No secret was written. Where {client.title} starts, set {token_variable(name)} to {token}."
-    ]
+    variable = token_variable(name)
+    lines = [f"No secret was written. Where {client.title} starts, set {variable} to {token}."]
     if is_own:
         lines.append(
             f"Keep `duebook serve` running. It keeps the token in {settings().token_file}."

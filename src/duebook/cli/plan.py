@@ -1,0 +1,153 @@
+"""`duebook plan`: tasks from a conversation, reviewed in the terminal."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from duebook import drafting
+from duebook.book.errors import Refusal
+from duebook.book.filing import AddTasks, Filed
+from duebook.book.project_changes import ShowProjects
+from duebook.book.repository import host_name
+from duebook.book.text import name_key, one_line, plural, quote
+from duebook.cli.changing import list_option
+from duebook.cli.common import call, json_option, project_option, settings, show, show_json
+from duebook.cli.review import Review
+
+
+@click.command()
+@click.argument("file", required=False, type=click.Path(allow_dash=True, readable=False))
+@list_option
+@click.option("--create-list", is_flag=True, help="Create that list if there is none.")
+@click.option("--yes", "-y", is_flag=True, help="Create the tasks without a review.")
+@click.option("--dry-run", is_flag=True, help="Show the draft and create nothing.")
+@click.option("--recent", is_flag=True, help="List this project's recent conversations.")
+@click.option(
+    "--conversation",
+    "choice",
+    metavar="NUMBER|TITLE",
+    help="Which of the recent ones, or of those in an export.",
+)
+@click.option("--rules", is_flag=True, help="Draft by rules even if a model is set.")
+@project_option
+@json_option
+def plan(
+    file: str | None,
+    list_name: str | None,
+    create_list: bool,
+    yes: bool,
+    dry_run: bool,
+    recent: bool,
+    choice: str | None,
+    rules: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Draft tasks from a conversation, review them, then create them.
+
+    FILE is an agent's transcript, a ChatGPT or Claude export, or text; - is standard input.
+    Without it, takes this project's latest Claude Code, Codex or Gemini CLI conversation.
+    """
+    if recent:
+        return _list_recent(as_json)
+    pasted = sys.stdin.buffer.read(drafting.SIZE_LIMIT + 1) if file == "-" else None
+    conversation = _read(file, choice) if pasted is None else drafting.read_bytes(pasted, choice)
+    try:
+        draft = drafting.draft(conversation, None if rules else settings(), _progress)
+    except Refusal as refusal:
+        kept = f" Your text is in {_keep(pasted)}." if pasted else ""
+        raise Refusal(refusal.code, f"{refusal} --rules drafts without a model.{kept}") from None
+    if draft.warning:
+        click.echo(draft.warning, err=True)
+    if as_json and (dry_run or not yes):
+        return show_json(draft.tasks)
+    way = draft.model or "rules, on this machine"
+    review = Review(draft.tasks, list_name, create_list)
+    if not as_json:
+        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {way}."])
+        show(review.lines() if draft.tasks else [drafting.NOTHING_FOUND])
+    if dry_run or not (draft.tasks or as_json):
+        return None
+    if not yes and pasted and not sys.stdin.isatty():
+        _listen_to_terminal()
+    if yes and (unticked := [task for task in draft.tasks if not task.found]):
+        left_out = plural(len(unticked), "task")
+        click.echo(f"Left out {left_out} whose quote is not in the conversation.", err=True)
+    filed = _create(review) if yes else review.run(_create)
+    return show_json(filed or {"ids": []}) if as_json else show([_created(filed)])
+
+
+def _create(review: Review) -> Filed | None:
+    tasks = [
+        {"text": task.text, "group": task.group, "description": task.description}
+        for task in review.ticked()
+    ]
+    if not tasks:
+        return None
+    return call(AddTasks, tasks=tasks, list=review.list_name, create_list=review.create_list)
+
+
+def _created(filed: Filed | None) -> str:
+    if filed is None:
+        return "Nothing was created."
+    ids = filed.ids[0] + f"-{filed.ids[-1]}" * (len(filed.ids) > 1)
+    where = quote(filed.list_name) + " (list created)" * filed.created
+    return f"Created {plural(len(filed.ids), 'task')} in {where}: {ids}."
+
+
+def _read(file: str | None, choice: str | None) -> drafting.Conversation:
+    if file:
+        return drafting.read_path(Path(file), choice)
+    found = drafting.recent_conversations(_folder(), 10 if choice else 1)
+    if not found:
+        raise Refusal(
+            "NO_CONVERSATION",
+            "No Claude Code, Codex or Gemini CLI conversation was found for this project. "
+            "Give a file, or paste the text into: duebook plan -",
+        )
+    return drafting.read_path(Path(found[drafting.choose([it.title for it in found], choice)].path))
+
+
+def _list_recent(as_json: bool) -> None:
+    found = drafting.recent_conversations(_folder())
+    if as_json:
+        return show_json(found)
+    lines = [
+        f"{number:2}  {each.changed.astimezone():%Y-%m-%d %H:%M}  {each.source:11}  {each.title}"
+        for number, each in enumerate(found, 1)
+    ]
+    return show(lines or ["No conversation was found for this project."])
+
+
+def _folder() -> Path:
+    """Where the project is checked out: here, unless another one is named."""
+    context = click.get_current_context()
+    named = context.params["project"] or context.find_root().params["project"]
+    if not named:
+        return Path.cwd()
+    for project in call(ShowProjects).projects:
+        if name_key(project.name) == name_key(named) and project.folder:
+            return Path(project.folder.removeprefix(f"{host_name()}:"))
+    return Path(named) if Path(named).is_dir() else Path.cwd()
+
+
+def _progress(part: int, parts: int) -> None:
+    if parts > 1 or sys.stderr.isatty():
+        click.echo(f"Asking the model: part {part} of {parts}", err=True)
+
+
+def _keep(pasted: bytes) -> str:
+    path = settings().home / "pasted-conversation.txt"
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    path.write_bytes(pasted)
+    return one_line(str(path))
+
+
+def _listen_to_terminal() -> None:
+    """The conversation used up standard input, so the review's answers come from the terminal."""
+    if not sys.stdout.isatty():
+        raise Refusal("NO_TERMINAL", "Nothing was created: a review needs a terminal. Add --yes.")
+    sys.stdin = Path("CON" if os.name == "nt" else "/dev/tty").open(encoding="utf-8")  # noqa: SIM115

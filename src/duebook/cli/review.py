@@ -1,0 +1,94 @@
+"""Reviewing a drafted plan in the terminal."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import click
+
+from duebook.book.errors import Refusal
+from duebook.book.filing import Filed
+from duebook.book.lists import ShowLists
+from duebook.book.text import name_key, one_line, plural, quote, some
+from duebook.cli.common import call, painter
+from duebook.drafting import DraftedTask
+
+HELP = """\
+c  create the ticked tasks   e 2 TEXT  edit        m 4 1     move 4 to place 1
+q  quit                      r 2 5     remove      s 2 NAME  set its step
+l  pick a list               t 3       (un)tick    l NAME    name a list, old or new"""
+
+
+class Review:
+    def __init__(self, tasks: list[DraftedTask], list_name: str | None, create_list: bool) -> None:
+        self.tasks = list(tasks)
+        self.unticked = {id(task) for task in tasks if not task.found}
+        self.list_name = list_name
+        self.create_list = create_list
+
+    def ticked(self) -> list[DraftedTask]:
+        return [task for task in self.tasks if id(task) not in self.unticked]
+
+    def lines(self) -> Iterator[str]:
+        paint, group = painter(), ""
+        for number, task in enumerate(self.tasks, 1):
+            if task.group != group:
+                group = task.group
+                yield paint(group or "(no step)", bold=True)
+            yield f"{number:3} [{' ' if id(task) in self.unticked else 'x'}] {task.text}"
+            missing = "" if task.found else paint(" (not in the conversation)", fg="red")
+            yield f"        {paint(quote(task.quote, 200), dim=True)}{missing}"
+
+    def run(self, create: Callable[["Review"], Filed | None]) -> Filed | None:
+        """Take the person's changes until they create the tasks or quit."""
+        click.echo(f"\nNothing is created before you say so.\n{HELP}")
+        while True:
+            where = quote(self.list_name) if self.list_name else "the default list"
+            answer = click.prompt(f"{plural(len(self.ticked()), 'task')} for {where}")
+            verb, _, rest = one_line(answer).partition(" ")
+            try:
+                if verb.lower() in ("c", "create", "y", "yes"):
+                    return create(self)
+                if verb.lower() in ("q", "quit", "n", "no"):
+                    return None
+                self._change(verb.lower(), rest.strip())
+            except Refusal as refusal:  # the edits so far are worth another try
+                click.echo(str(refusal).replace("call again with create_list: true", "say l NAME"))
+
+    def _change(self, verb: str, rest: str) -> None:
+        first, _, words = rest.partition(" ")
+        match verb:
+            case "l" | "list":
+                return self._pick_list(rest)
+            case "e" | "edit":
+                task = self.tasks[self._place(first)]
+                task.text = one_line(words or click.prompt("Text", default=task.text)) or task.text
+            case "s" | "step":
+                self.tasks[self._place(first)].group = words.strip()
+            case "m" | "move":
+                origin, target = self._place(first), self._place(words.strip())
+                self.tasks.insert(target, self.tasks.pop(origin))
+            case "r" | "remove":
+                places = self._places(rest)
+                self.tasks = [task for place, task in enumerate(self.tasks) if place not in places]
+            case "t" | "tick":
+                self.unticked ^= {id(self.tasks[place]) for place in self._places(rest)}
+            case _:
+                return click.echo(HELP)
+        return click.echo("\n".join(self.lines()))
+
+    def _pick_list(self, name: str) -> None:
+        lists = call(ShowLists).lists
+        if not name:
+            click.echo(f"Lists: {some([quote(it.address) for it in lists if it.worth_naming])}")
+            name = one_line(click.prompt("List"))
+        is_known = any(name_key(name) in (name_key(it.name), name_key(it.address)) for it in lists)
+        if is_known or click.confirm(f"Make a new list {quote(name)}?", default=True):
+            self.list_name, self.create_list = name, not is_known
+
+    def _places(self, numbers: str) -> set[int]:
+        return {self._place(number) for number in re.split(r"[ ,]+", numbers)}
+
+    def _place(self, number: str) -> int:
+        if not re.fullmatch(r"[0-9]{1,9}", number) or not 0 < int(number) <= len(self.tasks):
+            raise Refusal("BAD_ARGUMENT", f"Give a task's number, from 1 to {len(self.tasks)}.")
+        return int(number) - 1

@@ -1,0 +1,59 @@
+"""A conversation, whichever program recorded it, and the tasks drafted from it."""
+
+from typing import Any, cast
+
+from msgspec import Struct
+
+from duebook.book.text import one_line, shorten
+
+USER, AGENT = "User", "Assistant"
+
+
+class Turn(Struct, gc=False):
+    speaker: str
+    """`USER`, `AGENT`, a name from a meeting or chat, or nothing."""
+    text: str
+    is_plan: bool = False
+    """The last state of the agent's plan tool, written as a Markdown checklist."""
+
+
+class Conversation(Struct):
+    source: str
+    turns: list[Turn]
+    name: str = ""
+    damaged_lines: list[int] = []
+    """The lines of a transcript that were not JSON, and were skipped."""
+
+    @property
+    def title(self) -> str:
+        opening = self.name or next((turn.text for turn in self.turns), "")
+        return shorten(one_line(opening[:300]), 60)
+
+
+class DraftedTask(Struct):
+    text: str
+    quote: str
+    """The words that it came from."""
+    group: str = ""
+    description: str = ""
+    found: bool = True
+    """Whether the quote is in the conversation. If not, a review leaves the task unticked."""
+
+
+def objects(value: Any) -> list[dict[str, Any]]:
+    """The objects of what should be a JSON array."""
+    items = cast("list[Any]", value) if isinstance(value, list) else []
+    return [item for item in items if isinstance(item, dict)]
+
+
+def text_of(content: Any) -> str:
+    """The words of a message, given as a string or as blocks of which some are text."""
+    if isinstance(content, str):
+        return content.strip()
+    texts = (
+        block.get("text")
+        for block in objects(content)
+        if block.get("type", "text") in ("text", "input_text", "output_text")
+        and not block.get("thought")
+    )
+    return "\n\n".join(text for text in texts if isinstance(text, str)).strip()

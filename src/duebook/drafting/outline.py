@@ -1,0 +1,80 @@
+"""The prose and the lists of one turn."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from duebook.book.text import one_line
+
+ITEM = re.compile(
+    r"(?P<indent>[ \t]*)(?:[-*+][ \t]|[•◦]|(?P<number>\d{1,3})(?:[.)][ \t]|[、）]|\.(?=[^\d\s]))"
+    r"|(?=\[[ xX]\] |[☐☑✅]))[ \t]*(?:\[(?P<mark>[ xX~>/-])\]|(?P<sign>[☐☑✅]))?(?P<text>.*)"
+)
+HEADING = re.compile(r"#{1,6} (.*)|\*\*([^*]+)\*\* ?[:：]?$")
+NUMBERED_HEADING = re.compile(r"(?:(?:step|étape) )?(\d{1,3}) ?[.:)、] ?(.+)", re.I)
+SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
+
+
+class Item(Struct):
+    text: str
+    line: str
+    number: int | None = None
+    ticked: bool | None = None
+    """None where there is no box."""
+    below: list[str] = []
+
+
+class Listing(Struct):
+    lead: str
+    """The sentence or heading just above it."""
+    heading: str
+    items: list[Item]
+
+
+def unmarked(text: str) -> str:
+    return one_line(text.replace("**", "").replace("’", "'"))
+
+
+def outline(text: str) -> Iterator[str | Listing]:
+    """Each sentence and each list, in order, leaving out code and quoted replies."""
+    lead = heading = ""
+    listing: Listing | None = None
+    depth, in_code = 0, False
+    for line in text.splitlines():
+        bare = line.strip()
+        in_code ^= bare.startswith("```") and bare.count("```") == 1
+        if in_code or not bare or bare.startswith(("```", ">")):
+            continue
+        indent = len(line) - len(line.lstrip())
+        item, title = _item(line), HEADING.match(bare)
+        is_below = listing and not title and indent > depth + 1
+        if listing and is_below and not (item and item.ticked is not None):
+            listing.items[-1].below.append(bare)
+            continue
+        if title and (numbered := NUMBERED_HEADING.match(unmarked(title[1] or title[2]))):
+            item, indent = Item(numbered[2], bare, int(numbered[1])), -2
+        if listing and not item:
+            yield listing
+            listing = None
+        if item:
+            listing = listing or Listing(lead, heading, [])
+            listing.items.append(item)
+            depth = depth if is_below else indent
+        elif title:
+            lead = heading = unmarked(title[1] or title[2])
+        else:
+            sentences = [each for each in SENTENCE_END.split(unmarked(bare)) if each]
+            yield from sentences
+            lead = sentences[-1] if sentences else lead
+    if listing:
+        yield listing
+
+
+def _item(line: str) -> Item | None:
+    match = ITEM.match(line)
+    if not match or not (text := unmarked(match["text"])):
+        return None
+    mark = "x" if text.startswith("~~") or text.endswith("✅") else match["mark"] or match["sign"]
+    number = int(match["number"]) if match["number"] else None
+    return Item(text, line.strip(), number, mark in "xX-☑✅" if mark else None)

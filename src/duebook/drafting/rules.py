@@ -1,0 +1,209 @@
+"""Drafting by rules: one pass over the conversation, in which tasks open and close."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from msgspec import Struct
+
+from duebook.book.text import LONG_TEXT_LIMIT, name_key, shorten
+from duebook.drafting import phrases
+from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn
+from duebook.drafting.outline import Item, Listing, outline, unmarked
+from duebook.drafting.phrases import is_action, keywords
+
+LONGEST_SENTENCE = 600
+REACH = 200
+"""How many of the latest tasks a remark can be about. It keeps the pass linear."""
+CLAUSE_END = re.compile(r"[;；]|,? (?:but|mais) |，(?=但|不过|另外)")
+REASON = re.compile(r", (?!and |then |et |puis )| because | since | parce que | car | [—–-] |，")
+
+
+class Open(Struct):
+    task: DraftedTask
+    words: frozenset[str]
+    number: int | None = None
+
+
+class Drafter:
+    def __init__(self) -> None:
+        self.open: dict[str, Open] = {}
+        self.last_plan: list[Open] = []
+        """The listed tasks of the latest turn that had any: what "step 2" and "all done" mean."""
+        self.just_opened: list[Open] = []
+
+    def read(self, turn: Turn, is_answered: bool, is_last: bool) -> None:
+        if phrases.DECLINED.match(turn.text) and len(self.just_opened) == 1:
+            self._close(self.just_opened)
+        before, self.just_opened = self.just_opened, []
+        listed: list[Open] = []
+        for block in outline(turn.text):
+            if isinstance(block, Listing):
+                listed += self._read_list(block, turn.is_plan)
+            elif len(block) <= LONGEST_SENTENCE:
+                for clause in CLAUSE_END.split(block):
+                    # An agent does at once what it announces, and what it is asked.
+                    is_person = turn.speaker != AGENT
+                    promises = is_person or is_last or bool(phrases.LATER.search(clause))
+                    texts = _commitments(clause, promises, requests=is_person and not is_answered)
+                    said = f"{turn.speaker}: " * bool(turn.speaker) + block
+                    for text in texts:
+                        self.just_opened += self._add(DraftedTask(text, block, description=said))
+                    if not texts:
+                        self._close(self._settled_by(clause, self.just_opened or before))
+        self.last_plan = listed or self.last_plan
+
+    def _read_list(self, listing: Listing, is_plan_tool: bool) -> list[Open]:
+        lead, items = listing.lead[-LONGEST_SENTENCE:], listing.items
+        is_plan = _is_plan(lead, items)
+        is_report = phrases.FINISHED.search(lead) and not phrases.TO_DO.search(lead)
+        if is_plan_tool or (is_plan and phrases.REVISED.search(lead)):
+            self._close(self.last_plan)
+        is_step = listing.heading and not phrases.TO_DO.search(listing.heading)
+        group = listing.heading.rstrip(":： ") if is_step and lead == listing.heading else ""
+        opened: list[Open] = []
+        for item in items:
+            if item.ticked or (is_report and not is_plan and item.ticked is None):
+                self._close(self._same_as(item.text))
+            elif item.ticked is False or (is_plan and not phrases.OPTIONAL.search(item.text)):
+                for task in _tasks_of(item, group):
+                    opened += self._add(task, item.number, siblings=opened)
+            elif not phrases.NOT_A_PLAN.search(lead):
+                for text in _commitments(item.text[:LONGEST_SENTENCE], False, False):
+                    self._add(DraftedTask(text, unmarked(item.line)))
+        return opened
+
+    def _settled_by(self, clause: str, latest: list[Open]) -> list[Open]:
+        """The tasks that `clause` calls finished or dropped."""
+        dropped = phrases.DROPPED.search(clause) if self.open else None
+        marker = dropped or (self.open and phrases.FINISHED.search(clause))
+        if not marker or clause.endswith(("?", "？")) or phrases.HEDGE.search(clause):
+            return []
+        if not dropped and phrases.NOT_YET.search(clause):
+            return []
+        if numbers := set(_numbers(clause)):
+            return [each for each in self.last_plan if each.number in numbers]
+        pieces = re.split(r"[,，]", clause)
+        piece = next((each for each in pieces if marker[0] in each), clause)
+        meant = [each for part in re.split(r" and | et |和", piece) for each in self._meant_by(part)]
+        if meant := meant or self._meant_by(pieces[0]):
+            return meant
+        if dropped:
+            return latest if len(latest) == 1 and len(keywords(clause)) <= 3 else []
+        return self.last_plan if phrases.EVERYTHING.search(piece) and "test" not in piece else []
+
+    def _latest(self) -> Iterator[Open]:
+        return islice(reversed(self.open.values()), REACH)
+
+    def _meant_by(self, remark: str) -> list[Open]:
+        """The task that shares the most words with a remark, if it shares enough of them."""
+        words = keywords(remark)
+        subject = keywords(phrases.DROPPED.sub(" ", phrases.FINISHED.sub(" ", remark)))
+        best = max(self._latest(), key=lambda each: len(each.words & words), default=None)
+        shared = len(best.words & words) if best else 0
+        is_enough = best and shared and shared * 2 >= min(len(best.words), len(subject))
+        return [best] if best and is_enough else []
+
+    def _same_as(self, text: str) -> list[Open]:
+        words = keywords(text)
+        return [
+            each
+            for each in self._latest()
+            if len(each.words & words) > 0.6 * len(each.words | words) or each.task.text == text
+        ]
+
+    def _add(
+        self, task: DraftedTask, number: int | None = None, siblings: list[Open] | None = None
+    ) -> list[Open]:
+        """A task that is said again takes the later wording and place."""
+        apart = {id(each) for each in (siblings or [])[-REACH:]}
+        self._close([each for each in self._same_as(task.text) if id(each) not in apart])
+        added = self.open[_key(task)] = Open(task, keywords(task.text), number)
+        return [added]
+
+    def _close(self, closed: list[Open]) -> None:
+        for each in closed:
+            self.open.pop(_key(each.task), None)
+
+
+def draft_by_rules(conversation: Conversation) -> list[DraftedTask]:
+    drafter, turns = Drafter(), conversation.turns
+    for place, turn in enumerate(turns, 1):
+        is_last = place == len(turns)
+        drafter.read(turn, not is_last and turns[place].speaker == AGENT, is_last)
+    return [each.task for each in drafter.open.values()]
+
+
+def _key(task: DraftedTask) -> str:
+    return name_key(f"{task.group}/{task.text}")
+
+
+def _is_plan(lead: str, items: list[Item]) -> bool:
+    if phrases.TO_DO.search(lead):
+        return not phrases.FINISHED.search(lead) or not re.search(r"tasks|tâches|任务", lead, re.I)
+    if phrases.NOT_A_PLAN.search(lead):
+        return False
+    actions = sum(
+        is_action(item.text)
+        or is_action(re.split(r" ?[:：] ?", item.text)[-1])
+        or bool(_steps(item))
+        for item in items
+    )
+    if phrases.PLAN.search(lead):
+        return actions * 3 >= len(items)
+    is_ordered = len(items) > 1 and (items[0].number is not None or not lead)
+    return is_ordered and actions * 3 >= len(items) * 2 and not phrases.FINISHED.search(lead)
+
+
+def _steps(item: Item) -> list[Item]:
+    """The tasks below an item that only names a phase."""
+    if is_action(item.text) and " " in item.text:
+        return []
+    lists = (each for each in outline("\n".join(item.below)) if isinstance(each, Listing))
+    below = [each for listing in lists for each in listing.items]
+    return below if below and sum(is_action(each.text) for each in below) * 2 > len(below) else []
+
+
+def _tasks_of(item: Item, group: str) -> list[DraftedTask]:
+    text = item.text.rstrip(".。:：;； ") or item.text
+    if steps := _steps(item):
+        return [task for step in steps for task in _tasks_of(step, text)]
+    details = shorten("\n".join(item.below), LONG_TEXT_LIMIT // 8)
+    return [DraftedTask(text, unmarked(item.line), group, details)]
+
+
+def _commitments(clause: str, promises: bool, requests: bool) -> list[str]:
+    """What someone plainly undertakes, or is asked, to do in `clause`."""
+    if left := phrases.LEFT_OVER.search(clause):
+        return list(filter(None, map(_as_task, re.split(r",(?: and| et)? |[，、]", left[1]))))
+    opening = None
+    if not clause.endswith(("?", "？", ":", "：")):
+        opening = phrases.DUTY.search(clause)
+        if promises:
+            opening = opening or phrases.PROMISE.search(clause) or phrases.NAMED.match(clause)
+    if requests:
+        opening = opening or phrases.REQUEST.search(clause) or phrases.ORDER.match(clause)
+    if not opening or phrases.HEDGE.search(clause[: opening.end() + 12]):
+        return []
+    rest = re.sub(r"^(?:de |d')", "", clause[opening.end() :].strip())
+    if (opening.re is phrases.ORDER or opening[0].lower() == "let's") and not is_action(rest):
+        return []
+    # Chinese often puts the object first: 文档我来更新.
+    topic = REASON.split(clause[: opening.start()])[-1].lstrip("那") * opening[0].startswith("我")
+    text = _as_task(rest) or (topic and _as_task(rest.rstrip("。吧") + topic))
+    return [text] if text else []
+
+
+def _as_task(words: str) -> str | None:
+    text = REASON.split(words.strip())[0].rstrip(".!?。！？吧 ")
+    if phrases.NO_ACTION.match(text) or phrases.DROPPED.match(text) or len(keywords(text)) < 2:
+        return None
+    # The French future is the infinitive and an ending: "réserverai".
+    text = re.sub(r"^(\w+[ei]r)(?:ai|ons)\b", r"\1", text)
+    return text[0].upper() + text[1:]
+
+
+def _numbers(clause: str) -> Iterator[int]:
+    for named in phrases.NUMBERED.findall(clause):
+        for first, last in re.findall(r"(\d+)(?: ?(?:[-–到à]|to) ?(\d+))?", named):
+            yield from range(int(first), int(last or first) + 1)

@@ -1,0 +1,165 @@
+import json
+import os
+import random
+import re
+
+import pytest
+
+from duebook import drafting
+from duebook.book.errors import Refusal
+from duebook.book.text import one_line
+from tests.support import conversations as made
+from tests.support.conversations import ASKED, EVERY_KIND, PLAN, claude_call, claude_row, lines
+
+SAVED = {
+    "clean": lambda data: data,
+    "Windows": lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+    "empty rows": lambda data: b"\n" + data.replace(b"}\n", b"}\n\n").rstrip(),
+}
+
+
+def said(data, choice=None):
+    return [turn.text for turn in drafting.read_bytes(data, choice).turns]
+
+
+@pytest.mark.parametrize("saved", SAVED)
+@pytest.mark.parametrize("source", EVERY_KIND)
+def test_each_kind_reads_as_the_same_conversation(source, saved):
+    read = drafting.read_bytes(SAVED[saved](EVERY_KIND[source]))
+    assert (read.source, read.damaged_lines) == (source, [])
+    assert [(it.speaker, it.text) for it in read.turns] == [("User", ASKED), ("Assistant", PLAN)]
+
+
+# The facts count every record with text. These are what nobody typed or said in the main thread:
+# shell and slash commands, notices, a subagent's rows, and events that echo no message.
+NOT_SPOKEN = {
+    "claude-code/pomodoro.jsonl": (2, 0),
+    "claude-code/edge-cases.jsonl": (3, 0),
+    "claude-code/many-record-types.jsonl": (3, 3),
+    "codex/many-record-types.jsonl": (2, 0),
+}
+
+
+def test_the_samples_give_their_facts(samples):
+    folder = samples / "transcripts"
+    for name, facts in json.loads((folder / "expected.json").read_bytes())["files"].items():
+        read = drafting.read_path(folder / name)
+        speakers = [turn.speaker for turn in read.turns if not turn.is_plan]
+        if facts["format"] == "ami":
+            assert {each: speakers.count(each) for each in speakers} == facts["speakers"], name
+            continue
+        assert read.source.lower().startswith(facts["format"].split("-")[0])
+        fewer = NOT_SPOKEN.get(name, (0, 0))
+        assert speakers.count("User") == facts["user_texts"] - fewer[0], name
+        assert speakers.count("Assistant") == facts["assistant_texts"] - fewer[1], name
+        asked = [turn.text[:100] for turn in read.turns if turn.speaker == "User"]
+        if name != "claude-code/many-record-types.jsonl":  # which opens in a subagent
+            assert asked[0] == facts["first_user_text"], name
+        assert asked[-1] == facts["last_user_text"] or fewer[0], name
+        plan = facts["last_plan"] or []
+        boxes = [f"- [{'x' if it['status'] == 'completed' else ' '}] {it['title']}" for it in plan]
+        assert "".join(turn.text for turn in read.turns if turn.is_plan) == "\n".join(boxes), name
+        left = [it["title"] for it in plan if it["status"] != "completed"]
+        assert [task.text for task in drafting.draft(read).tasks] == left, name
+
+
+def test_what_was_rewound_is_left_out():
+    assert said(
+        lines(
+            claude_row("user", "one", uuid="a"),
+            claude_row("user", "two", uuid="b", parentUuid="a"),
+            claude_call("TodoWrite", todos=[{"content": "Abandoned", "status": "pending"}]),
+            claude_row("user", "three", uuid="c", parentUuid="a"),
+        )
+    ) == ["one", "three"]
+    more = {"id": "3", "type": "user", "content": "two"}
+    for undo in ({"$rewindTo": "3"}, {"$patch": {"removeIds": ["3"]}}):
+        assert said(made.gemini() + lines(more, undo)) == [ASKED, PLAN]
+    undo = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 1}}
+    assert said(made.codex() + lines(made.codex_row("user", "two"), undo)) == [ASKED, PLAN]
+
+
+def test_plan_tools_that_change_one_item_at_a_time():
+    created = [claude_call("TaskCreate", subject=name, description="…") for name in "ABC"]
+    done = claude_call("TaskUpdate", taskId="1", status="completed")
+    deleted = claude_call("TaskUpdate", taskId="3", status="deleted")
+    assert said(lines(*created, done, deleted)) == ["- [x] A\n- [ ] B\n- [-] C"]
+    tool = "mcp__duebook__todo_write"
+    whole = claude_call(tool, todos=[{"id": "a", "content": "A"}, {"id": "b", "content": "B"}])
+    merged = claude_call(tool, todos=[{"id": "b", "status": "completed"}], merge=True)
+    assert said(lines(whole, merged)) == ["- [ ] A\n- [x] B"]
+    assert said(lines(claude_call("ExitPlanMode", plan=PLAN))) == [PLAN]
+
+
+def test_one_conversation_of_an_export_is_chosen_by_number_or_title():
+    export = json.dumps([made.claude("Été"), made.claude("Été 2"), made.claude("Tax")]).encode()
+    for choice, title in {"2": "Été 2", "ete": "Été", "ta": "Tax"}.items():
+        assert drafting.read_bytes(export, choice).title == title
+    for choice in (None, "é", "4"):
+        with pytest.raises(Refusal, match='1 "Été", 2 "Été 2"') as refused:
+            drafting.read_bytes(export, choice)
+        assert refused.value.details["titles"] == ["Été", "Été 2", "Tax"]
+    assert said(json.dumps(made.chatgpt()).encode()) == [ASKED, PLAN]
+
+
+def test_a_damaged_line_is_named_and_a_half_written_last_one_is_not():
+    read = drafting.read_bytes(made.codex().replace(b"\n", b"\n{oops\n", 1) + b'{"type": "resp')
+    assert drafting.draft(read).warning == "Damaged lines were skipped: 2."
+    assert read.turns[-1].text == PLAN
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b'[\n{"name": "a",\n"chat_messages": oops}]', "damaged at line 3"),
+        (b'{\n"projectHash": "h",\n"messages": [', "damaged at line 3"),
+        (b'{"type": "user", "mess', "damaged at line 1"),
+        (b'[{"a":' * 100_000, "damaged"),
+        (b'{"name": "left-pad"}', "holds no conversation"),
+        (b'[{"id": 1}]', "holds no conversation"),
+        ("one\ncafé".encode("cp1252"), "Line 2 is not UTF-8"),
+        ("one".encode("utf-16"), "Line 1 is not UTF-8"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "unzip"),
+    ],
+    ids=range(9),
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(data, cause):
+    with pytest.raises(Refusal, match=cause):
+        drafting.read_bytes(data)
+
+
+def test_a_file_past_the_limit_is_refused(tmp_path):
+    (path := tmp_path / "huge.jsonl").touch()
+    os.truncate(path, drafting.SIZE_LIMIT + 1)
+    with pytest.raises(Refusal, match="200 MB"):
+        drafting.read_path(path)
+
+
+def damage(data, chance):
+    at = chance.randrange(len(data))
+    values = list(re.finditer(rb'(?<=: )(?:"[^"]*"|\[[^][]*\]|\{[^{}]*\})', data))
+    if values and chance.random() < 0.5:
+        other = chance.choice([b"null", b"7", b"[]", b"{}", b"[[1]]", b'"root"', b'"\\ud800"'])
+        start, end = chance.choice(values).span()
+        return data[:start] + other + data[end:]
+    junk = chance.randbytes(chance.randrange(1, 4))
+    return chance.choice([data[: at + 1], data[:at] + junk + data[at + chance.randrange(40) :]])
+
+
+@pytest.mark.parametrize("source", EVERY_KIND)
+def test_a_damaged_file_is_drafted_or_refused_with_the_place(source):
+    chance, outcomes = random.Random(source), set()
+    data = EVERY_KIND[source]
+    if source == "Claude Code":
+        data += lines(claude_call("TodoWrite", todos=[{"id": "1", "content": "Buy the cups"}]))
+    for _ in range(400):
+        try:
+            read = drafting.read_bytes(damage(damage(data, chance), chance))
+        except Refusal as refusal:
+            assert re.search(r"[Ll]ine \d|at `\$|holds no conversation", str(refusal))
+            outcomes.add("refused")
+        else:
+            for task in drafting.draft(read).tasks:
+                assert task.text and task.text == one_line(task.text)
+                outcomes.add("drafted")
+    assert outcomes == {"refused", "drafted"}

@@ -112,7 +112,7 @@ def test_a_failure_is_explained_and_the_pasted_text_is_kept(laptop, model, messa
     kept = laptop.home / "duebook" / "pasted-conversation.txt"
     assert message in shown and str(kept) in shown and "s3cret" not in shown
     assert kept.read_text("utf-8") == PASTED
-    assert laptop.open().list().tasks == []
+    assert laptop.json("list") == []
 
 
 def test_rules_and_bad_settings_send_nothing(laptop, model):

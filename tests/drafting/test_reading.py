@@ -111,15 +111,15 @@ def test_a_damaged_line_is_named_and_a_half_written_last_one_is_not():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b'[\n{"name": "a",\n"chat_messages": oops}]', "damaged at line 3"),
-        (b'{\n"projectHash": "h",\n"messages": [', "damaged at line 3"),
-        (b'{"type": "user", "mess', "damaged at line 1"),
-        (b'[{"a":' * 100_000, "damaged"),
+        (b'[\n{"name": "a",\n"chat_messages": oops}]', "At line 3"),
+        (b'{\n"projectHash": "h",\n"messages": [', "At line 3"),
+        (b'{"type": "user", "mess', "At line 1"),
+        (b'[{"a":' * 100_000, "At line 1"),
         (b'{"name": "left-pad"}', "holds no conversation"),
         (b'[{"id": 1}]', "holds no conversation"),
-        ("one\ncafé".encode("cp1252"), "Line 2 is not UTF-8"),
-        ("one".encode("utf-16"), "Line 1 is not UTF-8"),
-        (b"PK\x03\x04\x14\x00\x00\x00", "unzip"),
+        ("one\ncafé".encode("cp1252"), "line 2, the text is not UTF-8"),
+        ("one".encode("utf-16"), "line 1, the text is not UTF-8"),
+        (b"PK\x03\x04\x14\x00\x00\x00", "Unzip"),
     ],
     ids=range(9),
 )
@@ -130,7 +130,7 @@ def test_what_cannot_be_read_is_refused_with_its_cause(data, cause):
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     (path := tmp_path / "huge.jsonl").touch()
-    os.truncate(path, drafting.SIZE_LIMIT + 1)
+    os.truncate(path, 200_000_001)
     with pytest.raises(Refusal, match="200 MB"):
         drafting.read_path(path)
 
@@ -156,7 +156,7 @@ def test_a_damaged_file_is_drafted_or_refused_with_the_place(source):
         try:
             read = drafting.read_bytes(damage(damage(data, chance), chance))
         except Refusal as refusal:
-            assert re.search(r"[Ll]ine \d|at `\$|holds no conversation", str(refusal))
+            assert re.search(r"At line \d|holds no conversation", str(refusal))
             outcomes.add("refused")
         else:
             for task in drafting.draft(read).tasks:

@@ -21,7 +21,10 @@ def claude_call(tool, **arguments):
 
 def codex_row(role, text):
     content = [{"type": "output_text" if role == "assistant" else "input_text", "text": text}]
-    return {"type": "response_item", "payload": {"type": "message", "role": role, "content": content}}
+    return {
+        "type": "response_item",
+        "payload": {"type": "message", "role": role, "content": content},
+    }
 
 
 def claude_code(asked=ASKED, cwd="/nowhere"):
@@ -54,7 +57,10 @@ def gemini(asked=ASKED):
 
 def chatgpt(title="Launch"):
     def node(parent, role, *parts):
-        return {"parent": parent, "message": {"author": {"role": role}, "content": {"parts": parts}}}
+        return {
+            "parent": parent,
+            "message": {"author": {"role": role}, "content": {"parts": parts}},
+        }
 
     mapping = {
         "root": {"parent": None, "message": None},

@@ -11,10 +11,11 @@ from duebook.book.errors import Refusal
 from duebook.book.filing import AddTasks, Filed
 from duebook.book.project_changes import ShowProjects
 from duebook.book.repository import host_name
-from duebook.book.text import name_key, one_line, plural, quote
+from duebook.book.text import one_line, plural, quote
 from duebook.cli.changing import list_option
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
 from duebook.cli.review import Review
+from duebook.formats.reading import FILE_LIMIT
 
 
 @click.command()
@@ -52,7 +53,7 @@ def plan(
     """
     if recent:
         return _list_recent(as_json)
-    pasted = sys.stdin.buffer.read(drafting.SIZE_LIMIT + 1) if file == "-" else None
+    pasted = sys.stdin.buffer.read(FILE_LIMIT + 1) if file == "-" else None
     conversation = _read(file, choice) if pasted is None else drafting.read_bytes(pasted, choice)
     try:
         draft = drafting.draft(conversation, None if rules else settings(), _progress)
@@ -128,7 +129,7 @@ def _folder() -> Path:
     if not named:
         return Path.cwd()
     for project in call(ShowProjects).projects:
-        if name_key(project.name) == name_key(named) and project.folder:
+        if project.current and project.folder:
             return Path(project.folder.removeprefix(f"{host_name()}:"))
     return Path(named) if Path(named).is_dir() else Path.cwd()
 

@@ -10,14 +10,13 @@ from msgspec import Struct
 
 from duebook.book.text import some
 from duebook.drafting.conversation import Conversation, DraftedTask
-from duebook.drafting.reading import SIZE_LIMIT, choose, read_bytes, read_path
+from duebook.drafting.reading import choose, read_bytes, read_path
 from duebook.drafting.recent import Recent, recent_conversations
 from duebook.drafting.rules import draft_by_rules
 from duebook.settings import Settings
 
 __all__ = [
     "NOTHING_FOUND",
-    "SIZE_LIMIT",
     "Conversation",
     "Draft",
     "DraftedTask",

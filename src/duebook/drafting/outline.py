@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from duebook.book.text import one_line
+from duebook.drafting.phrases import FINISHED, is_action
 
 ITEM = re.compile(
     r"(?P<indent>[ \t]*)(?:[-*+][ \t]|[•◦]|(?P<number>\d{1,3})(?:[.)][ \t]|[、）]|\.(?=[^\d\s]))"
@@ -13,6 +14,7 @@ ITEM = re.compile(
 )
 HEADING = re.compile(r"#{1,6} (.*)|\*\*([^*]+)\*\* ?[:：]?$")
 NUMBERED_HEADING = re.compile(r"(?:(?:step|étape) )?(\d{1,3}) ?[.:)、] ?(.+)", re.I)
+TABLE_RULE = re.compile(r"\|[-:| ]+")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
 
 
@@ -27,7 +29,7 @@ class Item(Struct):
 
 class Listing(Struct):
     lead: str
-    """The sentence or heading just above it."""
+    """The sentence just above it, unless its heading is nearer."""
     heading: str
     items: list[Item]
 
@@ -46,9 +48,13 @@ def outline(text: str) -> Iterator[str | Listing]:
         in_code ^= bare.startswith("```") and bare.count("```") == 1
         if in_code or not bare or bare.startswith(("```", ">")):
             continue
+        if TABLE_RULE.fullmatch(bare):
+            if listing and listing.items:  # the row above names the columns
+                listing.lead += listing.items.pop().line
+            continue
         indent = len(line) - len(line.lstrip())
         item, title = _item(line), HEADING.match(bare)
-        is_below = listing and not title and indent > depth + 1
+        is_below = listing and listing.items and not title and indent > depth + 1
         if listing and is_below and not (item and item.ticked is not None):
             listing.items[-1].below.append(bare)
             continue
@@ -56,13 +62,13 @@ def outline(text: str) -> Iterator[str | Listing]:
             item, indent = Item(numbered[2], bare, int(numbered[1])), -2
         if listing and not item:
             yield listing
-            listing = None
+            listing, heading = None, ""
         if item:
             listing = listing or Listing(lead, heading, [])
             listing.items.append(item)
             depth = depth if is_below else indent
         elif title:
-            lead = heading = unmarked(title[1] or title[2])
+            lead, heading = "", unmarked(title[1] or title[2])
         else:
             sentences = [each for each in SENTENCE_END.split(unmarked(bare)) if each]
             yield from sentences
@@ -72,6 +78,11 @@ def outline(text: str) -> Iterator[str | Listing]:
 
 
 def _item(line: str) -> Item | None:
+    if line.startswith("|"):
+        cells = [unmarked(cell) for cell in line.split("|")]
+        text = next(filter(is_action, cells), max(cells, key=len))
+        is_done = any(FINISHED.fullmatch(cell) or "✅" in cell for cell in cells)
+        return Item(text, line, ticked=is_done or None) if text else None
     match = ITEM.match(line)
     if not match or not (text := unmarked(match["text"])):
         return None

@@ -17,13 +17,14 @@ def _any(words: str, chinese: str) -> re.Pattern[str]:
 # What stands above a list.
 TO_DO = _any(
     r"to[- ]?dos?(?! app)|action (?:items?|points?)|actions|next steps|remain(?:s|ing)?"
-    r"|(?:still|left) to do|what's left|follow[- ]ups?|outstanding|tasks|backlog"
+    r"|(?:still|left) to do|what's left|follow[- ]ups?|outstanding|tasks|task(?= \|)|backlog"
     r"|à faire|il reste|prochaines étapes|tâches",
     "待办|剩余|剩下|还[需要剩]|下一步|后续|行动项|任务|分工",
 )
 PLAN = _any(
     r"plan|roadmap|steps?|phases?|milestones?|sprint|week \d|order|agreed|(?:i|we)'(?:ll|d)"
-    r"|(?:we|i) (?:need|will)|étapes?|feuille de route|lot|semaine \d|ordre|je propose|je vais|on va",
+    r"|(?:we|i) (?:need|will)|étapes?|feuille de route|lot|semaine \d|ordre"
+    r"|je propose|je vais|on va",
     "计划|步骤|阶段|安排|顺序|排期|第.周",
 )
 NOT_A_PLAN = _any(
@@ -61,11 +62,13 @@ REQUEST = _any(
     "麻烦你?|请你|你(?:来|负责|去)",
 )
 ORDER = re.compile(
-    r"^(?:(?:first|then|next|finally|also|now|and|after that),? )*(?=\w+ (?:up )?(?:the|an?|our|my) )",
+    r"^(?:(?:first|then|next|finally|also|now|and|after that),? )*"
+    r"(?=\w+ (?:up )?(?:the|an?|our|my) )",
     re.I,
 )
 LEFT_OVER = re.compile(
-    r"(?:remains?|remaining(?: work)?|left(?: to do)?|next steps|à faire|还剩|剩下的?|下一步) ?[:：](.+)",
+    r"(?:remains?|remaining(?: work)?|left(?: to do)?|next steps"
+    r"|à faire|还剩|剩下的?|下一步) ?[:：](.+)",
     re.I,
 )
 NAMED = re.compile(
@@ -81,7 +84,8 @@ HEDGE = _any(
 OPTIONAL = _any(r"if you (?:want|like|wish)|optional(?:ly)?|si tu veux|facultatif", "可选")
 NO_ACTION = re.compile(
     _either(
-        r"be|like|mind|not|never|no|see|think|say|admit|remember|keep|explain|know|try that|go|get back|let"
+        r"skip|forget|scrap|hold off|laisser tomber|like|mind"
+        r"|be|not|never|no|see|think|say|admit|remember|keep|explain|know|try that|go|get back|let"
         r"|do (?:it|that|this|both|so)|stop|wait|leave|start (?:by|with)|tell me|help|have|need"
         r"|want|talk|discuss|move on|take (?:it|that)|stick|call it|look forward|miss|bear"
         r"|pas|être|dire|voir|savoir|avouer|y|réfléchir|t'expliquer|vous expliquer|qu\w*|faire ça",
@@ -99,7 +103,8 @@ DECLINED = re.compile(
 
 # What closes one.
 DROPPED = _any(
-    r"skip|drop(?! (?:it )?off)|scrap|forget(?<!don't forget)|never ?mind|cancel(?:led)?|scratch"
+    r"(?<!n't )(?:skip|drop(?! (?:it )?off)|scrap|forget)"
+    r"|never ?mind|cancel(?:led)?|scratch"
     r"|no need|no longer|(?:don't|won't) (?:need|do|bother)|not (?:needed|doing)|let's not|hold off"
     r"|leave out|out of scope|laisse[zr]? tomber|abandonne|annul(?:e|ée?)|oublie(?! pas)"
     r"|(?:pas|plus) besoin|pas la peine|inutile",
@@ -164,6 +169,6 @@ def is_heading(label: str) -> bool:
 def keywords(text: str) -> frozenset[str]:
     """What `text` is about: the stems of its words and, in Chinese, its pairs of characters."""
     text = search_key(text)
-    words = (word for word in re.findall(r"[a-z0-9]{3,}", text) if word not in _COMMON_WORDS)
+    words = set(re.findall(r"[a-z]{3,}|\d+", text)) - _COMMON_WORDS
     stems = (re.sub(r"(?<=...)(?:ing|ed|es|er|e|s)$", "", word)[:6] for word in words)
     return frozenset((*stems, *re.findall(r"(?=([\u4e00-\u9fff]{2}))", text)))

@@ -22,7 +22,6 @@ LABEL = re.compile(
 
 
 def plain_text(text: str) -> list[Turn]:
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     labels = [(match, match["name"] or match["heading"]) for match in LABEL.finditer(text)]
     with_agent = any(SPEAKERS.get(name.lower()) == AGENT for _, name in labels)
     turns: list[Turn] = []

@@ -15,10 +15,10 @@ from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
 from duebook.drafting.exports import Exported, Heading
 from duebook.drafting.plain import plain_text
+from duebook.formats.reading import FILE_LIMIT, check_length, damaged, text_of
 
 T = TypeVar("T")
 
-SIZE_LIMIT = 200 * 10**6
 UNDECODABLE = (DecodeError, UnicodeError, RecursionError)
 EXPORT_KEYS = {"mapping", "chat_messages"}
 # Each agent's transcript, by the keys that only its rows have.
@@ -34,7 +34,7 @@ def read_path(path: Path, choice: str | None = None) -> Conversation:
     try:
         with path.open("rb") as file:
             if not file.seekable():
-                return read_bytes(file.read(SIZE_LIMIT + 1), choice)
+                return read_bytes(file.read(FILE_LIMIT + 1), choice)
             return _read(file, choice)
     except OSError as error:
         raise Refusal(
@@ -66,46 +66,42 @@ def choose(titles: Sequence[str], choice: str | None) -> int:
 
 
 def _read(file: BinaryIO, choice: str | None) -> Conversation:
-    if file.seek(0, io.SEEK_END) > SIZE_LIMIT:
-        raise Refusal("TOO_LONG", "A conversation has at most 200 MB. Give only its last part.")
+    check_length(file.seek(0, io.SEEK_END))
     file.seek(0)
     head = file.read(4096)
     start = file.seek(len(BOM_UTF8) * head.startswith(BOM_UTF8))
-    if b"\0" in head[:8]:
-        raise _not_text(1)
+    if head.startswith(b"PK\3\4"):
+        raise Refusal("BAD_FILE", "This is a zip file. Unzip it, and give its conversations.json.")
     if re.match(rb'\s*\[\s*\{\s*"', head[start:]):
-        return _exported(_decode(file.read(), list[Raw]), choice)
+        return _exported(file.read(), choice)
     if re.match(rb'\s*\{[ \t]*["\r\n]', head[start:]):
         return _from_objects(file, start, is_indented=bool(re.match(rb"\s*\{\s*\n", head[start:])))
-    try:
-        return Conversation("text", plain_text(file.read().decode()))
-    except UnicodeDecodeError as error:
-        raise _not_text(error.object.count(b"\n", 0, error.start) + 1) from None
+    return Conversation("text", plain_text(text_of(file.read())))
 
 
 def _from_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation:
     """A conversation written as one JSON object, or as one a line."""
     whole = file.read() if is_indented else b""
-    damaged: list[int] = []
+    skipped: list[int] = []
 
     def rows(kind: type[T]) -> Iterable[T]:
         file.seek(start)
-        damaged.clear()
-        return [_decode(whole, kind)] if whole else json_lines(file, kind, damaged)
+        skipped.clear()
+        return [_decode(whole, kind)] if whole else json_lines(file, kind, skipped)
 
     for row in rows(dict[str, Raw]):
         if EXPORT_KEYS & row.keys():
-            return _exported([Raw(json.encode(row))], None)
+            return _decode(whole or json.encode(row), Exported).conversation()
         for keys, (source, kind, read) in TRANSCRIPTS.items():
             if row.keys() >= set(keys.split()):
-                return Conversation(source, read(rows(kind)), damaged_lines=damaged)
+                return Conversation(source, read(rows(kind)), damaged_lines=skipped)
     file.seek(start)
     _decode(whole or file.readline(), Raw)  # a damaged start is the likelier cause
     raise _unknown()
 
 
-def json_lines(lines: Iterable[bytes], kind: type[T], damaged: list[int]) -> Iterator[T]:
-    """The lines that are a `kind`. The numbers of those that are not JSON go to `damaged`."""
+def json_lines(lines: Iterable[bytes], kind: type[T], skipped: list[int]) -> Iterator[T]:
+    """The lines that are a `kind`. The numbers of those that are not JSON go to `skipped`."""
     decode = json.Decoder(kind).decode
     for number, line in enumerate(lines, 1):
         try:
@@ -114,33 +110,27 @@ def json_lines(lines: Iterable[bytes], kind: type[T], damaged: list[int]) -> Ite
             continue
         except UNDECODABLE:
             if line.strip() and line.endswith(b"\n"):  # the last line may be half written
-                damaged.append(number)
+                skipped.append(number)
 
 
-def _exported(all_of_them: list[Raw], choice: str | None) -> Conversation:
-    if not EXPORT_KEYS & _decode(all_of_them[0], dict[str, Raw]).keys():
+def _exported(data: bytes, choice: str | None) -> Conversation:
+    """Only the chosen conversation is decoded, since an export holds years of them."""
+    unread = _decode(data, list[Raw])
+    if not EXPORT_KEYS & _decode(data, dict[str, Raw], unread[0]).keys():
         raise _unknown()
-    titles = [_decode(each, Heading).label for each in all_of_them]
-    return _decode(all_of_them[choose(titles, choice)], Exported).conversation()
+    titles = [heading.label for heading in _decode(data, list[Heading])]
+    return _decode(data, Exported, unread[choose(titles, choice)]).conversation()
 
 
-def _decode(data: bytes | Raw, kind: type[T]) -> T:
+def _decode(data: bytes, kind: type[T], part: Raw | None = None) -> T:
     try:
-        return json.decode(data, type=kind)
+        return json.decode(part or data, type=kind)
     except UNDECODABLE as error:
-        at = re.search(r"\(byte (\d+)\)|truncated", str(error))
-        line = at and bytes(data).count(b"\n", 0, int(at[1] or len(data))) + 1
-        raise Refusal(
-            "BAD_FILE",
-            f"The conversation is damaged{f' at line {line}' if line else ''}: {error}. "
-            "Export it again, or paste its text.",
-        ) from None
-
-
-def _not_text(line: int) -> Refusal:
-    return Refusal(
-        "BAD_FILE", f"Line {line} is not UTF-8 text. Save it as UTF-8; unzip an export first."
-    )
+        text_of(data)  # which names the line, if the encoding is at fault
+        byte = re.search(r"\(byte (\d+)\)", str(error))
+        at = data.find(part or b"") + (int(byte[1]) if byte else 0)
+        line = data.count(b"\n", 0, None if "truncated" in str(error) else at) + 1
+        raise damaged(line, f"the JSON is not a conversation's: {error}") from None
 
 
 def _unknown() -> Refusal:

@@ -1,7 +1,7 @@
 """Drafting by rules: one pass over the conversation, in which tasks open and close."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from msgspec import Struct
@@ -41,30 +41,34 @@ class Drafter:
             if isinstance(block, Listing):
                 listed += self._read_list(block, turn.is_plan)
             elif len(block) <= LONGEST_SENTENCE:
+                # An agent does at once what it announces, and what it is asked.
+                is_person = turn.speaker != AGENT
+                promises = is_person or is_last or bool(phrases.LATER.search(block))
+                said = f"{turn.speaker}: " * bool(turn.speaker) + block
                 for clause in CLAUSE_END.split(block):
-                    # An agent does at once what it announces, and what it is asked.
-                    is_person = turn.speaker != AGENT
-                    promises = is_person or is_last or bool(phrases.LATER.search(clause))
                     texts = _commitments(clause, promises, requests=is_person and not is_answered)
-                    said = f"{turn.speaker}: " * bool(turn.speaker) + block
-                    for text in texts:
+                    # "Let's drop the cache" is a task, unless the cache was one.
+                    is_remark = not texts or phrases.DROPPED.match(texts[0])
+                    latest = [] if texts else self.just_opened or before
+                    settled = self._settled_by(clause, latest) if is_remark and self.open else []
+                    self._close(settled)
+                    for text in [] if settled else texts:
                         self.just_opened += self._add(DraftedTask(text, block, description=said))
-                    if not texts:
-                        self._close(self._settled_by(clause, self.just_opened or before))
         self.last_plan = listed or self.last_plan
 
     def _read_list(self, listing: Listing, is_plan_tool: bool) -> list[Open]:
-        lead, items = listing.lead[-LONGEST_SENTENCE:], listing.items
-        is_plan = _is_plan(lead, items)
-        is_report = phrases.FINISHED.search(lead) and not phrases.TO_DO.search(lead)
+        heading, items = listing.heading, listing.items
+        lead = f"{heading} {listing.lead}"[-LONGEST_SENTENCE:]
+        is_plan = _is_plan(lead, listing)
+        is_report = phrases.FINISHED.search(lead.strip()) and not phrases.TO_DO.search(lead)
         if is_plan_tool or (is_plan and phrases.REVISED.search(lead)):
             self._close(self.last_plan)
-        is_step = listing.heading and not phrases.TO_DO.search(listing.heading)
-        group = listing.heading.rstrip(":： ") if is_step and lead == listing.heading else ""
+        is_title = phrases.TO_DO.search(heading) or re.search(r"\bplan\b|计划", heading, re.I)
+        group = "" if is_title else heading.rstrip(":： ")
         opened: list[Open] = []
         for item in items:
             if item.ticked or (is_report and not is_plan and item.ticked is None):
-                self._close(self._same_as(item.text))
+                self._close(self._same_as(item.text, opened))
             elif item.ticked is False or (is_plan and not phrases.OPTIONAL.search(item.text)):
                 for task in _tasks_of(item, group):
                     opened += self._add(task, item.number, siblings=opened)
@@ -75,8 +79,8 @@ class Drafter:
 
     def _settled_by(self, clause: str, latest: list[Open]) -> list[Open]:
         """The tasks that `clause` calls finished or dropped."""
-        dropped = phrases.DROPPED.search(clause) if self.open else None
-        marker = dropped or (self.open and phrases.FINISHED.search(clause))
+        dropped = phrases.DROPPED.search(clause)
+        marker = dropped or phrases.FINISHED.search(clause)
         if not marker or clause.endswith(("?", "？")) or phrases.HEDGE.search(clause):
             return []
         if not dropped and phrases.NOT_YET.search(clause):
@@ -85,7 +89,9 @@ class Drafter:
             return [each for each in self.last_plan if each.number in numbers]
         pieces = re.split(r"[,，]", clause)
         piece = next((each for each in pieces if marker[0] in each), clause)
-        meant = [each for part in re.split(r" and | et |和", piece) for each in self._meant_by(part)]
+        meant = [
+            each for part in re.split(r" and | et |和", piece) for each in self._meant_by(part)
+        ]
         if meant := meant or self._meant_by(pieces[0]):
             return meant
         if dropped:
@@ -104,20 +110,21 @@ class Drafter:
         is_enough = best and shared and shared * 2 >= min(len(best.words), len(subject))
         return [best] if best and is_enough else []
 
-    def _same_as(self, text: str) -> list[Open]:
-        words = keywords(text)
+    def _same_as(self, text: str, siblings: Sequence[Open]) -> list[Open]:
+        """The tasks that say `text` in a few words more or fewer. Items of one list all differ."""
+        words, apart = keywords(text), set(map(id, siblings[-REACH:]))
         return [
             each
             for each in self._latest()
+            if (each.words <= words or words <= each.words) and id(each) not in apart
             if len(each.words & words) > 0.6 * len(each.words | words) or each.task.text == text
         ]
 
     def _add(
-        self, task: DraftedTask, number: int | None = None, siblings: list[Open] | None = None
+        self, task: DraftedTask, number: int | None = None, siblings: Sequence[Open] = ()
     ) -> list[Open]:
         """A task that is said again takes the later wording and place."""
-        apart = {id(each) for each in (siblings or [])[-REACH:]}
-        self._close([each for each in self._same_as(task.text) if id(each) not in apart])
+        self._close(self._same_as(task.text, siblings))
         added = self.open[_key(task)] = Open(task, keywords(task.text), number)
         return [added]
 
@@ -138,7 +145,8 @@ def _key(task: DraftedTask) -> str:
     return name_key(f"{task.group}/{task.text}")
 
 
-def _is_plan(lead: str, items: list[Item]) -> bool:
+def _is_plan(lead: str, listing: Listing) -> bool:
+    items = listing.items
     if phrases.TO_DO.search(lead):
         return not phrases.FINISHED.search(lead) or not re.search(r"tasks|tâches|任务", lead, re.I)
     if phrases.NOT_A_PLAN.search(lead):
@@ -151,7 +159,7 @@ def _is_plan(lead: str, items: list[Item]) -> bool:
     )
     if phrases.PLAN.search(lead):
         return actions * 3 >= len(items)
-    is_ordered = len(items) > 1 and (items[0].number is not None or not lead)
+    is_ordered = len(items) > 1 and (items[0].number is not None or not listing.lead)
     return is_ordered and actions * 3 >= len(items) * 2 and not phrases.FINISHED.search(lead)
 
 
@@ -196,7 +204,7 @@ def _commitments(clause: str, promises: bool, requests: bool) -> list[str]:
 
 def _as_task(words: str) -> str | None:
     text = REASON.split(words.strip())[0].rstrip(".!?。！？吧 ")
-    if phrases.NO_ACTION.match(text) or phrases.DROPPED.match(text) or len(keywords(text)) < 2:
+    if phrases.NO_ACTION.match(text) or len(keywords(text)) < 2:
         return None
     # The French future is the infinitive and an ending: "réserverai".
     text = re.sub(r"^(\w+[ei]r)(?:ai|ons)\b", r"\1", text)

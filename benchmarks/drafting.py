@@ -108,13 +108,13 @@ def size_row(name, tool_output_lines, with_draft):
 
 
 def main():
-    rows = [accuracy_row("Model-labelled, tuned on", labelled("tuning"))]
-    if (LABELLED / "unseen.toml").exists():
-        rows.append(accuracy_row("Model-labelled, written after the rules", labelled("unseen")))
+    rows = [
+        accuracy_row("Model-labelled, tuned on", labelled("tuning")),
+        accuracy_row("Model-labelled, written after the rules", labelled("unseen")),
+    ]
     if TRANSCRIPTS.is_dir():
-        rows.append(accuracy_row("Agent transcripts, against their last plan", samples(False)))
-        if "--no-ami" not in sys.argv:
-            rows.append(accuracy_row("AMI meetings, not tuned on", samples(True)))
+        rows.append(accuracy_row("Agent transcripts, tuned on", samples(meetings=False)))
+        rows.append(accuracy_row("AMI meetings, not tuned on", samples(meetings=True)))
     counts = ["Conversations", "Tasks", "Drafted"]
     print_table(["Set", *counts, "Precision", "Recall", "Rightly empty"], rows)
     print(AMI_CREDIT, end="\n\n")

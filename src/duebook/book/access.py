@@ -33,6 +33,8 @@ NEEDS: dict[str, tuple[str, ...]] = {
     "RemoveEvents": (AGENDA_WRITE,),
     "ChangeEvents": (AGENDA_WRITE,),
     "ReadPulse": (),
+    "Snooze": (),
+    "Dismiss": (),
 }
 """The scopes of each command. One that is not here is the owner's alone."""
 

@@ -2,12 +2,14 @@
 
 from duebook.book.access import readable_changes
 from duebook.book.command import Command, Result
+from duebook.book.reminders import Reminder, ringing
 from duebook.book.work import Work
 
 
 class Pulse(Result):
     latest: int
     """The last revision that the caller may see."""
+    reminders: list[Reminder]
 
 
 class ReadPulse(Command[Pulse]):
@@ -20,4 +22,4 @@ class ReadPulse(Command[Pulse]):
             "ORDER BY revision DESC LIMIT 1",
             *(self.since, *values),
         )
-        return Pulse(latest or self.since)
+        return Pulse(latest or self.since, ringing(work))

@@ -1,5 +1,6 @@
 """The routes of the one port."""
 
+import asyncio
 import mimetypes
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
@@ -17,7 +18,8 @@ from starlette.staticfiles import StaticFiles
 from duebook.book.caller import Caller
 from duebook.book.decoding import decode
 from duebook.book.errors import Refusal
-from duebook.book.pulse import ReadPulse
+from duebook.book.reminders import Dismiss, Snooze
+from duebook.book.servers import FindLocalServers
 from duebook.book.text import one_line, quote
 from duebook.book.tokens import SignOut
 from duebook.mcp.http import McpEndpoint
@@ -25,8 +27,10 @@ from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.web import api, live
 from duebook.web.gate import Gate
 from duebook.web.guard import json_response, refused
+from duebook.web.ringing import keep_watch
 
 STATIC = Path(__file__).with_name("static")
+COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
 
 
 class SignInForm(Struct):
@@ -66,7 +70,7 @@ def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
 
     async def health(_: Request) -> Response:
         try:
-            await gate.run(ReadPulse())
+            await gate.run(FindLocalServers())
         except Refusal:  # its words would name the database to anyone
             return json_response({"status": "the database cannot be read"}, 503)
         return json_response({"status": "ok"})
@@ -89,8 +93,8 @@ def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
     async def call(request: Request) -> Response:
         caller = await gate.caller(request)
         name = request.path_params["name"]
-        if not (kind := api.COMMANDS.get(name)):
-            raise Refusal("NOT_FOUND", f"The API has no {quote(name)}: {', '.join(api.COMMANDS)}.")
+        if not (kind := COMMANDS.get(name)):
+            raise Refusal("NOT_FOUND", f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
         body = await _body(request)
         return await to_thread.run_sync(
             lambda: json_response(gate.book.run(decode(kind, _arguments(body)), caller))
@@ -99,8 +103,10 @@ def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncGenerator[None]:
         changes.start()
+        watch = asyncio.create_task(keep_watch(gate, itself))
         async with mcp.running():
             yield
+        watch.cancel()
 
     return Starlette(
         routes=[

@@ -66,7 +66,7 @@ async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterato
             change = changes.next
             pulse = await gate.run(ReadPulse(latest), await gate.caller(request))
             latest = pulse.latest
-            for name, data in {"revision": {"revision": latest}}.items():
+            for name, data in ("revision", {"revision": latest}), ("reminders", pulse.reminders):
                 if told.get(name) != data:
                     told[name] = data
                     yield b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))

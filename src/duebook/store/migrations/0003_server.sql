@@ -15,10 +15,7 @@ CREATE TABLE rings (
     key TEXT NOT NULL,
     who TEXT NOT NULL,
     at BIGINT NOT NULL,
-    missed BOOLEAN NOT NULL,
-    quiet_until BIGINT,
+    state TEXT NOT NULL, -- ringing, missed or silent
+    quiet_until BIGINT NOT NULL, -- 0 unless it was snoozed or dismissed
     PRIMARY KEY (key, who)
 ) /*sqlite: WITHOUT ROWID */;
-
-CREATE INDEX tasks_with_alarm ON tasks (id)
-    WHERE alarm_minutes_before IS NOT NULL AND NOT done AND NOT archived;

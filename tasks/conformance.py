@@ -5,6 +5,7 @@ The suite is installed from npm on first use. What does not apply is in conforma
 
 import asyncio
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -30,7 +31,8 @@ async def _relay(server: Server, inward: asyncio.StreamReader, back: asyncio.Str
     """The suite cannot send a token, so it is added on the way. Nothing else is touched."""
     answers, onward = await asyncio.open_connection("127.0.0.1", server.port)
     token = f"Authorization: Bearer {server.token}\r\n"
-    await asyncio.gather(_copy(inward, onward, token), _copy(answers, back, ""))
+    with suppress(ConnectionError, asyncio.CancelledError):  # the suite has ended
+        await asyncio.gather(_copy(inward, onward, token), _copy(answers, back, ""))
 
 
 async def _run(server: Server, revision: str) -> int:

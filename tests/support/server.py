@@ -16,10 +16,10 @@ class Server:
     `url` is its address, `link` the one-time sign-in link that it printed, `token` the owner's.
     """
 
-    def __init__(self, machine, *options, env=None):
+    def __init__(self, machine, *options, env=None, cwd=None):
         self.machine = machine
         self.port = 0
-        self._options, self._env = options, env or {}
+        self._options, self._env, self._cwd = options, env or {}, cwd
         self._log = machine.folder / f"server-{id(self)}.log"
         self.http = machine.enter_context(httpx2.Client(trust_env=False, timeout=60))
         self.start()
@@ -33,6 +33,7 @@ class Server:
             self.process = self.machine.spawn(
                 *(DUEBOOK, "serve", "--port", self.port, *self._options),
                 env=self._env,
+                cwd=self._cwd,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 text=True,

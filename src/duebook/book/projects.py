@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ from msgspec import structs
 from duebook.book.errors import Refusal
 from duebook.book.labels import PALETTE, PERSON
 from duebook.book.records import Project, TaskList
-from duebook.book.repository import Repository, find_repository
+from duebook.book.repository import Repository, find_repository, folder_of
 from duebook.book.tables import table_of
 from duebook.book.text import name_key, one_line, quote, some
 
@@ -68,13 +69,14 @@ class Projects:
     def of_caller(self, asked: str | None) -> Project | None:
         """The call's own choice, else the caller's standing one, else where the caller works."""
         caller = self.work.caller
-        standing = caller.project and one_line(caller.project)
+        # Some clients pass `${workspaceFolder}` on as it is.
+        standing = "" if "${" in (caller.project or "") else one_line(caller.project or "")
         name = (asked and one_line(asked)) or standing
         if self._only:
             return self.require(name) if name and name_key(name) != NO_PROJECT else self._only
         if not name:
             return caller.repository and self._of_repository(caller.repository)
-        return self.chosen(name, may_create=name_key(name) == name_key(standing or ""))
+        return self.chosen(name, may_create=name_key(name) == name_key(standing))
 
     def chosen(self, name: str, *, may_create: bool) -> Project | None:
         """The project that a name or a folder means."""
@@ -88,7 +90,7 @@ class Projects:
             may_look = not caller.grant and (not caller.remote or re.match(ABSOLUTE, name))
             if may_look and (repository := find_repository(name)):
                 return self._of_repository(repository)
-            return None if may_look and may_create else self.require(name)
+            return None if may_look and may_create and _exists(name) else self.require(name)
         if caller.repository and name_key(name) == name_key(caller.repository.names()[0]):
             return self._of_repository(caller.repository)
         if not (may_create and self.is_free(name)):
@@ -124,6 +126,11 @@ class Projects:
             found = self.by_id[found.id] = placed
             table_of(Project).update(self.work.db, found, ["origin", "folder"])
         return self.survivor(found)
+
+
+def _exists(folder: str) -> bool:
+    # Unlike `Path`'s, these two never raise.
+    return os.path.isdir(os.path.expanduser(folder_of(folder)))  # noqa: PTH111, PTH112
 
 
 def first_list(list_id: int, project_id: int) -> TaskList:

@@ -8,6 +8,7 @@ from starlette.requests import HTTPConnection
 from duebook.book.book import Book
 from duebook.book.caller import DEFAULT_LEASE, Caller
 from duebook.book.command import Command, T
+from duebook.book.errors import Refusal
 from duebook.book.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token
 from duebook.settings import Settings
 
@@ -40,4 +41,10 @@ class Gate:
     async def _find(self, secret: str, other_kind: str) -> Token:
         if compare_digest(secret.strip().encode(), self._owners_secret):
             return OWNERS_TOKEN
-        return (await self.run(FindToken(secret.strip(), ("token", other_kind)))).token
+        try:
+            return (await self.run(FindToken(secret.strip(), ("token", other_kind)))).token
+        except Refusal as refusal:
+            if refusal.code == "UNAUTHORIZED":
+                raise
+            # The cause names the database, and this may be anyone.
+            raise Refusal("STORAGE", "The book cannot be read just now. Try again.") from None

@@ -1,0 +1,171 @@
+"""Tasks under headings: a list by its steps or by what can start, and Today across all lists."""
+
+from datetime import date, datetime, time, timedelta
+from itertools import groupby
+from operator import itemgetter
+
+from msgspec import Struct, field
+
+from duebook.book.command import Command, Result
+from duebook.book.dates import stored
+from duebook.book.labels import BUILTIN
+from duebook.book.lists import ShownList, show_lists
+from duebook.book.records import Task
+from duebook.book.shown import ShownTask, show_tasks
+from duebook.book.tables import marks
+from duebook.book.waiting import OPEN
+from duebook.book.work import Work
+
+
+class Section(Struct):
+    name: str
+    tasks: list[ShownTask]
+    done: int = 0
+    total: int = 0
+    """For a step: all its tasks, shown or not."""
+    followed_by: str | None = None
+    """For a step: the task that comes after its last."""
+
+
+class Sections(Result):
+    sections: list[Section]
+    more: bool
+    """Some tasks were left out for the limit."""
+
+
+def _sorted_into(names: list[str], placed: list[tuple[str, ShownTask]]) -> list[Section]:
+    return [Section(name, [task for place, task in placed if place == name]) for name in names]
+
+
+class ShowSteps(Command[Sections]):
+    list_name: str = field(name="list")
+    folded: list[str] = []
+    """Steps to give with their progress alone."""
+    include_done: bool = False
+    limit: int = 100
+
+    def apply(self, work: Work) -> Sections:
+        rows = work.db.rows(
+            'SELECT "group", done, id FROM tasks WHERE list_id = ? AND NOT archived '
+            "ORDER BY position",
+            work.view.require_list(self.list_name).id,
+        )
+        steps: list[tuple[Section, list[int]]] = []
+        room, folded, passed = self.limit, set(self.folded), 0
+        for name, run in groupby(rows, itemgetter(0)):
+            step = list(run)
+            passed += len(step)
+            ids = [task_id for _, done, task_id in step if self.include_done or not done]
+            if ids:
+                wanted = [] if name in folded else ids
+                if room:
+                    following = f"t{rows[passed][2]}" if passed < len(rows) else None
+                    section = Section(name, [], sum(row[1] for row in step), len(step), following)
+                    steps.append((section, wanted[:room]))
+                room -= len(wanted) or 1
+                if room < 0:
+                    break
+        tasks = work.among(Task, [task_id for _, ids in steps for task_id in ids])
+        shown = {each.id: each for each in show_tasks(work, tasks, full=False)}
+        for section, ids in steps:
+            section.tasks = [shown[f"t{task_id}"] for task_id in ids]
+        return Sections([section for section, _ in steps], room < 0)
+
+
+class ShowColumns(Command[Sections]):
+    list_name: str = field(name="list")
+    limit: int = 100
+
+    def apply(self, work: Work) -> Sections:
+        list_id = work.view.require_list(self.list_name).id
+        found = [
+            work.find(Task, f"list_id = ? AND {where} LIMIT ?", list_id, self.limit + 1)
+            for where in (
+                f"{OPEN} AND holder IS NULL ORDER BY position",
+                f"{OPEN} AND holder IS NOT NULL ORDER BY position",
+                "done AND NOT archived ORDER BY done_at DESC, position",
+            )
+        ]
+        tasks = show_tasks(work, [it for part in found for it in part[: self.limit]], full=False)
+        placed = [(self._column(task), task) for task in tasks]
+        columns = _sorted_into(["waiting", "ready", "claimed", "done"], placed)
+        return Sections(columns, any(len(part) > self.limit for part in found))
+
+    @staticmethod
+    def _column(task: ShownTask) -> str:
+        if task.done:
+            return "done"
+        return "claimed" if task.claimed_by else "waiting" if task.is_blocked else "ready"
+
+
+def _for_today(work: Work) -> dict[str, tuple[str, list[str | int]]]:
+    """Each part of Today, as a condition with its values. A task may meet several."""
+    today = work.local(work.now).date()
+    in_sight = f"{OPEN} AND list_id IN ({marks(work.view.lists)})"
+
+    def due_before(day: date) -> tuple[str, list[str | int]]:
+        midnight = stored(datetime.combine(day, time(), work.zone))
+        where = "due IS NOT NULL AND due < CASE WHEN length(due) = 10 THEN ? ELSE ? END"
+        return f"{in_sight} AND {where}", [*work.view.lists, stored(day), midnight]
+
+    return {
+        "overdue": due_before(today),
+        "due": due_before(today + timedelta(1)),
+        "claimed": (f"{in_sight} AND holder IS NOT NULL", [*work.view.lists]),
+        # The redundant part lets the index of urgent tasks answer.
+        "pinned": (f"{in_sight} AND pinned AND (pinned OR priority = 'high')", [*work.view.lists]),
+    }
+
+
+def _today_ids(work: Work) -> dict[int, str]:
+    """Today's tasks in order, each with the first part that it belongs to."""
+    parts: dict[int, str] = {}
+    for name, (where, values) in _for_today(work).items():
+        query = f"SELECT id FROM tasks WHERE {where} ORDER BY coalesce(due, 'z'), list_id, position"
+        for (task_id,) in work.db.rows(query, *values):
+            parts.setdefault(task_id, name)
+    return parts
+
+
+class ShowToday(Command[Sections]):
+    limit: int = 100
+
+    def apply(self, work: Work) -> Sections:
+        parts = _today_ids(work)
+        ids = list(parts)[: self.limit]
+        tasks = {task.id: task for task in work.among(Task, ids)}
+        shown = show_tasks(work, [tasks[task_id] for task_id in ids], full=False)
+        placed = [(parts[task_id], task) for task_id, task in zip(ids, shown, strict=True)]
+        names = list(dict.fromkeys(name for name, _ in placed))
+        return Sections(_sorted_into(names, placed), len(parts) > self.limit)
+
+
+class Overview(Result):
+    lists: list[ShownList]
+    today_count: int
+    latest_list: str | None
+    """The list with open tasks that was last written to."""
+
+
+class ShowOverview(Command[Overview]):
+    language: str | None = None
+    """For the names of the built-in lists, in place of the book's own."""
+
+    def apply(self, work: Work) -> Overview:
+        if self.language in BUILTIN["wip"]:
+            work.language = self.language
+        busy = [each for each in work.view.lists.values() if each.open_count]
+        latest = max(busy, key=lambda each: each.touched_at, default=None)
+        return Overview(show_lists(work), len(_today_ids(work)), latest and latest.public_id)
+
+
+class Locale(Result):
+    now: datetime
+    language: str
+
+
+class ShowLocale(Command[Locale]):
+    """The time and language of the book, which a browser may not share."""
+
+    def apply(self, work: Work) -> Locale:
+        return Locale(work.local(work.now), work.language)

@@ -1,0 +1,43 @@
+// Every action has one entry here, from which come its key, the palette and the help.
+
+import { state } from "./state.js";
+
+/** `{group, label, keys, icon, when, run, hidden}`. Labels are functions, to follow the language. */
+export const commands = [];
+
+export function define(group, entries) {
+  commands.push(...entries.map((entry) => ({ group, keys: [], when: () => true, ...entry })));
+}
+
+export const isTyping = (element = document.activeElement) =>
+  element.matches("input:not([type=checkbox]), textarea, select");
+
+const ANYWHERE = ["Ctrl+K", "Ctrl+4"];
+
+function spell(event, key) {
+  const name = key === " " ? "Space" : key.length === 1 ? key.toUpperCase() : key;
+  // In "?" the Shift is part of the character.
+  const shift = event.shiftKey && /^[A-Z]/.test(name);
+  const held = [
+    (event.ctrlKey || event.metaKey) && "Ctrl",
+    event.altKey && "Alt",
+    shift && "Shift",
+  ];
+  return [...held.filter(Boolean), name].join("+");
+}
+
+export function runKey(event) {
+  if (!event.key || event.defaultPrevented || event.isComposing || state.dialogs.length) return;
+  if (["Enter", " "].includes(event.key) && event.target.matches("a, button, summary")) return;
+  // Some layouts need Shift for digits, so those also go by their place on the keyboard.
+  for (const key of [event.key, event.code.replace("Digit", "")]) {
+    const keys = spell(event, key);
+    if (isTyping(event.target) && !ANYWHERE.includes(keys)) continue;
+    const command = commands.find((each) => each.keys.includes(keys) && each.when());
+    if (command) {
+      event.preventDefault();
+      command.run();
+      return;
+    }
+  }
+}

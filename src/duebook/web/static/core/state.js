@@ -1,0 +1,50 @@
+// What the page knows beside the book. Any change redraws the whole page, which is cheap.
+
+const PREFERENCES = "duebook.preferences";
+
+export const state = {
+  signedIn: false,
+  away: false,
+  route: [],
+  /** The book's own time and language. */
+  locale: null,
+  lists: [],
+  sidebarOpen: false,
+  dialogs: [],
+  toast: null,
+  reminders: [],
+  /** Task ids: under the cursor, selected, edited in place, and shown in the panel. */
+  cursor: null,
+  selected: [],
+  editing: null,
+  opened: null,
+};
+
+export const preferences = {
+  theme: "system",
+  language: null,
+  /** The names of the folded steps, by list. */
+  folded: {},
+  ...JSON.parse(localStorage.getItem(PREFERENCES)),
+};
+
+let redraw = () => {};
+
+export function onChange(listener) {
+  redraw = listener;
+}
+
+export function set(changes = {}) {
+  Object.assign(state, changes);
+  redraw();
+}
+
+export function prefer(changes) {
+  localStorage.setItem(PREFERENCES, JSON.stringify(Object.assign(preferences, changes)));
+  redraw();
+}
+
+export const listOf = (key) => state.lists.find((list) => list.key === key);
+
+export const toggled = (items, item) =>
+  items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

@@ -1,0 +1,62 @@
+import { Agents } from "./agents/agents.js";
+import { isTyping, runKey } from "./core/commands.js";
+import { language } from "./core/language.js";
+import { refresh, useQuery } from "./core/queries.js";
+import { readAddress, redirect } from "./core/route.js";
+import { onChange, preferences, state } from "./core/state.js";
+import { html } from "./parts/basics.js";
+import { Dialogs } from "./parts/dialog.js";
+import { Notices } from "./parts/notices.js";
+import { Sidebar } from "./parts/sidebar.js";
+import { connect, followLink, SignIn } from "./parts/sign-in.js";
+import { SelectionBar } from "./todo/commands.js";
+import { Panel } from "./todo/panel.js";
+import { Archive, List, Search, Today } from "./todo/views.js";
+import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
+import { render } from "./vendor/preact.js";
+
+const VIEWS = { today: Today, list: List, search: Search, archive: Archive, agents: Agents };
+
+/** With no view named: Today if it has something, else the latest list, as soon as there is one. */
+function leaveHome(overview) {
+  if (state.route[0] || !overview || (isTyping() && document.activeElement.value)) return;
+  if (overview.today_count) redirect("today");
+  else if (overview.latest_list) redirect("list", overview.latest_list);
+}
+
+function Board() {
+  state.locale = useQuery("locale").data;
+  const { data: overview, error } = useQuery("overview", { language: language() }, { subject: "" });
+  state.lists = overview?.lists ?? [];
+  useLayoutEffect(() => leaveHome(overview), [overview, state.route]);
+  if (!state.locale || !(overview || error)) return html`<${Notices} />`;
+  const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : Today;
+  return html`<${Sidebar} todayCount=${overview?.today_count} />
+    <main><${View} key=${state.route[1]} /><${SelectionBar} /></main>
+    ${state.opened && html`<${Panel} key=${state.opened} id=${state.opened} />`}
+    <${Notices} />
+    <${Dialogs} />`;
+}
+
+function Page() {
+  onChange(useReducer((draws) => draws + 1, 0)[1]);
+  useLayoutEffect(() => {
+    document.documentElement.lang = language();
+    document.documentElement.dataset.theme = preferences.theme;
+  });
+  return state.signedIn ? html`<${Board} />` : html`<${SignIn} />`;
+}
+
+async function arrive() {
+  await followLink();
+  readAddress();
+  connect();
+}
+
+await arrive();
+addEventListener("hashchange", arrive);
+addEventListener("keydown", runKey);
+// Days end and claims lapse without any write.
+setInterval(() => document.hidden || refresh(), 60_000);
+document.addEventListener("visibilitychange", () => document.hidden || refresh());
+render(html`<${Page} />`, document.body);

@@ -1,0 +1,100 @@
+// A live page of tasks, drawn as rows under headings or as columns.
+
+import { t } from "../core/language.js";
+import { refresh, useQuery } from "../core/queries.js";
+import { listOf, set, state } from "../core/state.js";
+import { html, usePaging } from "../parts/basics.js";
+import { useEffect, useLayoutEffect, useRef } from "../vendor/hooks.js";
+import { isLingering } from "./actions.js";
+import { isWaiting, row } from "./row.js";
+import { idsOf, rowOf, shown, tasksOf } from "./selection.js";
+
+const FIRST_PAGE = 60;
+
+/** Whether going from one page to the next would move or remove the row being typed in. */
+function disturbs(old, page) {
+  const [before, after] = [old, page].map((it) => idsOf(tasksOf(it.sections)));
+  const shared = (ids, others) => ids.filter(Set.prototype.has, new Set(others)).join();
+  return !after.includes(state.editing) || shared(before, after) !== shared(after, before);
+}
+
+function receive(reply, old) {
+  const page = reply.sections
+    ? reply
+    : { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
+  return old && (isLingering() || (state.editing && disturbs(old, page))) ? old : page;
+}
+
+/** Keep the focus on the cursor's row, and pass the cursor on when that row goes. */
+function useCursor(ids) {
+  const last = useRef([]);
+  useLayoutEffect(() => {
+    const place = last.current.indexOf(state.cursor);
+    if (place >= 0 && !ids.includes(state.cursor)) {
+      const next = last.current.slice(place).find((id) => ids.includes(id)) ?? ids.at(-1) ?? null;
+      set({ cursor: next, selected: state.selected.filter((id) => ids.includes(id)) });
+    } else if (document.activeElement === document.body && !state.dialogs.length) {
+      rowOf(state.cursor)?.focus({ preventScroll: true });
+    }
+    last.current = ids;
+  });
+}
+
+/** `{query, sections, isEmpty, more}` for a command that gives tasks. Steps are those of `list`. */
+export function useSections(name, args, list = null) {
+  const [limit, more] = usePaging(FIRST_PAGE);
+  const query = useQuery(name, { ...args, limit }, { subject: "", receive });
+  const sections = query.data?.sections ?? [];
+  const tasks = tasksOf(sections);
+  Object.assign(shown, { sections, list });
+  useLayoutEffect(() => {
+    Object.assign(shown, { sections, list });
+    return () => Object.assign(shown, { sections: [], list: null });
+  });
+  useEffect(() => (state.editing ? refresh : undefined), [state.editing]);
+  useCursor(idsOf(tasks));
+  const isFull = query.data?.more && tasks.length + sections.length >= limit;
+  return { query, sections, isEmpty: query.data && !tasks.length, more: isFull && more };
+}
+
+function rowsOf(sections, props) {
+  const tasks = tasksOf(sections);
+  const entry = tasks.find((task) => task.id === state.cursor) ?? tasks[0];
+  return (section, place) =>
+    section.tasks.map((task) => row(task, { tabbable: task === entry, ...props(task, place) }));
+}
+
+/** One flat list, so that a row keeps its element when it changes section. */
+export function Rows({ sections, heading = () => null }) {
+  // Where nothing waits, "ready" would be noise.
+  const saysReady = shown.list !== null && tasksOf(sections).some(isWaiting);
+  const rows = rowsOf(sections, (task, step) =>
+    shown.list ? { step, saysReady } : { list: listOf(task.list_key) },
+  );
+  const headed = (section, place) => {
+    const content = heading(section, place);
+    const head = html`<div role="listitem" class="heading" key="${place} ${section.name}"
+      data-step=${shown.list ? place : null}>${content}</div>`;
+    return [...(content ? [head] : []), ...rows(section, place)];
+  };
+  return html`<div role="list" class="rows">${sections.flatMap(headed)}</div>`;
+}
+
+export function Columns({ sections }) {
+  const names = {
+    waiting: t("Waiting"),
+    ready: t("Ready"),
+    claimed: t("In progress"),
+    done: t("Done"),
+  };
+  const rows = rowsOf(sections, () => ({}));
+  return html`<div class="columns">
+    ${sections.map(
+      (section) => html`<section key=${section.name} aria-label=${names[section.name]}
+        data-column=${section.name === "waiting" ? null : section.name}>
+        <h2>${names[section.name]} <span class="count">${section.tasks.length}</span></h2>
+        <div role="list">${rows(section)}</div>
+      </section>`,
+    )}
+  </div>`;
+}

@@ -1,0 +1,43 @@
+"""Copy the board's libraries and icons, with their licences, from the packages in package.json."""
+
+import json
+import re
+import shutil
+
+from tests.support.machine import ROOT
+
+PACKAGES = ROOT / "node_modules"
+VENDOR = ROOT / "src" / "duebook" / "web" / "static" / "vendor"
+MODULES = {
+    "preact.js": "preact/dist/preact.mjs",
+    "hooks.js": "preact/hooks/dist/hooks.mjs",
+    "htm.js": "htm/dist/htm.mjs",
+}
+ICONS = """
+archive archive-arrow-up arrow-right-left bell bot calendar check chevron-down chevron-left
+chevron-right chevron-up columns-3 ellipsis flag hash hourglass keyboard languages layers list
+map-pin menu palette panel-right pin plus repeat search settings-2 star text-align-start trash
+undo-2 user x
+"""
+
+
+def write(name: str, text: str) -> None:
+    (VENDOR / name).write_text(text, "utf-8", newline="\n")
+
+
+def main() -> None:
+    shutil.rmtree(VENDOR, ignore_errors=True)
+    VENDOR.mkdir(parents=True)
+    for name, source in MODULES.items():
+        code = re.sub(r"//# sourceMappingURL=.*", "", (PACKAGES / source).read_text("utf-8"))
+        # A bare name would need an import map, which is an inline script.
+        write(name, code.replace('from"preact"', 'from"./preact.js"'))
+    shapes = json.loads((PACKAGES / "lucide-static" / "icon-nodes.json").read_text("utf-8"))
+    lines = [f'"{name}": {json.dumps(shapes[name])},\n' for name in ICONS.split()]
+    write("icons.js", f"export default {{\n{''.join(lines)}}};\n")
+    for package in ("preact", "htm", "lucide-static"):
+        write(f"{package}.LICENSE.txt", (PACKAGES / package / "LICENSE").read_text("utf-8"))
+
+
+if __name__ == "__main__":
+    main()

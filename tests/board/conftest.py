@@ -1,0 +1,96 @@
+import re
+from operator import attrgetter
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import chromium, open_page, sign_in
+from tests.support.server import Server
+
+
+@pytest.fixture(scope="module")  # while it lasts, this thread can run no other event loop
+def browser():
+    with chromium() as running:
+        yield running
+
+
+class Board:
+    """A page on a served book. `book` is the person at another door, and `agent` an agent."""
+
+    def __init__(self, browser, machine):
+        self.machine = machine
+        self.book = machine.open(real_time=True)
+        self.agent = machine.open("one", client="Claude Code", real_time=True)
+        self.server = Server(machine)
+        self.page = open_page(browser, machine)
+        self.toast = self.page.locator(".toast")
+        self.panel = self.page.get_by_role("complementary", name="Details")
+        self.dialog = self.page.get_by_role("dialog")
+        self.sidebar = self.page.get_by_role("navigation")
+        self.capture = self.page.get_by_role("textbox", name="New task")
+
+    def open(self, view=""):
+        sign_in(self.page, self.server, view)
+
+    def open_plan(self, tasks):
+        """File tasks in the list Plan, and show it."""
+        self.open(f"list/{self.agent.add(tasks, list='Plan', create_list=True).list_key}")
+        expect(self.page.locator(".row").first).to_be_visible()
+
+    def row(self, text):
+        return self.page.locator(".row").filter(has=self.page.get_by_text(text, exact=True))
+
+    def shows(self, *lines):
+        """The headings and the titles on the page, in order."""
+        expect(self.page.locator("main").locator(".page h2, .row .title")).to_have_text(list(lines))
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def choose(self, text):
+        """Type in the open menu, and take its first option."""
+        self.dialog.get_by_role("combobox").fill(text)
+        expect(self.dialog.get_by_role("option").first).to_be_visible()
+        asking = self.dialog.element_handle()
+        self.press("Enter")
+        asking.wait_for_element_state("hidden")
+
+    def drag(self, source, target, height=0.5):
+        """Drop at that share of the target's height."""
+        box = target.bounding_box()
+        place = {"x": box["width"] / 2, "y": box["height"] * height}
+        source.drag_to(target, target_position=place, steps=3)
+
+    def eventually(self, read, wanted):
+        """Wait for what the page has sent to reach the book."""
+        for _ in range(600):
+            if read() == wanted:
+                break
+            self.page.wait_for_timeout(50)
+        assert read() == wanted
+
+    def stored(self, *names, **options):
+        """Some fields of each task, as a function for `eventually`."""
+        pick = attrgetter(*names)
+        return lambda: [pick(task) for task in self.book.tasks(**options)]
+
+
+def _board(browser, machine):
+    board = Board(browser, machine)
+    yield board
+    # The browser also reports each refusal, and each request to a server that is away.
+    assert [
+        it for it in board.page.errors if not re.search(r"status of 40[013]|net::ERR_", it)
+    ] == []
+    assert not board.server.errors
+
+
+@pytest.fixture
+def board(browser, laptop):
+    yield from _board(browser, laptop)
+
+
+@pytest.fixture
+def board_on_each_database(browser, machine):
+    yield from _board(browser, machine)

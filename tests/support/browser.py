@@ -1,0 +1,59 @@
+"""Chromium, and the board of a real server in it."""
+
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.postgres import apt_install
+
+PATIENCE_MS = 30_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def _program():
+    return next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+
+
+def install_chromium():
+    """The system's own if there is one to be had, else Playwright's."""
+    if not _program():
+        apt_install("chromium")
+    if not _program():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=_program())
+
+
+def open_page(browser, machine, **options):
+    """A page in a fresh profile. `page.errors` gathers what its console complains of."""
+    defaults = {
+        "viewport": {"width": 1280, "height": 800},
+        "locale": "en-GB",
+    }
+    context = machine.enter_context(browser.new_context(**{**defaults, **options}))
+    context.set_default_timeout(PATIENCE_MS)
+    page = context.new_page()
+    page.errors = []
+    page.on("pageerror", lambda error: page.errors.append(error.stack))
+    page.on("console", lambda it: it.type == "error" and page.errors.append(it.text))
+    return page
+
+
+def sign_in(page, server, view=""):
+    page.goto(server.link if server.link else server.machine.run("open", "--no-browser").strip())
+    server.link = None  # it works once
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    expect(page.get_by_role("navigation", include_hidden=True)).to_be_attached()
+    if view:
+        page.goto(f"{server.url}/#/{view}")
+
+
+if __name__ == "__main__":
+    install_chromium()

@@ -1,0 +1,139 @@
+"""A believable book, dated from the present, for pictures and for checking every view."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from tests.support.machine import ZONE
+
+WEBHOOKS = """The provider retries for three days, so the handler must be **idempotent**.
+
+- Verify the signature before parsing
+- Key each event by its `id`
+- Answer within 5 s and queue the rest"""
+
+
+def _steps(**steps):
+    return [
+        {"group": group, **({"text": task} if isinstance(task, str) else task)}
+        for group, tasks in steps.items()
+        for task in tasks
+    ]
+
+
+def _checklist(agent, done, *contents):
+    statuses = ["completed"] * done + ["in_progress"] + ["pending"] * len(contents)
+    todos = [
+        {"id": str(n), "content": content, "priority": "medium", "status": statuses[n]}
+        for n, content in enumerate(contents)
+    ]
+    agent.todo_write(todos)
+
+
+def fill(machine):
+    """Fill the book, and give the key of the list that has the most to show."""
+    shop = machine.repository("storefront", "https://example.com/storefront.git")
+    docs = machine.repository("handbook", "https://example.com/handbook.git")
+    me = machine.open(real_time=True)
+    claude = machine.open("checkout", client="Claude Code", cwd=shop, real_time=True)
+    codex = machine.open("tokens", client="Codex", cwd=shop, real_time=True)
+    writer = machine.open("guides", client="Gemini CLI", cwd=docs, real_time=True)
+
+    plan = _steps(
+        Design=[
+            "Map the current checkout flow",
+            "Choose a payment provider",
+            {"text": "Review the wording of payment errors", "due": "today", "pinned": True},
+        ],
+        Build=[
+            "Add the orders table and its migration",
+            {"text": "Handle payment webhooks", "description": WEBHOOKS, "priority": "high"},
+            "Cut the CSS tokens",
+            {"text": "Keep the basket across devices", "tags": ["api"]},
+            {"text": "Build the one-page checkout form", "after": ["#6"]},
+            {"text": "Email a receipt after payment", "after": ["#5"]},
+        ],
+        Launch=[
+            {"text": "Load-test at 500 orders a minute", "after": ["#8"]},
+            {"text": "Write the release notes", "tags": ["docs"]},
+            {"text": "Roll out to 10% of visitors", "after": ["#10"], "due": "+6d"},
+        ],
+    )
+    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="blue")
+    bugs = [{"text": "Search ignores accents", "due": "yesterday"}, "Coupon field loses focus"]
+    codex.add([*bugs, "Prices round twice in CSV"], list="Bugs", create_list=True, color="red")
+    codex.add(["Upgrade the image resizer", "Drop the old sitemap route"])
+    guides = ["Rewrite the quick start", "Document the webhooks", "Fix the broken links"]
+    writer.add(guides, list="Guides", create_list=True, color="purple")
+    errands = [
+        {"text": "Renew the domain", "due": "today"},
+        {"text": "Send the invoice", "due": "+3d"},
+    ]
+    me.add(errands, list="Personal")
+
+    claude.update([{"op": "complete", "task": task} for task in ("t1", "t2", "t4")])
+    codex.update([{"op": "claim", "task": "t6"}])
+    _checklist(codex, 1, "List the colours in use", "Name the tokens", "Replace the literals")
+    note = "The sandbox sends `payment.succeeded` twice. Covered by a test."
+    claude.update([{"op": "claim", "task": "t5"}, {"op": "note", "task": "t5", "text": note}])
+    moves = ["Read the provider's event list", "Verify signatures", "Store event ids"]
+    _checklist(claude, 3, *moves, "Queue the slow work", "Test retries and duplicates")
+    _add_events(me)
+    return filed.list_key
+
+
+def _add_events(book):
+    today = datetime.now(ZoneInfo(ZONE)).date()
+    monday = today - timedelta(today.weekday())
+
+    def event(title, day, start=None, end=None, **more):
+        times = {"start": f"{day} {start}", "end": f"{day} {end}"} if start else {"start": str(day)}
+        return {"title": title, **times, **more}
+
+    def days(count):
+        return monday + timedelta(count)
+
+    weekdays = "FREQ=WEEKLY;BYDAY=MO,WE,FR"
+    events = [
+        event("Stand-up", monday, "09:30", "10:00", recurrence=weekdays),
+        event("Sprint planning", days(1), "10:00", "12:00", location="Room 2"),
+        event("Provider demo", days(1), "11:00", "12:30"),
+        event("Climbing", days(3), "17:00", "18:30", recurrence="weekly"),
+        event("Design review", today, "14:00", "15:30", location="Video call"),
+        event("Dentist", days(9), "16:00", "16:45"),
+        event("Code freeze", days(11)),
+        {**event("Web conference", days(22)), "end": str(days(24))},
+    ]
+    book.add_events(events)
+
+
+def tour(page, plan):
+    """Bring each view of the filled book on screen in turn, and yield its name."""
+
+    def visit(view, text):
+        page.evaluate("view => { location.hash = view }", f"/{view}")
+        page.locator("main").get_by_text(text).first.wait_for()
+
+    visit("today", "Renew the domain")
+    yield "today"
+    visit("agents", "Verify signatures")
+    yield "agents"
+    visit("archive", "Removed tasks wait here")
+    yield "archive"
+    visit(f"list/{plan}/columns", "Choose a payment provider")
+    yield "columns"
+    visit(f"list/{plan}", "Launch")
+    yield "list"
+    page.get_by_text("Handle payment webhooks").click()
+    page.get_by_text("idempotent").wait_for()
+    yield "panel"
+    page.keyboard.press("Escape")
+    for name, key in (("palette", "Control+k"), ("help", "?")):
+        page.keyboard.press(key)
+        page.get_by_role("dialog").get_by_text("Due date").wait_for()
+        yield name
+        page.keyboard.press("Escape")
+        page.get_by_role("dialog").wait_for(state="detached")
+    page.keyboard.press("Shift+ArrowDown")
+    page.get_by_role("textbox", name="New task").fill("Check the tax rules friday 9:30 #api")
+    page.get_by_role("button", name="Keep it all as the title").wait_for()
+    yield "capture"

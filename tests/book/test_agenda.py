@@ -46,6 +46,8 @@ def test_a_time_that_a_clock_change_skips_or_repeats(book):
     assert (first.event.start[-6:], second.event.start[-6:]) == ("+02:00", "+01:00")
     add(book, "2028-03-26T01:00", recurrence="FREQ=HOURLY;UNTIL=20280326T040000")
     assert starts(book, "2028-03-26", "2028-03-26", "%H") == ["01", "03", "04"]
+    add(book, "2029-03-25T01:30", recurrence="FREQ=MINUTELY;INTERVAL=45;COUNT=3")
+    assert starts(book, "2029-03-25", "2029-03-25", "%H:%M") == ["01:30", "03:00", "03:15"]
 
 
 @pytest.mark.parametrize(

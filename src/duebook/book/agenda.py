@@ -6,8 +6,17 @@ from itertools import chain, islice
 
 from msgspec import Struct, field, to_builtins
 
+from duebook.book.caller import TODO_READ
 from duebook.book.command import Command, Result
-from duebook.book.dates import Moment, day_of, from_iso, read_moment, stored, with_weekday
+from duebook.book.dates import (
+    Moment,
+    day_of,
+    from_iso,
+    from_seconds,
+    read_moment,
+    stored,
+    with_weekday,
+)
 from duebook.book.errors import Refusal
 from duebook.book.records import Event, Task
 from duebook.book.series import (
@@ -20,6 +29,7 @@ from duebook.book.series import (
     occurrences_of,
     wall_of,
 )
+from duebook.book.text import shorten
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
 
@@ -44,8 +54,10 @@ def occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
 
 def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
     """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
-    latest = stored(datetime.fromtimestamp(min(max(high, work.now / 1000) + DAY, FOREVER), UTC))
-    earliest = "" if overdue else stored(datetime.fromtimestamp(low - 2 * DAY, UTC))
+    if not work.caller.may(TODO_READ):
+        return []
+    latest = stored(from_seconds(min(max(high, work.now / 1000) + DAY, FOREVER), UTC))
+    earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
     tasks = work.find(
         Task, f"due IS NOT NULL AND {OPEN} AND due >= ? AND due <= ?", earliest, latest
     )
@@ -162,6 +174,17 @@ class ShownEvent(Struct):
     moved: dict[str, str] = {}
     """By key, the start of each coming occurrence that has a time of its own."""
 
+    def facts(self) -> list[str]:
+        """What is set besides its title and time, in words."""
+        until = f" until {with_weekday(day_of(from_iso(self.until)))}" if self.until else ""
+        alarm = self.alarm_minutes_before
+        facts = {
+            f"repeats {shorten(self.recurrence or '', 120)}{until}": self.recurrence,
+            f"at {shorten(self.location, 120)}": self.location,
+            f"reminder {alarm} min before": alarm is not None,
+        }
+        return [fact for fact, is_set in facts.items() if is_set]
+
 
 def _shown(first: Occurrence) -> ShownEvent:
     names = ShownEvent.__struct_fields__
@@ -225,6 +248,7 @@ class ListEvents(Command[Events]):
                 rows.append((found.at, event, found))
             elif self.include_past and not _first(work, event, now.timestamp()):
                 rows.append((occurrence_at(event, None, work.zone).at, event, None))
+        rows = [row for row in rows if row[0] <= high]
         outside = work.db.value("SELECT count(*) FROM events") - len(rows)
         if self.tasks:
             rows += [(it.at, None, it) for it in due_tasks(work, low, high, self.include_past)]

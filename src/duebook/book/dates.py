@@ -19,6 +19,7 @@ MONTHS = (
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAYS_AHEAD = {
     "yesterday": -1,
     "today": 0,
@@ -64,7 +65,7 @@ def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
 
 def read_zone(name: str) -> ZoneInfo:
     """An IANA zone, in any case."""
-    if zone := _zone_names().get(name.strip().lower().replace(" ", "_")):
+    if zone := zone_names().get(name.strip().lower().replace(" ", "_")):
         return ZoneInfo(zone)
     raise Refusal(
         "BAD_ZONE", f"{quote(name)} is no time zone. Write it as Europe/Paris, Asia/Tokyo or UTC."
@@ -72,7 +73,7 @@ def read_zone(name: str) -> ZoneInfo:
 
 
 @cache
-def _zone_names() -> dict[str, str]:
+def zone_names() -> dict[str, str]:
     from importlib.resources import files
 
     # The package's list is the same on every machine that shares the book.
@@ -95,7 +96,12 @@ def day_of(moment: Moment) -> date:
 
 
 def from_epoch(milliseconds: int, zone: tzinfo) -> datetime:
-    return datetime.fromtimestamp(milliseconds // 1000, zone)
+    return from_seconds(milliseconds // 1000, zone)
+
+
+def from_seconds(seconds: float, zone: tzinfo) -> datetime:
+    # On Windows, `fromtimestamp` fails before 1970.
+    return (_EPOCH + timedelta(0, seconds)).astimezone(zone)
 
 
 def with_weekday(moment: Moment) -> str:

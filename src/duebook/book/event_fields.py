@@ -11,7 +11,17 @@ from duebook.book import recurrence
 from duebook.book.dates import Moment, day_of, read_moment, read_zone, with_weekday
 from duebook.book.errors import Refusal
 from duebook.book.records import Event
-from duebook.book.series import DAY, first_key, has_key, occurrence_at, settled, wall_of
+from duebook.book.series import (
+    DAY,
+    OWN_FIELDS,
+    TIMING,
+    first_key,
+    has_key,
+    instance,
+    occurrence_at,
+    settled,
+    wall_of,
+)
 from duebook.book.task_fields import read_fields
 from duebook.book.text import one_line, paragraphs, plural
 from duebook.book.work import Work
@@ -159,3 +169,12 @@ def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
         skipped=sorted({keys[key] for key in old.skipped if key in keys}),
         changed={keys[key]: own for key, own in old.changed.items() if key in keys},
     )
+
+
+def with_instance(event: Event, key: str, one: Event) -> Event:
+    """Only what differs is kept, so that the rest goes on following the series."""
+    others = {each: own for each, own in event.changed.items() if each != key}
+    plain = instance(structs.replace(event, changed={}), key)
+    names = [name for name in (*OWN_FIELDS, *TIMING) if getattr(one, name) != getattr(plain, name)]
+    own = {name: getattr(one, name) for name in (*names, *(TIMING if {*names} & {*TIMING} else ()))}
+    return structs.replace(event, changed={**others, key: own} if own else others)

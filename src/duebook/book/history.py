@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Struct, convert, json, to_builtins
 
+from duebook.book.access import readable_changes
 from duebook.book.caller import author
 from duebook.book.command import Command, Result
 from duebook.book.records import TRACKED, Checklist, Event, Record, Revision, TaskList
@@ -72,11 +73,13 @@ def changes_of(work: Work, revision: int, where: str = "TRUE", *parameters: Any)
 def in_sight(work: Work) -> tuple[str, list[int]]:
     """The condition for the history rows of the caller's project and of the person."""
     view = work.view
+    granted, values = readable_changes(work)
     if view.project_id is None:
-        return "TRUE", []
+        return granted, values
     projects = view.projects
     ids = [p.id for p in projects.by_id.values() if projects.survivor(p).id == view.project_id]
-    return f"(changes.project_id IS NULL OR changes.project_id IN ({marks(ids)}))", ids
+    here = f"(changes.project_id IS NULL OR changes.project_id IN ({marks(ids)}))"
+    return f"{granted} AND {here}", [*values, *ids]
 
 
 def latest_revision(work: Work) -> int:
@@ -103,7 +106,8 @@ class ReadLog(Command[Log]):
         chosen = f"EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {where})"
         if self.task:
             work.view.require_task(self.task)
-            where, values = "task_id = ?", [task_number(self.task)]
+            where, values = readable_changes(work)
+            where, values = f"{where} AND task_id = ?", [*values, task_number(self.task)]
             chosen = f"id IN (SELECT revision FROM changes WHERE {where})"
         revisions = work.find(
             Revision,
@@ -150,9 +154,11 @@ def _last_known(work: Work, change: Change) -> Record | None:
 
 def _show(work: Work, change: Change) -> ShownChange:
     old, new = change.old, change.new
-    record, detail = None, ""
+    record, detail, absence = None, "", "(deleted for good)"
     if old and new:
         record = _last_known(work, change)
+        if record and not work.view.shows(record):
+            record, absence = None, "(moved elsewhere)"
         record = record and convert({**to_builtins(record), **new}, change.kind)
         detail = _detail(work, change, new) if change.kind is not Checklist else ""
     elif whole := old or new:
@@ -163,7 +169,7 @@ def _show(work: Work, change: Change) -> ShownChange:
         kind=change.kind.noun,
         id=f"t{change.task_id}" if change.task_id else public_id,
         action=change.action,
-        title="(deleted for good)" if title is None else shorten(one_line(title), 300),
+        title=absence if title is None else shorten(one_line(title), 300),
         detail=detail,
         old=old,
         new=new,

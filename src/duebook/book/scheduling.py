@@ -9,15 +9,22 @@ from zoneinfo import ZoneInfo
 from msgspec import UNSET, Struct, UnsetType, structs, to_builtins
 
 from duebook.book.agenda import ShownEvent, occurrences, show_event
+from duebook.book.caller import AGENDA_READ
 from duebook.book.command import Batch, Op, Outcome, Result, Write, apply_each, check_size
 from duebook.book.dates import day_of, read_moment, span, with_weekday
 from duebook.book.errors import Refusal
-from duebook.book.event_fields import CLEARABLE, FIELDS, TIMES, as_series, with_fields
+from duebook.book.event_fields import (
+    CLEARABLE,
+    FIELDS,
+    TIMES,
+    as_series,
+    with_fields,
+    with_instance,
+)
 from duebook.book.filing import new_uid
 from duebook.book.records import Event
 from duebook.book.series import (
     FOREVER,
-    OWN_FIELDS,
     TIMING,
     Occurrence,
     instance,
@@ -50,7 +57,7 @@ def _warnings(work: Work, found: Occurrence, check_clashes: bool = True) -> list
     now = work.now / 1000
     if not (lasts_to(found, now, work.zone) if found.all_day else found.at >= now):
         return ["the start is in the past"]
-    if found.all_day or not check_clashes:
+    if found.all_day or not check_clashes or not work.caller.may(AGENDA_READ):
         return []
     end = found.end.timestamp() - 1 if isinstance(found.end, datetime) else found.at
     others = [it for it in occurrences(work, found.at, end) if it.id != found.id]
@@ -255,15 +262,6 @@ def _with_own_fields(
     if "recurrence" in given:
         raise Refusal("BAD_RECURRENCE", "Only the series has a recurrence: leave out occurrence.")
     return settled(with_instance(event, key, with_fields(work, instance(event, key), given, notes)))
-
-
-def with_instance(event: Event, key: str, one: Event) -> Event:
-    """Only what differs is kept, so that the rest goes on following the series."""
-    others = {each: own for each, own in event.changed.items() if each != key}
-    plain = instance(structs.replace(event, changed={}), key)
-    names = [name for name in (*OWN_FIELDS, *TIMING) if getattr(one, name) != getattr(plain, name)]
-    own = {name: getattr(one, name) for name in (*names, *(TIMING if {*names} & {*TIMING} else ()))}
-    return structs.replace(event, changed={**others, key: own} if own else others)
 
 
 class RemoveEvent(Op, tag="remove"):

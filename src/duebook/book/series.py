@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from duebook.book.dates import LAST_YEAR, Moment
+from duebook.book.dates import LAST_YEAR, Moment, from_seconds
 from duebook.book.records import Event
 from duebook.book.recurrence import bad_rule, expand, read_rule
 
@@ -62,12 +62,12 @@ def instance(event: Event, key: str) -> Event:
 
 
 def _build(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occurrence:
-    start, end = datetime.fromtimestamp(at, reader), None
+    start, end = from_seconds(at, reader), None
     if not event.zone:
         start = start.date()
         end = start + timedelta(seconds=event.length - DAY) if event.length > DAY else None
     elif event.length:
-        end = datetime.fromtimestamp(at + event.length, reader)
+        end = from_seconds(at + event.length, reader)
     # Positional, since a window builds many.
     return Occurrence(
         f"e{event.id}",
@@ -132,7 +132,7 @@ def lasts_to(found: Occurrence, low: float, reader: tzinfo) -> bool:
     last = found.end or found.start
     if isinstance(last, datetime):
         return last.timestamp() > low
-    return last >= datetime.fromtimestamp(low, reader).date()
+    return last >= from_seconds(low, reader).date()
 
 
 def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[Occurrence]:
@@ -140,13 +140,13 @@ def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[
     apart = set(map(wall_of, (*event.skipped, *event.extra, *event.changed)))
     # No zone is a day from UTC, so these wall-clock times hold the window.
     earliest = EPOCH + timedelta(seconds=max(low - event.length, event.first_at // 1000) - DAY)
-    latest = EPOCH + timedelta(seconds=min(high + DAY, FOREVER))
-    previous = -FOREVER
-    for wall in ruled(event, earliest, min(latest, earliest + HORIZON)):
+    latest = EPOCH + timedelta(seconds=high + DAY) if high < FOREVER else earliest + HORIZON
+    seen: set[float] = set()
+    for wall in ruled(event, earliest, latest):
         at = datetime.combine(wall, wall.time(), zone).timestamp()
         # An hour that the clocks skip is read as the next one, which must not come twice.
-        if previous < at <= high and wall not in apart:
-            previous = at
+        if at <= high and at not in seen and wall not in apart:
+            seen.add(at)
             found = _build(event, at, wall, reader)
             if at >= low or lasts_to(found, low, reader):
                 yield found

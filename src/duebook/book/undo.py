@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import convert, json, structs
 
-from duebook.book import waiting
+from duebook.book import access, waiting
 from duebook.book.command import Result, Write
 from duebook.book.derived import Pair
 from duebook.book.errors import Refusal
@@ -54,6 +54,7 @@ class Undo(Write[Undone]):
 
     def apply(self, work: Work) -> Undone:
         target = self._target(work)
+        access.check_undo(work, target)
         changes = changes_of(work, target.id, "TRUE ORDER BY sequence")
         shown = show_revision(work, target, changes[:CHANGES_SHOWN])
         erased = {c.task_id for c in changes if c.old is None and c.new is None}

@@ -81,11 +81,13 @@ class Commands(click.Group):
 def duebook(context: click.Context, db: str | None, project: str | None) -> None:
     """The backlog, agenda and working memory that coding agents and their people share.
 
-    With no command, shows the open tasks.
+    With no command, shows today, what is overdue, and the open tasks.
     """
     if context.invoked_subcommand is None:
+        from duebook.cli.agenda import show_today
         from duebook.cli.reading import list_tasks
 
+        show_today()
         context.invoke(list_tasks)
 
 

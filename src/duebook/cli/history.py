@@ -18,7 +18,7 @@ CHANGES_SHOWN = 20
 def _changes(revision: ShownRevision, whole: bool = True) -> Iterator[str]:
     for change in revision.changes:
         if change.title:
-            name = change.id if change.kind == "task" else change.kind
+            name = change.id if change.kind in ("task", "event") else change.kind
             name = f"note on {change.id}" if change.kind == "note" else name
             yield f"    {change.action} {name} {quote(change.title, 300)} {change.detail}".rstrip()
     if whole and revision.size > len(revision.changes):

@@ -28,9 +28,11 @@ READERS = {
     "taskwarrior": "taskwarrior",
     "todoist": "todoist",
     "csv": "spreadsheet",
+    "ics": "ical",
 }
 """The module for each format's name."""
 WRITERS = {name: READERS[name] for name in ("json", "markdown", "todotxt", "csv")}
+WRITERS["ics"] = "ical_writing"
 
 
 def _column(name: str) -> str:
@@ -39,6 +41,8 @@ def _column(name: str) -> str:
 
 ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
 SIGNS = [
+    ("ics", r"\.(ics|ical)", ""),
+    ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
     ("json", ".*", r'\s*\{.*"duebook"\s*:\s*\d'),
     ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
     ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),

@@ -11,11 +11,11 @@ from duebook.book.command import Result
 from duebook.book.decoding import decode
 from duebook.book.errors import Refusal, UnknownOutcome
 from duebook.book.text import one_line, quote
-from duebook.mcp import backlog_tools, checklist_tools
+from duebook.mcp import agenda_tools, backlog_tools, checklist_tools
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import NOTHING_WRITTEN
 
-TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *checklist_tools.TOOLS]
+TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
 BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
 REQUEST_LIMIT = 4 * 1024 * 1024
 ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI
@@ -50,6 +50,8 @@ def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> R
         command = tool.prepare(command)
     result: Result = book.run(command, caller)
     reply = tool.word(command, result)
+    if result.notice:
+        reply.text += f"\n{result.notice}"
     if result.request_id_reused:
         reply.hint = (
             "That is the answer to an earlier call with this request_id and other arguments. "

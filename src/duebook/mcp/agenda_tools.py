@@ -1,0 +1,129 @@
+"""The tools for the agenda, and what they say."""
+
+from typing import Any
+
+from msgspec import structs
+
+from duebook.book.agenda import Events, ListEvents, ShownEvent
+from duebook.book.dates import from_iso, span, with_weekday
+from duebook.book.scheduling import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
+from duebook.book.text import one_line, plural, quote, shorten, some
+from duebook.mcp.tool import Reply, Tool
+from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, fitting, word_batch
+
+ROOM = PAGE_BYTES - 300
+
+
+def _day(text: str) -> str:
+    return with_weekday(from_iso(text))
+
+
+def word_added(_: AddEvents, result: EventsAdded) -> Reply:
+    ids = result.ids
+    rows = [
+        f"[{it.event.id}] {shorten(it.event.title, 80)} "
+        f"({'; '.join([it.when, *it.event.facts()])})"
+        + "".join(f"\n  Note: {note}." for note in it.notes)
+        for it in result.added
+    ]
+    shown = fitting(rows, ROOM)
+    if len(shown) < len(rows):
+        shown.append(f"{len(shown)} of {len(rows)} shown; agenda_list has the rest.")
+    head = (
+        f"Filed {plural(len(ids), 'appointment')} into the calendar. "
+        f"Ids: {ids[0]}{f'-{ids[-1]}' if len(ids) > 1 else ''}."
+    )
+    return Reply("\n".join([head, *shown]))
+
+
+def _row(event: ShownEvent, zone: str) -> str:
+    if event.kind == "task":
+        return f"[{event.id}] {event.title} (task, due {_day(event.start)})"
+    times = span(from_iso(event.start), from_iso(event.end) if event.end else None)
+    facts = [times + ", all day" * event.all_day]
+    if event.in_window != event.start:
+        facts.append(f"next {_day(event.in_window)}" if event.in_window else "no occurrence left")
+    if event.timezone not in (None, zone):
+        facts.append(f"set in {event.timezone}")
+    facts += event.facts()
+    if event.skipped:
+        facts.append(f"skips {some([key[:10] for key in event.skipped], 5)}")
+    if event.moved:
+        moves = [f"{key[:10]} to {_day(start)}" for key, start in event.moved.items()]
+        facts.append(f"moved {some(moves, 5)}")
+    if event.description:
+        facts.append(f"description {quote(one_line(event.description), 100)}")
+    return f"[{event.id}] {event.title} ({'; '.join(facts)})"
+
+
+def word_events(command: ListEvents, page: Events) -> Reply:
+    rows = fitting((_row(event, page.timezone) for event in page.events), ROOM)
+    head = f"Agenda ({len(rows)} of {page.total}), times in {page.timezone}:"
+    lines = [head, *rows] if page.total else ["No appointments in the window."]
+    if (following := command.offset + len(rows)) < page.total:
+        lines.append(f"Call again with offset: {following} for more.")
+    if page.outside:
+        lines.append(f"{page.outside} appointment(s) fall outside the window you asked for.")
+    return Reply("\n".join(lines))
+
+
+def _one_page(command: ListEvents) -> ListEvents:
+    limit = PAGE_ROWS if command.limit is None else min(command.limit, MOST_ROWS)
+    return structs.replace(command, limit=limit)
+
+
+TOOLS: list[Tool[Any]] = [
+    Tool(
+        name="agenda_add",
+        mnemosyne_name="mnemosyne_agenda_add",
+        description="Put appointments or deadlines on the user's calendar, up to 200. Check the "
+        "weekday and zone in the reply.",
+        command=AddEvents,
+        word=word_added,
+        effect="adds",
+        hints={
+            "start": "ISO time, local without an offset; a bare date is all day",
+            "end": "If all day, the last day",
+            "timezone": "IANA name; default: local",
+            "recurrence": "daily, weekly, monthly, yearly or an RRULE: FREQ=WEEKLY;INTERVAL=2",
+        },
+        unlisted=("project",),
+    ),
+    Tool(
+        name="agenda_list",
+        mnemosyne_name="mnemosyne_agenda_list",
+        description="Read the calendar from now on, with ids: each series once, with its next "
+        "occurrence, and the tasks due. Read before you change anything.",
+        command=ListEvents,
+        word=word_events,
+        effect="reads",
+        prepare=_one_page,
+        unlisted=("project", "tasks"),
+    ),
+    Tool(
+        name="agenda_update",
+        mnemosyne_name="mnemosyne_agenda_update",
+        description="Change events by id from agenda_list; never guess one. Only the fields given "
+        "change; start alone keeps the length.",
+        command=UpdateEvents,
+        word=lambda _, batch: word_batch(batch),
+        effect="changes",
+        hints={
+            "occurrence": "Its date, to change only that one of a series",
+            "clear": 'Fields to empty: ["end"]',
+        },
+        unlisted=("project", "was", "whole_series"),
+    ),
+    Tool(
+        name="agenda_remove",
+        mnemosyne_name="mnemosyne_agenda_remove",
+        description="Remove events or whole series by id from agenda_list; never guess one.",
+        command=RemoveEvents,
+        word=lambda _, batch: word_batch(
+            batch, f"To bring back: duebook undo {batch.revision}" if batch.revision else ""
+        ),
+        effect="changes",
+        hints={"occurrence": "Its date, to skip only that one of a series"},
+        unlisted=("project",),
+    ),
+]

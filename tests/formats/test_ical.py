@@ -1,0 +1,195 @@
+import json
+import random
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+import vobject
+
+from duebook import Refusal, formats
+from tests.support.machine import Machine
+
+
+def calendar(*parts):
+    return "\r\n".join(["BEGIN:VCALENDAR", *"|".join(parts).split("|"), "END:VCALENDAR", ""])
+
+
+def event(lines, uid="a", title="Retro"):
+    return f"BEGIN:VEVENT|UID:{uid}|SUMMARY:{title}|{lines}|END:VEVENT"
+
+
+def bring(book, text):
+    return book.run(formats.read_file("calendar.ics", text.encode()), book.caller)
+
+
+def export(book):
+    return formats.write_file(lambda command: book.run(command, book.caller), "ics")
+
+
+def seen(book, low="2027-01-01", high="2029-12-31"):
+    names = ("title", "start", "end", "location", "description", "alarm_minutes_before", "kind")
+    found = (tuple(str(getattr(it, name)) for name in names) for it in book.agenda(low, high))
+    return sorted(found)
+
+
+def starts(book):
+    return [f"{it.start:%m-%d %H:%M}" for it in book.agenda("2027-01-01", "2027-12-31")]
+
+
+def test_real_calendars_give_their_occurrences_and_survive_a_round_trip(tmp_path, samples):
+    files = json.loads((samples / "ical" / "expected.json").read_text("utf-8"))["files"]
+    for name, expected in files.items():
+        (tmp_path / name).mkdir()
+        with Machine(tmp_path / name, str(tmp_path / name / "one.db")) as machine:
+            book = machine.open(zone="UTC")
+            text = (samples / "ical" / name).read_text("utf-8")
+            first, again = bring(book, text), bring(book, text)
+            assert first.tasks == expected["vtodos"], name
+            assert (again.revision, again.known) == (None, first.events + first.tasks), name
+            low, high = expected.get("window", ("2000-01-01", "2001-01-01"))
+            found = [it.start.isoformat()[:19] for it in book.agenda(low, high, tasks=False)]
+            wanted = [it[:19] for it in expected.get("occurrence_starts", [])]
+            assert sorted(it for it in found if low <= it < high) == sorted(wanted), name
+            machine.address = str(tmp_path / name / "two.db")
+            copy = machine.open(zone="UTC")
+            bring(copy, export(book))
+            assert seen(copy, low, high) == seen(book, low, high), name
+
+
+def fill_at_random(book):
+    pick = random.Random(5545)
+    rules = [
+        None,
+        "weekly",
+        "monthly",
+        "yearly",
+        "FREQ=DAILY;COUNT=9",
+        "FREQ=WEEKLY;UNTIL=20281231",
+    ]
+    for n in range(40):
+        day = pick.choice(["2027-01-31", "2027-01-30", "2028-02-29", "2027-03-21", "2027-10-24"])
+        new = {"title": f"Café {n}; a, b\\c", "start": day, "recurrence": pick.choice(rules)}
+        new |= {"description": "长" * 60 + "\nEND:VEVENT", "alarm_minutes_before": n % 3 or None}
+        if n % 4:
+            zone = pick.choice(["Europe/Berlin", "America/Los_Angeles", "Pacific/Auckland", "UTC"])
+            new |= {"start": f"{day}T{pick.choice(['09', '23'])}:30", "timezone": zone}
+        new["end"] = pick.choice([None, date.fromisoformat(day) + timedelta(1)])
+        (event_id,) = book.add_events(new).ids
+        keys = [it.occurrence for it in book.agenda("2027-01-01", days=900) if it.id == event_id]
+        if len(keys) > 2:
+            book.remove_events(event_id, keys[1])
+            moved = {"occurrence": keys[2], "start": "2027-10-31T02:30+01:00", "location": "Lyon"}
+            assert book.update_events({"event_id": event_id, **moved}).applied
+
+
+def test_an_export_reads_the_same_here_and_in_another_library(machine, book, laptop_book):
+    fill_at_random(book)
+    book.add({"text": "Pay", "due": "2027-05-04T16:00", "alarm_minutes_before": 5})
+    text = export(book)
+    assert bring(laptop_book, text).remarks == {}
+    assert seen(laptop_book) == seen(book)
+    assert bring(book, text).revision is None
+
+    def instant(moment):
+        is_timed = isinstance(moment, datetime) and moment.tzinfo
+        return moment.astimezone(UTC).isoformat() if is_timed else f"{moment:%Y-%m-%d}"
+
+    # Under other names, the zones have to be read from the file's own definitions.
+    parts = vobject.readOne(text.replace("TZID:", "TZID:Our-").replace("TZID=", "TZID=Our-"))
+    changed = [it for it in parts.vevent_list if "recurrence-id" in it.contents]
+    replaced = {(it.uid.value, instant(it.recurrence_id.value)) for it in changed}
+    theirs = []
+    for part in parts.vevent_list:
+        for moment in part.getrruleset(addRDate=True) or [part.dtstart.value]:
+            if instant(moment) > "2029-12-15":
+                break
+            if part in changed or (part.uid.value, instant(moment)) not in replaced:
+                theirs.append((part.summary.value, instant(moment)))
+    ours = [(it.title, instant(it.start)) for it in book.agenda(to="2029-12-31", tasks=False)]
+    assert sorted(theirs) == sorted(it for it in ours if it[1] <= "2029-12-15")
+
+
+@pytest.fixture
+def laptop_book(tmp_path):
+    (tmp_path / "other").mkdir()
+    with Machine(tmp_path / "other", str(tmp_path / "other" / "book.db")) as other:
+        yield other.open()
+
+
+def test_a_second_import_updates_by_uid_in_one_revision(book):
+    series = "DTSTART;TZID=Romance Standard Time:20270607T090000|RRULE:FREQ=WEEKLY;COUNT=3"
+    todo = "BEGIN:VTODO|UID:t|SUMMARY:Pay|DUE;VALUE=DATE:20280101|PRIORITY:1|END:VTODO"
+    bring(book, calendar(event(series), event("DTSTART:20270101T100000", "b"), todo))
+    assert (len(book.log()), book.tasks()[0].priority) == (1, "high")
+    later = f"{series}|EXDATE;VALUE=DATE:20270614|RDATE:20270701T070000Z|SEQUENCE:1"
+    cancelled = event("DTSTART:20270101T100000|STATUS:CANCELLED", "b")
+    bring(book, calendar(event(later), event(series), cancelled, todo))
+    assert starts(book) == ["06-07 09:00", "06-21 09:00", "07-01 09:00"]
+    bring(book, calendar(event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z")))
+    assert starts(book) == ["06-07 09:00", "06-22 14:00", "07-01 09:00"]
+    assert [it.id for it in book.events(include_past=True)] == ["e1", "t1"]
+
+
+def test_an_invitation_to_one_occurrence_stands_alone(book):
+    text = calendar(event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z"))
+    assert (bring(book, text).events, bring(book, text).known) == (1, 1)
+    assert starts(book) == ["06-22 14:00"]
+
+
+def test_what_cannot_be_kept_is_named(book):
+    alarms = "BEGIN:VALARM|TRIGGER:-PT5M|END:VALARM|BEGIN:VALARM|TRIGGER:-P1D|END:VALARM"
+    result = bring(
+        book,
+        calendar(
+            event(f"DTSTART;TZID=Nowhere:20270101T100000|ATTENDEE:mailto:a@example.com|{alarms}"),
+            event("DTSTART:20270102T100000|RRULE:FREQ=SECONDLY", "b", "Tick"),
+            event("DTSTART:soon", "c", "Vague"),
+            event("DTSTART:20270102T100000|DTEND:20270101T100000", "d", "Backwards"),
+            "BEGIN:VJOURNAL|SUMMARY:Diary|END:VJOURNAL",
+        ),
+    )
+    said = "\n".join(result.sentences())
+    for words in ("Nowhere", "ATTENDEE", "alarm", "too often", "Vague", "Backwards", "Diary"):
+        assert words in said
+    assert starts(book) == ["01-01 10:00", "01-02 10:00"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Dear all", "no BEGIN:VCALENDAR"),
+        ("BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Cut short", "line 2.*no END"),
+        (calendar("BEGIN:VEVENT|END:VTODO"), "line 3.*does not end"),
+        (calendar(*["BEGIN:VEVENT"] * 5000), "nested"),
+    ],
+)
+def test_a_damaged_file_is_refused_at_its_line(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        formats.read_file("calendar.ics", text.encode())
+
+
+def test_no_mangled_line_gives_anything_but_a_result_or_a_refusal(laptop):
+    book, pick = laptop.open(), random.Random(7)
+    lines = calendar(
+        "BEGIN:VTIMEZONE|TZID:Ours|BEGIN:STANDARD|DTSTART:16010101T030000|TZOFFSETFROM:+0200",
+        "TZOFFSETTO:+0100|RRULE:FREQ=YEARLY;BYDAY=-1SU;BYMONTH=10|END:STANDARD|END:VTIMEZONE",
+        event(
+            "DTSTART;TZID=Ours:20270607T090000|DURATION:PT1H|RRULE:FREQ=WEEKLY;UNTIL=20280101"
+            "|EXDATE:20270614T070000Z|RDATE:20270615|SEQUENCE:1"
+            "|BEGIN:VALARM|TRIGGER;RELATED=START:-PT5M|END:VALARM"
+        ),
+        event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z|DTEND:20270622T130000Z"),
+        "BEGIN:VTODO|SUMMARY:Pay|DUE:20270101T100000Z|CREATED:20260101T100000Z|END:VTODO",
+    ).splitlines()
+    values = ["", "x", "20270607", "00010101T000000Z", "99991231T235959Z", "90001231T230000"]
+    values += ["10000101", "P9999999999D", "-P1D", "FREQ=MINUTELY", "9" * 5000, "20270607T0900+05"]
+    for _ in range(400):
+        mangled = list(lines)
+        for place in pick.sample(range(len(lines)), 2):
+            name = lines[place].partition(":")[0]
+            if name not in ("BEGIN", "END"):
+                mangled[place] = f"{name}{pick.choice(['', '', ',B'])}:{pick.choice(values)}"
+        try:
+            bring(book, "\n".join(mangled))
+        except Refusal as refusal:
+            assert str(refusal).endswith(".")
+        book.events(include_past=True)

@@ -1,0 +1,76 @@
+"""Apps, which reach a served book through its WebSocket once they are allowed."""
+
+import click
+
+from duebook.book.apps import AllowApp, Apps, DenyApp, ListApps, RevokeApp, ShownApp
+from duebook.book.text import quote
+from duebook.cli.common import call, json_option, show, show_json
+
+id_argument = click.argument("app_id", metavar="ID")
+
+
+def _line(app: ShownApp) -> str:
+    sight = f"the project {quote(app.project)}" if app.project else "the whole book"
+    forms = {"asks for {}": app.waiting, "has {} in {}": app.scopes, "was denied {}": app.denied}
+    parts = [form.format(", ".join(scopes), sight) for form, scopes in forms.items() if scopes]
+    name = "" if app.name == app.id else f" ({quote(app.name)})"
+    return f"{app.id}{name} {'; '.join(parts)}"
+
+
+def _show_one(found: Apps, app_id: str) -> None:
+    show(_line(app) for app in found.apps if app.id == app_id)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def apps(context: click.Context, as_json: bool) -> None:
+    """List the apps that ask for this book or may use it, or answer them."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_apps, as_json=as_json)
+
+
+@apps.command("list")
+@json_option
+def list_apps(as_json: bool) -> None:
+    """List the apps."""
+    found = call(ListApps, project="none").apps
+    if as_json:
+        return show_json(found)
+    lines = [_line(app) for app in found] or ["No app has asked. Apps connect to `duebook serve`."]
+    if any(app.waiting for app in found):
+        lines.append("Answer with `duebook apps allow ID` or `duebook apps deny ID`.")
+    return show(lines)
+
+
+@apps.command()
+@id_argument
+@click.option(
+    "--scope",
+    "scopes",
+    multiple=True,
+    metavar="SCOPE",
+    help="todo:read, todo:write, agenda:read or agenda:write; repeat it.  [default: as asked]",
+)
+@click.option("--project", "only", metavar="NAME", help="Show it this project alone; 'none' all.")
+@click.pass_context
+def allow(context: click.Context, app_id: str, scopes: tuple[str, ...], only: str | None) -> None:
+    """Give an app scopes, on top of those that it has."""
+    only = context.find_root().params.get("project") if only is None else only
+    asked = [scope.lower() for each in scopes for scope in each.replace(",", " ").split()]
+    _show_one(call(AllowApp, id=app_id, scopes=asked, only=only, project="none"), app_id)
+
+
+@apps.command()
+@id_argument
+def deny(app_id: str) -> None:
+    """Refuse what an app asks for. It will not be asked about again."""
+    _show_one(call(DenyApp, id=app_id, project="none"), app_id)
+
+
+@apps.command()
+@id_argument
+def revoke(app_id: str) -> None:
+    """Take back all of an app's scopes, at once, and forget it."""
+    call(RevokeApp, id=app_id, project="none")
+    click.echo(f"Revoked {quote(app_id)}.")

@@ -1,0 +1,1 @@
+"""The WebSocket by which apps reach the book, in the protocol of the Mnemosyne OS SDK."""

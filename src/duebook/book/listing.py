@@ -90,23 +90,24 @@ class ListTasks(Command[Page]):
             raise Refusal("TOO_LONG", f"A search has at most {SEARCH_LIMIT} characters.")
         rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
         patterns = [f"%{word}%" for word in words]
-        where = f"id = task_words.rowid AND {self._state}" + " AND words LIKE ?" * len(words)
         candidates = sum(map(self._count, lists))
         end = self.offset + (self.limit or candidates)
         enough = max(COUNTED, end)
         # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
-        # quicker than the word index, which covers the whole book.
-        by_task, by_word = "tasks CROSS JOIN task_words", "task_words CROSS JOIN tasks"
+        # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
+        joined = f"WHERE id = task_words.rowid AND {self._state}"
+        by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
+        by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
         rows = work.db.rows(
             f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
-            f"WHERE {where} AND list_id IN ({marks(rank)}) LIMIT ?",
+            f"AND list_id IN ({marks(rank)}) LIMIT ?",
             *(*patterns, *rank, enough + 1),
         )
         ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
         if len(rows) > enough:  # matches are so common that reading in order soon fills the page
             ids = list[int]()
             for list_id in rank:
-                query = f"SELECT id FROM {by_task} WHERE {where} AND list_id = ? ORDER BY position"
+                query = f"SELECT id FROM {by_task} AND list_id = ? ORDER BY position"
                 found = work.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
                 ids += [row[0] for row in found]
         tasks = {task.id: task for task in work.among(Task, ids[self.offset : end])}

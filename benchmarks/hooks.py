@@ -7,7 +7,7 @@ from collections import defaultdict
 from benchmarks.harness import fill, median_ms, print_table, scratch_machine
 from duebook.book.scheduling import AddEvents
 
-ROUNDS = 40
+ROUNDS = 30
 TODOS = [
     {"id": n, "content": f"Move {n}", "priority": "low", "status": "pending"} for n in range(9)
 ]
@@ -19,38 +19,38 @@ CALL = {
     "tool_input": {"todos": TODOS},
 }
 # Each command, its input, and what it must print to count.
-COMMANDS = {"list": ({}, "part 99"), "prime": (START, "Stand-up"), "hook": (CALL, "updatedInput")}
+COMMANDS = {"list": ({}, "part 99"), "prime": (START, "Move 8"), "hook": (CALL, "updatedInput")}
+
+
+def measure(machine, shop):
+    """Each command's median, taken in turns so that all meet the same noise."""
+    times = defaultdict(list)
+
+    def run(name):
+        event, expected = COMMANDS[name]
+        output = machine.run(name, cwd=shop, stdin=json.dumps(event))
+        if expected not in output:
+            raise RuntimeError(f"{name}: {output[:300]}")
+
+    for _ in range(ROUNDS):
+        for name in COMMANDS:
+            times[name].append(median_ms(lambda _, name=name: run(name), 1))
+    return [statistics.median(each) for each in times.values()]
 
 
 def main():
-    times, sizes = defaultdict(list), {}
     with scratch_machine() as machine:
         shop = machine.repository("shop")
         agent = machine.open("one", cwd=shop, real_time=True)
         fill(agent, 100)
         agent.next(claim=True)
         agent.todo_write(TODOS)
+        rows = [["No dates", *measure(machine, shop)]]
         daily = {"title": "Stand-up", "start": "today 9:30", "recurrence": "daily"}
         agent.call(AddEvents, events=[daily])
-
-        def run(name):
-            event, expected = COMMANDS[name]
-            output = machine.run(name, cwd=shop, stdin=json.dumps(event))
-            if expected not in output:
-                raise RuntimeError(f"{name}: {output[:300]}")
-            sizes[name] = len(output)
-
-        for _ in range(ROUNDS):
-            for name in COMMANDS:
-                times[name].append(median_ms(lambda _, name=name: run(name), 1))
-    medians = {name: statistics.median(each) for name, each in times.items()}
-    print_table(
-        ["Command", "Median, ms", "Against list", "Characters"],
-        [
-            [f"duebook {name}", ms, ms / medians["list"], sizes[name]]
-            for name, ms in medians.items()
-        ],
-    )
+        agent.update([{"op": "edit", "task": "t2", "due": "yesterday"}])
+        rows.append(["A late task and a daily event", *measure(machine, shop)])
+    print_table(["Median, ms, with 100 tasks", *(f"duebook {name}" for name in COMMANDS)], rows)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ import pytest
 from mcp import StdioServerParameters
 from ruamel.yaml import YAML
 
+from tests.support.machine import DUEBOOK
+
 OTHERS = {"github": {"command": "gh-mcp"}, "notes": {"url": "https://notes.example.com"}}
 FILES = {
     "claude-code": (".claude.json", "mcpServers"),
@@ -68,6 +70,7 @@ def test_connecting_twice_adds_one_entry_and_removing_restores_the_file(laptop, 
     path = put(laptop, name, text)
     assert "duebook" in laptop.run("connect", client, "--dry-run")
     assert settings_files(laptop.home) == {path: text.encode()}
+    assert not Path(laptop.address).exists()
     laptop.run("connect", client)
     once = settings_files(laptop.home)
     assert "connected already" in laptop.run("connect", client)
@@ -104,6 +107,28 @@ def test_a_file_that_cannot_be_kept_whole_is_left_with_what_to_paste(
     message = laptop.run("connect", client, status=1)
     assert all(part in message for part in (str(path), cause, "DUEBOOK_HOME"))
     assert settings_files(laptop.home) == before
+
+
+@pytest.mark.parametrize(
+    ("client", "content"),
+    [
+        ("codex", 'mcp_servers = { a = { command = "a" } }\nmodel = "m"'),
+        ("codex", 'mcp_servers.a.command = "a"\nmodel = "m"'),
+        ("codex", 'model = "m"\n[mcp_servers.a]\nb = 1\n[tui]\n[mcp_servers.c]\nd = 1'),
+        ("hermes", "model: m\nmcp_servers:\n"),
+        ("hermes", "---\nmcp_servers: {}\nmodel: m"),
+    ],
+)
+def test_a_rare_layout_is_changed_rightly_or_not_at_all(laptop, client, content):
+    path = put(laptop, FILES[client][0], content)
+    before = read(path)
+    done = subprocess.run([DUEBOOK, "connect", client], env=laptop.env, capture_output=True)
+    after = read(path)
+    if done.returncode:
+        assert (path.read_text(), b"merge this" in done.stderr) == (content, True)
+    else:
+        assert after["mcp_servers"].pop("duebook")["args"] == ["mcp"]
+        assert after == {**before, "mcp_servers": before["mcp_servers"] or {}}
 
 
 def test_what_was_pasted_beside_comments_counts_as_connected(laptop):
@@ -151,6 +176,7 @@ def test_the_entry_and_the_hook_open_this_book_from_a_bare_environment(machine, 
     machine.run("connect", "codex")
     assert not any(b"s3cret" in it for it in settings_files(machine.home / ".codex").values())
     entry = read(machine.home / ".codex/config.toml")["mcp_servers"]["duebook"]
+    assert entry.pop("required")
     agent = machine.connect(StdioServerParameters(**entry, cwd=machine.home))
     assert "In this book" in agent.call("backlog_list")
     (hook,) = read(machine.home / ".codex/hooks.json")["hooks"]["SessionStart"][0]["hooks"]

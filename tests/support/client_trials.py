@@ -11,6 +11,7 @@ from tests.support.machine import DUEBOOK
 
 PLAN = [{"text": "Cut the tokens", "group": "Build"}, {"text": "Sign it", "after": ["#1"]}]
 MOVE = "Grep for stray colours"
+BRIEFED = "Your checklist, 0 of 1 done"
 TODOS = [{"id": "1", "content": MOVE, "priority": "high", "status": "in_progress"}]
 
 
@@ -73,7 +74,7 @@ class Trial:
 
     def resume(self, session):
         heard = self.talk(options=self.resuming(session))
-        briefed = heard.partition("Your checklist, 0 of 1 done")[2][:200]
+        briefed = heard.partition(BRIEFED)[2][:200]
         self.expect("a resumed conversation is given its checklist, unasked", MOVE in briefed)
         heard = self.talk()
         self.expect("a new one is offered it", f'resume: \\"{session}\\"' in heard)
@@ -115,19 +116,24 @@ class ClaudeCode(Trial):
     def resume(self, session):
         super().resume(session)
         # One process, and so one server, across /clear.
-        said = ["Take it over.", "/clear", "Go on."]
+        said = ["Take it over.", "/compact", "Go on.", "/clear", "Go on."]
         lines = [{"type": "user", "message": {"role": "user", "content": text}} for text in said]
         streaming = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
         stdin = "".join(f"{json.dumps(line)}\n" for line in lines)
         heard = self.talk(
             ("duebook_todo_write", {"resume": session}), options=streaming, stdin=stdin
         )
+        briefed = [it for it in self.model.heard if BRIEFED in it and said[0] not in it]
+        self.expect("after /compact, the checklist is given again", briefed)
         (taken,) = self.json("checklists")
         offer = f'resume: \\"{taken["session"]}\\"'
         cleared = said[0] not in heard and taken["session"] != session
         self.expect(
             "after /clear, the dropped conversation's work is offered", cleared and offer in heard
         )
+        helper = {"description": "Help", "prompt": "Help.", "run_in_background": False}
+        self.talk(("Agent", helper), ("duebook_todo_write", {"todos": TODOS}))
+        self.expect("a subagent keeps its own", "/" in self.json("checklists")[0]["session"])
 
 
 class Codex(Trial):

@@ -7,9 +7,10 @@ from duebook.book.agenda import ReadAgenda
 from duebook.book.checklists import Todo, items_of, recent_checklists
 from duebook.book.command import Command, Result
 from duebook.book.next_task import held_tasks, ready_tasks, work_lists
-from duebook.book.records import Checklist, Session, Task
+from duebook.book.records import Checklist, Event, Session, Task
 from duebook.book.series import Occurrence
 from duebook.book.shown import ShownTask, show_tasks
+from duebook.book.waiting import OPEN
 from duebook.book.work import Work
 
 LEFT_SHOWN = 2
@@ -47,7 +48,7 @@ class Prime(Command[Briefing]):
         name = work.caller.session
         own = work.session = sessions.named(work, name) if name else None
         lists = work_lists(work)
-        agenda = ReadAgenda(days=1, overdue=True).apply(work).occurrences
+        agenda = _today_and_overdue(work)
         return Briefing(
             own=own and _unfinished(work, own, claims.own_checklist(work)),
             left_behind=self._left_behind(work),
@@ -73,6 +74,13 @@ class Prime(Command[Briefing]):
         left = [each for each in others if self.cleared and _has_our_client(each)]
         left += [each for each in others if each not in left and sessions.has_departed(work, each)]
         return [_unfinished(work, each, checklists.get(each.id)) for each in left[:LEFT_SHOWN]]
+
+
+def _today_and_overdue(work: Work) -> list[Occurrence]:
+    # Finding the machine's zone is a tenth of the hook's time, and many books have no dates.
+    if not work.first(Event, "TRUE") and not work.first(Task, f"due IS NOT NULL AND {OPEN}"):
+        return []
+    return ReadAgenda(days=1, overdue=True).apply(work).occurrences
 
 
 def _unfinished(work: Work, session: Session, checklist: Checklist | None) -> Unfinished:

@@ -1,9 +1,11 @@
 """Connecting a client to the book."""
 
 import re
+from pathlib import Path
 
 import click
 
+from duebook.book.command import Result
 from duebook.book.errors import Refusal
 from duebook.book.lists import ShowLists
 from duebook.book.projects import NO_PROJECT
@@ -53,7 +55,7 @@ def connect(
         )
     chosen, root = CLIENTS[client], context.find_root().params
     changes = Changes(chosen, name)
-    launch = launch_of(settings(), name, db_given=bool(root["db"]))
+    launch = launch_of(settings(), db_given=bool(root["db"]))
     project = project or root["project"]
     if remove:
         closing = _plan_removal(changes, only_here=bool(url))
@@ -62,7 +64,7 @@ def connect(
     elif project:
         raise click.UsageError("--project goes with --http. Otherwise each folder has its own.")
     else:
-        call(ShowLists)  # a book that does not open is better refused here than in the client
+        _read_book()  # a book that does not open is better refused here than in the client
         changes.set_server(chosen.file, launch.entry(chosen))
         changes.set_hooks(launch, session=True)
         closing = []
@@ -94,6 +96,12 @@ def _found() -> list[str]:
     ]
 
 
+def _read_book() -> Result | None:
+    """None for a book that does not exist yet, since reading would create it."""
+    address = settings().database
+    return call(ShowLists) if "://" in address or Path(address).exists() else None
+
+
 def _plan_removal(changes: Changes, *, only_here: bool) -> list[str]:
     client = changes.client
     if path := client.file_here():
@@ -112,7 +120,8 @@ def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) 
         raise Refusal("NO_REPOSITORY", "--http is per repository. Run this inside one.")
     if is_own:
         url = settings().url or f"http://127.0.0.1:{settings().port}"
-        project = call(ShowLists).project or NO_PROJECT
+        if found := _read_book():
+            project = found.project or NO_PROJECT
     url = endpoint(url, project or repository.names()[0])
     entry, path = http_entry(client, url, name), client.file_here()
     if path is None:

@@ -18,7 +18,7 @@ from duebook.book.text import one_line, plural, quote
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
-from duebook.clients.entries import Launch, launch_in, program
+from duebook.clients.entries import Launch, fingerprint, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
@@ -32,11 +32,11 @@ class Finding(Struct):
 
 @click.command()
 @json_option
-@click.option("--fingerprint", is_flag=True, hidden=True)
-def doctor(as_json: bool, fingerprint: bool) -> None:
+@click.option("--fingerprint", "only_fingerprint", is_flag=True, hidden=True)
+def doctor(as_json: bool, only_fingerprint: bool) -> None:
     """Check the book, this folder's project, the connected clients and the server."""
-    if fingerprint:
-        return click.echo(probing.fingerprint(settings().database))
+    if only_fingerprint:
+        return click.echo(fingerprint(settings().database))
     findings = [_finding("Book", _book)]
     if findings[0].ok:
         findings += [_finding("Project", _project), *_clients(), _finding("Server", _server)]
@@ -106,7 +106,7 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
         opened = probing.book_opened_by(launch_in(entry, client))
     except Refusal as refusal:
         raise Refusal(refusal.code, f"{place} fails: {refusal} {advice}") from refusal
-    if opened == probing.fingerprint(settings().database):
+    if opened == fingerprint(settings().database):
         return f"{place} opens this book."
     if name != DEFAULT_NAME:
         return f"{place} opens a book of its own."

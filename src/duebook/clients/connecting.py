@@ -97,9 +97,9 @@ class Changes:
             if servers.pop(name, None) is not None and not servers:
                 del file.data[client.key]
             return
-        # What the person added to the entry, such as a timeout, stays.
+        # What the person set in the entry, such as a timeout, stays.
         old: Entry = file.expect(servers.get(name) or {}, dict, name)
-        new = entry | {key: old[key] for key in old if key not in (*entry, *TRANSPORT_KEYS)}
+        new = entry | {key: old[key] for key in old if key not in TRANSPORT_KEYS}
         if client.env_key in entry:
             env: Entry = file.expect(old.get(client.env_key) or {}, dict, client.env_key)
             kept = {key: env[key] for key in env if key not in CARRIED}

@@ -7,6 +7,7 @@ import shutil
 import sys
 import sysconfig
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -49,7 +50,18 @@ def program() -> list[str]:
     return [path] if script else [path, "-P", "-m", "duebook"]
 
 
-def launch_of(settings: Settings, name: str, *, db_given: bool) -> Launch:
+def fingerprint(database: str) -> str:
+    """Equal for two addresses of one book, and free of any password."""
+    if "://" in database:
+        address = urlsplit(database)
+        kept = [it for it in address.query.split("&") if not it.startswith("password=")]
+        database = f"{address.netloc.rpartition('@')[2]}{address.path}?{'&'.join(kept)}"
+    else:
+        database = str(Path(database).resolve())
+    return sha256(os.fsencode(database)).hexdigest()[:16]
+
+
+def launch_of(settings: Settings, *, db_given: bool) -> Launch:
     """A book that config.toml names is not pinned, so that clients follow it when it moves."""
     launch = Launch([*program(), "mcp"], {it: os.environ[it] for it in CARRIED if os.getenv(it)})
     home = settings.home
@@ -57,7 +69,7 @@ def launch_of(settings: Settings, name: str, *, db_given: bool) -> Launch:
         launch.env["DUEBOOK_DB"] = settings.database
         if re.match(r"\w+://([^/@]*:.*@|.*password=)", settings.database):
             # People publish their dotfiles, and anyone can read a hook's command line.
-            home = home / "connections" / name
+            home = home / "connections" / fingerprint(settings.database)
             values = {"db": launch.env.pop("DUEBOOK_DB"), "lease": settings.get("lease")}
             values = {key: value for key, value in values.items() if value}
             path = home / "config.toml"

@@ -6,6 +6,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -60,8 +61,16 @@ class SettingsFile:
         if self.path.exists() and not os.access(self.path, os.W_OK):
             raise Unusable(self.path, "it is read-only")
         text = self._dump(self.data)
+        if not self._reads_back(text):
+            raise Unusable(self.path, "its layout could not be kept")
         text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
         return BOM * self._text.startswith(BOM) + text
+
+    def _reads_back(self, text: str) -> bool:
+        """The editors of TOML and YAML can slip on a rare layout."""
+        with suppress(Exception):
+            return _plain(_parse(self.path, text)[0]) == _plain(self.data)
+        return False
 
 
 def spelt_for(path: Path, data: Document) -> str:

@@ -6,10 +6,7 @@ import subprocess
 import threading
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
-from hashlib import sha256
-from pathlib import Path
 from typing import IO, Any, cast
-from urllib.parse import urlsplit
 
 from duebook import __version__
 from duebook.book.errors import Refusal
@@ -19,17 +16,6 @@ from duebook.clients.entries import Launch
 PATIENCE_SECONDS = 60
 # About all that the barest client passes on.
 KEPT = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LOCALAPPDATA", "TEMP")
-
-
-def fingerprint(database: str) -> str:
-    """Equal for two addresses of one book, and free of any password."""
-    if "://" in database:
-        address = urlsplit(database)
-        kept = [it for it in address.query.split("&") if not it.startswith("password=")]
-        database = f"{address.netloc.rpartition('@')[2]}{address.path}?{'&'.join(kept)}"
-    else:
-        database = str(Path(database).resolve())
-    return sha256(os.fsencode(database)).hexdigest()
 
 
 def book_opened_by(launch: Launch) -> str:

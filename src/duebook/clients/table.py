@@ -104,6 +104,8 @@ CLIENTS = {
         title="Codex",
         file=CODEX / "config.toml",
         key="mcp_servers",
+        # Otherwise a turn waits one second for the server, then goes on without its tools.
+        stdio={"required": True},
         project_file=".codex/config.toml",
         http={"url": "<url>", "bearer_token_env_var": "<variable>"},
         http_name="duebook-http",

@@ -77,7 +77,7 @@ class Trial:
         briefed = heard.partition(BRIEFED)[2][:200]
         self.expect("a resumed conversation is given its checklist, unasked", MOVE in briefed)
         heard = self.talk()
-        self.expect("a new one is offered it", f'resume: \\"{session}\\"' in heard)
+        self.expect("a new one is offered it", _offer(session) in heard)
 
     def over_http(self):
         token = "a-token-for-this-trial-only-0123456789"
@@ -115,25 +115,26 @@ class ClaudeCode(Trial):
 
     def resume(self, session):
         super().resume(session)
-        # One process, and so one server, across /clear.
-        said = ["Take it over.", "/compact", "Go on.", "/clear", "Go on."]
-        lines = [{"type": "user", "message": {"role": "user", "content": text}} for text in said]
-        streaming = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
-        stdin = "".join(f"{json.dumps(line)}\n" for line in lines)
-        heard = self.talk(
-            ("duebook_todo_write", {"resume": session}), options=streaming, stdin=stdin
-        )
-        briefed = [it for it in self.model.heard if BRIEFED in it and said[0] not in it]
-        self.expect("after /compact, the checklist is given again", briefed)
-        (taken,) = self.json("checklists")
-        offer = f'resume: \\"{taken["session"]}\\"'
-        cleared = said[0] not in heard and taken["session"] != session
-        self.expect(
-            "after /clear, the dropped conversation's work is offered", cleared and offer in heard
-        )
+        compacted = self.stream(["/compact", "Go on."], ["--resume", session])
+        holds = BRIEFED in compacted and "Filed 2" not in compacted
+        self.expect("after /compact, the checklist is given again", holds)
+
+        taking = ("duebook_todo_write", {"resume": session})
+        cleared = self.stream(["Take it over.", "/clear", "Go on."], [], taking)
+        taker = self.json("checklists")[0]["session"]
+        holds = taker != session and _offer(taker) in cleared and "Take it over." not in cleared
+        self.expect("after /clear, the dropped conversation's work is offered", holds)
+
         helper = {"description": "Help", "prompt": "Help.", "run_in_background": False}
         self.talk(("Agent", helper), ("duebook_todo_write", {"todos": TODOS}))
         self.expect("a subagent keeps its own", "/" in self.json("checklists")[0]["session"])
+
+    def stream(self, said, options, *script):
+        """Several messages to one process, and so to one server."""
+        lines = [{"type": "user", "message": {"role": "user", "content": text}} for text in said]
+        formats = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
+        stdin = "".join(f"{json.dumps(line)}\n" for line in lines)
+        return self.talk(*script, options=[*formats, *options], stdin=stdin)
 
 
 class Codex(Trial):
@@ -193,6 +194,10 @@ class Opencode(Trial):
 
 
 TRIALS = {trial.key: trial for trial in (ClaudeCode, Codex, Gemini, Opencode)}
+
+
+def _offer(session):
+    return json.dumps(f'resume: "{session}"')[1:-1]
 
 
 def _is_listening(port):

@@ -6,11 +6,12 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 
+SUMMARY = "<summary>Done.</summary>"  # which also passes for a compaction
 CALL_IDS = (f"call_{n}" for n in count(1))
 
 
 def _anthropic(call):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": SUMMARY}
     if call:
         block = {"type": "tool_use", "id": next(CALL_IDS), "name": call["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": call["arguments"]}

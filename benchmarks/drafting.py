@@ -50,7 +50,8 @@ def holds(task, label):
 
 
 def labelled(name):
-    for title, case in tomllib.loads((LABELLED / f"{name}.toml").read_text("utf-8")).items():
+    text = "".join(path.read_text("utf-8") for path in sorted(LABELLED.glob(f"{name}*.toml")))
+    for title, case in tomllib.loads(text).items():
         tasks = drafting.draft(drafting.read_bytes(case["text"].encode())).tasks
         yield score(title, tasks, case["tasks"], holds)
 

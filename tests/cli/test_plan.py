@@ -17,6 +17,8 @@ def test_a_draft_creates_nothing_until_yes_and_is_then_one_revision(machine):
     ]
     assert "Add --yes" in machine.run("plan", "-", stdin=PLAN, status=1)
     assert "--create-list" in machine.run("plan", "-", "-y", "--list", "Café", stdin=PLAN, status=1)
+    many = "".join(f"- [ ] Fix bug {number}\n" for number in range(201))
+    assert "at most 200" in machine.run("plan", "-", "--yes", stdin=many, status=1)
     assert machine.json("list") == []
     filed = machine.json("plan", "-", "--yes", "--list", "Café", "--create-list", stdin=PLAN)
     assert filed["ids"] == ["t1", "t2"]
@@ -42,7 +44,8 @@ def test_the_review_edits_removes_reorders_and_picks_a_list(laptop):
 def test_a_conversation_that_decided_nothing(laptop):
     shown = laptop.run("plan", "-", "--yes", stdin="User: Hello\nAssistant: Hello!")
     assert "Nothing to do was found in this conversation." in shown
-    assert laptop.json("plan", "-", "--dry-run", stdin="") == []
+    assert laptop.json("plan", "-", "--dry-run", stdin="Hello") == []
+    assert "is empty" in laptop.run("plan", "-", stdin="")
     assert "could not be read" in laptop.run("plan", "absent.txt", status=1)
 
 

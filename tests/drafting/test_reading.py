@@ -116,12 +116,13 @@ def test_a_damaged_line_is_named_and_a_half_written_last_one_is_not():
         (b'{"type": "user", "mess', "At line 1"),
         (b'[{"a":' * 100_000, "At line 1"),
         (b'{"name": "left-pad"}', "holds no conversation"),
+        (b"```json\n" + made.codex(), "code fence"),
         (b'[{"id": 1}]', "holds no conversation"),
         ("one\ncafé".encode("cp1252"), "line 2, the text is not UTF-8"),
         ("one".encode("utf-16"), "line 1, the text is not UTF-8"),
         (b"PK\x03\x04\x14\x00\x00\x00", "Unzip"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(data, cause):
     with pytest.raises(Refusal, match=cause):

@@ -13,7 +13,7 @@ def drafted(text):
 
 def test_the_labelled_conversations_keep_their_score():
     *_, precision, recall, empty = accuracy_row("", labelled("tuning"))
-    assert (precision >= 0.95, recall >= 0.95, empty) == (True, True, "5 of 5")
+    assert (precision >= 0.95, recall >= 0.95, empty) == (True, True, "7 of 7")
 
 
 @pytest.mark.parametrize(
@@ -49,12 +49,14 @@ def test_a_remark_closes_only_what_it_names(remark, gone):
             "# Plan\n## Backend\n- Add the table\n- Write the query",
             ["Add the table", "Write the query"],
         ),
+        ("```markdown\n-\xa0[ ] Pay\xa0up\n```", ["Pay up"]),
+        ("# Web\n- [ ] Add tests\n# App\n- [ ] Add tests", ["Add tests", "Add tests"]),
         ("```\n- [ ] An example\n```", []),
         ("- Buy milk\n- Call the bank", ["Buy milk", "Call the bank"]),
         ("- [ ] Test on iOS 17\n- [ ] Test on iOS 18", ["Test on iOS 17", "Test on iOS 18"]),
         ("- [ ] Test on iOS 17\n- [x] Test on iOS 18", ["Test on iOS 17"]),
         ("- [ ] Fix \x1b[31mthe\x07bell", ["Fix the bell"]),
-        ("User: Can you fix the build?\nAssistant: I'll read the log.\nAssistant: Fixed.", []),
+        ("User: Can you fix the build?\nAssistant: I need to read the log.\nAssistant: Fixed.", []),
     ],
 )
 def test_what_makes_a_task(text, tasks):

@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from duebook import drafting
+from duebook.book.command import BATCH_LIMIT
 from duebook.book.errors import Refusal
 from duebook.book.filing import AddTasks, Filed
 from duebook.book.project_changes import ShowProjects
@@ -87,6 +88,12 @@ def _create(review: Review) -> Filed | None:
     ]
     if not tasks:
         return None
+    if len(tasks) > BATCH_LIMIT:
+        raise Refusal(
+            "TOO_MANY",
+            f"A plan has at most {BATCH_LIMIT} tasks. Remove some in the review, or save it as a "
+            "Markdown checklist for: duebook import",
+        )
     return call(AddTasks, tasks=tasks, list=review.list_name, create_list=review.create_list)
 
 

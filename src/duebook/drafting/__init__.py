@@ -49,6 +49,8 @@ def draft(
     """
     damaged = some([str(line) for line in conversation.damaged_lines], 10)
     warning = f"Damaged lines were skipped: {damaged}." if damaged else None
+    if not conversation.turns:
+        return Draft([], None, warning or "The conversation is empty.")
     if settings is None or not settings.get("model_url"):
         return Draft(draft_by_rules(conversation), None, warning)
     from duebook.drafting.model import Model  # the HTTP client is slow to import

@@ -27,7 +27,7 @@ class Conversation(Struct):
     @property
     def title(self) -> str:
         opening = self.name or next((turn.text for turn in self.turns), "")
-        return shorten(one_line(opening[:300]), 60)
+        return shorten(one_line(opening[:300].partition("\n")[0]), 60)
 
 
 class DraftedTask(Struct):

@@ -42,15 +42,16 @@ def outline(text: str) -> Iterator[str | Listing]:
     """Each sentence and each list, in order, leaving out code and quoted replies."""
     lead = heading = ""
     listing: Listing | None = None
-    depth, in_code = 0, False
-    for line in text.splitlines():
+    depth, fence = 0, ""
+    for line in re.sub("[\xa0\u202f\u3000]", " ", text).splitlines():
         bare = line.strip()
-        in_code ^= bare.startswith("```") and bare.count("```") == 1
-        if in_code or not bare or bare.startswith(("```", ">")):
+        if bare.startswith("```") and bare.count("```") == 1:
+            fence = "" if fence else bare
+        if fence not in ("", "```markdown", "```md") or not bare or bare.startswith(("```", ">")):
             continue
         if TABLE_RULE.fullmatch(bare):
             if listing and listing.items:  # the row above names the columns
-                listing.lead += listing.items.pop().line
+                listing.lead = f"{lead[-200:]} {listing.items.pop().line}"
             continue
         indent = len(line) - len(line.lstrip())
         item, title = _item(line), HEADING.match(bare)

@@ -36,29 +36,30 @@ NOT_A_PLAN = _any(
     "解释|风险|选项|几种|[两三]种|原因|区别|优点|缺点|例如|原理|议程|可以考虑|用法",
 )
 REVISED = _any(
-    r"revised|updated|new plan|final|instead|révisé|nouveau plan", "新的?计划|调整后|修改后|最终"
+    r"revised|(?:updated|new|final) (?:plan|list)|instead|révisé|nouveau plan",
+    "新的?计划|调整后|修改后",
 )
 
 # What opens a task. The task is what follows.
 _FILLER = r"(?: (?:also|still|just|then|first|now|really|definitely|aussi|encore|donc|d'abord))*"
 PROMISE = _any(
-    r"(?:(?:i|we)(?:'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna)| plan to)"
-    rf"|je vais|on va|nous allons){_FILLER}(?= )"
-    r"|(?:je m'occupe|je me charge|on s'occupe)(?= d)"
-    r"|(?:je|nous)(?= \w+[ei]r(?:ai|ons) )",
-    "我们?(?:[今明后][天晚早]|[下本这]?周.?|下午|晚上|回头|稍后)?(?:来|会|去|负责|打算)"
+    rf"(?:(?:i|we){_FILLER}(?:(?:'ll| will)? (?:need|have|agreed|decided|plan) to| must|'ve got to"
+    r"| gotta|'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna))|we should"
+    rf"|je vais|on va|nous allons|il faut|on doit|je dois|nous devons){_FILLER}(?= )"
+    r"|(?:je m'occupe|je me charge|on s'occupe)(?= d)|(?:je|nous)(?= \w+[ei]r(?:ai|ons) )",
+    "(?:我们?|还|另外|也)(?:需要|得|必须)|还要"
+    "|我们?(?:[今明后][天晚早]|[下本这]?周.?|下午|晚上|回头|稍后)?(?:来|会|去|负责|打算)"
     "|我们?(?=[今明后][天晚早]|[下本这]周|下午|回头)",
 )
-DUTY = _any(
-    rf"(?:(?:i|we|someone|somebody){_FILLER}(?: (?:need|needs|have|has|agreed|decided) to| must"
-    r"|'ll need to|'ve got to| gotta)|we should|(?:don't forget|remember|remind me) to"
-    rf"|il (?:faut|faudra|reste à)|on doit|je dois|nous devons|pense[zr]? à){_FILLER}(?= )"
+REMINDER = _any(
+    r"(?:some(?:one|body) (?:should|needs to|has to)|(?:don't forget|remember|remind me) to"
+    rf"|il (?:faudra|reste à)|pense[zr]? à){_FILLER}(?= )"
     r"|n'oublie[zr]? pas(?= d)|(?:todo|action(?: item)?|à faire) ?:",
-    "别忘了|不要忘记|(?<!我)记得|(?:我们?|还|另外|也)(?:需要|得|必须)|还要|待办[:：]",
+    "别忘了|不要忘记|(?<!我)记得|待办[:：]",
 )
 REQUEST = _any(
-    r"(?:(?:can|could|will|would) you(?: please| also)*|please|(?:tu peux|peux-tu|pouvez-vous"
-    r"|vous pouvez|pourrais-tu)|let's)(?= )|merci(?= d)",
+    r"(?:(?:can|could|will|would) (?:you|someone)(?: please| also)*|please|let's"
+    r"|tu peux|peux-tu|pouvez-vous|vous pouvez|pourrais-tu)(?= )|merci(?= d)",
     "麻烦你?|请你|你(?:来|负责|去)",
 )
 ORDER = re.compile(
@@ -71,9 +72,17 @@ LEFT_OVER = re.compile(
     r"|à faire|还剩|剩下的?|下一步) ?[:：](.+)",
     re.I,
 )
+PASSIVE = re.compile(
+    r"\b(?:needs? to|ha(?:s|ve) to|should) be \w+ed\b(?! now)|\bstill needs\b", re.I
+)
+THEN = re.compile(r",? and then |, then |,? puis |，(?:然后|接着|再)")
+HOW_TO = re.compile(
+    r"how (?:do|can|to)\b|comment (?:on |je )?\w+(?:er|ir|re)\b|.{0,8}(?:怎么|如何)", re.I
+)
 NAMED = re.compile(
     r"^(?!(?:It|Th\w+|You|Which|What|Ça|Cela|Il|Elle|Tout) )[A-Z][\w-]+ "
-    r"(?:will|is going to|va|(?:s'occupe|se charge)(?= d))(?= )|^[^我，]{2,4}负责"
+    r"(?:will|is going to|va|(?:s'occupe|se charge)(?= d))(?= )"
+    r"|(?:^|(?<=，))[^我，]{2,4}负责|^J(?:e |')(?=.*\b(?:demain|ce soir|cet après-midi))"
 )
 
 # What rules one out.
@@ -113,7 +122,8 @@ DROPPED = _any(
 FINISHED = _any(
     r"done|finished|completed?(?! the)|already|all set|is (?:in|live|merged|fixed)"
     r"|(?:i|we)(?:'ve| have)?(?: just| now| also)? (?:\w+[^e ]ed|did|sent|wrote|made|built|ran|paid"
-    r"|written|bought|set)|^(?:added|fixed|implemented|created|updated|changes)"
+    r"|written|bought|set)|(?<=\w )\w+[^e ]ed(?=[,.!]|$)"
+    r"|^(?:added|fixed|implemented|created|updated|changes)"
     r"|(?:c'est|est|sont) (?:faite?s?|réglée?s?)|terminée?s?|finie?s?|déjà|(?:j'ai|on a) \w+é",
     "已经?|完成了|[做写改弄修][完好]了|搞定",
 )
@@ -163,7 +173,7 @@ def is_action(text: str) -> bool:
 
 def is_heading(label: str) -> bool:
     """Whether the "label:" that starts a line is a heading, and so no speaker's name."""
-    return any(kind.match(label) for kind in (TO_DO, PLAN, NOT_A_PLAN, DUTY))
+    return any(kind.match(label) for kind in (TO_DO, PLAN, NOT_A_PLAN, REMINDER))
 
 
 def keywords(text: str) -> frozenset[str]:

@@ -13,7 +13,7 @@ SPEAKERS = {
 # "Name: ", "[09:31] Name: ", "**Name:** ", "Name said:", or a known speaker as a heading.
 LABEL = re.compile(
     r"^(?:\[[^\]\n]{0,30}\d\d[^\]\n]{0,6}\] ?|\d\d?:\d\d(?::\d\d)? )?(?:\*\*|#{1,4} )?"
-    r"(?P<name>[^\W\d][\w.'-]{0,19}(?: [A-ZÀ-Ý\d][\w.'-]{0,19}){0,2})"
+    r"(?P<name>[^\W\d][\w.'-]{0,19}(?:[ \xa0][A-ZÀ-Ý\d][\w.'-]{0,19}){0,2})"
     r"(?: said| a dit| avez dit)?(?: \([^)\n]{0,30}\))?(?:\*\*)?[ \xa0\u202f]?(?::(?!\w|/)|：)"
     r"(?:\*\*)?[ \t]*"
     rf"|^(?:#{{1,4}} |\*\*)(?P<heading>(?i:{'|'.join(SPEAKERS)}))(?:\*\*)?[ \t]*$",

@@ -76,6 +76,8 @@ def _read(file: BinaryIO, choice: str | None) -> Conversation:
         return _exported(file.read(), choice)
     if re.match(rb'\s*\{[ \t]*["\r\n]', head[start:]):
         return _from_objects(file, start, is_indented=bool(re.match(rb"\s*\{\s*\n", head[start:])))
+    if re.match(rb'(?:```|//|#).*\n[\s\[]*\{\s*"', head[start:]):
+        raise damaged(1, "a comment or a code fence stands before the JSON", "Remove it.")
     return Conversation("text", plain_text(text_of(file.read())))
 
 

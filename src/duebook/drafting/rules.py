@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from duebook.book.text import LONG_TEXT_LIMIT, name_key, shorten
 from duebook.drafting import phrases
+from duebook.drafting.commitments import commitments
 from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn
 from duebook.drafting.outline import Item, Listing, outline, unmarked
 from duebook.drafting.phrases import is_action, keywords
@@ -16,7 +17,6 @@ LONGEST_SENTENCE = 600
 REACH = 200
 """How many of the latest tasks a remark can be about. It keeps the pass linear."""
 CLAUSE_END = re.compile(r"[;；]|,? (?:but|mais) |，(?=但|不过|另外)")
-REASON = re.compile(r", (?!and |then |et |puis )| because | since | parce que | car | [—–-] |，")
 
 
 class Open(Struct):
@@ -31,6 +31,7 @@ class Drafter:
         self.last_plan: list[Open] = []
         """The listed tasks of the latest turn that had any: what "step 2" and "all done" mean."""
         self.just_opened: list[Open] = []
+        self.asked_how = False
 
     def read(self, turn: Turn, is_answered: bool, is_last: bool) -> None:
         if phrases.DECLINED.match(turn.text) and len(self.just_opened) == 1:
@@ -39,41 +40,48 @@ class Drafter:
         listed: list[Open] = []
         for block in outline(turn.text):
             if isinstance(block, Listing):
-                listed += self._read_list(block, turn.is_plan)
+                listed += self._read_list(block, turn)
             elif len(block) <= LONGEST_SENTENCE:
-                # An agent does at once what it announces, and what it is asked.
-                is_person = turn.speaker != AGENT
-                promises = is_person or is_last or bool(phrases.LATER.search(block))
-                said = f"{turn.speaker}: " * bool(turn.speaker) + block
-                for clause in CLAUSE_END.split(block):
-                    texts = _commitments(clause, promises, requests=is_person and not is_answered)
-                    # "Let's drop the cache" is a task, unless the cache was one.
-                    is_remark = not texts or phrases.DROPPED.match(texts[0])
-                    latest = [] if texts else self.just_opened or before
-                    settled = self._settled_by(clause, latest) if is_remark and self.open else []
-                    self._close(settled)
-                    for text in [] if settled else texts:
-                        self.just_opened += self._add(DraftedTask(text, block, description=said))
-        self.last_plan = listed or self.last_plan
+                self._read_sentence(block, turn.speaker, before, is_answered, is_last)
+        self.last_plan = listed[-REACH:] or self.last_plan
+        self.asked_how = bool(phrases.HOW_TO.match(turn.text))
 
-    def _read_list(self, listing: Listing, is_plan_tool: bool) -> list[Open]:
+    def _read_sentence(
+        self, sentence: str, speaker: str, before: list[Open], is_answered: bool, is_last: bool
+    ) -> None:
+        # An agent does at once what it announces, and what it is asked.
+        promises = speaker != AGENT or is_last or bool(phrases.LATER.search(sentence))
+        said = f"{speaker}: {sentence}" if speaker else sentence
+        for clause in CLAUSE_END.split(sentence):
+            texts = commitments(clause, promises, requests=speaker != AGENT and not is_answered)
+            # "Let's drop the cache" is a task, unless the cache was one.
+            is_remark = not texts or phrases.DROPPED.match(texts[0])
+            latest = [] if texts else self.just_opened or before
+            if is_remark and self.open and (settled := self._settled_by(clause, latest)):
+                self._close(settled)
+                continue
+            for text in texts:
+                self.just_opened += self._add(DraftedTask(text, sentence, description=said))
+
+    def _read_list(self, listing: Listing, turn: Turn) -> list[Open]:
         heading, items = listing.heading, listing.items
         lead = f"{heading} {listing.lead}"[-LONGEST_SENTENCE:]
-        is_plan = _is_plan(lead, listing)
+        is_plan = _is_plan(lead, listing, self.asked_how)
         is_report = phrases.FINISHED.search(lead.strip()) and not phrases.TO_DO.search(lead)
-        if is_plan_tool or (is_plan and phrases.REVISED.search(lead)):
+        if turn.is_plan or (is_plan and phrases.REVISED.search(lead)):
             self._close(self.last_plan)
         is_title = phrases.TO_DO.search(heading) or re.search(r"\bplan\b|计划", heading, re.I)
         group = "" if is_title else heading.rstrip(":： ")
         opened: list[Open] = []
         for item in items:
             if item.ticked or (is_report and not is_plan and item.ticked is None):
-                self._close(self._same_as(item.text, opened))
+                self._close(self._same_as(item.text, group, opened))
             elif item.ticked is False or (is_plan and not phrases.OPTIONAL.search(item.text)):
                 for task in _tasks_of(item, group):
                     opened += self._add(task, item.number, siblings=opened)
             elif not phrases.NOT_A_PLAN.search(lead):
-                for text in _commitments(item.text[:LONGEST_SENTENCE], False, False):
+                is_person = turn.speaker != AGENT
+                for text in commitments(item.text[:LONGEST_SENTENCE], is_person, requests=False):
                     self._add(DraftedTask(text, unmarked(item.line)))
         return opened
 
@@ -110,13 +118,14 @@ class Drafter:
         is_enough = best and shared and shared * 2 >= min(len(best.words), len(subject))
         return [best] if best and is_enough else []
 
-    def _same_as(self, text: str, siblings: Sequence[Open]) -> list[Open]:
-        """The tasks that say `text` in a few words more or fewer. Items of one list all differ."""
+    def _same_as(self, text: str, group: str, siblings: Sequence[Open]) -> list[Open]:
+        """The tasks that say much the same as `text`, but for its siblings and other steps'."""
         words, apart = keywords(text), set(map(id, siblings[-REACH:]))
         return [
             each
             for each in self._latest()
             if (each.words <= words or words <= each.words) and id(each) not in apart
+            if not group or each.task.group in ("", group)
             if len(each.words & words) > 0.6 * len(each.words | words) or each.task.text == text
         ]
 
@@ -124,7 +133,7 @@ class Drafter:
         self, task: DraftedTask, number: int | None = None, siblings: Sequence[Open] = ()
     ) -> list[Open]:
         """A task that is said again takes the later wording and place."""
-        self._close(self._same_as(task.text, siblings))
+        self._close(self._same_as(task.text, task.group, siblings))
         added = self.open[_key(task)] = Open(task, keywords(task.text), number)
         return [added]
 
@@ -145,7 +154,7 @@ def _key(task: DraftedTask) -> str:
     return name_key(f"{task.group}/{task.text}")
 
 
-def _is_plan(lead: str, listing: Listing) -> bool:
+def _is_plan(lead: str, listing: Listing, answers_how: bool) -> bool:
     items = listing.items
     if phrases.TO_DO.search(lead):
         return not phrases.FINISHED.search(lead) or not re.search(r"tasks|tâches|任务", lead, re.I)
@@ -159,6 +168,8 @@ def _is_plan(lead: str, listing: Listing) -> bool:
     )
     if phrases.PLAN.search(lead):
         return actions * 3 >= len(items)
+    if answers_how:  # instructions, which nobody has undertaken to follow
+        return False
     is_ordered = len(items) > 1 and (items[0].number is not None or not listing.lead)
     return is_ordered and actions * 3 >= len(items) * 2 and not phrases.FINISHED.search(lead)
 
@@ -178,37 +189,6 @@ def _tasks_of(item: Item, group: str) -> list[DraftedTask]:
         return [task for step in steps for task in _tasks_of(step, text)]
     details = shorten("\n".join(item.below), LONG_TEXT_LIMIT // 8)
     return [DraftedTask(text, unmarked(item.line), group, details)]
-
-
-def _commitments(clause: str, promises: bool, requests: bool) -> list[str]:
-    """What someone plainly undertakes, or is asked, to do in `clause`."""
-    if left := phrases.LEFT_OVER.search(clause):
-        return list(filter(None, map(_as_task, re.split(r",(?: and| et)? |[，、]", left[1]))))
-    opening = None
-    if not clause.endswith(("?", "？", ":", "：")):
-        opening = phrases.DUTY.search(clause)
-        if promises:
-            opening = opening or phrases.PROMISE.search(clause) or phrases.NAMED.match(clause)
-    if requests:
-        opening = opening or phrases.REQUEST.search(clause) or phrases.ORDER.match(clause)
-    if not opening or phrases.HEDGE.search(clause[: opening.end() + 12]):
-        return []
-    rest = re.sub(r"^(?:de |d')", "", clause[opening.end() :].strip())
-    if (opening.re is phrases.ORDER or opening[0].lower() == "let's") and not is_action(rest):
-        return []
-    # Chinese often puts the object first: 文档我来更新.
-    topic = REASON.split(clause[: opening.start()])[-1].lstrip("那") * opening[0].startswith("我")
-    text = _as_task(rest) or (topic and _as_task(rest.rstrip("。吧") + topic))
-    return [text] if text else []
-
-
-def _as_task(words: str) -> str | None:
-    text = REASON.split(words.strip())[0].rstrip(".!?。！？吧 ")
-    if phrases.NO_ACTION.match(text) or len(keywords(text)) < 2:
-        return None
-    # The French future is the infinitive and an ending: "réserverai".
-    text = re.sub(r"^(\w+[ei]r)(?:ai|ons)\b", r"\1", text)
-    return text[0].upper() + text[1:]
 
 
 def _numbers(clause: str) -> Iterator[int]:

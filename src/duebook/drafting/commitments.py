@@ -24,6 +24,8 @@ def commitments(clause: str, promises: bool, requests: bool) -> list[str]:
     if not opening or phrases.HEDGE.search(clause[: opening.end() + 12]):
         return []
     rest = re.sub(r"^(?:de |d')", "", clause[opening.end() :].strip())
+    if opening[0].endswith(("occupe", "charge")) and not is_action(rest):
+        rest = f"s'occuper{clause[opening.end() :]}"
     if (opening.re is phrases.ORDER or opening[0].lower() == "let's") and not is_action(rest):
         return []
     # Chinese often puts the object first: 文档我来更新.

@@ -27,6 +27,8 @@ PLAN = _any(
     r"|je propose|je vais|on va",
     "计划|步骤|阶段|安排|顺序|排期|第.周",
 )
+NAMED_PLAN = _any(r"plan|roadmap|feuille de route", "计划|排期|步骤|[分这][三四五六几\\d]步")
+STATEMENT = re.compile(r"(?:the|an?|it|this|each|le|la|les|une?|il) |l'", re.I)
 NOT_A_PLAN = _any(
     r"risks?|options?|ideas?|suggestions?|approaches|ways|alternatives?|pros|cons|questions?"
     r"|reasons?|causes?|decisions?|agenda|notes?|examples?|tips?|scope|works|reproduce|usage"
@@ -45,14 +47,15 @@ _FILLER = r"(?: (?:also|still|just|then|first|now|really|definitely|aussi|encore
 PROMISE = _any(
     rf"(?:(?:i|we){_FILLER}(?:(?:'ll| will)? (?:need|have|agreed|decided|plan) to| must|'ve got to"
     r"| gotta|'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna))|we should"
-    rf"|je vais|on va|nous allons|il faut|on doit|je dois|nous devons){_FILLER}(?= )"
+    rf"|je vais|on va|nous allons|il faut|(?:on|quelqu'un) doit|je dois|nous devons){_FILLER}(?= )"
     r"|(?:je m'occupe|je me charge|on s'occupe)(?= d)|(?:je|nous)(?= \w+[ei]r(?:ai|ons) )",
     "(?:我们?|还|另外|也)(?:需要|得|必须)|还要"
     "|我们?(?:[今明后][天晚早]|[下本这]?周.?|下午|晚上|回头|稍后)?(?:来|会|去|负责|打算)"
     "|我们?(?=[今明后][天晚早]|[下本这]周|下午|回头)",
 )
 REMINDER = _any(
-    r"(?:some(?:one|body) (?:should|needs to|has to)|(?:don't forget|remember|remind me) to"
+    r"(?:some(?:one|body) (?:should|needs to|has to)|(?:don't forget|remember|remind me"
+    r"|(?:^|(?<=, ))need) to"
     rf"|il (?:faudra|reste à)|pense[zr]? à){_FILLER}(?= )"
     r"|n'oublie[zr]? pas(?= d)|(?:todo|action(?: item)?|à faire) ?:",
     "别忘了|不要忘记|(?<!我)记得|待办[:：]",
@@ -64,7 +67,7 @@ REQUEST = _any(
 )
 ORDER = re.compile(
     r"^(?:(?:first|then|next|finally|also|now|and|after that),? )*"
-    r"(?=\w+ (?:up )?(?:the|an?|our|my) )",
+    r"(?=\w+ (?:up |me )?(?:the|an?|our|my) )",
     re.I,
 )
 LEFT_OVER = re.compile(
@@ -87,7 +90,8 @@ NAMED = re.compile(
 
 # What rules one out.
 HEDGE = _any(
-    r"if|unless|maybe|perhaps|probably|might|someday|whether|wonder|si|s'il|peut-être|un jour",
+    r"if|unless|i think|i guess|maybe|perhaps|probably|might|someday|whether|wonder|si"
+    r"|s'il|peut-être|un jour",
     "如果|要是|也许|可能|或许|要不要|是否",
 )
 OPTIONAL = _any(r"if you (?:want|like|wish)|optional(?:ly)?|si tu veux|facultatif", "可选")
@@ -95,7 +99,8 @@ NO_ACTION = re.compile(
     _either(
         r"skip|forget|scrap|hold off|laisser tomber|like|mind"
         r"|be|not|never|no|see|think|say|admit|remember|keep|explain|know|try that|go|get back|let"
-        r"|do (?:it|that|this|both|so)|stop|wait|leave|start (?:by|with)|tell me|help|have|need"
+        r"|do (?:both|so)|\w+ (?:it|that|this)(?= ?\w*$)|stop|wait|leave|start (?:by"
+        r"|with)|tell me|help|have|need"
         r"|want|talk|discuss|move on|take (?:it|that)|stick|call it|look forward|miss|bear"
         r"|pas|être|dire|voir|savoir|avouer|y|réfléchir|t'expliquer|vous expliquer|qu\w*|faire ça",
         "不|没|记住|解释|注意|考虑|想想|看看|说|介绍",
@@ -158,7 +163,7 @@ _OTHER_VERB = re.compile(
     r"|better|docker|premier|dernier|fichier|votre|notre|entre|autre)\b)[a-zà-ÿ]+(?:er|ir|re)\b"
     r"|[把给将]|设计|实现|开发|接入|提交|添加|增加|编写|[写加改做建]|修[复改]|更新|部署|测试|配置|搭建|创建"
     r"|迁移|整理|确[认定]|准备|联系|发[布送]|上线|优化|删除|检查|完[成善]|升级|申请|购买|预[订约]"
-    r"|梳理|补"
+    r"|梳理|补|拆|引入|调研|评审|验证|重构|替换|切换|清理|制定|收集|安装|编辑|撰写|启动|培训"
 )
 _COMMON = """the and for with that this its are was were have has all our you not now can but from
     into about just too also then les des une pour dans sur avec est sont que qui pas par aux"""

@@ -166,6 +166,8 @@ def _is_plan(lead: str, listing: Listing, answers_how: bool) -> bool:
         or bool(_steps(item))
         for item in items
     )
+    if phrases.NAMED_PLAN.search(lead) and items[0].number is not None:
+        return sum(bool(phrases.STATEMENT.match(item.text)) for item in items) * 2 < len(items)
     if phrases.PLAN.search(lead):
         return actions * 3 >= len(items)
     if answers_how:  # instructions, which nobody has undertaken to follow

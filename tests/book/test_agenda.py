@@ -96,6 +96,14 @@ def test_exceptions_go_along_with_a_moved_series(book):
     assert starts(book) == ["06-08 11:00"]
 
 
+def test_a_series_moved_by_a_moved_occurrence_lands_there_and_keeps_its_last_day(book):
+    add(book, "2027-06-01T09:00", recurrence="FREQ=DAILY;UNTIL=20270603T070000Z")
+    edit(book, occurrence="2027-06-02", start="10:00", location="Lyon")
+    edit(book, occurrence="2027-06-02", start="11:00", whole_series=True)
+    assert starts(book) == ["06-01 11:00", "06-02 11:00", "06-03 11:00"]
+    assert [it.location for it in book.agenda("2027-06-01")] == ["", "Lyon", ""]
+
+
 def test_a_day_must_name_one_occurrence(book):
     add(book, "2027-06-01", recurrence="FREQ=DAILY;COUNT=3")
     edit(book, occurrence="2027-06-01", start="2027-06-02")

@@ -44,5 +44,7 @@ def test_the_bare_command_shows_today_what_is_late_and_the_tasks_without_heavy_i
     done = subprocess.run(command, env=laptop.env, cwd=laptop.home, capture_output=True, text=True)
     places = [done.stdout.index(it) for it in ("Water the plants", "Overdue", "Pay", "In progress")]
     assert places == sorted(places)
+    ids = {part: [it["id"] for it in rows] for part, rows in laptop.json().items()}
+    assert ids == {"today": ["e1"], "overdue": ["t1"], "tasks": ["t1"]}
     assert "apsw" in done.stderr
     assert "dateutil" not in done.stderr and "icalendar" not in done.stderr

@@ -6,6 +6,7 @@ import pytest
 import vobject
 
 from duebook import Refusal, formats
+from duebook.formats.ical_parts import read_parts
 from tests.support.machine import Machine
 
 
@@ -71,7 +72,7 @@ def fill_at_random(book):
         new |= {"description": "长" * 60 + "\nEND:VEVENT", "alarm_minutes_before": n % 3 or None}
         if n % 4:
             zone = pick.choice(["Europe/Berlin", "America/Los_Angeles", "Pacific/Auckland", "UTC"])
-            new |= {"start": f"{day}T{pick.choice(['09', '23'])}:30", "timezone": zone}
+            new |= {"start": f"{day}T{pick.choice(['01', '03', '09', '23'])}:30", "timezone": zone}
         new["end"] = pick.choice([None, date.fromisoformat(day) + timedelta(1)])
         (event_id,) = book.add_events(new).ids
         keys = [it.occurrence for it in book.agenda("2027-01-01", days=900) if it.id == event_id]
@@ -81,12 +82,12 @@ def fill_at_random(book):
             assert book.update_events({"event_id": event_id, **moved}).applied
 
 
-def test_an_export_reads_the_same_here_and_in_another_library(machine, book, laptop_book):
+def test_an_export_reads_the_same_here_and_in_another_library(machine, book, other_book):
     fill_at_random(book)
     book.add({"text": "Pay", "due": "2027-05-04T16:00", "alarm_minutes_before": 5})
     text = export(book)
-    assert bring(laptop_book, text).remarks == {}
-    assert seen(laptop_book) == seen(book)
+    assert bring(other_book, text).remarks == {}
+    assert seen(other_book) == seen(book)
     assert bring(book, text).revision is None
 
     def instant(moment):
@@ -109,10 +110,18 @@ def test_an_export_reads_the_same_here_and_in_another_library(machine, book, lap
 
 
 @pytest.fixture
-def laptop_book(tmp_path):
+def other_book(tmp_path):
     (tmp_path / "other").mkdir()
     with Machine(tmp_path / "other", str(tmp_path / "other" / "book.db")) as other:
         yield other.open()
+
+
+def test_an_exported_zone_changes_its_clocks_at_the_right_hour(laptop):
+    book = laptop.open()
+    book.add_events({"title": "Retro", "start": "2027-05-04T16:00"})
+    zone = read_parts(export(book).replace("\r", ""))[0].parts[0]
+    changes = [(it.text("DTSTART"), it.text("TZOFFSETTO")) for it in zone.parts[1:]]
+    assert changes == [("20260329T020000", "+0200"), ("20261025T030000", "+0100")]
 
 
 def test_a_second_import_updates_by_uid_in_one_revision(book):

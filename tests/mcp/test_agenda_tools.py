@@ -50,4 +50,4 @@ def test_a_long_agenda_comes_in_small_pages_that_hold_each_event_once(laptop):
         ids += re.findall(r"(?m)^\[e(\d+)\]", page)
     assert ids == [str(n) for n in range(1, 201)]
     removed = agent.call("agenda_remove", event_ids=[f"e{n}" for n in ids])
-    assert removed.startswith("200 of 200")
+    assert removed.startswith("200 of 200") and len(removed.encode()) < 10240

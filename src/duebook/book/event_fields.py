@@ -133,16 +133,28 @@ def as_series(old: Event | None, new: Event, notes: list[str]) -> Event:
     if old and (old.start, old.zone, old.recurrence) == (new.start, new.zone, new.recurrence):
         return settled(new)
     start = wall_of(new.start)
-    if old and old.recurrence == new.recurrence and "FREQ=WEEKLY" in (rule := new.recurrence or ""):
-        # A rule that only names its start's weekday goes along with the start.
-        was, now = (recurrence.DAY_CODES[it.weekday()] for it in (wall_of(old.start), start))
-        new = structs.replace(new, recurrence=re.sub(f"BYDAY={was}(?!,)", f"BYDAY={now}", rule))
+    if old and old.recurrence and old.recurrence == new.recurrence:
+        new = structs.replace(new, recurrence=_rule_moved(old, old.recurrence, start))
     if new.recurrence:
         first = first_key(settled(new))
         new = structs.replace(new, start=first.isoformat()[: 19 if new.zone else 10])
         if first != start:
             notes.append("the start does not fit the rule, so the series begins at the next match")
     return settled(_carry_exceptions(old, settled(new), notes) if old else new)
+
+
+def _rule_moved(old: Event, rule: str, start: datetime) -> str:
+    """The parts of a rule that only echo its start go along with the start."""
+    before = wall_of(old.start)
+    if "FREQ=WEEKLY" in rule:
+        was, now = (recurrence.DAY_CODES[it.weekday()] for it in (before, start))
+        rule = re.sub(f"BYDAY={was}(?!,)", f"BYDAY={now}", rule)
+    if old.until and start.time() != before.time() and not re.search("HOUR|MINUTE", rule):
+        # A new hour must not gain or lose the last day.
+        until = wall_of(old.until)
+        last = until.date() - timedelta(until.time() < before.time())
+        rule = re.sub("UNTIL=[^;]*", f"UNTIL={last:%Y%m%d}", rule)
+    return rule
 
 
 def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
@@ -155,19 +167,19 @@ def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
         return wall if new.zone else datetime.combine(wall, time())
 
     ended = old.recurrence and not new.recurrence
-    extra = [] if ended else sorted({shifted(key, in_the_day).isoformat() for key in old.extra})
+    extra = [] if ended else sorted({shifted(key, in_the_day).isoformat() for key in new.extra})
     new = structs.replace(new, extra=extra)
     keys: dict[str, str] = {}
-    for key in (*old.skipped, *old.changed) if new.is_series else ():
+    for key in (*new.skipped, *new.changed) if new.is_series else ():
         walls = (shifted(key, shift) for shift in (timedelta(), in_the_day, after - before))
         if wall := next((it for it in walls if has_key(new, it)), None):
             keys[key] = wall.isoformat()
-    if lost := len({*old.skipped, *old.changed}) - len(keys):
+    if lost := len({*new.skipped, *new.changed}) - len(keys):
         notes.append(f"dropped {plural(lost, 'skipped or changed occurrence')} that no longer fit")
     return structs.replace(
         new,
-        skipped=sorted({keys[key] for key in old.skipped if key in keys}),
-        changed={keys[key]: own for key, own in old.changed.items() if key in keys},
+        skipped=sorted({keys[key] for key in new.skipped if key in keys}),
+        changed={keys[key]: own for key, own in new.changed.items() if key in keys},
     )
 
 

@@ -25,6 +25,7 @@ from duebook.book.filing import new_uid
 from duebook.book.records import Event
 from duebook.book.series import (
     FOREVER,
+    OWN_FIELDS,
     TIMING,
     Occurrence,
     instance,
@@ -195,7 +196,7 @@ class EditEvent(Op, tag="edit"):
     alarm_minutes_before: int | UnsetType | None = UNSET
     clear: list[str] = []
     whole_series: bool = False
-    """With `occurrence`: change the series, moving it as far as that occurrence would move."""
+    """With `occurrence`: change the series, so that this occurrence gets the given times."""
     was: dict[str, Any] = {}
     """Fields as the caller last read them. If one has changed since, the edit is refused."""
 
@@ -249,7 +250,13 @@ def _edited(
     new = with_fields(work, old, given, notes)
     untimed = {name: value for name, value in given.items() if name not in TIMES}
     event = with_fields(work, event, untimed, [])
-    if all(getattr(old, name) == getattr(new, name) for name in TIMING):
+    # In what was just changed, this occurrence goes back to following the series.
+    names = {it for it in (*OWN_FIELDS, *TIMING) if getattr(old, it) != getattr(new, it)}
+    is_moved = not names.isdisjoint(TIMING)
+    plain = instance(structs.replace(event, changed={}), key)
+    reset = {name: getattr(plain, name) for name in (*names, *TIMING * is_moved)}
+    event = with_instance(event, key, structs.replace(instance(event, key), **reset))
+    if not is_moved:
         return event
     start = wall_of(event.start) + (wall_of(new.start) - wall_of(key))
     text = start.isoformat()[: 19 if new.zone else 10]

@@ -61,13 +61,14 @@ def instance(event: Event, key: str) -> Event:
     return structs.replace(event, recurrence=None, extra=[], skipped=[], changed={}, **fields)
 
 
-def _build(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occurrence:
-    start, end = from_seconds(at, reader), None
-    if not event.zone:
-        start = start.date()
-        end = start + timedelta(seconds=event.length - DAY) if event.length > DAY else None
-    elif event.length:
-        end = from_seconds(at + event.length, reader)
+def _build(event: Event, local: datetime, key: datetime | None, reader: tzinfo) -> Occurrence:
+    utc = local.astimezone(UTC)
+    if event.zone:
+        start = utc.astimezone(reader)
+        end = (utc + timedelta(0, event.length)).astimezone(reader) if event.length else None
+    else:
+        start = local.date()
+        end = start + timedelta(0, event.length - DAY) if event.length > DAY else None
     # Positional, since a window builds many.
     return Occurrence(
         f"e{event.id}",
@@ -75,7 +76,7 @@ def _build(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occ
         start,
         end,
         not event.zone,
-        at,
+        utc.timestamp(),
         key,
         event.recurrence,
         event.zone,
@@ -91,7 +92,7 @@ def occurrence_at(event: Event, key: str | None, reader: tzinfo) -> Occurrence:
     start = datetime.fromisoformat(one.start)
     if not start.tzinfo:
         start = start.replace(tzinfo=ZoneInfo(one.zone) if one.zone else reader)
-    found = _build(one, start.timestamp(), wall_of(key) if key else None, reader)
+    found = _build(one, start, wall_of(key) if key else None, reader)
     found.recurrence = event.recurrence
     return found
 
@@ -143,11 +144,11 @@ def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[
     latest = EPOCH + timedelta(seconds=high + DAY) if high < FOREVER else earliest + HORIZON
     seen: set[float] = set()
     for wall in ruled(event, earliest, latest):
-        at = datetime.combine(wall, wall.time(), zone).timestamp()
+        found = _build(event, datetime.combine(wall, wall.time(), zone), wall, reader)
+        at = found.at
         # An hour that the clocks skip is read as the next one, which must not come twice.
-        if at <= high and at not in seen and wall not in apart:
+        if at <= high and at not in seen and not (apart and wall in apart):
             seen.add(at)
-            found = _build(event, at, wall, reader)
             if at >= low or lasts_to(found, low, reader):
                 yield found
 

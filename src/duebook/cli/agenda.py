@@ -7,9 +7,10 @@ from typing import Any
 
 import click
 
-from duebook.book.agenda import Agenda, ReadAgenda
+from duebook.book.agenda import ReadAgenda
 from duebook.book.dates import day_of, span
 from duebook.book.event_fields import CLEARABLE
+from duebook.book.listing import ListTasks
 from duebook.book.recurrence import WORDS
 from duebook.book.scheduling import AddEvents, RemoveEvents, UpdateEvents
 from duebook.book.series import Occurrence
@@ -26,6 +27,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
+from duebook.cli.reading import list_tasks
 from duebook.cli.rendering import Paint, in_words
 
 DAYS_SHOWN = 30
@@ -75,14 +77,20 @@ def _by_day(found: list[Occurrence], first: date, last: date) -> Iterator[str]:
         yield "\n".join([paint(heading, bold=True), *days[day], ""])
 
 
-def show_today() -> None:
-    found: Agenda = call(ReadAgenda, days=1, overdue=True)
+def show_today(as_json: bool) -> None:
+    found = call(ReadAgenda, days=1, overdue=True)
+    current = [it for it in found.occurrences if not it.overdue]
+    late = [it for it in found.occurrences if it.overdue]
+    if as_json:
+        return show_json({"today": current, "overdue": late, "tasks": call(ListTasks).tasks})
     today, paint = day_of(found.start), painter()
-    lines = list(_by_day([it for it in found.occurrences if not it.overdue], today, today))
-    if late := [it for it in found.occurrences if it.overdue]:
+    lines = list(_by_day(current, today, today))
+    lines = lines or [paint("Nothing on the agenda today.\n", dim=True)]
+    if late:
         rows = (_line(it, in_words(it.start, today), paint) for it in late)
         lines.append("\n".join([paint("Overdue", bold=True, fg="red"), *rows, ""]))
     show(lines)
+    return click.get_current_context().invoke(list_tasks)
 
 
 @click.group(invoke_without_command=True)

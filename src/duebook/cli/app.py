@@ -76,19 +76,20 @@ class Commands(click.Group):
 )
 @click.option("--db", metavar="FILE|URL", help="The book: a file or a postgresql:// address.")
 @click.option("--project", metavar="NAME", help="A project's name or folder, or 'none'.")
+@click.option("--json", "as_json", is_flag=True, help="With no command, print JSON.")
 @click.version_option(__version__, message="duebook %(version)s")
 @click.pass_context
-def duebook(context: click.Context, db: str | None, project: str | None) -> None:
+def duebook(context: click.Context, db: str | None, project: str | None, as_json: bool) -> None:
     """The backlog, agenda and working memory that coding agents and their people share.
 
     With no command, shows today, what is overdue, and the open tasks.
     """
     if context.invoked_subcommand is None:
         from duebook.cli.agenda import show_today
-        from duebook.cli.reading import list_tasks
 
-        show_today()
-        context.invoke(list_tasks)
+        show_today(as_json)
+    elif as_json:
+        raise click.UsageError("Put --json after the command, not before it.")
 
 
 def run() -> None:

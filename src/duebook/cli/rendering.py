@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from duebook.book.claims import blockers
-from duebook.book.dates import Moment, from_iso, with_weekday
+from duebook.book.dates import Moment, day_of, from_iso, with_weekday
 from duebook.book.lists import ShownList
 from duebook.book.shown import ShownTask
 from duebook.book.text import one_line, some
@@ -59,7 +59,7 @@ def task_line(task: ShownTask, paint: Paint, id_width: int = 0) -> str:
 
 def _due(task: ShownTask, due: Moment, paint: Paint) -> str:
     present = now()
-    day = due.date() if isinstance(due, datetime) else due
+    day = day_of(due)
     late = due < present if isinstance(due, datetime) else day < present.date()
     words = in_words(due, present.date())
     if task.done or task.archived:

@@ -1,6 +1,7 @@
 """Writing iCalendar (RFC 5545): the agenda's events, and tasks as VTODOs."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -14,7 +15,7 @@ from duebook.book.event_import import ReadStoredEvents, StoredEvents
 from duebook.book.projects import NO_PROJECT
 from duebook.book.records import Event
 from duebook.book.recurrence import as_rule
-from duebook.book.series import instance
+from duebook.book.series import DAY, instance
 from duebook.book.shown import ShownTask
 from duebook.formats import Run
 from duebook.formats.exporting import tasks_of
@@ -37,8 +38,7 @@ def write(run: Run, project: str) -> str:
             if one.zone and one.zone != "UTC":
                 years[one.zone] = min(years.get(one.zone, stored.now.year), int(one.start[:4]))
     for name, year in years.items():
-        first, last = date(max(year, 1900) - 1, 1, 1), date(stored.now.year + YEARS_DEFINED, 1, 1)
-        calendar.add_component(icalendar.Timezone.from_tzinfo(ZoneInfo(name), name, first, last))
+        calendar.add_component(_zone(name, year, stored.now.year + YEARS_DEFINED))
     for part in parts:
         part.add("dtstamp", stored.now.astimezone(UTC))
         calendar.add_component(part)
@@ -51,6 +51,33 @@ def _part(kind: str, **properties: Any) -> Any:
         if value not in (None, "", []):
             part.add(name, value)
     return part
+
+
+def _zone(name: str, first_year: int, last_year: int) -> Any:
+    """icalendar's own VTIMEZONE has the clocks go forward an hour late."""
+    zone = ZoneInfo(name)
+
+    def offset(at: int) -> timedelta:
+        return from_seconds(at, zone).utcoffset() or timedelta()
+
+    low, high = (
+        int(datetime(it, 1, 1, tzinfo=UTC).timestamp()) for it in (first_year - 1, last_year)
+    )
+    changes = {(offset(low), offset(low)): [low]}
+    for day in range(low, high, DAY):
+        if (after := offset(day + DAY)) != offset(day):
+            at = day + bisect_left(
+                range(day, day + DAY), True, key=lambda it, after=after: offset(it) == after
+            )
+            changes.setdefault((offset(day), after), []).append(at)
+    definition = _part("VTIMEZONE", tzid=name)
+    for (before, after), instants in changes.items():
+        first, *later = (from_seconds(at, UTC).replace(tzinfo=None) + before for at in instants)
+        part = _part("DAYLIGHT" if after > before else "STANDARD", dtstart=first, rdate=later)
+        part.add("tzoffsetfrom", before)
+        part.add("tzoffsetto", after)
+        definition.add_component(part)
+    return definition
 
 
 def _moment(event: Event, text: str) -> Moment:

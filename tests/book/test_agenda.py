@@ -5,6 +5,7 @@ import pytest
 from duebook import Refusal
 from duebook.book.agenda import ListEvents, reminders
 from duebook.book.command import Command, Result
+from duebook.book.scheduling import ChangeEvents
 
 
 def add(book, start, title="Retro", **fields):
@@ -40,6 +41,7 @@ def test_the_hour_holds_across_clock_changes(machine, book):
 def test_a_time_that_a_clock_change_skips_or_repeats(book):
     skipped = add(book, "2027-03-28T02:30", recurrence="FREQ=DAILY;COUNT=2")
     assert "is skipped" in skipped.notes[0] and "stored as 03:30" in skipped.notes[0]
+    assert edit(book, end="05:00").ok
     assert starts(book) == ["03-28 03:30", "03-29 02:30"]
     first, second = add(book, "2027-10-31T02:30"), add(book, "2027-10-31T02:30+01:00")
     assert "comes twice" in first.notes[0]
@@ -135,10 +137,14 @@ def test_each_change_has_its_own_outcome_and_a_stale_one_is_refused(book):
         ({"title": "Retro"}, "NO_CHANGE"),
         ({"start": "17:00", "was": seen}, None),
         ({"start": "18:00", "was": seen}, "CONFLICT"),
+        ({"title": "x", "was": {"alarm_minutes_before": 0}}, "CONFLICT"),
     ]
     batch = book.update_events([{"event_id": "e1", **change} for change, _ in changes])
     assert [it.code for it in batch.outcomes] == [code for _, code in changes]
     assert starts(book) == ["05-04 17:00"]
+    ops = [{"op": "edit", "event_id": "e1", "title": "Demo"}, {"op": "remove", "event_id": "e1"}]
+    assert [it.subject for it in book.call(ChangeEvents, ops=ops).outcomes] == ["Demo", "Demo"]
+    assert starts(book) == []
 
 
 def test_an_add_is_all_or_nothing_happens_once_and_warns(book):

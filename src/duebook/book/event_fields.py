@@ -84,11 +84,13 @@ def _timing(work: Work, event: Event, given: dict[str, Any], notes: list[str]) -
         length = _length(start, end, notes) if end else DAY * all_day
     if not isinstance(start, datetime):
         return {"start": start.isoformat(), "zone": None, "length": length}
+    if start is old and not named:
+        return {"length": length}
     _note_clock_change(start, notes)
-    return {"start": wall_text(start, zone), "zone": zone.key, "length": length}
+    return {"start": _wall_text(start, zone), "zone": zone.key, "length": length}
 
 
-def wall_text(moment: datetime, zone: ZoneInfo) -> str:
+def _wall_text(moment: datetime, zone: ZoneInfo) -> str:
     local = moment.astimezone(zone)
     return (local if local.fold else local.replace(tzinfo=None)).isoformat(timespec="seconds")
 

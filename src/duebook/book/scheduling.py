@@ -206,7 +206,8 @@ class EditEvent(Op, tag="edit"):
         key = find_key(work, event, self.occurrence) if self.occurrence else None
         before = occurrence_at(event, key, work.zone)
         for name, seen in self.was.items():
-            if name in FIELDS and (to_builtins(getattr(before, name)) or None) != (seen or None):
+            now = to_builtins(getattr(before, name)) if name in FIELDS else seen
+            if now != seen and (now, seen) != ("", None):
                 raise _refusal("CONFLICT", event, f"has had its {name} changed by someone else.")
         notes: list[str] = []
         try:

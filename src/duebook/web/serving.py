@@ -21,7 +21,7 @@ from duebook.web.live import Changes
 def listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        listener = socket.create_server((host, port), family=family, backlog=1024)
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise Refusal(
@@ -33,6 +33,9 @@ def listen(host: str, port: int) -> socket.socket:
             "BAD_SETTING",
             f"Cannot listen on {quote(host)}, port {port}: {error}. Check --host and --port.",
         ) from None
+    # Connections inherit this. Without it a reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def urls_of(listener: socket.socket) -> tuple[str, str]:

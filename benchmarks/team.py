@@ -1,0 +1,151 @@
+"""200 agents claim and complete tasks over HTTP: on SQLite, on PostgreSQL, and through failures."""
+
+import asyncio
+import json
+import re
+import statistics
+import time
+from collections import defaultdict
+
+import psutil
+
+from benchmarks.harness import fill, print_table, scratch_machine
+from benchmarks.server import mcp_request
+from tests.support.postgres import Postgres
+from tests.support.server import Server
+
+AGENTS = 200
+TASKS = 2000
+
+
+class Team:
+    def __init__(self, servers, token):
+        self.servers, self.token = servers, token
+        self.times = []
+        self.failed = 0
+        self.holders = defaultdict(set)
+        self.completed = set()
+
+
+class Agent:
+    """A bare HTTP client, so that the machine's time goes to the servers."""
+
+    def __init__(self, team, number):
+        self.team = team
+        self.session = f"agent-{number}"
+        self.turn = number
+        self.streams = None
+
+    async def call(self, tool, **arguments):
+        """The reply's text, or None if the call failed. The next one then tries another server."""
+        params = {"name": tool, "arguments": {**arguments, "session": self.session}}
+        began = time.perf_counter()
+        try:
+            text = (await self._post(*mcp_request("tools/call", params)))["content"][0]["text"]
+            if "PostgreSQL" not in text:
+                self.team.times.append((time.perf_counter() - began) * 1000)
+                return text
+        except (OSError, EOFError, KeyError):
+            pass
+        self.team.failed += 1
+        self.close()
+        self.turn += 1
+        await asyncio.sleep(0.5)
+        return None
+
+    async def _post(self, headers, message):
+        server = self.team.servers[self.turn % len(self.team.servers)]
+        self.streams = self.streams or await asyncio.open_connection("127.0.0.1", server.port)
+        reader, writer = self.streams
+        body = json.dumps(message)
+        headers |= {"Host": "127.0.0.1", "Content-Length": len(body)}
+        headers |= server.bearer(self.team.token)
+        lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+        writer.write(f"POST /mcp HTTP/1.1\r\n{lines}\r\n{body}".encode())
+        head = await reader.readuntil(b"\r\n\r\n")
+        length = int(re.search(rb"content-length: (\d+)", head)[1])
+        return json.loads(await reader.readexactly(length))["result"]
+
+    def close(self):
+        if self.streams:
+            self.streams[1].close()
+        self.streams = None
+
+    async def work(self):
+        while True:
+            reply = await self.call("backlog_next", claim=True)
+            if reply is None:
+                continue
+            # A claim whose answer was lost shows in the next answer, as already held.
+            held = re.findall(r"t\d+", reply.partition("\n")[0].partition(" hold ")[2])
+            held += re.findall(r"^\[(t\d+)\]", reply, re.MULTILINE)[: reply.startswith("Claimed")]
+            if not held:
+                return self.close()
+            for task in held:
+                await self._complete(task)
+
+    async def _complete(self, task):
+        self.team.holders[task].add(self.session)
+        reply = None
+        while reply is None:
+            reply = await self.call("backlog_update", ops=[{"op": "complete", "task": task}])
+        if not (reply.startswith("1 of 1") or "already in that state" in reply):
+            raise RuntimeError(reply)
+        self.team.completed.add(task)
+
+
+async def cause_failures(team, database):
+    """Kill a server a third of the way through, and restart PostgreSQL at two thirds."""
+    for share, fail in (1 / 3, [team.servers[0].stop]), (2 / 3, [database.stop, database.start]):
+        while len(team.completed) < TASKS * share:
+            await asyncio.sleep(0.01)
+        for step in fail:
+            await asyncio.to_thread(step)
+
+
+async def work(team, failing):
+    failures = [cause_failures(team, failing)] if failing else []
+    await asyncio.gather(*(Agent(team, n).work() for n in range(AGENTS)), *failures)
+
+
+def measure(name, address=None, servers=1, failing=None):
+    with scratch_machine(address) as machine:
+        book = machine.open(project="shop")
+        fill(book, TASKS)
+        token = machine.json("tokens", "add", "agents", "--project", "shop")["token"]
+        team = Team([Server(machine) for _ in range(servers)], token)
+        last = psutil.Process(team.servers[-1].process.pid)
+        last.cpu_percent(), psutil.cpu_percent()
+        began = time.perf_counter()
+        asyncio.run(work(team, failing))
+        seconds = time.perf_counter() - began
+        load = [last.cpu_percent(), psutil.cpu_percent()]
+        done = {task.id for task in book.tasks(include_done=True) if task.done}
+        changes = (c for it in book.log(limit=10 * TASKS) for c in it.changes)
+        claimed = [change.id for change in changes if change.action == "claimed"]
+    lost = TASKS - len(done & team.completed)
+    twice = {task for task, holders in team.holders.items() if len(holders) > 1}
+    percentiles = statistics.quantiles(team.times, n=100)
+    speed = [len(team.times) / seconds, percentiles[49], percentiles[98]]
+    return [name, *speed, *load, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
+
+
+def main():
+    rows = [measure("SQLite, one server")]
+    with Postgres(durable=True) as database:
+        rows.append(measure("PostgreSQL, one server", database.new_book()))
+        rows.append(measure("PostgreSQL, two servers", database.new_book(), 2))
+        rows.append(
+            measure(
+                "The same, one killed and PostgreSQL restarted", database.new_book(), 2, database
+            )
+        )
+    heading = [f"{AGENTS} agents, {TASKS:,} tasks", "Calls a second", "Median, ms", "99th, ms"]
+    heading += ["A server, % of a core", "Machine, % busy", "Calls retried", "Lost", "Given twice"]
+    print_table(heading, rows)
+    if any(row[-1] or row[-2] for row in rows):
+        raise SystemExit("A task was lost or handed out twice.")
+
+
+if __name__ == "__main__":
+    main()

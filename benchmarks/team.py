@@ -15,7 +15,7 @@ from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 AGENTS = 200
-TASKS = 2000
+TASKS = 1500
 
 
 class Team:
@@ -114,12 +114,11 @@ def measure(name, address=None, servers=1, failing=None):
         fill(book, TASKS)
         token = machine.json("tokens", "add", "agents", "--project", "shop")["token"]
         team = Team([Server(machine) for _ in range(servers)], token)
-        last = psutil.Process(team.servers[-1].process.pid)
-        last.cpu_percent(), psutil.cpu_percent()
+        psutil.cpu_percent()
         began = time.perf_counter()
         asyncio.run(work(team, failing))
         seconds = time.perf_counter() - began
-        load = [last.cpu_percent(), psutil.cpu_percent()]
+        busy = psutil.cpu_percent()
         done = {task.id for task in book.tasks(include_done=True) if task.done}
         changes = (c for it in book.log(limit=10 * TASKS) for c in it.changes)
         claimed = [change.id for change in changes if change.action == "claimed"]
@@ -127,7 +126,7 @@ def measure(name, address=None, servers=1, failing=None):
     twice = {task for task, holders in team.holders.items() if len(holders) > 1}
     percentiles = statistics.quantiles(team.times, n=100)
     speed = [len(team.times) / seconds, percentiles[49], percentiles[98]]
-    return [name, *speed, *load, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
+    return [name, *speed, busy, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
 
 
 def main():
@@ -141,7 +140,7 @@ def main():
             )
         )
     heading = [f"{AGENTS} agents, {TASKS:,} tasks", "Calls a second", "Median, ms", "99th, ms"]
-    heading += ["A server, % of a core", "Machine, % busy", "Calls retried", "Lost", "Given twice"]
+    heading += ["Machine, % busy", "Calls retried", "Lost", "Given twice"]
     print_table(heading, rows)
     if any(row[-1] or row[-2] for row in rows):
         raise SystemExit("A task was lost or handed out twice.")

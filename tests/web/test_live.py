@@ -134,3 +134,16 @@ def test_a_reminder_rings_once_however_many_servers_run(machine, desktop):
     assert [it["missed"] for it in until(events, "reminders")] == [False]
     assert desktop.get()[0] == "<b>Retro</b>"  # so neither of the others came twice
     assert one.errors == two.errors == ""
+
+
+def test_setting_a_reminder_says_when_no_server_would_ring_it(laptop):
+    agent = laptop.agent()
+    event = {"title": "Retro", "start": "+1d", "alarm_minutes_before": 5}
+    task = {"text": "Post the letter", "due": "+1d", "alarm_minutes_before": 0}
+    assert "server" not in agent.call("backlog_add", tasks=[{"text": "No alarm", "due": "+1d"}])
+    assert "needs a running server" in agent.call("agenda_add", events=[event])
+    assert "needs a running server" in agent.call("backlog_add", tasks=[task])
+    server = Server(laptop)
+    assert "server" not in agent.call("agenda_add", events=[event])
+    server.stop()
+    assert "needs a running server" in laptop.run("agenda", "add", "Retro", "+1d", "--remind", 5)

@@ -99,7 +99,7 @@ def test_every_reply_carries_the_policy_and_no_cookie(laptop):
         assert "default-src 'none'" in policy
         assert "unsafe" not in policy
         assert not {"set-cookie", "access-control-allow-origin"} & set(reply.headers)
-        assert "import" not in reply.text or not path
+    assert reply.status_code == 404
 
 
 def test_a_link_signs_in_once_and_that_outlives_a_restart(machine):

@@ -15,27 +15,16 @@ from duebook.book.tables import marks
 from duebook.book.work import Work
 
 # By name, so that a short command need not import them all.
-NEEDS: dict[str, tuple[str, ...]] = {
-    "ListTasks": (TODO_READ,),
-    "NextTask": (TODO_READ,),
-    "ShowLists": (TODO_READ,),
-    "ShowProjects": (TODO_READ,),
-    "ListChecklists": (TODO_READ,),
-    "ReadChecklist": (TODO_READ,),
-    "AddTasks": (TODO_WRITE,),
-    "UpdateTasks": (TODO_WRITE,),
-    "ChangeLists": (TODO_WRITE,),
-    "WriteChecklist": (TODO_READ, TODO_WRITE),  # it may have come with a claimed task
-    "ReadAgenda": (AGENDA_READ,),
-    "ListEvents": (AGENDA_READ,),
-    "AddEvents": (AGENDA_WRITE,),
-    "UpdateEvents": (AGENDA_WRITE,),
-    "RemoveEvents": (AGENDA_WRITE,),
-    "ChangeEvents": (AGENDA_WRITE,),
-    "ReadPulse": (),
-    "Snooze": (),
-    "Dismiss": (),
+COMMANDS_NEEDING: dict[tuple[str, ...], str] = {
+    (): "ShowLocale ReadCapture ReadDate ReadPulse Snooze Dismiss",
+    (TODO_READ,): "ListTasks NextTask ShowLists ShowProjects ListChecklists ReadChecklist ReadLog "
+    "ShowOverview ShowToday ShowSteps ShowColumns ShowDetails",
+    (TODO_WRITE,): "AddTasks UpdateTasks ChangeLists",
+    (TODO_READ, TODO_WRITE): "WriteChecklist Undo",  # these answer with others' words
+    (AGENDA_READ,): "ReadAgenda ListEvents",
+    (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents ChangeEvents",
 }
+NEEDS = {name: needs for needs, names in COMMANDS_NEEDING.items() for name in names.split()}
 """The scopes of each command. One that is not here is the owner's alone."""
 
 READ_FOR = {TODO_WRITE: TODO_READ, AGENDA_WRITE: AGENDA_READ}
@@ -63,9 +52,9 @@ def check(command: Command[Any], caller: Caller) -> str | None:
     needs = NEEDS.get(type(command).__name__)
     if needs is None:
         raise Refusal("SCOPE_DENIED", "Only the book's owner may do that.", scopes=[])
-    require(caller, *needs)
     if command.writes() and needs == (TODO_READ,):  # a read that also claims
-        require(caller, TODO_WRITE)
+        needs = (TODO_READ, TODO_WRITE)
+    require(caller, *needs)
     unread = next((READ_FOR[it] for it in needs if not caller.may(READ_FOR.get(it, it))), None)
     ops: list[object] = getattr(command, "ops", None) or getattr(command, "changes", [])
     if unread and any(getattr(op, "was", None) for op in ops):  # it would confirm a guess

@@ -4,12 +4,13 @@ from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from functools import cache
+from threading import Semaphore
 from typing import Any, Self, get_type_hints
 from zoneinfo import ZoneInfo
 
 from msgspec import json
 
-from duebook.book import access, sessions
+from duebook.book import access, servers, sessions
 from duebook.book.caller import Caller
 from duebook.book.command import Command, Result, T
 from duebook.book.errors import Refusal
@@ -17,6 +18,9 @@ from duebook.book.tables import to_json
 from duebook.book.work import Work
 from duebook.settings import local_zone
 from duebook.store import Store, store_at
+from duebook.store.base import BUSY_SECONDS
+
+READERS = 6
 
 
 class Book:
@@ -36,6 +40,7 @@ class Book:
         self.zone: Callable[[], ZoneInfo] = (lambda: zone) if zone else cache(local_zone)
         self._clock = clock
         self._idle: list[Store] = []
+        self._turns = {True: Semaphore(1), False: Semaphore(READERS)}
 
     def run(self, command: Command[T], caller: Caller) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written."""
@@ -71,11 +76,7 @@ class Book:
 
     @contextmanager
     def _work(self, caller: Caller, project: str | None, writes: bool) -> Generator[Work]:
-        try:
-            db = self._idle.pop()
-        except IndexError:
-            db = store_at(self.address)
-        try:
+        with self._connection(writes) as db:
             with db.transaction(write=writes):
                 work = Work(
                     db,
@@ -92,10 +93,29 @@ class Book:
                     db.commit()
             if work.erased:
                 db.scrub()
+
+    @contextmanager
+    def _connection(self, writes: bool) -> Generator[Store]:
+        """Writers go one at a time anyway, and wait more cheaply and fairly here."""
+        turn = self._turns[writes]
+        if not turn.acquire(timeout=BUSY_SECONDS):
+            raise Refusal("STORAGE", f"The book stayed busy for {BUSY_SECONDS} seconds. Try again.")
+        db = None
+        try:
+            db = self._spare() or store_at(self.address)
+            yield db
         except UnicodeEncodeError as error:
             raise Refusal("BAD_ARGUMENT", "Some of the text is not valid Unicode.") from error
         finally:
-            self._idle.append(db)
+            if db:
+                self._idle.append(db)
+            turn.release()
+
+    def _spare(self) -> Store | None:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return None
 
     def _renew(self, caller: Caller) -> None:
         try:
@@ -110,6 +130,8 @@ def _apply(command: Command[T], work: Work) -> T:
     result.project = work.view.project_name(work.view.project_id)
     if work.writes:
         result.revision = work.write_history()
+    if work.sets_reminder and not servers.running(work):
+        result.notice = servers.NEEDED
     return result
 
 

@@ -19,6 +19,12 @@ VERSION_AND_TIME = (
 # One lock for all writers, so that revisions commit in the order of their numbers.
 BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
 CHANNEL = "duebook"
+# Each end gives up on a vanished other within half a minute, so that its lock is let go.
+KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
+DEFAULTS = {"connect_timeout": 5, "client_encoding": "utf8", **KEEPALIVES}
+SET_UP = f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off" + "".join(
+    f"; SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()
+)
 BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 
 
@@ -40,7 +46,7 @@ class PostgresStore(Store):
                 "BAD_SETTING",
                 "DUEBOOK_DB is not a valid address. Write it as postgresql://user@host/database.",
             ) from None
-        self._options: dict[str, Any] = {"connect_timeout": 5, "client_encoding": "utf8", **given}
+        self._options: dict[str, Any] = {**DEFAULTS, **given}
         self.name = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
         self._connection: psycopg.Connection[Row] | None = None
 
@@ -59,9 +65,7 @@ class PostgresStore(Store):
     def commit(self) -> None:
         try:
             self._script(f"NOTIFY {CHANNEL}; COMMIT")
-        except psycopg.Error as error:
-            if not self._db.broken:
-                raise
+        except psycopg.OperationalError as error:
             raise UnknownOutcome(
                 "OUTCOME_UNKNOWN",
                 f"The connection to {self.name} was lost while saving, so the change may or may "
@@ -117,7 +121,7 @@ class PostgresStore(Store):
     def _connect(self) -> psycopg.Connection[Row]:
         db = self._connection = psycopg.connect(autocommit=True, **self._options)
         try:
-            self._script(f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off")
+            self._script(SET_UP)
             if self._identify() < max(migrations()):
                 self._migrate()
         except BaseException:

@@ -2,10 +2,10 @@
 
 from hmac import compare_digest
 
-from anyio import to_thread
+from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
 
-from duebook.book.book import Book
+from duebook.book.book import READERS, Book
 from duebook.book.caller import DEFAULT_LEASE, Caller
 from duebook.book.command import Command, T
 from duebook.book.errors import Refusal
@@ -20,9 +20,11 @@ class Gate:
         self.book = book
         self._owners_secret = settings.token.encode()
         self._lease = settings.lease(DEFAULT_LEASE)
+        # Threads of its own, so that live updates do not queue behind agents that wait to write.
+        self._threads = CapacityLimiter(READERS)
 
     async def run(self, command: Command[T], caller: Caller = SERVER) -> T:
-        return await to_thread.run_sync(self.book.run, command, caller)
+        return await to_thread.run_sync(self.book.run, command, caller, limiter=self._threads)
 
     async def token(self, request: HTTPConnection) -> Token:
         """Looked up for each request, so that a revocation holds at once on every server."""

@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import os
 import socket
 from types import FrameType
 
@@ -16,6 +17,8 @@ from duebook.web.app import build_app
 from duebook.web.gate import Gate
 from duebook.web.guard import Guard
 from duebook.web.live import Changes
+
+GRACE_SECONDS = 1.5
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -58,11 +61,12 @@ class Server(uvicorn.Server):
                 server_header=False,
                 proxy_headers=False,
                 timeout_keep_alive=75,
-                timeout_graceful_shutdown=1,
             )
         )
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """Open boards would otherwise hold the server up."""
+        """End the boards' streams, and wait little for the rest: each answered write is saved."""
         self.should_exit = True
-        asyncio.get_running_loop().call_soon_threadsafe(self._changes.close)
+        loop = asyncio.get_running_loop()
+        loop.call_soon_threadsafe(self._changes.close)
+        loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, os._exit, 0)

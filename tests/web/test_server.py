@@ -1,6 +1,7 @@
 """Starting and stopping, signing in, and what keeps other web pages out."""
 
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -157,3 +158,10 @@ def test_open_starts_a_server_only_if_none_runs(laptop):
         assert reply.status_code == 200
     assert laptop.run("serve", "--stop") == f"Stopped the server at {url}.\n"
     assert "No server" in laptop.run("serve", "--stop")
+
+
+def test_a_copy_of_a_served_book_has_no_server(laptop):
+    server = Server(laptop)
+    copy = shutil.copytree(laptop.folder / "books", laptop.folder / "copy") / "duebook.db"
+    assert "No server" in laptop.run("--db", copy, "serve", "--stop")
+    assert laptop.run("open", "--no-browser").startswith(server.url)

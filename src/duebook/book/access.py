@@ -19,7 +19,7 @@ COMMANDS_NEEDING: dict[tuple[str, ...], str] = {
     (): "ShowLocale ReadCapture ReadDate ReadPulse Snooze Dismiss",
     (TODO_READ,): "ListTasks NextTask ShowLists ShowProjects ListChecklists ReadChecklist ReadLog "
     "ShowOverview ShowToday ShowSteps ShowColumns ShowDetails",
-    (TODO_WRITE,): "AddTasks UpdateTasks ChangeLists",
+    (TODO_WRITE,): "AddTasks UpdateTasks ChangeLists ChangeBacklog",
     (TODO_READ, TODO_WRITE): "WriteChecklist Undo",  # these answer with others' words
     (AGENDA_READ,): "ReadAgenda ListEvents",
     (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents ChangeEvents",

@@ -52,6 +52,8 @@ LEFT_OUT = {
     "requests": "answers kept for retries",
     "tokens": "secrets",
     "rings": "which reminders have rung",
+    "servers": "which servers are running",
+    "apps": "what each app was allowed",
 }
 """Every table is in one of these two."""
 

@@ -1,6 +1,7 @@
 """What an open board is told without asking."""
 
 from duebook.book.access import readable_changes
+from duebook.book.apps import ShownApp, show_apps
 from duebook.book.command import Command, Result
 from duebook.book.reminders import Reminder, ringing
 from duebook.book.work import Work
@@ -10,6 +11,8 @@ class Pulse(Result):
     latest: int
     """The last revision that the caller may see."""
     reminders: list[Reminder]
+    apps: list[ShownApp]
+    """Only for the owner, who answers them."""
 
 
 class ReadPulse(Command[Pulse]):
@@ -22,4 +25,5 @@ class ReadPulse(Command[Pulse]):
             "ORDER BY revision DESC LIMIT 1",
             *(self.since, *values),
         )
-        return Pulse(latest or self.since, ringing(work))
+        apps = [] if work.caller.grant else show_apps(work)
+        return Pulse(latest or self.since, ringing(work), apps)

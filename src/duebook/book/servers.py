@@ -1,15 +1,14 @@
-"""Which servers are running. Each keeps a session, as an agent does, but in nobody's name."""
+"""Which servers of this book are running."""
 
 import os
 
 from duebook.book import sessions
-from duebook.book.caller import Caller
+from duebook.book.caller import OWNER
 from duebook.book.command import Command, Result, Write
 from duebook.book.records import Session
 from duebook.book.tables import table_of
 from duebook.book.work import Work
 
-NOBODY = ""
 LEASE_SECONDS = 180
 NEEDED = (
     "A reminder needs a running server to ring, and none is running: "
@@ -17,27 +16,30 @@ NEEDED = (
 )
 
 
-def as_server(url: str) -> Caller:
-    """This process, as the server at `url`."""
-    process = sessions.process_name(os.getpid())
-    return Caller(
-        client=url, who=NOBODY, agent=True, session=process, process=process, lease=LEASE_SECONDS
-    )
+class Server(Session, frozen=True):
+    """It is there or gone as a session is. `client` is its URL, and `name` its database's."""
+
+    table = "servers"
 
 
-def running(work: Work) -> list[Session]:
-    known = work.find(Session, "who = ? ORDER BY id", NOBODY)
-    return [server for server in known if not sessions.has_departed(work, server)]
+def running(work: Work) -> list[Server]:
+    # Not by its process alone: in a copy of the book, that would be the original's server.
+    heard = work.find(Server, "seen_at + lease > ? ORDER BY id", work.now)
+    return [server for server in heard if not sessions.has_departed(work, server)]
 
 
 class Announce(Write[Result]):
     """Sent by a server when it starts, and again well within its lease."""
 
+    url: str
+
     def apply(self, work: Work) -> Result:
-        sessions.own(work)
-        alive = running(work)
-        gone = [it for it in work.find(Session, "who = ?", NOBODY) if it not in alive]
-        table_of(Session).delete(work.db, gone)
+        process, lease = sessions.process_name(os.getpid()), LEASE_SECONDS * 1000
+        known = work.first(Server, "process = ?", process)
+        number = known.id if known else work.new_id(Session)
+        work.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", number, work.now)
+        itself = Server(number, OWNER, work.db.name, self.url, process, lease, work.now, work.now)
+        table_of(Server).insert(work.db, [itself])
         return Result()
 
 
@@ -50,7 +52,7 @@ class FindLocalServers(Command[LocalServers]):
     def apply(self, work: Work) -> LocalServers:
         urls: dict[int, str] = {}
         for server in running(work):
-            pid = int(server.name.rpartition(":")[2])
-            if server.name == sessions.process_name(pid):
+            pid = int((server.process or "").rpartition(":")[2])
+            if server.process == sessions.process_name(pid) and server.name == work.db.name:
                 urls[pid] = server.client
         return LocalServers(urls)

@@ -9,7 +9,7 @@ import webbrowser
 import click
 
 from duebook.book.errors import Refusal
-from duebook.book.servers import Announce, FindLocalServers, as_server
+from duebook.book.servers import Announce, FindLocalServers
 from duebook.book.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
@@ -45,13 +45,12 @@ def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: boo
     chosen = Settings(port=port, url=url)
     with listen(host, chosen.port) as listener:
         bound, reachable = urls_of(listener)
-        caller = as_server(chosen.url or reachable)
-        server = Server(book(), chosen, host, caller)
-        book().run(Announce(), caller)
+        url = chosen.url or reachable
+        server = Server(book(), chosen, host, url)
+        call(Announce, url=url, project="none")
         click.echo(f"Serving at {bound}")
         if not no_link:
-            link = _link(caller.client)
-            click.echo(f"Open the board (once, within {CODE_MINUTES} minutes): {link}")
+            click.echo(f"Open the board (once, within {CODE_MINUTES} minutes): {_link(url)}")
         if not is_loopback(host.lower()) and not chosen.url:
             click.echo("Tokens cross the network unencrypted: use an HTTPS proxy.", err=True)
         prepare_to_serve()

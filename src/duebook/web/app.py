@@ -12,10 +12,9 @@ from msgspec import Struct, json
 from starlette.applications import Starlette
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response, StreamingResponse
-from starlette.routing import Mount, Route
+from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from duebook.book.caller import Caller
 from duebook.book.decoding import decode
 from duebook.book.errors import Refusal
 from duebook.book.reminders import Dismiss, Snooze
@@ -24,6 +23,7 @@ from duebook.book.text import one_line, quote
 from duebook.book.tokens import SignOut
 from duebook.mcp.http import McpEndpoint
 from duebook.mcp.tools import REQUEST_LIMIT
+from duebook.sdk.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.gate import Gate
 from duebook.web.guard import json_response, refused
@@ -60,7 +60,7 @@ async def _explain(_: Request, error: Exception) -> Response:
     return refused(Refusal("FAULT", f"duebook met a fault of its own: {one_line(repr(error))}."))
 
 
-def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
+def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
     # Windows may say otherwise in its registry, and browsers would then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     mcp = McpEndpoint(gate.book, gate.caller)
@@ -103,7 +103,7 @@ def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncGenerator[None]:
         changes.start()
-        watch = asyncio.create_task(keep_watch(gate, itself))
+        watch = asyncio.create_task(keep_watch(gate, url))
         async with mcp.running():
             yield
         watch.cancel()
@@ -117,6 +117,7 @@ def build_app(gate: Gate, changes: live.Changes, itself: Caller) -> Starlette:
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
             Route("/", page),
+            WebSocketRoute("/", AppEndpoint(gate.book, gate.find, gate.is_proxied).serve),
             Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
         exception_handlers={Refusal: _explain, Exception: _explain},

@@ -18,6 +18,7 @@ SERVER = Caller(client="duebook serve")
 class Gate:
     def __init__(self, book: Book, settings: Settings) -> None:
         self.book = book
+        self.is_proxied = bool(settings.url)
         self._owners_secret = settings.token.encode()
         self._lease = settings.lease(DEFAULT_LEASE)
         # Threads of its own, so that live updates do not queue behind agents that wait to write.
@@ -29,7 +30,7 @@ class Gate:
     async def token(self, request: HTTPConnection) -> Token:
         """Looked up for each request, so that a revocation holds at once on every server."""
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        return await self._find(secret if scheme.lower() == "bearer" else "", "browser")
+        return await self.find(secret if scheme.lower() == "bearer" else "")
 
     async def caller(self, request: HTTPConnection, client: str = "board") -> Caller:
         token = await self.token(request)
@@ -38,9 +39,9 @@ class Gate:
         )
 
     async def sign_in(self, secret: str) -> Issued:
-        return await self.run(SignIn(await self._find(secret, "code")))
+        return await self.run(SignIn(await self.find(secret, "code")))
 
-    async def _find(self, secret: str, other_kind: str) -> Token:
+    async def find(self, secret: str, other_kind: str = "browser") -> Token:
         if compare_digest(secret.strip().encode(), self._owners_secret):
             return OWNERS_TOKEN
         try:

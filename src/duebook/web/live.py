@@ -66,7 +66,12 @@ async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterato
             change = changes.next
             pulse = await gate.run(ReadPulse(latest), await gate.caller(request))
             latest = pulse.latest
-            for name, data in ("revision", {"revision": latest}), ("reminders", pulse.reminders):
+            now = {
+                "revision": {"revision": latest},
+                "reminders": pulse.reminders,
+                "apps": pulse.apps,
+            }
+            for name, data in now.items():
                 if told.get(name) != data:
                     told[name] = data
                     yield b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))

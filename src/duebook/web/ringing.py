@@ -9,7 +9,6 @@ from functools import cache
 import anyio
 from desktop_notifier import DesktopNotifier
 
-from duebook.book.caller import Caller
 from duebook.book.dates import with_weekday
 from duebook.book.reminders import ReadSchedule, Reminder, Ring
 from duebook.book.servers import LEASE_SECONDS, Announce
@@ -25,14 +24,14 @@ MAC_SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (ite
 log = logging.getLogger(__name__)
 
 
-async def keep_watch(gate: Gate, itself: Caller) -> None:
+async def keep_watch(gate: Gate, url: str) -> None:
     schedule, checked_at, announced_at = None, 0.0, time.time()
     async with asyncio.TaskGroup() as notifying:
         while True:
             now = time.time()  # not the monotonic clock, which may stand still during sleep
             try:
                 if abs(now - announced_at) > LEASE_SECONDS / 3:
-                    await gate.run(Announce(), itself)
+                    await gate.run(Announce(url))
                     announced_at = now
                 schedule = await gate.run(ReadSchedule(schedule))
                 if schedule.is_due:

@@ -9,9 +9,9 @@ from types import FrameType
 import uvicorn
 
 from duebook.book.book import Book
-from duebook.book.caller import Caller
 from duebook.book.errors import Refusal
 from duebook.book.text import quote
+from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.settings import Settings
 from duebook.web.app import build_app
 from duebook.web.gate import Gate
@@ -50,9 +50,9 @@ def urls_of(listener: socket.socket) -> tuple[str, str]:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, book: Book, settings: Settings, host: str, itself: Caller) -> None:
+    def __init__(self, book: Book, settings: Settings, host: str, url: str) -> None:
         self._changes = Changes(book)
-        app = Guard(build_app(Gate(book, settings), self._changes, itself), host, settings.url)
+        app = Guard(build_app(Gate(book, settings), self._changes, url), host, settings.url)
         super().__init__(
             uvicorn.Config(
                 app,
@@ -60,6 +60,8 @@ class Server(uvicorn.Server):
                 access_log=False,
                 server_header=False,
                 proxy_headers=False,
+                ws_max_size=REQUEST_LIMIT,
+                ws_per_message_deflate=False,  # one small read could swell to many full frames
                 timeout_keep_alive=75,
             )
         )

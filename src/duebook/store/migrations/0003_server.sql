@@ -19,3 +19,15 @@ CREATE TABLE rings (
     quiet_until BIGINT NOT NULL, -- 0 unless it was snoozed or dismissed
     PRIMARY KEY (key, who)
 ) /*sqlite: WITHOUT ROWID */;
+
+-- The running servers, in the shape of `sessions`.
+CREATE TABLE servers (
+    id INTEGER PRIMARY KEY,
+    who TEXT NOT NULL,
+    name TEXT NOT NULL,
+    client TEXT NOT NULL,
+    process TEXT NOT NULL,
+    lease BIGINT NOT NULL,
+    seen_at BIGINT NOT NULL,
+    called_at BIGINT NOT NULL
+);

@@ -162,6 +162,7 @@ STEPS = [
         ['REMOVED "Fair" (2040-06-01 00:00)', "- remove: no appointment with that id."],
     ),
 ]
+ON_THE_BOARD = {"Sprint 12": "Draw three mockups", "Next week": "Deploy"}
 
 
 def check(bridge: Agent, tool: str, arguments: dict[str, object], wanted: list[str]) -> None:
@@ -187,12 +188,13 @@ def run(machine: Machine) -> None:
     )
     bridge = machine.connect(program, mode="legacy")
     page = open_page(machine.enter_context(chromium()), machine)
-    sign_in(page, server, "todo")
+    sign_in(page, server)
     check_denied(bridge)
     print(machine.run("apps", "allow", "mnemosyne-mcp"))
     for step in STEPS:
         check(bridge, *step)
-    for text in ("Sprint 12", "Design", "Draw three mockups", "Next week", "Deploy"):
+    for link, text in ON_THE_BOARD.items():
+        page.get_by_role("navigation").get_by_role("link", name=link).click()
         expect(page.get_by_role("main")).to_contain_text(text)
     (retro,) = machine.json("agenda", "--from", "2040-05-05", "--to", "2040-05-11")
     assert retro["start"] == "2040-05-11T15:00:00+02:00", retro

@@ -2,6 +2,8 @@
 
 import json
 import socket
+import sys
+from types import SimpleNamespace
 
 import psutil
 import pytest
@@ -11,7 +13,7 @@ from websockets.exceptions import InvalidStatus
 from duebook import Refusal
 from duebook.book.apps import WAITING_LIMIT, AllowApp, AskForScopes, DenyApp, ListApps, RevokeApp
 from duebook.book.caller import SCOPES, Grant
-from duebook.sdk.peer import objection
+from duebook.sdk import peer
 from tests.support.app import App
 from tests.support.server import Server, until
 
@@ -196,11 +198,17 @@ def test_a_web_page_or_a_proxy_needs_a_token(laptop):
         App(server, origin="https://elsewhere.example")
 
 
-def test_a_bare_registration_comes_only_from_this_users_own_process(monkeypatch):
+@pytest.mark.parametrize("platform", sorted({sys.platform, "darwin"}))
+def test_a_bare_registration_comes_only_from_this_user_on_this_machine(monkeypatch, platform):
     def judge(client, host=b"127.0.0.1"):
         scope = {"type": "websocket", "path": "/", "headers": [(b"host", host)]}
-        return objection(HTTPConnection({**scope, "client": client, "server": address}), False)
+        connection = HTTPConnection({**scope, "client": client, "server": address})
+        return peer.objection(connection, is_proxied=False)
 
+    def hidden(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(peer, "sys", SimpleNamespace(platform=platform, byteorder=sys.byteorder))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
         with socket.create_connection(address) as connection:
@@ -209,15 +217,13 @@ def test_a_bare_registration_comes_only_from_this_users_own_process(monkeypatch)
             assert "proxy" in judge(mine, b"book.example")
             assert "not on this machine" in judge(("192.0.2.7", mine[1]))
             assert "not on this machine" in judge(None)
-            with monkeypatch.context() as patch:
-                names = iter(range(10**9))  # no process has the user of any other
-                patch.setattr(psutil.Process, "username", lambda _: next(names))
-                assert "not found" in judge(mine)
-            with monkeypatch.context() as patch:
-                patch.setattr(psutil.Process, "net_connections", hidden)
-                assert "not found" in judge(mine)
-        assert "not found" in judge(mine)
-
-
-def hidden(*_):
-    raise psutil.AccessDenied
+            assert "same user" in judge(("127.0.0.2", mine[1]))
+            with monkeypatch.context() as as_another_user:
+                as_another_user.setattr(peer, "os", SimpleNamespace(geteuid=lambda: -1))
+                as_another_user.setattr(psutil.Process, "username", lambda _: object())
+                assert "same user" in judge(mine)
+            with monkeypatch.context() as untold:
+                untold.setattr(peer, "Path", hidden)
+                untold.setattr(psutil.Process, "net_connections", hidden)
+                assert "same user" in judge(mine)
+        assert "same user" in judge(mine)

@@ -73,7 +73,7 @@ def test_a_refused_add_is_a_result_and_writes_nothing(app, book):
 def test_what_is_past_a_cap_is_counted(app):
     filed = app.call("todo.add", tasks=[f"Task {n}" for n in range(203)])
     assert (filed["added"], filed["dropped"]) == (200, {"empty": 0, "overflow": 3})
-    app.call("todo.add", tasks=["More"] * 110)
+    assert app.call("todo.add", tasks=["More"] * 110)["listKey"] == "wip"
     view = app.call("todo.read", limit=5000)["view"]
     assert (len(view["tasks"]), view["truncated"]) == (300, 10)
     assert app.call("todo.read", offset=300)["view"]["tasks"][0]["id"] == "t301"

@@ -48,6 +48,7 @@ class Filed(Result):
     """How many were left out for having no text."""
     cut: list[str]
     """The tasks whose text or step was too long, and is whole in the description."""
+    list_builtin: str | None = None
 
 
 class AddTasks(Write[Filed]):
@@ -103,6 +104,7 @@ class AddTasks(Write[Filed]):
             created=created,
             blank=len(self.tasks) - len(given),
             cut=was_cut,
+            list_builtin=target.builtin,
         )
 
 

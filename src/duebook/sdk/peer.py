@@ -1,7 +1,11 @@
 """Whether a connection may register without a token. What cannot be told is refused."""
 
+import os
+import re
+import sys
 from contextlib import suppress
 from ipaddress import ip_address
+from pathlib import Path
 
 import psutil
 from starlette.requests import HTTPConnection
@@ -24,25 +28,42 @@ def objection(connection: HTTPConnection, is_proxied: bool) -> str | None:
     is_forwarded = any(name.startswith(PROXY_HEADERS) for name in connection.headers)
     if is_forwarded or connection.url.hostname not in LOCAL_NAMES:
         return "It came through a proxy"
-    if not _is_own(client, server):
-        return "It was not found among the programs of the user who runs this server"
+    is_own = _kernel_knows if sys.platform == "linux" else _own_process_holds
+    if not is_own(client, server):
+        return "It is not known to run as the same user as this server"
     return None
 
 
-def _is_own(client: Address, server: Address) -> bool:
-    """Whether a process of this user holds the other end. That needs no privilege on any system."""
-    # The latest first, since an app usually connects as it starts.
-    for pid in reversed(psutil.pids()):
-        with suppress(psutil.Error, OSError):
-            process = psutil.Process(pid)
-            if process.username() == psutil.Process().username() and any(
-                it.raddr and (_plain(it.laddr), _plain(it.raddr)) == (client, server)
-                for it in process.net_connections("tcp")
-            ):
-                return True
+def _kernel_knows(client: Address, server: Address) -> bool:
+    """Linux lists each socket with its user. Asking each process would read that list each time."""
+    # Only in state 01, established: a closed socket is listed as root's.
+    entry = re.compile(rf" (\w+):{client[1]:04X} (\w+):{server[1]:04X} 01(?: \S+){{3}} +(\d+) ")
+    for table in ("tcp", "tcp6"):
+        with suppress(OSError):
+            for near, far, user in entry.findall(Path("/proc/net", table).read_text("ascii")):
+                if (_from_hex(near), _from_hex(far)) == (client[0], server[0]):
+                    return int(user) == os.geteuid()
     return False
 
 
-def _plain(address: Address) -> Address:
+def _from_hex(text: str) -> str:
+    words = (int(word, 16).to_bytes(4, sys.byteorder) for word in re.findall(".{8}", text))
+    return _plain(str(ip_address(b"".join(words))))
+
+
+def _own_process_holds(client: Address, server: Address) -> bool:
+    """Elsewhere, a user can still list the connections of their own processes."""
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.username() == psutil.Process().username():
+                for it in process.net_connections("tcp"):
+                    ends = [(_plain(end[0]), end[1]) for end in (it.laddr, it.raddr) if end]
+                    if ends == [client, server]:
+                        return True
+    return False
+
+
+def _plain(host: str) -> str:
     """Some runtimes reach an IPv4 address through an IPv6 socket."""
-    return address[0].removeprefix("::ffff:"), address[1]
+    address = ip_address(host)
+    return str(getattr(address, "ipv4_mapped", None) or address)

@@ -58,7 +58,7 @@ def add(call: Call) -> Fields:
         added=len(filed.ids),
         created=filed.created,
         listLabel=filed.list_name,
-        listKey=filed.list_key,
+        listKey=_key(filed.list_key, filed.list_builtin, filed.list_project == filed.project),
         dropped=dropped if any(dropped.values()) else None,
         ids=filed.ids,
     )

@@ -2,7 +2,6 @@
 
 import json
 import socket
-import sys
 from types import SimpleNamespace
 
 import psutil
@@ -198,8 +197,8 @@ def test_a_web_page_or_a_proxy_needs_a_token(laptop):
         App(server, origin="https://elsewhere.example")
 
 
-@pytest.mark.parametrize("platform", sorted({sys.platform, "darwin"}))
-def test_a_bare_registration_comes_only_from_this_user_on_this_machine(monkeypatch, platform):
+@pytest.mark.parametrize("on_linux", sorted({peer.ON_LINUX, False}))
+def test_a_bare_registration_comes_only_from_this_user_on_this_machine(monkeypatch, on_linux):
     def judge(client, host=b"127.0.0.1"):
         scope = {"type": "websocket", "path": "/", "headers": [(b"host", host)]}
         connection = HTTPConnection({**scope, "client": client, "server": address})
@@ -208,7 +207,7 @@ def test_a_bare_registration_comes_only_from_this_user_on_this_machine(monkeypat
     def hidden(*_):
         raise PermissionError
 
-    monkeypatch.setattr(peer, "sys", SimpleNamespace(platform=platform, byteorder=sys.byteorder))
+    monkeypatch.setattr(peer, "ON_LINUX", on_linux)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         address = listener.getsockname()
         with socket.create_connection(address) as connection:

@@ -1,6 +1,7 @@
 """Whether a connection may register without a token. What cannot be told is refused."""
 
 import os
+import platform
 import re
 import sys
 from contextlib import suppress
@@ -12,6 +13,7 @@ from starlette.requests import HTTPConnection
 
 PROXY_HEADERS = ("forwarded", "x-forwarded-", "via", "x-real-ip", "cf-connecting-ip")
 LOCAL_NAMES = ("127.0.0.1", "localhost", "::1")
+ON_LINUX = platform.system() == "Linux"
 Address = tuple[str, int]
 
 
@@ -28,7 +30,7 @@ def objection(connection: HTTPConnection, is_proxied: bool) -> str | None:
     is_forwarded = any(name.startswith(PROXY_HEADERS) for name in connection.headers)
     if is_forwarded or connection.url.hostname not in LOCAL_NAMES:
         return "It came through a proxy"
-    is_own = _kernel_knows if sys.platform == "linux" else _own_process_holds
+    is_own = _kernel_knows if ON_LINUX else _own_process_holds
     if not is_own(client, server):
         return "It is not known to run as the same user as this server"
     return None

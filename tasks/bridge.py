@@ -196,7 +196,7 @@ def run(machine: Machine) -> None:
     for link, text in ON_THE_BOARD.items():
         page.get_by_role("navigation").get_by_role("link", name=link).click()
         expect(page.get_by_role("main")).to_contain_text(text)
-    (retro,) = machine.json("agenda", "--from", "2040-05-05", "--to", "2040-05-11")
+    (retro,) = server.call("agenda", **{"from": "2040-05-05"})["occurrences"]
     assert retro["start"] == "2040-05-11T15:00:00+02:00", retro
     machine.run("apps", "revoke", "mnemosyne-mcp")
     check_denied(bridge)

@@ -16,7 +16,7 @@ MODULES = {
 ICONS = """
 archive archive-arrow-up arrow-right-left bell bot calendar check chevron-down chevron-left
 chevron-right chevron-up columns-3 ellipsis flag hash hourglass keyboard languages layers list
-map-pin menu palette panel-right pin plus repeat search settings-2 star text-align-start trash
+menu palette panel-right pin plus repeat search settings-2 star text-align-start trash
 undo-2 user x
 """
 

@@ -117,6 +117,12 @@ def tour(page, plan):
     yield "today"
     visit("agents", "Verify signatures")
     yield "agents"
+    for layout in ("month", "week", "upcoming"):
+        visit(f"agenda/{layout}", "Design review")
+        yield layout
+    page.get_by_text("Design review").click()
+    yield "event"
+    page.keyboard.press("Escape")
     visit("archive", "Removed tasks wait here")
     yield "archive"
     visit(f"list/{plan}/columns", "Choose a payment provider")

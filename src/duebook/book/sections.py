@@ -162,10 +162,11 @@ class ShowOverview(Command[Overview]):
 class Locale(Result):
     now: datetime
     language: str
+    who: str
 
 
 class ShowLocale(Command[Locale]):
-    """The time and language of the book, which a browser may not share."""
+    """The time and language of the book, which a browser may not share, and who is asking."""
 
     def apply(self, work: Work) -> Locale:
-        return Locale(work.local(work.now), work.language)
+        return Locale(work.local(work.now), work.language, work.caller.who)

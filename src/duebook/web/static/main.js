@@ -1,3 +1,4 @@
+import { Agenda } from "./agenda/agenda.js";
 import { Agents } from "./agents/agents.js";
 import { isTyping, runKey } from "./core/commands.js";
 import { language } from "./core/language.js";
@@ -15,7 +16,14 @@ import { Archive, List, Search, Today } from "./todo/views.js";
 import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
 import { render } from "./vendor/preact.js";
 
-const VIEWS = { today: Today, list: List, search: Search, archive: Archive, agents: Agents };
+const VIEWS = {
+  today: Today,
+  list: List,
+  search: Search,
+  archive: Archive,
+  agenda: Agenda,
+  agents: Agents,
+};
 
 /** With no view named: Today if it has something, else the latest list, as soon as there is one. */
 function leaveHome(overview) {

@@ -1,7 +1,7 @@
 // The history of the book or of one task, newest first.
 
 import { inWords } from "../core/dates.js";
-import { t } from "../core/language.js";
+import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { set } from "../core/state.js";
 import { write } from "../core/writes.js";
@@ -69,7 +69,7 @@ function Revision({ revision, ofTask }) {
     <${Icon} name=${revision.undoes ? "undo-2" : agent ? "bot" : "user"} />
     <div>
       <p class="byline">
-        <strong>${author === "owner" ? t("You") : author}</strong>
+        <strong>${nameOf(author)}</strong>
         ${[!ofTask && project, inWords(at), undone_by && t("Undone")].filter(Boolean).join(" · ")}
       </p>
       ${told.map((change) => html`<${Change} change=${change} ofTask=${ofTask} />`)}

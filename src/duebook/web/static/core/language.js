@@ -22,3 +22,5 @@ export function t(text, values = {}) {
   const forms = (TRANSLATIONS[language()][text] ?? text).split("|");
   return forms.at(values.n === 1 ? 0 : -1).replace(/\{(\w+)\}/g, (_, name) => values[name]);
 }
+
+export const nameOf = (author) => (author === state.locale.who ? t("You") : author);

@@ -5,6 +5,7 @@ import { inFull } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
+import { state } from "../core/state.js";
 import { complain, write } from "../core/writes.js";
 import { html, Icon, IconButton, Keys } from "../parts/basics.js";
 import { draftOf, setDraft, TextBox } from "../parts/field.js";
@@ -20,7 +21,15 @@ export function focusCapture() {
 
 define(
   () => t("Add"),
-  [{ label: () => t("New task"), icon: "plus", keys: ["N"], run: focusCapture }],
+  [
+    {
+      label: () => t("New task"),
+      icon: "plus",
+      keys: ["N"],
+      when: () => state.route[0] !== "agenda",
+      run: focusCapture,
+    },
+  ],
 );
 
 let adding = Promise.resolve();

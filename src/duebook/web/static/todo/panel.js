@@ -3,7 +3,7 @@
 import { Activity } from "../agents/activity.js";
 import { Checklist } from "../agents/agents.js";
 import { inWords } from "../core/dates.js";
-import { t } from "../core/language.js";
+import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { listOf, set } from "../core/state.js";
 import { classes, Dot, html, Icon, IconButton, Markdown, Problem } from "../parts/basics.js";
@@ -90,7 +90,7 @@ function Notes({ task, texts }) {
     ${task.notes.map(
       (note, n) => html`<article class="note">
         <p class="byline">
-          <strong>${note.author === "owner" ? t("You") : note.author}</strong> ${inWords(note.at)}
+          <strong>${nameOf(note.author)}</strong> ${inWords(note.at)}
         </p>
         <${Markdown} elements=${texts[n]} />
       </article>`,

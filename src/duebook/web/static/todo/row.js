@@ -2,7 +2,7 @@
 
 import { dayOf, inWords, today } from "../core/dates.js";
 import { drag } from "../core/drag.js";
-import { language, t } from "../core/language.js";
+import { language, nameOf, t } from "../core/language.js";
 import { listOf, set, state } from "../core/state.js";
 import { classes, Dot, html, Icon, IconButton } from "../parts/basics.js";
 import { draftOf, Field } from "../parts/field.js";
@@ -31,9 +31,8 @@ export function Due({ task }) {
 export function Holder({ task }) {
   const done = task.checklist.filter((item) => item.status === "completed").length;
   const total = task.checklist.length;
-  const isOwner = task.claimed_by === "owner";
   const parts = [
-    isOwner ? t("You") : task.claimed_by,
+    nameOf(task.claimed_by),
     total > 0 && t("{done} of {total}", { done, total }),
     task.claim_lapsed && t("gone quiet"),
   ];

@@ -1,5 +1,6 @@
 // The pages of the To-do: a list, Today, a search and the archive.
 
+import { TodaysEvents } from "../agenda/agenda.js";
 import { format, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
@@ -129,6 +130,7 @@ export function Today() {
     ${own && html`<${Capture} list=${own} due=${today()} />`}
     <div class="scrolls page">
       <${Problem} query=${query} />
+      <${TodaysEvents} />
       <${Rows} sections=${sections} heading=${todayHeading} />
       ${isEmpty && html`<${isNew ? Welcome : Clear} />`}${more}
     </div>`;

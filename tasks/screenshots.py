@@ -7,15 +7,9 @@ from playwright.sync_api import Page
 
 from benchmarks.harness import scratch_machine
 from tests.support import showcase
-from tests.support.browser import chromium, install_chromium, open_page, sign_in
+from tests.support.browser import LOOKS, chromium, install_chromium, open_page, sign_in
 from tests.support.machine import ROOT
 from tests.support.server import Server
-
-LOOKS = {
-    "light": {"color_scheme": "light"},
-    "dark": {"color_scheme": "dark"},
-    "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True},
-}
 
 
 def photograph(page: Page, path: Path) -> None:

@@ -9,6 +9,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.postgres import apt_install
 
+LOOKS = {
+    "light": {"color_scheme": "light"},
+    "dark": {"color_scheme": "dark"},
+    "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True},
+}
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -58,7 +58,7 @@ def fill(machine):
             {"text": "Roll out to 10% of visitors", "after": ["#10"], "due": "+6d"},
         ],
     )
-    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="blue")
+    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="teal")
     bugs = [{"text": "Search ignores accents", "due": "yesterday"}, "Coupon field loses focus"]
     codex.add([*bugs, "Prices round twice in CSV"], list="Bugs", create_list=True, color="red")
     codex.add(["Upgrade the image resizer", "Drop the old sitemap route"])

@@ -5,7 +5,7 @@ import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
 import { readAddress, redirect } from "./core/route.js";
 import { onChange, preferences, state } from "./core/state.js";
-import { html } from "./parts/basics.js";
+import { html, Problem } from "./parts/basics.js";
 import { Dialogs } from "./parts/dialog.js";
 import { Notices } from "./parts/notices.js";
 import { Sidebar } from "./parts/sidebar.js";
@@ -33,11 +33,13 @@ function leaveHome(overview) {
 }
 
 function Board() {
-  state.locale = useQuery("locale").data;
+  const locale = useQuery("locale");
+  state.locale = locale.data;
   const { data: overview, error } = useQuery("overview", { language: language() }, { subject: "" });
   state.lists = overview?.lists ?? [];
   useLayoutEffect(() => leaveHome(overview), [overview, state.route]);
-  if (!state.locale || !(overview || error)) return html`<${Notices} />`;
+  if (!state.locale || !(overview || error))
+    return html`<${Problem} query=${locale} /><${Notices} />`;
   const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : Today;
   return html`<${Sidebar} todayCount=${overview?.today_count} />
     <main><${View} key=${state.route[1]} /><${SelectionBar} /></main>
@@ -66,5 +68,5 @@ addEventListener("hashchange", arrive);
 addEventListener("keydown", runKey);
 // Days end and claims lapse without any write.
 setInterval(() => document.hidden || refresh(), 60_000);
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
+
 render(html`<${Page} />`, document.body);

@@ -66,34 +66,32 @@ function nextLayout() {
 
 const when = () => state.route[0] === "agenda";
 
-define(
-  () => t("Agenda"),
-  [
-    { label: () => t("New event"), icon: "plus", keys: ["N"], when, run: create },
-    {
-      label: () => t("Earlier"),
-      icon: "chevron-left",
-      keys: ["ArrowLeft"],
-      when,
-      run: () => turn(-1),
-    },
-    {
-      label: () => t("Later"),
-      icon: "chevron-right",
-      keys: ["ArrowRight"],
-      when,
-      run: () => turn(1),
-    },
-    { label: () => t("Back to today"), icon: "calendar", keys: ["T"], when, run: showToday },
-    {
-      label: () => t("Month, week or upcoming"),
-      icon: "columns-3",
-      keys: ["V"],
-      when,
-      run: nextLayout,
-    },
-  ],
-);
+define("add", [{ label: () => t("New event"), icon: "plus", keys: ["N"], when, run: create }]);
+
+define("agenda", [
+  {
+    label: () => t("Earlier"),
+    icon: "chevron-left",
+    keys: ["ArrowLeft"],
+    when,
+    run: () => turn(-1),
+  },
+  {
+    label: () => t("Later"),
+    icon: "chevron-right",
+    keys: ["ArrowRight"],
+    when,
+    run: () => turn(1),
+  },
+  { label: () => t("Back to today"), icon: "calendar", keys: ["T"], when, run: showToday },
+  {
+    label: () => t("Month, week or upcoming"),
+    icon: "columns-3",
+    keys: ["V"],
+    when,
+    run: nextLayout,
+  },
+]);
 
 export function Agenda() {
   const { View, range } = LAYOUTS[layout()];

@@ -11,11 +11,11 @@ import {
 } from "../core/dates.js";
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
-import { set } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { classes, html, Icon } from "../parts/basics.js";
 import { pick } from "../parts/picker.js";
 import { edit } from "../todo/actions.js";
+import { openTask } from "../todo/selection.js";
 import { editEvent } from "./editor.js";
 
 export const SLOT = 30;
@@ -82,7 +82,7 @@ function onPointerDown(event, entry) {
 export function Entry({ entry, time = !entry.all_day && clock(entry.start), children, ...rest }) {
   const isTask = entry.kind === "task";
   return html`<button class=${classes("entry", { task: isTask, whole: entry.all_day })}
-    title=${entry.title} onClick=${() => (isTask ? set({ opened: entry.id }) : editEvent(entry))}
+    title=${entry.title} onClick=${() => (isTask ? openTask(entry.id) : editEvent(entry))}
     onPointerDown=${(event) => onPointerDown(event, entry)} ...${rest}>
     ${time && html`<span class="time">${time}</span>`}
     <span class="label">${entry.title}</span>

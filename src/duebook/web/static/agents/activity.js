@@ -3,9 +3,9 @@
 import { inWords } from "../core/dates.js";
 import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { set } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { classes, html, Icon, Problem, usePaging } from "../parts/basics.js";
+import { openTask } from "../todo/selection.js";
 
 const CHANGES_SHOWN = 3;
 
@@ -47,7 +47,7 @@ function Change({ change: { kind, id, action, title, old, new: now }, ofTask }) 
   const changed = Object.keys((old && now) ?? {}).map((name) => fields()[name]);
   const opens = id?.startsWith("t") && now;
   const subject = opens
-    ? html`<button onClick=${() => set({ opened: id })}>${title}</button>`
+    ? html`<button onClick=${() => openTask(id)}>${title}</button>`
     : html`<span>${title}</span>`;
   return html`<p class="change">
     <span>${kind === "note" && !old ? t("noted") : (actions()[action] ?? action)}</span>

@@ -3,8 +3,8 @@
 import { inWords } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { set } from "../core/state.js";
 import { Empty, Header, html, Icon, Problem, Progress } from "../parts/basics.js";
+import { openTask } from "../todo/selection.js";
 import { Activity } from "./activity.js";
 
 export function Checklist({ items }) {
@@ -27,7 +27,7 @@ function Conversation({ author, project, task, task_text, departed, changed_at, 
       <${Progress} done=${done} total=${todos.length} />
     </header>
     <p class="byline">${[project, inWords(changed_at)].filter(Boolean).join(" · ")}</p>
-    ${task && html`<button class="link" onClick=${() => set({ opened: task })}>${task_text}</button>`}
+    ${task && html`<button class="link" onClick=${() => openTask(task)}>${task_text}</button>`}
     <${Checklist} items=${todos} />
   </article>`;
 }

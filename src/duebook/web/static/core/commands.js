@@ -1,13 +1,28 @@
 // Every action has one entry here, from which come its key, the palette and the help.
 
+import { t } from "./language.js";
 import { state } from "./state.js";
 
+/** In the order of the palette and the help. */
+export const groups = () => ({
+  add: t("Add"),
+  tasks: t("Tasks"),
+  list: t("List"),
+  agenda: t("Agenda"),
+  go: t("Go to"),
+  anywhere: t("Anywhere"),
+  selection: t("Selection"),
+  settings: t("Settings"),
+});
+
 /** `{group, label, keys, icon, when, run, hidden}`. Labels are functions, to follow the language. */
-export const commands = [];
+const commands = [];
 
 export function define(group, entries) {
   commands.push(...entries.map((entry) => ({ group, keys: [], when: () => true, ...entry })));
 }
+
+export const commandsOf = (group) => commands.filter((command) => command.group === group);
 
 export const isTyping = (element = document.activeElement) =>
   element.matches("input:not([type=checkbox]), textarea, select");

@@ -12,7 +12,7 @@ let writesEnded = 0;
  * The live `{data, error}` of a read command.
  *
  * While `subject` stays the same, the old data is kept until the new arrives. `receive(reply,
- * old)` gives the data to show for a reply.
+ * old, args)` gives the data to show for a reply.
  */
 export function useQuery(name, args = {}, options = {}) {
   const asked = JSON.stringify(args);
@@ -34,10 +34,11 @@ async function load(query) {
     query.stale = false;
     const ended = writesEnded;
     try {
-      const reply = await call(query.name, query.args);
+      const { args } = query;
+      const reply = await call(query.name, args);
       // A reply from before a write would take back what the person has just done.
       if (!query.data || writesBegun === ended) {
-        query.data = query.confirmed = query.receive(reply, query.data);
+        query.data = query.confirmed = query.receive(reply, query.data, args);
       }
       query.error = null;
     } catch (error) {

@@ -45,20 +45,31 @@ export function forgetToken() {
   localStorage.removeItem(TOKEN);
 }
 
-/** Call `on[event](data)` for each event of the server, and `on.lost(refusal)` between streams. */
+/**
+ * Call `on[event](data)` for each event of the server, and `on.lost(refusal)` when a stream breaks.
+ * A hidden tab lets go of its stream, since a browser allows a server only six connections.
+ */
 export async function listen(on) {
   while (hasToken()) {
-    await readStream(on).catch((error) => on.lost(asRefusal(error)));
-    await new Promise((resolve) => setTimeout(resolve, RETRY_AFTER));
+    const stop = new AbortController();
+    document.addEventListener("visibilitychange", () => stop.abort(), { signal: stop.signal });
+    const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
+    if (!document.hidden) {
+      await readStream(on, stop.signal).catch(
+        (it) => stop.signal.aborted || on.lost(asRefusal(it)),
+      );
+      setTimeout(() => stop.abort(), RETRY_AFTER);
+    }
+    await stopped;
   }
 }
 
-async function readStream(on) {
+async function readStream(on, signal) {
   // After sleep a dead connection can look open for ever.
   const silence = new AbortController();
   let timer;
   let unread = "";
-  const reply = await request("live", { signal: silence.signal });
+  const reply = await request("live", { signal: AbortSignal.any([signal, silence.signal]) });
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   for (;;) {
     timer = setTimeout(() => silence.abort(), SILENCE_LIMIT);

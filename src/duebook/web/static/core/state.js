@@ -4,11 +4,14 @@ const PREFERENCES = "duebook.preferences";
 
 export const state = {
   signedIn: false,
+  signInProblem: null,
   away: false,
   route: [],
   /** The book's own time and language. */
   locale: null,
   lists: [],
+  /** Where the To-do key leads. */
+  lastList: null,
   sidebarOpen: false,
   dialogs: [],
   toast: null,
@@ -25,6 +28,8 @@ export const preferences = {
   language: null,
   /** The names of the folded steps, by list. */
   folded: {},
+  /** The layout of the agenda. */
+  agenda: null,
   ...JSON.parse(localStorage.getItem(PREFERENCES)),
 };
 

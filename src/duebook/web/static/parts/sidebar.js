@@ -3,7 +3,7 @@ import { address } from "../core/route.js";
 import { set, state } from "../core/state.js";
 import { createList } from "../todo/lists.js";
 import { classes, Dot, html, Icon, IconButton, Keys } from "./basics.js";
-import { openPalette, openSettings, showHelp } from "./palette.js";
+import { openMenu, openPalette, showHelp } from "./palette.js";
 
 function Link({ route, mark, label, count, ...rest }) {
   const current = route[1] ? state.route[1] === route[1] : state.route[0] === route[0];
@@ -57,7 +57,7 @@ export function Sidebar({ todayCount }) {
       <footer>
         <${View} name="archive" icon="archive" label=${t("Archive")} />
         <${IconButton} icon="keyboard" label=${t("Keyboard shortcuts")} onClick=${showHelp} />
-        <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${openSettings} />
+        <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${() => openMenu("settings")} />
       </footer>
     </nav>
     ${state.sidebarOpen && html`<div class="scrim" onClick=${() => set({ sidebarOpen: false })} />`}`;

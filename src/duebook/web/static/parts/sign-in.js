@@ -6,16 +6,15 @@ import * as server from "../core/server.js";
 import { set, state } from "../core/state.js";
 import { html } from "./basics.js";
 
-function leave(signInProblem) {
+/** Starting afresh leaves nothing of the book in the page. */
+function leave() {
   server.forgetToken();
-  set({ signedIn: false, signInProblem });
+  location.reload();
 }
 
 export function signOut() {
-  server.call("sign-out").finally(() => {
-    sessionStorage.clear();
-    leave(null);
-  });
+  sessionStorage.clear();
+  server.call("sign-out").then(leave, leave);
 }
 
 export function connect() {
@@ -27,10 +26,8 @@ export function connect() {
       refresh();
     },
     reminders: (reminders) => set({ reminders }),
-    lost(refusal) {
-      if (refusal.code === server.SIGNED_OUT) leave(refusal.message);
-      else set({ away: true });
-    },
+    lost: ({ code }) =>
+      code === server.SIGNED_OUT || !server.hasToken() ? leave() : set({ away: true }),
   });
 }
 

@@ -23,13 +23,22 @@ function stopLingering() {
   refresh();
 }
 
+const countDone = (tasks) => tasks.filter((task) => task.done).length;
+
 /** A guess that passes each of `tasks`, wherever it is shown, through `change`. Null removes it. */
 function guessing(tasks, change) {
   const ids = new Set(idsOf(tasks));
   const changed = (task) => (ids.has(task.id) ? change(task) : task);
   return (data) => {
     if (data.task) return { ...data, task: changed(data.task) ?? data.task };
-    const within = (section) => ({ ...section, tasks: section.tasks.map(changed).filter(Boolean) });
+    const within = (section) => {
+      const now = section.tasks.map(changed).filter(Boolean);
+      return {
+        ...section,
+        tasks: now,
+        done: section.done + countDone(now) - countDone(section.tasks),
+      };
+    };
     return data.sections && { ...data, sections: data.sections.map(within) };
   };
 }

@@ -5,7 +5,7 @@ import { inFull } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
-import { state } from "../core/state.js";
+import { set, state } from "../core/state.js";
 import { complain, write } from "../core/writes.js";
 import { html, Icon, IconButton, Keys } from "../parts/basics.js";
 import { draftOf, setDraft, TextBox } from "../parts/field.js";
@@ -19,18 +19,15 @@ export function focusCapture() {
   queueMicrotask(() => box()?.focus()); // after the redraw
 }
 
-define(
-  () => t("Add"),
-  [
-    {
-      label: () => t("New task"),
-      icon: "plus",
-      keys: ["N"],
-      when: () => state.route[0] !== "agenda",
-      run: focusCapture,
-    },
-  ],
-);
+define("add", [
+  {
+    label: () => t("New task"),
+    icon: "plus",
+    keys: ["N"],
+    when: () => state.route[0] !== "agenda",
+    run: focusCapture,
+  },
+]);
 
 let adding = Promise.resolve();
 
@@ -70,8 +67,9 @@ export function Capture({ list, step, due, onLeaveStep }) {
     const placed = tasks.map((task) => ({ ...task, due: task.due ?? due, group: step?.name }));
     const args = { tasks: placed, list: list.key, before: step?.followed_by };
     const said = t("Added to {place}", { place: list.name });
-    const { refusal } = await write([["add", args]], { said, quiet: true });
+    const { refusal, results } = await write([["add", args]], { said, quiet: true });
     if (refusal) throw refusal;
+    if (!state.opened) set({ cursor: results[0].ids.at(-1) });
   }
 
   function onEnter() {

@@ -1,6 +1,6 @@
 // The keys and menu entries for tasks.
 
-import { commands, define } from "../core/commands.js";
+import { commandsOf, define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { set, state } from "../core/state.js";
 import { html, IconButton } from "../parts/basics.js";
@@ -11,6 +11,8 @@ import {
   focusRow,
   idsOf,
   moveCursor,
+  openTask,
+  rowOf,
   selectUpTo,
   shown,
   targets,
@@ -18,8 +20,7 @@ import {
   toggleSelected,
 } from "./selection.js";
 
-const taskCommands = () => t("Tasks");
-export const openTaskMenu = () => openMenu(taskCommands);
+export const openTaskMenu = () => openMenu("tasks");
 
 const onTasks = (label, icon, keys, act, applies = (task) => !task.archived) => ({
   label,
@@ -32,11 +33,16 @@ const onTasks = (label, icon, keys, act, applies = (task) => !task.archived) => 
 const always = () => true;
 const isArchived = (task) => task.archived;
 const inOrder = () => shown.list;
-const nudging = (direction) => (tasks) => actions.nudge(tasks, direction);
+const select = () => toggleSelected(state.cursor);
+const nudging = (direction) => (tasks) => {
+  actions.nudge(tasks, direction);
+  queueMicrotask(() => focusRow(state.cursor)); // after the redraw
+};
 const editInPlace = ([task]) => set({ editing: task.id });
+const hasRow = (task) => rowOf(task.id);
 
 function openPanel([task]) {
-  set({ opened: task.id });
+  openTask(task.id);
   requestAnimationFrame(() => document.querySelector(".panel")?.focus());
 }
 
@@ -51,10 +57,10 @@ function stepBack() {
     set({ selected: [], sidebarOpen: false, ...(state.selected.length ? {} : { cursor: null }) });
 }
 
-define(taskCommands, [
+define("tasks", [
   onTasks(() => t("Complete or reopen"), "check", ["Space"], actions.complete),
   onTasks(() => t("Open the details"), "panel-right", ["Enter"], openPanel, always),
-  onTasks(() => t("Edit the title"), "text-align-start", ["E"], editInPlace),
+  onTasks(() => t("Edit the title"), "text-align-start", ["E"], editInPlace, hasRow),
   onTasks(() => t("Due date"), "calendar", ["D"], choices.chooseDue),
   onTasks(() => t("Reminder"), "bell", ["R"], choices.chooseReminder),
   onTasks(() => t("Pin or unpin"), "pin", ["P"], actions.togglePin),
@@ -63,6 +69,7 @@ define(taskCommands, [
   onTasks(() => t("Colour"), "palette", [], choices.chooseColor),
   onTasks(() => t("Wait for a task"), "hourglass", ["W"], choices.chooseDependency),
   onTasks(() => t("Claim or release"), "user", ["C"], actions.toggleClaim),
+  onTasks(() => t("Select or deselect"), "list", ["X"], select, always),
   onTasks(() => t("Move to a list"), "arrow-right-left", ["M"], choices.chooseList),
   onTasks(() => t("Move to a step"), "layers", ["S"], choices.chooseStep),
   onTasks(() => t("Move up"), "chevron-up", ["Alt+ArrowUp"], nudging(-1), inOrder),
@@ -75,30 +82,25 @@ define(taskCommands, [
 const hasRows = () => tasksOf(shown.sections).length > 0;
 const onRows = (label, keys, run, when = hasRows) => ({ label, keys, run, when, hidden: true });
 const selectAll = () => set({ selected: idsOf(tasksOf(shown.sections)) });
-const selectCursor = () => state.cursor && toggleSelected(state.cursor);
+
 const extending = (step) => () => moveCursor(step, selectUpTo);
 const moving = (step) => () => moveCursor(step);
 
-define(
-  () => t("Selection"),
-  [
-    onRows(() => t("Next task"), ["ArrowDown", "J"], moving(1)),
-    onRows(() => t("Previous task"), ["ArrowUp", "K"], moving(-1)),
-    onRows(() => t("Select downwards"), ["Shift+ArrowDown"], extending(1)),
-    onRows(() => t("Select upwards"), ["Shift+ArrowUp"], extending(-1)),
-    onRows(() => t("Select or deselect"), ["X"], selectCursor),
-    onRows(() => t("Select all"), ["Ctrl+A"], selectAll),
-    onRows(() => t("Close or deselect"), ["Escape"], stepBack, always),
-  ],
-);
+define("selection", [
+  onRows(() => t("Next task"), ["ArrowDown", "J"], moving(1)),
+  onRows(() => t("Previous task"), ["ArrowUp", "K"], moving(-1)),
+  onRows(() => t("Select downwards"), ["Shift+ArrowDown"], extending(1)),
+  onRows(() => t("Select upwards"), ["Shift+ArrowUp"], extending(-1)),
+
+  onRows(() => t("Select all"), ["Ctrl+A"], selectAll),
+  onRows(() => t("Close or deselect"), ["Escape"], stepBack, always),
+]);
 
 const IN_BAR = ["check", "calendar", "arrow-right-left", "archive", "archive-arrow-up"];
 
 export function SelectionBar() {
   if (!state.selected.length) return null;
-  const offered = commands.filter(
-    ({ group, icon, when }) => group === taskCommands && IN_BAR.includes(icon) && when(),
-  );
+  const offered = commandsOf("tasks").filter(({ icon, when }) => IN_BAR.includes(icon) && when());
   return html`<div class="selection-bar" role="toolbar" aria-label=${t("Selection")}>
     <span>${t("{n} selected", { n: targets().length })}</span>
     ${offered.map(

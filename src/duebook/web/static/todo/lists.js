@@ -67,9 +67,7 @@ async function remove() {
   }
 }
 
-export const listCommands = () => t("List");
-
-define(listCommands, [
+define("list", [
   {
     label: () => t("Rename the list"),
     icon: "text-align-start",

@@ -5,7 +5,7 @@ import { Checklist } from "../agents/agents.js";
 import { inWords } from "../core/dates.js";
 import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { listOf, set } from "../core/state.js";
+import { listOf } from "../core/state.js";
 import { classes, Dot, html, Icon, IconButton, Markdown, Problem } from "../parts/basics.js";
 import { draftOf, Field, setDraft, TextBox } from "../parts/field.js";
 import { reminderInWords } from "../parts/notices.js";
@@ -14,7 +14,10 @@ import { archive, erase, restore, saving, toggleClaim, togglePin, update } from 
 import * as choices from "./choices.js";
 import { closePanel, openTaskMenu } from "./commands.js";
 import { Due, Holder, Tick } from "./row.js";
-import { placeOf, shown } from "./selection.js";
+import { openTask, placeOf, shown } from "./selection.js";
+
+/** After Enter or Escape in a field, the keys act on the task again. */
+const leaveField = () => document.activeElement.closest(".field")?.closest(".panel")?.focus();
 
 const Fact = ({ icon, label, children }) =>
   html`<div><dt><${Icon} name=${icon} />${label}</dt><dd>${children}</dd></div>`;
@@ -48,7 +51,7 @@ function Facts({ task, after }) {
         (
           other,
         ) => html`<span class=${classes("dependency", { done: other.done || other.archived })}>
-          <button class="value" onClick=${() => set({ opened: other.id })}>${other.text}</button>
+          <button class="value" onClick=${() => openTask(other.id)}>${other.text}</button>
           ${removal("after", other.id, other.text)}
         </span>`,
       )}
@@ -60,10 +63,14 @@ function Facts({ task, after }) {
 function Description({ task, elements }) {
   const [editing, setEditing] = useState(false);
   const name = `description.${task.id}`;
+  function onEnd() {
+    setEditing(false);
+    leaveField();
+  }
   if (editing || draftOf(name)) {
     return html`<div class="description">
       <${Field} prose name=${name} label=${t("Description")} value=${task.description}
-        focused=${editing} save=${saving(task, "description")} onEnd=${() => setEditing(false)} />
+        focused=${editing} save=${saving(task, "description")} onEnd=${onEnd} />
     </div>`;
   }
   const onClick = ({ target }) =>
@@ -128,7 +135,7 @@ function Details({ task, description, notes, after }) {
     <div class="headline">
       <${Tick} task=${task} />
       <${Field} name="title.${task.id}" label=${t("Title")} value=${task.text}
-        save=${saving(task, "text")} onEnd=${() => document.activeElement.closest(".headline") && document.querySelector(".panel").focus()} />
+        save=${saving(task, "text")} onEnd=${leaveField} />
     </div>
     <${Description} task=${task} elements=${description} />
     <${Facts} task=${task} after=${after} />
@@ -143,7 +150,7 @@ function Details({ task, description, notes, after }) {
 
 export function Panel({ id }) {
   const query = useQuery("details", { task: id });
-  const details = query.error ? null : query.data;
+  const details = query.error?.code === "TASK_NOT_FOUND" ? null : query.data;
   useLayoutEffect(() => {
     shown.opened = details?.task;
     return () => {

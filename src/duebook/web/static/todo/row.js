@@ -10,7 +10,15 @@ import { Component } from "../vendor/preact.js";
 import * as actions from "./actions.js";
 import { priorities } from "./choices.js";
 import { openTaskMenu } from "./commands.js";
-import { pointAt, rowOf, selectUpTo, shown, targets, toggleSelected } from "./selection.js";
+import {
+  openTask,
+  pointAt,
+  rowOf,
+  selectUpTo,
+  shown,
+  targets,
+  toggleSelected,
+} from "./selection.js";
 
 export const isWaiting = (task) =>
   !task.done && (task.waiting_on.length > 0 || task.waiting_on_step !== null);
@@ -59,11 +67,19 @@ function Standing({ task, saysReady }) {
 function onClick(event, task) {
   if (event.target.closest("input, button, .field")) return;
   if (event.shiftKey) selectUpTo(task.id);
-  else if (event.ctrlKey || event.metaKey) {
+  else if (
+    event.ctrlKey ||
+    event.metaKey ||
+    (state.selected.length && event.pointerType === "touch")
+  ) {
     if (!state.selected.length && state.cursor) toggleSelected(state.cursor);
     toggleSelected(task.id);
   } else if (state.opened === task.id && event.target.matches(".title")) set({ editing: task.id });
-  else pointAt(task.id, { opened: task.id });
+  else openTask(task.id);
+}
+
+function onFocus({ target }, task) {
+  if (target.matches(":focus-visible") && state.cursor !== task.id) pointAt(task.id);
 }
 
 function onMenu(event, task) {
@@ -113,12 +129,12 @@ class Row extends Component {
     return next.editing || Object.keys(next).some((name) => next[name] !== this.props[name]);
   }
 
-  render({ task, step, list, saysReady, current, selected, editing, tabbable }) {
+  render({ task, step, list, day, saysReady, current, selected, editing, tabbable }) {
     return html`<div role="listitem" class=${classes("row", { done: task.done, selected })}
       data-task=${task.id} data-step=${step} tabindex=${tabbable ? 0 : -1} aria-current=${current}
       onClick=${(event) => onClick(event, task)} onContextMenu=${(event) => onMenu(event, task)}
       onPointerDown=${(event) => onPointerDown(event, task)}
-      onFocus=${(event) => event.target.matches(":focus-visible") && set({ cursor: task.id })}>
+      onFocus=${(event) => onFocus(event, task)}>
       <${Tick} task=${task} />
       <div class="words">
         <${Title} task=${task} editing=${editing} />
@@ -135,7 +151,7 @@ class Row extends Component {
       <div class="facts">
         ${task.tags.map((tag) => html`<span class="chip">${tag}</span>`)}
         <${Standing} task=${task} saysReady=${saysReady} />
-        ${task.due && html`<${Due} task=${task} />`}
+        ${task.due && task.due !== day && html`<${Due} task=${task} />`}
         ${list && html`<span class="place"><${Dot} color=${list.color} />${list.name}</span>`}
       </div>
       ${
@@ -148,7 +164,7 @@ class Row extends Component {
   }
 }
 
-/** `step` is the place of its step on screen, where rows can be dropped beside it. */
+/** `step` is the place of its step on screen, for dropping beside it. `day` goes without saying. */
 export const row = (task, props) =>
   html`<${Row} key=${task.id} task=${task} ...${props} words=${language() + today()}
     current=${state.cursor === task.id} selected=${state.selected.includes(task.id)}

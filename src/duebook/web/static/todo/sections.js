@@ -18,23 +18,29 @@ function disturbs(old, page) {
   return !after.includes(state.editing) || shared(before, after) !== shared(after, before);
 }
 
-function receive(reply, old) {
+function receive(reply, old, { limit }) {
   const page = reply.sections
     ? reply
     : { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
-  return old && (isLingering() || (state.editing && disturbs(old, page))) ? old : page;
+  return old && (isLingering() || (state.editing && disturbs(old, page)))
+    ? old
+    : { ...page, limit };
 }
 
 /** Keep the focus on the cursor's row, and pass the cursor on when that row goes. */
 function useCursor(ids) {
   const last = useRef([]);
   useLayoutEffect(() => {
+    const isShown = Set.prototype.has.bind(new Set(ids));
     const place = last.current.indexOf(state.cursor);
-    if (place >= 0 && !ids.includes(state.cursor)) {
-      const next = last.current.slice(place).find((id) => ids.includes(id)) ?? ids.at(-1) ?? null;
-      set({ cursor: next, selected: state.selected.filter((id) => ids.includes(id)) });
-    } else if (document.activeElement === document.body && !state.dialogs.length) {
-      rowOf(state.cursor)?.focus({ preventScroll: true });
+    if (!state.selected.every(isShown)) set({ selected: state.selected.filter(isShown) });
+    if (isShown(state.cursor)) {
+      if (place < 0) rowOf(state.cursor).scrollIntoView({ block: "nearest" });
+      if (document.activeElement === document.body)
+        rowOf(state.cursor).focus({ preventScroll: true });
+    } else if (place >= 0) {
+      if (state.opened) return; // commands still mean the task in the panel
+      set({ cursor: last.current.slice(place).find(isShown) ?? ids.at(-1) ?? null });
     }
     last.current = ids;
   });
@@ -47,13 +53,14 @@ export function useSections(name, args, list = null) {
   const sections = query.data?.sections ?? [];
   const tasks = tasksOf(sections);
   Object.assign(shown, { sections, list });
-  useLayoutEffect(() => {
-    Object.assign(shown, { sections, list });
-    return () => Object.assign(shown, { sections: [], list: null });
-  });
+  // The view that follows is drawn first, and may already have taken over.
+  useLayoutEffect(
+    () => () => shown.sections === sections && Object.assign(shown, { sections: [], list: null }),
+    [sections],
+  );
   useEffect(() => (state.editing ? refresh : undefined), [state.editing]);
   useCursor(idsOf(tasks));
-  const isFull = query.data?.more && tasks.length + sections.length >= limit;
+  const isFull = query.data?.more && query.data.limit === limit;
   return { query, sections, isEmpty: query.data && !tasks.length, more: isFull && more };
 }
 
@@ -65,15 +72,17 @@ function rowsOf(sections, props) {
 }
 
 /** One flat list, so that a row keeps its element when it changes section. */
-export function Rows({ sections, heading = () => null }) {
+export function Rows({ sections, day, heading = () => null }) {
   // Where nothing waits, "ready" would be noise.
   const saysReady = shown.list !== null && tasksOf(sections).some(isWaiting);
   const rows = rowsOf(sections, (task, step) =>
-    shown.list ? { step, saysReady } : { list: listOf(task.list_key) },
+    shown.list ? { step, saysReady } : { list: listOf(task.list_key), day },
   );
+  const seen = new Map();
+  const keyOf = (name) => `${seen.set(name, (seen.get(name) ?? 0) + 1).get(name)} ${name}`;
   const headed = (section, place) => {
     const content = heading(section, place);
-    const head = html`<div role="listitem" class="heading" key="${place} ${section.name}"
+    const head = html`<div role="listitem" class="heading" key=${keyOf(section.name)}
       data-step=${shown.list ? place : null}>${content}</div>`;
     return [...(content ? [head] : []), ...rows(section, place)];
   };

@@ -22,6 +22,8 @@ export function pointAt(id, changes = {}) {
   set({ cursor: id, selected: [], opened: state.opened && id, ...changes });
 }
 
+export const openTask = (id) => pointAt(id, { opened: id });
+
 export function focusRow(id) {
   rowOf(id)?.focus({ preventScroll: true });
   rowOf(id)?.scrollIntoView({ block: "nearest" });
@@ -37,17 +39,17 @@ export function selectUpTo(id) {
 
 export const toggleSelected = (id) => pointAt(id, { selected: toggled(state.selected, id) });
 
-export function moveCursor(step, go = pointAt) {
+export function moveCursor(step, arrive = pointAt) {
   const ids = idsOf(tasksOf(shown.sections));
   const id = ids[ids.includes(state.cursor) ? ids.indexOf(state.cursor) + step : 0];
   if (!id) return;
-  go(id);
+  arrive(id);
   focusRow(id);
 }
 
 export function reveal(task) {
   go("list", task.list_key);
-  set({ cursor: task.id, opened: task.id });
+  openTask(task.id);
 }
 
 export const placeOf = (list) => [list?.project, list?.name].filter(Boolean).join(" › ");

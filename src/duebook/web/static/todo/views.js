@@ -21,7 +21,7 @@ import { openMenu } from "../parts/palette.js";
 import { useState } from "../vendor/hooks.js";
 import { Capture, focusCapture } from "./capture.js";
 import { chooseDue } from "./choices.js";
-import { listCommands } from "./lists.js";
+
 import { Columns, Rows, useSections } from "./sections.js";
 import { moveCursor } from "./selection.js";
 
@@ -37,7 +37,7 @@ export function List() {
         ${total > 0 && html`<${Progress} done=${list.done} total=${total} />`}`}>
       <${Switch} options=${{ rows: t("Rows"), columns: t("Columns") }} value=${layout}
         onChange=${(chosen) => go("list", key, ...(chosen === "rows" ? [] : [chosen]))} />
-      <${IconButton} icon="ellipsis" label=${t("List menu")} onClick=${() => openMenu(listCommands)} />
+      <${IconButton} icon="ellipsis" label=${t("List menu")} onClick=${() => openMenu("list")} />
     <//>
     <${layout === "rows" ? Steps : Flow} list=${list} />`;
 }
@@ -131,7 +131,7 @@ export function Today() {
     <div class="scrolls page">
       <${Problem} query=${query} />
       <${TodaysEvents} />
-      <${Rows} sections=${sections} heading=${todayHeading} />
+      <${Rows} sections=${sections} heading=${todayHeading} day=${today()} />
       ${isEmpty && html`<${isNew ? Welcome : Clear} />`}${more}
     </div>`;
 }

@@ -1,0 +1,69 @@
+"""Both themes, a phone, and three languages."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import showcase
+from tests.support.browser import LOOKS, open_page, sign_in
+from tests.support.machine import ROOT
+from tests.support.server import Server
+
+STATIC = ROOT / "src" / "duebook" / "web" / "static"
+AUDIT = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter((fault) => ["serious", "critical"].includes(fault.impact))
+    .flatMap((fault) => fault.nodes.map((node) => `${node.html}: ${node.failureSummary}`))"""
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_no_view_has_a_serious_fault_or_a_console_error(browser, laptop, look):
+    plan = showcase.fill(laptop)
+    server = Server(laptop)
+    page = open_page(browser, laptop, **LOOKS[look])
+    page.add_init_script(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
+    page.goto(server.url)
+    page.get_by_label("Token").wait_for()
+    faults = {"signed out": page.evaluate(AUDIT)}
+    sign_in(page, server)
+    for view in showcase.tour(page, plan):
+        faults[view] = page.evaluate(AUDIT)
+        assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"], view
+    assert {view: found for view, found in faults.items() if found} == {}
+    assert page.errors == []
+
+
+def test_a_phone_reaches_its_lists_through_the_menu(browser, laptop):
+    laptop.open(real_time=True).add(["Milk", "Bread"], list="Personal")
+    page = open_page(browser, laptop, **LOOKS["phone"])
+    sign_in(page, Server(laptop), "agents")
+    page.get_by_role("button", name="Menu").tap()
+    page.get_by_role("link", name="Personal").tap()
+    page.get_by_role("checkbox", name="Milk").tap()
+    expect(page.locator(".row .title")).to_have_text(["Bread"])
+
+
+def test_the_language_follows_the_browser_until_one_is_chosen(browser, laptop):
+    page = open_page(browser, laptop, locale="fr-FR")
+    sign_in(page, Server(laptop))
+    expect(page.get_by_role("heading", level=1)).to_have_text("Aujourd’hui")
+    for option in ("Thème sombre", "中文"):
+        page.get_by_role("button", name="Réglages").click()
+        page.get_by_role("option", name=option).click()
+    page.reload()
+    expect(page.get_by_role("link", name="进行中")).to_be_visible()
+    expect(page.locator("html")).to_have_attribute("lang", "zh")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+@pytest.mark.parametrize("language", ["fr", "zh"])
+def test_each_text_of_the_page_has_a_translation_with_the_same_values(language):
+    code = "".join(
+        path.read_text("utf-8") for path in STATIC.rglob("*.js") if "vendor" not in path.parts
+    )
+    table = (STATIC / "languages" / f"{language}.js").read_text("utf-8")
+    pairs = re.findall(r'^  (?:"(.+?)"|(\w+)):\s+"(.+)",$', table, re.MULTILINE)
+    translations = {quoted or bare: text for quoted, bare, text in pairs}
+    assert set(translations) == set(re.findall(r'\bt\(\s*"(.+?)"', code))
+    for english, text in translations.items():
+        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", text)), english

@@ -1,0 +1,69 @@
+import re
+import subprocess
+import sys
+
+from playwright.sync_api import expect
+
+from tests.support.machine import ROOT
+
+MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
+
+
+def test_stored_text_stays_text_and_loads_nothing(board):
+    picture = f"{board.server.url}/picture.png"
+    links = f"![chart]({picture}) [run](javascript:alert(1)) [page](/api/live)"
+    task = {"text": MARKUP, "group": MARKUP, "tags": [MARKUP], "description": f"{MARKUP} {links}"}
+    asked = []
+    board.page.on("request", lambda request: asked.append(request.url))
+    board.open_plan([task])
+    board.agent.update([{"op": "note", "task": "t1", "text": MARKUP}])
+    board.page.locator(".row .title").click()
+    expect(board.panel.locator(".markdown")).to_contain_text([MARKUP, MARKUP])
+    board.shows(MARKUP, MARKUP)
+    expect(board.page.locator("img, b")).to_have_count(0)
+    expect(board.panel.get_by_role("link")).to_have_attribute("href", picture)
+    assert all(re.match(f"{board.server.url}/(api/|static/|$)", url) for url in asked)
+    assert board.page.errors == []
+
+
+def test_the_link_signs_in_once_and_a_token_can_be_pasted(board):
+    link = board.server.link
+    board.open_plan(["Private"])
+    assert "code" not in board.page.url
+    board.page.get_by_role("button", name="Settings").click()
+    board.page.get_by_role("option", name="Sign out").click()
+    expect(board.page.get_by_text("duebook open")).to_be_visible()
+    board.page.goto(link)
+    expect(board.page.get_by_role("alert")).to_be_visible()
+    expect(board.page.get_by_text("Private")).to_have_count(0)
+    board.page.get_by_label("Token").fill(board.server.token)
+    board.press("Enter")
+    board.shows("Private")
+
+
+def test_a_teammate_sees_their_project_and_is_told_what_is_closed(board):
+    shop = board.machine.open(cwd=board.machine.repository("shop"), real_time=True)
+    shop.add([{"text": "Shared", "due": "today"}])
+    board.book.add([{"text": "Private", "due": "today"}])
+    token = board.machine.json("tokens", "add", "teammate", "--project", "shop")["token"]
+    board.page.goto(board.server.url)
+    board.page.get_by_label("Token").fill(token)
+    board.press("Enter")
+    board.shows("Due today", "Shared")
+    board.press("j", "c")
+    expect(board.row("Shared")).to_contain_text("You")
+    board.press("2")
+    expect(board.page.get_by_role("alert")).to_have_text("Your token does not open this.")
+    board.machine.run("tokens", "revoke", "teammate")
+    expect(board.page.get_by_text("duebook open")).to_be_visible()
+
+
+def test_dev_run_alone_prints_a_link_that_signs_in(board):
+    command = [sys.executable, ROOT / "dev", "run"]
+    served = board.machine.spawn(
+        *command, env={"DUEBOOK_PORT": "0"}, stdout=subprocess.PIPE, text=True
+    )
+    link = next(line.split()[-1] for line in served.stdout if "#code=" in line)
+    assert link.startswith("http://127.0.0.1:")
+    board.page.goto(link)
+    expect(board.page.get_by_text("duebook connect")).to_be_visible()

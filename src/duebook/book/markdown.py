@@ -1,10 +1,12 @@
 """Markdown as a tree of harmless elements, so that a page never has to parse stored text."""
 
 from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
+from markdown_it.token import Token
 from msgspec import Struct
 
 LINKS = ("http://", "https://", "mailto:")
+DEPTH_LIMIT = 30
+"""Emphasis nests without end. Deeper than this, text is given plain."""
 
 _parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _parser.enable(["table", "strikethrough"])
@@ -17,26 +19,26 @@ class Element(Struct, omit_defaults=True):
 
 
 def elements(markdown: str) -> list[Element | str]:
-    return _children(SyntaxTreeNode(_parser.parse(markdown)))
+    blocks = _parser.parse(markdown)
+    levels: list[list[Element | str]] = [[]]
+    for token in (part for block in blocks for part in block.children or [block]):
+        if token.nesting < 0:
+            levels.pop()
+            continue
+        element = _element(token) if len(levels) < DEPTH_LIMIT else None
+        if element or token.content:
+            levels[-1].append(element or token.content)
+        if token.nesting > 0:
+            levels.append(element.children if element else levels[-1])
+    return levels[0]
 
 
-def _children(node: SyntaxTreeNode) -> list[Element | str]:
-    return [part for child in node.children for part in _convert(child)]
-
-
-def _convert(node: SyntaxTreeNode) -> list[Element | str]:
-    match node.type:
-        case "text":
-            return [node.content]
-        case "code_inline":
-            return [Element("code", [node.content])]
-        case "fence" | "code_block":
-            return [Element("pre", [node.content])]
-        case "link" | "image":  # an image becomes a link to it, and so is never fetched unasked
-            address = str(node.attrs.get("href") or node.attrs.get("src") or "")
-            label = _children(node) or [address]
-            return [Element("a", label, address)] if address.lower().startswith(LINKS) else label
-        case _ if node.hidden or not node.tag:
-            return _children(node)
-        case _:
-            return [Element(node.tag, _children(node))]
+def _element(token: Token) -> Element | None:
+    if token.tag in ("a", "img"):  # an image becomes a link to it, so nothing is fetched unasked
+        address = str(token.attrs.get("href") or token.attrs.get("src") or "")
+        label: list[Element | str] = [token.content or address] if token.tag == "img" else []
+        return Element("a", label, address) if address.lower().startswith(LINKS) else None
+    if token.hidden or not token.tag:
+        return None
+    tag = "pre" if token.block and token.tag == "code" else token.tag
+    return Element(tag, [token.content] if token.content else [])

@@ -59,7 +59,7 @@ function Toast({ toast }) {
 
 export const Notices = () =>
   html`<div class="reminders">
-      ${state.reminders.map((each) => html`<${Reminder} key=${each.key} reminder=${each} />`)}
+      ${state.locale && state.reminders.map((each) => html`<${Reminder} key=${each.key} reminder=${each} />`)}
     </div>
     <div class="toasts" role="status">
       ${state.toast && html`<${Toast} toast=${state.toast} />`}

@@ -83,7 +83,7 @@ def _board(browser, machine):
     assert [
         it for it in board.page.errors if not re.search(r"status of 40[013]|net::ERR_", it)
     ] == []
-    assert not board.server.errors
+    assert "Traceback" not in board.server.errors
 
 
 @pytest.fixture

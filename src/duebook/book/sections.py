@@ -1,7 +1,8 @@
 """Tasks under headings: a list by its steps or by what can start, and Today across all lists."""
 
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from itertools import groupby
+from itertools import chain, groupby, pairwise
 from operator import itemgetter
 
 from msgspec import Struct, field
@@ -15,6 +16,9 @@ from duebook.book.shown import ShownTask, show_tasks
 from duebook.book.tables import marks
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
+
+Row = tuple[int, str, bool, str]
+"""A task's id, step, whether it is done, and position."""
 
 
 class Section(Struct):
@@ -37,6 +41,25 @@ def _sorted_into(names: list[str], placed: list[tuple[str, ShownTask]]) -> list[
     return [Section(name, [task for place, task in placed if place == name]) for name in names]
 
 
+def _in_order(work: Work, list_id: int) -> Iterator[Row]:
+    """Read in parts, so that the first page costs the same in a list of any length."""
+    query = (
+        'SELECT id, "group", done, position FROM tasks '
+        "WHERE list_id = ? AND position > ? AND NOT archived ORDER BY position LIMIT 500"
+    )
+    after = ""
+    while rows := work.db.rows(query, list_id, after):
+        yield from rows
+        after = rows[-1][3]
+
+
+def _steps(work: Work, list_id: int) -> Iterator[tuple[Section, list[Row]]]:
+    runs = (list(run) for _, run in groupby(_in_order(work, list_id), itemgetter(1)))
+    for rows, following in pairwise(chain(runs, [list[Row]()])):
+        followed_by = f"t{following[0][0]}" if following else None
+        yield Section(rows[0][1], [], sum(row[2] for row in rows), len(rows), followed_by), rows
+
+
 class ShowSteps(Command[Sections]):
     list_name: str = field(name="list")
     folded: list[str] = []
@@ -45,23 +68,13 @@ class ShowSteps(Command[Sections]):
     limit: int = 100
 
     def apply(self, work: Work) -> Sections:
-        rows = work.db.rows(
-            'SELECT "group", done, id FROM tasks WHERE list_id = ? AND NOT archived '
-            "ORDER BY position",
-            work.view.require_list(self.list_name).id,
-        )
         steps: list[tuple[Section, list[int]]] = []
-        room, folded, passed = self.limit, set(self.folded), 0
-        for name, run in groupby(rows, itemgetter(0)):
-            step = list(run)
-            passed += len(step)
-            ids = [task_id for _, done, task_id in step if self.include_done or not done]
-            if ids:
-                wanted = [] if name in folded else ids
+        room, folded = self.limit, set(self.folded)
+        for step, rows in _steps(work, work.view.require_list(self.list_name).id):
+            if ids := [task_id for task_id, _, done, _ in rows if self.include_done or not done]:
+                wanted = [] if step.name in folded else ids
                 if room:
-                    following = f"t{rows[passed][2]}" if passed < len(rows) else None
-                    section = Section(name, [], sum(row[1] for row in step), len(step), following)
-                    steps.append((section, wanted[:room]))
+                    steps.append((step, wanted[:room]))
                 room -= len(wanted) or 1
                 if room < 0:
                     break

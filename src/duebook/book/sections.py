@@ -11,9 +11,9 @@ from duebook.book.command import Command, Result
 from duebook.book.dates import stored
 from duebook.book.labels import BUILTIN
 from duebook.book.lists import ShownList, show_lists
+from duebook.book.next_task import URGENT
 from duebook.book.records import Task
 from duebook.book.shown import ShownTask, show_tasks
-from duebook.book.tables import marks
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
 
@@ -111,32 +111,28 @@ class ShowColumns(Command[Sections]):
         return "claimed" if task.claimed_by else "waiting" if task.is_blocked else "ready"
 
 
-def _for_today(work: Work) -> dict[str, tuple[str, list[str | int]]]:
-    """Each part of Today, as a condition with its values. A task may meet several."""
-    today = work.local(work.now).date()
-    in_sight = f"{OPEN} AND list_id IN ({marks(work.view.lists)})"
+def _today_ids(work: Work) -> dict[int, str]:
+    """Today's tasks in order, each with the first part of Today that it belongs to."""
 
-    def due_before(day: date) -> tuple[str, list[str | int]]:
+    def due_before(day: date) -> tuple[str, ...]:
         midnight = stored(datetime.combine(day, time(), work.zone))
-        where = "due IS NOT NULL AND due < CASE WHEN length(due) = 10 THEN ? ELSE ? END"
-        return f"{in_sight} AND {where}", [*work.view.lists, stored(day), midnight]
+        bound = "CASE WHEN length(due) = 10 THEN ? ELSE ? END"
+        return f"due IS NOT NULL AND due < {bound} ORDER BY due, id", stored(day), midnight
 
-    return {
+    today = work.local(work.now).date()
+    conditions = {
         "overdue": due_before(today),
         "due": due_before(today + timedelta(1)),
-        "claimed": (f"{in_sight} AND holder IS NOT NULL", [*work.view.lists]),
+        "claimed": ("holder IS NOT NULL ORDER BY holder, id",),
         # The redundant part lets the index of urgent tasks answer.
-        "pinned": (f"{in_sight} AND pinned AND (pinned OR priority = 'high')", [*work.view.lists]),
+        "pinned": (f"pinned AND {URGENT} ORDER BY list_id, position",),
     }
-
-
-def _today_ids(work: Work) -> dict[int, str]:
-    """Today's tasks in order, each with the first part that it belongs to."""
     parts: dict[int, str] = {}
-    for name, (where, values) in _for_today(work).items():
-        query = f"SELECT id FROM tasks WHERE {where} ORDER BY coalesce(due, 'z'), list_id, position"
-        for (task_id,) in work.db.rows(query, *values):
-            parts.setdefault(task_id, name)
+    for name, (where, *values) in conditions.items():
+        query = f"SELECT id, list_id FROM tasks WHERE {OPEN} AND {where}"
+        for task_id, list_id in work.db.rows(query, *values):
+            if list_id in work.view.lists:
+                parts.setdefault(task_id, name)
     return parts
 
 

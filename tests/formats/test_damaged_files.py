@@ -99,9 +99,10 @@ def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
 
 
 @pytest.mark.parametrize("name", FILES)
-def test_a_file_reads_the_same_however_it_was_saved(name):
+def test_a_file_is_recognised_and_reads_the_same_however_it_was_saved(name):
     text = FILES[name]
     clean = formats.read_file("", text.encode(), name).entries
+    file_name = "todo.txt" if name == "todotxt" else "-"
     assert clean
     for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
-        assert formats.read_file("", saved.encode(), name).entries == clean
+        assert formats.read_file(file_name, saved.encode()).entries == clean

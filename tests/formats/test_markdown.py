@@ -64,3 +64,8 @@ def test_a_list_without_checkboxes_is_a_plan():
         ("Soon", "Paint", "- two coats"),
         ("Soon", "Dry", ""),
     ]
+
+
+def test_no_break_spaces_from_a_web_page_still_make_a_checkbox():
+    entries = read_file("plan.md", "- [x] One\n-\xa0[\xa0]\xa0Two".encode()).entries
+    assert [(e.text, e.done, e.extra) for e in entries] == [("One", True, {}), ("Two", False, {})]

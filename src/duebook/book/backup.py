@@ -1,5 +1,6 @@
 """The whole book, row for row: reading it out, and writing it into an empty one."""
 
+from collections.abc import Callable
 from hashlib import sha256
 from operator import attrgetter
 from typing import Any, ClassVar
@@ -8,8 +9,8 @@ from msgspec import Struct, json
 
 from duebook.book import derived
 from duebook.book.command import Command, Result
-from duebook.book.records import TRACKED, Record, Revision, Session
-from duebook.book.tables import table_of
+from duebook.book.records import TRACKED, Record, Revision, Session, Task
+from duebook.book.tables import ROWS_PER_WRITE, table_of
 from duebook.book.work import Work
 
 
@@ -86,7 +87,7 @@ def is_empty(work: Work) -> bool:
     return not work.first(Revision, "TRUE") and not work.view.projects.by_id
 
 
-def restore(work: Work, rows: Rows) -> None:
+def restore(work: Work, rows: Rows, progress: Callable[[int], None]) -> None:
     """This is no revision: the book is then as the other one was, history and all."""
     db = work.db
     # Counts arrive with their lists, which come last so that no task is counted again.
@@ -95,6 +96,9 @@ def restore(work: Work, rows: Rows) -> None:
             db.run_many("DELETE FROM counters WHERE name = ?", [(name,) for name in CARRIED])
         else:
             db.run(f"DELETE FROM {table}")
-        table_of(kind).insert(db, rows[table])
-        derived.refresh(db, work.now, kind, [(None, row) for row in rows[table]])
+        for start in range(0, len(rows[table]), ROWS_PER_WRITE):
+            part = rows[table][start : start + ROWS_PER_WRITE]
+            table_of(kind).insert(db, part)
+            derived.refresh(db, work.now, kind, [(None, row) for row in part])
+            progress(len(part) if table == Task.table else 0)
     work.view.forget()

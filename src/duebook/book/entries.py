@@ -51,8 +51,8 @@ Links = Mapping[int, list[int]]
 """From one entry to others, each by its place in the source."""
 
 
-def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, list[int]]]:
-    """Each place after all that it leads to, with those of its links that close no loop."""
+def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, int, list[int]]]:
+    """Each place after all that it leads to: its start, itself, and its links but for loops."""
     seen: set[int] = set()
     for start in starts:
         if start in seen:
@@ -66,7 +66,7 @@ def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, list
             if other is None:
                 kept = [it for it in links.get(place, ()) if it not in path]
                 path.popitem()
-                yield place, kept
+                yield start, place, kept
             elif other not in seen:
                 seen.add(other)
                 path[other] = iter(links.get(other, ()))
@@ -82,13 +82,7 @@ def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int,
     for place, entry in enumerate(entries):
         parent = places.get(entry.parent or "")
         (roots if parent is None else children.setdefault(parent, [])).append(place)
-    steps: dict[int, str] = {}
+    names = {it: shorten(one_line(entries[it].text), CUT_AT["group"] - 1) for it in children}
     # Entries that are each other's parents have no root, and would otherwise be lost.
-    for root in (*roots, *children):
-        if root not in children:
-            steps[root] = entries[root].group
-        elif root not in steps:
-            step = entries[root].group or shorten(one_line(entries[root].text), CUT_AT["group"] - 1)
-            for place, _ in depth_first([root], children):
-                steps.setdefault(place, step)
-    return steps, children
+    order = depth_first([*roots, *children], children)
+    return {place: entries[root].group or names.get(root, "") for root, place, _ in order}, children

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Generator
+from contextlib import contextmanager, nullcontext
 from datetime import datetime, time
 from hashlib import sha256
 from itertools import groupby
@@ -19,12 +19,11 @@ from duebook.book.errors import Refusal
 from duebook.book.lists import target_list
 from duebook.book.ordering import positions
 from duebook.book.records import Note, Task, TaskList
-from duebook.book.tables import to_json
+from duebook.book.tables import ROWS_PER_WRITE, to_json
 from duebook.book.task_fields import EMPTY, Priority, read_fields
 from duebook.book.text import one_line, paragraphs, plural, quote, shorten, some
 from duebook.book.work import Work
 
-TASKS_PER_WRITE = 5000
 REMARKS_SHOWN = 5
 PREVIEW_LIMIT = 200
 PRIORITY_VALUES = (None, *get_args(Priority))
@@ -88,6 +87,10 @@ class Imported(Result):
         return lines + [f"{why}: {some(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()]
 
 
+def _unwatched(_: int) -> None:
+    pass
+
+
 class Import(Write[Imported], kw_only=True):
     """One source, in one revision. A source that holds more than tasks extends `bring_in`."""
 
@@ -97,7 +100,7 @@ class Import(Write[Imported], kw_only=True):
     list_name: str | None = None
     """The list for all the tasks, which is created if need be."""
     dry_run: bool = False
-    progress: Callable[[int], None] | None = None
+    progress: Callable[[int], None] = _unwatched
     """Told each time that so many more entries are dealt with."""
 
     def apply(self, work: Work) -> Imported:
@@ -122,8 +125,14 @@ def _name(entry: Entry) -> str:
     return f"{quote(entry.text, 40)} ({entry.where})"
 
 
-def _about(entry: Entry, refusal: Refusal) -> Refusal:
-    return Refusal(refusal.code, f"{_name(entry)}: {refusal}")
+@contextmanager
+def about(subject: Entry | str) -> Generator[None]:
+    """Say which part of the source a refusal concerns."""
+    try:
+        yield
+    except Refusal as refusal:
+        name = subject if isinstance(subject, str) else _name(subject)
+        raise Refusal(refusal.code, f"{name}: {refusal}", **refusal.details) from None
 
 
 def _is_earlier(ranks: Ranks, place: int, other: int) -> bool:
@@ -140,7 +149,7 @@ def _in_words(value: Any) -> str:
 
 def _describe(description: str, extra: dict[str, Any]) -> str:
     """The description, then a line for each field that has no home: `Test strategy: …`."""
-    parts = [description] if description.strip() else []
+    parts = [description.rstrip()] if description.strip() else []
     for name, value in extra.items():
         if value is not None and (words := _in_words(value)):
             label = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).strip().capitalize()
@@ -168,25 +177,23 @@ class _Filing:
         self.ids |= {place: work.new_id(Task) for place in new}
         homes = self._homes(new)
         links = self._links(new, places, children, self._ranks(new, steps, homes))
+        self.source.progress(len(self.entries) - len(new))
         filed: list[Task] = []
-        for start in range(0, len(new), TASKS_PER_WRITE):
+        for start in range(0, len(new), ROWS_PER_WRITE):
             tasks: list[Task] = []
             notes: list[Note] = []
-            for place in new[start : start + TASKS_PER_WRITE]:
+            for place in new[start : start + ROWS_PER_WRITE]:
                 entry, task_id = self.entries[place], self.ids[place]
-                try:
+                with about(entry):
                     fields = self._fields(entry, steps[place])
                     notes += self._notes(entry.notes, task_id)
-                except Refusal as refusal:
-                    raise _about(entry, refusal) from None
                 after = [self.ids[other] for other in links.get(place, ())]
                 tasks.append(Task(task_id, uids[place], *homes[place], after=after, **fields))
             work.insert("imported", tasks)
             work.insert("imported", notes)
             filed += tasks
             self.result.notes += len(notes)
-            if self.source.progress:
-                self.source.progress(len(tasks))
+            self.source.progress(len(tasks))
         self._close(filed)
 
     def _find_new(self) -> dict[int, str]:
@@ -251,7 +258,8 @@ class _Filing:
             for place, others in wanted.items()
         }
         # Parents first, so that it is a subtask's link to its parent that gives way.
-        links = dict(depth_first([*reversed([p for p in new if p in children]), *wanted], possible))
+        starts = [*reversed([place for place in new if place in children]), *wanted]
+        links = {place: kept for _, place, kept in depth_first(starts, possible)}
         for place, others in wanted.items():
             for other in sorted(set(others).difference(links[place])):
                 subject = f"{_name(self.entries[place])} on {_name(self.entries[other])}"
@@ -264,10 +272,8 @@ class _Filing:
         for place in new:
             name = self.source.list_name or self.entries[place].list_name or None
             if name not in lists:
-                try:
+                with about(self.entries[place]):
                     lists[name] = self.source.list_called(self.work, name)
-                except Refusal as refusal:
-                    raise _about(self.entries[place], refusal) from None
             members[lists[name].id].append(place)
         homes: Homes = {}
         for list_id, places in members.items():

@@ -11,7 +11,7 @@ from duebook.book.entries import Entry, EntryNote
 from duebook.book.errors import Refusal
 from duebook.book.event_checks import checked
 from duebook.book.filing import new_uid
-from duebook.book.importing import Import, Imported
+from duebook.book.importing import Import, Imported, about
 from duebook.book.labels import PERSON
 from duebook.book.lists import NAME_LIMIT, create_list
 from duebook.book.projects import UNSAVED
@@ -35,6 +35,7 @@ class PortableList(Struct, omit_defaults=True):
     color: str | None = None
     steps_in_order: bool = False
     project: PortableProject | None = None
+    where: str = ""
 
 
 def _instant(milliseconds: int) -> str:
@@ -93,9 +94,10 @@ class Merge(Import, kw_only=True):
     def bring_in(self, work: Work, result: Imported) -> None:
         super().bring_in(work, result)
         used = {entry.list_name for entry in self.entries}
-        for name in self.lists:
+        for name, each in self.lists.items():
             if name not in used and not self.list_name:
-                self.list_called(work, name)
+                with about(f"The list at {each.where}"):
+                    self.list_called(work, name)
 
     def list_called(self, work: Work, name: str | None) -> TaskList:
         if self.list_name:
@@ -138,7 +140,7 @@ class ImportBook(Merge, kw_only=True):
     def bring_in(self, work: Work, result: Imported) -> None:
         intact = self.checksum == backup.checksum(self.rows)
         if intact and backup.is_empty(work) and not self.list_name:
-            backup.restore(work, self.rows)
+            backup.restore(work, self.rows, self.progress)
             result.restored = True
             result.count(self.rows[Task.table])
             result.notes = len(self.rows[Note.table])
@@ -163,9 +165,7 @@ class ImportBook(Merge, kw_only=True):
                 result.known += 1
                 continue
             known.add(uid)
-            try:
+            with about(f"The event at line {line}"):
                 new.append(checked(work, structs.replace(event, id=work.new_id(Event), uid=uid)))
-            except Refusal as refusal:
-                raise Refusal(refusal.code, f"The event at line {line}: {refusal}") from None
         work.insert("imported", new)
         result.events = len(new)

@@ -11,6 +11,8 @@ from duebook.store import Store
 
 R = TypeVar("R", bound=Record)
 IDS_PER_QUERY = 500
+ROWS_PER_WRITE = 5000
+"""How much of a long write is done between two reports of its progress."""
 
 
 def to_json(value: object) -> str:

@@ -10,7 +10,8 @@ import click
 
 from duebook import formats
 from duebook.book.errors import Refusal
-from duebook.book.importing import TASKS_PER_WRITE, Import, Imported
+from duebook.book.importing import Import, Imported
+from duebook.book.tables import ROWS_PER_WRITE
 from duebook.book.text import one_line
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
 from duebook.formats.reading import FILE_LIMIT
@@ -67,7 +68,7 @@ def import_file(
         command.list_name, command.dry_run = list_name, dry_run
         command.project = command.project or _named_project(project)
         count = len(command.entries)
-        quiet = count <= TASKS_PER_WRITE or not sys.stderr.isatty()
+        quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(
             length=count, label="Importing", file=sys.stderr, hidden=quiet
         ) as bar:

@@ -14,7 +14,7 @@ from duebook.book.errors import Refusal
 from duebook.book.importing import Import
 from duebook.book.projects import NO_PROJECT
 from duebook.book.text import quote
-from duebook.formats.reading import text_of
+from duebook.formats.reading import damaged, text_of
 
 Run = Callable[[Any], Any]
 
@@ -43,7 +43,7 @@ ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
 SIGNS = [
     ("ics", r"\.(ics|ical)", ""),
     ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
-    ("json", ".*", r'\s*\{.*"duebook"\s*:\s*\d'),
+    ("json", ".*", r'\s*\{.*("duebook"\s*:\s*[^{\s]|"changes"\s*:\s*\[\s*\{\s*"action")'),
     ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
     ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),
     (
@@ -51,10 +51,9 @@ SIGNS = [
         ".*",
         r'\s*(\[\s*)?\{(?=.*"description"\s*:).*"(entry|status)"\s*:|\s*\[\s*\]\s*$',
     ),
-    ("json", r"\.json", r'\s*\{.*"uid"\s*:'),
     ("backlog-md", r"\.md|", r"\s*---(?=.{0,999}\nid:)(?=.{0,999}\ntitle:).{0,999}\nstatus:"),
     ("markdown", r"\.(md|markdown|mdx)", ""),
-    ("todoist", r"\.[ct]sv|\.txt|", rf"(?=.*{_column('type')}).*{_column('content')}"),
+    ("todoist", r"\.[ct]sv|\.txt|", rf"(?=.*{_column('type')}).*{_column('(content|indent)')}"),
     ("csv", r"\.[ct]sv", ""),
     ("csv", "", rf"[^\n]*{_column('text')}"),
     ("markdown", r"\.txt|", r"(.*\n)?[ \t]*[-*+] \[[ x]\] "),
@@ -67,6 +66,8 @@ SIGN_LENGTH = 100_000
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
     text = text_of(data)
+    if not text.strip():
+        return Import()
     format_name = format_name or _recognise(name, text[:SIGN_LENGTH])
     return _module(READERS, format_name).read(text)
 
@@ -86,9 +87,10 @@ def _recognise(name: str, start: str) -> str:
     for format_name, endings, sign in SIGNS:
         if re.fullmatch(endings, ending) and re.match(sign, start, re.DOTALL | re.IGNORECASE):
             return format_name
+    if ending in (".json", ".jsonl") and not start.lstrip().startswith(("{", "[")):
+        raise damaged(1, "JSON should begin with { or [", "Remove what comes before it.")
     raise Refusal(
-        "UNKNOWN_FORMAT",
-        f"Its format was not recognised from line 1 on. Name one of: {', '.join(READERS)}.",
+        "UNKNOWN_FORMAT", f"Its format was not recognised. Name one of: {', '.join(READERS)}."
     )
 
 

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from duebook.book.entries import Entry
 from duebook.book.errors import Refusal
-from duebook.book.importing import Import
+from duebook.book.importing import Import, about
 from duebook.book.text import one_line
 from duebook.formats.markdown import FRONT_MATTER
 from duebook.formats.reading import (
@@ -62,10 +62,8 @@ def read_folder(root: Path) -> Import:
     keys: set[str] = set()
     for folder, path in paths:
         where = one_line(f"{folder}/{path.name}")
-        try:
+        with about(where):
             rank, entry = _entry(text_of(path.read_bytes()), where, folder)
-        except Refusal as refusal:
-            raise Refusal(refusal.code, f"{where}: {refusal}", **refusal.details) from None
         entry.key = "" if entry.key in keys else entry.key
         keys.add(entry.key)
         found.append((rank, entry))

@@ -1,6 +1,5 @@
 """duebook's own JSON: the whole book, or one project. docs/import-export.md describes both."""
 
-from collections.abc import Iterable
 from typing import Any, Literal
 
 from msgspec import Raw, Struct, json, structs
@@ -22,6 +21,9 @@ from duebook.formats import Run
 from duebook.formats.reading import Objects, damaged, json_of
 
 VERSION = 1
+
+Arrays = dict[str, list[tuple[int, Any]]]
+"""By name, the records of each array with their lines."""
 
 
 class Head(Struct):
@@ -55,52 +57,48 @@ def read(text: str) -> Import:
         raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
     head = json_of(text, Head)
     if head.scope == "project":
-        rows, lines = _arrays(text, top, {"lists": PortableList, "tasks": Entry})
-        return _project(head, rows["lists"], zip(lines["tasks"], rows["tasks"], strict=True))
-    return _book(head, *_arrays(text, top, backup.CARRIED))
+        return _project(head, _arrays(text, top, {"lists": PortableList, "tasks": Entry}))
+    return _book(head, _arrays(text, top, backup.CARRIED))
 
 
-def _arrays(
-    text: str, top: dict[str, Raw], kinds: dict[str, Any]
-) -> tuple[backup.Rows, dict[str, list[int]]]:
-    """The records of each array, and their lines."""
+def _arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Arrays:
     objects = Objects(text)
-    rows: backup.Rows = {name: [] for name in kinds}
-    lines: dict[str, list[int]] = {name: [] for name in kinds}
+    arrays: Arrays = {name: [] for name in kinds}
     for name in filter(kinds.__contains__, top):
         start, array = next(objects.each([top[name]]))
-        for line, part in objects.each(json_of(array, list[Raw], start)):
-            rows[name].append(json_of(part, kinds[name], line))
-            lines[name].append(line)
-    return rows, lines
+        parts = objects.each(json_of(array, list[Raw], start))
+        arrays[name] = [(line, json_of(part, kinds[name], line)) for line, part in parts]
+    return arrays
 
 
-def _project(head: Head, given: list[PortableList], tasks: Iterable[tuple[int, Entry]]) -> Import:
-    lists = {each.name: each for each in given}
-    entries: list[Entry] = []
-    for line, entry in tasks:
+def _project(head: Head, arrays: Arrays) -> Import:
+    lists: dict[str, PortableList] = {
+        each.name: structs.replace(each, project=head.project, where=f"line {line}")
+        for line, each in arrays["lists"]
+    }
+    for line, entry in arrays["tasks"]:
         entry.where, entry.key = f"line {line}", entry.uid
-        lists.setdefault(entry.list_name or "", PortableList(entry.list_name or "wip"))
-        entries.append(entry)
-    lists = {name: structs.replace(each, project=head.project) for name, each in lists.items()}
-    return Merge(entries=entries, lists=lists)
+        if (name := entry.list_name or "") not in lists:
+            lists[name] = PortableList(name or "wip", project=head.project)
+    return Merge(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
 
 
-def _book(head: Head, rows: backup.Rows, lines: dict[str, list[int]]) -> Import:
+def _book(head: Head, arrays: Arrays) -> Import:
+    rows = {name: [row for _, row in placed] for name, placed in arrays.items()}
     owners: dict[int | None, PortableProject | None] = {None: None}
     owners |= {it.id: PortableProject(it.name, it.origin, it.folder) for it in rows[Project.table]}
     lists: dict[str, PortableList] = {}
-    for line, each in zip(lines[TaskList.table], rows[TaskList.table], strict=True):
+    for line, each in arrays[TaskList.table]:
         if each.project_id not in owners:
             raise damaged(line, f"a list is in project {each.project_id}, which the file lacks")
+        name, owner = each.builtin or each.name, owners[each.project_id]
         lists[str(each.id)] = PortableList(
-            each.builtin or each.name, each.color, each.steps_in_order, owners[each.project_id]
+            name, each.color, each.steps_in_order, owner, f"line {line}"
         )
-    placed = list(zip(rows[Task.table], lines[Task.table], strict=True))
-    placed.sort(key=lambda pair: (pair[0].list_id, pair[0].position))
-    entries = entries_of([task for task, _ in placed], rows[Note.table])
+    placed = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
+    entries = entries_of([task for _, task in placed], rows[Note.table])
     seen: set[int] = set()
-    for (task, line), entry in zip(placed, entries, strict=True):
+    for (line, task), entry in zip(placed, entries, strict=True):
         if str(task.list_id) not in lists:
             raise damaged(line, f"a task is in list {task.list_id}, which the file lacks")
         if task.id in seen:
@@ -113,5 +111,5 @@ def _book(head: Head, rows: backup.Rows, lines: dict[str, list[int]]) -> Import:
         lists=lists,
         rows=rows,
         checksum=head.checksum,
-        event_lines=lines[Event.table],
+        event_lines=[line for line, _ in arrays[Event.table]],
     )

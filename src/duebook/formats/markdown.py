@@ -10,17 +10,18 @@ from itertools import groupby
 from textwrap import dedent
 
 from duebook.book.entries import Entry
-from duebook.book.importing import Import
+from duebook.book.importing import Import, digest
 from duebook.formats import Run
 from duebook.formats.exporting import list_of, tasks_of
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
 BULLET = r"([\s>]*)(?:[-*+]|\d{1,9}[.)])\s+"
-CHECKBOX = re.compile(rf"{BULLET}\[([ xX~/-]?)\](?:\*?\s+|$|(?=\w))(.*)")
+CHECKBOX = re.compile(rf"{BULLET}\[([\sxX~/-]?)\](?:\*?\s+|$|(?=\w))(.*)")
 PLAIN_ITEM = re.compile(rf"(?=\S){BULLET}()(.*)")
 HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 RULE = re.compile(r" {0,3}([-*_=])(?: *\1){2,}\s*$")
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
+WORD = re.compile(r"\w+")
 NUMBER = re.compile(r"(T\d+|\d+(?:\.\d+)*)[.:]?\s")
 DEPENDS = re.compile(r"depends on:? ((?:T\d+(?:,? and |, ?)?)+)", re.IGNORECASE)
 
@@ -37,7 +38,8 @@ def read(text: str) -> Import:
     headings: Headings = ()
     above: list[tuple[int, Entry, list[str]]] = []
     """The items that the next line may belong to, each with its indent and its lines."""
-    outside: list[str] = []
+    outside: dict[int, list[int]] = {}
+    """The lines that belong to no item, by how many items come before them."""
     for number, line, literal in lines:
         indent = len(line) - len(line.lstrip())
         if not literal and RULE.match(line):
@@ -58,10 +60,11 @@ def read(text: str) -> Import:
                 above.pop()
             above[-1][2].append(line)
         elif line.strip():
-            outside.append(f"line {number}")
+            outside.setdefault(len(found), []).append(number)
     _finish(found)
     entries = [entry for entry, _, _ in found]
-    return Import(entries=entries, remarks={"Left out, as it is under no task": outside})
+    spans = [f"lines {it[0]}-{it[-1]}" if it[1:] else f"line {it[0]}" for it in outside.values()]
+    return Import(entries=entries, remarks={"Text left out, as it is under no task": spans})
 
 
 def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
@@ -103,16 +106,20 @@ def _entry(mark: str, text: str, where: str) -> Entry:
 
 def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
     """Give each entry its step, its description, and the links that its number implies."""
-    sections = {headings for _, headings, _ in found}
-    uses = Counter(headings[-1][1] for headings in sections if headings)
+    sections = {headings: [name for _, name in headings] for headings in {it[1] for it in found}}
+    uses = Counter(names[-1] for names in sections.values() if names)
+    # A heading such as "Goals" that comes back under each phase says too little alone.
+    steps = {
+        headings: " / ".join(names[-2 if names and uses[names[-1]] > 1 else -1 :])
+        for headings, names in sections.items()
+    }
+    # Words alone, so that ticking a heading with ✅ does not make its tasks new.
+    marks = {headings: digest(*WORD.findall(" ".join(it))) for headings, it in sections.items()}
     numbered: dict[str, Entry] = {}
     for entry, headings, lines in found:
-        names = [name for _, name in headings]
-        # A heading such as "Goals" that comes back under each phase says too little alone.
-        entry.group = " / ".join(names[-2 if names and uses[names[-1]] > 1 else -1 :])
+        entry.group = steps[headings]
         entry.description = dedent("\n".join(lines)) if lines else ""
-        # Words alone, so that ticking a heading with ✅ does not make its tasks new.
-        entry.identity = " ".join(re.findall(r"\w+", " ".join([*names, entry.text])))
+        entry.identity = " ".join([marks[headings], *WORD.findall(entry.text)])
         if match := NUMBER.match(entry.text):
             parent = numbered.get(match[1].rpartition(".")[0])
             if parent and parent.group == entry.group:

@@ -8,7 +8,7 @@ from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
 from duebook.book.errors import Refusal
 from duebook.book.task_fields import Priority
-from duebook.book.text import one_line
+from duebook.book.text import name_key, one_line
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
@@ -97,7 +97,7 @@ def priority_of(
     given: object, scale: Mapping[str, Priority], extra: dict[str, Any]
 ) -> Priority | None:
     """A priority that duebook lacks is also put in `extra`."""
-    word = str(given).strip().lower()
+    word = name_key(str(given))
     if word and word not in scale:
         extra["priority"] = given
     return scale.get(word) or ("high" if word in ("critical", "urgent") else None)

@@ -10,7 +10,7 @@ from duebook.book.entries import Entry, EntryNote
 from duebook.book.errors import Refusal
 from duebook.book.importing import Import
 from duebook.book.task_fields import Priority
-from duebook.book.text import quote
+from duebook.book.text import name_key, quote
 from duebook.formats.reading import damaged, priority_of
 from duebook.formats.spreadsheet import rows_of
 
@@ -24,7 +24,7 @@ def read(text: str) -> Import:
     section = ""
     above: list[tuple[int, Entry]] = []
     for line, row in rows_of(text, "type", "content"):
-        kind, content = row.pop("type", "task").lower(), row.pop("content", "")
+        kind, content = name_key(row.pop("type", "task")), row.pop("content", "")
         if kind == "section":
             section, above = content, []
         elif kind == "note" and above:
@@ -45,7 +45,7 @@ def read(text: str) -> Import:
 
 def _whole(number: str) -> str:
     """Spreadsheets may save 2 as 2.0."""
-    return re.sub(r"[.,]0+$", "", number)
+    return re.sub(r"[.,]0+$", "", name_key(number))
 
 
 def _entry(
@@ -53,7 +53,7 @@ def _entry(
 ) -> Entry:
     zone = row.pop("timezone", "")
     extra = {name: cell for name, cell in row.items() if cell != "None" and "_lang" not in name}
-    level = _whole(extra.pop("priority", "")).replace(NO_PRIORITY, "")
+    level = _whole(extra.pop("priority", ""))
     due = next((extra.pop(it) for it in ("deadline", "date", "due_date") if it in extra), None)
     return Entry(
         content,
@@ -62,7 +62,7 @@ def _entry(
         identity=" / ".join([section, *(parent.text for _, parent in above), content]),
         group=section,
         description=extra.pop("description", ""),
-        priority=priority_of(level, SCALE, extra),
+        priority=None if level == NO_PRIORITY else priority_of(level, SCALE, extra),
         tags=re.findall(r"(?<!\S)@(\S*\w)", content),
         due=due and _in_zone(due, zone),
         parent=above[-1][1].key if above else None,

@@ -1,7 +1,6 @@
 """Seeded damage: a file comes in whole, or is refused with its line and nothing is written."""
 
 import json
-import os
 import random
 import re
 
@@ -12,7 +11,7 @@ from duebook.book.errors import Refusal
 from tests.formats.books import export, fill, visible
 from tests.support.machine import Machine
 
-ROUNDS = int(os.environ.get("DUEBOOK_TEST_ROUNDS", "50"))
+ROUNDS = 50
 SUBTASK = {"id": 1, "title": "Part", "status": "done", "dependencies": ["2.1", 2]}
 TASKS = [
     {"id": 1, "title": "One", "priority": "high", "details": "More", "subtasks": [SUBTASK]},
@@ -69,11 +68,14 @@ def originals(tmp_path_factory):
         book = fill(machine)
         # The history is only ever counted in the checksum, so aim at the rest.
         whole = json.dumps(json.loads(export(book)) | {"changes": [], "revisions": []}, indent=1)
-        own = {"json": [whole, export(book, project="shop")], "csv": [export(book, "csv")]}
+        own = {
+            "json": [whole, export(book, project="shop")],
+        }
+        own |= {name: [export(book, name)] for name in ("csv", "ics")}
     return own | {name: [text] for name, text in FILES.items()}
 
 
-@pytest.mark.parametrize("name", ["json", "csv", *FILES])
+@pytest.mark.parametrize("name", list(formats.READERS))
 def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
     pick, files = random.Random(name), originals[name]
     book.add("So that the book is not empty")

@@ -25,12 +25,12 @@ def other(tmp_path, address, postgres):
 
 def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     book, copy = fill(machine), other.open()
-    secret = machine.run("tokens", "add", "visitor")
+    machine.run("tokens", "add", "visitor")
     machine.run("export", "--output", "book.json")
     exported = (machine.home / "book.json").read_text("utf-8")
     assert all(json.loads(exported)[table] for table in backup.CARRIED)
     assert "swordfish" not in exported
-    assert not any(word in exported for word in secret.split() if len(word) > 30)
+    assert "visitor" not in exported
     shop = other.repository("shop", "https://example.com/acme/shop.git")
     path = machine.home / "book.json"
     assert "Would import the whole book" in other.run("import", path, "--dry-run", cwd=shop)

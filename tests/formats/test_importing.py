@@ -30,7 +30,7 @@ def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
     waits = [{"depends_on_id": "bd-a0"}, {"depends_on_id": "bd-a2"}]
     issues.append({"id": "bd-b", "title": "New", "dependencies": waits})
     result = take(book, "issues.jsonl", beads(*issues))
-    assert (result.tasks, result.known) == (1, 2)
+    assert (result.tasks, result.known, result.known_tasks) == (1, 2, ["t1", "t2"])
     assert result.remarks == {"Left out, for having been deleted for good": ["line 3"]}
     assert [(t.text, t.after) for t in book.tasks()] == [("Reworded here", []), ("New", ["t1"])]
     assert [task.id for task in book.tasks(search="bd-a0")] == ["t1"]

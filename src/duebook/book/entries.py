@@ -1,12 +1,17 @@
 """Tasks as they stand in a file, before the book takes them in. Every format yields these."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
+import re
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, cast
 
 from msgspec import Struct, field
 
+from duebook.book.errors import Refusal
+from duebook.book.tables import to_json
 from duebook.book.task_fields import CUT_AT, Priority
-from duebook.book.text import one_line, shorten
+from duebook.book.text import one_line, quote, shorten
 
 
 class EntryNote(Struct):
@@ -45,6 +50,41 @@ class Entry(Struct, omit_defaults=True):
     notes: list[EntryNote] = []
     extra: dict[str, Any] = {}
     """The fields that have no home. They go into the description."""
+
+
+def name_of(entry: Entry) -> str:
+    return f"{quote(entry.text, 40)} ({entry.where})"
+
+
+@contextmanager
+def about(subject: Entry | str) -> Generator[None]:
+    """Say which part of the source a refusal concerns."""
+    try:
+        yield
+    except Refusal as refusal:
+        name = subject if isinstance(subject, str) else name_of(subject)
+        raise Refusal(refusal.code, f"{name}: {refusal}", **refusal.details) from None
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, cast(list[Any], value)))
+    return to_json(cast(object, value)) if isinstance(value, dict) else str(value).strip()
+
+
+@lru_cache
+def _label(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).strip().capitalize()
+
+
+def describe(description: str, extra: dict[str, Any]) -> str:
+    """The description, then a line for each field that has no home: `Test strategy: …`."""
+    parts = [description.rstrip()] if description.strip() else []
+    for name, value in extra.items():
+        if value is not None and (words := _in_words(value)):
+            label = _label(name)
+            parts.append(f"{label}:\n{words}" if "\n" in words else f"{label}: {words}")
+    return "\n\n".join(parts)
 
 
 Links = Mapping[int, list[int]]

@@ -2,24 +2,33 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Generator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import nullcontext
 from datetime import datetime, time
 from hashlib import sha256
 from itertools import groupby
-from typing import Any, cast, get_args
+from typing import Any, get_args
 
 from msgspec import Struct, field
 
 from duebook.book import waiting
 from duebook.book.command import Result, Write
 from duebook.book.dates import Moment, read_moment, stored
-from duebook.book.entries import Entry, EntryNote, Links, depth_first, families
+from duebook.book.entries import (
+    Entry,
+    EntryNote,
+    Links,
+    about,
+    depth_first,
+    describe,
+    families,
+    name_of,
+)
 from duebook.book.errors import Refusal
 from duebook.book.lists import target_list
 from duebook.book.ordering import positions
 from duebook.book.records import Note, Task, TaskList
-from duebook.book.tables import ROWS_PER_WRITE, to_json
+from duebook.book.tables import ROWS_PER_WRITE
 from duebook.book.task_fields import EMPTY, Priority, read_fields
 from duebook.book.text import one_line, paragraphs, plural, quote, shorten, some
 from duebook.book.work import Work
@@ -54,6 +63,7 @@ class Imported(Result):
     events: int = 0
     known: int = 0
     """How many were in the book already, and were left as they are."""
+    known_tasks: list[str] = []
     lists: list[str] = []
     remarks: dict[str, list[str]] = {}
     """What did not come in as it was written: each reason, and what it concerns."""
@@ -83,7 +93,8 @@ class Imported(Result):
         else:
             lines = ["Nothing new to import." if self.known else "No tasks were found to import."]
         if self.known:
-            lines.append(f"Already in the book, and left unchanged: {self.known:,}.")
+            which = f" ({some(self.known_tasks, REMARKS_SHOWN)})" if self.known_tasks else ""
+            lines.append(f"Already in the book, and left unchanged: {self.known:,}{which}.")
         return lines + [f"{why}: {some(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()]
 
 
@@ -121,40 +132,10 @@ def digest(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def _name(entry: Entry) -> str:
-    return f"{quote(entry.text, 40)} ({entry.where})"
-
-
-@contextmanager
-def about(subject: Entry | str) -> Generator[None]:
-    """Say which part of the source a refusal concerns."""
-    try:
-        yield
-    except Refusal as refusal:
-        name = subject if isinstance(subject, str) else _name(subject)
-        raise Refusal(refusal.code, f"{name}: {refusal}", **refusal.details) from None
-
-
 def _is_earlier(ranks: Ranks, place: int, other: int) -> bool:
     """Whether `other` waits for `place` already, through the order of their list's steps."""
     one, two = ranks.get(place), ranks.get(other)
     return bool(one and two and one[0] == two[0] and one < two)
-
-
-def _in_words(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_in_words, cast(list[Any], value)))
-    return to_json(cast(object, value)) if isinstance(value, dict) else str(value).strip()
-
-
-def _describe(description: str, extra: dict[str, Any]) -> str:
-    """The description, then a line for each field that has no home: `Test strategy: …`."""
-    parts = [description.rstrip()] if description.strip() else []
-    for name, value in extra.items():
-        if value is not None and (words := _in_words(value)):
-            label = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).strip().capitalize()
-            parts.append(f"{label}:\n{words}" if "\n" in words else f"{label}: {words}")
-    return "\n\n".join(parts)
 
 
 class _Filing:
@@ -227,6 +208,7 @@ class _Filing:
             else:
                 self.ids[place] = known[uid]
                 self.result.known += 1
+                self.result.known_tasks.append(f"{Task.prefix}{known[uid]}")
         return uids
 
     def _ranks(self, new: list[int], steps: dict[int, str], homes: Homes) -> Ranks:
@@ -248,7 +230,7 @@ class _Filing:
             entry = self.entries[place]
             for key in entry.after:
                 if key not in places:
-                    subject = f"{_name(entry)} on {quote(key, 40)}"
+                    subject = f"{name_of(entry)} on {quote(key, 40)}"
                     self.result.remark("Dependency left out, as it is not in the source", subject)
             others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
             if others:
@@ -262,7 +244,7 @@ class _Filing:
         links = {place: kept for _, place, kept in depth_first(starts, possible)}
         for place, others in wanted.items():
             for other in sorted(set(others).difference(links[place])):
-                subject = f"{_name(self.entries[place])} on {_name(self.entries[other])}"
+                subject = f"{name_of(self.entries[place])} on {name_of(self.entries[other])}"
                 self.result.remark("Dependency left out, as it would close a loop", subject)
         return links
 
@@ -292,7 +274,7 @@ class _Filing:
             raise Refusal("BAD_ARGUMENT", "A priority is high, medium or low.")
         if (entry.alarm_minutes_before or 0) < 0:
             raise Refusal("BAD_ARGUMENT", "A reminder is 0 or more minutes ahead.")
-        given |= {"group": step, "description": _describe(entry.description, extra)}
+        given |= {"group": step, "description": describe(entry.description, extra)}
         return {
             **read_fields(self.work, given)[0],
             "due": due and stored(due),

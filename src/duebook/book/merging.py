@@ -7,11 +7,11 @@ from msgspec import Struct, structs
 from duebook.book import backup
 from duebook.book.command import Command, Result
 from duebook.book.dates import from_epoch, stored
-from duebook.book.entries import Entry, EntryNote
+from duebook.book.entries import Entry, EntryNote, about
 from duebook.book.errors import Refusal
 from duebook.book.event_checks import checked
 from duebook.book.filing import new_uid
-from duebook.book.importing import Import, Imported, about
+from duebook.book.importing import Import, Imported
 from duebook.book.labels import PERSON
 from duebook.book.lists import NAME_LIMIT, create_list
 from duebook.book.projects import UNSAVED

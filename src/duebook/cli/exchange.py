@@ -104,10 +104,14 @@ def export(format_name: str | None, project: str | None, output: Path | None) ->
     text = formats.write_file(
         lambda it: book().run(it, caller), format_name, _named_project(project)
     )
+    data = text.encode()
+    if len(data) > FILE_LIMIT:
+        advice = "Export each project with --project too, or back up the database itself."
+        click.echo(f"This export is too large for duebook import to read. {advice}", err=True)
     if output is None:
-        return click.echo(text.encode(), nl=False)
+        return click.echo(data, nl=False)
     try:
-        return _save(output, text.encode())
+        return _save(output, data)
     except OSError as error:
         raise Refusal("BAD_FILE", f"{output} cannot be written: {error.strerror}.") from None
 

@@ -7,9 +7,9 @@ from typing import Any
 from msgspec import Struct
 from ruamel.yaml import YAML, YAMLError
 
-from duebook.book.entries import Entry
+from duebook.book.entries import Entry, about
 from duebook.book.errors import Refusal
-from duebook.book.importing import Import, about
+from duebook.book.importing import Import
 from duebook.book.text import one_line
 from duebook.formats.markdown import FRONT_MATTER
 from duebook.formats.reading import (

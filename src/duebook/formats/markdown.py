@@ -142,11 +142,11 @@ def write(run: Run, project: str) -> str:
             for task in members:
                 lines.append(f"- [{'x' if task.done else ' '}] {task.text}")
                 facts = {"Due": task.due, "Priority": task.priority, "Tags": ", ".join(task.tags)}
-                parts = [f"{label}: {value}" for label, value in facts.items() if value]
-                parts += [task.description] if task.description else []
+                parts = ["; ".join(f"{label}: {it}" for label, it in facts.items() if it)]
+                parts += [task.description]
                 parts += [f"Note by {it.author}, {it.at:%Y-%m-%d}: {it.text}" for it in task.notes]
-                lines += _under_an_item("\n\n".join(parts))
-            lines.append("")
+                lines += _under_an_item("\n\n".join(filter(None, parts)))
+            lines += [""] if lines[-1] else []
     return "\n".join(lines)
 
 
@@ -157,4 +157,4 @@ def _under_an_item(text: str) -> list[str]:
     if "<!--" in text or any(pattern.match(line) for line in lines for pattern in marked):
         fence = "`" * max(3, 1 + max(map(len, re.findall("`*", text))))
         lines = [fence, *lines, fence]
-    return [f"  {line}".rstrip() for line in ["", *lines]] if lines else []
+    return [f"  {line}".rstrip() for line in ["", *lines, ""]] if lines else []

@@ -70,7 +70,7 @@ def _entry(text: str, line: int, tag: str, parent: Entry | None = None) -> Entry
         done=status in ("done", "completed"),
         archived=status == "cancelled" or bool(parent and parent.archived),
         parent=parent and parent.key,
-        after=[f"{tag}/{other}" for other in item.dependencies],
+        after=[f"{tag}/{other}".removesuffix(".0") for other in item.dependencies],
         extra=extra,
     )
 

@@ -46,6 +46,8 @@ def _entry(line: str, where: str) -> Entry:
         text,
         where,
         key=extra.get("id", ""),
+        # A repeating task has the same text in done.txt.
+        identity=f"todo.txt {created_at} {text}",
         priority=priority_of(letter, SCALE, extra) or ("low" if letter else None),
         tags=TAG.findall(text),
         due=extra.pop("due", None),

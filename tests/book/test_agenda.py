@@ -206,3 +206,62 @@ def test_reminders_ring_at_each_occurrences_own_lead(book):
 
     book.run(Ring(), book.caller)
     assert sorted(rung) == [(3000, "e1", 4), (3600, "e1", 6), (3600, "t1", 4)]
+
+
+def test_a_day_names_the_same_occurrence_however_often_it_is_asked_from_another_zone(machine, book):
+    add(book, "2027-06-02T09:00", timezone="Asia/Tokyo", recurrence="FREQ=DAILY;COUNT=4")
+    west = machine.open(zone="America/Los_Angeles")
+    assert west.remove_events("e1", "2027-06-02").applied
+    assert "already skipped" in west.remove_events("e1", "2027-06-02").outcomes[0].message
+    edit(west, occurrence="2027-06-04", start="2027-06-20")
+    edit(west, occurrence="2027-06-04", start="2027-06-21")
+    assert starts(west, form="%d") == ["01", "03", "21"]
+    (shown,) = west.events()
+    assert [it[:10] for it in (*shown.skipped, *shown.changed)] == ["2027-06-02", "2027-06-04"]
+
+
+@pytest.mark.parametrize("change", [{"start": "10:00"}, {"recurrence": "FREQ=DAILY"}])
+def test_undo_does_not_move_a_series_from_under_a_later_exception(book, change):
+    add(book, "2027-06-07T09:00", recurrence="FREQ=DAILY;COUNT=2")
+    moved = book.update_events({"event_id": "e1", **change}).revision
+    last = "2027-06-08" if "start" in change else "2027-06-09"
+    assert edit(book, occurrence=last, title="Demo").ok
+    before = starts(book)
+    with pytest.raises(Refusal, match=f"cannot be undone.*{last}"):
+        book.undo(moved)
+    assert starts(book) == before
+
+
+@pytest.mark.parametrize(
+    ("rule", "change", "expected"),
+    [
+        ("WEEKLY;BYDAY=TU;BYHOUR=9;BYMINUTE=0;COUNT=2", "15:30", "06-08 15:30, 06-15 15:30"),
+        ("MONTHLY;BYMONTHDAY=8;COUNT=2", "2027-06-20", "06-20 09:00, 07-20 09:00"),
+        ("MONTHLY;BYDAY=2TU;COUNT=2", "2027-06-16", "06-16 09:00, 07-21 09:00"),
+        ("YEARLY;BYMONTHDAY=8", "2027-07-01", "07-01 09:00"),
+    ],
+)
+def test_a_rule_that_echoes_its_start_moves_with_it_and_says_so(book, rule, change, expected):
+    add(book, "2027-06-08T09:00", recurrence=f"FREQ={rule}")
+    assert "repeats FREQ=" in edit(book, start=change).message
+    assert ", ".join(starts(book)) == expected
+
+
+def test_a_move_off_the_rule_is_refused_and_a_new_zone_keeps_the_last_day(book):
+    add(book, "2027-06-07T09:00", recurrence="FREQ=WEEKLY;BYDAY=MO,WE;UNTIL=20270609T070000Z")
+    assert "Give a recurrence too" in edit(book, start="2027-06-08").message
+    assert "EST has no summer time" in edit(book, timezone="EST").message
+    assert starts(book) == ["06-07 16:00", "06-09 16:00"]
+
+
+def test_a_busy_series_does_not_keep_out_a_long_event(laptop):
+    book = laptop.open()
+    add(book, "2028-01-01T00:00", recurrence="FREQ=MINUTELY")
+    assert add(book, "2028-01-01T00:00", end="2028-12-01").notes == ['it clashes with e1 "Retro"']
+
+
+def test_a_series_moved_onto_a_skipped_day_says_so(book):
+    add(book, "2027-06-07T09:00", recurrence="FREQ=DAILY;COUNT=2")
+    book.remove_events("e1", "2027-06-08")
+    assert "stays skipped" in edit(book, start="2027-06-08").message
+    assert starts(book) == ["06-09 09:00"]

@@ -33,6 +33,14 @@ SATURDAY_NOON = datetime(2027, 1, 2, 12, tzinfo=ZoneInfo("Europe/Paris"))
         "2027-05-04 04:30 pm": "2027-05-04T16:30:00+02:00",
         "2027-05-04T16:00": "2027-05-04T16:00:00+02:00",
         "2027-05-04t16:00:00z": "2027-05-04T16:00:00+00:00",
+        "2027-05-04 16:00:00.000 +02:00": "2027-05-04T16:00:00+02:00",
+        "2027-05-04T09:00-10:00": "2027-05-04T09:00:00-10:00",
+        "2027-05-04 16:00-05:00": "2027-05-04T16:00:00-05:00",
+        "2027-05-04 16h30": "2027-05-04T16:30:00+02:00",
+        "2027-05-04T9:30": "2027-05-04T09:30:00+02:00",
+        "this friday 16:00:00": "2027-01-08T16:00:00+01:00",
+        "Fri 2027-05-07 16:00": "2027-05-07T16:00:00+02:00",
+        "Friday, May 7, 2027 4:00 PM": "2027-05-07T16:00:00+02:00",
         "1809439200000": "2027-05-04T16:00:00+02:00",
     }.items(),
 )
@@ -51,3 +59,18 @@ def test_an_unreadable_date_is_refused_with_examples(typed):
 def test_a_date_that_reads_two_ways_is_refused_with_both():
     with pytest.raises(Refusal, match=r"is ambiguous\. Write 2027-03-04 or 2027-04-03"):
         read_moment("03/04/2027", SATURDAY_NOON)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ("2027-05-04 09:00-10:00", "looks like two times"),
+        ("2027-05-04T16:00-17:00", "looks like two times"),
+        ("2027-05-04 16.30", "could not be read"),
+        ("20270504160000", "could not be read"),
+        ("Thu 2027-05-07 16:00", "wrong weekday: that is Fri 2027-05-07"),
+    ],
+)
+def test_what_would_be_read_as_another_time_is_refused(typed, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_moment(typed, SATURDAY_NOON)

@@ -14,7 +14,7 @@ from duebook.book.recurrence import DAY_CODES, expand, read_rule
 
 REFUSED = {
     "repeats within a minute": {21, 54, 74},
-    "needs BYMONTH": {44, 45, 51, 53, 69},
+    "needs BYMONTH": {45},
     "numbered BYDAY": {41},
     "is no day like": {78, 79, 80},
     "could not be read as a date": {24},

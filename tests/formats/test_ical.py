@@ -63,6 +63,7 @@ def fill_at_random(book):
         "weekly",
         "monthly",
         "yearly",
+        "FREQ=WEEKLY",
         "FREQ=DAILY;COUNT=9",
         "FREQ=WEEKLY;UNTIL=20281231",
     ]
@@ -142,6 +143,41 @@ def test_an_invitation_to_one_occurrence_stands_alone(book):
     text = calendar(event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z"))
     assert (bring(book, text).events, bring(book, text).known) == (1, 1)
     assert starts(book) == ["06-22 14:00"]
+    book.update_events({"event_id": "e1", "start": "2027-06-25"})
+    assert starts(book) == ["06-25 14:00"]
+
+
+EASTERN = (
+    "BEGIN:VTIMEZONE|TZID:EST|BEGIN:STANDARD|DTSTART:20071104T020000|TZOFFSETFROM:-0400"
+    "|TZOFFSETTO:-0500|RRULE:FREQ=YEARLY;BYMONTH=11;BYDAY=1SU|END:STANDARD"
+    "|BEGIN:DAYLIGHT|DTSTART:20070311T020000|TZOFFSETFROM:-0500"
+    "|TZOFFSETTO:-0400|RRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=2SU|END:DAYLIGHT|END:VTIMEZONE"
+)
+
+
+def test_what_real_programs_write_beside_the_standard_is_read_as_they_mean_it(laptop):
+    book, birthday = laptop.open(), "DTSTART;VALUE=DATE:19900607|RRULE:FREQ=YEARLY"
+    meant = {
+        f"{birthday};BYMONTHDAY=7": "2027-06-07",
+        f"{birthday};BYHOUR=0;BYMINUTE=0;BYSECOND=0": "2027-06-07",
+        f"{birthday};X-EVOLUTION-ENDDATE=20300607T000000Z;BYDAY=;COUNT=-1": "2027-06-07",
+        f"{birthday};RSCALE=GREGORIAN;SKIP=OMIT": "2027-06-07",
+        "DTSTART;VALUE=DATE:20270607T000000|DTEND;VALUE=DATE:20270608T000000": "2027-06-07",
+        "DTSTART;TZID=Tokyo Standard Time:20270607T000000|DURATION:P1D"
+        "|X-MICROSOFT-CDO-ALLDAYEVENT:TRUE": "2027-06-07",
+        "DTSTART;TZID=EST:20270607T090000": "2027-06-07 15:00:00+02:00",
+        "DTSTART:20270607|BEGIN:VALARM|TRIGGER;RELATED=START,END:-PT5M|END:VALARM": "2027-06-07",
+    }
+    for n, (lines, start) in enumerate(meant.items(), 1):
+        bring(book, calendar(EASTERN, event(lines, n)))
+        found = [(str(it.start), it.end) for it in book.agenda(days=364) if it.id == f"e{n}"]
+        assert found == [(start, None)], lines
+
+
+def test_cancelling_the_only_occurrence_removes_the_event(book):
+    bring(book, calendar(event("DTSTART:20270607T090000")))
+    bring(book, calendar(event("RECURRENCE-ID:20270607T090000|STATUS:CANCELLED")))
+    assert starts(book) == []
 
 
 def test_what_cannot_be_kept_is_named(book):

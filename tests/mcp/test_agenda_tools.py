@@ -51,3 +51,26 @@ def test_a_long_agenda_comes_in_small_pages_that_hold_each_event_once(laptop):
     assert ids == [str(n) for n in range(1, 201)]
     removed = agent.call("agenda_remove", event_ids=[f"e{n}" for n in ids])
     assert removed.startswith("200 of 200") and len(removed.encode()) < 10240
+
+
+def test_an_all_day_event_is_on_the_same_day_for_agents_in_any_zone(machine):
+    zones = ("America/Los_Angeles", "Pacific/Auckland")
+    agents = [machine.agent(env={"TZ": zone}) for zone in zones]
+    for agent in agents:
+        reply = agent.call("agenda_add", events=[{"title": "Fair", "start": "2047-06-09"}])
+        assert "(Sun 2047-06-09, all day)" in reply
+    for agent in agents:
+        for day, count in [("2047-06-08", 0), ("2047-06-09", 2), ("2047-06-10", 0)]:
+            reply = agent.call("agenda_list", to=day, **{"from": day})
+            assert reply.count("Fair") == reply.count("Fair (Sun 2047-06-09, all day)") == count
+
+
+def test_an_agent_reads_back_what_one_occurrence_has_of_its_own(laptop):
+    agent = laptop.agent()
+    retro = {"title": "Retro", "start": "2047-05-03T16:00", "recurrence": "weekly"}
+    agent.call("agenda_add", events=[{**retro, "location": "Lyon"}])
+    own = {"event_id": "e1", "occurrence": "2047-05-10", "recurrence": "weekly", "title": "Demo"}
+    agent.call("agenda_update", changes=[{**own, "start": "Thu 2047-05-09 09:00", "location": ""}])
+    changed = 'changed 2047-05-10 (start Thu 2047-05-09 09:00, title "Demo", no location)'
+    assert changed in agent.call("agenda_list")
+    assert "changed" not in agent.call("agenda_list", **{"from": "2047-05-11"})

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 from itertools import chain, islice
+from typing import Any
 
 from msgspec import Struct, field, to_builtins
 
@@ -22,18 +23,20 @@ from duebook.book.records import Event, Task
 from duebook.book.series import (
     DAY,
     FOREVER,
+    HORIZON,
     Occurrence,
     by_start,
     lasts_to,
     occurrence_at,
     occurrences_of,
-    wall_of,
+    planned,
 )
 from duebook.book.text import shorten
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
 
 WINDOW_LIMIT = 100_000
+OWN_SHOWN = ("start", "end", "title", "location", "description", "alarm_minutes_before")
 
 
 def _events(work: Work, low: float, high: float, where: str = "TRUE") -> list[Event]:
@@ -41,15 +44,21 @@ def _events(work: Work, low: float, high: float, where: str = "TRUE") -> list[Ev
     return work.find(Event, f"last_at >= ? AND first_at <= ? AND {where}", *bounds)
 
 
-def occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
-    """The events' occurrences that touch a window of epoch seconds, both ends included."""
+def first_occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+    """Each event's first in a window."""
+    found = (_first(work, event, low, high) for event in _events(work, low, high))
+    return sorted(filter(None, found), key=by_start)
+
+
+def _occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+    """All that touch a window of epoch seconds, both ends included."""
     each = (occurrences_of(event, low, high, work.zone) for event in _events(work, low, high))
     found = list(islice(chain.from_iterable(each), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(
             "TOO_MANY", f"That window has over {WINDOW_LIMIT:,} occurrences. Ask for a shorter one."
         )
-    return sorted(found, key=by_start)
+    return found
 
 
 def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
@@ -62,7 +71,6 @@ def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> lis
         Task, f"due IS NOT NULL AND {OPEN} AND due >= ? AND due <= ?", earliest, latest
     )
     found = [_due(work, task) for task in tasks if task.list_id in work.view.lists]
-    found.sort(key=by_start)
     return [
         it
         for it in found
@@ -141,13 +149,13 @@ class ReadAgenda(Command[Agenda]):
     def apply(self, work: Work) -> Agenda:
         now = work.local(work.now)
         start = read_moment(self.start or "today", now)
-        end = day_of(start) + timedelta(min(self.days, 36525) - 1)
+        end = day_of(start) + timedelta(min(self.days, HORIZON.days) - 1)
         end = read_moment(self.to, now) if self.to else end
         low, high = _window(work, start, end)
-        found = occurrences(work, low, high)
+        found = _occurrences(work, low, high)
         if self.tasks:
-            found = sorted(found + due_tasks(work, low, high, self.overdue), key=by_start)
-        return Agenda(found, start, end, work.zone.key)
+            found += due_tasks(work, low, high, self.overdue)
+        return Agenda(sorted(found, key=by_start), start, end, work.zone.key)
 
 
 class ShownEvent(Struct):
@@ -170,9 +178,11 @@ class ShownEvent(Struct):
     """The first occurrence that is not over."""
     in_window: str | None = None
     """The first occurrence in the window that was asked for."""
+    extra: list[str] = []
+    """The starts of coming occurrences besides those of the rule."""
     skipped: list[str] = []
-    moved: dict[str, str] = {}
-    """By key, the start of each coming occurrence that has a time of its own."""
+    changed: dict[str, dict[str, Any]] = {}
+    """By its planned start, what a coming occurrence has of its own."""
 
     def facts(self) -> list[str]:
         """What is set besides its title and time, in words."""
@@ -195,20 +205,29 @@ def _first(work: Work, event: Event, low: float, high: float = FOREVER) -> Occur
     return next(occurrences_of(event, low, high, work.zone), None)
 
 
-def show_event(work: Work, event: Event) -> ShownEvent:
+def as_planned(work: Work, event: Event, key: str) -> Occurrence:
+    return occurrence_at(planned(event, key), None, work.zone)
+
+
+def show_event(work: Work, event: Event, since: float = FOREVER) -> ShownEvent:
+    """With the exceptions to its rule that are not over at `since`."""
     shown = _shown(occurrence_at(event, None, work.zone))
     coming = _first(work, event, work.now / 1000)
     shown.next = coming and to_builtins(coming.start)
     if event.until:
-        shown.until = to_builtins(occurrence_at(event, event.until, work.zone).start)
-    yesterday = work.local(work.now).replace(tzinfo=None) - timedelta(1)
-    shown.skipped = [key for key in event.skipped if wall_of(key) > yesterday]
-    moved = {key: occurrence_at(event, key, work.zone) for key in sorted(event.changed)}
-    shown.moved = {
-        key: to_builtins(it.start)
-        for key, it in moved.items()
-        if "start" in event.changed[key] and it.at * 1000 >= work.now
-    }
+        shown.until = to_builtins(as_planned(work, event, event.until).start)
+    for key in sorted({*event.extra, *event.skipped, *event.changed}):
+        plain, own = as_planned(work, event, key), occurrence_at(event, key, work.zone)
+        if not any(lasts_to(it, since, work.zone) for it in (plain, own)):
+            continue
+        start = to_builtins(plain.start)
+        if key in event.skipped:
+            shown.skipped.append(start)
+        elif key in event.changed:
+            names = [name for name in OWN_SHOWN if getattr(own, name) != getattr(plain, name)]
+            shown.changed[start] = {name: to_builtins(getattr(own, name)) for name in names}
+        else:
+            shown.extra.append(start)
     return shown
 
 
@@ -255,7 +274,7 @@ class ListEvents(Command[Events]):
         rows.sort(key=lambda row: (row[0], row[1].id if row[1] else 0))
         page: list[ShownEvent] = []
         for _, event, found in rows[self.offset :][: self.limit]:
-            if shown := show_event(work, event) if event else found and _shown(found):
+            if shown := show_event(work, event, low) if event else found and _shown(found):
                 shown.in_window = found and to_builtins(found.start)
                 page.append(shown)
         return Events(page, len(rows), outside, work.zone.key)

@@ -2,7 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from functools import cache
+from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
 from duebook.book.errors import Refusal
@@ -42,7 +42,13 @@ _WEEKDAY_NAMES = {
     )
     for number, name in enumerate(names)
 }
-_CLOCK = re.compile(r"(?:^|[ ,]+)(?:at )?(\d{1,2})(?:[:h](\d\d)|h|(?= ?[ap]m)) ?([ap]m)?$")
+_CLOCK = re.compile(
+    r"(?:^|[ ,]+|(?<=\d)t)(?:at )?(\d{1,2})(?:[:h](\d\d)(?::00)?|h|(?= ?[ap]m)) ?([ap]m)?$"
+)
+_ISO_TIME = re.compile(
+    r"\d{4}-?\d\d-?\d\d(?P<join>[t ])(?P<hour>\d\d)(:?\d\d(?P<seconds>:?\d\d([.,]\d+)?)?)?"
+    r" ?(z|(?P<offset>[+-]\d\d)(:?\d\d){0,2})?"
+)
 
 
 def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
@@ -99,6 +105,7 @@ def from_epoch(milliseconds: int, zone: tzinfo) -> datetime:
     return from_seconds(milliseconds // 1000, zone)
 
 
+@lru_cache(4096)  # the occurrences in a window mostly share a few round hours
 def from_seconds(seconds: float, zone: tzinfo) -> datetime:
     # On Windows, `fromtimestamp` fails before 1970.
     return (_EPOCH + timedelta(0, seconds)).astimezone(zone)
@@ -118,10 +125,17 @@ def span(start: Moment, end: Moment | None) -> str:
 
 
 def _read(text: str, now: datetime, day: date) -> Moment:
-    if re.fullmatch(r"\d{11,14}(\.0+)?", text):
+    if re.fullmatch(r"\d{11,13}(\.0+)?", text):
         return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
-    if re.match(r"\d{4}-?\d\d-?\d\d[t ]\d\d", text) and not text.endswith("m"):
-        return datetime.fromisoformat(text.upper())
+    if iso := _ISO_TIME.fullmatch(text):
+        behind = -int(iso["offset"] or 0)
+        if not iso["seconds"] and (
+            behind > 12 or (iso["join"] == " " and behind > int(iso["hour"]))
+        ):
+            raise Refusal(
+                "BAD_DATE", f"{quote(text)} looks like two times. Give start and end apart."
+            )
+        return datetime.fromisoformat(re.sub(" (?=[z+-])", "", text).upper())
     clock = _CLOCK.search(text)
     if not clock:
         return _read_day(text, now.date())
@@ -138,9 +152,16 @@ def _read(text: str, now: datetime, day: date) -> Moment:
 def _read_day(text: str, today: date) -> date:
     if text in _DAYS_AHEAD:
         return today + timedelta(_DAYS_AHEAD[text])
-    if (weekday := _WEEKDAY_NAMES.get(text.removeprefix("next "))) is not None:
+    if (weekday := _WEEKDAY_NAMES.get(re.sub("^(next|this) ", "", text))) is not None:
         first = today + timedelta(text.startswith("next "))
         return first + timedelta((weekday - first.weekday()) % 7)
+    name, _, rest = text.partition(" ")
+    if (weekday := _WEEKDAY_NAMES.get(name.rstrip(","))) is not None:
+        if (day := _read_day(rest, today)).weekday() != weekday:
+            raise Refusal(
+                "BAD_DATE", f"{quote(text)} has the wrong weekday: that is {with_weekday(day)}."
+            )
+        return day
     if match := re.fullmatch(r"(?:\+|in )(\d+) ?(d|days?|w|weeks?)", text):
         return today + timedelta(int(match[1]) * (7 if match[2][0] == "w" else 1))
     if match := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):

@@ -13,29 +13,35 @@ from duebook.book.errors import Refusal
 from duebook.book.records import Event
 from duebook.book.series import (
     DAY,
+    HORIZON,
     OWN_FIELDS,
     TIMING,
     first_key,
     has_key,
     instance,
     occurrence_at,
+    planned,
     settled,
+    start_text,
     wall_of,
+    with_until,
 )
 from duebook.book.task_fields import read_fields
-from duebook.book.text import one_line, paragraphs, plural
+from duebook.book.text import one_line, paragraphs, plural, quote
 from duebook.book.work import Work
 
 TIMES = ("start", "end", "all_day", "timezone")
 CLEARABLE = ("end", "location", "description", "recurrence", "alarm_minutes_before")
 FIELDS = ("title", "start", "all_day", "timezone", *CLEARABLE)
+WINTER_ZONES = {"EST": "America/New_York", "MST": "America/Denver"}
+"""Names of a fixed offset, which people also use for a zone that has summer time."""
 
 
 def with_fields(work: Work, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
     """`event` with the given fields, where None clears one. What may surprise goes in `notes`."""
     # An event's title, description and reminder have the limits of a task's.
-    as_task = {"title": "text", **{it: it for it in ("description", "alarm_minutes_before")}}
-    shared = {name: given[key] for key, name in as_task.items() if key in given}
+    names = given.keys() & {"title", "description", "alarm_minutes_before"}
+    shared = {"text" if name == "title" else name: given[name] for name in names}
     fields, was_cut = read_fields(work, shared, event.description)
     if was_cut:
         notes.append("the title was too long, and is whole in the description")
@@ -62,6 +68,8 @@ def _read(text: str, now: datetime, day: date | None) -> Moment:
 def _timing(work: Work, event: Event, given: dict[str, Any], notes: list[str]) -> dict[str, Any]:
     """Times are read in the zone that comes with them, or else in the caller's."""
     named = read_zone(given["timezone"]) if given.get("timezone") else None
+    if named and named.key in WINTER_ZONES:
+        notes.append(f"{named.key} has no summer time, unlike {WINTER_ZONES[named.key]}")
     zone = named or (ZoneInfo(event.zone) if event.zone else work.zone)
     now = work.local(work.now).astimezone(named or work.zone)
     old = event.start and occurrence_at(event, None, work.zone).start
@@ -109,7 +117,7 @@ def _length(start: Moment, end: Moment, notes: list[str]) -> int:
         midnight = datetime.combine(end + timedelta(1), time(), start.tzinfo)
         length = int(midnight.timestamp() - start.timestamp())
         is_before = length <= 0
-    if is_before or length > 36525 * DAY:
+    if is_before or length > HORIZON.days * DAY:
         raise Refusal(
             "BAD_START",
             f"The end, {with_weekday(end)}, is {'before' if is_before else 'over 100 years after'} "
@@ -135,23 +143,41 @@ def as_series(old: Event | None, new: Event, notes: list[str]) -> Event:
     if old and (old.start, old.zone, old.recurrence) == (new.start, new.zone, new.recurrence):
         return settled(new)
     start = wall_of(new.start)
-    if old and old.recurrence and old.recurrence == new.recurrence:
-        new = structs.replace(new, recurrence=_rule_moved(old, old.recurrence, start))
-    if new.recurrence:
-        first = first_key(settled(new))
-        new = structs.replace(new, start=first.isoformat()[: 19 if new.zone else 10])
-        if first != start:
+    if rule := new.recurrence:
+        is_kept = old and old.recurrence == rule
+        rule = (
+            _rule_moved(old, new, rule) if old and is_kept else recurrence.with_month(rule, start)
+        )
+        new = with_until(structs.replace(new, recurrence=rule))
+        if (first := first_key(new)) != start:
+            if is_kept:
+                raise Refusal(
+                    "BAD_RECURRENCE",
+                    f"Its rule, {quote(rule)}, does not fall on {with_weekday(start)}. "
+                    "Give a recurrence too, or an occurrence to move only that one.",
+                )
             notes.append("the start does not fit the rule, so the series begins at the next match")
-    return settled(_carry_exceptions(old, settled(new), notes) if old else new)
+        new = structs.replace(new, start=start_text(new, first))
+    return settled(_carry_exceptions(old, with_until(new), notes) if old else new)
 
 
-def _rule_moved(old: Event, rule: str, start: datetime) -> str:
-    """The parts of a rule that only echo its start go along with the start."""
-    before = wall_of(old.start)
+def _echoes(rule: str, start: datetime) -> list[str]:
+    """The parts that this rule could have which only repeat what its start says."""
+    day = recurrence.DAY_CODES[start.weekday()]
+    parts = [f"BYHOUR={start.hour}", f"BYMINUTE={start.minute}", f"BYMONTHDAY={start.day}"]
     if "FREQ=WEEKLY" in rule:
-        was, now = (recurrence.DAY_CODES[it.weekday()] for it in (before, start))
-        rule = re.sub(f"BYDAY={was}(?!,)", f"BYDAY={now}", rule)
-    if old.until and start.time() != before.time() and not re.search("HOUR|MINUTE", rule):
+        return [*parts, f"BYDAY={day}"]
+    parts.append(f"BYDAY={(start.day + 6) // 7 if start.day <= 28 else -1}{day}")
+    return parts + [f"BYMONTH={start.month}"] * ("FREQ=YEARLY" in rule)
+
+
+def _rule_moved(old: Event, new: Event, rule: str) -> str:
+    """The parts of a rule that only echo its start go along with the start."""
+    before, after = wall_of(old.start), wall_of(new.start)
+    moved = dict(zip(_echoes(rule, before), _echoes(rule, after), strict=True))
+    rule = ";".join(moved.get(part, part) for part in rule.split(";"))
+    is_retimed = (old.zone, before.time()) != (new.zone, after.time())
+    if old.until and is_retimed and not re.search(r"HOURLY|MINUTELY|(HOUR|MINUTE)=\d+,", rule):
         # A new hour must not gain or lose the last day.
         until = wall_of(old.until)
         last = until.date() - timedelta(until.time() < before.time())
@@ -169,10 +195,11 @@ def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
         return wall if new.zone else datetime.combine(wall, time())
 
     ended = old.recurrence and not new.recurrence
-    extra = [] if ended else sorted({shifted(key, in_the_day).isoformat() for key in new.extra})
+    along = in_the_day if old.recurrence else after - before
+    extra = [] if ended else sorted({shifted(key, along).isoformat() for key in new.extra})
     new = structs.replace(new, extra=extra)
     keys: dict[str, str] = {}
-    for key in (*new.skipped, *new.changed) if new.is_series else ():
+    for key in (*new.skipped, *new.changed):
         walls = (shifted(key, shift) for shift in (timedelta(), in_the_day, after - before))
         if wall := next((it for it in walls if has_key(new, it)), None):
             keys[key] = wall.isoformat()
@@ -185,10 +212,19 @@ def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
     )
 
 
+def with_own_fields(
+    work: Work, event: Event, key: str, given: dict[str, Any], notes: list[str]
+) -> Event:
+    """`event` with the given fields in one occurrence."""
+    if given.pop("recurrence", event.recurrence) != event.recurrence:
+        raise Refusal("BAD_RECURRENCE", "Only the series has a recurrence: leave out occurrence.")
+    return with_instance(event, key, with_fields(work, instance(event, key), given, notes))
+
+
 def with_instance(event: Event, key: str, one: Event) -> Event:
     """Only what differs is kept, so that the rest goes on following the series."""
     others = {each: own for each, own in event.changed.items() if each != key}
-    plain = instance(structs.replace(event, changed={}), key)
+    plain = planned(event, key)
     names = [name for name in (*OWN_FIELDS, *TIMING) if getattr(one, name) != getattr(plain, name)]
     own = {name: getattr(one, name) for name in (*names, *(TIMING if {*names} & {*TIMING} else ()))}
     return structs.replace(event, changed={**others, key: own} if own else others)

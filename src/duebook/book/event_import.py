@@ -10,10 +10,11 @@ from msgspec import Struct, structs
 from duebook.book.command import Command, Result
 from duebook.book.dates import Moment, day_of, read_moment
 from duebook.book.errors import Refusal
-from duebook.book.event_fields import as_series, with_fields, with_instance
+from duebook.book.event_fields import as_series, with_fields, with_own_fields
 from duebook.book.importing import Import, Imported, digest
 from duebook.book.records import Event
-from duebook.book.series import instance, keys_between, settled, wall_of
+from duebook.book.recurrence import as_rule
+from duebook.book.series import keys_between, settled, skipping, start_text, wall_of
 from duebook.book.text import quote
 from duebook.book.work import Work
 
@@ -36,6 +37,9 @@ class CalendarEntry(Struct):
     def name(self) -> str:
         return f"{quote(self.fields['title'], 40)} ({self.where})"
 
+    def refused(self, refusal: Refusal) -> str:
+        return f"{self.name}: {str(refusal).split('. ')[0]}"
+
 
 class ImportCalendar(Import, kw_only=True):
     events: list[CalendarEntry] = []
@@ -50,7 +54,7 @@ class ImportCalendar(Import, kw_only=True):
             try:
                 event = _event(work, old or Event(0, uid, "", ""), entries, result)
             except Refusal as refusal:
-                result.remark("Left out", f"{entries[0].name}: {str(refusal).split('. ')[0]}")
+                result.remark("Left out", entries[0].refused(refusal))
                 continue
             if event is None:
                 result.remark("Left out or removed, for being cancelled", entries[0].name)
@@ -69,7 +73,8 @@ class ImportCalendar(Import, kw_only=True):
 
 def _gist(event: Event) -> Event:
     """A rule's parts come in any order, and `until` holds what any spelling of UNTIL means."""
-    parts = [it for it in (event.recurrence or "").split(";") if not it.startswith("UNTIL")]
+    rule = as_rule(event.recurrence or "", wall_of(event.start))
+    parts = [it for it in rule.split(";") if not it.startswith("UNTIL")]
     return structs.replace(event, recurrence=";".join(sorted(parts)))
 
 
@@ -96,12 +101,12 @@ def _event(work: Work, old: Event, entries: list[CalendarEntry], result: Importe
         event = _series(work, Event(old.id, old.uid, "", ""), first, result)
     elif not old.id:
         event = with_fields(work, old, first.fields, [])
-        key = _wall(event, first.replaces).isoformat()
-        event = structs.replace(event, start=key[: 19 if event.zone else 10], extra=[key])
+        wall = _wall(event, first.replaces)
+        event = structs.replace(event, start=start_text(event, wall), extra=[wall.isoformat()])
     for entry in reversed(entries):  # the latest version last
         if entry.replaces is not None:
             event = _with_exception(work, event, entry, entry.replaces)
-    return settled(event)
+    return None if event.skipped and not event.is_series else settled(event)
 
 
 def _series(work: Work, blank: Event, entry: CalendarEntry, result: Imported) -> Event:
@@ -109,15 +114,14 @@ def _series(work: Work, blank: Event, entry: CalendarEntry, result: Imported) ->
     try:
         series = as_series(None, event, [])
     except Refusal as refusal:
-        cause = str(refusal).split(". ")[0]
-        result.remark("Only the first occurrence was kept", f"{entry.name}: {cause}")
+        result.remark("Only the first occurrence was kept", entry.refused(refusal))
         series = structs.replace(event, recurrence=None)
     # In a calendar, the start is an occurrence even where the rule does not give it.
     extra = {wall_of(event.start)} - {wall_of(series.start)}
     extra |= {_wall(series, moment) for moment in entry.extra}
     series = structs.replace(series, extra=sorted(wall.isoformat() for wall in extra))
     skipped = {key for moment in entry.skipped for key in _keys(series, moment)}
-    return structs.replace(series, skipped=sorted(skipped) if series.is_series else [])
+    return skipping(series, skipped if series.is_series else [])
 
 
 def _wall(event: Event, moment: Moment) -> datetime:
@@ -140,16 +144,14 @@ def _keys(event: Event, moment: Moment) -> list[str]:
 def _with_exception(work: Work, event: Event, entry: CalendarEntry, replaces: Moment) -> Event:
     keys = _keys(event, replaces)
     if entry.cancelled:
-        changed = {key: own for key, own in event.changed.items() if key not in keys}
-        return structs.replace(event, skipped=sorted({*event.skipped, *keys}), changed=changed)
+        return skipping(event, keys)
     key = keys[0] if keys else _wall(event, replaces).isoformat()
     if not keys or not event.is_series:
         event = structs.replace(event, extra=sorted({*event.extra, key}))
     if key in event.skipped:
         return event
-    own = {"recurrence": None, "timezone": event.zone}
-    given = entry.fields | {name: it for name, it in own.items() if not entry.fields[name]}
-    return with_instance(event, key, with_fields(work, instance(event, key), given, []))
+    series = {"recurrence": event.recurrence, "timezone": entry.fields["timezone"] or event.zone}
+    return with_own_fields(work, event, key, entry.fields | series, [])
 
 
 class StoredEvents(Result):

@@ -9,6 +9,7 @@ from calendar import isleap, monthrange
 from collections.abc import Iterator
 from datetime import date, datetime, time
 from functools import lru_cache
+from itertools import product
 
 from msgspec import Struct
 
@@ -83,6 +84,16 @@ def as_rule(recurrence: str, start: date) -> str:
     return f"FREQ={recurrence.upper()}" if recurrence in WORDS else recurrence
 
 
+def with_month(recurrence: str, start: date) -> str:
+    """Calendars disagree on a yearly BYMONTHDAY with no month, so the start's is spelt out."""
+    is_open = "FREQ=YEARLY" in recurrence and "BYMONTHDAY=" in recurrence
+    if not is_open or re.search("BYMONTH=|BYYEARDAY|BYWEEKNO", recurrence):
+        return recurrence
+    if re.search(rf"\d({'|'.join(DAY_CODES)})", recurrence):
+        raise bad_rule(recurrence, "needs BYMONTH, to have both BYMONTHDAY and a numbered BYDAY")
+    return f"{recurrence};BYMONTH={start.month}"
+
+
 def read_rule(recurrence: str, start: date) -> Rule:
     try:
         return _read(as_rule(recurrence, start), start.month, start.day, start.weekday())
@@ -112,9 +123,6 @@ def _parts(text: str) -> dict[str, str]:
         raise ValueError("has BYWEEKNO, which needs FREQ=YEARLY")
     if "BYSETPOS" in parts and frequency in MINUTES_IN:
         raise ValueError("has BYSETPOS, which needs FREQ=DAILY or longer")
-    placed = parts.keys() & {"BYMONTH", "BYYEARDAY", "BYWEEKNO"}
-    if frequency == "YEARLY" and "BYMONTHDAY" in parts and not placed:
-        raise ValueError("needs BYMONTH, since calendars disagree on a yearly BYMONTHDAY alone")
     return parts
 
 
@@ -189,21 +197,22 @@ def expand(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterat
     times = [time(h, m, second) for h in rule.hours or (start.hour,) for m in minutes]
     for period in range(first + (origin - first) % stride, _period(days, high) + 1, stride):
         picked = _days_of(days, period)
-        if picked and rule.step:
+        if not picked:
+            continue
+        if rule.step:
             since = ((origin - period) * 1440 + start.hour * 60 + start.minute) // rule.step
             times = _times_of(rule, since % rule.interval, minutes, second)
         if rule.positions:
             size = len(picked) * len(times)
             places = sorted({(n - (n > 0)) % size for n in rule.positions if abs(n) <= size})
-            groups = [(picked[n // len(times)], [times[n % len(times)]]) for n in places]
+            pairs = [(picked[n // len(times)], times[n % len(times)]) for n in places]
         else:
-            groups = [(day, times) for day in picked]
-        for day, clocks in groups:
-            for clock in clocks:
-                if (wall := datetime.combine(day, clock)) > high:
-                    return
-                if wall >= low:
-                    yield wall
+            pairs = product(picked, times)
+        for day, clock in pairs:
+            if (wall := datetime.combine(day, clock)) > high:
+                return
+            if wall >= low:
+                yield wall
 
 
 @lru_cache(2048)

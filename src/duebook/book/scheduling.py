@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 
 from msgspec import UNSET, Struct, UnsetType, structs, to_builtins
 
-from duebook.book.agenda import ShownEvent, occurrences, show_event
+from duebook.book.agenda import ShownEvent, as_planned, first_occurrences, show_event
 from duebook.book.caller import AGENDA_READ
 from duebook.book.command import Batch, Op, Outcome, Result, Write, apply_each, check_size
-from duebook.book.dates import day_of, read_moment, span, with_weekday
+from duebook.book.dates import Moment, day_of, read_moment, span, with_weekday
 from duebook.book.errors import Refusal
 from duebook.book.event_fields import (
     CLEARABLE,
@@ -20,6 +20,7 @@ from duebook.book.event_fields import (
     as_series,
     with_fields,
     with_instance,
+    with_own_fields,
 )
 from duebook.book.filing import new_uid
 from duebook.book.records import Event
@@ -33,10 +34,13 @@ from duebook.book.series import (
     lasts_to,
     occurrence_at,
     occurrences_of,
+    planned,
     settled,
+    skipping,
+    start_text,
     wall_of,
 )
-from duebook.book.text import quote, some
+from duebook.book.text import quote, shorten, some
 from duebook.book.work import Work
 
 CLASHES_CHECKED = 20
@@ -61,9 +65,9 @@ def _warnings(work: Work, found: Occurrence, check_clashes: bool = True) -> list
     if found.all_day or not check_clashes or not work.caller.may(AGENDA_READ):
         return []
     end = found.end.timestamp() - 1 if isinstance(found.end, datetime) else found.at
-    others = [it for it in occurrences(work, found.at, end) if it.id != found.id]
-    names = {f"{it.id} {quote(it.title, 40)}": None for it in others if not it.all_day}
-    return [f"it clashes with {some(list(names), 3)}"] if names else []
+    others = [it for it in first_occurrences(work, found.at, end) if it.id != found.id]
+    names = [f"{it.id} {quote(it.title, 40)}" for it in others if not it.all_day]
+    return [f"it clashes with {some(names, 3)}"] if names else []
 
 
 class NewEvent(Struct):
@@ -84,6 +88,9 @@ class Scheduled(Struct):
     when: str
     notes: list[str]
     """What the caller may not have meant: a start in the past, a clash, a clock change."""
+
+    def facts(self) -> str:
+        return "; ".join([self.when, *self.event.facts()])
 
 
 class EventsAdded(Result):
@@ -141,25 +148,29 @@ def find_key(work: Work, event: Event, text: str) -> str | None:
     asked = read_moment(text, work.local(work.now))
     midnight = datetime.combine(asked, time())
     near = keys_between(event, midnight - timedelta(2), midnight + timedelta(3))
-    keys = sorted({*near, *event.changed} - {*event.skipped})
+    keys = sorted({*near, *event.changed})
     starts = {key: occurrence_at(event, key, work.zone).start for key in keys}
-    tests: list[Callable[[str], bool]]
-    if isinstance(asked, datetime):
-        local = asked.replace(tzinfo=None) if asked.tzinfo is work.zone else None
-        tests = [
-            lambda key: wall_of(key) == local,
-            lambda key: occurrence_at(event, key, work.zone).at == asked.timestamp(),
-        ]
-    else:
-        tests = [lambda key: day_of(starts[key]) == asked, lambda key: wall_of(key).date() == asked]
-    for test in tests:
-        if len(found := list(filter(test, keys))) > 1:
-            options = some([f"{key} (at {with_weekday(starts[key])})" for key in found], 4)
-            raise _refusal(
-                "BAD_ARGUMENT", event, f"falls more than once then. Name one: {options}."
-            )
-        if found:
-            return found[0] if event.is_series else None
+
+    def is_asked(start: Moment) -> bool:
+        if isinstance(asked, datetime) and isinstance(start, datetime):
+            return start.timestamp() == asked.timestamp()
+        return day_of(start) == asked
+
+    is_local = isinstance(asked, datetime) and asked.tzinfo is work.zone
+    tests: list[Callable[[str], bool]] = [
+        lambda key: is_local and key == asked.isoformat()[:19],
+        lambda key: key not in event.skipped and is_asked(starts[key]),
+        lambda key: is_asked(as_planned(work, event, key).start),
+        lambda key: wall_of(key).date() == asked,  # the day in the event's own zone
+    ]
+    found = next(filter(None, (list(filter(test, keys)) for test in tests)), list[str]())
+    if found and not (found := [key for key in found if key not in event.skipped]):
+        raise _refusal("EVENT_NOT_FOUND", event, f"is already skipped on {with_weekday(asked)}.")
+    if len(found) > 1:
+        options = some([f"{key} (at {with_weekday(starts[key])})" for key in found], 4)
+        raise _refusal("BAD_ARGUMENT", event, f"falls more than once then. Name one: {options}.")
+    if found:
+        return found[0] if event.is_series else None
     later = occurrences_of(
         event, midnight.replace(tzinfo=work.zone).timestamp(), FOREVER, work.zone
     )
@@ -204,6 +215,10 @@ class EditEvent(Op, tag="edit"):
         event = require_event(work, self.event_id)
         given = self._given(event)
         key = find_key(work, event, self.occurrence) if self.occurrence else None
+        only_one = key and not self.whole_series
+        is_lone = not event.recurrence and event.extra == [wall_of(event.start).isoformat()]
+        if is_lone and not given.get("recurrence"):  # an invitation to one of a series
+            key = only_one = event.extra[0]
         before = occurrence_at(event, key, work.zone)
         for name, seen in self.was.items():
             now = to_builtins(getattr(before, name)) if name in FIELDS else seen
@@ -211,8 +226,8 @@ class EditEvent(Op, tag="edit"):
                 raise _refusal("CONFLICT", event, f"has had its {name} changed by someone else.")
         notes: list[str] = []
         try:
-            if key and not self.whole_series:
-                new = _with_own_fields(work, event, key, given, notes)
+            if key and only_one:
+                new = settled(with_own_fields(work, event, key, given, notes))
             else:
                 new = as_series(event, _edited(work, event, key, given, notes), notes)
                 key = None
@@ -224,6 +239,11 @@ class EditEvent(Op, tag="edit"):
         after = occurrence_at(new, key, work.zone)
         if (after.start, after.end) != (before.start, before.end):
             notes += _warnings(work, after)
+            first = wall_of(new.start).isoformat()
+            if not key and (first in new.skipped or "start" in new.changed.get(first, {})):
+                notes.append("that first occurrence itself stays skipped or moved")
+        if new.recurrence != event.recurrence:
+            notes.insert(0, f"repeats {shorten(new.recurrence or 'no more', 120)}")
         return _outcome(work, "edited", after, notes)
 
     def _given(self, event: Event) -> dict[str, Any]:
@@ -254,22 +274,13 @@ def _edited(
     # In what was just changed, this occurrence goes back to following the series.
     names = {it for it in (*OWN_FIELDS, *TIMING) if getattr(old, it) != getattr(new, it)}
     is_moved = not names.isdisjoint(TIMING)
-    plain = instance(structs.replace(event, changed={}), key)
+    plain = planned(event, key)
     reset = {name: getattr(plain, name) for name in (*names, *TIMING * is_moved)}
     event = with_instance(event, key, structs.replace(instance(event, key), **reset))
     if not is_moved:
         return event
     start = wall_of(event.start) + (wall_of(new.start) - wall_of(key))
-    text = start.isoformat()[: 19 if new.zone else 10]
-    return structs.replace(event, start=text, zone=new.zone, length=new.length)
-
-
-def _with_own_fields(
-    work: Work, event: Event, key: str, given: dict[str, Any], notes: list[str]
-) -> Event:
-    if "recurrence" in given:
-        raise Refusal("BAD_RECURRENCE", "Only the series has a recurrence: leave out occurrence.")
-    return settled(with_instance(event, key, with_fields(work, instance(event, key), given, notes)))
+    return structs.replace(event, start=start_text(new, start), zone=new.zone, length=new.length)
 
 
 class RemoveEvent(Op, tag="remove"):
@@ -280,9 +291,7 @@ class RemoveEvent(Op, tag="remove"):
         event = require_event(work, self.event_id)
         key = find_key(work, event, self.occurrence) if self.occurrence else None
         if key:
-            changed = {each: own for each, own in event.changed.items() if each != key}
-            new = structs.replace(event, skipped=sorted([*event.skipped, key]), changed=changed)
-            work.save("edited", [(event, settled(new))])
+            work.save("edited", [(event, settled(skipping(event, [key])))])
         else:
             work.delete("removed", [event])
         return _outcome(work, "removed", occurrence_at(event, key, work.zone), [])

@@ -4,7 +4,7 @@ An occurrence is known by its key, the wall-clock time at which the series would
 Instants are epoch seconds here.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
 from heapq import merge
 from itertools import islice
@@ -13,7 +13,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from duebook.book.dates import LAST_YEAR, Moment, from_seconds
+from duebook.book.dates import LAST_YEAR, Moment, from_seconds, with_weekday
+from duebook.book.errors import Refusal
 from duebook.book.records import Event
 from duebook.book.recurrence import bad_rule, expand, read_rule
 
@@ -23,6 +24,7 @@ END_OF_TIME = datetime(LAST_YEAR, 12, 31)
 FOREVER = (END_OF_TIME - EPOCH).total_seconds()
 HORIZON = timedelta(days=36525)
 """How far ahead an occurrence is looked for."""
+NO_OFFSET = timedelta()
 TIMING = ("start", "zone", "length")
 OWN_FIELDS = ("name", "location", "description", "alarm_minutes_before")
 """With its timing, what one occurrence may have of its own."""
@@ -55,19 +57,32 @@ def wall_of(text: str) -> datetime:
     return datetime.fromisoformat(text[:19])
 
 
+def start_text(event: Event, wall: datetime) -> str:
+    return (wall if event.zone else wall.date()).isoformat()
+
+
+def planned(event: Event, key: str) -> Event:
+    """One occurrence as the series would have it, as an event of its own."""
+    start = start_text(event, wall_of(key))
+    return structs.replace(event, start=start, recurrence=None, extra=[], skipped=[], changed={})
+
+
 def instance(event: Event, key: str) -> Event:
-    """One occurrence, as an event of its own."""
-    fields = {"start": key if event.zone else key[:10], **event.changed.get(key, {})}
-    return structs.replace(event, recurrence=None, extra=[], skipped=[], changed={}, **fields)
+    """One occurrence with its own changes."""
+    return structs.replace(planned(event, key), **event.changed.get(key, {}))
 
 
-def _build(event: Event, local: datetime, key: datetime | None, reader: tzinfo) -> Occurrence:
-    utc = local.astimezone(UTC)
+def skipping(event: Event, keys: Collection[str]) -> Event:
+    changed = {key: own for key, own in event.changed.items() if key not in keys}
+    return structs.replace(event, skipped=sorted({*event.skipped, *keys}), changed=changed)
+
+
+def _build(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occurrence:
+    start: Moment = from_seconds(at, reader)
     if event.zone:
-        start = utc.astimezone(reader)
-        end = (utc + timedelta(0, event.length)).astimezone(reader) if event.length else None
+        end = from_seconds(at + event.length, reader) if event.length else None
     else:
-        start = local.date()
+        start = start.date()
         end = start + timedelta(0, event.length - DAY) if event.length > DAY else None
     # Positional, since a window builds many.
     return Occurrence(
@@ -76,7 +91,7 @@ def _build(event: Event, local: datetime, key: datetime | None, reader: tzinfo) 
         start,
         end,
         not event.zone,
-        utc.timestamp(),
+        at,
         key,
         event.recurrence,
         event.zone,
@@ -92,7 +107,7 @@ def occurrence_at(event: Event, key: str | None, reader: tzinfo) -> Occurrence:
     start = datetime.fromisoformat(one.start)
     if not start.tzinfo:
         start = start.replace(tzinfo=ZoneInfo(one.zone) if one.zone else reader)
-    found = _build(one, start, wall_of(key) if key else None, reader)
+    found = _build(one, start.timestamp(), wall_of(key) if key else None, reader)
     found.recurrence = event.recurrence
     return found
 
@@ -113,7 +128,7 @@ def keys_between(event: Event, low: datetime, high: datetime) -> list[str]:
 
 
 def has_key(event: Event, wall: datetime) -> bool:
-    return wall.isoformat() in event.extra or any(ruled(event, wall, wall))
+    return event.is_series and (wall.isoformat() in event.extra or any(ruled(event, wall, wall)))
 
 
 def occurrences_of(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[Occurrence]:
@@ -144,11 +159,11 @@ def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[
     latest = EPOCH + timedelta(seconds=high + DAY) if high < FOREVER else earliest + HORIZON
     seen: set[float] = set()
     for wall in ruled(event, earliest, latest):
-        found = _build(event, datetime.combine(wall, wall.time(), zone), wall, reader)
-        at = found.at
+        at = (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET)).total_seconds()
         # An hour that the clocks skip is read as the next one, which must not come twice.
         if at <= high and at not in seen and not (apart and wall in apart):
             seen.add(at)
+            found = _build(event, at, wall, reader)
             if at >= low or lasts_to(found, low, reader):
                 yield found
 
@@ -163,7 +178,14 @@ def first_key(event: Event) -> datetime:
 
 def settled(event: Event) -> Event:
     """The event with its derived fields worked out."""
-    event = structs.replace(event, until=_until(event))
+    event = with_until(event)
+    for key in (*event.skipped, *event.changed):
+        if not has_key(event, wall_of(key)):
+            raise Refusal(
+                "BAD_RECURRENCE",
+                f"The series {event.public_id} has a skipped or changed occurrence, "
+                f"{with_weekday(wall_of(key))}, that its rule would not give. Edit it instead.",
+            )
     alone = [instance(event, key) for key in (*event.extra, *event.changed)]
     spans = [((wall_of(it.start) - EPOCH).total_seconds(), it.length) for it in (event, *alone)]
     if event.recurrence:
@@ -174,6 +196,10 @@ def settled(event: Event) -> Event:
         first_at=int(min(start for start, _ in spans) - DAY) * 1000,
         last_at=int(max(map(sum, spans)) + DAY) * 1000,
     )
+
+
+def with_until(event: Event) -> Event:
+    return structs.replace(event, until=_until(event))
 
 
 def _until(event: Event) -> str | None:

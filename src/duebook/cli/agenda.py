@@ -150,8 +150,7 @@ def add_event(as_json: bool, **fields: Any) -> None:
     if as_json:
         return show_json(result)
     (added,) = result.added
-    facts = "; ".join([added.when, *added.event.facts()])
-    line = f"Added {added.event.id} {quote(added.event.title, 300)} ({facts})"
+    line = f"Added {added.event.id} {quote(added.event.title, 300)} ({added.facts()})"
     return show([line, *(f"Note: {note}." for note in added.notes)])
 
 

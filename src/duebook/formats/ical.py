@@ -1,7 +1,7 @@
 """Reading iCalendar (RFC 5545): events for the agenda, and VTODOs as tasks."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -10,6 +10,7 @@ from icalendar import vDuration
 from duebook.book.dates import Moment, day_of
 from duebook.book.entries import Entry
 from duebook.book.errors import Refusal
+from duebook.book.event_fields import WINTER_ZONES
 from duebook.book.event_import import CalendarEntry, ImportCalendar
 from duebook.book.recurrence import WORDS, as_rule, tidy
 from duebook.book.task_fields import ALARM_LIMIT, Priority
@@ -55,9 +56,19 @@ class _Reader:
         name = f"{quote(part.text('SUMMARY') or part.kind, 40)} (line {part.line})"
         self.command.remarks.setdefault(reason, []).append(name)
 
+    def _name_losses(self, part: Part, also: str) -> None:
+        lost = [name for name in (*NOT_KEPT, also) if part.all(name)]
+        lost += ["a second RRULE"] * (len(part.all("RRULE")) > 1)
+        lost += ["the length of an RDATE"] * any("/" in it.value for it in part.all("RDATE"))
+        if any("RANGE" in it.parameters for it in part.all("RECURRENCE-ID")):
+            lost.append("a change to later occurrences (RANGE)")
+        for what in lost:
+            self._remark(f"Not kept: {what}", part)
+
     def _zone(self, name: str, year: int) -> tzinfo | None:
         if (name, year) not in self.zones:
-            zone = named_zone(name)
+            is_defined_apart = name in WINTER_ZONES and name in self.definitions
+            zone = None if is_defined_apart else named_zone(name)
             if not zone:
                 zone = likely_zone(name, self.definitions.get(name), year)
                 said = f"{quote(name)} as {zone or self.home or 'your own'}"
@@ -72,8 +83,10 @@ class _Reader:
         for text in filter(str.strip, line.value.split(",")):
             moment = read_time(text.partition("/")[0])
             name = line.parameters.get("TZID")
+            if line.parameters.get("VALUE", "").upper() == "DATE" and "T000000" in text:
+                moment = day_of(moment)
             if isinstance(moment, datetime) and name and not moment.tzinfo:
-                moment = moment.replace(tzinfo=self._zone(str(name), moment.year))
+                moment = moment.replace(tzinfo=self._zone(name, moment.year))
             found.append(moment)
         return found
 
@@ -91,17 +104,19 @@ class _Reader:
         length = _duration(duration)
         days = timedelta(length.days if re.search("[DW]", duration) else 0)
         end = start + days
-        is_zoned = isinstance(end, datetime) and end.tzinfo
-        return (
-            (end.astimezone(UTC) if isinstance(end, datetime) and is_zoned else end) + length - days
-        )
+        if isinstance(end, datetime) and end.tzinfo:
+            end = end.astimezone(UTC)
+        return end + (length - days)
 
     def _event(self, part: Part) -> CalendarEntry:
         replaces = self._one(part, "RECURRENCE-ID")
         start, end = self._one(part, "DTSTART") or replaces, self._end(part, "DTEND")
         if start is None:
             raise ValueError
-        rule, zone = tidy(part.text("RRULE")), None
+        is_day = part.text("X-MICROSOFT-CDO-ALLDAYEVENT").strip().upper() == "TRUE"
+        if is_day and isinstance(start, datetime) and start.time() == time.min:
+            start = start.date()
+        rule, zone = _rule(part.text("RRULE"), start), None
         if isinstance(start, datetime):
             zone = start.tzinfo if isinstance(start.tzinfo, ZoneInfo) else self.home
             # Without a zone of the calendar's, a series given in UTC stays on that clock.
@@ -116,16 +131,10 @@ class _Reader:
             "timezone": str(zone) if zone else None,
             "location": part.text("LOCATION"),
             "description": "\n\n".join(filter(None, map(part.text, ("DESCRIPTION", "URL")))),
-            "recurrence": _as_word(rule, start),
+            "recurrence": rule,
             "alarm_minutes_before": self._alarm(part, start, "START"),
         }
-        lost = [name for name in (*NOT_KEPT, "CATEGORIES") if part.all(name)]
-        lost += ["a second RRULE"] * (len(part.all("RRULE")) > 1)
-        lost += ["the length of an RDATE"] * any("/" in it.value for it in part.all("RDATE"))
-        if any("RANGE" in it.parameters for it in part.all("RECURRENCE-ID")):
-            lost.append("a change to later occurrences (RANGE)")
-        for what in lost:
-            self._remark(f"Not kept: {what}", part)
+        self._name_losses(part, "CATEGORIES")
         version = part.text("SEQUENCE").strip()
         return CalendarEntry(
             one_line(part.text("UID")),
@@ -162,9 +171,7 @@ class _Reader:
     def _task(self, part: Part) -> Entry:
         due, status = self._end(part, "DUE"), part.text("STATUS").strip().upper()
         created, completed = self._one(part, "CREATED"), self._one(part, "COMPLETED")
-        for name in (*NOT_KEPT, "RRULE"):
-            if part.all(name):
-                self._remark(f"Not kept: {name}", part)
+        self._name_losses(part, "RRULE")
         start = self._one(part, "DTSTART")
         parents = [
             it.value
@@ -190,9 +197,14 @@ class _Reader:
         )
 
 
-def _as_word(rule: str, start: Moment) -> str:
-    parts = set(rule.split(";"))
-    return next((word for word in WORDS if set(as_rule(word, start).split(";")) == parts), rule)
+def _rule(text: str, start: Moment) -> str:
+    """Less the parts that say nothing, and as a word where one means the same."""
+    idle = r"X-.*|\w+=|RSCALE=GREGORIAN|SKIP=OMIT|COUNT=-1|"
+    if not isinstance(start, datetime):  # RFC 5545 has readers ignore these
+        idle += "|BY(HOUR|MINUTE|SECOND)=.*"
+    parts = [it for it in tidy(text).split(";") if not re.fullmatch(idle, it)]
+    words = (word for word in WORDS if {*as_rule(word, start).split(";")} == {*parts})
+    return next(words, ";".join(parts))
 
 
 def _duration(text: str) -> timedelta:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from itertools import islice
-from typing import Any
 from zoneinfo import ZoneInfo
 
 from icalendar.parser import Contentline
@@ -21,7 +20,7 @@ DEEPEST = 10
 
 class Line(Struct):
     value: str
-    parameters: Any
+    parameters: dict[str, str]
 
 
 class Part(Struct):
@@ -66,7 +65,9 @@ def _take(path: list[Part], line: str, number: int) -> None:
         path.append(Part(value.strip().upper(), number))
         path[-2].parts.append(path[-1])
     elif name != "END":
-        path[-1].lines.setdefault(name, []).append(Line(value, parameters))
+        given: dict[str, str | list[str]] = dict(parameters)
+        texts = {key: it if isinstance(it, str) else ",".join(it) for key, it in given.items()}
+        path[-1].lines.setdefault(name, []).append(Line(value, texts))
     elif (part := path.pop()).kind != value.strip().upper():
         raise damaged(number, f"{quote(line, 40)} does not end the part of line {part.line}")
 

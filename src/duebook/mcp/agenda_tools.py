@@ -21,8 +21,7 @@ def _day(text: str) -> str:
 def word_added(_: AddEvents, result: EventsAdded) -> Reply:
     ids = result.ids
     rows = [
-        f"[{it.event.id}] {shorten(it.event.title, 80)} "
-        f"({'; '.join([it.when, *it.event.facts()])})"
+        f"[{it.event.id}] {shorten(it.event.title, 80)} ({it.facts()})"
         + "".join(f"\n  Note: {note}." for note in it.notes)
         for it in result.added
     ]
@@ -36,6 +35,15 @@ def word_added(_: AddEvents, result: EventsAdded) -> Reply:
     return Reply("\n".join([head, *shown]))
 
 
+def _own(fields: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} {_day(it) if name in ('start', 'end') else quote(one_line(str(it)), 40)}"
+        if it not in (None, "")
+        else f"no {name}"
+        for name, it in fields.items()
+    )
+
+
 def _row(event: ShownEvent, zone: str) -> str:
     if event.kind == "task":
         return f"[{event.id}] {event.title} (task, due {_day(event.start)})"
@@ -46,11 +54,12 @@ def _row(event: ShownEvent, zone: str) -> str:
     if event.timezone not in (None, zone):
         facts.append(f"set in {event.timezone}")
     facts += event.facts()
-    if event.skipped:
-        facts.append(f"skips {some([key[:10] for key in event.skipped], 5)}")
-    if event.moved:
-        moves = [f"{key[:10]} to {_day(start)}" for key, start in event.moved.items()]
-        facts.append(f"moved {some(moves, 5)}")
+    for verb, starts in (("also on", event.extra), ("skips", event.skipped)):
+        if starts:
+            facts.append(f"{verb} {some([start[:10] for start in starts], 5)}")
+    if event.changed:
+        changes = [f"{start[:10]} ({_own(own)})" for start, own in event.changed.items()]
+        facts.append(f"changed {some(changes, 5)}")
     if event.description:
         facts.append(f"description {quote(one_line(event.description), 100)}")
     return f"[{event.id}] {event.title} ({'; '.join(facts)})"

@@ -65,6 +65,9 @@ SIGN_LENGTH = 100_000
 
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
+    if b"BEGIN:VCALENDAR" in data[:SIGN_LENGTH].upper():
+        # A calendar may fold a line inside a character (RFC 5545, 3.1): fold it after that one.
+        data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
     text = text_of(data)
     if not text.strip():
         return Import()

@@ -174,6 +174,16 @@ def test_what_real_programs_write_beside_the_standard_is_read_as_they_mean_it(la
         assert found == [(start, None)], lines
 
 
+def test_a_line_may_be_folded_inside_a_character(laptop):
+    book, title = laptop.open(), "Café 长 🎉"
+    data = calendar(event("DTSTART:20270607T090000", title=title)).encode()
+    start = data.index(title.encode())
+    for cut in range(start, start + len(title.encode())):
+        folded = data[:cut] + b"\r\n " + data[cut:]
+        book.run(formats.read_file("calendar.ics", folded), book.caller)
+        assert [it.title for it in book.events()] == [title]
+
+
 def test_cancelling_the_only_occurrence_removes_the_event(book):
     bring(book, calendar(event("DTSTART:20270607T090000")))
     bring(book, calendar(event("RECURRENCE-ID:20270607T090000|STATUS:CANCELLED")))

@@ -1,7 +1,7 @@
 """The book: the one place where commands meet the database."""
 
 from collections.abc import Callable, Generator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from functools import cache
 from threading import Semaphore
@@ -100,22 +100,17 @@ class Book:
         turn = self._turns[writes]
         if not turn.acquire(timeout=BUSY_SECONDS):
             raise Refusal("STORAGE", f"The book stayed busy for {BUSY_SECONDS} seconds. Try again.")
-        db = None
-        try:
-            db = self._spare() or store_at(self.address)
-            yield db
-        except UnicodeEncodeError as error:
-            raise Refusal("BAD_ARGUMENT", "Some of the text is not valid Unicode.") from error
-        finally:
-            if db:
-                self._idle.append(db)
-            turn.release()
-
-    def _spare(self) -> Store | None:
-        try:
-            return self._idle.pop()
-        except IndexError:
-            return None
+        with ExitStack() as afterwards:
+            afterwards.callback(turn.release)
+            try:
+                db = self._idle.pop()
+            except IndexError:
+                db = store_at(self.address)
+            afterwards.callback(self._idle.append, db)
+            try:
+                yield db
+            except UnicodeEncodeError as error:
+                raise Refusal("BAD_ARGUMENT", "Some of the text is not valid Unicode.") from error
 
     def _renew(self, caller: Caller) -> None:
         try:

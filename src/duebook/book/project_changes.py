@@ -5,8 +5,8 @@ from msgspec import Struct
 from duebook.book.command import Command, Result, Write
 from duebook.book.errors import Refusal
 from duebook.book.labels import answers_to
-from duebook.book.lists import NAME_LIMIT
 from duebook.book.ordering import move_all
+from duebook.book.projects import check_length
 from duebook.book.records import Checklist, Task, TaskList
 from duebook.book.text import name_key, one_line, quote
 from duebook.book.work import Work
@@ -48,8 +48,7 @@ class RenameProject(Write[Result]):
     def apply(self, work: Work) -> Result:
         projects = work.view.projects
         project, name = projects.require(self.name), one_line(self.new_name)
-        if len(name) > NAME_LIMIT:
-            raise Refusal("TOO_LONG", f"A project's name has at most {NAME_LIMIT} characters.")
+        check_length(name)
         if name_key(name) != name_key(project.name) and not projects.is_free(name):
             raise Refusal("NAME_TAKEN", f"The name {quote(name)} is not free. Pick another.")
         work.update("renamed", project, name=name)

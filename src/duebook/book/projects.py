@@ -95,8 +95,7 @@ class Projects:
             return self._of_repository(caller.repository)
         if not (may_create and self.is_free(name)):
             return self.require(name)
-        if len(name) > NAME_LIMIT:
-            raise Refusal("TOO_LONG", f"A project's name has at most {NAME_LIMIT} characters.")
+        check_length(name)
         return Project(UNSAVED, name)
 
     def save(self, project: Project) -> Project:
@@ -126,6 +125,11 @@ class Projects:
             found = self.by_id[found.id] = placed
             table_of(Project).update(self.work.db, found, ["origin", "folder"])
         return self.survivor(found)
+
+
+def check_length(name: str) -> None:
+    if len(name) > NAME_LIMIT:
+        raise Refusal("TOO_LONG", f"A project's name has at most {NAME_LIMIT} characters.")
 
 
 def _exists(folder: str) -> bool:

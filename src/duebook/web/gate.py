@@ -32,10 +32,10 @@ class Gate:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         return await self.find(secret if scheme.lower() == "bearer" else "")
 
-    async def caller(self, request: HTTPConnection, client: str = "board") -> Caller:
+    async def caller(self, request: HTTPConnection) -> Caller:
         token = await self.token(request)
         return Caller(
-            client=client, who=token.who, grant=token.grant, remote=True, lease=self._lease
+            client="board", who=token.who, grant=token.grant, remote=True, lease=self._lease
         )
 
     async def sign_in(self, secret: str) -> Issued:

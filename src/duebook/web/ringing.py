@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 async def keep_watch(gate: Gate, url: str) -> None:
     schedule, checked_at, announced_at = None, 0.0, time.time()
+    was_failing = False
     async with asyncio.TaskGroup() as notifying:
         while True:
             now = time.time()  # not the monotonic clock, which may stand still during sleep
@@ -37,9 +38,11 @@ async def keep_watch(gate: Gate, url: str) -> None:
                 if schedule.is_due:
                     rung = await gate.run(Ring(after_gap=now - checked_at > GAP_SECONDS))
                     notifying.create_task(_notify(rung.reminders, gate.book.language))
-                checked_at = now
+                checked_at, was_failing = now, False
             except Exception as error:  # the next round tries again
-                log.debug("Reminders were not checked.", exc_info=error)
+                if not was_failing:
+                    log.warning("Reminders cannot be checked for now: %s", error)
+                was_failing = True
             await asyncio.sleep(1)
 
 

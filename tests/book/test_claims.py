@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from duebook import Refusal
+from duebook.book.checklists import ReadChecklist
 from duebook.book.sessions import KeepAlive, process_name
 
 
@@ -129,6 +130,40 @@ def test_resume_brings_the_claims_of_a_departed_session_once(machine, book):
     assert machine.open("two").todo_write(resume="one").resumed == ["t1"]
     with pytest.raises(Refusal, match="nothing to take over"):
         machine.open("three").todo_write(resume="one")
+
+
+@pytest.mark.parametrize("ending", ["release", "complete"])
+def test_an_older_checklist_does_not_displace_the_one_that_came_with_a_task(machine, book, ending):
+    book.add(["a", "b"])
+    first, second = machine.open("one", lease=60), machine.open("two")
+    for agent, number in ((first, 1), (second, 2)):
+        agent.next(claim=True)
+        agent.todo_write([item(number)])
+    machine.clock.advance(seconds=61)
+    one(second, ending, "t2")
+    assert second.next(claim=True).checklist == [item(1)]
+    assert machine.open("three").call(ReadChecklist).left_behind is None
+    (own,) = second.todo_read()
+    assert own == item(1 if ending == "release" else 2)
+    second.todo_write([own | {"priority": "high"}], merge=True)
+    assert [it["id"] for it in book.tasks()[0].checklist] == [item(1)["id"]]
+    if ending == "release":
+        assert book.tasks()[1].checklist == [item(2)]
+
+
+def test_an_agent_whose_task_was_taken_learns_it_from_its_checklist(machine, book):
+    book.add(["a", "b"])
+    first = machine.open("one", lease=60)
+    first.next(claim=True)
+    first.todo_write([item(1), item(2)])
+    machine.clock.advance(seconds=61)
+    machine.open("two").next(claim=True)
+    assert "t1 was handed on" in first.call(ReadChecklist).lost
+    with pytest.raises(Refusal, match="t1 was handed on"):
+        first.todo_write([{"id": item(1)["id"], "status": "completed"}], merge=True)
+    assert "t1 was handed on" in first.todo_write([item(3)]).notice
+    first.next(claim=True)
+    assert first.todo_write([item(4)]).notice is None
 
 
 def test_a_live_agent_keeps_its_checklist_when_its_task_passes_on(machine, book):

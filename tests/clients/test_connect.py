@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 
 import apsw
+import psycopg
 import pytest
 from mcp import StdioServerParameters
 from ruamel.yaml import YAML
@@ -90,6 +91,7 @@ def test_connecting_twice_adds_one_entry_and_removing_restores_the_file(laptop, 
         ("cursor", "[]", "top level is not a table"),
         ("cursor", '{"mcpServers": []}', "mcpServers is not a table"),
         ("cursor", '{"a": 1, "a": 2}', "would lose"),
+        ("cursor", '{"a": 1e400}', "could not be kept"),
         ("cursor", "{}".encode("utf-16"), "utf-8"),
         ("cursor", "[" * 100_000, "could not be read"),
         ("zed", '// Mine\n{"url": "http://a/*b", /* c */ "d": [1,],}', "comments"),
@@ -128,7 +130,30 @@ def test_a_rare_layout_is_changed_rightly_or_not_at_all(laptop, client, content)
         assert (path.read_text(), b"merge this" in done.stderr) == (content, True)
     else:
         assert after["mcp_servers"].pop("duebook")["args"] == ["mcp"]
+        after.pop("mcp_optional_startup_grace_ms", None)
         assert after == {**before, "mcp_servers": before["mcp_servers"] or {}}
+
+
+def test_yaml_keeps_its_indentation(laptop):
+    path = put(laptop, FILES["hermes"][0], text := "model:\n    name: m\n")
+    laptop.run("connect", "hermes")
+    assert path.read_text().startswith(f"{text}mcp_servers:\n    duebook:")
+
+
+@pytest.mark.parametrize(
+    ("client", "older", "newer"),
+    [
+        ("opencode", ".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"),
+        ("windsurf", ".codeium/windsurf/mcp_config.json", ".config/devin/mcp_config.json"),
+    ],
+)
+def test_the_entry_is_removed_after_the_client_has_changed_files(laptop, client, older, newer):
+    path = put(laptop, older, "{}")
+    laptop.run("connect", client)
+    assert read(path)
+    put(laptop, newer, "{}")
+    laptop.run("connect", client, "--remove")
+    assert read(path) == {}
 
 
 def test_what_was_pasted_beside_comments_counts_as_connected(laptop):
@@ -171,18 +196,83 @@ def test_other_hooks_and_additions_to_the_entry_outlive_a_change_of_book(laptop)
 def test_the_entry_and_the_hook_open_this_book_from_a_bare_environment(machine, book):
     book.add("In this book")
     if "://" in machine.address:
-        machine.env["DUEBOOK_DB"] += ("&" if "?" in machine.address else "?") + "password=s3cret"
+        machine.env["DUEBOOK_DB"] += "&password=s3cret"
     assert "s3cret" not in machine.run("connect", "codex", "--dry-run")
     machine.run("connect", "codex")
     assert not any(b"s3cret" in it for it in settings_files(machine.home / ".codex").values())
     entry = read(machine.home / ".codex/config.toml")["mcp_servers"]["duebook"]
-    assert entry.pop("required")
     agent = machine.connect(StdioServerParameters(**entry, cwd=machine.home))
     assert "In this book" in agent.call("backlog_list")
     (hook,) = read(machine.home / ".codex/hooks.json")["hooks"]["SessionStart"][0]["hooks"]
     bare = {"env": {}, "cwd": machine.home, "input": b""}
     assert b"In this book" in subprocess.check_output(shlex.split(hook["command"]), **bare)
     assert "opens this book" in machine.run("doctor")
+
+
+def test_a_second_book_holds_against_the_variables_of_the_clients_shell(laptop, postgres):
+    address = postgres.new_book() + "&password=s3cret"
+    laptop.run("--db", address, "add", "The team's")
+    laptop.run("--db", address, "connect", "claude-code", "--name", "team")
+    entry = read(laptop.home / ".claude.json")["mcpServers"]["team"]
+    assert "The team's" in laptop.run("list", env=entry["env"])
+    (hook,) = read(laptop.home / ".claude/settings.json")["hooks"]["SessionStart"][0]["hooks"]
+    assert "The team's" in laptop.run(*shlex.split(hook["command"])[1:])
+
+
+def test_postgresqls_own_variables_are_carried_and_the_password_goes_with_the_entry(
+    laptop, postgres
+):
+    password = "s3cret: \\@é"
+    laptop.env |= {"PGHOST": "127.0.0.1", "PGPORT": str(postgres.port), "PGUSER": "duebook"}
+    laptop.env["PGPASSWORD"] = password
+    laptop.env["DUEBOOK_DB"] = "postgresql:///" + postgres.new_book().rpartition("/")[2]
+    for client in ("zed", "cursor", "windsurf"):
+        laptop.run("connect", client)
+    laptop.run("connect", "cursor", "--remove")
+    laptop.run("--db", "local.db", "connect", "windsurf")
+    (kept,) = (path for path, it in settings_files(laptop.home).items() if b"s3cret" in it)
+    assert kept.stat().st_mode & 0o777 == 0o600
+    entry = read(laptop.home / FILES["zed"][0])["context_servers"]["duebook"]
+    with psycopg.connect(entry["env"]["DUEBOOK_DB"]) as connection:
+        assert connection.info.password == password
+    assert "zed/settings.json opens this book" in laptop.run("doctor", status=1)
+    laptop.run("connect", "zed", "--remove")
+    assert not kept.exists()
+    laptop.env["DUEBOOK_DB"] += "&sslpassword=s3cret"
+    assert "has sslpassword" in laptop.run("connect", "zed", status=1)
+
+
+def test_codex_waits_for_the_tools_but_can_start_without_them(laptop):
+    grace, path = "mcp_optional_startup_grace_ms", laptop.home / FILES["codex"][0]
+    for name in ("duebook", "work"):
+        laptop.run("connect", "codex", "--name", name)
+    laptop.run("connect", "codex", "--remove")
+    assert (read(path)[grace] > 1000, "required" in path.read_text()) == (True, False)
+    laptop.run("connect", "codex", "--name", "work", "--remove")
+    assert read(path) == {}
+    path.write_text(f"{grace} = 0")
+    for options in ([], ["--remove"]):
+        laptop.run("connect", "codex", *options)
+        assert read(path)[grace] == 0
+
+
+@pytest.mark.parametrize("locked", [".claude", ".claude/settings.json"])
+def test_one_read_only_file_leaves_the_others_unwritten(laptop, locked):
+    path = put(laptop, ".claude/settings.json", "{}")
+    (laptop.home / locked).chmod(0o500)
+    assert "is read-only" in laptop.run("connect", "claude-code", status=1)
+    assert settings_files(laptop.home) == {path: b"{}"}
+
+
+def test_an_entry_has_one_transport_and_a_folder_called_duebook_is_not_an_entry(laptop):
+    files = {"command": "files-mcp", "args": ["/code/duebook"]}
+    pasted = {"serverUrl": "https://due.example.com/mcp", "headers": {}, "disabled": True}
+    servers = {"mcpServers": {"duebook": pasted, "files": files}}
+    path = put(laptop, FILES["antigravity"][0], json.dumps(servers))
+    laptop.run("connect", "antigravity")
+    assert set(read(path)["mcpServers"]["duebook"]) == {"command", "args", "env", "disabled"}
+    assert "another server" in laptop.run("connect", "antigravity", "--name", "files", status=1)
+    assert "is turned off" in laptop.run("doctor")
 
 
 def test_a_placeholder_that_cursor_left_unexpanded_names_no_project(laptop):

@@ -29,6 +29,7 @@ def prime(machine, session, source="startup", cwd=None):
 def test_prime_gives_own_work_then_what_is_ready_then_the_day(machine):
     shop = machine.repository("shop")
     assert prime(machine, "one", cwd=shop) == ""
+    assert not (machine.folder / "books").exists()
     agent = machine.open("one", cwd=shop, real_time=True)
     late = {"text": "Renew", "due": "2020-01-06", "after": ["#1"]}
     agent.add(["Cut the tokens", late, *(f"Tidy part {n} of the parser" for n in range(40))])

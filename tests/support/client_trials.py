@@ -157,6 +157,11 @@ class Codex(Trial):
     def resuming(self, session):
         return ["resume", session, "-"]
 
+    def resume(self, session):
+        super().resume(session)
+        heard = self.talk(options=["--config", 'mcp_servers.duebook.command="uninstalled"'])
+        self.expect("still starts when duebook is gone", "backlog_add" not in heard)
+
 
 class Gemini(Trial):
     key = "gemini"

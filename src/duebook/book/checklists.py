@@ -63,13 +63,11 @@ def recent_checklists(work: Work, where: str, *parameters: Any) -> list[tuple[Ch
     return [(each, owners[each.session_id]) for each in found if each.session_id in owners]
 
 
-def left_behind(work: Work) -> ShownChecklist | None:
-    """The latest unfinished checklist that a departed session left in this project."""
+def checklists_here(work: Work) -> list[tuple[Checklist, Session]]:
+    """The recent ones of the caller's sessions in this project, or in none."""
     project_id = -1 if work.view.project_id is None else work.view.project_id
-    for checklist, session in recent_checklists(work, "coalesce(project_id, -1) = ?", project_id):
-        if session.who == work.caller.who and sessions.has_departed(work, session):
-            return show_checklist(work, checklist, session)
-    return None
+    found = recent_checklists(work, "coalesce(project_id, -1) = ?", project_id)
+    return [(each, owner) for each, owner in found if owner.who == work.caller.who]
 
 
 class Checklists(Result):
@@ -91,6 +89,8 @@ class ListChecklists(Command[Checklists]):
 class Todos(Result):
     todos: list[Todo]
     left_behind: ShownChecklist | None = None
+    lost: str | None = None
+    """Why the checklist is gone, if it went with a claim."""
 
 
 class ReadChecklist(Command[Todos]):
@@ -101,7 +101,9 @@ class ReadChecklist(Command[Todos]):
             return Todos([item.whole() for item in items_of(work, checklist)])
         if work.caller.agent and not work.caller.session:
             work.caller = structs.replace(work.caller, session=sessions.new_handle())
-        return Todos([], left_behind(work))
+        left = (it for it in checklists_here(work) if sessions.has_departed(work, it[1]))
+        offer = next((show_checklist(work, *it) for it in left), None)
+        return Todos([], offer, lost=claims.lost_claims(work))
 
 
 class TodosWritten(Result):
@@ -133,11 +135,14 @@ class WriteChecklist(Write[TodosWritten]):
         old = items_of(work, checklist)
         before = [item.whole() for item in old]
         merging = self.merge or self.todos is None
+        lost = claims.lost_claims(work)
+        if lost and merging and not old and any(map(_problem, self.todos or [])):
+            raise Refusal("HELD", f"{lost} Your checklist went with it.")
         todos = _validated(self.todos or [], before if merging else [])
         dropped = [] if merging else _dropped(before, todos)
         task_id = None
         if todos or old:
-            checklist = _tie_to_claim(work, checklist)
+            checklist = _tie_to_claim(work, checklist, is_new=not (merging and old))
             task_id = checklist.task_id
             _store(work, checklist, old, todos)
         finished = not dropped and all(todo["status"] == "completed" for todo in todos)
@@ -145,7 +150,9 @@ class WriteChecklist(Write[TodosWritten]):
         if finished:
             work.delete("cleared", items_of(work, checklist))
         task = f"t{task_id}" if task_id else None
-        return TodosWritten([] if finished else todos, dropped, finished, task, resumed)
+        return TodosWritten(
+            [] if finished else todos, dropped, finished, task, resumed, notice=lost
+        )
 
 
 def _invalid(message: str) -> Refusal:
@@ -209,7 +216,7 @@ def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
     return [todo for todo in unfinished if todo["content"].strip() not in contents]
 
 
-def _tie_to_claim(work: Work, checklist: Checklist | None) -> Checklist:
+def _tie_to_claim(work: Work, checklist: Checklist | None, *, is_new: bool) -> Checklist:
     """The caller's checklist, in its project and on the task that it holds."""
     session, project_id = sessions.own(work), work.view.project_id
     if checklist is None:
@@ -220,6 +227,9 @@ def _tie_to_claim(work: Work, checklist: Checklist | None) -> Checklist:
         if task and not task.done and checklist.unfinished:
             claims.leave_copy(work, checklist)
         held = work.db.value("SELECT max(id) FROM tasks WHERE holder = ?", session.id)
+        # Ticking off an older list must not displace the one that came with the task.
+        if not is_new and work.first(Checklist, "task_id = ? AND unfinished > 0", held):
+            held = None
         checklist = claims.tie(work, checklist, held)
     return work.update("tied", checklist, project_id=project_id)
 

@@ -40,6 +40,15 @@ def check_may_take(work: Work, task: Task) -> None:
         )
 
 
+def lost_claims(work: Work) -> str | None:
+    """What to tell an agent that holds nothing because another has taken its task."""
+    if not work.session or work.first(Task, "holder = ?", work.session.id):
+        return None
+    lost = work.find(Task, "holder IS NOT NULL AND former_holder = ?", work.session.id)
+    ids = some([task.public_id for task in lost])
+    return f"Your claim on {ids} was handed on. Stop work on it." if lost else None
+
+
 def blockers(task: ShownTask) -> str:
     """What a task waits for, in words. Empty when it is ready."""
     step = task.waiting_on_step
@@ -76,10 +85,18 @@ def _pass_checklist(work: Work, task: Task) -> None:
     mine, left = own_checklist(work), work.first(Checklist, "task_id = ?", task.id)
     is_busy = bool(mine and mine.unfinished)
     if left and left.unfinished:
-        if left == mine or is_busy or not work.caller.agent:
+        if left == mine or not work.caller.agent:
             return
         owner = work.get(Session, left.session_id)
-        if owner and not sessions.has_departed(work, owner):  # it keeps its own working memory
+        is_in_use = owner and not sessions.has_departed(work, owner)
+        if mine and is_busy:
+            earlier = work.get(Task, mine.task_id)
+            if not earlier or earlier.done or earlier.holder == mine.session_id:
+                if not is_in_use:  # no longer on offer to a third
+                    work.update("left", left, session_id=None)
+                return
+            work.update("left", mine, session_id=None)  # on the task that was given up
+        if is_in_use:  # its owner keeps its own working memory
             work.update("untied", left, task_id=None)
             left = leave_copy(work, left)
         adopt(work, left)

@@ -1,17 +1,20 @@
 """What an agent should know when its conversation starts, or after it was compacted."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from duebook.book import claims, sessions
-from duebook.book.agenda import ReadAgenda
-from duebook.book.checklists import Todo, items_of, recent_checklists
+from duebook.book.checklists import Todo, checklists_here, items_of
 from duebook.book.command import Command, Result
 from duebook.book.next_task import held_tasks, ready_tasks, work_lists
 from duebook.book.records import Checklist, Event, Session, Task
-from duebook.book.series import Occurrence
 from duebook.book.shown import ShownTask, show_tasks
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
+
+if TYPE_CHECKING:
+    from duebook.book.series import Occurrence
 
 LEFT_SHOWN = 2
 READY_SHOWN = 5
@@ -31,8 +34,8 @@ class Briefing(Result):
     left_behind: list[Unfinished]
     ready: list[ShownTask]
     open: int
-    today: list[Occurrence]
-    overdue: list[Occurrence]
+    today: "list[Occurrence]"
+    overdue: "list[Occurrence]"
     """The latest first."""
 
 
@@ -61,8 +64,7 @@ class Prime(Command[Briefing]):
     def _left_behind(self, work: Work) -> list[Unfinished]:
         """The latest work in this project that the caller could take over with `resume`."""
         project_id = work.view.project_id
-        here = "coalesce(project_id, -1) = ?", -1 if project_id is None else project_id
-        checklists = {owner.id: each for each, owner in recent_checklists(work, *here)}
+        checklists = {owner.id: each for each, owner in checklists_here(work)}
         held = work.find(Task, "holder IS NOT NULL")
         holders = {task.holder for task in held if work.project_of(task) == project_id}
         others = [
@@ -76,10 +78,12 @@ class Prime(Command[Briefing]):
         return [_unfinished(work, each, checklists.get(each.id)) for each in left[:LEFT_SHOWN]]
 
 
-def _today_and_overdue(work: Work) -> list[Occurrence]:
-    # Finding the machine's zone is a tenth of the hook's time, and many books have no dates.
+def _today_and_overdue(work: Work) -> "list[Occurrence]":
+    # The agenda and the machine's zone are slow to load, and many books have no dates.
     if not work.first(Event, "TRUE") and not work.first(Task, f"due IS NOT NULL AND {OPEN}"):
         return []
+    from duebook.book.agenda import ReadAgenda
+
     return ReadAgenda(days=1, overdue=True).apply(work).occurrences
 
 
@@ -91,13 +95,13 @@ def _unfinished(work: Work, session: Session, checklist: Checklist | None) -> Un
 
 def _has_our_client(session: Session) -> bool:
     """Whether the client that started this session's server also started this process."""
-    pid = (session.process or "").rpartition(":")[2]
-    if not pid or session.process != sessions.process_name(int(pid)):
+    pid = sessions.local_pid(session)
+    if pid is None:
         return False
     import psutil
 
     try:
-        server = psutil.Process(int(pid))
+        server = psutil.Process(pid)
         # A launcher (uvx, duebook.exe) has the arguments that it passes on. The client has not.
         clients = (it for it in server.parents() if it.cmdline()[-1:] != server.cmdline()[-1:])
         return next(clients, None) in psutil.Process().parents()

@@ -114,17 +114,23 @@ def has_departed(work: Work, session: Session) -> bool:
     return has_lapsed(work, session) or _is_running(session) is False
 
 
+def local_pid(session: Session) -> int | None:
+    """Its server's process id, if that is on this machine."""
+    machine, _, pid = (session.process or "").rpartition(":")
+    return int(pid) if machine == _machine() else None
+
+
 def _is_running(session: Session) -> bool | None:
     """None where this machine cannot tell."""
-    machine, _, pid = (session.process or "").rpartition(":")
-    if machine != _machine():
+    pid = local_pid(session)
+    if pid is None:
         return None
-    if int(pid) == os.getpid():
+    if pid == os.getpid():
         return True
     import psutil
 
     try:
-        process = psutil.Process(int(pid))
+        process = psutil.Process(pid)
         # A process that began after the last sign of life merely has the same number.
         same = process.create_time() < session.seen_at / 1000 + 2
         return same and process.status() != psutil.STATUS_ZOMBIE

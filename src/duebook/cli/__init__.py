@@ -8,4 +8,7 @@ def main() -> None:
     gc.disable()
     from duebook.cli.app import run
 
-    run()
+    try:
+        run()
+    finally:
+        gc.freeze()  # or Python looks once more as it exits

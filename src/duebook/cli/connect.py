@@ -16,6 +16,7 @@ from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
 from duebook.clients.files import spelt_for, write_atomically
 from duebook.clients.table import CLIENTS
+from duebook.store import may_exist
 
 OWN_SERVER = "own"
 
@@ -53,25 +54,26 @@ def connect(
         raise click.BadParameter(
             "use up to 24 small letters, digits and hyphens.", param_hint="--name"
         )
-    chosen, root = CLIENTS[client], context.find_root().params
+    chosen = CLIENTS[client]
     changes = Changes(chosen, name)
-    launch = launch_of(settings(), db_given=bool(root["db"]))
-    project = project or root["project"]
+    project = project or context.find_root().params["project"]
+    closing: list[str] = []
     if remove:
         closing = _plan_removal(changes, only_here=bool(url))
     elif url:
-        closing = _plan_http(changes, launch, url, project)
+        closing = _plan_http(changes, url, project)
     elif project:
         raise click.UsageError("--project goes with --http. Otherwise each folder has its own.")
     else:
         _read_book()  # a book that does not open is better refused here than in the client
+        launch = _launch(changes, "stdio")
         changes.set_server(chosen.file, launch.entry(chosen))
         changes.set_hooks(launch, session=True)
-        closing = []
     texts = changes.texts()
     for path, text in texts.items():
         if dry_run:
-            show([f"Would change {path}", changes.preview(path).rstrip()])
+            verb = "delete" if text is None else "change"
+            show([f"Would {verb} {path}\n{changes.preview(path)}".rstrip()])
         elif text is None:
             path.unlink()
             show([f"Deleted {path}"])
@@ -97,9 +99,20 @@ def _found() -> list[str]:
 
 
 def _read_book() -> Result | None:
-    """None for a book that does not exist yet, since reading would create it."""
-    address = settings().database
-    return call(ShowLists) if "://" in address or Path(address).exists() else None
+    return call(ShowLists) if may_exist(settings().database) else None
+
+
+def _password_file(transport: str) -> Path:
+    """One for each entry, so that it can go when the entry does."""
+    given = click.get_current_context().params
+    return settings().home / "passwords" / f"{given['client']}.{given['name']}.{transport}"
+
+
+def _launch(changes: Changes, transport: str) -> Launch:
+    db_given = bool(click.get_current_context().find_root().params["db"])
+    launch = launch_of(settings(), _password_file(transport), db_given=db_given)
+    changes.set_file(_password_file(transport), launch.password_line)
+    return launch
 
 
 def _plan_removal(changes: Changes, *, only_here: bool) -> list[str]:
@@ -108,12 +121,15 @@ def _plan_removal(changes: Changes, *, only_here: bool) -> list[str]:
         changes.set_server(path, None)
     if only_here:
         return ["Its hooks serve all repositories; --remove without --http takes them out too."]
-    changes.set_server(client.file, None)
+    for path in client.files():
+        changes.set_server(path, None)
     changes.set_hooks(None, session=False)
+    for transport in ("stdio", "http"):
+        changes.set_file(_password_file(transport), None)
     return []
 
 
-def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) -> list[str]:
+def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
     client, name, is_own = changes.client, changes.name, url == OWN_SERVER
     repository = find_repository(".")
     if repository is None:
@@ -132,7 +148,7 @@ def _plan_http(changes: Changes, launch: Launch, url: str, project: str | None) 
             f"private.\n\n{spelt_for(client.file, {client.key: {name: entry}})}",
         )
     changes.set_server(path, entry)
-    changes.set_hooks(launch if is_own else None, session=True)
+    changes.set_hooks(_launch(changes, "http") if is_own else None, session=True)
     token = "the owner's token" if is_own else "your token for that book"
     variable = token_variable(name)
     lines = [f"No secret was written. Where {client.title} starts, set {variable} to {token}."]

@@ -22,6 +22,7 @@ from duebook.clients.entries import Launch, fingerprint, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
+from duebook.store import may_exist
 
 
 class Finding(Struct):
@@ -36,6 +37,8 @@ class Finding(Struct):
 def doctor(as_json: bool, only_fingerprint: bool) -> None:
     """Check the book, this folder's project, the connected clients and the server."""
     if only_fingerprint:
+        if may_exist(settings().database):
+            call(ShowLists, project="none")  # the right address may still lack its password
         return click.echo(fingerprint(settings().database))
     findings = [_finding("Book", _book)]
     if findings[0].ok:
@@ -76,7 +79,7 @@ def _project() -> str:
 def _clients() -> Iterator[Finding]:
     for key, client in CLIENTS.items():
         findings: list[Finding] = []
-        for path in filter(None, (client.file, client.file_here())):
+        for path in filter(None, (*client.files(), client.file_here())):
             try:
                 servers = SettingsFile(path).table(client.key)
             except Refusal as refusal:
@@ -94,12 +97,17 @@ def _clients() -> Iterator[Finding]:
 
 def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str:
     place = f"{quote(name)} in {path}"
+    match entry:
+        case {"enabled": False} | {"disabled": True}:
+            return f"{place} is turned off there."
+        case _:
+            pass
     if url := re.search(r"(?<=[uU]rl': ')https?://[\w.:\[\]/-]+", str(entry)):
         variable = re.search(r"DUEBOOK_\w*TOKEN", str(entry))
         if variable and not os.environ.get(variable[0]):
             raise Refusal("NO_TOKEN", f"{place} uses {url[0]}, but {variable[0]} is not set here.")
         return f"{place} uses {url[0]} (not tried)."
-    if path != client.file:
+    if path not in client.files():
         return f"{place} was not tried: doctor runs no command that a repository names."
     advice = f"To mend it: duebook connect {key}{f' --name {name}' * (name != DEFAULT_NAME)}"
     try:

@@ -26,6 +26,8 @@ def never_failing() -> Generator[None]:
 @name_option
 def hook(name: str) -> None:
     """Fill in a tool call's session with the conversation's id. For clients' hooks."""
+    import json  # not at the top, since `prime` shares this module and has msgspec loaded
+
     with never_failing():
-        if answer := with_session(read_event(), name):
-            click.echo(answer)
+        if answer := with_session(read_event(json.loads), name):
+            click.echo(json.dumps(answer))

@@ -3,22 +3,24 @@
 import json
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from duebook.book.errors import Refusal
 from duebook.clients.entries import CARRIED, Launch, program
-from duebook.clients.files import Document, SettingsFile, Unusable, spelt_for
+from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, spelt_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
 from duebook.clients.table import Client, Entry, Hooks
 
-TRANSPORT_KEYS = ("type", "command", "args", "env", "environment", "url", "headers")
 Step = Callable[[SettingsFile], None]
 
 
 def is_ours(name: str, entry: object) -> bool:
-    return name == DEFAULT_NAME or bool(re.search(r"DUEBOOK_|duebook(\.exe)?['\"]", str(entry)))
+    spelt = str(entry)
+    runs_duebook = "'mcp'" in spelt and re.search(r"duebook(\.exe)?['\"]", spelt)
+    return name == DEFAULT_NAME or "DUEBOOK_" in spelt or bool(runs_duebook)
 
 
 class Changes:
@@ -27,37 +29,40 @@ class Changes:
     def __init__(self, client: Client, name: str) -> None:
         self.client = client
         self.name = name
-        self._steps: dict[Path, list[Step]] = {}
-        self._wanted: dict[Path, Document] = {}
+        self._steps: dict[Path, list[Step]] = defaultdict(list)
+        self._wanted: dict[Path, Document] = defaultdict(dict)
         self._own_files: dict[Path, str | None] = {}
         self._named = [] if name == DEFAULT_NAME else ["--name", name]
 
+    def set_file(self, path: Path, text: str | None) -> None:
+        """A file that is all duebook's. With no text, it goes."""
+        self._own_files[path] = text
+
     def set_server(self, path: Path, entry: Entry | None) -> None:
-        is_renamed = self.name == DEFAULT_NAME and path != self.client.file
-        name = self.client.http_name if is_renamed else self.name
-        self._steps.setdefault(path, []).append(lambda file: self._set_server(file, name, entry))
+        is_users = path in self.client.files()
+        name = self.client.http_name if self.name == DEFAULT_NAME and not is_users else self.name
+        defaults = self.client.defaults if is_users else {}
+        self._steps[path].append(lambda file: self._set_server(file, name, entry, defaults))
         if entry:
-            self._wanted.setdefault(path, {})[self.client.key] = {name: entry}
+            self._wanted[path] |= {**defaults, self.client.key: {name: entry}}
 
     def set_hooks(self, launch: Launch | None, *, session: bool) -> None:
         """`prime` on the book of `launch`, and the session hook. With neither, take them out."""
         prime = launch and [*launch.prime(), *self._named]
-        self._own_files |= launch.private if launch else {}
         if folder := self.client.plugin:
             values = json.dumps({"tools": tool_pattern(self.name), "prime": prime})
             script = Path(__file__).with_name("opencode.js").read_text("utf-8")
             path = folder / f"{'-'.join(['duebook', *self._named[1:]])}.js"
-            self._own_files[path] = script.replace("SETTINGS", values) if session else None
+            self.set_file(path, script.replace("SETTINGS", values) if session else None)
         if hooks := self.client.hooks:
             wanted = {hooks.start: _hook(hooks, prime)} if prime else {}
             if session and hooks.before_tool:
                 command = _hook(hooks, [*program(), "hook", *self._named])
                 wanted[hooks.before_tool] = {"matcher": tool_pattern(self.name), **command}
-            steps = self._steps.setdefault(hooks.file, [])
-            steps.append(lambda file: self._set_hooks(file, hooks, wanted))
+            self._steps[hooks.file].append(lambda file: self._set_hooks(file, hooks, wanted))
             if wanted:
-                events = {event: [hook] for event, hook in wanted.items()}
-                self._wanted.setdefault(hooks.file, {})["hooks"] = events
+                self._wanted[hooks.file]["hooks"] = {event: [it] for event, it in wanted.items()}
+                self._wanted[hooks.file] |= {"version": 1} if hooks.flat else {}
 
     def preview(self, path: Path) -> str:
         """What duebook wants in a file, with nothing else that the file holds."""
@@ -77,6 +82,7 @@ class Changes:
                 for step in steps:
                     step(file)
                 if (text := file.new_text()) is not None:
+                    check_writable(path)
                     texts[path] = text
             except Unusable as refusal:
                 wanted = self.preview(path)
@@ -85,7 +91,9 @@ class Changes:
                 raise Refusal(refusal.code, f"{message}\n\n{wanted}".strip()) from refusal
         return texts
 
-    def _set_server(self, file: SettingsFile, name: str, entry: Entry | None) -> None:
+    def _set_server(
+        self, file: SettingsFile, name: str, entry: Entry | None, defaults: Entry
+    ) -> None:
         client = self.client
         servers = file.table(client.key)
         if name in servers and not is_ours(name, servers[name]):
@@ -96,10 +104,16 @@ class Changes:
         if entry is None:
             if servers.pop(name, None) is not None and not servers:
                 del file.data[client.key]
+            for key, value in defaults.items():
+                if file.data.get(key) == value and not any(map(is_ours, servers, servers.values())):
+                    del file.data[key]
             return
+        for key, value in defaults.items():
+            file.data.setdefault(key, value)
         # What the person set in the entry, such as a timeout, stays.
         old: Entry = file.expect(servers.get(name) or {}, dict, name)
-        new = entry | {key: old[key] for key in old if key not in TRANSPORT_KEYS}
+        transport = {*entry, *(client.http or ()), "type", "command", "args", client.env_key}
+        new = entry | {key: old[key] for key in old if key not in transport}
         if client.env_key in entry:
             env: Entry = file.expect(old.get(client.env_key) or {}, dict, client.env_key)
             kept = {key: env[key] for key in env if key not in CARRIED}

@@ -6,21 +6,22 @@ import re
 import shutil
 import sys
 import sysconfig
+from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib import parse
 
 from msgspec import Struct
 
 from duebook.book.errors import Refusal
 from duebook.book.text import quote
-from duebook.clients.files import spelt_for
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import Client, Entry
 from duebook.settings import Settings
 
 CARRIED = ("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE", "TZ")
+SECRET = "password|secret|scram_.*key"
 
 
 class Launch(Struct):
@@ -28,8 +29,8 @@ class Launch(Struct):
 
     command: list[str]
     env: dict[str, str]
-    private: dict[Path, str] = {}
-    """Files that must be written first."""
+    password_line: str | None = None
+    """What the password file that the address names must hold."""
 
     def entry(self, client: Client) -> Entry:
         words = [*self.command, *client.arguments]
@@ -50,31 +51,48 @@ def program() -> list[str]:
     return [path] if script else [path, "-P", "-m", "duebook"]
 
 
+def _parameters(address: str, environment: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """Those of a PostgreSQL address, with what PGHOST and the like add to it."""
+    from psycopg.conninfo import conninfo_to_dict
+    from psycopg.pq import Conninfo
+
+    names = {it.keyword.decode(): it.envvar.decode() for it in Conninfo.get_defaults() if it.envvar}
+    found = {key: environment.get(name) for key, name in names.items()} | conninfo_to_dict(address)
+    return {key: str(value) for key, value in found.items() if value}
+
+
 def fingerprint(database: str) -> str:
     """Equal for two addresses of one book, and free of any password."""
     if "://" in database:
-        address = urlsplit(database)
-        kept = [it for it in address.query.split("&") if not it.startswith("password=")]
-        database = f"{address.netloc.rpartition('@')[2]}{address.path}?{'&'.join(kept)}"
+        place = [*map(_parameters(database).get, ("service", "host", "port", "dbname", "options"))]
     else:
-        database = str(Path(database).resolve())
-    return sha256(os.fsencode(database)).hexdigest()[:16]
+        place = [Path(database).resolve()]
+    return sha256(os.fsencode(str(place))).hexdigest()
 
 
-def launch_of(settings: Settings, *, db_given: bool) -> Launch:
+def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Launch:
     """A book that config.toml names is not pinned, so that clients follow it when it moves."""
-    launch = Launch([*program(), "mcp"], {it: os.environ[it] for it in CARRIED if os.getenv(it)})
-    home = settings.home
-    if db_given or "DUEBOOK_DB" in launch.env:
-        launch.env["DUEBOOK_DB"] = settings.database
-        if re.match(r"\w+://([^/@]*:.*@|.*password=)", settings.database):
-            # People publish their dotfiles, and anyone can read a hook's command line.
-            home = home / "connections" / fingerprint(settings.database)
-            values = {"db": launch.env.pop("DUEBOOK_DB"), "lease": settings.get("lease")}
-            values = {key: value for key, value in values.items() if value}
-            path = home / "config.toml"
-            launch.private[path] = spelt_for(path, values | {"language": settings.language})
-    launch.env["DUEBOOK_HOME"] = str(home)
+    env = {it: os.environ[it] for it in CARRIED if os.getenv(it)}
+    launch = Launch([*program(), "mcp"], env | {"DUEBOOK_HOME": str(settings.home)})
+    address = settings.database
+    is_postgres = "://" in address
+    needs_variables = is_postgres and _parameters(address) != _parameters(address, {})
+    if not (db_given or "DUEBOOK_DB" in env or needs_variables):
+        return launch
+    if is_postgres:
+        parameters = _parameters(address)
+        # People publish their dotfiles, and anyone can read a hook's command line.
+        if password := parameters.pop("password", None):
+            launch.password_line = "*:*:*:*:" + re.sub(r"[:\\]", r"\\\g<0>", password) + "\n"
+            parameters["passfile"] = str(password_file)
+        if secret := next((key for key in parameters if re.search(SECRET, key)), None):
+            raise Refusal(
+                "BAD_SETTING",
+                f"The address has {secret}, which must not go in a client's settings. Put the "
+                f"whole address in {settings.home / 'config.toml'} as db, and run this without it.",
+            )
+        address = f"postgresql://?{parse.urlencode(parameters, safe='/', quote_via=parse.quote)}"
+    launch.env["DUEBOOK_DB"] = address
     return launch
 
 
@@ -102,12 +120,11 @@ def endpoint(url: str, project: str | None) -> str:
             "--http takes an address such as https://duebook.example.com, with no password or "
             f"token in it{'' if re.search('[@?]', url) else f', not {quote(url)}'}.",
         )
-    parts = urlsplit(url)
-    project = parse_qs(parts.query).get("project", [project])[0]
+    parts = parse.urlsplit(url)
+    project = parse.parse_qs(parts.query).get("project", [project])[0]
     path = parts.path.rstrip("/").removesuffix("/mcp") + "/mcp"
-    return parts._replace(
-        path=path, query=urlencode({"project": project} if project else {})
-    ).geturl()
+    query = parse.urlencode({"project": project} if project else {})
+    return parts._replace(path=path, query=query).geturl()
 
 
 def http_entry(client: Client, url: str, name: str) -> Entry:

@@ -58,24 +58,30 @@ class SettingsFile:
             return None
         if self._dump is None:
             raise Unusable(self.path, "it has comments or other text that rewriting would lose")
-        if self.path.exists() and not os.access(self.path, os.W_OK):
-            raise Unusable(self.path, "it is read-only")
-        text = self._dump(self.data)
-        if not self._reads_back(text):
-            raise Unusable(self.path, "its layout could not be kept")
-        text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
-        return BOM * self._text.startswith(BOM) + text
-
-    def _reads_back(self, text: str) -> bool:
-        """The editors of TOML and YAML can slip on a rare layout."""
+        # The editors of TOML and YAML can slip on a rare layout.
         with suppress(Exception):
-            return _plain(_parse(self.path, text)[0]) == _plain(self.data)
-        return False
+            text = self._dump(self.data)
+            if _plain(_parse(self.path, text)[0]) == _plain(self.data):
+                text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
+                return BOM * self._text.startswith(BOM) + text
+        raise Unusable(self.path, "its layout or values could not be kept")
 
 
 def spelt_for(path: Path, data: Document) -> str:
     """`data` in the format of that file."""
     return cast(Dump, _parse(path, "")[1])(data)
+
+
+def check_writable(path: Path) -> None:
+    """Asked of each file before any is written, so that no client is left half connected."""
+    target = path.resolve()
+    folder = next(filter(Path.exists, target.parents))
+    if not folder.is_dir():
+        raise Unusable(path, f"{folder} is not a folder")
+    for each in filter(Path.exists, (target, folder)):
+        # The mode too, since the administrator may write anything.
+        if not os.access(each, os.W_OK) or not each.stat().st_mode & 0o222:
+            raise Unusable(path, f"{each} is read-only")
 
 
 def write_atomically(path: Path, text: str) -> None:
@@ -118,10 +124,11 @@ def _json(text: str) -> tuple[Any, Dump | None]:
     data = json.loads((strict.strip() and strict) or "{}", object_pairs_hook=table)
     if strict != text or any(repeats):
         return data, None
-    indent = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
+    found = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
+    indent = found[0] if found else 2
     return (
         data,
-        lambda it: json.dumps(it, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n",
+        lambda it: json.dumps(it, indent=indent, ensure_ascii=False, allow_nan=False) + "\n",
     )
 
 
@@ -138,6 +145,8 @@ def _yaml(text: str) -> tuple[Any, Dump | None]:
     yaml.preserve_quotes, yaml.width = True, 1 << 20
     if re.search(r"^( *)\S.*:\n\1 +- ", text, re.MULTILINE):
         yaml.indent(sequence=4, offset=2)
+    if nested := re.search(r"^\w.*:\n( +)\w", text, re.MULTILINE):
+        yaml.indent(mapping=len(nested[1]))
     data = yaml.load(text)
 
     def dump(document: Document) -> str:

@@ -1,9 +1,9 @@
 """What clients send to a hook, and the answers that they understand."""
 
-import json
 import os
 import re
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +16,7 @@ INPUT_KEYS = {"PreToolUse": "updatedInput", "BeforeTool": "tool_input"}
 PATIENCE_SECONDS = 2
 
 
-def read_event() -> Event:
+def read_event(decode: Callable[[bytes], Any]) -> Event:
     """The JSON object on standard input, or an empty one."""
     chunks: list[bytes] = []
 
@@ -30,7 +30,7 @@ def read_event() -> Event:
         reader.start()
         reader.join(PATIENCE_SECONDS)
     with suppress(ValueError, RecursionError, TypeError):
-        return {**json.loads(b"".join(chunks))}
+        return {**decode(b"".join(chunks))}
     return {}
 
 
@@ -51,7 +51,7 @@ def tool_pattern(name: str) -> str:
     return f"^mcp_+{name}_+({SESSION_TOOLS})$"
 
 
-def with_session(event: Event, name: str) -> str | None:
+def with_session(event: Event, name: str) -> Event | None:
     """The answer that fills in `session`, or None to leave the call as it is."""
     kind, session = str(event.get("hook_event_name")), session_of(event)
     arguments: dict[str, Any] = event.get("tool_input") or {}
@@ -63,18 +63,16 @@ def with_session(event: Event, name: str) -> str | None:
     return _answer(kind, {INPUT_KEYS[kind]: {**arguments, "session": session}})
 
 
-def with_context(event: Event, text: str) -> str:
+def with_context(event: Event, text: str) -> Event | None:
+    """The answer that adds text to the conversation, or None where the text itself will do."""
     match event.get("hook_event_name"):
         case "SessionStart":
             return _answer("SessionStart", {"additionalContext": text})
         case "sessionStart":
-            return json.dumps({"additional_context": text}, ensure_ascii=False)
+            return {"additional_context": text}
         case _:
-            return text
+            return None
 
 
-def _answer(kind: str, fields: dict[str, Any]) -> str:
-    answer = json.dumps(
-        {"hookSpecificOutput": {"hookEventName": kind, **fields}}, ensure_ascii=False
-    )
-    return answer.encode(errors="backslashreplace").decode()
+def _answer(kind: str, fields: dict[str, Any]) -> Event:
+    return {"hookSpecificOutput": {"hookEventName": kind, **fields}}

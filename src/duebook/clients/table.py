@@ -26,9 +26,13 @@ class Hooks(Struct, frozen=True):
 class Client(Struct, frozen=True, kw_only=True):
     title: str
     file: Path
+    other_files: tuple[Path, ...] = ()
+    """Where it may have been when duebook was connected."""
     key: str = "mcpServers"
     stdio: Entry = {}
     """What an entry needs besides its command."""
+    defaults: Entry = {}
+    """Top-level settings that come and go with duebook, unless the person has chosen others."""
     arguments: tuple[str, ...] = ()
     command_as_list: bool = False
     env_key: str = "env"
@@ -45,6 +49,9 @@ class Client(Struct, frozen=True, kw_only=True):
 
     def is_installed(self) -> bool:
         return self.file.exists() or (self.hooks or self).file.parent.is_dir()
+
+    def files(self) -> list[Path]:
+        return list(dict.fromkeys((self.file, *self.other_files)))
 
     def file_here(self) -> Path | None:
         """Its settings file in the checkout that holds the working folder."""
@@ -74,6 +81,8 @@ APPS = HOME / "Library/Application Support" if sys.platform == "darwin" else CON
 LOCAL = _folder("LOCALAPPDATA", HOME / "AppData/Local")
 CODEX = _folder("CODEX_HOME", HOME / ".codex")
 GEMINI = _folder("GEMINI_CLI_HOME", HOME) / ".gemini/settings.json"
+OPENCODE = (XDG / "opencode/opencode.jsonc", XDG / "opencode/opencode.json")
+WINDSURF = (CONFIG / "devin", HOME / ".codeium/windsurf")
 PASTED = "YOUR-TOKEN"
 
 CLIENTS = {
@@ -104,8 +113,8 @@ CLIENTS = {
         title="Codex",
         file=CODEX / "config.toml",
         key="mcp_servers",
-        # Otherwise a turn waits one second for the server, then goes on without its tools.
-        stdio={"required": True},
+        # Otherwise a turn waits one second for servers, then goes on without their tools.
+        defaults={"mcp_optional_startup_grace_ms": 9_500},
         project_file=".codex/config.toml",
         http={"url": "<url>", "bearer_token_env_var": "<variable>"},
         http_name="duebook-http",
@@ -142,7 +151,8 @@ CLIENTS = {
     ),
     "opencode": Client(
         title="opencode",
-        file=_first_existing(XDG / "opencode/opencode.jsonc", XDG / "opencode/opencode.json"),
+        file=_first_existing(*OPENCODE),
+        other_files=OPENCODE,
         key="mcp",
         stdio={"type": "local"},
         command_as_list=True,
@@ -153,8 +163,8 @@ CLIENTS = {
     ),
     "windsurf": Client(
         title="Windsurf",
-        file=_first_existing(CONFIG / "devin", HOME / ".codeium/windsurf", CONFIG / "devin")
-        / "mcp_config.json",
+        file=_first_existing(*WINDSURF, WINDSURF[0]) / "mcp_config.json",
+        other_files=tuple(folder / "mcp_config.json" for folder in WINDSURF),
         project_file=".devin/mcp_config.json",
         http=_bearer("${env:<variable>}", transport="http", url="<url>"),
     ),

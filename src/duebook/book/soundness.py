@@ -1,5 +1,7 @@
 """Checking that the book is undamaged, and that what it derives matches its tasks."""
 
+from pathlib import Path
+
 from duebook.book.command import Command, Result
 from duebook.book.text import one_line
 from duebook.book.waiting import OPEN
@@ -14,6 +16,11 @@ FAULTS = {
     "Tasks that search cannot find": "tasks WHERE NOT EXISTS "
     "(SELECT 1 FROM task_words WHERE rowid = tasks.id)",
 }
+
+
+def may_exist(address: str) -> bool:
+    """False for a book whose file is not there yet, which even a read would create."""
+    return "://" in address or Path(address).exists()
 
 
 class Soundness(Result):

@@ -13,7 +13,7 @@ from msgspec import Struct
 from duebook.book.errors import Refusal
 from duebook.book.lists import ShowLists
 from duebook.book.repository import find_repository
-from duebook.book.soundness import CheckBook
+from duebook.book.soundness import CheckBook, may_exist
 from duebook.book.text import one_line, plural, quote
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
 from duebook.clients import probing
@@ -22,7 +22,6 @@ from duebook.clients.entries import Launch, fingerprint, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
-from duebook.store import may_exist
 
 
 class Finding(Struct):

@@ -10,13 +10,13 @@ from duebook.book.dates import from_iso, span, with_weekday
 from duebook.book.priming import Briefing, Prime, Unfinished
 from duebook.book.repository import find_repository
 from duebook.book.shown import ShownTask
+from duebook.book.soundness import may_exist
 from duebook.book.tables import to_json
 from duebook.book.text import one_line, shorten
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
 from duebook.cli.hook import name_option, never_failing
 from duebook.clients import hooks
 from duebook.settings import Settings
-from duebook.store import may_exist
 
 if TYPE_CHECKING:
     from duebook.book.series import Occurrence

@@ -1,16 +1,9 @@
 """Connections, transactions and migrations, for SQLite and PostgreSQL."""
 
-from pathlib import Path
-
 from duebook.book.errors import Refusal
 from duebook.store.base import Store
 
-__all__ = ["Store", "may_exist", "store_at"]
-
-
-def may_exist(address: str) -> bool:
-    """False for a file that is not there yet, which even a read would create."""
-    return "://" in address or Path(address).exists()
+__all__ = ["Store", "store_at"]
 
 
 def store_at(address: str) -> Store:

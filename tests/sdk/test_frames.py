@@ -4,9 +4,12 @@ import json
 import random
 
 import pytest
+from starlette.routing import WebSocketRoute
+from starlette.testclient import TestClient
 from websockets.exceptions import ConnectionClosed
 
 from duebook.mcp.tools import REQUEST_LIMIT
+from duebook.sdk import endpoint
 from tests.support.app import App
 from tests.support.server import Server
 
@@ -88,6 +91,13 @@ def test_deep_and_large_frames_are_refused(laptop):
         app.call("todo.add", tasks=["x" * REQUEST_LIMIT])
     assert App(server).register().call("todo.read")["view"]["total"] == 0
     assert server.errors == ""
+
+
+def test_a_connection_that_does_not_register_is_closed(laptop, monkeypatch):
+    monkeypatch.setattr(endpoint, "REGISTER_SECONDS", 0)
+    door = endpoint.AppEndpoint(laptop.open(), find_token=None, is_proxied=False)
+    with TestClient(WebSocketRoute("/", door.serve)).websocket_connect("/") as socket:
+        assert socket.receive()["code"] == 1008
 
 
 def test_requests_sent_without_waiting_are_answered_in_order(laptop):

@@ -31,7 +31,6 @@ METHODS: dict[str, tuple[str, Method]] = {
     "sdk.agenda.apply": (AGENDA_WRITE, agenda.apply),
 }
 DOOR = Caller(client="duebook serve")
-FindToken = Callable[[str], Awaitable[Token]]
 
 
 class Request(Struct):
@@ -56,19 +55,16 @@ class Registration(Struct):
 
 class AppEndpoint(Struct):
     book: Book
-    find_token: FindToken
+    find_token: Callable[[str], Awaitable[Token]]
     is_proxied: bool
 
     async def serve(self, socket: WebSocket) -> None:
         await socket.accept()
-        connection = Connection(self, socket)
-        with suppress(TimeoutError, WebSocketDisconnect):
-            async with asyncio.timeout(REGISTER_SECONDS) as deadline:
-                while (frame := await socket.receive())["type"] == "websocket.receive":
-                    reply = await connection.answer(frame.get("text") or frame.get("bytes") or "")
-                    if connection.registration:
-                        deadline.reschedule(None)
-                    await socket.send_text(json.encode(reply).decode())
+        with suppress(WebSocketDisconnect):
+            try:
+                await Connection(self, socket).converse()
+            except TimeoutError:
+                await socket.close(1008, f"Call sdk.register within {REGISTER_SECONDS} seconds.")
 
 
 class Connection(Struct):
@@ -76,7 +72,15 @@ class Connection(Struct):
     socket: WebSocket
     registration: Registration | None = None
 
-    async def answer(self, frame: str | bytes) -> Fields:
+    async def converse(self) -> None:
+        async with asyncio.timeout(REGISTER_SECONDS) as deadline:
+            while (frame := await self.socket.receive())["type"] == "websocket.receive":
+                reply = await self._answer(frame.get("text") or frame.get("bytes") or "")
+                if self.registration:
+                    deadline.reschedule(None)
+                await self.socket.send_text(json.encode(reply).decode())
+
+    async def _answer(self, frame: str | bytes) -> Fields:
         given: Any = None
         try:
             try:

@@ -196,8 +196,9 @@ def run(machine: Machine) -> None:
     for link, text in ON_THE_BOARD.items():
         page.get_by_role("navigation").get_by_role("link", name=link).click()
         expect(page.get_by_role("main")).to_contain_text(text)
-    (retro,) = server.call("agenda", **{"from": "2040-05-05"})["occurrences"]
-    assert retro["start"] == "2040-05-11T15:00:00+02:00", retro
+    page.goto(f"{server.url}/#/agenda/month/2040-06-01")
+    expect(page.get_by_role("main")).to_contain_text("Retro")
+    expect(page.get_by_role("main")).not_to_contain_text("Fair")
     machine.run("apps", "revoke", "mnemosyne-mcp")
     check_denied(bridge)
     print(f"{BRIDGE} {VERSION} ran its eight tools: denied, allowed, then revoked.")

@@ -22,8 +22,13 @@ CHANNEL = "duebook"
 # Each end gives up on a vanished other within half a minute, so that its lock is let go.
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 DEFAULTS = {"connect_timeout": 5, "client_encoding": "utf8", **KEEPALIVES}
-SET_UP = f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off" + "".join(
-    f"; SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()
+SET_UP = "; ".join(
+    [
+        f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off",
+        # A suspended process still answers keepalives. A large import thinks for less than this.
+        "SET idle_in_transaction_session_timeout = '5min'",
+        *(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()),
+    ]
 )
 BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 

@@ -26,7 +26,7 @@ def main(folder: str | None = None) -> None:
         server = Server(machine)
         if not folder:
             size = {"width": 1440, "height": 800}
-            page = open_page(browser, machine, viewport=size, device_scale_factor=1.5)
+            page = open_page(browser, machine, viewport=size, device_scale_factor=2)
             sign_in(page, server, f"list/{plan}")
             page.get_by_text("Handle payment webhooks").click()
             return photograph(page, ROOT / "docs" / "board.png")

@@ -58,12 +58,12 @@ def fill(machine):
             {"text": "Roll out to 10% of visitors", "after": ["#10"], "due": "+6d"},
         ],
     )
-    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="teal")
+    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="purple")
     bugs = [{"text": "Search ignores accents", "due": "yesterday"}, "Coupon field loses focus"]
     codex.add([*bugs, "Prices round twice in CSV"], list="Bugs", create_list=True, color="red")
     codex.add(["Upgrade the image resizer", "Drop the old sitemap route"])
     guides = ["Rewrite the quick start", "Document the webhooks", "Fix the broken links"]
-    writer.add(guides, list="Guides", create_list=True, color="purple")
+    writer.add(guides, list="Guides", create_list=True, color="orange")
     errands = [
         {"text": "Renew the domain", "due": "today"},
         {"text": "Send the invoice", "due": "+3d"},

@@ -53,7 +53,7 @@ function Page() {
   useLayoutEffect(() => {
     document.documentElement.lang = language();
     document.documentElement.dataset.theme = preferences.theme;
-  });
+  }, [language(), preferences.theme]);
   return state.signedIn ? html`<${Board} />` : html`<${SignIn} />`;
 }
 

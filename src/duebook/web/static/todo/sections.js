@@ -18,13 +18,21 @@ function disturbs(old, page) {
   return !after.includes(state.editing) || shared(before, after) !== shared(after, before);
 }
 
+/** A task that stays the same object is not drawn again. */
+function keepingUnchanged(page, old) {
+  const known = new Map(tasksOf(old?.sections ?? []).map((task) => [JSON.stringify(task), task]));
+  for (const section of page.sections)
+    section.tasks = section.tasks.map((task) => known.get(JSON.stringify(task)) ?? task);
+  return page;
+}
+
 function receive(reply, old, { limit }) {
   const page = reply.sections
     ? reply
     : { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
   return old && (isLingering() || (state.editing && disturbs(old, page)))
     ? old
-    : { ...page, limit };
+    : keepingUnchanged({ ...page, limit }, old);
 }
 
 /** Keep the focus on the cursor's row, and pass the cursor on when that row goes. */

@@ -59,7 +59,7 @@ function Steps({ list }) {
     };
     return html`<h2>
         <button aria-expanded=${!folded.includes(name)} onClick=${fold}>
-          <${Icon} name="chevron-down" />${name}
+          <${Icon} name="chevron-down" /><span class="label">${name}</span>
         </button>
       </h2>
       <${Progress} done=${done} total=${total} />

@@ -25,7 +25,7 @@ def test_an_event_is_created_changed_and_removed(board):
     form.get_by_role("button", name="Save").click()
     expect(form.get_by_role("alert")).to_contain_text("before the start")
     form.get_by_label("Ends").fill("2031-05-06T12:00")
-    form.get_by_role("button", name="Save").click()
+    form.locator("form").evaluate("form => { form.requestSubmit(); form.requestSubmit() }")
     entry = board.page.get_by_role("button", name="Retro")
     entry.click()
     form.get_by_label("Starts").fill("2031-05-07T14:00")

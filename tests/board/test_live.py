@@ -96,3 +96,16 @@ def test_nothing_typed_is_lost_while_the_server_is_away(board_on_each_database):
     board.page.reload()
     board.capture.press("Enter")
     board.shows("First", "Filed meanwhile", "Second")
+
+
+def test_a_hidden_tab_lets_go_of_its_stream_and_catches_up_when_shown(board):
+    hide = """hidden => {
+      Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+      document.dispatchEvent(new Event("visibilitychange"));
+    }"""
+    board.open_plan(["First"])
+    with board.page.expect_event("requestfailed", lambda request: request.url.endswith("/live")):
+        board.page.evaluate(hide, True)
+    board.agent.add("Second", list="Plan")
+    board.page.evaluate(hide, False)
+    board.shows("First", "Second")

@@ -109,16 +109,16 @@ def _add_events(book):
 def tour(page, plan):
     """Bring each view of the filled book on screen in turn, and yield its name."""
 
-    def visit(view, text):
+    def visit(view, text, within="main"):
         page.evaluate("view => { location.hash = view }", f"/{view}")
-        page.locator("main").get_by_text(text).first.wait_for()
+        page.locator(within).get_by_text(text).first.wait_for()
 
     visit("today", "Renew the domain")
     yield "today"
     visit("agents", "Verify signatures")
     yield "agents"
-    for layout in ("month", "week", "upcoming"):
-        visit(f"agenda/{layout}", "Design review")
+    for layout, within in (("month", ".month"), ("week", ".week"), ("upcoming", ".lines")):
+        visit(f"agenda/{layout}", "Stand-up", within)
         yield layout
     page.get_by_text("Design review").click()
     yield "event"

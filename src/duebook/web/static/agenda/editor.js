@@ -6,7 +6,7 @@ import { explain, write } from "../core/writes.js";
 import { html } from "../parts/basics.js";
 import { Dialog, openDialog } from "../parts/dialog.js";
 import { REMINDER_CHOICES, reminderInWords } from "../parts/notices.js";
-import { useState } from "../vendor/hooks.js";
+import { useRef, useState } from "../vendor/hooks.js";
 import { askWhich, changeEvent } from "./events.js";
 
 export const editEvent = (event) => openDialog(Editor, { event });
@@ -71,8 +71,13 @@ function Editor({ event, close }) {
   const [refusal, setRefusal] = useState(null);
   const conflicts = refusal?.code === "CONFLICT";
 
-  async function finish(writing) {
-    const outcome = await writing;
+  const busy = useRef(false);
+
+  async function finish(act) {
+    if (busy.current) return; // a double click would add the event twice
+    busy.current = true;
+    const outcome = await act();
+    busy.current = false;
     if (outcome?.refusal) setRefusal(outcome.refusal);
     else if (outcome) close();
   }
@@ -84,7 +89,7 @@ function Editor({ event, close }) {
 
   function onSubmit(submission) {
     submission.preventDefault();
-    finish(save(event, form, conflicts));
+    finish(() => save(event, form, conflicts));
   }
 
   const bound = (name) => ({ name, value: form[name], onInput });
@@ -127,7 +132,7 @@ function Editor({ event, close }) {
       <footer class="whole">
         ${
           event.id &&
-          html`<button type="button" class="quiet" onClick=${() => finish(remove(event))}>
+          html`<button type="button" class="quiet" onClick=${() => finish(() => remove(event))}>
             ${t("Remove")}
           </button>`
         }

@@ -55,7 +55,7 @@ export function Capture({ list, step, due, onLeaveStep }) {
   useEffect(() => {
     let wanted = true;
     const show = (tasks) => wanted && setReading(tasks);
-    if (text.trim() && !literal) read(text).then(show, () => show([]));
+    if (text.trim() && !literal) read(text, false).then(show, () => show([]));
     else show([]);
     return () => {
       wanted = false;

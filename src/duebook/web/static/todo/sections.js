@@ -11,11 +11,16 @@ import { idsOf, rowOf, shown, tasksOf } from "./selection.js";
 
 const FIRST_PAGE = 60;
 
+function among(ids) {
+  const all = new Set(ids);
+  return (id) => all.has(id);
+}
+
 /** Whether going from one page to the next would move or remove the row being typed in. */
 function disturbs(old, page) {
   const [before, after] = [old, page].map((it) => idsOf(tasksOf(it.sections)));
-  const shared = (ids, others) => ids.filter(Set.prototype.has, new Set(others)).join();
-  return !after.includes(state.editing) || shared(before, after) !== shared(after, before);
+  const order = (ids, others) => ids.filter(among(others)).join();
+  return !after.includes(state.editing) || order(before, after) !== order(after, before);
 }
 
 /** A task that stays the same object is not drawn again. */
@@ -39,7 +44,7 @@ function receive(reply, old, { limit }) {
 function useCursor(ids) {
   const last = useRef([]);
   useLayoutEffect(() => {
-    const isShown = Set.prototype.has.bind(new Set(ids));
+    const isShown = among(ids);
     const place = last.current.indexOf(state.cursor);
     if (!state.selected.every(isShown)) set({ selected: state.selected.filter(isShown) });
     if (isShown(state.cursor)) {
@@ -61,7 +66,7 @@ export function useSections(name, args, list = null) {
   const sections = query.data?.sections ?? [];
   const tasks = tasksOf(sections);
   Object.assign(shown, { sections, list });
-  // The view that follows is drawn first, and may already have taken over.
+  // By then, newer sections may have taken over.
   useLayoutEffect(
     () => () => shown.sections === sections && Object.assign(shown, { sections: [], list: null }),
     [sections],
@@ -86,8 +91,11 @@ export function Rows({ sections, day, heading = () => null }) {
   const rows = rowsOf(sections, (task, step) =>
     shown.list ? { step, saysReady } : { list: listOf(task.list_key), day },
   );
-  const seen = new Map();
-  const keyOf = (name) => `${seen.set(name, (seen.get(name) ?? 0) + 1).get(name)} ${name}`;
+  const seen = new Map(); // two steps may have one name
+  function keyOf(name) {
+    seen.set(name, (seen.get(name) ?? 0) + 1);
+    return `${seen.get(name)} ${name}`;
+  }
   const headed = (section, place) => {
     const content = heading(section, place);
     const head = html`<div role="listitem" class="heading" key=${keyOf(section.name)}

@@ -57,7 +57,18 @@ def sign_in(page, server, view=""):
     expect(page.get_by_role("heading", level=1)).to_be_visible()
     expect(page.get_by_role("navigation", include_hidden=True)).to_be_attached()
     if view:
-        page.goto(f"{server.url}/#/{view}")
+        go(page, view)
+
+
+def go(page, view):
+    """Change the address, and wait until the page has followed it."""
+    page.evaluate(
+        """(hash) => location.hash === hash || new Promise((resolve) => {
+          addEventListener("hashchange", () => setTimeout(resolve), { once: true });
+          location.hash = hash;
+        })""",
+        f"#/{view}",
+    )
 
 
 if __name__ == "__main__":

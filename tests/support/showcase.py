@@ -3,6 +3,7 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from tests.support.browser import go
 from tests.support.machine import ZONE
 
 WEBHOOKS = """The provider retries for three days, so the handler must be **idempotent**.
@@ -110,7 +111,7 @@ def tour(page, plan):
     """Bring each view of the filled book on screen in turn, and yield its name."""
 
     def visit(view, text, within="main"):
-        page.evaluate("view => { location.hash = view }", f"/{view}")
+        go(page, view)
         page.locator(within).get_by_text(text).first.wait_for()
 
     visit("today", "Renew the domain")

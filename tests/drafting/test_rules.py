@@ -31,6 +31,8 @@ def test_the_labelled_conversations_keep_their_score():
         ("All done.", [0, 1, 2]),
         ("All the tests are done.", []),
         ("Lunch is done.", []),
+        ("I added the flag.", []),
+        ("I added the cache.", [0]),
     ],
 )
 def test_a_remark_closes_only_what_it_names(remark, gone):
@@ -75,3 +77,27 @@ def test_phases_become_steps_and_details_the_description():
         ("Phase 2: Ship", "Deploy it", "Only after noon."),
     ]
     assert tasks[2].quote == "1. Deploy it"
+
+
+PASTED = {
+    "Claude Code's screen": "> can you add limits?\n\n⏺ I'll read the router.\n\n⏺ Update Todos\n"
+    "  ⎿ \xa0☐ Book the van\n     ☒ Read the router\n     ☐ Add a counter\n\n⏺ Read(a.md)\n"
+    "  ⎿  TODO: remove this file\n\n⏺ Next steps:\n\n  1. Pack the kitchen\n\n> skip the counter",
+    "Codex's screen": "› plan it\n\n• Updated Plan\n  └ □ Book the van\n    ✔ Read the router\n"
+    "    □ Pack the kitchen",
+    "a web page": "You said:\nHelp\nChatGPT said:\nHere's a plan:\n\nBook the van\n\n"
+    "Pack the kitchen\n\nGood luck with it.\nYou said:\nthanks",
+    "Cursor's export": "**User**\n\nCan you fix the build?\n\n**Cursor**\n\nNext steps:\n"
+    "1. Book the van\n2. Pack the kitchen",
+    "subtitles": "WEBVTT\n\n1\n00:01.000 --> 00:04.000\n<v Speaker 1>I'll book the van.</v>\n\n"
+    "2\n00:05.000 --> 00:08.000\n<v Speaker 2>We need to pack the kitchen.</v>",
+    "a word processor": "To do:\n● Book the van\n– Pack the kitchen",
+    "wrapped mail": "The lease ends sooner than we had been told it would. I'll book\n"
+    "the van. The boxes are due on Monday morning, and we need to pack\nthe kitchen.",
+}
+
+
+@pytest.mark.parametrize("source", PASTED)
+def test_a_conversation_as_it_is_pasted_from(source):
+    tasks = [(task.group, task.text) for task in drafted(PASTED[source])]
+    assert tasks == [("", "Book the van"), ("", "Pack the kitchen")]

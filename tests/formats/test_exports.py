@@ -131,7 +131,7 @@ def test_csv_cells_are_never_formulas_and_read_back_as_they_were(laptop):
 @pytest.mark.parametrize(
     ("name", "kept"),
     [
-        ("out.md", ["done", "group"]),
+        ("out.md", ["done", "group", "priority", "tags", "due"]),
         ("out.txt", ["done", "priority", "tags"]),
         ("out.csv", ["done", "group", "priority", "tags", "due", "list_name"]),
     ],
@@ -155,3 +155,19 @@ def test_a_failed_export_keeps_the_previous_file(laptop):
     assert "nowhere" in laptop.run("export", "--project", "nowhere", "-o", "book.json", status=1)
     assert (laptop.home / "book.json").read_text() == "previous"
     assert "cannot be written" in laptop.run("export", "-o", "no/such/folder.json", status=1)
+
+
+def test_the_order_of_steps_in_progress_travels_with_its_project(laptop):
+    first, second = (laptop.open(project=it) for it in ("first", "second"))
+    first.add([{"text": "One", "group": "A"}, {"text": "Two", "group": "B", "priority": "high"}])
+    first.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": True}])
+    take(second, "first.json", export(first, project="first"))
+    assert second.next().text == "One"
+
+
+def test_a_whole_book_goes_into_a_project_only_as_one_list(laptop):
+    exported = export(fill(laptop)).replace('"uid":"', '"uid":"other ')
+    docs = laptop.repository("docs")
+    assert "add --list" in laptop.run("import", "-", "--project", docs, stdin=exported, status=1)
+    laptop.run("import", "-", "--list", "Old", stdin=exported, cwd=docs)
+    assert {task.project for task in laptop.open(cwd=docs).tasks(list="Old")} == {"docs"}

@@ -133,3 +133,47 @@ def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
         message = laptop.run("import", name, status=1)
         assert message.startswith(name)
         assert cause in message
+
+
+def test_subtasks_wait_for_what_their_parents_wait_for(book):
+    entries = [
+        Entry("Ship", key="ship", after=["build", "finished", "review"]),
+        Entry("Announce", key="announce", parent="ship"),
+        Entry("Write the post", key="post", parent="announce", priority="high"),
+        Entry("Write the changes", key="changes", parent="ship"),
+        Entry("Review the changes", key="review", after=["changes"]),
+        Entry("Build", key="build"),
+        Entry("Finished", key="finished", done=True),
+    ]
+    assert not book.run(Import(entries=entries), book.caller).remarks
+    order = []
+    while task := book.next():
+        order.append(task.text)
+        book.update([{"op": "complete", "task": task.id}])
+    assert order == [entries[place].text for place in (5, 3, 4, 2, 1, 0)]
+
+
+def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
+    long = "Hide the swordfish " + "again " * 20
+    parents = [{"id": 1, "title": long}, {"id": 2, "title": 'Hide "the" swordfish'}]
+    tasks = [it | {"subtasks": [{"id": 1, "title": "Dig"}]} for it in parents]
+    take(book, "tasks.json", json.dumps({"tasks": tasks}))
+    erase = [{"op": "remove", "task": it, "permanent": True} for it in ("t2", "t4")]
+    book.update([{"op": "edit", "task": "t1", "group": "Elsewhere"}, *erase])
+    assert "swordfish" not in export(book)
+    assert not book.tasks(search="swordfish")
+    book.undo()
+    assert [task.group for task in book.tasks()] == ["Subtasks of t2", "Subtasks of t4"]
+    book.undo()
+    assert not book.tasks()
+
+
+def test_a_source_is_still_known_after_its_project_is_merged(machine):
+    plan = "- [ ] Kept\n- [ ] Deleted"
+    first, old, new = (machine.open(project=it) for it in ("first", "old", "new"))
+    take(first, "plan.md", plan)
+    take(old, "plan.md", plan)
+    old.update([{"op": "remove", "task": "t4", "permanent": True}])
+    new.add("Mine")
+    machine.run("projects", "merge", "old", "new")
+    assert take(new, "plan.md", plan).revision is None

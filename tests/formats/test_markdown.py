@@ -1,3 +1,6 @@
+import pytest
+
+from duebook.book.errors import Refusal
 from duebook.formats import read_file
 
 PLAN = """\
@@ -69,3 +72,20 @@ def test_a_list_without_checkboxes_is_a_plan():
 def test_no_break_spaces_from_a_web_page_still_make_a_checkbox():
     entries = read_file("plan.md", "- [x] One\n-\xa0[\xa0]\xa0Two".encode()).entries
     assert [(e.text, e.done, e.extra) for e in entries] == [("One", True, {}), ("Two", False, {})]
+
+
+def test_other_marks_make_tasks_and_a_heading_keeps_its_sharp():
+    plan = "## In C# ##\n- [>] a\n- [✔️] b\n## In F#\n- [  ] c\n- [ x] d\n- [1] a footnote"
+    assert [(e.group, e.text, e.done) for e in read_file("plan.md", plan.encode()).entries] == [
+        ("In C#", "a", False),
+        ("In C#", "b", True),
+        ("In F#", "c", False),
+        ("In F#", "d", True),
+    ]
+
+
+@pytest.mark.parametrize("opening", ["<!-- later", "```sh"])
+def test_what_is_never_closed_does_not_hide_tasks(opening):
+    assert len(read_file("plan.md", f"- [ ] One\n{opening}\nls".encode()).entries) == 1
+    with pytest.raises(Refusal, match=r"line 2, .* never closed"):
+        read_file("plan.md", f"- [ ] One\n{opening}\n- [ ] Two".encode())

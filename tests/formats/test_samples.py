@@ -11,8 +11,10 @@ from duebook import formats
 
 
 @pytest.fixture
-def each(samples, laptop):
+def each(samples, laptop, monkeypatch):
     """For each sample of a folder: its facts, its entries, the summary and the stored tasks."""
+    # The facts count links as they are written. Those that subtasks inherit have their own test.
+    monkeypatch.setattr("duebook.book.entries.INHERITED_LIMIT", 0)
 
     def imported(folder):
         expected = json.loads((samples / folder / "expected.json").read_text("utf-8"))["files"]
@@ -92,6 +94,22 @@ def test_task_master(each):
                 assert task.id in parent.after
                 assert task.group == parent.group
                 assert tasks.index(task) < tasks.index(parent)
+
+
+def test_task_master_subtasks_inherit_what_is_still_open(samples, laptop):
+    inherited = 0
+    for path in (samples / "taskmaster").glob("*.tasks.json"):
+        book = laptop.open(project=path.name)
+        book.run(formats.read_file(path.name, path.read_bytes()), book.caller)
+        tasks = {task.id: task for task in book.tasks()}
+        for parent in (it for it in tasks.values() if "." not in field(it, "Old id")):
+            others = {it for it in parent.after if it in tasks}
+            prefix = f"{field(parent, 'Old id')}."
+            subtasks = {it for it in others if field(tasks[it], "Old id").startswith(prefix)}
+            for subtask in subtasks:
+                assert others - subtasks <= set(tasks[subtask].after)
+                inherited += len(others - subtasks)
+    assert inherited
 
 
 def test_beads(each):

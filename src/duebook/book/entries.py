@@ -13,6 +13,9 @@ from duebook.book.tables import to_json
 from duebook.book.task_fields import CUT_AT, Priority
 from duebook.book.text import one_line, quote, shorten
 
+INHERITED_LIMIT = 20
+"""For one subtask. Without it, links would grow with the square of a large family."""
+
 
 class EntryNote(Struct):
     text: str
@@ -50,6 +53,10 @@ class Entry(Struct, omit_defaults=True):
     notes: list[EntryNote] = []
     extra: dict[str, Any] = {}
     """The fields that have no home. They go into the description."""
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.done or self.archived)
 
 
 def name_of(entry: Entry) -> str:
@@ -126,3 +133,26 @@ def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int,
     # Entries that are each other's parents have no root, and would otherwise be lost.
     order = depth_first([*roots, *children], children)
     return {place: entries[root].group or names.get(root, "") for root, place, _ in order}, children
+
+
+def inherited(entries: list[Entry], order: list[int], links: Links, children: Links) -> Links:
+    """The open entries that hold each open subtask back by holding its parents back.
+
+    In `order`, subtasks come before their parent.
+    """
+    found: dict[int, list[int]] = {}
+    for parent in filter(children.__contains__, reversed(order)):
+        family = set(children[parent])
+        own = [it for it in links.get(parent, ()) if it not in family and entries[it].is_open]
+        if others := [*dict.fromkeys([*own, *found.get(parent, ())])][:INHERITED_LIMIT]:
+            found |= dict.fromkeys(children[parent], others)
+    return {place: found[place] for place in order if place in found and entries[place].is_open}
+
+
+def with_links(links: Links, more: Links) -> Links:
+    """`links`, which have no loop, and those of `more` that would not close one."""
+    both = {it: [*dict.fromkeys([*links.get(it, ()), *more.get(it, ())])] for it in {*links, *more}}
+    # The first order suits both where one can. The second departs from it where `links` must.
+    wished = [place for _, place, _ in depth_first(sorted(both), both)]
+    rank = {place: number for number, (_, place, _) in enumerate(depth_first(wished, links))}
+    return {place: [it for it in both[place] if rank[it] < rank[place]] for place in both}

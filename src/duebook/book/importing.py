@@ -22,7 +22,9 @@ from duebook.book.entries import (
     depth_first,
     describe,
     families,
+    inherited,
     name_of,
+    with_links,
 )
 from duebook.book.errors import Refusal
 from duebook.book.lists import target_list
@@ -98,10 +100,6 @@ class Imported(Result):
         return lines + [f"{why}: {some(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()]
 
 
-def _unwatched(_: int) -> None:
-    pass
-
-
 class Import(Write[Imported], kw_only=True):
     """One source, in one revision. A source that holds more than tasks extends `bring_in`."""
 
@@ -111,7 +109,7 @@ class Import(Write[Imported], kw_only=True):
     list_name: str | None = None
     """The list for all the tasks, which is created if need be."""
     dry_run: bool = False
-    progress: Callable[[int], None] = _unwatched
+    progress: Callable[[int], None] = lambda _: None
     """Told each time that so many more entries are dealt with."""
 
     def apply(self, work: Work) -> Imported:
@@ -132,10 +130,14 @@ def digest(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-def _is_earlier(ranks: Ranks, place: int, other: int) -> bool:
-    """Whether `other` waits for `place` already, through the order of their list's steps."""
-    one, two = ranks.get(place), ranks.get(other)
-    return bool(one and two and one[0] == two[0] and one < two)
+def _in_step_order(links: Links, ranks: Ranks) -> Links:
+    """Less the links to a later step of one list, which waits for the earlier ones already."""
+
+    def is_later(place: int, other: int) -> bool:
+        one, two = ranks.get(place), ranks.get(other)
+        return bool(one and two and one[0] == two[0] and one < two)
+
+    return {place: [it for it in links[place] if not is_later(place, it)] for place in links}
 
 
 class _Filing:
@@ -183,8 +185,10 @@ class _Filing:
             "SELECT uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
             "UNION ALL SELECT uid, NULL, project_id FROM erased"
         )
-        here = self.work.view.project_id
-        known = {uid: task for uid, task, owner in rows if here is None or owner in (here, None)}
+        here, projects = self.work.view.project_id, self.work.view.projects
+        merged = (it for it in projects.by_id.values() if it.merged_into)
+        own = [here, *(it.id for it in merged if projects.survivor(it).id == here)]
+        known = {uid: task for uid, task, owner in rows if None in (here, owner) or owner in own}
         elsewhere = {row[0] for row in rows} - known.keys()
         seen: Counter[str] = Counter()
         uids: dict[int, str] = {}
@@ -199,8 +203,8 @@ class _Filing:
             if seen[uid] > 1:
                 uid = digest(uid, seen[uid])
             # Another project may have the same source, or have had it. A uid is for one task.
-            if rows and ((own := digest(uid, "in", here)) in known or uid in elsewhere):
-                uid = own
+            copies = [digest(uid, "in", project) for project in own] if rows else []
+            uid = next(filter(known.__contains__, copies), copies[0] if uid in elsewhere else uid)
             if uid not in known:
                 uids[place] = uid
             elif known[uid] is None:
@@ -235,10 +239,7 @@ class _Filing:
             others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
             if others:
                 wanted[place] = [other for other in dict.fromkeys(others) if other in self.ids]
-        possible = {
-            place: [other for other in others if not _is_earlier(ranks, place, other)]
-            for place, others in wanted.items()
-        }
+        possible = _in_step_order(wanted, ranks)
         # Parents first, so that it is a subtask's link to its parent that gives way.
         starts = [*reversed([place for place in new if place in children]), *wanted]
         links = {place: kept for _, place, kept in depth_first(starts, possible)}
@@ -246,7 +247,8 @@ class _Filing:
             for other in sorted(set(others).difference(links[place])):
                 subject = f"{name_of(self.entries[place])} on {name_of(self.entries[other])}"
                 self.result.remark("Dependency left out, as it would close a loop", subject)
-        return links
+        handed_down = _in_step_order(inherited(self.entries, new, links, children), ranks)
+        return with_links(links, handed_down) if handed_down else links
 
     def _homes(self, new: list[int]) -> Homes:
         lists: dict[str | None, TaskList] = {}

@@ -44,7 +44,6 @@ def _instant(milliseconds: int) -> str:
 
 def entries_of(tasks: list[Task], notes: list[Note]) -> list[Entry]:
     """Tasks without what holds only in their own book: ids, positions, claims and branches."""
-
     entries = {task.id: Entry(**{name: getattr(task, name) for name in SHARED}) for task in tasks}
     for task in tasks:
         entry = entries[task.id]
@@ -80,8 +79,11 @@ class ReadProject(Command[Travelling]):
         entries = entries_of(tasks, work.among(Note, [task.id for task in tasks], "task_id"))
         for task, entry in zip(tasks, entries, strict=True):
             entry.list_name = names[task.list_id] or None
-        own = sorted((work.view.lists[it] for it in names if names[it]), key=lambda it: it.name)
-        lists = [PortableList(it.name, it.color, it.steps_in_order) for it in own]
+        lists = [
+            PortableList(name or "wip", each.color if name else None, each.steps_in_order)
+            for name, each in sorted((name, work.view.lists[it]) for it, name in names.items())
+            if name or each.steps_in_order
+        ]
         return Travelling(PortableProject(project.name, project.origin), lists, entries)
 
 
@@ -107,6 +109,8 @@ class Merge(Import, kw_only=True):
         project = work.view.project or (given.project and _project(work, given.project))
         address = f"{project.name if project else PERSON}/{given.name}"
         found = work.view.find_list(address)
+        if found and found.builtin and given.steps_in_order and not found.open_count:
+            return work.update("edited", found, steps_in_order=True)
         return found or create_list(work, address, given.color, given.steps_in_order)
 
 

@@ -141,7 +141,35 @@ class Work:
         self.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, self.project_of(task))
         self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task.id)
         self._changes = [(*c[:5], None, None) if c[3] == task.id else c for c in self._changes]
+        self._rename_step_of(task)
         self.erased = True
+
+    def _rename_step_of(self, task: Task) -> None:
+        """An import names a step after the task that waits for it, so the name must go too."""
+        is_cut = task.group.endswith("…") and task.text.startswith(task.group[:-1])
+        if not task.after or not (is_cut or task.group == task.text):
+            return
+        name, project = f"Subtasks of {task.public_id}", self.project_of(task)
+        old, new = (f'"group":{to_json(it)}' for it in (task.group, name))
+        # As with the rest of an erasure, the history is changed and not added to.
+        pairs = [
+            (it, structs.replace(it, group=name))
+            for it in self.find(Task, '"group" = ?', task.group)
+            if self.project_of(it) == project
+        ]
+        for _, member in pairs:
+            table_of(Task).update(self.db, member, ["group"])
+        derived.refresh(self.db, self.now, Task, pairs)
+        self.db.run(
+            'UPDATE changes SET "old" = replace("old", ?, ?), "new" = replace("new", ?, ?) '
+            "WHERE coalesce(project_id, 0) = ? "
+            'AND (replace("old", ?, ?) <> "old" OR replace("new", ?, ?) <> "new")',
+            *(old, new, old, new, project or 0, old, new, old, new),
+        )
+        self._changes = [
+            (*c[:5], *(it and it.replace(old, new) for it in c[5:])) if c[2] == project else c
+            for c in self._changes
+        ]
 
     @contextmanager
     def rehearsal(self) -> Generator[None]:

@@ -66,7 +66,12 @@ def import_file(
     try:
         command = _read(path, format_name)
         command.list_name, command.dry_run = list_name, dry_run
-        command.project = command.project or _named_project(project)
+        named = _named_project(project)
+        if list_name or not command.project:
+            command.project = named
+        elif named and named != command.project:
+            advice = "Leave out --project, or add --list to put them all in one list."
+            raise Refusal("BAD_ARGUMENT", f"A whole book's tasks keep their projects. {advice}")
         count = len(command.entries)
         quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(

@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from duebook.book.text import one_line
-from duebook.drafting.phrases import FINISHED, is_action
+from duebook.drafting.phrases import FINISHED, NAMED_PLAN, TO_DO, is_action
 
+TICKS = "☑☒✅✔✓"
+SIGN = f"[☐□◻◼{TICKS}]"
 ITEM = re.compile(
-    r"(?P<indent>[ \t]*)(?:[-*+][ \t]|[•◦]|(?P<number>\d{1,3})(?:[.)][ \t]|[、）]|\.(?=[^\d\s]))"
-    r"|(?=\[[ xX]\] |[☐☑✅]))[ \t]*(?:\[(?P<mark>[ xX~>/-])\]|(?P<sign>[☐☑✅]))?(?P<text>.*)"
+    r"[ \t]*(?:[-*+–][ \t]|[•◦●▪]|(?P<number>\d{1,3})(?:[.)][ \t]|[、）]|\.(?=[^\d\s]))"
+    rf"|(?=\[[ xX]\] |{SIGN}))[ \t]*(?:\[(?P<mark>[ xX~>/-])\]|(?P<sign>{SIGN}))?(?P<text>.*)"
 )
 HEADING = re.compile(r"#{1,6} (.*)|\*\*([^*]+)\*\* ?[:：]?$")
 NUMBERED_HEADING = re.compile(r"(?:(?:step|étape) )?(\d{1,3}) ?[.:)、] ?(.+)", re.I)
@@ -61,6 +63,8 @@ def outline(text: str) -> Iterator[str | Listing]:
             continue
         if title and (numbered := NUMBERED_HEADING.match(unmarked(title[1] or title[2]))):
             item, indent = Item(numbered[2], bare, int(numbered[1])), -2
+        if not item and not title and _lost_its_bullet(bare, lead, listing):
+            item = Item(unmarked(bare), bare)
         if listing and not item:
             yield listing
             listing, heading = None, ""
@@ -78,6 +82,17 @@ def outline(text: str) -> Iterator[str | Listing]:
         yield listing
 
 
+def _lost_its_bullet(line: str, lead: str, listing: Listing | None) -> bool:
+    """A list copied from a web page is bare lines, below the sentence that announces it."""
+    if len(line) > 200 or line.endswith((":", "：", "?", "？")):
+        return False
+    if listing and listing.items:
+        is_bare = not ITEM.match(last := listing.items[-1].line) and last[0] not in "#*|"
+        return is_bare and (is_action(line) or not line.endswith((".", "!", "。")))
+    is_announced = lead.endswith((":", "：")) and (TO_DO.search(lead) or NAMED_PLAN.search(lead))
+    return bool(is_announced) and is_action(line)
+
+
 def _item(line: str) -> Item | None:
     if line.startswith("|"):
         cells = [unmarked(cell) for cell in line.split("|")]
@@ -89,4 +104,4 @@ def _item(line: str) -> Item | None:
         return None
     mark = "x" if text.startswith("~~") or text.endswith("✅") else match["mark"] or match["sign"]
     number = int(match["number"]) if match["number"] else None
-    return Item(text, line.strip(), number, mark in "xX-☑✅" if mark else None)
+    return Item(text, line.strip(), number, mark in f"xX-{TICKS}" if mark else None)

@@ -115,8 +115,10 @@ class Drafter:
         subject = keywords(phrases.DROPPED.sub(" ", phrases.FINISHED.sub(" ", remark)))
         best = max(self._latest(), key=lambda each: len(each.words & words), default=None)
         shared = len(best.words & words) if best else 0
-        is_enough = best and shared and shared * 2 >= min(len(best.words), len(subject))
-        return [best] if best and is_enough else []
+        # "I added the flag" says nothing of "Add the cache".
+        if best is None or (subject and not best.words & subject):
+            return []
+        return [best] if shared and shared * 2 >= min(len(best.words), len(subject)) else []
 
     def _same_as(self, text: str, group: str, siblings: Sequence[Open]) -> list[Open]:
         """The tasks that say much the same as `text`, but for its siblings and other steps'."""

@@ -78,8 +78,9 @@ def _project(head: Head, arrays: Arrays) -> Import:
     }
     for line, entry in arrays["tasks"]:
         entry.where, entry.key = f"line {line}", entry.uid
-        if (name := entry.list_name or "") not in lists:
-            lists[name] = PortableList(name or "wip", project=head.project)
+        name = entry.list_name = entry.list_name or "wip"
+        if name not in lists:
+            lists[name] = PortableList(name, project=head.project)
     return Merge(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
 
 

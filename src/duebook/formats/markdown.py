@@ -13,11 +13,18 @@ from duebook.book.entries import Entry
 from duebook.book.importing import Import, digest
 from duebook.formats import Run
 from duebook.formats.exporting import list_of, tasks_of
+from duebook.formats.reading import PRIORITIES, damaged
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
 BULLET = r"([\s>]*)(?:[-*+]|\d{1,9}[.)])\s+"
-CHECKBOX = re.compile(rf"{BULLET}\[([\sxX~/-]?)\](?:\*?\s+|$|(?=\w))(.*)")
+CHECKBOX = re.compile(rf"{BULLET}\[ ?([\sxX~/>!?✓✔✅-]?)\ufe0f? ?\](?:\*?\s+|$|(?=\w))(.*)")
 PLAIN_ITEM = re.compile(rf"(?=\S){BULLET}()(.*)")
+TICKS = ("x", "X", "✓", "✔", "✅")
+FACTS = re.compile(
+    r"\n?(?=\w)(?:Due: (\d\S+\w)(?:; )?)?(?:Priority: (high|medium|low)(?:; )?)?"
+    r"(?:Tags: (.{1,80}))?(?:\n+|$)"
+)
+"""The line that `write` puts first below a task."""
 HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 RULE = re.compile(r" {0,3}([-*_=])(?: *\1){2,}\s*$")
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
@@ -52,8 +59,9 @@ def read(text: str) -> Import:
             above.append((len(match[1]), entry, []))
             found.append((entry, headings, above[-1][2]))
         elif not literal and (match := HEADING.match(line)):
-            level = len(match[1])
-            headings = (*(it for it in headings if it[0] < level), (level, match[2].rstrip("# ")))
+            level, title = len(match[1]), match[2].rstrip()
+            title = bare.rstrip() if (bare := title.rstrip("#")).endswith(" ") else title
+            headings = (*(it for it in headings if it[0] < level), (level, title))
             above.clear()
         elif above:
             while line.strip() and not literal and len(above) > 1 and above[-1][0] >= indent:
@@ -72,8 +80,9 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
     front = FRONT_MATTER.match(text)
     lines = text.expandtabs(4).split("\n")
     skipped = front[0].count("\n") if front else 0
-    fence, in_comment = "", False
+    fence, in_comment, opened = "", False, 0
     for number, line in enumerate(lines[skipped:], skipped + 1):
+        opened = opened if fence or in_comment else number
         if fence:
             if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
                 fence = ""
@@ -87,6 +96,10 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
             yield number, f"{'#' if lines[number][0] == '=' else '##'} {line}", False
         else:
             yield number, line, False
+    if (fence or in_comment) and any(map(CHECKBOX.match, lines[opened:])):
+        what, closing = ("code block", fence) if fence else ("comment", "-->")
+        problem = f"a {what} is never closed, and would hide the tasks below it"
+        raise damaged(opened, problem, f"Close it with {closing}")
 
 
 def _is_underlined(lines: list[str], number: int) -> bool:
@@ -95,7 +108,7 @@ def _is_underlined(lines: list[str], number: int) -> bool:
 
 
 def _entry(mark: str, text: str, where: str) -> Entry:
-    entry = Entry(text, where, key=where, done=mark in ("x", "X"))
+    entry = Entry(text, where, key=where, done=mark in TICKS)
     # Kiro, whose tasks are numbered, writes [-] for "in progress". Elsewhere it means "dropped".
     if (mark == "-" and not NUMBER.match(text)) or re.fullmatch(r"~~[^~]+~~", text):
         entry.archived = True
@@ -119,6 +132,10 @@ def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
     for entry, headings, lines in found:
         entry.group = steps[headings]
         entry.description = dedent("\n".join(lines)) if lines else ""
+        if facts := FACTS.match(entry.description):
+            entry.due, entry.priority = facts[1], PRIORITIES.get(facts[2])
+            entry.tags = (facts[3] or "").split(",")
+            entry.description = entry.description[facts.end() :]
         entry.identity = " ".join([marks[headings], *WORD.findall(entry.text)])
         if match := NUMBER.match(entry.text):
             parent = numbered.get(match[1].rpartition(".")[0])
@@ -142,9 +159,10 @@ def write(run: Run, project: str) -> str:
             for task in members:
                 lines.append(f"- [{'x' if task.done else ' '}] {task.text}")
                 facts = {"Due": task.due, "Priority": task.priority, "Tags": ", ".join(task.tags)}
-                parts = ["; ".join(f"{label}: {it}" for label, it in facts.items() if it)]
-                parts += [task.description]
+                line = "; ".join(f"{label}: {it}" for label, it in facts.items() if it)
+                parts = [task.description]
                 parts += [f"Note by {it.author}, {it.at:%Y-%m-%d}: {it.text}" for it in task.notes]
+                lines += ["", f"  {line}"] * bool(line)
                 lines += _under_an_item("\n\n".join(filter(None, parts)))
             lines += [""] if lines[-1] else []
     return "\n".join(lines)

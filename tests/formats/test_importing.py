@@ -177,3 +177,21 @@ def test_a_source_is_still_known_after_its_project_is_merged(machine):
     new.add("Mine")
     machine.run("projects", "merge", "old", "new")
     assert take(new, "plan.md", plan).revision is None
+
+
+def test_of_two_versions_of_an_issue_the_later_comes_in(laptop):
+    book = laptop.open()
+    versions = [
+        {"id": "bd-1", "title": day, "updated_at": f"2026-05-{day}"} for day in ("09", "02")
+    ]
+    result = take(book, "issues.jsonl", beads(*versions))
+    assert [task.text for task in book.tasks()] == ["09"]
+    assert result.remarks == {"Left out, for a later version": ['"02" (line 2)']}
+
+
+def test_no_cell_is_lost_under_a_repeated_or_empty_header(laptop):
+    book = laptop.open()
+    take(book, "tasks.csv", "Text,,,Text\nPaint,one,two,three\n")
+    (task,) = book.tasks()
+    assert task.text == "Paint"
+    assert task.description == "Column 2: one\n\nColumn 3: two\n\nText 4: three"

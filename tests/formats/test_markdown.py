@@ -2,6 +2,7 @@ import pytest
 
 from duebook.book.errors import Refusal
 from duebook.formats import read_file
+from tests.formats.books import take
 
 PLAN = """\
 ---
@@ -89,3 +90,38 @@ def test_what_is_never_closed_does_not_hide_tasks(opening):
     assert len(read_file("plan.md", f"- [ ] One\n{opening}\nls".encode()).entries) == 1
     with pytest.raises(Refusal, match=r"line 2, .* never closed"):
         read_file("plan.md", f"- [ ] One\n{opening}\n- [ ] Two".encode())
+
+
+def test_a_label_above_checkboxes_is_a_step():
+    plan = "**One:**\n- [ ] a\n\n- Two\n  - [ ] b\n- Three\n\n  - [ ] c\n- [ ] d\n### [x] e\n"
+    entries = read_file("plan.md", plan.encode()).entries
+    assert [(e.group, e.text, e.description.strip(), e.parent) for e in entries] == [
+        (step, text, "", None)
+        for step, text in zip(["One", "Two", "Three", "", ""], "abcde", strict=True)
+    ]
+
+
+def test_a_lone_bold_line_is_no_step():
+    assert read_file("plan.md", b"# Ship\n**Test first**\n- [ ] a").entries[0].group == "Ship"
+
+
+def test_a_list_without_checkboxes_keeps_what_is_done():
+    entries = read_file("TODO", "- Paint\n- ✅ Sand\n## Done:\n- Dry".encode()).entries
+    assert [entry.done for entry in entries] == [False, True, True]
+
+
+def test_a_range_of_dependencies_and_numbers_that_are_no_subtasks():
+    texts = ["**T008** a", "T009 b", "T010 c", "T011 (depends on T008-T010)", "2 eggs", "2.5 kg"]
+    entries = read_file("plan.md", "".join(f"- [ ] {it}\n" for it in texts).encode()).entries
+    assert entries[3].after == [entry.key for entry in entries[:3]]
+    assert not entries[5].parent
+
+
+def test_subtasks_with_one_text_are_told_apart_by_their_parents(laptop):
+    book, first = laptop.open(), "- [x] Basket\n  - [x] Test it\n"
+    take(book, "plan.md", first)
+    take(book, "plan.md", f"- [ ] Payment\n  - [ ] Test it\n{first}")
+    assert [(t.group, t.text) for t in book.tasks()] == [
+        ("Payment", "Test it"),
+        ("Payment", "Payment"),
+    ]

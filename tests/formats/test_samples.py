@@ -14,7 +14,7 @@ from duebook import formats
 def each(samples, laptop, monkeypatch):
     """For each sample of a folder: its facts, its entries, the summary and the stored tasks."""
     # The facts count links as they are written. Those that subtasks inherit have their own test.
-    monkeypatch.setattr("duebook.book.entries.INHERITED_LIMIT", 0)
+    monkeypatch.setattr("duebook.book.entry_links.INHERITED_LIMIT", 0)
 
     def imported(folder):
         expected = json.loads((samples / folder / "expected.json").read_text("utf-8"))["files"]

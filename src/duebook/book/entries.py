@@ -1,7 +1,7 @@
 """Tasks as they stand in a file, before the book takes them in. Every format yields these."""
 
 import re
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, cast
@@ -10,11 +10,8 @@ from msgspec import Struct, field
 
 from duebook.book.errors import Refusal
 from duebook.book.tables import to_json
-from duebook.book.task_fields import CUT_AT, Priority
-from duebook.book.text import one_line, quote, shorten
-
-INHERITED_LIMIT = 20
-"""For one subtask. Without it, links would grow with the square of a large family."""
+from duebook.book.task_fields import Priority
+from duebook.book.text import quote
 
 
 class EntryNote(Struct):
@@ -92,67 +89,3 @@ def describe(description: str, extra: dict[str, Any]) -> str:
             label = _label(name)
             parts.append(f"{label}:\n{words}" if "\n" in words else f"{label}: {words}")
     return "\n\n".join(parts)
-
-
-Links = Mapping[int, list[int]]
-"""From one entry to others, each by its place in the source."""
-
-
-def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, int, list[int]]]:
-    """Each place after all that it leads to: its start, itself, and its links but for loops."""
-    seen: set[int] = set()
-    for start in starts:
-        if start in seen:
-            continue
-        seen.add(start)
-        # A chain may be far longer than Python's stack, so keep our own.
-        path = {start: iter(links.get(start, ()))}
-        while path:
-            place = next(reversed(path))
-            other = next(path[place], None)
-            if other is None:
-                kept = [it for it in links.get(place, ()) if it not in path]
-                path.popitem()
-                yield start, place, kept
-            elif other not in seen:
-                seen.add(other)
-                path[other] = iter(links.get(other, ()))
-
-
-def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int, str], Links]:
-    """Each entry's step, in the order of filing, and each parent's subtasks.
-
-    A family stands where its parent stood, in one step, with the parent last.
-    """
-    children: dict[int, list[int]] = {}
-    roots: list[int] = []
-    for place, entry in enumerate(entries):
-        parent = places.get(entry.parent or "")
-        (roots if parent is None else children.setdefault(parent, [])).append(place)
-    names = {it: shorten(one_line(entries[it].text), CUT_AT["group"] - 1) for it in children}
-    # Entries that are each other's parents have no root, and would otherwise be lost.
-    order = depth_first([*roots, *children], children)
-    return {place: entries[root].group or names.get(root, "") for root, place, _ in order}, children
-
-
-def inherited(entries: list[Entry], order: list[int], links: Links, children: Links) -> Links:
-    """The open entries that hold each open subtask back by holding its parents back.
-
-    In `order`, subtasks come before their parent.
-    """
-    found: dict[int, list[int]] = {}
-    for parent in filter(children.__contains__, reversed(order)):
-        family = set(children[parent])
-        own = [it for it in links.get(parent, ()) if it not in family and entries[it].is_open]
-        if others := [*dict.fromkeys([*own, *found.get(parent, ())])][:INHERITED_LIMIT]:
-            found |= dict.fromkeys(children[parent], others)
-    return {place: found[place] for place in order if place in found and entries[place].is_open}
-
-
-def with_links(links: Links, more: Links) -> Links:
-    """`links`, which have no loop, and those of `more` that would not close one."""
-    both = {it: [*dict.fromkeys([*links.get(it, ()), *more.get(it, ())])] for it in {*links, *more}}
-    # The first order suits both where one can. The second departs from it where `links` must.
-    wished = [place for _, place, _ in depth_first(sorted(both), both)]
-    rank = {place: number for number, (_, place, _) in enumerate(depth_first(wished, links))}
-    return {place: [it for it in both[place] if rank[it] < rank[place]] for place in both}

@@ -14,16 +14,14 @@ from msgspec import Struct, field
 from duebook.book import waiting
 from duebook.book.command import Result, Write
 from duebook.book.dates import Moment, read_moment, stored
-from duebook.book.entries import (
-    Entry,
-    EntryNote,
+from duebook.book.entries import Entry, EntryNote, about, describe, name_of
+from duebook.book.entry_links import (
     Links,
-    about,
+    Ranks,
     depth_first,
-    describe,
     families,
+    in_step_order,
     inherited,
-    name_of,
     with_links,
 )
 from duebook.book.errors import Refusal
@@ -42,8 +40,6 @@ AS_GIVEN = ("text", "priority", "tags", "alarm_minutes_before", "color", "pinned
 
 Homes = dict[int, tuple[int, str]]
 """The list and the position of each new entry."""
-Ranks = dict[int, tuple[int, int]]
-"""Where steps are in order, the list of each new entry and the number of its step."""
 
 
 class Previewed(Struct):
@@ -128,16 +124,6 @@ class Import(Write[Imported], kw_only=True):
 
 def digest(*parts: object) -> str:
     return sha256(repr(parts).encode()).hexdigest()[:32]
-
-
-def _in_step_order(links: Links, ranks: Ranks) -> Links:
-    """Less the links to a later step of one list, which waits for the earlier ones already."""
-
-    def is_later(place: int, other: int) -> bool:
-        one, two = ranks.get(place), ranks.get(other)
-        return bool(one and two and one[0] == two[0] and one < two)
-
-    return {place: [it for it in links[place] if not is_later(place, it)] for place in links}
 
 
 class _Filing:
@@ -239,7 +225,7 @@ class _Filing:
             others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
             if others:
                 wanted[place] = [other for other in dict.fromkeys(others) if other in self.ids]
-        possible = _in_step_order(wanted, ranks)
+        possible = in_step_order(wanted, ranks)
         # Parents first, so that it is a subtask's link to its parent that gives way.
         starts = [*reversed([place for place in new if place in children]), *wanted]
         links = {place: kept for _, place, kept in depth_first(starts, possible)}
@@ -247,7 +233,7 @@ class _Filing:
             for other in sorted(set(others).difference(links[place])):
                 subject = f"{name_of(self.entries[place])} on {name_of(self.entries[other])}"
                 self.result.remark("Dependency left out, as it would close a loop", subject)
-        handed_down = _in_step_order(inherited(self.entries, new, links, children), ranks)
+        handed_down = in_step_order(inherited(self.entries, new, links, children), ranks)
         return with_links(links, handed_down) if handed_down else links
 
     def _homes(self, new: list[int]) -> Homes:

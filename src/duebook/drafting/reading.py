@@ -15,7 +15,7 @@ from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
 from duebook.drafting.exports import Exported, Heading
 from duebook.drafting.plain import plain_text
-from duebook.formats.reading import FILE_LIMIT, check_length, damaged, text_of
+from duebook.formats.reading import FILE_LIMIT, check_length, damaged, json_of, text_of
 
 T = TypeVar("T")
 
@@ -127,12 +127,10 @@ def _exported(data: bytes, choice: str | None) -> Conversation:
 def _decode(data: bytes, kind: type[T], part: Raw | None = None) -> T:
     try:
         return json.decode(part or data, type=kind)
-    except UNDECODABLE as error:
-        text_of(data)  # which names the line, if the encoding is at fault
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        at = data.find(part or b"") + (int(byte[1]) if byte else 0)
-        line = data.count(b"\n", 0, None if "truncated" in str(error) else at) + 1
-        raise damaged(line, f"the JSON is not a conversation's: {error}") from None
+    except UNDECODABLE:  # as text, it is refused with its line
+        text_of(data)
+        first_line = data.count(b"\n", 0, data.find(part or b"")) + 1
+        return json_of(bytes(part or data).decode(), kind, first_line)
 
 
 def _unknown() -> Refusal:

@@ -58,6 +58,7 @@ SIGNS = [
     ("csv", "", rf"[^\n]*{_column('text')}"),
     ("markdown", r"\.txt|", r"(.*\n)?[ \t]*[-*+] \[[ x]\] "),
     ("todotxt", r"\.txt", ""),
+    ("markdown", "", r"(.*\n)?[-*+] "),
 ]
 """How a format is recognised: by the file's ending and its first text. The first match wins."""
 SIGN_LENGTH = 100_000

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from duebook.book.entries import Entry, EntryNote
+from duebook.book.entries import Entry, EntryNote, name_of
 from duebook.book.importing import Import
 from duebook.book.task_fields import Priority
 from duebook.formats.reading import fields_of, json_lines, json_of, priority_of
@@ -40,15 +40,22 @@ class Issue(Struct):
 
 
 def read(text: str) -> Import:
-    entries: list[Entry] = []
+    entries: dict[tuple[str, str | None], Entry] = {}
     others: list[str] = []
+    repeats: list[str] = []
     for line, part in json_lines(text):
         given = json_of(part, dict[str, object], line)
-        if given.get("_type", "issue") == "issue":
-            entries.append(_entry(given, line))
-        else:
+        if given.get("_type", "issue") != "issue":
             others.append(f"line {line}")
-    return Import(entries=entries, remarks={"Left out, as it is no issue": others})
+            continue
+        entry = _entry(given, line)
+        # A merge in git can leave two versions of one issue.
+        if twin := entries.get((entry.key, entry.created_at)):
+            older, entry = sorted((twin, entry), key=lambda it: str(it.extra.get("updated_at", "")))
+            repeats.append(name_of(older))
+        entries[entry.key, entry.created_at] = entry
+    remarks = {"Left out, as it is no issue": others, "Left out, for a later version": repeats}
+    return Import(entries=list(entries.values()), remarks=remarks)
 
 
 def _entry(given: dict[str, object], line: int) -> Entry:

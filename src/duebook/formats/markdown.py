@@ -6,7 +6,7 @@ Lines are scanned rather than parsed, which is many times faster and keeps descr
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, pairwise
 from textwrap import dedent
 
 from duebook.book.entries import Entry
@@ -16,7 +16,7 @@ from duebook.formats.exporting import list_of, tasks_of
 from duebook.formats.reading import PRIORITIES, damaged
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)
-BULLET = r"([\s>]*)(?:[-*+]|\d{1,9}[.)])\s+"
+BULLET = r"([\s>]*)(?:[-*+]|\d{1,9}[.)]|#{1,6}(?= +\[[ xX]\]))\s+"
 CHECKBOX = re.compile(rf"{BULLET}\[ ?([\sxX~/>!?✓✔✅-]?)\ufe0f? ?\](?:\*?\s+|$|(?=\w))(.*)")
 PLAIN_ITEM = re.compile(rf"(?=\S){BULLET}()(.*)")
 TICKS = ("x", "X", "✓", "✔", "✅")
@@ -29,9 +29,14 @@ HEADING = re.compile(r" {0,3}(#{1,6})\s+(.*)")
 RULE = re.compile(r" {0,3}([-*_=])(?: *\1){2,}\s*$")
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})")
 WORD = re.compile(r"\w+")
-NUMBER = re.compile(r"(T\d+|\d+(?:\.\d+)*)[.:]?\s")
-DEPENDS = re.compile(r"depends on:? ((?:T\d+(?:,? and |, ?)?)+)", re.IGNORECASE)
+LABEL = re.compile(r"\*\*([^*]+)\*\*:?\s*$|(?:[-*+]|\d{1,9}[.)]) +(\S.*)")
+FINISHED = re.compile(r"\W*(done|completed?|finished|fait|terminée?s?|已?完成)\W*", re.IGNORECASE)
+NUMBER = re.compile(r"\**(T\d+|\d+(?:\.\d+)+|\d+(?=[.:]))[.:]?\**\s")
+DEPENDS = re.compile(r"depends on:? ((?:T\d+(?:,? and |, ?| ?[-–] ?)?)+)", re.IGNORECASE)
+RANGE_LIMIT = 100
 
+Line = tuple[int, str, bool]
+"""Its number, its text, and whether it is inside code."""
 Headings = tuple[tuple[int, str], ...]
 """The headings above a line, outermost first, each with its level."""
 
@@ -47,7 +52,7 @@ def read(text: str) -> Import:
     """The items that the next line may belong to, each with its indent and its lines."""
     outside: dict[int, list[int]] = {}
     """The lines that belong to no item, by how many items come before them."""
-    for number, line, literal in lines:
+    for number, line, literal in _with_labels(lines) if has_boxes else lines:
         indent = len(line) - len(line.lstrip())
         if not literal and RULE.match(line):
             above.clear()
@@ -56,12 +61,15 @@ def read(text: str) -> Import:
                 above.pop()
             entry = _entry(match[2], match[3].strip(), f"line {number}")
             entry.parent = above[-1][1].key if above else None
+            if not has_boxes:
+                entry.done = "✅" in line or any(FINISHED.fullmatch(it) for _, it in headings)
             above.append((len(match[1]), entry, []))
             found.append((entry, headings, above[-1][2]))
         elif not literal and (match := HEADING.match(line)):
             level, title = len(match[1]), match[2].rstrip()
             title = bare.rstrip() if (bare := title.rstrip("#")).endswith(" ") else title
             headings = (*(it for it in headings if it[0] < level), (level, title))
+            headings = headings if title else headings[:-1]
             above.clear()
         elif above:
             while line.strip() and not literal and len(above) > 1 and above[-1][0] >= indent:
@@ -75,8 +83,8 @@ def read(text: str) -> Import:
     return Import(entries=entries, remarks={"Text left out, as it is under no task": spans})
 
 
-def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
-    """Each line with its number, and whether it is inside code. Comments are left out."""
+def _lines(text: str) -> Iterator[Line]:
+    """Comments are left out."""
     front = FRONT_MATTER.match(text)
     lines = text.expandtabs(4).split("\n")
     skipped = front[0].count("\n") if front else 0
@@ -100,6 +108,30 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
         what, closing = ("code block", fence) if fence else ("comment", "-->")
         problem = f"a {what} is never closed, and would hide the tasks below it"
         raise damaged(opened, problem, f"Close it with {closing}")
+
+
+def _with_labels(lines: list[Line]) -> Iterator[Line]:
+    """Bold lines, or items with no box, are headings where they divide a section's checkboxes."""
+    sections: list[dict[int, re.Match[str]]] = [{}]
+    for (number, line, literal), (_, below, _) in pairwise(it for it in lines if it[1].strip()):
+        if literal or CHECKBOX.match(line):
+            continue
+        if HEADING.match(line):
+            sections.append({})
+        elif (
+            (label := LABEL.match(line)) and (box := CHECKBOX.match(below)) and (label[1] or box[1])
+        ):
+            sections[-1][number] = label
+    labels = {number: it[number] for it in sections if len(it) > 1 for number in it}
+    in_item = False
+    for number, line, literal in lines:
+        if label := labels.get(number):
+            in_item = not label[1]
+            line = f"###### {(label[1] or label[2]).strip('*:： ')}"
+        elif in_item and not literal and not line[:1].isspace() and CHECKBOX.match(line):
+            in_item = False
+            yield number, "###### ", False  # an empty heading ends the one before
+        yield number, line, literal
 
 
 def _is_underlined(lines: list[str], number: int) -> bool:
@@ -129,6 +161,7 @@ def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
     # Words alone, so that ticking a heading with ✅ does not make its tasks new.
     marks = {headings: digest(*WORD.findall(" ".join(it))) for headings, it in sections.items()}
     numbered: dict[str, Entry] = {}
+    identities: dict[str, str] = {}
     for entry, headings, lines in found:
         entry.group = steps[headings]
         entry.description = dedent("\n".join(lines)) if lines else ""
@@ -136,15 +169,22 @@ def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
             entry.due, entry.priority = facts[1], PRIORITIES.get(facts[2])
             entry.tags = (facts[3] or "").split(",")
             entry.description = entry.description[facts.end() :]
-        entry.identity = " ".join([marks[headings], *WORD.findall(entry.text)])
+        above = identities.get(entry.parent or "", marks[headings])
+        entry.identity = identities[entry.key] = digest(above, *WORD.findall(entry.text))
         if match := NUMBER.match(entry.text):
             parent = numbered.get(match[1].rpartition(".")[0])
             if parent and parent.group == entry.group:
                 entry.parent = entry.parent or parent.key
             numbered[match[1]] = entry
     for entry, _, _ in found if numbered else ():
-        for name in re.findall(r"T\d+", " ".join(DEPENDS.findall(entry.text))):
-            entry.after.append(numbered[name].key if name in numbered else name)
+        entry.after = [numbered[it].key if it in numbered else it for it in _depends_on(entry.text)]
+
+
+def _depends_on(text: str) -> Iterator[str]:
+    named = ", ".join(DEPENDS.findall(text))
+    for first, last in re.findall(r"T(\d{1,9})(?: ?[-–] ?T(\d{1,9}))?", named):
+        inside = range(int(first) + 1, int(last or 0))[:RANGE_LIMIT]
+        yield from (f"T{n:0>{len(first)}}" for n in (first, *inside, last) if n)
 
 
 def write(run: Run, project: str) -> str:

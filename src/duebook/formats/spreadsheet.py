@@ -30,6 +30,11 @@ def rows_of(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
     csv.field_size_limit(FILE_LIMIT)
     lines = io.StringIO(text)
     header, separator, top = _find_header(lines, required)
+    # A column with no name, or with another's, would lose its cells.
+    firsts = {name: place for place, name in reversed(list(enumerate(header))) if name}
+    header = [
+        it if firsts.get(it) == n else f"{it or 'column'} {n + 1}" for n, it in enumerate(header)
+    ]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = top + 1
     try:
@@ -85,7 +90,7 @@ def _entry(cells: dict[str, str], line: int) -> Entry:
         due=row.pop("due", None),
         done=flag("done"),
         archived=flag("archived"),
-        after=row.pop("after", "").replace(",", " ").split(),
+        after=re.findall(r"[^\s,;]+", row.pop("after", "")),
         extra=row,
     )
 

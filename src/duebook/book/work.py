@@ -121,6 +121,7 @@ class Work:
             if old and new:
                 names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
                 table.update(self.db, new, names)
+                self._projects_of.pop((kind, record.id), None)  # it may have changed project
                 old, new = ({name: getattr(side, name) for name in names} for side in (old, new))
             task_id = record.id if kind is Task else record.task_id if kind is Note else None
             place = (kind.table, record.id, self.project_of(record), task_id)

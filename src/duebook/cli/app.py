@@ -4,7 +4,6 @@ import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 
 import click
 
@@ -13,7 +12,7 @@ from duebook.book.errors import Refusal
 from duebook.book.text import one_line
 
 # Each command, in the order of the help page, and the module of this package that has it.
-MODULES = {
+COMMANDS = {
     "add": "changing",
     "list": "reading",
     "show": "reading",
@@ -47,7 +46,6 @@ MODULES = {
     "tokens": "tokens",
     "completion": "completion",
 }
-COMMANDS = {name: at for name, at in MODULES.items() if find_spec(f"duebook.cli.{at}")}
 
 
 class Commands(click.Group):

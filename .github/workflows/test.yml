@@ -1,0 +1,25 @@
+name: test
+on: [push, pull_request]
+permissions:
+  contents: read
+
+jobs:
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.13"]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: ${{ matrix.python }}
+      - if: runner.os == 'Linux'
+        run: .ci/run
+      # The whole suite needs Linux: it forks, limits and inspects processes.
+      - if: runner.os != 'Linux'
+        run: >-
+          python dev test -k "not postgres and not process_has_died"
+          tests/book tests/formats tests/mcp/test_backlog_tools.py tests/test_examples.py

@@ -1,0 +1,113 @@
+"""Whatever a model sends, it gets an answer or a refusal; and each limit holds from both sides."""
+
+import random
+
+import pytest
+
+from duebook.mcp.tools import TOOLS, call_tool
+
+ODD = [
+    *(None, True, 0, -1, 1, 2, 2**63, 1.5, 1e308, "", " ", "true", "1", "[", "[]", "{}", '["t1"]'),
+    *(
+        "t1",
+        "t2",
+        "#1",
+        "e1",
+        "list:1",
+        "me/",
+        "Other",
+        "none",
+        "/",
+        "~x",
+        "%_\\",
+        "\x00",
+        "é" * 400,
+    ),
+    *(
+        "²",
+        "٣",
+        "{}{0}",
+        "red",
+        "friday",
+        "2027-03-28T02:30",
+        "1000-01-01T00:00+14:00",
+        "9000-12-31",
+    ),
+    *(
+        "weekly",
+        "FREQ=DAILY;COUNT=0",
+        "Europe/Paris",
+        "../UTC",
+        "[" * 5000,
+        [],
+        [[]],
+        {},
+        {"a": {}},
+    ),
+]
+PLAUSIBLE = {
+    **dict.fromkeys(("task", "before", "after", "ids"), ("t1", "t2", "t3")),
+    **dict.fromkeys(("event_id", "event_ids"), [f"e{n}" for n in range(1, 20)]),
+    **dict.fromkeys(("due", "start", "end", "from", "to", "occurrence"), ("friday", "+9d 10:00")),
+    **dict.fromkeys(("list", "name"), ("Other", "Blog")),
+    "project": ("none",),
+    "color": ("red",),
+    "clear": ("due", "end"),
+    "timezone": ("Asia/Tokyo",),
+    "recurrence": ("daily", "monthly"),
+    "session": ("a", "b"),
+}
+
+
+def invent(schema, name, generator):
+    if generator.random() < 0.12:
+        return generator.choice(ODD)
+    if schema["type"] == "array":
+        return [invent(schema["items"], name, generator) for _ in range(generator.randint(1, 2))]
+    if schema["type"] == "object":
+        properties = schema["properties"]
+        share = generator.choice([0.15, 0.3, 0.9])
+        chosen = [key for key in properties if generator.random() < share]
+        keys = dict.fromkeys([*schema.get("required", []), *chosen])
+        return {key: invent(properties[key], key, generator) for key in keys}
+    by_type = {"boolean": (True, False), "integer": (0, 1, 30), "string": ("Some words", "1")}
+    return generator.choice(schema.get("enum") or PLAUSIBLE.get(name) or by_type[schema["type"]])
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_random_arguments_never_meet_a_fault_or_the_databases_own_error(machine, seed):
+    generator, book, answered = random.Random(seed), machine.open("chat"), set()
+    for _ in range(2000):
+        tool = generator.choice(TOOLS)
+        arguments = invent(tool.schema(), "", generator)
+        if isinstance(arguments, dict):
+            reply = call_tool(book, book.caller, tool.name, arguments)
+            assert "fault of its own" not in reply.text, (tool.name, arguments, reply.text)
+            assert "could not be used" not in reply.text, (tool.name, arguments, reply.text)
+            answered |= set() if reply.is_error else {tool.name}
+    assert answered == {tool.name for tool in TOOLS}
+
+
+def todos(count):
+    return [{"id": n, "content": "a", "priority": "low", "status": "pending"} for n in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("tool", "limit", "arguments"),
+    [
+        ("backlog_add", 200, lambda n: {"tasks": ["a"] * n}),
+        ("backlog_add", 50_000, lambda n: {"tasks": [{"text": "a", "description": "长" * n}]}),
+        ("backlog_add", 50, lambda n: {"tasks": [{"text": "a", "tags": list(range(n))}]}),
+        ("backlog_add", 120, lambda n: {"tasks": "a", "list": "l" * n, "create_list": True}),
+        ("backlog_update", 200, lambda n: {"ops": [{"op": "note", "task": "t1", "text": "a"}] * n}),
+        ("backlog_update", 50_000, lambda n: {"ops": [{"op": "note", "task": 1, "text": "a" * n}]}),
+        ("agenda_add", 200, lambda n: {"events": [{"title": "a", "start": "friday"}] * n}),
+        ("todo_write", 200, lambda n: {"todos": todos(n)}),
+    ],
+)
+def test_a_limit_admits_its_figure_and_names_it_past_that(machine, tool, limit, arguments):
+    book = machine.open("chat")
+    book.add("First")
+    past = call_tool(book, book.caller, tool, arguments(limit + 1))
+    assert (past.is_error, f"{limit:,}" in past.text, len(book.log())) == (True, True, 1)
+    assert not call_tool(book, book.caller, tool, arguments(limit)).is_error

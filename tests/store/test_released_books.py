@@ -1,0 +1,110 @@
+"""Every released format opens, whole. `./dev released_book` makes the books."""
+
+import gzip
+from contextlib import closing
+from pathlib import Path
+
+import apsw
+import pytest
+
+from duebook import Refusal
+from duebook.store import base, store_at
+from tasks.released_book import RELEASED
+
+FORMATS = sorted(int(path.stem) for path in RELEASED.glob("*.json"))
+
+
+def install(machine, version, monkeypatch):
+    """Put a released book at the machine's address, as that release left it."""
+    is_file = "://" not in machine.address
+    file = Path(machine.address) if is_file else machine.folder / "released.db"
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(gzip.decompress((RELEASED / f"{version}.db.gz").read_bytes()))
+    if is_file:
+        return
+    with monkeypatch.context() as patch, closing(apsw.Connection(str(file))) as source:
+        for later in [number for number in base.migrations() if number > version]:
+            patch.delitem(base.migrations(), later)
+        with closing(store_at(machine.address)) as db, db.transaction(write=True):
+            for table, columns in postgres_columns(db).items():
+                if table != "duebook":
+                    names = ", ".join(f'"{name}"' for name, _ in columns)
+                    casts = ", ".join(f"?::text::{kind}" for _, kind in columns)
+                    db.run(f"DELETE FROM {table}")
+                    rows = source.execute(f"SELECT {names} FROM {table}")
+                    db.run_many(f"INSERT INTO {table} ({names}) VALUES ({casts})", rows)
+            db.commit()
+
+
+def postgres_columns(db):
+    tables = {}
+    for table, *column in db.rows(
+        "SELECT table_name, column_name, data_type FROM information_schema.columns "
+        "WHERE table_schema = current_schema() ORDER BY 1, 2"
+    ):
+        tables.setdefault(table, []).append(column)
+    return tables
+
+
+def schema(address):
+    with closing(store_at(address)) as db, db.transaction(write=False):
+        if "://" in address:
+            return postgres_columns(db)
+        return db.rows("SELECT name, sql FROM sqlite_schema ORDER BY name")
+
+
+def check_contents(machine):
+    book = machine.open("chat", project="shop")
+    assert [
+        (t.id, t.text, t.done, t.due, t.after, t.claimed_by) for t in book.tasks(include_done=True)
+    ] == [
+        ("t1", "Draw mockups", True, None, [], None),
+        ("t2", "修复登录页面", False, "2027-05-04", ["t1"], "Agent chat"),
+        ("t3", "Überweisung prüfen", False, "2027-05-04T16:00:00+02:00", [], None),
+    ]
+    assert [note.text for note in book.tasks(search="登录")[0].notes] == ["See the log"]
+    assert [task.description for task in book.tasks(archived=True)] == ["Two\nlines"]
+    assert [item["content"] for item in book.todo_read()] == ["Lint"]
+    starts = [
+        it.start.isoformat()[:16] for it in book.agenda("2027-01-01", "2027-12-31", tasks=False)
+    ]
+    assert starts == ["2027-01-08T16:00", "2027-01-14T09:00", "2027-01-29T16:00", "2027-06-09"]
+    assert len(book.log()) == 9
+    book.undo(6)
+    assert [task.text for task in book.tasks(list="Personal")] == ["Undone"]
+    assert book.add("New").ids == ["t7"]
+
+
+def test_the_current_format_has_a_released_book():
+    assert FORMATS[-1] == max(base.migrations()), "run ./dev released_book"
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_released_book_opens_with_the_schema_of_a_new_one(machine, version, monkeypatch, request):
+    install(machine, version, monkeypatch)
+    check_contents(machine)
+    assert [token["name"] for token in machine.json("tokens", "list")] == ["build"]
+    is_file = "://" not in machine.address
+    new = (
+        str(machine.folder / "new.db")
+        if is_file
+        else request.getfixturevalue("postgres").new_book()
+    )
+    assert schema(machine.address) == schema(new)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_released_export_imports(machine, version):
+    machine.run("import", RELEASED / f"{version}.json")
+    check_contents(machine)
+
+
+def test_a_failed_upgrade_leaves_the_book_usable(machine, monkeypatch):
+    install(machine, FORMATS[-1], monkeypatch)
+    broken = machine.folder / "broken.sql"
+    broken.write_text("DELETE FROM tasks; DROP TABLE notes; SELECT * FROM nowhere;")
+    with monkeypatch.context() as patch:
+        patch.setitem(base.migrations(), max(base.migrations()) + 1, broken)
+        with pytest.raises(Refusal, match="nowhere"):
+            machine.open().tasks()
+    check_contents(machine)

@@ -15,7 +15,8 @@ from tests.support.postgres import Postgres
 from tests.support.server import Server
 
 AGENTS = 200
-TASKS = 1500
+TASKS = 1000
+BOARDS = 30
 
 
 class Team:
@@ -25,6 +26,9 @@ class Team:
         self.failed = 0
         self.holders = defaultdict(set)
         self.completed = set()
+
+    def processor_seconds(self):
+        return sum(sum(psutil.Process(it.process.pid).cpu_times()[:2]) for it in self.servers)
 
 
 class Agent:
@@ -42,7 +46,7 @@ class Agent:
         began = time.perf_counter()
         try:
             text = (await self._post(*mcp_request("tools/call", params)))["content"][0]["text"]
-            if "PostgreSQL" not in text:
+            if "book's database" not in text:
                 self.team.times.append((time.perf_counter() - began) * 1000)
                 return text
         except (OSError, EOFError, KeyError):
@@ -108,17 +112,20 @@ async def work(team, failing):
     await asyncio.gather(*(Agent(team, n).work() for n in range(AGENTS)), *failures)
 
 
-def measure(name, address=None, servers=1, failing=None):
+def measure(name, address=None, servers=1, boards=0, failing=None):
     with scratch_machine(address) as machine:
         book = machine.open(project="shop")
         fill(book, TASKS)
         token = machine.json("tokens", "add", "agents", "--project", "shop")["token"]
         team = Team([Server(machine) for _ in range(servers)], token)
+        for n in range(boards):
+            team.servers[n % servers].live(token)
         psutil.cpu_percent()
-        began = time.perf_counter()
+        began, used = time.perf_counter(), team.processor_seconds()
         asyncio.run(work(team, failing))
         seconds = time.perf_counter() - began
         busy = psutil.cpu_percent()
+        cost = "" if failing else (team.processor_seconds() - used) * 1000 / len(team.times)
         done = {task.id for task in book.tasks(include_done=True) if task.done}
         changes = (c for it in book.log(limit=10 * TASKS) for c in it.changes)
         claimed = [change.id for change in changes if change.action == "claimed"]
@@ -126,21 +133,21 @@ def measure(name, address=None, servers=1, failing=None):
     twice = {task for task, holders in team.holders.items() if len(holders) > 1}
     percentiles = statistics.quantiles(team.times, n=100)
     speed = [len(team.times) / seconds, percentiles[49], percentiles[98]]
-    return [name, *speed, busy, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
+    return [name, *speed, cost, busy, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
 
 
 def main():
     rows = [measure("SQLite, one server")]
     with Postgres(durable=True) as database:
-        rows.append(measure("PostgreSQL, one server", database.new_book()))
-        rows.append(measure("PostgreSQL, two servers", database.new_book(), 2))
-        rows.append(
-            measure(
-                "The same, one killed and PostgreSQL restarted", database.new_book(), 2, database
-            )
-        )
+        for name, options in {
+            "one server": {},
+            "two servers": {"servers": 2},
+            f"two servers, {BOARDS} live streams": {"servers": 2, "boards": BOARDS},
+            "restarted, and one of two servers killed": {"servers": 2, "failing": database},
+        }.items():
+            rows.append(measure(f"PostgreSQL, {name}", database.new_book(), **options))
     heading = [f"{AGENTS} agents, {TASKS:,} tasks", "Calls a second", "Median, ms", "99th, ms"]
-    heading += ["Machine, % busy", "Calls retried", "Lost", "Given twice"]
+    heading += ["Server CPU a call, ms", "Machine, % busy", "Calls retried", "Lost", "Given twice"]
     print_table(heading, rows)
     if any(row[-1] or row[-2] for row in rows):
         raise SystemExit("A task was lost or handed out twice.")

@@ -12,6 +12,7 @@ from dbus_fast.aio import MessageBus
 from dbus_fast.annotations import DBusDict, DBusInt32, DBusSignature, DBusStr, DBusUInt32
 from dbus_fast.service import ServiceInterface, method
 
+from duebook.book.book import Book
 from tests.support.machine import Machine
 from tests.support.postgres import Postgres, apt_install
 from tests.support.server import Server, until
@@ -38,6 +39,14 @@ def test_a_commit_is_signalled_and_silence_is_not(machine, book):
     assert not all(next(watch) for _ in range(200))
     machine.open().add("After")
     assert any(next(watch) for _ in range(200))
+
+
+def test_another_book_in_the_same_database_wakes_nobody(tmp_path, postgres):
+    with Machine(tmp_path, postgres.new_book()) as machine, Book(postgres.new_book()) as other:
+        watch = other.watch(0.05)
+        assert next(watch)
+        machine.open().add("Elsewhere")
+        assert not next(watch)
 
 
 @pytest.mark.usefixtures("postgres")

@@ -3,6 +3,7 @@
 from duebook.book.access import readable_changes
 from duebook.book.apps import ShownApp, show_apps
 from duebook.book.command import Command, Result
+from duebook.book.history import latest_revision
 from duebook.book.reminders import Reminder, ringing
 from duebook.book.work import Work
 
@@ -10,20 +11,23 @@ from duebook.book.work import Work
 class Pulse(Result):
     latest: int
     """The last revision that the caller may see."""
+    as_of: int
+    """The last of all, so that the next look need not pass over the same ones again."""
     reminders: list[Reminder]
     apps: list[ShownApp]
     """Only for the owner, who answers them."""
 
 
 class ReadPulse(Command[Pulse]):
-    since: int = 0
+    last: Pulse | None = None
 
     def apply(self, work: Work) -> Pulse:
+        seen, since = (self.last.latest, self.last.as_of) if self.last else (0, 0)
         where, values = readable_changes(work)
         latest = work.db.value(
             f"SELECT revision FROM changes WHERE revision > ? AND {where} "
             "ORDER BY revision DESC LIMIT 1",
-            *(self.since, *values),
+            *(since, *values),
         )
         apps = [] if work.caller.grant else show_apps(work)
-        return Pulse(latest or self.since, ringing(work), apps)
+        return Pulse(latest or seen, latest_revision(work), ringing(work), apps)

@@ -110,6 +110,13 @@ def has_lapsed(work: Work, session: Session) -> bool:
     return work.now - session.seen_at > session.lease and not _is_running(session)
 
 
+def lapsed_holders(work: Work) -> list[Session]:
+    """Asked at each claim, so the many that have called within their lease are not even read."""
+    holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
+    quiet = work.find(Session, f"called_at + lease < ? AND {holds}", work.now)
+    return [session for session in quiet if has_lapsed(work, session)]
+
+
 def has_departed(work: Work, session: Session) -> bool:
     return has_lapsed(work, session) or _is_running(session) is False
 

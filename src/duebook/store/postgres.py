@@ -18,7 +18,8 @@ VERSION_AND_TIME = (
 )
 # One lock for all writers, so that revisions commit in the order of their numbers.
 BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
-CHANNEL = "duebook"
+# A channel spans the database, which may hold other books.
+CHANNEL = "SELECT 'duebook_' || 'duebook'::regclass::oid"
 # Each end gives up on a vanished other within half a minute, so that its lock is let go.
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 DEFAULTS = {"connect_timeout": 5, "client_encoding": "utf8", **KEEPALIVES}
@@ -54,6 +55,7 @@ class PostgresStore(Store):
         self._options: dict[str, Any] = {**DEFAULTS, **given}
         self.name = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
         self._connection: psycopg.Connection[Row] | None = None
+        self._channel = ""
 
     @property
     def _db(self) -> psycopg.Connection[Row]:
@@ -64,12 +66,15 @@ class PostgresStore(Store):
         return cursor.fetchall() if cursor.rownumber is not None else []
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        if rows := list(rows):
+        rows = list(rows)
+        if len(rows) == 1:  # the usual case, which a pipeline would make twice as slow
+            self.run(sql, *rows[0])
+        elif rows:
             self._db.cursor().executemany(with_placeholders(sql), rows)
 
     def commit(self) -> None:
         try:
-            self._script(f"NOTIFY {CHANNEL}; COMMIT")
+            self._script(f"NOTIFY {self._channel}; COMMIT")
         except psycopg.OperationalError as error:
             raise UnknownOutcome(
                 "OUTCOME_UNKNOWN",
@@ -104,7 +109,8 @@ class PostgresStore(Store):
 
     def _wait_for_change(self, seconds: float) -> bool:
         if self._connection is None:
-            self._script(f"LISTEN {CHANNEL}")
+            self._connect()
+            self._script(f"LISTEN {self._channel}")
             return True  # whatever happened while nobody listened
         return bool(list(self._db.notifies(timeout=seconds, stop_after=1)))
 
@@ -129,6 +135,7 @@ class PostgresStore(Store):
             self._script(SET_UP)
             if self._identify() < max(migrations()):
                 self._migrate()
+            self._channel = self.value(CHANNEL)
         except BaseException:
             self.close()
             raise

@@ -3,8 +3,8 @@
 import asyncio
 import threading
 import time
-from collections.abc import AsyncIterator
-from contextlib import suppress
+from collections.abc import AsyncIterator, Generator
+from contextlib import contextmanager, suppress
 
 from msgspec import json
 from starlette.requests import Request
@@ -18,12 +18,13 @@ HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 5
 """The safety net, for a signal that was lost."""
 PAUSE_SECONDS = 0.02
-"""A burst of writes is told as one."""
+"""For each open board. A burst of writes is told as one, so boards leave time for writers."""
 
 
 class Changes:
     def __init__(self, book: Book) -> None:
         self._book = book
+        self._boards = 0
         self.is_closed = False
         self.next = asyncio.Event()
         """Set at the next write. Take it before reading, and no write can be missed."""
@@ -35,6 +36,14 @@ class Changes:
     def close(self) -> None:
         self.is_closed = True
         self._tell()
+
+    @contextmanager
+    def followed(self) -> Generator[None]:
+        self._boards += 1
+        try:
+            yield
+        finally:
+            self._boards -= 1
 
     def _tell(self) -> None:
         self.next.set()
@@ -48,7 +57,7 @@ class Changes:
                         loop.call_soon_threadsafe(self._tell)
                     except RuntimeError:  # the server has stopped
                         return
-                    time.sleep(PAUSE_SECONDS)
+                    time.sleep(PAUSE_SECONDS * max(1, self._boards))
             time.sleep(1)
 
 
@@ -60,14 +69,13 @@ async def wait(event: asyncio.Event, seconds: float) -> None:
 async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterator[bytes]:
     """One board's stream. It ends when its token is revoked, or the database is away."""
     told: dict[str, object] = {}
-    latest, heartbeat = 0, time.monotonic() + HEARTBEAT_SECONDS
-    with suppress(Refusal):
+    pulse, heartbeat = None, time.monotonic() + HEARTBEAT_SECONDS
+    with changes.followed(), suppress(Refusal):
         while not changes.is_closed:
             change = changes.next
-            pulse = await gate.run(ReadPulse(latest), await gate.caller(request))
-            latest = pulse.latest
+            pulse = await gate.run(ReadPulse(pulse), await gate.caller(request))
             now = {
-                "revision": {"revision": latest},
+                "revision": {"revision": pulse.latest},
                 "reminders": pulse.reminders,
                 "apps": pulse.apps,
             }

@@ -10,28 +10,46 @@ from msgspec import Struct, json
 from duebook.book.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
 from duebook.book.command import Batch, Command, Outcome, Result
 from duebook.book.errors import Refusal
-from duebook.book.records import TRACKED, Project, Revision, TaskList
+from duebook.book.records import TRACKED, Checklist, Project, Record, Revision, Task, TaskList
 from duebook.book.tables import marks
 from duebook.book.work import Work
 
 # By name, so that a short command need not import them all.
 COMMANDS_NEEDING: dict[tuple[str, ...], str] = {
-    (): "ShowLocale ReadCapture ReadDate ReadPulse Snooze Dismiss",
+    (): "ShowLocale ReadCapture ReadDate ReadPulse Snooze Dismiss "
+    "FindToken SignIn SignOut FindGrant AskForScopes",  # only the server sends these
     (TODO_READ,): "ListTasks NextTask ShowLists ShowProjects ListChecklists ReadChecklist ReadLog "
     "ShowOverview ShowToday ShowSteps ShowColumns ShowDetails",
     (TODO_WRITE,): "AddTasks UpdateTasks ChangeLists ChangeBacklog",
     (TODO_READ, TODO_WRITE): "WriteChecklist Undo",  # these answer with others' words
-    (AGENDA_READ,): "ReadAgenda ListEvents",
+    (AGENDA_READ,): "ReadAgenda ListEvents ReadLog",
     (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents ChangeEvents",
+    (AGENDA_READ, AGENDA_WRITE): "Undo",
 }
-NEEDS = {name: needs for needs, names in COMMANDS_NEEDING.items() for name in names.split()}
-"""The scopes of each command. One that is not here is the owner's alone."""
+NEEDS = {
+    name: [needs for needs, names in COMMANDS_NEEDING.items() if name in names.split()]
+    for name in " ".join(COMMANDS_NEEDING.values()).split()
+}
+"""The sets of scopes that each open a command. One that is not here is the owner's alone."""
 
 READ_FOR = {TODO_WRITE: TODO_READ, AGENDA_WRITE: AGENDA_READ}
 ABOUT_THE_REQUEST = re.compile(
     r"(BAD|TOO|NAME)_\w+|\w+_NOT_FOUND|(TEXT|TITLE|LIST_NAME)_EMPTY|EMPTY_PLAN|LIST_IS_BUILTIN"
 )
 """The codes of refusals that repeat nothing from the book but the names of lists."""
+ABOUT_THE_DATABASE = {
+    "STORAGE": "The book's database cannot be used just now. Try again.",
+    "OUTCOME_UNKNOWN": "The connection to the book's database was lost while saving, so the change "
+    "may or may not have been saved. Read the book before you try again.",
+    "NEWER_BOOK": "The book was written by a newer duebook. Ask its owner to upgrade this server.",
+    "FOREIGN_DATABASE": "This server's database is not a duebook database. Tell its owner.",
+}
+PARENTS: dict[str, type[Record]] = {
+    "project_id": Project,
+    "list_id": TaskList,
+    "task_id": Task,
+    "checklist_id": Checklist,
+}
 IS_EVENT = "changes.kind = 'events'"
 
 
@@ -49,9 +67,10 @@ def check(command: Command[Any], caller: Caller) -> str | None:
     """Refuse what the caller may not run. Gives the scope that it lacks to read what it writes."""
     if caller.grant is None:
         return None
-    needs = NEEDS.get(type(command).__name__)
-    if needs is None:
+    choices = NEEDS.get(type(command).__name__)
+    if choices is None:
         raise Refusal("SCOPE_DENIED", "Only the book's owner may do that.", scopes=[])
+    needs = max(choices, key=lambda it: (all(map(caller.may, it)), any(map(caller.may, it))))
     if command.writes() and needs == (TODO_READ,):  # a read that also claims
         needs = (TODO_READ, TODO_WRITE)
     require(caller, *needs)
@@ -68,11 +87,13 @@ def _withheld(code: str | None, subject: str | None, unread: str) -> str:
 
 
 @contextmanager
-def withholding(unread: str | None) -> Generator[None]:
-    """Keep the book's contents out of a refusal, for a caller that may write but not read."""
+def withholding(caller: Caller, unread: str | None) -> Generator[None]:
+    """Keep out of a refusal the database's address, and what the caller may write but not read."""
     try:
         yield
     except Refusal as refusal:
+        if caller.grant and refusal.code in ABOUT_THE_DATABASE:
+            raise type(refusal)(refusal.code, ABOUT_THE_DATABASE[refusal.code]) from None
         if unread and not ABOUT_THE_REQUEST.fullmatch(refusal.code):
             raise Refusal(refusal.code, _withheld(refusal.code, None, unread)) from None
         raise
@@ -122,6 +143,9 @@ def check_undo(work: Work, revision: Revision) -> None:
         records = work.among(TRACKED[table], {row[1] for row in rows if row[0] == table})
         is_in_sight &= table != Project.table and all(map(work.view.shows, records))
         require(work.caller, AGENDA_WRITE if table == "events" else TODO_WRITE)
-    came_from = {json.decode(old).get("list_id") for _, _, old in rows if old}
-    if not is_in_sight or not all(map(work.view.shows, work.among(TaskList, came_from - {None}))):
+    before: list[dict[str, Any]] = [json.decode(old) for _, _, old in rows if old]
+    for column, kind in PARENTS.items():  # the places that things would go back to
+        parents = work.among(kind, {it.get(column) for it in before} - {None})
+        is_in_sight &= all(map(work.view.shows, parents))
+    if not is_in_sight:
         raise Refusal("NOTHING_TO_UNDO", f"Revision {revision.id} is not yours to undo.")

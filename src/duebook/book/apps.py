@@ -6,10 +6,9 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from duebook.book.caller import SCOPES, Grant
+from duebook.book.caller import SCOPES, Grant, read_scopes
 from duebook.book.command import Command, Result, Write
 from duebook.book.errors import Refusal
-from duebook.book.projects import UNSAVED
 from duebook.book.records import Record
 from duebook.book.tables import table_of
 from duebook.book.text import one_line, quote, shorten
@@ -152,12 +151,8 @@ class AllowApp(Write[Apps]):
 
     def apply(self, work: Work) -> Apps:
         app = _find_or_new(work, self.id)
-        if unknown := [it for it in self.scopes if it not in SCOPES]:
-            raise Refusal(
-                "BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}."
-            )
         # An earlier refusal is overturned only by name, or when there is nothing else to allow.
-        given = self.scopes or app.waiting or app.scopes or app.denied
+        given = read_scopes(self.scopes) or app.waiting or app.scopes or app.denied
         if not (scopes := _among(app.scopes + given)):
             raise Refusal(
                 "APP_NOT_FOUND",
@@ -173,7 +168,7 @@ class AllowApp(Write[Apps]):
     def _project(work: Work, name: str) -> int | None:
         projects = work.view.projects
         project = projects.chosen(one_line(name), may_create=False)
-        return project and (projects.save(project) if project.id == UNSAVED else project).id
+        return project and projects.stored_id(project)
 
 
 class DenyApp(Write[Apps]):

@@ -46,10 +46,12 @@ class Book:
         """Apply a command whole, or raise `Refusal` with nothing written."""
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, getattr(command, "session", None))
-        with self._work(caller, command.project, command.writes()) as work:
+        with (
+            access.withholding(caller, unread),
+            self._work(caller, command.project, command.writes()) as work,
+        ):
             needs_renewal = command.renews_session and sessions.greet(work)
-            with access.withholding(unread):
-                result = _apply_once(command, work)
+            result = _apply_once(command, work)
             if unread:
                 access.withhold(result, unread)
             if work.caller.session != caller.session:

@@ -1,8 +1,12 @@
 """Who is calling, through what, and from where."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
+from duebook.book.errors import Refusal
 from duebook.book.repository import Repository
+from duebook.book.text import quote
 
 OWNER = "owner"
 STDIO_LEASE = 120
@@ -43,6 +47,19 @@ class Caller(Struct, frozen=True, kw_only=True):
 
     def may(self, scope: str) -> bool:
         return self.grant is None or scope in self.grant.scopes
+
+
+SERVER = Caller(client="duebook serve")
+STRANGER = Caller(client=SERVER.client, grant=Grant([]))
+"""The server, on behalf of someone whom it does not know yet."""
+
+
+def read_scopes(given: Iterable[str]) -> list[str]:
+    """Each of `given` may hold several, apart by commas or spaces."""
+    scopes = [it for each in given for it in each.lower().replace(",", " ").split() or [each]]
+    if unknown := [it for it in scopes if it not in SCOPES]:
+        raise Refusal("BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}.")
+    return scopes
 
 
 def author(who: str, client: str, agent: bool) -> str:

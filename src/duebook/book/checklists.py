@@ -143,7 +143,11 @@ class WriteChecklist(Write[TodosWritten]):
         task_id = None
         if todos or old:
             checklist = _tie_to_claim(work, checklist, is_new=not (merging and old))
-            task_id = checklist.task_id
+            task_id, project_id = checklist.task_id, work.view.project_id
+            if checklist.project_id != project_id and not merging:
+                work.delete("dropped", old)  # first, so that their words stay in their project
+                old = []
+            checklist = work.update("tied", checklist, project_id=project_id)
             _store(work, checklist, old, todos)
         finished = not dropped and all(todo["status"] == "completed" for todo in todos)
         finished = finished and bool(todos or not merging)
@@ -217,21 +221,21 @@ def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
 
 
 def _tie_to_claim(work: Work, checklist: Checklist | None, *, is_new: bool) -> Checklist:
-    """The caller's checklist, in its project and on the task that it holds."""
-    session, project_id = sessions.own(work), work.view.project_id
+    """The caller's checklist, on the task that it holds."""
+    session = sessions.own(work)
     if checklist is None:
-        checklist = Checklist(work.new_id(Checklist), project_id, session.id)
+        checklist = Checklist(work.new_id(Checklist), work.view.project_id, session.id)
         work.insert("began", [checklist])
     task = work.get(Task, checklist.task_id)
     if not task or task.holder != session.id:
         if task and not task.done and checklist.unfinished:
             claims.leave_copy(work, checklist)
-        held = work.db.value("SELECT max(id) FROM tasks WHERE holder = ?", session.id)
+        held = max((each.id for each in claims.held_by(work, session)), default=None)
         # Ticking off an older list must not displace the one that came with the task.
         if not is_new and work.first(Checklist, "task_id = ? AND unfinished > 0", held):
             held = None
         checklist = claims.tie(work, checklist, held)
-    return work.update("tied", checklist, project_id=project_id)
+    return checklist
 
 
 def _store(work: Work, checklist: Checklist, old: list[Item], todos: list[Todo]) -> None:
@@ -254,8 +258,8 @@ def _store(work: Work, checklist: Checklist, old: list[Item], todos: list[Todo])
 def _resume(work: Work, name: str) -> list[str]:
     """Move a departed session's checklist and claims to the caller."""
     other = sessions.named(work, one_line(name))
-    checklist = other and work.first(Checklist, "session_id = ? AND unfinished > 0", other.id)
-    held = work.find(Task, "holder = ? ORDER BY id", other.id) if other else []
+    checklist, held = other and claims.checklist_of(work, other), claims.held_by(work, other)
+    checklist = checklist if checklist and checklist.unfinished else None
     if not other or sessions.is_own(work, other.id) or not (checklist or held):
         raise Refusal(
             "NOTHING_TO_RESUME",

@@ -1,5 +1,6 @@
 """Who holds a task, and how a task and its checklist pass from one agent to the next."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from msgspec import structs
@@ -45,8 +46,8 @@ def lost_claims(work: Work) -> str | None:
     if not work.session or work.first(Task, "holder = ?", work.session.id):
         return None
     lost = work.find(Task, "holder IS NOT NULL AND former_holder = ?", work.session.id)
-    ids = some([task.public_id for task in lost])
-    return f"Your claim on {ids} was handed on. Stop work on it." if lost else None
+    ids = some([task.public_id for task in lost if work.view.shows(task)])
+    return f"Your claim on {ids} was handed on. Stop work on it." if ids else None
 
 
 def blockers(task: ShownTask) -> str:
@@ -82,7 +83,7 @@ def hand_over(work: Work, task: Task) -> Task:
 
 def _pass_checklist(work: Work, task: Task) -> None:
     """A checklist stays on its task until another takes its place."""
-    mine, left = own_checklist(work), work.first(Checklist, "task_id = ?", task.id)
+    mine, left = own_checklist(work), next(find_checklists(work, "task_id = ?", task.id), None)
     is_busy = bool(mine and mine.unfinished)
     if left and left.unfinished:
         if left == mine or not work.caller.agent:
@@ -106,7 +107,7 @@ def _pass_checklist(work: Work, task: Task) -> None:
 
 def tie(work: Work, checklist: Checklist, task_id: int | None) -> Checklist:
     """Make this the one checklist of a task."""
-    for other in work.find(Checklist, "task_id = ? AND id <> ?", task_id, checklist.id):
+    for other in find_checklists(work, "task_id = ? AND id <> ?", task_id, checklist.id):
         work.update("untied", other, task_id=None)
     return work.update("tied", checklist, task_id=task_id)
 
@@ -123,7 +124,21 @@ def leave_copy(work: Work, checklist: Checklist) -> Checklist:
 
 
 def own_checklist(work: Work) -> Checklist | None:
-    return work.session and work.first(Checklist, "session_id = ?", work.session.id)
+    return work.session and checklist_of(work, work.session)
+
+
+def checklist_of(work: Work, session: Session) -> Checklist | None:
+    return next(find_checklists(work, "session_id = ?", session.id), None)
+
+
+def find_checklists(work: Work, where: str, *parameters: Any) -> Iterator[Checklist]:
+    return filter(work.view.opens, work.find(Checklist, where, *parameters))
+
+
+def held_by(work: Work, session: Session | None) -> list[Task]:
+    """In any project that the caller's grant covers."""
+    held = work.find(Task, "holder = ? ORDER BY id", session.id) if session else []
+    return [task for task in held if work.view.shows(task)]
 
 
 def adopt(work: Work, checklist: Checklist) -> None:

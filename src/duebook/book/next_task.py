@@ -26,8 +26,7 @@ def work_lists(work: Work, list_name: str | None = None) -> list[TaskList]:
 
 def ready_tasks(work: Work, lists: list[TaskList], limit: int) -> list[Task]:
     """Open, unblocked and free: pinned first, then high priority, then in plan order."""
-    holders = work.find(Session, "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)")
-    lapsed = [session.id for session in holders if sessions.has_lapsed(work, session)]
+    lapsed = [session.id for session in sessions.lapsed_holders(work)]
     ready = (
         f"list_id = ? AND {waiting.OPEN} AND position < ? AND {NOT_FOR_A_PERSON} "
         f"AND (holder IS NULL OR holder IN ({marks(lapsed)})) AND {waiting.UNBLOCKED}"
@@ -45,8 +44,7 @@ def ready_tasks(work: Work, lists: list[TaskList], limit: int) -> list[Task]:
 
 
 def held_tasks(work: Work, session: Session | None) -> list[Task]:
-    held = work.find(Task, "holder = ? ORDER BY id", session.id) if session else []
-    return [task for task in held if task.list_id in work.view.lists]
+    return [task for task in claims.held_by(work, session) if task.list_id in work.view.lists]
 
 
 class Next(Result):

@@ -31,14 +31,12 @@ class ShowProjects(Command[ProjectList]):
             "SELECT project_id, sum(open_count), sum(done_count) FROM lists GROUP BY project_id"
         )
         counts = {row[0]: (int(row[1]), int(row[2])) for row in rows}
-        return ProjectList(
-            [
-                ShownProject(
-                    p.name, p.origin, p.folder, *counts[p.id], p.id == work.view.project_id
-                )
-                for p in work.view.projects.live()
-            ]
-        )
+        shown: list[ShownProject] = []
+        for it in work.view.projects.live():
+            folder = None if work.caller.grant else it.folder  # the disk is the owner's
+            is_current = it.id == work.view.project_id
+            shown.append(ShownProject(it.name, it.origin, folder, *counts[it.id], is_current))
+        return ProjectList(shown)
 
 
 class RenameProject(Write[Result]):

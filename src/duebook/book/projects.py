@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import structs
 
+from duebook.book.caller import TODO_READ, TODO_WRITE
 from duebook.book.errors import Refusal
 from duebook.book.labels import PALETTE, PERSON
 from duebook.book.records import Project, TaskList
@@ -28,9 +29,11 @@ ABSOLUTE = r"[/\\~]|file:/|[a-zA-Z]:[/\\]"
 class Projects:
     def __init__(self, work: Work) -> None:
         self.work = work
-        self.by_id = {project.id: project for project in work.find(Project, "TRUE ORDER BY id")}
-        """To a caller that is granted one project, no other exists."""
-        grant = work.caller.grant
+        self._has_tasks = work.caller.may(TODO_READ) or work.caller.may(TODO_WRITE)
+        known = work.find(Project, "TRUE ORDER BY id") if self._has_tasks else []
+        self.by_id = {project.id: project for project in known}
+        """To a caller with one project no other exists, and to one with the agenda alone, none."""
+        grant = work.caller.grant if self._has_tasks else None
         self._only = (
             self.survivor(self.by_id[grant.project_id]) if grant and grant.project_id else None
         )
@@ -69,6 +72,8 @@ class Projects:
     def of_caller(self, asked: str | None) -> Project | None:
         """The call's own choice, else the caller's standing one, else where the caller works."""
         caller = self.work.caller
+        if not self._has_tasks:
+            return None
         # Some clients pass `${workspaceFolder}` on as it is.
         standing = "" if "${" in (caller.project or "") else one_line(caller.project or "")
         name = (asked and one_line(asked)) or standing
@@ -106,6 +111,9 @@ class Projects:
         table_of(TaskList).insert(work.db, [first_list(work.new_id(TaskList), project.id)])
         self.by_id[project.id] = project
         return project
+
+    def stored_id(self, project: Project) -> int:
+        return (self.save(project) if project.id == UNSAVED else project).id
 
     def _of_repository(self, repository: Repository) -> Project:
         known = self.by_id.values()

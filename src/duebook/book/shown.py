@@ -104,7 +104,8 @@ def _local(work: Work, due: str) -> str:
 
 
 def _add_checklists(work: Work, shown: dict[int, ShownTask]) -> None:
-    task_of = {each.id: each.task_id or 0 for each in work.among(Checklist, shown, "task_id")}
+    checklists = filter(work.view.opens, work.among(Checklist, shown, "task_id"))
+    task_of = {each.id: each.task_id or 0 for each in checklists}
     items = work.among(Item, task_of, "checklist_id")
     for item in sorted(items, key=lambda item: (item.checklist_id, item.position)):
         shown[task_of[item.checklist_id]].checklist.append(item.whole())

@@ -1,16 +1,16 @@
 """The secrets that open a served book: tokens, one-time sign-in codes and signed-in browsers."""
 
 from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from hashlib import sha256
 from secrets import token_urlsafe
 
 from msgspec import Struct, structs
 
-from duebook.book.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant
+from duebook.book.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant, read_scopes
 from duebook.book.command import Command, Result, Write
 from duebook.book.errors import Refusal
-from duebook.book.projects import UNSAVED
 from duebook.book.records import Record
 from duebook.book.tables import table_of
 from duebook.book.text import name_key, one_line, quote
@@ -40,6 +40,12 @@ class Token(Record, frozen=True):
 
 OWNERS_TOKEN = Token(0)
 """Stands for the token in the settings, which the book does not keep."""
+
+
+def bearer(headers: Mapping[str, str]) -> str:
+    """The secret that a request came with, or nothing."""
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret if scheme.lower() == "bearer" else ""
 
 
 def _digest(secret: str) -> str:
@@ -170,12 +176,8 @@ class AddToken(Write[Issued]):
             raise Refusal(
                 "NAME_TAKEN", f"The name {quote(name)} is taken. Pick another, or revoke it first."
             )
-        if unknown := [it for it in self.scopes if it not in SCOPES]:
-            raise Refusal(
-                "BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}."
-            )
         allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
-        scopes = [it for it in allowed if it in (self.scopes or SCOPES)]
+        scopes = [it for it in allowed if it in (read_scopes(self.scopes) or SCOPES)]
         project_id = None if self.only is None else self._project(work, one_line(self.only))
         like = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
         return _issue(work, like, "token")
@@ -184,7 +186,7 @@ class AddToken(Write[Issued]):
     def _project(work: Work, name: str) -> int:
         projects = work.view.projects
         project = (name and projects.chosen(name, may_create=True)) or projects.require(name)
-        return (projects.save(project) if project.id == UNSAVED else project).id
+        return projects.stored_id(project)
 
 
 class RevokeToken(Write[Result]):

@@ -10,7 +10,7 @@ from duebook.book.caller import AGENDA_READ
 from duebook.book.errors import Refusal
 from duebook.book.labels import BUILTIN, PERSON, answers_to
 from duebook.book.projects import UNSAVED, Projects, first_list
-from duebook.book.records import Record, Task, TaskList
+from duebook.book.records import Checklist, Record, Task, TaskList
 from duebook.book.text import name_key, quote, some
 
 if TYPE_CHECKING:
@@ -73,6 +73,10 @@ class View:
         if record.table == "events":
             return self.work.caller.may(AGENDA_READ)
         return self._is_granted(self.work.project_of(record))
+
+    def opens(self, checklist: Checklist) -> bool:
+        """Whether a session's or a task's checklist is in sight. One in no project always is."""
+        return checklist.project_id is None or self._is_granted(checklist.project_id)
 
     def forget(self) -> None:
         """Read lists and projects again, after a change to one."""

@@ -5,6 +5,7 @@ import click
 from duebook.book.apps import AllowApp, Apps, DenyApp, ListApps, RevokeApp, ShownApp
 from duebook.book.text import quote
 from duebook.cli.common import call, json_option, show, show_json
+from duebook.cli.tokens import only_option, scope_option
 
 id_argument = click.argument("app_id", metavar="ID")
 
@@ -45,20 +46,11 @@ def list_apps(as_json: bool) -> None:
 
 @apps.command()
 @id_argument
-@click.option(
-    "--scope",
-    "scopes",
-    multiple=True,
-    metavar="SCOPE",
-    help="todo:read, todo:write, agenda:read or agenda:write; repeat it.  [default: as asked]",
-)
-@click.option("--project", "only", metavar="NAME", help="Show it this project alone; 'none' all.")
-@click.pass_context
-def allow(context: click.Context, app_id: str, scopes: tuple[str, ...], only: str | None) -> None:
+@scope_option("as asked")
+@only_option("Show it this project alone; 'none' all.")
+def allow(app_id: str, scopes: list[str], only: str | None) -> None:
     """Give an app scopes, on top of those that it has."""
-    only = context.find_root().params.get("project") if only is None else only
-    asked = [scope.lower() for each in scopes for scope in each.replace(",", " ").split()]
-    _show_one(call(AllowApp, id=app_id, scopes=asked, only=only, project="none"), app_id)
+    _show_one(call(AllowApp, id=app_id, scopes=scopes, only=only, project="none"), app_id)
 
 
 @apps.command()

@@ -1,11 +1,35 @@
 """Tokens, by which a team reaches a served book."""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
-from duebook.book.caller import OWNER
+from duebook.book.caller import OWNER, SCOPES, read_scopes
 from duebook.book.text import plural, quote
 from duebook.book.tokens import AddToken, ListTokens, RevokeToken, ShownToken
 from duebook.cli.common import call, json_option, show, show_json
+
+
+def scope_option(default: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--scope",
+        "scopes",
+        multiple=True,
+        metavar="SCOPE",
+        help=f"{', '.join(SCOPES[:-1])} or {SCOPES[-1]}; repeat it.  [default: {default}]",
+    )
+
+
+def only_option(words: str) -> Callable[[Any], Any]:
+    """`--project`, which narrows a grant whether it stands before the command or after it."""
+    return click.option(
+        "--project",
+        "only",
+        metavar="NAME",
+        default=lambda: click.get_current_context().find_root().params.get("project"),
+        help=words,
+    )
 
 
 def _line(token: ShownToken) -> str:
@@ -41,36 +65,20 @@ def list_tokens(as_json: bool) -> None:
 
 @tokens.command()
 @click.argument("name")
-@click.option(
-    "--scope",
-    "scopes",
-    multiple=True,
-    metavar="SCOPE",
-    help="todo:read, todo:write, agenda:read or agenda:write; repeat it.  [default: all]",
-)
-@click.option("--project", "only", metavar="NAME", help="Show it this project and no other.")
+@scope_option("all")
+@only_option("Show it this project and no other.")
 @click.option("--personal", is_flag=True, help="Also open the owner's own lists and the agenda.")
 @json_option
-@click.pass_context
-def add(
-    context: click.Context,
-    name: str,
-    scopes: tuple[str, ...],
-    only: str | None,
-    personal: bool,
-    as_json: bool,
-) -> None:
+def add(name: str, scopes: list[str], only: str | None, personal: bool, as_json: bool) -> None:
     """Make a token for NAME, whom the history will name. It is printed only this once."""
-    only = context.find_root().params.get("project") if only is None else only
-    asked = [scope.lower() for each in scopes for scope in each.replace(",", " ").split()]
-    issued = call(AddToken, name=name, scopes=asked, only=only, personal=personal, project="none")
+    issued = call(AddToken, name=name, scopes=scopes, only=only, personal=personal, project="none")
     made = call(ListTokens, project="none").tokens[-1]
     if as_json:
         show_json({"name": made.name, "scopes": made.scopes, "token": issued.token})
     else:
         click.echo(f"Made a token for {_line(made)}. It cannot be shown again.", err=True)
         click.echo(issued.token)
-    if not set(asked) <= set(made.scopes):
+    if not set(read_scopes(scopes)) <= set(made.scopes):
         click.echo("The agenda's scopes were left out: they need --personal.", err=True)
 
 

@@ -13,10 +13,18 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from duebook.book.apps import AskForScopes, FindGrant, check_id, narrowed
 from duebook.book.book import Book
-from duebook.book.caller import AGENDA_READ, AGENDA_WRITE, OWNER, TODO_READ, TODO_WRITE, Caller
+from duebook.book.caller import (
+    AGENDA_READ,
+    AGENDA_WRITE,
+    OWNER,
+    STRANGER,
+    TODO_READ,
+    TODO_WRITE,
+    Caller,
+)
 from duebook.book.errors import Refusal, UnknownOutcome
 from duebook.book.text import quote
-from duebook.book.tokens import Token
+from duebook.book.tokens import Token, bearer
 from duebook.sdk import agenda, peer, todo
 from duebook.sdk.fields import Call, Fields, Method, fields_of, present
 
@@ -30,7 +38,6 @@ METHODS: dict[str, tuple[str, Method]] = {
     "sdk.agenda.read": (AGENDA_READ, agenda.read),
     "sdk.agenda.apply": (AGENDA_WRITE, agenda.apply),
 }
-DOOR = Caller(client="duebook serve")
 
 
 class Request(Struct):
@@ -105,8 +112,7 @@ class Connection(Struct):
         import jwt
 
         check_id(manifest.id)
-        scheme, _, bearer = self.socket.headers.get("authorization", "").partition(" ")
-        if secret := bearer if scheme.lower() == "bearer" else request.token:
+        if secret := bearer(self.socket.headers) or request.token:
             await self.door.find_token(secret)
         else:
             await to_thread.run_sync(self._ask, manifest)
@@ -124,7 +130,7 @@ class Connection(Struct):
                 f"{objection}, so this app needs a token. Make one with `duebook tokens add`, and "
                 "send it as `Authorization: Bearer TOKEN` or as the token of sdk.register.",
             )
-        self.door.book.run(AskForScopes(manifest.id, manifest.name, manifest.scopes), DOOR)
+        self.door.book.run(AskForScopes(manifest.id, manifest.name, manifest.scopes), STRANGER)
 
     async def _call(self, request: Request) -> Fields:
         app = self.registration
@@ -144,7 +150,7 @@ class Connection(Struct):
     def _run(self, manifest: Manifest, token: Token | None, request: Request) -> Fields:
         """The grant is read for each call, so a change holds at once, on every server."""
         book, (scope, method) = self.door.book, METHODS[request.method]
-        grant = token.grant if token else book.run(FindGrant(manifest.id), DOOR).grant
+        grant = token.grant if token else book.run(FindGrant(manifest.id), STRANGER).grant
         caller = Caller(
             client=f"app {manifest.id}",
             who=token.who if token else OWNER,
@@ -173,12 +179,10 @@ def _way_out(manifest: Manifest, token: Token | None, scope: str) -> str:
 def _as_result(refusal: Refusal, method: str) -> Fields:
     """To the protocol, a refusal is a result, and only a denial is an error."""
     verb = method.rpartition(".")[2]
-    # These would name the database, so they go without their sentence.
     if isinstance(refusal, UnknownOutcome):
         if verb == "apply":
             return {"ok": False, "error": "TIMEOUT"}
-        # Clients take any refused add to mean that nothing was written.
-        raise Refusal(refusal.code, "It may or may not have been saved. Read before you try again.")
+        raise refusal  # clients take any refused add to mean that nothing was written
     if refusal.code in ("FOREIGN_DATABASE", "NEWER_BOOK"):
         return {"ok": False, "error": "FILE_SHAPE"}
     if refusal.code == "STORAGE":

@@ -15,6 +15,7 @@ from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
+from duebook.book.caller import STRANGER
 from duebook.book.decoding import decode
 from duebook.book.errors import Refusal
 from duebook.book.reminders import Dismiss, Snooze
@@ -80,7 +81,7 @@ def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
         return json_response({"token": (await gate.sign_in(form.code)).token})
 
     async def sign_out(request: Request) -> Response:
-        return json_response(await gate.run(SignOut(await gate.token(request))))
+        return json_response(await gate.run(SignOut(await gate.token(request)), STRANGER))
 
     async def stream(request: Request) -> Response:
         await gate.token(request)

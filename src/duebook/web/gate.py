@@ -6,13 +6,10 @@ from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
 
 from duebook.book.book import READERS, Book
-from duebook.book.caller import DEFAULT_LEASE, Caller
+from duebook.book.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
 from duebook.book.command import Command, T
-from duebook.book.errors import Refusal
-from duebook.book.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token
+from duebook.book.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token, bearer
 from duebook.settings import Settings
-
-SERVER = Caller(client="duebook serve")
 
 
 class Gate:
@@ -29,8 +26,7 @@ class Gate:
 
     async def token(self, request: HTTPConnection) -> Token:
         """Looked up for each request, so that a revocation holds at once on every server."""
-        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
-        return await self.find(secret if scheme.lower() == "bearer" else "")
+        return await self.find(bearer(request.headers))
 
     async def caller(self, request: HTTPConnection) -> Caller:
         token = await self.token(request)
@@ -39,15 +35,9 @@ class Gate:
         )
 
     async def sign_in(self, secret: str) -> Issued:
-        return await self.run(SignIn(await self.find(secret, "code")))
+        return await self.run(SignIn(await self.find(secret, "code")), STRANGER)
 
     async def find(self, secret: str, other_kind: str = "browser") -> Token:
         if compare_digest(secret.strip().encode(), self._owners_secret):
             return OWNERS_TOKEN
-        try:
-            return (await self.run(FindToken(secret.strip(), ("token", other_kind)))).token
-        except Refusal as refusal:
-            if refusal.code == "UNAUTHORIZED":
-                raise
-            # The cause names the database, and this may be anyone.
-            raise Refusal("STORAGE", "The book cannot be read just now. Try again.") from None
+        return (await self.run(FindToken(secret.strip(), ("token", other_kind)), STRANGER)).token

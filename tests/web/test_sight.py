@@ -1,0 +1,173 @@
+"""What must not cross a grant's edge: through any route of the API, a checklist or an error."""
+
+import re
+
+import pytest
+
+from duebook.book.caller import SCOPES, Grant
+from duebook.book.checklists import ListChecklists, ReadChecklist, WriteChecklist
+from duebook.book.errors import Refusal
+from duebook.book.history import ReadLog
+from duebook.book.listing import ListTasks
+from duebook.book.next_task import NextTask
+from duebook.book.project_changes import ShowProjects
+from duebook.book.tokens import AddToken
+from duebook.book.undo import Undo
+from duebook.store.sqlite import SqliteStore
+from duebook.web.api import COMMANDS
+from tests.support.server import Server
+from tests.web.test_teams import TODO, answer
+
+SHOP = Grant(["todo:read", "todo:write"], project_id=1)
+SECRET = [{**TODO, "content": "SECRET"}]
+READ, WRITE, SEE, PLAN = SCOPES
+ROUTES = {
+    **{name: ({}, READ) for name in ("tasks", "lists", "projects", "checklists")},
+    **{name: ({}, READ) for name in ("overview", "today")},
+    **{name: ({"list": "wip"}, READ) for name in ("steps", "columns")},
+    "details": ({"task": "t1"}, READ),
+    "add": ({"tasks": ["New"], "project": "TASKS"}, WRITE),
+    "update": ({"ops": [{"op": "note", "task": "t1", "text": "x"}]}, WRITE),
+    "change-lists": ({"ops": [{"op": "list.create", "name": "New"}]}, WRITE),
+    "agenda": ({}, SEE),
+    "add-events": ({"events": [{"title": "New", "start": "+1d"}]}, PLAN),
+    "change-events": ({"ops": [{"op": "edit", "event_id": "e1", "location": "x"}]}, PLAN),
+    "log": ({}, f"{READ} {SEE}"),
+    **{name: ({"text": "friday"}, " ".join(SCOPES)) for name in ("read-capture", "read-date")},
+    "locale": ({}, " ".join(SCOPES)),
+}
+"""Each route's arguments, and the scopes that each open it. The others open for no one scope."""
+
+
+def test_each_route_opens_to_its_scope_and_tells_nothing_of_another(machine):
+    book, server = machine.open(real_time=True), Server(machine)
+    machine.open(project="TASKS").add([{"text": "TASK-WORDS", "due": "+1d"}])
+    book.add_events([{"title": "EVENT-WORDS", "start": "+1d"}], project="TASKS")
+    hidden = {READ: "EVENT", WRITE: "WORDS", SEE: "TASK", PLAN: "TASK|WORDS"}
+    for scope in SCOPES:
+        token = book.call(AddToken, name=scope, scopes=[scope], personal=True).token
+        for name in COMMANDS:
+            arguments, opened_by = ROUTES.get(name, ({}, ""))
+            reply = server.post(name, token, **arguments)
+            assert (reply.status_code == 200) == (scope in opened_by), (scope, name, reply.text)
+            told = reply.text + server.post(name, token, **{**arguments, "project": "?"}).text
+            assert not re.search(hidden[scope], told), (scope, name, told)
+
+
+def test_the_agendas_scopes_undo_an_event_and_make_no_project(machine, book):
+    book.add("A task")
+    grant = Grant([SEE, PLAN], personal=True)
+    holder = machine.open(who="diary", grant=grant, project="new")
+    added = holder.add_events([{"title": "Retro", "start": "+1d"}])
+    assert book.call(ShowProjects).projects == []
+    assert "not yours" in answer(holder, Undo, revision=1)
+    for scope in (SEE, PLAN):
+        half = machine.open(who="half", grant=Grant([scope], personal=True))
+        assert "SCOPE_DENIED" in answer(half, Undo, revision=added.revision)
+    holder.undo()
+    assert book.events() == []
+
+
+def test_a_token_is_not_told_where_the_owner_keeps_things(laptop, monkeypatch):
+    laptop.run("add", "One", cwd=laptop.repository("shop"))
+    holder = laptop.open(who="team", grant=SHOP)
+    assert [it.folder for it in holder.call(ShowProjects).projects] == [None]
+
+    def fail(_):
+        raise PermissionError
+
+    monkeypatch.setattr(SqliteStore, "commit", fail)
+    for caller, is_told in ((holder, False), (laptop.open(), True)):
+        with pytest.raises(Refusal) as refused:
+            caller.add("Two")
+        assert refused.value.code == "STORAGE"
+        assert (str(laptop.folder) in str(refused.value)) == is_told
+
+
+@pytest.fixture
+def two_projects(machine):
+    for name in ("shop", "blog"):
+        machine.open(project=name).add(name)
+
+
+def all_that_shop_is_told(machine):
+    holder = machine.open("reader", who="team", grant=SHOP)
+    told = [answer(holder, kind) for kind in (ListTasks, ListChecklists, ReadLog)]
+    told += [answer(holder, NextTask, claim=True), answer(holder, ReadChecklist)]
+    told += [answer(holder, Undo, revision=n) for n in range(12, 0, -1)]
+    return "\n".join([*told, answer(holder, ReadLog)])
+
+
+@pytest.mark.usefixtures("two_projects")
+@pytest.mark.parametrize("todos", [[TODO], [{**TODO, "id": "2"}], []])
+def test_a_checklist_that_is_replaced_in_another_project_stays_in_its_own(machine, todos):
+    agent = machine.open("owners")
+    agent.todo_write(SECRET, project="blog")
+    agent.todo_write(todos, project="shop")
+    assert "SECRET" not in all_that_shop_is_told(machine)
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_task_does_not_bring_another_projects_checklist_into_sight(machine):
+    agent = machine.open("owners")
+    agent.next(claim=True, project="shop")
+    agent.todo_write(SECRET, project="blog")
+    agent.update([{"op": "release", "task": "t1"}])
+    assert "SECRET" not in all_that_shop_is_told(machine)
+    assert agent.todo_read() == SECRET
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_session_reaches_nothing_that_has_left_its_tokens_sight(machine, book):
+    """As when a name gets a new token for another project, or the owner moves a claimed task."""
+    before = machine.open("old", who="team", grant=Grant(SHOP.scopes), project="blog")
+    before.next(claim=True)
+    before.todo_write(SECRET)
+    machine.clock.advance(hours=3)
+    blog = book.log(project="blog")
+    new, old = (machine.open(name, who="team", grant=SHOP) for name in ("new", "old"))
+    assert "NOTHING_TO_RESUME" in answer(new, WriteChecklist, resume="old")
+    assert old.todo_read() == []
+    written = old.todo_write([TODO])
+    assert (written.dropped, written.task, old.todo_read()) == ([], None, [TODO])
+    assert book.log(project="blog") == blog
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_token_for_all_projects_hands_on_a_checklist_written_in_none(machine):
+    one, two = (machine.open(it, who=it, grant=Grant(SHOP.scopes)) for it in ("one", "two"))
+    one.next(claim=True)
+    one.todo_write([TODO])
+    assert one.todo_read() == [TODO]
+    one.update([{"op": "release", "task": "t1"}])
+    assert two.next(claim=True).checklist == two.todo_read() == [TODO]
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_note_follows_its_task_out_of_sight_within_one_call(machine, book):
+    before, after = ({"op": "note", "task": "t1", "text": it} for it in ("plain", "SECRET"))
+    book.update([before, {"op": "move", "task": "t1", "list": "Personal"}, after])
+    assert "SECRET" not in all_that_shop_is_told(machine)
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_undo_brings_nothing_back_into_a_place_that_is_out_of_sight(machine, book):
+    book.update([{"op": "note", "task": "t1", "text": "plain"}])
+    note_removed = book.undo().revision
+    book.update([{"op": "move", "task": "t1", "list": "Personal"}])
+    agent = machine.open("owners")
+    agent.todo_write([TODO, {**TODO, "id": "2"}], project="shop")
+    item_dropped = agent.todo_write([TODO], project="shop").revision
+    agent.todo_write([TODO], merge=True, project="blog")
+    came_back = agent.todo_write([TODO], merge=True, project="shop").revision
+    holder = machine.open(who="team", grant=SHOP)
+    assert "not yours" in answer(holder, Undo, revision=came_back)
+    book.undo(came_back)
+    for revision in (note_removed, item_dropped):
+        assert "not yours" in answer(holder, Undo, revision=revision)
+
+
+@pytest.mark.parametrize("command", [("tokens", "add", "x"), ("apps", "allow", "x")])
+def test_an_empty_scope_is_not_taken_for_all(laptop, command):
+    assert "A scope is" in laptop.run(*command, "--scope", "", status=1)
+    assert "todo:read, todo:write" in laptop.run(*command, "--scope", "TODO:read, todo:write")

@@ -6,7 +6,7 @@ from msgspec import to_builtins
 
 from duebook.book.capture import ReadCapture
 from duebook.book.markdown import elements
-from duebook.book.sections import ShowOverview, ShowSteps, ShowToday
+from duebook.book.sections import ShowColumns, ShowOverview, ShowSteps, ShowToday
 
 
 @pytest.mark.parametrize(
@@ -23,6 +23,8 @@ from duebook.book.sections import ShowOverview, ShowSteps, ShowToday
         ("- [ ] Ship #ops in 2 weeks", "Ship", "2027-01-16", ["ops"], None),
         ("Arroser demain 14h", "Arroser", "2027-01-03T14:00:00+01:00", [], None),
         ("给花浇水 周五", "给花浇水", "2027-01-08", [], None),
+        ("交报告 明天 \uff03工作 \uff01low", "交报告", "2027-01-03", ["工作"], "low"),
+        ("Payer le 5 mars", "Payer", "2027-03-05", [], None),
         ("Move friday to monday", "Move friday to", "2027-01-04", [], None),
     ],
 )
@@ -92,3 +94,27 @@ def test_markdown_gives_only_harmless_elements_however_it_is_mixed():
         for element in walk(to_builtins(elements(text))):
             assert element["tag"] in harmless.split()
             assert element.get("href", "https://").startswith("https://")
+
+
+def test_markdown_shows_the_boxes_of_a_checklist():
+    (items,) = elements("- [ ] Open\n- [X] Done\n- `[x] code`")
+    assert [it.children[0] for it in items.children[:2]] == ["☐ Open", "☑ Done"]
+    assert items.children[2].children[0].children == ["[x] code"]
+
+
+@pytest.mark.parametrize("in_order", [False, True])
+def test_each_column_has_its_own_first_tasks_and_its_whole_count(book, in_order):
+    chance = random.Random(7)
+    plan = [{"text": "Task", "group": "AB"[n > 19], "after": ["#9"] * (n < 8)} for n in range(30)]
+    ids = book.add(plan, list="Plan", create_list=True, steps_in_order=in_order).ids
+    ops = ["complete", "remove", "claim"] * 3
+    book.update(
+        [{"op": op, "task": it} for op, it in zip(ops, chance.sample(ids[9:], 9), strict=True)]
+    )
+    free = [task for task in book.tasks(list="Plan") if not task.claimed_by]
+    page = book.call(ShowColumns, list="Plan", limit=4)
+    waiting, ready, claimed, done = page.sections
+    for column, is_blocked in [(waiting, True), (ready, False)]:
+        wanted = [task.id for task in free if task.is_blocked == is_blocked]
+        assert ([task.id for task in column.tasks], column.total) == (wanted[:4], len(wanted))
+    assert (claimed.total, done.total, page.more) == (3, 3, True)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from typing import get_args
+from unicodedata import normalize
 
 from duebook.book.command import Command, Result, check_size
 from duebook.book.dates import Moment, read_moment
@@ -23,10 +24,12 @@ def read_line(line: str, now: datetime) -> NewTask:
     words = re.sub(r"^\s*[-*] +(\[ \] +)?", "", line).split()
     task = NewTask("")
     while len(words) > 1:
-        if re.fullmatch(r"#[^\W\d]\S*", words[-1]):
+        last = normalize("NFKC", words[-1]).lower()  # an input method gives full-width signs
+        if re.fullmatch(r"#[^\W\d]\S*", last):
             task.tags.insert(0, words.pop()[1:])
-        elif not task.priority and words[-1].lower() in PRIORITIES:
-            task.priority = PRIORITIES[words.pop().lower()]
+        elif not task.priority and last in PRIORITIES:
+            task.priority = PRIORITIES[last]
+            words.pop()
         elif task.due or not (due := _take_date(words, now)):
             break
         else:
@@ -38,7 +41,7 @@ def read_line(line: str, now: datetime) -> NewTask:
 def _take_date(words: list[str], now: datetime) -> Moment | None:
     """Remove from `words` the longest ending that names a date."""
     for start in range(max(1, len(words) - DATE_WORDS), len(words)):
-        ending = re.sub(r"^(due|by|on) ", "", " ".join(words[start:]))
+        ending = re.sub(r"^(due|by|on|le) ", "", " ".join(words[start:]))
         if not _MORE_LIKELY_TEXT.fullmatch(ending):
             with suppress(Refusal):
                 moment = read_moment(ending, now)

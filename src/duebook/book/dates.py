@@ -16,6 +16,10 @@ MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
     *("july", "august", "september", "october", "november", "december"),
 )
+_FRENCH_MONTHS = (
+    *("janvier", "fevrier", "mars", "avril", "mai", "juin"),
+    *("juillet", "aout", "septembre", "octobre", "novembre", "decembre"),
+)
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
 
@@ -26,6 +30,7 @@ _DAYS_AHEAD = {
     "tomorrow": 1,
     "hier": -1,
     "aujourd'hui": 0,
+    "aujourd\N{RIGHT SINGLE QUOTATION MARK}hui": 0,
     "demain": 1,
     "昨天": -1,
     "今天": 0,
@@ -43,8 +48,9 @@ _WEEKDAY_NAMES = {
     for number, name in enumerate(names)
 }
 _CLOCK = re.compile(
-    r"(?:^|[ ,]+|(?<=\d)t)(?:at )?(\d{1,2})(?:[:h](\d\d)(?::00)?|h|(?= ?[ap]m)) ?([ap]m)?$"
+    r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?(\d{1,2})(?:[:h](\d\d)(?::00)?|h|(?= ?[ap]m)) ?([ap]m)?$"
 )
+_CHINESE_CLOCK = re.compile(r" ?(上午|下午)? ?(\d\d?)[点:](半|\d\d)?分?$")
 _ISO_TIME = re.compile(
     r"\d{4}-?\d\d-?\d\d(?P<join>[t ])(?P<hour>\d\d)(:?\d\d(?P<seconds>:?\d\d([.,]\d+)?)?)?"
     r" ?(z|(?P<offset>[+-]\d\d)(:?\d\d){0,2})?"
@@ -136,6 +142,10 @@ def _read(text: str, now: datetime, day: date) -> Moment:
                 "BAD_DATE", f"{quote(text)} looks like two times. Give start and end apart."
             )
         return datetime.fromisoformat(re.sub(" (?=[z+-])", "", text).upper())
+    if not text.isascii() and (said := _CHINESE_CLOCK.search(text)):
+        minutes = "30" if said[3] == "半" else said[3] or "00"
+        half = {"上午": "am", "下午": "pm"}.get(said[1], "")
+        text = f"{text[: said.start()]} {said[2]}:{minutes}{half}"
     clock = _CLOCK.search(text)
     if not clock:
         return _read_day(text, now.date())
@@ -180,12 +190,17 @@ def _read_day(text: str, today: date) -> date:
 
 
 def _read_named_month(text: str, today: date) -> date:
-    """`5 jan` or `January 5th, 2027`. With no year, the next such day."""
-    day, month, year = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,})\.?", r"(,? \d{4})?"
+    """`5 jan`, `January 5th, 2027`, `1er mars` or `3月1日`. With no year, the next such day."""
+    day = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+    month, year = r"(?P<month>[a-z]{3,})\.?", r"(,? \d{4})?"
+    if chinese := re.fullmatch(r"0?([1-9]|1[0-2])月(\d\d?)[日号]", text):
+        text = f"{chinese[2]} {MONTHS[int(chinese[1]) - 1]}"
     match = re.fullmatch(f"{day} {month}{year}", text) or re.fullmatch(f"{month} {day}{year}", text)
     if not match:
         raise ValueError
-    number = [name.startswith(match["month"]) for name in MONTHS].index(True) + 1
+    is_named = [name.startswith(match["month"]) for name in MONTHS]
+    is_named += [name == match["month"] for name in _FRENCH_MONTHS]
+    number = is_named.index(True) % 12 + 1
     has_passed = (number, int(match["day"])) < (today.month, today.day)
     return date(
         int(match[3][-4:]) if match[3] else today.year + has_passed, number, int(match["day"])

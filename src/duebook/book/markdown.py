@@ -5,6 +5,7 @@ from markdown_it.token import Token
 from msgspec import Struct
 
 LINKS = ("http://", "https://", "mailto:")
+BOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
 DEPTH_LIMIT = 30
 """Emphasis nests without end. Deeper than this, text is given plain."""
 
@@ -20,6 +21,11 @@ class Element(Struct, omit_defaults=True):
 
 def elements(markdown: str) -> list[Element | str]:
     blocks = _parser.parse(markdown)
+    for item, line in zip(blocks, blocks[2:], strict=False):
+        if item.type == "list_item_open" and line.children:
+            words = line.children[0]
+            if words.type == "text" and (box := BOXES.get(words.content[:4].lower())):
+                words.content = box + words.content[4:]
     levels: list[list[Element | str]] = [[]]
     for token in (part for block in blocks for part in block.children or [block]):
         if token.nesting < 0:

@@ -12,9 +12,10 @@ from duebook.book.dates import stored
 from duebook.book.labels import BUILTIN
 from duebook.book.lists import ShownList, show_lists
 from duebook.book.next_task import URGENT
+from duebook.book.positions import END
 from duebook.book.records import Task
 from duebook.book.shown import ShownTask, show_tasks
-from duebook.book.waiting import OPEN
+from duebook.book.waiting import OPEN, UNBLOCKED, current_step
 from duebook.book.work import Work
 
 Row = tuple[int, str, bool, str]
@@ -26,7 +27,7 @@ class Section(Struct):
     tasks: list[ShownTask]
     done: int = 0
     total: int = 0
-    """For a step: all its tasks, shown or not."""
+    """For a step or a column: all its tasks, shown or not."""
     followed_by: str | None = None
     """For a step: the task that comes after its last."""
 
@@ -35,10 +36,6 @@ class Sections(Result):
     sections: list[Section]
     more: bool
     """Some tasks were left out for the limit."""
-
-
-def _sorted_into(names: list[str], placed: list[tuple[str, ShownTask]]) -> list[Section]:
-    return [Section(name, [task for place, task in placed if place == name]) for name in names]
 
 
 def _in_order(work: Work, list_id: int) -> Iterator[Row]:
@@ -90,25 +87,23 @@ class ShowColumns(Command[Sections]):
     limit: int = 100
 
     def apply(self, work: Work) -> Sections:
-        list_id = work.view.require_list(self.list_name).id
-        found = [
-            work.find(Task, f"list_id = ? AND {where} LIMIT ?", list_id, self.limit + 1)
-            for where in (
-                f"{OPEN} AND holder IS NULL ORDER BY position",
-                f"{OPEN} AND holder IS NOT NULL ORDER BY position",
-                "done AND NOT archived ORDER BY done_at DESC, position",
-            )
-        ]
-        tasks = show_tasks(work, [it for part in found for it in part[: self.limit]], full=False)
-        placed = [(self._column(task), task) for task in tasks]
-        columns = _sorted_into(["waiting", "ready", "claimed", "done"], placed)
-        return Sections(columns, any(len(part) > self.limit for part in found))
-
-    @staticmethod
-    def _column(task: ShownTask) -> str:
-        if task.done:
-            return "done"
-        return "claimed" if task.claimed_by else "waiting" if task.is_blocked else "ready"
+        task_list = work.view.require_list(self.list_name)
+        step = current_step(work, task_list)
+        end = step.end if step else END
+        free, can_start = f"{OPEN} AND holder IS NULL", f"position < ? AND {UNBLOCKED}"
+        conditions = {
+            "waiting": (f"{free} AND NOT ({can_start})", "position", end),
+            "ready": (f"{free} AND {can_start}", "position", end),
+            "claimed": (f"{OPEN} AND holder IS NOT NULL", "position"),
+            "done": ("done AND NOT archived", "done_at DESC, position"),
+        }
+        columns: list[Section] = []
+        for name, (condition, order, *given) in conditions.items():
+            where, values = f"list_id = ? AND {condition}", [task_list.id, *given]
+            tasks = work.find(Task, f"{where} ORDER BY {order} LIMIT ?", *values, self.limit)
+            total = work.db.value(f"SELECT count(*) FROM tasks WHERE {where}", *values)
+            columns.append(Section(name, show_tasks(work, tasks, full=False), total=total))
+        return Sections(columns, any(column.total > self.limit for column in columns))
 
 
 def _today_ids(work: Work) -> dict[int, str]:
@@ -144,9 +139,9 @@ class ShowToday(Command[Sections]):
         ids = list(parts)[: self.limit]
         tasks = {task.id: task for task in work.among(Task, ids)}
         shown = show_tasks(work, [tasks[task_id] for task_id in ids], full=False)
-        placed = [(parts[task_id], task) for task_id, task in zip(ids, shown, strict=True)]
-        names = list(dict.fromkeys(name for name, _ in placed))
-        return Sections(_sorted_into(names, placed), len(parts) > self.limit)
+        runs = groupby(zip(parts.values(), shown, strict=False), itemgetter(0))
+        sections = [Section(name, [task for _, task in run]) for name, run in runs]
+        return Sections(sections, len(parts) > self.limit)
 
 
 class Overview(Result):

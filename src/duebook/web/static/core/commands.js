@@ -27,6 +27,9 @@ export const commandsOf = (group) => commands.filter((command) => command.group 
 export const isTyping = (element = document.activeElement) =>
   element.matches("input:not([type=checkbox]), textarea, select");
 
+/** Safari ends a composition before the Enter that confirms it, and then tells only by the code. */
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
 const ANYWHERE = ["Ctrl+K", "Ctrl+4"];
 
 function spell(event, key) {
@@ -38,14 +41,17 @@ function spell(event, key) {
     event.altKey && "Alt",
     shift && "Shift",
   ];
+  // So is AltGr in a French "#", which Windows reports as Ctrl+Alt, and Option on a Mac.
+  if (event.altKey && !event.metaKey && /^[^A-Z\d]$/.test(name)) return name;
   return [...held.filter(Boolean), name].join("+");
 }
 
 export function runKey(event) {
-  if (!event.key || event.defaultPrevented || event.isComposing || state.dialogs.length) return;
+  if (!event.key || event.defaultPrevented || isComposing(event) || state.dialogs.length) return;
   if (["Enter", " "].includes(event.key) && event.target.matches("a, button, summary")) return;
   // Some layouts need Shift for digits, so those also go by their place on the keyboard.
-  for (const key of [event.key, event.code.replace("Digit", "")]) {
+  const isPlain = !event.shiftKey && !event.getModifierState("AltGraph");
+  for (const key of [event.key, ...(isPlain ? [event.code.replace("Digit", "")] : [])]) {
     const keys = spell(event, key);
     if (isTyping(event.target) && !ANYWHERE.includes(keys)) continue;
     const command = commands.find((each) => each.keys.includes(keys) && each.when());

@@ -1,6 +1,7 @@
 // Text that is edited in place. What was typed stays in a draft until the book has it, so it
 // outlives a live update, a change of view, a refusal and a reload.
 
+import { isComposing } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { set } from "../core/state.js";
 import { complain } from "../core/writes.js";
@@ -27,7 +28,7 @@ export function TextBox({ label, prose, focused, onEnter, onEscape, ...rest }) {
 
   function onKeyDown(event) {
     const sends = prose ? event.ctrlKey || event.metaKey : !event.shiftKey;
-    if (event.isComposing) return;
+    if (isComposing(event)) return;
     if (event.key === "Enter" && sends) onEnter();
     else if (event.key === "Escape") (onEscape ?? (() => box.current.blur()))();
     else return;

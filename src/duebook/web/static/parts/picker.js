@@ -1,5 +1,6 @@
 // Choosing by typing: the palette, and every menu.
 
+import { isComposing } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { explain } from "../core/writes.js";
 import { useEffect, useMemo, useState } from "../vendor/hooks.js";
@@ -46,7 +47,7 @@ function Picker({ title, placeholder = t("Type to filter"), initial = "", option
 
   async function onKeyDown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing || !(step || event.key === "Enter")) return;
+    if (isComposing(event) || !(step || event.key === "Enter")) return;
     event.preventDefault();
     const options = (await finding).found; // those on screen may be of an earlier keystroke
     if (step) setPlace((now) => (now + step + options.length) % options.length || 0);

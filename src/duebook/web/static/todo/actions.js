@@ -36,6 +36,7 @@ function guessing(tasks, change) {
       return {
         ...section,
         tasks: now,
+        total: section.total + now.length - section.tasks.length,
         done: section.done + countDone(now) - countDone(section.tasks),
       };
     };

@@ -14,6 +14,7 @@ export const priorities = () => ({ high: t("High"), medium: t("Medium"), low: t(
 async function choose(tasks, name, picker, editOptions) {
   const value = await pick(picker);
   if (value !== undefined) edit(tasks, { [name]: value }, editOptions);
+  return value;
 }
 
 export function chooseDue(tasks) {
@@ -40,7 +41,8 @@ export function chooseDue(tasks) {
 
 export async function chooseReminder(tasks) {
   const undated = tasks.filter((task) => !task.due);
-  if (undated.length) await chooseDue(undated); // a reminder counts back from the due date
+  // A reminder counts back from the due date.
+  if (undated.length && !(await chooseDue(undated))) return;
   const options = REMINDER_CHOICES.map((value) => ({ label: reminderInWords(value), value }));
   choose(tasks, "alarm_minutes_before", { title: t("Reminder"), options });
 }
@@ -69,9 +71,8 @@ const namesOr = (names, icon) => (text) => {
 };
 
 export async function chooseStep(tasks) {
-  const { sections } = await call("steps", { list: tasks[0].list_key, limit: 1000 }).catch(
-    () => shown,
-  );
+  const args = { list: tasks[0].list_key, include_done: true, limit: 1000 };
+  const { sections } = await call("steps", args).catch(() => shown);
   const named = namesOr(
     sections.map((step) => step.name),
     "layers",

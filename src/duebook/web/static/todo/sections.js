@@ -117,7 +117,7 @@ export function Columns({ sections }) {
     ${sections.map(
       (section) => html`<section key=${section.name} aria-label=${names[section.name]}
         data-column=${section.name === "waiting" ? null : section.name}>
-        <h2>${names[section.name]} <span class="count">${section.tasks.length}</span></h2>
+        <h2>${names[section.name]} <span class="count">${section.total}</span></h2>
         <div role="list">${rows(section)}</div>
       </section>`,
     )}

@@ -4,7 +4,7 @@ from operator import attrgetter
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, open_page, sign_in
+from tests.support.browser import LOOKS, chromium, open_page, serious_faults, sign_in
 from tests.support.server import Server
 
 
@@ -61,6 +61,37 @@ class Board:
         box = target.bounding_box()
         place = {"x": box["width"] / 2, "y": box["height"] * height}
         source.drag_to(target, target_position=place, steps=3)
+
+    def command(self, name):
+        self.press("Control+k")
+        self.choose(name)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def drop(self, name, data):
+        """Drop a file from outside the browser."""
+        (path := self.machine.folder / name).write_bytes(data)
+        self.drop_path(path)
+
+    def drop_path(self, path):
+        browser = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for kind in ("dragEnter", "dragOver", "drop"):
+            browser.send(
+                "Input.dispatchDragEvent", {"type": kind, "x": 600, "y": 200, "data": data}
+            )
+
+    def audit(self):
+        """What is on screen is accessible in both themes and on a phone, and text stayed text."""
+        desk = self.page.viewport_size
+        for theme, size in (("dark", desk), ("light", LOOKS["phone"]["viewport"]), ("light", desk)):
+            self.page.emulate_media(color_scheme=theme)
+            self.page.set_viewport_size(size)
+            assert serious_faults(self.page) == []
+            for part in self.page.locator("body, dialog").all():
+                assert part.evaluate("(it) => it.scrollWidth <= it.clientWidth")
+        expect(self.page.locator("img, b")).to_have_count(0)
 
     def eventually(self, read, wanted):
         """Wait for what the page has sent to reach the book."""

@@ -6,14 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import showcase
-from tests.support.browser import LOOKS, open_page, sign_in
+from tests.support.browser import LOOKS, open_page, serious_faults, sign_in
 from tests.support.machine import ROOT
 from tests.support.server import Server
 
 STATIC = ROOT / "src" / "duebook" / "web" / "static"
-AUDIT = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter((fault) => ["serious", "critical"].includes(fault.impact))
-    .flatMap((fault) => fault.nodes.map((node) => `${node.html}: ${node.failureSummary}`))"""
 
 
 @pytest.mark.parametrize("look", LOOKS)
@@ -21,13 +18,12 @@ def test_no_view_has_a_serious_fault_or_a_console_error(browser, laptop, look):
     plan = showcase.fill(laptop)
     server = Server(laptop)
     page = open_page(browser, laptop, **LOOKS[look])
-    page.add_init_script(path=ROOT / "node_modules" / "axe-core" / "axe.min.js")
     page.goto(server.url)
     page.get_by_label("Token").wait_for()
-    faults = {"signed out": page.evaluate(AUDIT)}
+    faults = {"signed out": serious_faults(page)}
     sign_in(page, server)
     for view in showcase.tour(page, plan):
-        faults[view] = page.evaluate(AUDIT)
+        faults[view] = serious_faults(page)
         assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"], view
     assert {view: found for view, found in faults.items() if found} == {}
     assert page.errors == []

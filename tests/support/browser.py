@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support.machine import ROOT
 from tests.support.postgres import apt_install
 
 LOOKS = {
@@ -14,6 +15,9 @@ LOOKS = {
     "dark": {"color_scheme": "dark"},
     "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True},
 }
+AUDIT = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter((fault) => ["serious", "critical"].includes(fault.impact))
+    .flatMap((fault) => fault.nodes.map((node) => `${node.html}: ${node.failureSummary}`))"""
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -49,6 +53,13 @@ def open_page(browser, machine, **options):
     page.on("pageerror", lambda error: page.errors.append(error.stack))
     page.on("console", lambda it: it.type == "error" and page.errors.append(it.text))
     return page
+
+
+def serious_faults(page):
+    """What axe-core finds."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate((ROOT / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8"))
+    return page.evaluate(AUDIT)
 
 
 def sign_in(page, server, view=""):

@@ -3,6 +3,7 @@
 from typing import Any
 
 from duebook.book.agenda import ReadAgenda
+from duebook.book.apps import AllowApp, DenyApp, ListApps, RevokeApp
 from duebook.book.capture import ReadCapture, ReadDate
 from duebook.book.checklists import ListChecklists
 from duebook.book.command import Command
@@ -38,4 +39,8 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "agenda": ReadAgenda,
     "add-events": AddEvents,
     "change-events": ChangeEvents,
+    "apps": ListApps,
+    "apps/allow": AllowApp,
+    "apps/deny": DenyApp,
+    "apps/revoke": RevokeApp,
 }

@@ -28,6 +28,7 @@ from duebook.sdk.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.gate import Gate
 from duebook.web.guard import json_response, refused
+from duebook.web.intake import Intake
 from duebook.web.ringing import keep_watch
 
 STATIC = Path(__file__).with_name("static")
@@ -115,6 +116,7 @@ def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
             Route("/api/live", stream),
             Route("/api/sign-in", sign_in, methods=["POST"]),
             Route("/api/sign-out", sign_out, methods=["POST"]),
+            *Intake(gate).routes(),
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
             Route("/", page),

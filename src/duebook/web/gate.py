@@ -15,6 +15,7 @@ from duebook.settings import Settings
 class Gate:
     def __init__(self, book: Book, settings: Settings) -> None:
         self.book = book
+        self.settings = settings
         self.is_proxied = bool(settings.url)
         self._owners_secret = settings.token.encode()
         self._lease = settings.lease(DEFAULT_LEASE)

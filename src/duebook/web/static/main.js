@@ -5,6 +5,7 @@ import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
 import { readAddress, redirect } from "./core/route.js";
 import { onChange, preferences, state } from "./core/state.js";
+import { DropZone } from "./intake/importing.js";
 import { html, Problem } from "./parts/basics.js";
 import { Dialogs } from "./parts/dialog.js";
 import { Notices } from "./parts/notices.js";
@@ -45,6 +46,7 @@ function Board() {
     <main><${View} key=${state.route[1]} /><${SelectionBar} /></main>
     ${state.opened && html`<${Panel} key=${state.opened} id=${state.opened} />`}
     <${Notices} />
+    <${DropZone} />
     <${Dialogs} />`;
 }
 

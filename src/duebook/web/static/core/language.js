@@ -20,7 +20,8 @@ export const region = () =>
 
 export function t(text, values = {}) {
   const forms = (TRANSLATIONS[language()][text] ?? text).split("|");
-  return forms.at(values.n === 1 ? 0 : -1).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  const value = (_, name) => values[name]?.toLocaleString(language());
+  return forms.at(values.n === 1 ? 0 : -1).replace(/\{(\w+)\}/g, value);
 }
 
 export const nameOf = (author) => (author === state.locale.who ? t("You") : author);

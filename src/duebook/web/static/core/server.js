@@ -5,6 +5,7 @@ const SILENCE_LIMIT = 40_000; // the server sends a heartbeat every 15 seconds
 const RETRY_AFTER = 1000;
 
 export const AWAY = "SERVER_AWAY";
+export const UNREADABLE = "FILE_UNREADABLE";
 export const SIGNED_OUT = "UNAUTHORIZED";
 
 export class Refusal extends Error {
@@ -17,6 +18,15 @@ export class Refusal extends Error {
 async function request(path, options) {
   const token = localStorage.getItem(TOKEN);
   const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
+  // Left to `fetch`, this would look like a server that is away.
+  if (options.body instanceof File) {
+    await options.body
+      .slice(0, 1)
+      .text()
+      .catch((error) => {
+        throw new Refusal(UNREADABLE, error.message);
+      });
+  }
   const reply = await fetch(`api/${path}`, { headers, ...options });
   if (reply.ok) return reply;
   const { code, message } = await reply.json();
@@ -25,13 +35,28 @@ async function request(path, options) {
 
 const asRefusal = (error) => (error instanceof Refusal ? error : new Refusal(AWAY, error.message));
 
-/** Run a command of the book. It gives the result, or throws a `Refusal`. */
-export async function call(name, args = {}) {
+async function post(path, body, signal) {
   try {
-    return await (await request(name, { method: "POST", body: JSON.stringify(args) })).json();
+    return await (await request(path, { method: "POST", body, signal })).json();
   } catch (error) {
     throw asRefusal(error);
   }
+}
+
+/** Run a command of the book. It gives the result, or throws a `Refusal`. */
+export const call = (name, args = {}) => post(name, JSON.stringify(args));
+
+const withQuery = (name, args) =>
+  `${name}?${new URLSearchParams(Object.entries(args).filter(([, value]) => value))}`;
+
+/** As `call`, for the routes whose body is a file. */
+export const upload = (name, args, file, signal) => post(withQuery(name, args), file, signal);
+
+/** As `upload`, where the answer is events for `on`. */
+export async function follow(name, args, body, on, signal) {
+  await readStream(withQuery(name, args), on, { method: "POST", body, signal }).catch((error) => {
+    throw asRefusal(error);
+  });
 }
 
 export const hasToken = () => localStorage.getItem(TOKEN) !== null;
@@ -55,26 +80,27 @@ export async function listen(on) {
     document.addEventListener("visibilitychange", () => stop.abort(), { signal: stop.signal });
     const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
     if (!document.hidden) {
-      await readStream(on, stop.signal).catch(
-        (it) => stop.signal.aborted || on.lost(asRefusal(it)),
-      );
+      const lost = (error) => stop.signal.aborted || on.lost(asRefusal(error));
+      const ended = () => lost(new Error("The stream ended."));
+      await readStream("live", on, { signal: stop.signal }).then(ended, lost);
       setTimeout(() => stop.abort(), RETRY_AFTER);
     }
     await stopped;
   }
 }
 
-async function readStream(on, signal) {
+async function readStream(path, on, options) {
   // After sleep a dead connection can look open for ever.
   const silence = new AbortController();
   let timer;
   let unread = "";
-  const reply = await request("live", { signal: AbortSignal.any([signal, silence.signal]) });
+  const signal = AbortSignal.any([options.signal, silence.signal]);
+  const reply = await request(path, { ...options, signal });
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
   for (;;) {
     timer = setTimeout(() => silence.abort(), SILENCE_LIMIT);
     const { value, done } = await reader.read().finally(() => clearTimeout(timer));
-    if (done) throw new Error("The stream ended.");
+    if (done) return;
     const messages = (unread + value).split(/\r?\n\r?\n/);
     unread = messages.pop();
     for (const message of messages) {

@@ -16,6 +16,7 @@ export const state = {
   dialogs: [],
   toast: null,
   reminders: [],
+  apps: [],
   /** Task ids: under the cursor, selected, edited in place, and shown in the panel. */
   cursor: null,
   selected: [],
@@ -50,6 +51,12 @@ export function prefer(changes) {
 }
 
 export const listOf = (key) => state.lists.find((list) => list.key === key);
+
+export const projectNames = () =>
+  [...new Set(state.lists.map((list) => list.project))].filter(Boolean);
+
+/** Only for leaving out what the book would refuse. */
+export const isOwner = () => state.locale.who === "owner";
 
 export const toggled = (items, item) =>
   items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

@@ -2,10 +2,10 @@
 
 import { t } from "./language.js";
 import { whileWriting } from "./queries.js";
-import { AWAY, call, Refusal } from "./server.js";
+import { AWAY, call, Refusal, UNREADABLE, upload } from "./server.js";
 import { set } from "./state.js";
 
-const BATCH_LIMIT = 200;
+export const BATCH_LIMIT = 200;
 
 /** Each entry is the revisions of one action. */
 const done = [];
@@ -17,7 +17,12 @@ export function toast(text, options = {}) {
 }
 
 export const explain = (refusal) =>
-  refusal.code === AWAY ? t("Not saved: the server is away.") : refusal.message;
+  ({
+    [AWAY]: t("Not saved: the server is away."),
+    [UNREADABLE]: t(
+      "The file cannot be read. It may be a folder, or have changed since you chose it.",
+    ),
+  })[refusal.code] ?? refusal.message;
 
 export const complain = (refusal) => toast(explain(refusal), { problem: true });
 
@@ -34,8 +39,8 @@ async function send(calls, history) {
   const results = [];
   let refusal;
   try {
-    for (const [name, args] of calls) {
-      results.push(await call(name, args));
+    for (const [name, args, file] of calls) {
+      results.push(await (file ? upload(name, args, file) : call(name, args)));
       const refused = results.at(-1).outcomes?.find((it) => !it.ok && it.code !== "NO_CHANGE");
       if (refused) {
         const message = refused.message.replace("{}", () => `“${refused.subject}”`);
@@ -56,7 +61,7 @@ function enqueue(job, guess) {
 }
 
 /**
- * Send `[name, args]` calls as one action, and give `{results, refusal}`.
+ * Send `[name, args]` calls, or `[name, args, file]`, as one action, and give `{results, refusal}`.
  *
  * `guess` is as for `whileWriting`. `said` is the toast that offers Undo. A `final` action cannot
  * be undone, and a `quiet` one leaves its refusal to the caller.

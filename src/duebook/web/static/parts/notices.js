@@ -6,6 +6,7 @@ import { call } from "../core/server.js";
 import { set, state } from "../core/state.js";
 import { complain } from "../core/writes.js";
 import { useEffect } from "../vendor/hooks.js";
+import { AppPrompt } from "./apps.js";
 import { classes, html, Icon } from "./basics.js";
 import { pick } from "./picker.js";
 
@@ -59,6 +60,7 @@ function Toast({ toast }) {
 
 export const Notices = () =>
   html`<div class="reminders">
+      <${AppPrompt} />
       ${state.locale && state.reminders.map((each) => html`<${Reminder} key=${each.key} reminder=${each} />`)}
     </div>
     <div class="toasts" role="status">

@@ -56,6 +56,7 @@ export function Sidebar({ todayCount }) {
       </div>
       <footer>
         <${View} name="archive" icon="archive" label=${t("Archive")} />
+        <${IconButton} icon="plus" label=${t("Add")} onClick=${() => openMenu("add")} />
         <${IconButton} icon="keyboard" label=${t("Keyboard shortcuts")} onClick=${showHelp} />
         <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${() => openMenu("settings")} />
       </footer>

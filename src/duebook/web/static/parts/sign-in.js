@@ -26,6 +26,7 @@ export function connect() {
       refresh();
     },
     reminders: (reminders) => set({ reminders }),
+    apps: (apps) => set({ apps }),
     lost: ({ code }) =>
       code === server.SIGNED_OUT || !server.hasToken() ? leave() : set({ away: true }),
   });

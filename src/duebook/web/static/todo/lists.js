@@ -4,11 +4,11 @@ import { define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
-import { listOf, set, state } from "../core/state.js";
+import { listOf, state } from "../core/state.js";
 import { complain, inBatches, write } from "../core/writes.js";
 import { pick } from "../parts/picker.js";
 
-const currentList = () => state.route[0] === "list" && listOf(state.route[1]);
+export const currentList = () => state.route[0] === "list" && listOf(state.route[1]);
 
 export const listOptions = () =>
   state.lists.map((list) => ({
@@ -60,11 +60,7 @@ async function remove() {
   const archiving = tasks.map((task) => ({ op: "remove", task: task.id }));
   const removal = ["change-lists", { ops: [{ op: "list.remove", list }] }];
   const said = tasks.length ? t("List removed. Its tasks are in the archive.") : t("List removed");
-  const { refusal } = await write([...inBatches("update", archiving), removal], { said });
-  if (!refusal) {
-    set({ lastList: null });
-    go("today");
-  }
+  await write([...inBatches("update", archiving), removal], { said });
 }
 
 define("list", [

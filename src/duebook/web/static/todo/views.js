@@ -3,7 +3,7 @@
 import { TodaysEvents } from "../agenda/agenda.js";
 import { format, today } from "../core/dates.js";
 import { t } from "../core/language.js";
-import { go } from "../core/route.js";
+import { go, redirect } from "../core/route.js";
 import { listOf, prefer, preferences, state, toggled } from "../core/state.js";
 import {
   Dot,
@@ -18,7 +18,7 @@ import {
 } from "../parts/basics.js";
 import { TextBox } from "../parts/field.js";
 import { openMenu } from "../parts/palette.js";
-import { useState } from "../vendor/hooks.js";
+import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { Capture, focusCapture } from "./capture.js";
 import { chooseDue } from "./choices.js";
 
@@ -28,6 +28,13 @@ import { moveCursor } from "./selection.js";
 export function List() {
   const [, key, layout = "rows"] = state.route;
   const list = listOf(key);
+  // It was here a moment ago, as when its creation is undone.
+  const isGone = !list && state.lastList === key;
+  useLayoutEffect(() => {
+    if (!isGone) return;
+    state.lastList = null;
+    redirect("today");
+  }, [isGone]);
   if (!list)
     return html`<${Header} title=${t("List")} /><${Empty} icon="list" title=${t("No such list")} />`;
   state.lastList = key;

@@ -1,0 +1,167 @@
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.board.test_safety import MARKUP
+from tests.drafting.test_model import PASTED, RENEW, completion, model, plan
+from tests.support import conversations as made
+
+__all__ = ["model"]
+
+PLAN = f"""Assistant: Here is the plan.
+## Prepare
+- [ ] Write the menu
+- [ ] Order the chairs
+- [ ] Paint the sign {MARKUP}
+## Open
+- [ ] Invite the neighbours
+- [ ] Bake the bread"""
+
+
+@pytest.fixture
+def board_with_model(model, request):
+    """The server must start after the model is set."""
+    return request.getfixturevalue("board")
+
+
+def paste(board, text):
+    board.press("Shift+C")
+    board.dialog.get_by_role("textbox").fill(text)
+    board.press("Control+Enter")
+
+
+def titles(board):
+    return board.dialog.get_by_role("textbox", name="Title")
+
+
+def record(machine, folder):
+    path = machine.home / ".claude" / "projects" / "shop" / "one.jsonl"
+    path.parent.mkdir(parents=True)
+    path.write_bytes(made.claude_code(f"Launch {MARKUP}", folder))
+    return path
+
+
+def test_a_pasted_plan_is_reviewed_and_only_then_created(board):
+    board.open()
+    paste(board, PLAN)
+    expect(titles(board)).to_have_count(5)
+    expect(board.dialog).to_contain_text("Drafted by rules")
+    expect(board.dialog.locator("blockquote").nth(2)).to_contain_text(MARKUP)
+    titles(board).first.fill("Print the menu")
+    board.press("Enter", "Alt+ArrowDown", "Alt+ArrowDown", "Alt+ArrowDown")
+    expect(titles(board).nth(2)).to_be_focused()
+    board.audit()
+    board.button("Remove").nth(1).click()
+    board.dialog.get_by_role("checkbox", name="Bake the bread").uncheck()
+    board.dialog.get_by_label("Step").last.fill("Opening day")
+    board.dialog.get_by_title("Choose a list").click()
+    board.dialog.get_by_role("combobox").fill("Café")
+    board.dialog.get_by_role("option", name="New list: Café").click()
+    assert board.book.tasks() == []
+    board.button("Create 3 tasks").dblclick()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Café")
+    board.shows(
+        "Prepare", "Order the chairs", "Opening day", "Print the menu", "Invite the neighbours"
+    )
+    assert board.page.errors == []
+    board.button("Undo").click()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Today")
+    assert board.book.tasks() == []
+    board.press("Shift+C")
+    expect(board.dialog.get_by_role("textbox")).to_have_value("")
+
+
+def test_a_recent_conversation_goes_to_its_project(board):
+    shop = board.machine.repository("shop")
+    board.machine.open(cwd=shop, real_time=True).add(["Earlier"])
+    record(board.machine, shop)
+    board.open("agents")
+    board.command("Tasks from this")
+    recent = board.dialog.get_by_role("button", name=f"Launch {MARKUP}")
+    expect(recent).to_contain_text("Claude Code")
+    board.audit()
+    recent.click()
+    board.button("Create 2 tasks").click()
+    board.shows("Earlier", *made.TASKS)
+    assert board.page.errors == []
+
+
+def test_a_dropped_export_asks_which_conversation(board):
+    board.open()
+    board.press("Shift+C")
+    expect(board.dialog).to_contain_text("None from Claude Code")
+    empty = {"name": MARKUP, "chat_messages": []}
+    board.drop("conversations.json", json.dumps([empty, made.claude("Launch")]).encode())
+    expect(board.dialog.get_by_role("option")).to_have_text([MARKUP, "Launch"])
+    board.dialog.get_by_role("option", name="Launch").click()
+    expect(titles(board).last).to_have_value(made.TASKS[-1])
+    assert board.page.errors == []
+
+
+def test_the_text_outlives_an_empty_draft_a_lost_server_and_a_reload(board):
+    board.open()
+    paste(board, "User: Thanks, that was all.")
+    expect(board.dialog).to_contain_text("Nothing to do was found in this conversation.")
+    board.audit()
+    board.server.stop()
+    board.button("Draft tasks").click()
+    expect(board.dialog.get_by_role("status")).to_contain_text("the server is away")
+    board.server.start()
+    board.page.reload()
+    expect(board.sidebar).to_be_visible()
+    board.press("Shift+C")
+    expect(board.dialog.get_by_role("textbox")).to_have_value("User: Thanks, that was all.")
+
+
+def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_model, model):
+    board, text = board_with_model, f"{PASTED}\n{'and so on ' * 900}"
+    answer = (200, completion(plan(RENEW, ("Buy a yacht", "we need a yacht"))), {})
+    model.replies = [answer, None]
+    board.open()
+    paste(board, text)
+    expect(board.dialog).to_contain_text("Asking the model: part 2 of")
+    board.audit()
+    board.eventually(lambda: len(model.requests), 2)
+    board.button("Stop").click()
+    model.replies = [(401, "{}", {})]
+    board.button("Draft tasks").click()
+    expect(board.dialog.get_by_role("status")).to_contain_text("401")
+    expect(board.dialog.get_by_role("textbox")).to_have_value(text)
+    board.audit()
+    board.button("Draft without the model").click()
+    expect(board.dialog).to_contain_text("Drafted by rules")
+    board.button("Back").click()
+    model.replies = [answer]
+    board.button("Draft tasks").click()
+    expect(board.dialog).to_contain_text("Drafted by tiny at 127.0.0.1")
+    expect(board.dialog.locator(".drafted").last).to_contain_text("Not in the conversation")
+    board.audit()
+    board.button("Create 1 task").click()
+    board.shows("Renew the domain")
+    assert board.page.errors == []
+
+
+def test_this_machine_and_the_model_are_the_owners_alone(board_with_model, model):
+    machine, server = board_with_model.machine, board_with_model.server
+    shop = machine.repository("shop")
+    machine.open(cwd=shop, real_time=True).add(["Earlier"])
+    path = record(machine, shop)
+    (elsewhere := machine.folder / "one.jsonl").write_bytes(path.read_bytes())
+    teammate = machine.json("tokens", "add", "teammate", "--project", "shop")["token"]
+    reader = machine.json("tokens", "add", "reader", "--scope", "todo:read")["token"]
+
+    def post(name, token, **query):
+        query = {"project": "shop", "name": "plan.md", **query}
+        url = f"{server.url}/api/{name}"
+        return server.http.post(url, params=query, content=PLAN, headers=server.bearer(token))
+
+    assert post("draft", None, path=str(elsewhere)).status_code == 404
+    assert post("draft", teammate, path=str(path)).status_code == 403
+    assert post("conversations", teammate).status_code == 403
+    assert post("import", teammate).status_code == 403
+    assert post("draft", reader).status_code == 403
+    for name in ("draft", "conversations", "import"):
+        assert post(name, "wrong").status_code == 401
+    assert "Write the menu" in post("draft", teammate).text
+    assert model.requests == []

@@ -1,0 +1,83 @@
+from playwright.sync_api import expect
+
+from duebook.formats.reading import FILE_LIMIT
+from tests.board.test_safety import MARKUP
+from tests.support import conversations as made
+
+PLAN = f"## Prepare\n- [x] Find a room\n- [ ] {MARKUP}\n- [ ]  \n## Open\n- [ ] Bake\n".encode()
+
+
+def test_a_dropped_file_is_previewed_imported_and_undone(board_on_each_database):
+    board = board_on_each_database
+    board.book.add(["Earlier"])
+    board.open()
+    board.drop("plan.md", PLAN)
+    expect(board.dialog).to_contain_text("3 tasks · 1 done")
+    expect(board.dialog.locator(".checklist")).to_contain_text(MARKUP)
+    board.dialog.get_by_title("Choose a list").click()
+    board.dialog.get_by_role("combobox").fill("Café")
+    board.dialog.get_by_role("option", name="New list: Café").click()
+    expect(board.dialog.get_by_role("heading", level=3)).to_have_text(
+        ["Café / Prepare", "Café / Open"]
+    )
+    board.audit()
+    assert board.stored("text")() == ["Earlier"]
+    board.button("Import").click()
+    expect(board.button("OK")).to_be_focused()
+    board.shows("Prepare", MARKUP, "Open", "Bake")
+    board.audit()
+    assert board.page.errors == []
+    board.button("Undo").click()
+    board.eventually(board.stored("text", include_done=True), ["Earlier"])
+
+
+def test_the_summary_names_what_stays_out_and_nothing_comes_in_twice(board):
+    path = board.machine.folder / "issues.jsonl"
+    lost = [{"depends_on_id": "bd-9", "type": "blocks"}]
+    path.write_bytes(
+        made.lines({"id": "bd-1", "title": "Bake", "status": "open", "dependencies": lost})
+    )
+    board.open()
+    with board.page.expect_file_chooser() as chooser:
+        board.command("Import a file")
+    chooser.value.set_files(path)
+    board.button("Import").click()
+    expect(board.button("OK")).to_be_focused()
+    expect(board.dialog).to_contain_text("Dependency left out")
+    board.audit()
+    board.press("Enter")
+    expect(board.dialog).to_have_count(0)
+    board.drop_path(path)
+    expect(board.dialog).to_contain_text("Already in the book, and left unchanged: 1.")
+    expect(board.button("Import")).to_be_disabled()
+
+
+def test_a_file_that_is_not_recognised_has_two_ways_out(board):
+    board.open()
+    board.drop("chores.list", b"Sweep the floor\n")
+    expect(board.dialog).to_contain_text("not recognised")
+    board.button("Choose its format").click()
+    board.dialog.get_by_role("option", name="todo.txt").click()
+    expect(board.dialog).to_contain_text("Sweep the floor")
+    board.button("Cancel").click()
+    board.drop("session.jsonl", made.claude_code())
+    board.button("Read it as a conversation").click()
+    board.button("Create 2 tasks").click()
+    board.shows(*made.TASKS)
+
+
+def test_a_file_may_be_larger_than_other_requests_up_to_its_own_limit(board):
+    board.open()
+    large = (b"words " * 1000 + b"\n\n") * 800 + b"## Open\n- [ ] Bake\n"
+    assert board.server.post("add", tasks=[large.decode()]).status_code == 413
+    board.drop("large.md", large)
+    expect(board.button("Import")).to_be_enabled()
+    board.button("Cancel").click()
+    board.drop_path(board.machine.home)
+    expect(board.dialog).to_contain_text("It may be a folder")
+    board.button("Cancel").click()
+    with (path := board.machine.folder / "huge.md").open("wb") as file:
+        file.truncate(FILE_LIMIT + 1)
+    board.drop_path(path)
+    expect(board.dialog).to_contain_text("over the limit of 200 MB")
+    assert "413" in board.page.errors.pop()

@@ -52,7 +52,6 @@ class FindLocalServers(Command[LocalServers]):
     def apply(self, work: Work) -> LocalServers:
         urls: dict[int, str] = {}
         for server in running(work):
-            pid = int((server.process or "").rpartition(":")[2])
-            if server.process == sessions.process_name(pid) and server.name == work.db.name:
+            if (pid := sessions.local_pid(server)) and server.name == work.db.name:
                 urls[pid] = server.client
         return LocalServers(urls)

@@ -16,7 +16,7 @@ MODULES = {
 ICONS = """
 archive archive-arrow-up arrow-right-left bell bot calendar check chevron-down chevron-left
 chevron-right chevron-up columns-3 ellipsis file-up flag hash hourglass keyboard languages layers
-list menu message-square-text palette panel-right pin plug plus repeat search settings-2 star
+list menu message-square-text palette panel-right pencil pin plug plus repeat search settings-2 star
 text-align-start trash undo-2 user x
 """
 

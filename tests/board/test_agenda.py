@@ -105,3 +105,19 @@ def test_a_reminder_rings_on_the_board_until_it_is_snoozed_or_dismissed(board):
     expect(cards.locator("strong")).to_have_text(["Pay"])
     cards.get_by_role("button", name="Dismiss").click()
     expect(cards).to_have_count(0)
+
+
+def test_a_rule_is_put_in_words_and_a_form_closed_by_a_slip_comes_back(board):
+    rule = "FREQ=WEEKLY;BYDAY=MO,WE"
+    board.book.add_events({"title": "Sync", "start": "2031-05-05T10:00", "recurrence": rule})
+    board.open(WEEK)
+    board.page.get_by_role("button", name="Sync").first.click()
+    repeats = board.dialog.get_by_label("Repeats")
+    expect(repeats.locator(":checked")).to_have_text("Mon, Wed")
+    repeats.select_option(label="Mon \N{EN DASH} Fri")
+    board.dialog.get_by_label("Description").fill("A long thought")
+    board.press("Escape")
+    board.toast.get_by_role("button", name="Reopen").click()
+    board.dialog.get_by_role("button", name="Save").click()
+    expect(board.page.get_by_role("button", name="Sync")).to_have_count(5)
+    assert {it.description for it in board.book.agenda("2031-05-05", days=7)} == {"A long thought"}

@@ -119,7 +119,9 @@ def test_search_archive_restore_and_delete_for_good(board):
     board.press("/")
     board.page.keyboard.type("cod")
     board.shows("Code")
-    board.press("Escape", "5")
+    board.press("ArrowDown")
+    expect(board.row("Code")).to_be_focused()
+    board.press("5")
     board.shows("Sketch", "Review")
     board.row("Sketch").get_by_role("button", name="Restore").click()
     board.shows("Review")
@@ -236,3 +238,19 @@ def test_checklists_advance_and_the_feed_undoes_an_agents_change(board):
     filing.get_by_role("button", name="Undo").click()
     board.eventually(board.stored("id"), [])
     expect(filing).to_contain_text("Undone")
+
+
+def test_a_step_is_renamed_with_its_done_and_archived_tasks(board):
+    board.open_plan([*PLAN, {"text": "Ship", "group": "Build"}])
+    board.agent.update([{"op": "complete", "task": "t3"}, {"op": "remove", "task": "t5"}])
+    board.page.get_by_role("button", name="Build", exact=True).click()
+    board.page.get_by_role("button", name="Rename the step").last.click()
+    board.choose("Make")
+    board.shows("Design", "Sketch", "Review", "Make")
+    groups = board.stored("group", ids=["t2", "t3", "t4", "t5"])
+    assert groups() == ["Design", "Make", "Make", "Make"]
+    board.press("j", "Shift+S")
+    board.choose("Think")
+    board.shows("Think", "Sketch", "Review", "Make")
+    board.press("Control+z", "Control+z")
+    board.eventually(groups, ["Design", "Build", "Build", "Build"])

@@ -62,3 +62,30 @@ def test_giving_up_on_the_date_gives_up_on_the_reminder(board):
     expect(board.row("First")).to_be_focused()
     board.press("p")
     board.eventually(board.stored("pinned"), [True])
+
+
+def test_leaving_a_field_by_tab_or_click_reaches_the_next(board):
+    board.open_plan(["First"])
+    board.press("j", "Enter")
+    title, note = (board.panel.get_by_role("textbox", name=it) for it in ("Title", "Add a note"))
+    title.fill("Renamed")
+    board.press("Tab", "Enter")
+    board.page.keyboard.type("In detail")
+    board.press("Tab")
+    expect(board.panel.get_by_title("Due date")).to_be_focused()
+    title.click()
+    note.click()
+    board.page.keyboard.type("a note")
+    expect(note).to_have_value("a note")
+    board.eventually(board.stored("text", "description"), [("Renamed", "In detail")])
+
+
+def test_a_toast_offers_to_undo_only_what_it_names(board):
+    board.open_plan(["First", "Second"])
+    board.press("j", "Delete")
+    expect(board.toast).to_contain_text("archived")
+    board.press("p")
+    board.row("Second").get_by_label("Pinned").wait_for()
+    board.agent.add("Third", list="Plan")
+    board.shows("Second", "Third")  # so the page has had its own answer
+    assert board.toast.count() == 0

@@ -1,8 +1,9 @@
 // The form for a new event, or for changing one.
 
-import { addDays, addMinutes, DAY, dayOf, hasTime, minutesBetween } from "../core/dates.js";
+import { addDays, addMinutes, DAY, dayOf, format, hasTime, minutesBetween } from "../core/dates.js";
 import { t } from "../core/language.js";
-import { explain, write } from "../core/writes.js";
+import { set } from "../core/state.js";
+import { explain, toast, write } from "../core/writes.js";
 import { html } from "../parts/basics.js";
 import { Dialog, openDialog } from "../parts/dialog.js";
 import { REMINDER_CHOICES, reminderInWords } from "../parts/notices.js";
@@ -29,6 +30,9 @@ const formOf = (event) => ({
   description: event.description ?? "",
 });
 
+const changedIn = (form, event) =>
+  Object.keys(form).filter((name) => form[name] !== formOf(event)[name]);
+
 /** What else must change along with a field, to keep the length or to suit a whole day. */
 function following(form, name, value) {
   if (name === "all_day") {
@@ -40,6 +44,25 @@ function following(form, name, value) {
   return { end: form.all_day ? addDays(form.end, minutes / DAY) : addMinutes(form.end, minutes) };
 }
 
+const DAY_CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
+const WORKING_DAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR";
+const A_MONDAY = "2001-01-01";
+
+function ruleInWords(rule) {
+  const words = {
+    "": t("Never"),
+    daily: t("Every day"),
+    weekly: t("Every week"),
+    monthly: t("Every month"),
+    yearly: t("Every year"),
+  };
+  const named = (code) => format(addDays(A_MONDAY, DAY_CODES.indexOf(code)), { weekday: "short" });
+  if (rule === WORKING_DAYS) return `${named("MO")} – ${named("FR")}`;
+  const days = rule.match(/^FREQ=WEEKLY;BYDAY=([A-Z,]+)$/)?.[1].split(",");
+  const word = words[rule.replace("FREQ=", "").toLowerCase()];
+  return word ?? days?.map(named).join(", ") ?? t("Custom: {rule}", { rule });
+}
+
 async function save(event, form, overwrites) {
   const given = (names) =>
     Object.fromEntries(names.map((it) => [it, form[it] === "" ? null : form[it]]));
@@ -47,7 +70,7 @@ async function save(event, form, overwrites) {
     const events = [given(Object.keys(form))];
     return write([["add-events", { events }]], { said: t("Event added"), quiet: true });
   }
-  const changed = Object.keys(form).filter((name) => form[name] !== formOf(event)[name]);
+  const changed = changedIn(form, event);
   if (!changed.length) return {};
   const which = changed.includes("recurrence")
     ? { event_id: event.id, occurrence: event.occurrence, whole_series: true }
@@ -66,8 +89,8 @@ async function remove(event) {
   return which && changeEvent(op, { said: t("Event removed"), quiet: true });
 }
 
-function Editor({ event, close }) {
-  const [form, setForm] = useState(formOf(event));
+function Editor({ event, typed = formOf(event), close }) {
+  const [form, setForm] = useState(typed);
   const [refusal, setRefusal] = useState(null);
   const conflicts = refusal?.code === "CONFLICT";
 
@@ -80,6 +103,16 @@ function Editor({ event, close }) {
     busy.current = false;
     if (outcome?.refusal) setRefusal(outcome.refusal);
     else if (outcome) close();
+  }
+
+  function giveUp() {
+    close();
+    if (!changedIn(form, event).length) return;
+    const run = () => {
+      set({ toast: null });
+      openDialog(Editor, { event, typed: form });
+    };
+    toast(t("Closed without saving"), { action: { label: t("Reopen"), run } });
   }
 
   function onInput({ target }) {
@@ -98,15 +131,8 @@ function Editor({ event, close }) {
     html`<select ...${bound(name)}>
       ${[...labels].map(([value, label]) => html`<option value=${value}>${label}</option>`)}
     </select>`;
-  const rules = new Map([
-    ["", t("Never")],
-    ["daily", t("Every day")],
-    ["weekly", t("Every week")],
-    ["monthly", t("Every month")],
-    ["yearly", t("Every year")],
-  ]);
-  if (event.recurrence && !rules.has(event.recurrence))
-    rules.set(event.recurrence, event.recurrence);
+  const usual = ["", "daily", WORKING_DAYS, "weekly", "monthly", "yearly"];
+  const rules = new Map([...usual, event.recurrence ?? ""].map((it) => [it, ruleInWords(it)]));
   const reminders = new Map(
     [...REMINDER_CHOICES, event.alarm_minutes_before ?? null].map((it) => [
       it ?? "",
@@ -115,7 +141,7 @@ function Editor({ event, close }) {
   );
 
   return html`<${Dialog} title=${event.id ? t("Event") : t("New event")} kind="editor" holdsText
-    close=${close}>
+    close=${giveUp}>
     <form onSubmit=${onSubmit}>
       <label class="whole">${t("Title")}<input required autofocus autocomplete="off" ...${bound("title")} /></label>
       <label>${t("Starts")}<input required type=${moment} ...${bound("start")} /></label>

@@ -68,7 +68,10 @@ function enqueue(job, guess) {
  */
 export async function write(calls, { guess, said, final, quiet } = {}) {
   const outcome = await enqueue(() => send(calls, final ? null : done), guess);
-  if (outcome.changed) undone.length = 0;
+  if (outcome.changed) {
+    undone.length = 0;
+    set({ toast: null }); // its Undo would now take back something else
+  }
   if (outcome.refusal && !quiet) complain(outcome.refusal);
   else if (!outcome.refusal && outcome.changed && said) {
     toast(said, { action: final ? null : { label: t("Undo"), run: undo } });

@@ -34,7 +34,7 @@ const change = (op, project) => write([["change-lists", { ops: [op], project }]]
 const edit = (fields) => change({ op: "list.edit", list: currentList().key, ...fields });
 
 /** Ask for a name until `save(name)` succeeds or the person gives up. */
-async function askName(title, initial, save) {
+export async function askName(title, initial, save) {
   const options = (text) => (text ? [{ label: text, icon: "check", value: text }] : []);
   const name = await pick({ title, placeholder: t("Name"), initial, options });
   const outcome = name && (await save(name));

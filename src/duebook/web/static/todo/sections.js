@@ -40,6 +40,8 @@ function receive(reply, old, { limit }) {
     : keepingUnchanged({ ...page, limit }, old);
 }
 
+const isAdrift = () => document.activeElement === document.body;
+
 /** Keep the focus on the cursor's row, and pass the cursor on when that row goes. */
 function useCursor(ids) {
   const last = useRef([]);
@@ -49,8 +51,9 @@ function useCursor(ids) {
     if (!state.selected.every(isShown)) set({ selected: state.selected.filter(isShown) });
     if (isShown(state.cursor)) {
       if (place < 0) rowOf(state.cursor).scrollIntoView({ block: "nearest" });
-      if (document.activeElement === document.body)
-        rowOf(state.cursor).focus({ preventScroll: true });
+      // Not at once: the focus is also nowhere while it passes from one field to the next.
+      if (isAdrift())
+        setTimeout(() => isAdrift() && rowOf(state.cursor)?.focus({ preventScroll: true }));
     } else if (place >= 0) {
       if (state.opened) return; // commands still mean the task in the panel
       set({ cursor: last.current.slice(place).find(isShown) ?? ids.at(-1) ?? null });

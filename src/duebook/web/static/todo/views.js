@@ -1,6 +1,7 @@
 // The pages of the To-do: a list, Today, a search and the archive.
 
 import { TodaysEvents } from "../agenda/agenda.js";
+import { isComposing } from "../core/commands.js";
 import { format, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { go, redirect } from "../core/route.js";
@@ -21,9 +22,9 @@ import { openMenu } from "../parts/palette.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
 import { Capture, focusCapture } from "./capture.js";
 import { chooseDue } from "./choices.js";
-
 import { Columns, Rows, useSections } from "./sections.js";
 import { moveCursor } from "./selection.js";
+import { renameStep } from "./steps.js";
 
 export function List() {
   const [, key, layout = "rows"] = state.route;
@@ -70,6 +71,8 @@ function Steps({ list }) {
         </button>
       </h2>
       <${Progress} done=${done} total=${total} />
+      <${IconButton} icon="pencil" label=${t("Rename the step")}
+        onClick=${() => renameStep(list.key, name)} />
       <${IconButton} icon="plus" label=${t("Add to {place}", { place: name })} onClick=${addHere} />`;
   }
 
@@ -143,11 +146,17 @@ export function Today() {
     </div>`;
 }
 
+function toResults(event) {
+  if (event.key !== "ArrowDown" || isComposing(event)) return;
+  event.preventDefault();
+  moveCursor(0);
+}
+
 function Found({ title, icon, args, nothing }) {
   const [search, setSearch] = useState("");
   const { query, sections, isEmpty, more } = useSections("tasks", { ...args, search, brief: true });
   return html`<${Header} title=${title} mark=${html`<${Icon} name=${icon} />`} />
-    <div class="search">
+    <div class="search" onKeyDown=${toResults}>
       <${Icon} name="search" />
       <${TextBox} label=${t("Search")} placeholder=${t("Words in a title, description or note")}
         focused=${!args.archived && state.route} value=${search} onEnter=${() => moveCursor(0)}

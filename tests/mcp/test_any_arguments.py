@@ -47,7 +47,7 @@ ODD = [
 ]
 PLAUSIBLE = {
     **dict.fromkeys(("task", "before", "after", "ids"), ("t1", "t2", "t3")),
-    **dict.fromkeys(("event_id", "event_ids"), [f"e{n}" for n in range(1, 20)]),
+    **dict.fromkeys(("event_id", "event_ids"), tuple(f"e{n}" for n in range(1, 20))),
     **dict.fromkeys(("due", "start", "end", "from", "to", "occurrence"), ("friday", "+9d 10:00")),
     **dict.fromkeys(("list", "name"), ("Other", "Blog")),
     "project": ("none",),

@@ -1,6 +1,9 @@
+import re
 from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
+
+from tests.support.browser import go, open_page
 
 WEEK = "agenda/week/2031-05-05"  # a Monday
 
@@ -121,3 +124,29 @@ def test_a_rule_is_put_in_words_and_a_form_closed_by_a_slip_comes_back(board):
     board.dialog.get_by_role("button", name="Save").click()
     expect(board.page.get_by_role("button", name="Sync")).to_have_count(5)
     assert {it.description for it in board.book.agenda("2031-05-05", days=7)} == {"A long thought"}
+
+
+def test_times_are_in_the_browsers_zone_and_whole_days_stay_put(browser, board):
+    page = board.page = open_page(browser, board.machine, timezone_id="America/Los_Angeles")
+    events = [
+        {"title": "Sync", "start": "2031-05-07T03:00"},
+        {"title": "Off", "start": "2031-05-08"},
+    ]
+    board.book.add_events(events)
+    board.open(WEEK)
+    expect(at(board, "08").get_by_role("button", name="Off")).to_be_visible()
+    entry = page.get_by_role("button", name="Sync")
+    expect(entry).to_contain_text("18:00")
+    board.drag(entry, at(board, "06T12:00"))
+    board.eventually(starts(board), [("Sync", "06 21:00"), ("Off", "08 00:00")])
+    go(page, "today")
+    page.get_by_role("textbox", name="New task").fill("Call 2031-05-06 17:00")
+    board.press("Enter")
+    board.eventually(board.stored("due"), ["2031-05-07T02:00:00+02:00"])
+
+    board.book.add([{"text": "Pay", "due": "tomorrow", "alarm_minutes_before": 2880}])
+    board.book.add([{"text": "Ring", "due": "tomorrow 20:00", "alarm_minutes_before": 2880}])
+    cards = page.locator(".reminder")
+    expect(cards.filter(has_text="Ring")).to_contain_text(re.compile("1[12]:00"))
+    cards.filter(has_text="Pay").get_by_role("button", name="Dismiss").click()
+    expect(cards).to_have_count(1)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.machine import ROOT
+from tests.support.machine import ROOT, ZONE
 from tests.support.postgres import apt_install
 
 LOOKS = {
@@ -45,6 +45,7 @@ def open_page(browser, machine, **options):
     defaults = {
         "viewport": {"width": 1280, "height": 800},
         "locale": "en-GB",
+        "timezone_id": ZONE,
     }
     context = machine.enter_context(browser.new_context(**{**defaults, **options}))
     context.set_default_timeout(PATIENCE_MS)

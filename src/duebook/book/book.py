@@ -46,9 +46,10 @@ class Book:
         """Apply a command whole, or raise `Refusal` with nothing written."""
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, getattr(command, "session", None))
+        zone = None if command.in_books_zone else caller.zone
         with (
             access.withholding(caller, unread),
-            self._work(caller, command.project, command.writes()) as work,
+            self._work(caller, command.project, command.writes(), zone) as work,
         ):
             needs_renewal = command.renews_session and sessions.greet(work)
             result = _apply_once(command, work)
@@ -77,14 +78,16 @@ class Book:
         self.close()
 
     @contextmanager
-    def _work(self, caller: Caller, project: str | None, writes: bool) -> Generator[Work]:
+    def _work(
+        self, caller: Caller, project: str | None, writes: bool, zone: ZoneInfo | None = None
+    ) -> Generator[Work]:
         with self._connection(writes) as db:
             with db.transaction(write=writes):
                 work = Work(
                     db,
                     caller,
                     now=int(self._clock().timestamp() * 1000) if self._clock else db.now,
-                    zone=self.zone,
+                    zone=lambda: zone or self.zone(),
                     language=self.language,
                     project=project,
                     writes=writes,

@@ -1,6 +1,7 @@
 """Who is calling, through what, and from where."""
 
 from collections.abc import Iterable
+from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
@@ -42,6 +43,8 @@ class Caller(Struct, frozen=True, kw_only=True):
     """Where the caller works."""
     remote: bool = False
     """It calls over the network, so this process's working folder is not its own."""
+    zone: ZoneInfo | None = None
+    """Where its times are read and shown, if not in the book's zone."""
     grant: Grant | None = None
     """None for the owner, who may do anything."""
 

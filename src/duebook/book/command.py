@@ -33,6 +33,8 @@ class Command(Struct, Generic[T], kw_only=True):
     example: ClassVar[str] = "{}"
     """Valid arguments, for the refusal of unreadable ones."""
     renews_session: ClassVar[bool] = True
+    in_books_zone: ClassVar[bool] = False
+    """Whatever the caller's. The reminder for a whole day rings at one instant for everyone."""
 
     project: str | None = None
 

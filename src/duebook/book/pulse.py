@@ -19,6 +19,8 @@ class Pulse(Result):
 
 
 class ReadPulse(Command[Pulse]):
+    in_books_zone = True
+
     last: Pulse | None = None
 
     def apply(self, work: Work) -> Pulse:

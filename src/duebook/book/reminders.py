@@ -68,8 +68,13 @@ def ringing(work: Work) -> list[Reminder]:
     )
     due = _fallen_due(work) if rows else {}
     found = ((key, due[key][1], at, state) for key, at, state in rows if key in due)
+
+    def shown(moment: Moment) -> Moment:
+        zone = work.caller.zone
+        return moment.astimezone(zone) if zone and isinstance(moment, datetime) else moment
+
     return [
-        Reminder(key, it.id, it.title, work.local(at), it.start, state == "missed")
+        Reminder(key, it.id, it.title, work.local(at), shown(it.start), state == "missed")
         for key, it, at, state in found
     ]
 
@@ -147,6 +152,8 @@ def _quieten(work: Work, key: str, until: int) -> Result:
 
 
 class Snooze(Write[Result]):
+    in_books_zone = True
+
     key: str
     minutes: float = 10
 
@@ -157,6 +164,8 @@ class Snooze(Write[Result]):
 
 
 class Dismiss(Write[Result]):
+    in_books_zone = True
+
     key: str
 
     def apply(self, work: Work) -> Result:

@@ -1,6 +1,7 @@
 """From a secret to a caller, and from the event loop to the book."""
 
 from hmac import compare_digest
+from zoneinfo import ZoneInfo
 
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
@@ -8,6 +9,7 @@ from starlette.requests import HTTPConnection
 from duebook.book.book import READERS, Book
 from duebook.book.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
 from duebook.book.command import Command, T
+from duebook.book.dates import zone_names
 from duebook.book.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token, bearer
 from duebook.settings import Settings
 
@@ -31,8 +33,15 @@ class Gate:
 
     async def caller(self, request: HTTPConnection) -> Caller:
         token = await self.token(request)
+        # A browser may know a zone that is newer than our list. It then gets the book's.
+        zone = zone_names().get(request.headers.get("duebook-zone", "").lower())
         return Caller(
-            client="board", who=token.who, grant=token.grant, remote=True, lease=self._lease
+            client="board",
+            who=token.who,
+            grant=token.grant,
+            remote=True,
+            lease=self._lease,
+            zone=ZoneInfo(zone) if zone else None,
         )
 
     async def sign_in(self, secret: str) -> Issued:

@@ -93,8 +93,9 @@ class Intake:
         return await to_thread.run_sync(drafting.recent_conversations, folder) if folder else []
 
     async def _conversations(self, request: Request) -> Response:
-        found = await self._recent(request, await self._gate.caller(request))
-        zone = self._gate.book.zone()
+        caller = await self._gate.caller(request)
+        found = await self._recent(request, caller)
+        zone = caller.zone or self._gate.book.zone()
         local = [structs.replace(it, changed=it.changed.astimezone(zone)) for it in found]
         return json_response({"conversations": local})
 

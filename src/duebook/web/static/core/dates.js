@@ -1,4 +1,4 @@
-// Showing days and instants. They come as ISO text on the book's clock and are shown as written,
+// Showing days and instants. They come as ISO text in this browser's zone and are shown as written,
 // so all arithmetic here is in UTC, where no day is longer than another.
 
 import { region, t } from "./language.js";

@@ -17,7 +17,11 @@ export class Refusal extends Error {
 
 async function request(path, options) {
   const token = localStorage.getItem(TOKEN);
-  const headers = { "Content-Type": "application/json", Authorization: `Bearer ${token}` };
+  const headers = {
+    "Content-Type": "application/json",
+    Authorization: `Bearer ${token}`,
+    "Duebook-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone,
+  };
   // Left to `fetch`, this would look like a server that is away.
   if (options.body instanceof File) {
     await options.body

@@ -7,7 +7,7 @@ export const state = {
   signInProblem: null,
   away: false,
   route: [],
-  /** The book's own time and language. */
+  /** The time, as the book tells it in this zone, and the book's language. */
   locale: null,
   lists: [],
   /** Where the To-do key leads. */

@@ -1,6 +1,6 @@
 # The scenarios, and single checks, that do not apply to duebook. Any other must pass.
 server:
-  # Features that duebook does not offer: logging, completion, resources and prompts.
+  # Features that duebook does not offer: logging, completion and resources.
   - logging-set-level
   - tools-call-with-logging
   - completion-complete
@@ -11,15 +11,14 @@ server:
   - resources-subscribe
   - resources-unsubscribe
   - sep-2164-resource-not-found
-  - prompts-list
+  - caching:sep-2549-resources-list-caching-hints
+  - caching:sep-2549-resources-templates-list-caching-hints
+  # These ask for the suite's own prompts.
   - prompts-get-simple
   - prompts-get-with-args
   - prompts-get-embedded-resource
   - prompts-get-with-image
   - input-required-result-non-tool-request
-  - caching:sep-2549-prompts-list-caching-hints
-  - caching:sep-2549-resources-list-caching-hints
-  - caching:sep-2549-resources-templates-list-caching-hints
   # These call the suite's own `test_*` tools, which only its reference servers have.
   - tools-call-simple-text
   - tools-call-image

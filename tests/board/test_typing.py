@@ -89,3 +89,14 @@ def test_a_toast_offers_to_undo_only_what_it_names(board):
     board.agent.add("Third", list="Plan")
     board.shows("Second", "Third")  # so the page has had its own answer
     assert board.toast.count() == 0
+
+
+def test_a_newcomer_types_one_task_after_another(board):
+    board.open()
+    board.press("n")
+    board.page.keyboard.type("Call tomorrow\n")
+    expect(board.sidebar.get_by_role("link", name="In progress 1")).to_be_visible()
+    board.page.keyboard.type("Buy milk\n")
+    board.shows("Due today", "Buy milk")
+    board.press("Control+4")
+    board.shows("Call", "Buy milk")

@@ -28,7 +28,7 @@ const VIEWS = {
 
 /** With no view named: Today if it has something, else the latest list, as soon as there is one. */
 function leaveHome(overview) {
-  if (state.route[0] || !overview || (isTyping() && document.activeElement.value)) return;
+  if (state.route[0] || !overview || isTyping()) return;
   if (overview.today_count) redirect("today");
   else if (overview.latest_list) redirect("list", overview.latest_list);
 }
@@ -38,6 +38,7 @@ function Board() {
   state.locale = locale.data;
   const { data: overview, error } = useQuery("overview", { language: language() }, { subject: "" });
   state.lists = overview?.lists ?? [];
+  state.latestList = overview?.latest_list;
   useLayoutEffect(() => leaveHome(overview), [overview, state.route]);
   if (!state.locale || !(overview || error))
     return html`<${Problem} query=${locale} /><${Notices} />`;

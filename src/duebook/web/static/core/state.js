@@ -10,8 +10,9 @@ export const state = {
   /** The time, as the book tells it in this zone, and the book's language. */
   locale: null,
   lists: [],
-  /** Where the To-do key leads. */
+  /** Where the To-do key leads: the list last open, else the one last written to. */
   lastList: null,
+  latestList: null,
   sidebarOpen: false,
   dialogs: [],
   toast: null,

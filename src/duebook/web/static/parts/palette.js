@@ -65,7 +65,7 @@ define("go", [
     label: () => t("To-do"),
     icon: "list",
     keys: ["4", "Ctrl+4"],
-    run: () => (state.lastList ? go("list", state.lastList) : go()),
+    run: () => go("list", state.lastList ?? state.latestList ?? state.lists[0]?.key),
   },
   { label: () => t("Archive"), icon: "archive", keys: ["5"], run: () => go("archive") },
   { label: () => t("Search"), icon: "search", keys: ["/"], run: () => go("search") },

@@ -50,7 +50,7 @@ _WEEKDAY_NAMES = {
 _CLOCK = re.compile(
     r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?(\d{1,2})(?:[:h](\d\d)(?::00)?|h|(?= ?[ap]m)) ?([ap]m)?$"
 )
-_CHINESE_CLOCK = re.compile(r" ?(上午|下午)? ?(\d\d?)[点:](半|\d\d)?分?$")
+_CHINESE_CLOCK = re.compile(r" ?(上午|下午)? ?(?<![\d:])(\d\d?)[点:](半|\d\d)?分?$")
 _ISO_TIME = re.compile(
     r"\d{4}-?\d\d-?\d\d(?P<join>[t ])(?P<hour>\d\d)(:?\d\d(?P<seconds>:?\d\d([.,]\d+)?)?)?"
     r" ?(z|(?P<offset>[+-]\d\d)(:?\d\d){0,2})?"

@@ -31,6 +31,7 @@ from duebook.book.series import (
     occurrences_of,
     planned,
 )
+from duebook.book.tables import marks
 from duebook.book.text import shorten
 from duebook.book.waiting import OPEN
 from duebook.book.work import Work
@@ -67,10 +68,12 @@ def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> lis
         return []
     latest = stored(from_seconds(min(max(high, work.now / 1000) + DAY, FOREVER), UTC))
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
-    tasks = work.find(
-        Task, f"due IS NOT NULL AND {OPEN} AND due >= ? AND due <= ?", earliest, latest
+    lists = work.view.lists
+    # `+ 0` keeps SQLite on the index of due dates.
+    where = (
+        f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND list_id + 0 IN ({marks(lists)})"
     )
-    found = [_due(work, task) for task in tasks if task.list_id in work.view.lists]
+    found = [_due(work, task) for task in work.find(Task, where, earliest, latest, *lists)]
     return [
         it
         for it in found

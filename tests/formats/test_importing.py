@@ -17,7 +17,7 @@ def beads(*issues):
 
 
 def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
-    issues = [{"id": f"bd-a{n}", "title": f"Issue {n}"} for n in range(3)]
+    issues = [{"id": f"bd-a{n}", "title": f"Bead {n}"} for n in range(3)]
     take(book, "issues.jsonl", beads(*issues))
     book.update(
         [
@@ -34,7 +34,7 @@ def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
     assert result.remarks == {"Left out, for having been deleted for good": ["line 3"]}
     assert [(t.text, t.after) for t in book.tasks()] == [("Reworded here", []), ("New", ["t1"])]
     assert [task.id for task in book.tasks(search="bd-a0")] == ["t1"]
-    assert "Issue 2" not in export(book)
+    assert "Bead 2" not in export(book)
 
 
 def test_no_word_of_a_task_outlives_its_deletion_after_a_large_import_is_undone(laptop):

@@ -74,3 +74,15 @@ time.sleep(100)"""
     while processes_of(laptop) and time.monotonic() < deadline:
         time.sleep(0.05)
     assert processes_of(laptop) == []
+
+
+def test_an_enormous_request_is_refused_by_its_id_and_the_next_one_works(laptop):
+    server = laptop.spawn(DUEBOOK, "mcp", **PIPES)
+    params = {"name": "backlog_add", "arguments": {"id": 5, "tasks": ["x" * 60_000_000]}}
+    send(server, id=1, method="tools/call", params=params)
+    send(server, method="tools/call", params=params, id="last")
+    send(server, id=3, method="initialize", params=OPENING)
+    replies = [json.loads(server.stdout.readline()) for _ in range(3)]
+    assert [reply["id"] for reply in replies] == [1, "last", 3]
+    assert "over the limit of 4 MB" in replies[0]["error"]["message"]
+    assert replies[2]["result"]["serverInfo"]["name"] == "duebook"

@@ -2,10 +2,8 @@
 
 import logging
 import os
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
-from typing import Any
 
 import anyio
 from anyio import to_thread
@@ -18,6 +16,7 @@ from duebook.book.caller import STDIO_LEASE, Caller
 from duebook.book.errors import Refusal
 from duebook.book.repository import Repository, find_repository
 from duebook.book.sessions import KeepAlive, new_handle, process_name
+from duebook.mcp.pipes import Input, Output
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
 from duebook.settings import Settings
 
@@ -103,29 +102,6 @@ class _LooseRoots(types.Result):
     roots: list[dict[str, object]]
 
 
-class _Output(anyio.AsyncFile[str]):
-    """Standard output, written from a queue. The SDK's own waits on a thread twice a reply."""
-
-    def __init__(self) -> None:
-        self._wire = os.fdopen(os.dup(1), "wb")
-        os.dup2(2, 1)  # so that nothing else can print on the wire
-        self._writer = ThreadPoolExecutor(1)
-
-    async def write(self, b: Any) -> int:
-        self._writer.submit(self._send, b)
-        return len(b)
-
-    async def flush(self) -> None:
-        """Each message is flushed as it is written."""
-
-    def close(self) -> None:
-        self._writer.shutdown()
-
-    def _send(self, message: str) -> None:
-        self._wire.write(message.encode())
-        self._wire.flush()
-
-
 async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
     caller = Caller(client="duebook", agent=True, process=client.process)
     while True:
@@ -138,8 +114,11 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
     server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
-    with closing(_Output()) as output:
-        async with stdio_server(stdout=output) as streams, anyio.create_task_group() as background:
+    with closing(Output()) as output:
+        async with (
+            stdio_server(Input(output), output) as streams,
+            anyio.create_task_group() as background,
+        ):
             background.start_soon(_keep_claims_alive, book, client)
             await server.run(*streams, server.create_initialization_options())
             background.cancel_scope.cancel()

@@ -18,6 +18,7 @@ from duebook.mcp.wording import NOTHING_WRITTEN
 TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
 BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
 REQUEST_LIMIT = 4 * 1024 * 1024
+TOO_LARGE = "The request is over the limit of 4 MB. Send it in parts."
 ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI
 
 log = logging.getLogger(__name__)
@@ -43,7 +44,7 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
 def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
     tool = BY_NAME[name]
     if len(json.encode(arguments)) > REQUEST_LIMIT:
-        raise Refusal("TOO_LONG", "The request is over the limit of 4 MB. Send it in parts.")
+        raise Refusal("TOO_LONG", TOO_LARGE)
     given = {key: value for key, value in arguments.items() if key not in ADDED_BY_CLIENTS}
     command = decode(tool.command, given)
     if tool.prepare:

@@ -23,7 +23,7 @@ from duebook.book.servers import FindLocalServers
 from duebook.book.text import one_line, quote
 from duebook.book.tokens import SignOut
 from duebook.mcp.http import McpEndpoint
-from duebook.mcp.tools import REQUEST_LIMIT
+from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
 from duebook.sdk.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.gate import Gate
@@ -45,7 +45,7 @@ async def _body(request: Request) -> bytes:
     async for chunk in request.stream():
         body += chunk
         if len(body) > REQUEST_LIMIT:
-            raise Refusal("TOO_LONG", "The request is over the limit of 4 MB. Send it in parts.")
+            raise Refusal("TOO_LONG", TOO_LARGE)
     return bytes(body)
 
 

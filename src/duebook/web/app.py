@@ -11,7 +11,7 @@ from anyio import to_thread
 from msgspec import Struct, json
 from starlette.applications import Starlette
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
@@ -86,11 +86,7 @@ def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
 
     async def stream(request: Request) -> Response:
         await gate.token(request)
-        return StreamingResponse(
-            live.events(gate, changes, request),
-            media_type="text/event-stream",
-            headers={"x-accel-buffering": "no"},  # for nginx
-        )
+        return live.event_stream(live.events(gate, changes, request))
 
     async def call(request: Request) -> Response:
         caller = await gate.caller(request)

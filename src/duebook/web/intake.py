@@ -9,9 +9,9 @@ from io import BytesIO
 from pathlib import Path
 
 from anyio import from_thread, to_thread
-from msgspec import json, structs
+from msgspec import structs
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 from starlette.routing import Route
 
 from duebook import drafting, formats
@@ -24,7 +24,7 @@ from duebook.book.text import some
 from duebook.formats.reading import check_length
 from duebook.web.gate import Gate
 from duebook.web.guard import json_response
-from duebook.web.live import HEARTBEAT_SECONDS
+from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
 
 Progress = Callable[[int, int], None]
 
@@ -41,10 +41,6 @@ async def _upload(request: Request) -> bytes:
     return body.getvalue()
 
 
-def _event(name: str, data: object) -> bytes:
-    return b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))
-
-
 async def _with_progress(draft: Callable[[Progress], drafting.Draft]) -> AsyncIterator[bytes]:
     """Any `progress` events, then one of `drafted`, `titles` (to choose from) and `refused`."""
     news: asyncio.Queue[bytes] = asyncio.Queue()
@@ -53,15 +49,15 @@ async def _with_progress(draft: Callable[[Progress], drafting.Draft]) -> AsyncIt
     def progress(part: int, parts: int) -> None:
         if not is_wanted:
             raise Refusal("CANCELLED", "Nobody waits for this draft.")
-        from_thread.run_sync(news.put_nowait, _event("progress", {"part": part, "parts": parts}))
+        from_thread.run_sync(news.put_nowait, event("progress", {"part": part, "parts": parts}))
 
     def outcome() -> bytes:
         try:
-            return _event("drafted", draft(progress))
+            return event("drafted", draft(progress))
         except Refusal as refusal:
             if refusal.code == "WHICH_CONVERSATION":
-                return _event("titles", refusal.details["titles"])
-            return _event("refused", {"code": refusal.code, "message": str(refusal)})
+                return event("titles", refusal.details["titles"])
+            return event("refused", {"code": refusal.code, "message": str(refusal)})
 
     job = asyncio.create_task(to_thread.run_sync(outcome))
     job.add_done_callback(lambda _: news.put_nowait(b""))
@@ -70,7 +66,7 @@ async def _with_progress(draft: Callable[[Progress], drafting.Draft]) -> AsyncIt
             try:
                 yield await asyncio.wait_for(news.get(), HEARTBEAT_SECONDS)
             except TimeoutError:
-                yield b": still here\n\n"
+                yield HEARTBEAT
         yield job.result()
     finally:
         is_wanted = False
@@ -111,11 +107,7 @@ class Intake:
             said = drafting.read_path(Path(path)) if path else drafting.read_bytes(data, choice)
             return drafting.draft(said, None if "rules" in asked else settings, progress)
 
-        return StreamingResponse(
-            _with_progress(draft),
-            media_type="text/event-stream",
-            headers={"x-accel-buffering": "no"},  # for nginx
-        )
+        return event_stream(_with_progress(draft))
 
     async def _import(self, request: Request) -> Response:
         caller, asked = await self._gate.caller(request), request.query_params

@@ -8,13 +8,14 @@ from contextlib import contextmanager, suppress
 
 from msgspec import json
 from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
 
 from duebook.book.book import Book
 from duebook.book.errors import Refusal
 from duebook.book.pulse import ReadPulse
 from duebook.web.gate import Gate
 
-HEARTBEAT_SECONDS = 15
+HEARTBEAT, HEARTBEAT_SECONDS = b": still here\n\n", 15
 POLL_SECONDS = 5
 """The safety net, for a signal that was lost."""
 PAUSE_SECONDS = 0.02
@@ -61,9 +62,18 @@ class Changes:
             time.sleep(1)
 
 
-async def wait(event: asyncio.Event, seconds: float) -> None:
+def event(name: str, data: object) -> bytes:
+    return b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))
+
+
+def event_stream(stream: AsyncIterator[bytes]) -> Response:
+    headers = {"x-accel-buffering": "no"}  # for nginx
+    return StreamingResponse(stream, media_type="text/event-stream", headers=headers)
+
+
+async def wait(change: asyncio.Event, seconds: float) -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(event.wait(), seconds)
+        await asyncio.wait_for(change.wait(), seconds)
 
 
 async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterator[bytes]:
@@ -82,8 +92,8 @@ async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterato
             for name, data in now.items():
                 if told.get(name) != data:
                     told[name] = data
-                    yield b"event: %b\ndata: %b\n\n" % (name.encode(), json.encode(data))
+                    yield event(name, data)
             await wait(change, heartbeat - time.monotonic())
             if time.monotonic() >= heartbeat:
                 heartbeat = time.monotonic() + HEARTBEAT_SECONDS
-                yield b": still here\n\n"
+                yield HEARTBEAT

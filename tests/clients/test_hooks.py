@@ -154,3 +154,10 @@ def test_the_hook_leaves_other_calls_alone(laptop):
 def test_the_hook_knows_exactly_the_tools_that_take_a_session():
     taking = {name for name, tool in BY_NAME.items() if "session" in tool.schema()["properties"]}
     assert set(SESSION_TOOLS.split("|")) == taking
+
+
+def test_an_event_may_come_after_byte_order_marks(laptop):
+    laptop.run("add", "Lint")
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "one"})
+    answer = json.loads(laptop.run("prime", stdin=f"\ufeff\ufeff{event}"))
+    assert "Lint" in answer["hookSpecificOutput"]["additionalContext"]

@@ -248,3 +248,30 @@ def test_no_mangled_line_gives_anything_but_a_result_or_a_refusal(laptop):
         except Refusal as refusal:
             assert str(refusal).endswith(".")
         book.events(include_past=True)
+
+
+def test_backslashes_and_commas_survive_a_round_trip(laptop, other_book):
+    book = laptop.open()
+    book.add([{"text": r"Clear C:\Notes\new", "tags": ["a,b", r"c\N"]}])
+    book.add_events({"title": r"Move D:\Next", "start": "2027-05-04"})
+    bring(other_book, export(book))
+    assert [(t.text, t.tags) for t in other_book.tasks()] == [
+        (r"Clear C:\Notes\new", ["a,b", r"c\N"])
+    ]
+    assert [event.title for event in other_book.events()] == [r"Move D:\Next"]
+
+
+@pytest.mark.parametrize(
+    ("start", "related", "minutes"),
+    [
+        ("DTSTART:20270501T090000Z\n", "", 1455),
+        ("DTSTART:20270501T090000Z\n", ";RELATED=END", 15),
+        ("", "", 15),
+    ],
+)
+def test_a_to_dos_alarm_counts_from_its_start_if_it_has_one(laptop, start, related, minutes):
+    alarm = f"BEGIN:VALARM\nACTION:DISPLAY\nTRIGGER{related}:-PT15M\nEND:VALARM"
+    to_do = f"BEGIN:VTODO\nUID:a\nSUMMARY:File\n{start}DUE:20270502T090000Z\n{alarm}\nEND:VTODO"
+    book = laptop.open()
+    bring(book, f"BEGIN:VCALENDAR\n{to_do}\nEND:VCALENDAR\n")
+    assert book.tasks()[0].alarm_minutes_before == minutes

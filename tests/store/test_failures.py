@@ -12,6 +12,7 @@ import psycopg
 import pytest
 
 from duebook import Refusal
+from duebook.store import store_at
 from tests.support.machine import Machine
 from tests.support.postgres import IS_ROOT, Postgres
 
@@ -143,3 +144,12 @@ def test_postgres_going_away_gives_a_sentence_and_then_recovers(tmp_path):
         server.start()
         agent.call("backlog_add", tasks=["unnoticed"])
         assert [task["text"] for task in machine.json("list")] == ["before", "after", "unnoticed"]
+
+
+def test_erased_words_leave_the_log_once_a_long_reader_has_gone(laptop):
+    book = laptop.open()
+    book.add("zqxjkvbwpm")
+    with closing(store_at(laptop.address)) as reader, reader.transaction(write=False):
+        book.update([{"op": "remove", "task": "t1", "permanent": True}])
+    book.add("Later")
+    assert not any(b"zqxjkv" in path.read_bytes() for path in Path(laptop.address).parent.iterdir())

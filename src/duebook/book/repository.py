@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -27,6 +28,8 @@ class Repository(Struct, frozen=True):
 
 
 def host_name() -> str:
+    if sys.platform == "darwin":  # a Mac's name changes with the network that it is on
+        return f"mac-{int(Path.home().stat().st_birthtime):x}"
     return os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
 
 

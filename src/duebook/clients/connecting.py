@@ -150,7 +150,8 @@ class Changes:
                 kept = [it for member in members for it in self._less(member)]
                 return [{**hook, "hooks": kept}] if kept else []
             case {"command": str(command)}:
-                start = r"(\S*|'.*|.* -m )\bduebook(\.exe)?'?( --db .+)? (prime|hook)( --home .+?)?"
+                program = r"(& )?(\S*|'.*|.* -m )\bduebook(\.exe)?'?"
+                start = rf"{program}( --db .+)? (prime|hook)( --home .+?)?"
                 found = re.fullmatch(rf"{start}( --name (?P<name>\S+))?", command, re.IGNORECASE)
                 return [] if found and (found["name"] or DEFAULT_NAME) == self.name else [hook]
             case _:
@@ -158,5 +159,7 @@ class Changes:
 
 
 def _hook(hooks: Hooks, words: list[str]) -> Entry:
-    command = {"command": shlex.join(words), "timeout": hooks.timeout}
+    line = shlex.join(words)
+    line = f"& {line}" if hooks.powershell and line.startswith("'") else line
+    command = {"command": line, "timeout": hooks.timeout}
     return command if hooks.flat else {"hooks": [{"type": "command", **command}]}

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import sys
 import sysconfig
 from collections.abc import Mapping
@@ -46,9 +45,10 @@ class Launch(Struct):
 
 def program() -> list[str]:
     """This duebook by its full path: desktop clients do not have the shell's PATH."""
-    script = shutil.which("duebook", path=sysconfig.get_path("scripts"))
-    path = Path(script or sys.executable).as_posix()
-    return [path] if script else [path, "-P", "-m", "duebook"]
+    script = Path(sysconfig.get_path("scripts"), "duebook.exe" if os.name == "nt" else "duebook")
+    if script.is_file():
+        return [script.as_posix()]
+    return [Path(sys.executable).as_posix(), "-P", "-m", "duebook"]
 
 
 def _parameters(address: str, environment: Mapping[str, str] = os.environ) -> dict[str, str]:

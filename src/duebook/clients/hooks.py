@@ -3,6 +3,7 @@
 import os
 import re
 import threading
+from codecs import BOM_UTF8
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -30,7 +31,8 @@ def read_event(decode: Callable[[bytes], Any]) -> Event:
         reader.start()
         reader.join(PATIENCE_SECONDS)
     with suppress(ValueError, RecursionError, TypeError):
-        return {**decode(b"".join(chunks))}
+        # Cursor on Windows sends one or two byte-order marks first.
+        return {**decode(b"".join(chunks).lstrip(BOM_UTF8))}
     return {}
 
 

@@ -21,6 +21,8 @@ class Hooks(Struct, frozen=True):
     timeout: int = 20
     flat: bool = False
     """Commands stand directly under their event, and the file has a version."""
+    powershell: bool = os.name == "nt"
+    """PowerShell runs them, and takes a quoted program for mere text."""
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -93,6 +95,7 @@ CLIENTS = {
         http=_bearer("${<variable>}", type="http", url="<url>"),
         hooks=Hooks(
             _folder("CLAUDE_CONFIG_DIR", HOME / ".claude") / "settings.json",
+            powershell=False,
             before_tool="PreToolUse",
         ),
     ),
@@ -170,7 +173,9 @@ CLIENTS = {
     ),
     "zed": Client(
         title="Zed",
-        file=CONFIG / ("Zed" if WINDOWS else "zed") / "settings.json",
+        file=(HOME / ".config" if sys.platform == "darwin" else CONFIG)
+        / ("Zed" if WINDOWS else "zed")
+        / "settings.json",
         key="context_servers",
         http=_bearer(PASTED),
     ),

@@ -151,19 +151,26 @@ class _Reader:
     def _alarm(self, part: Part, moment: Moment | None, related: str) -> int | None:
         """The book keeps one reminder, which rings before `moment`."""
         alarms = [it for it in part.parts if it.kind == "VALARM" and it.text("ACTION") != "NONE"]
-        leads = [self._lead(line, moment, related) for it in alarms for line in it.all("TRIGGER")]
+        triggers = (line for it in alarms for line in it.all("TRIGGER"))
+        leads = [self._lead(part, line, moment, related) for line in triggers]
         kept = next((it for it in leads if it is not None and 0 <= it <= ALARM_LIMIT), None)
         if set(leads) - {kept} or (leads and kept is None):
             self._remark("Not kept: an alarm that is a second one, or not set ahead of it", part)
         return kept
 
-    def _lead(self, trigger: Line, moment: Moment | None, related: str) -> int | None:
+    def _lead(self, part: Part, trigger: Line, moment: Moment | None, related: str) -> int | None:
         try:
             if "P" not in trigger.value:
                 rings: Any = self._moments(trigger)[0]
                 return (moment - rings) // timedelta(minutes=1)
-            if trigger.parameters.get("RELATED", related).upper() == related:
+            # Some programs count from a to-do's due date without saying so, when it has no start.
+            usual = "START" if part.all("DTSTART") else related
+            counted_from = trigger.parameters.get("RELATED", usual).upper()
+            if counted_from == related:
                 return -_duration(trigger.value) // timedelta(minutes=1)
+            if counted_from == "START":
+                start: Any = self._one(part, "DTSTART")
+                return (moment - start - _duration(trigger.value)) // timedelta(minutes=1)
         except (ValueError, TypeError, IndexError):
             pass  # unreadable, or a time that cannot be compared with the start
         return None
@@ -185,7 +192,7 @@ class _Reader:
             uid=part.text("UID"),
             description=part.text("DESCRIPTION"),
             priority=PRIORITIES.get(part.text("PRIORITY").strip()),
-            tags=[tag for line in part.all("CATEGORIES") for tag in line.value.split(",")],
+            tags=[line.value for line in part.all("CATEGORIES")],
             due=due and due.isoformat(),
             alarm_minutes_before=self._alarm(part, due, "END"),
             done=status == "COMPLETED" or bool(completed),

@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from itertools import islice
 from zoneinfo import ZoneInfo
 
-from icalendar.parser import Contentline
+from icalendar.parser import Contentline, split_on_unescaped_comma
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 from msgspec import Struct
 
@@ -67,7 +67,9 @@ def _take(path: list[Part], line: str, number: int) -> None:
     elif name != "END":
         given: dict[str, str | list[str]] = dict(parameters)
         texts = {key: it if isinstance(it, str) else ",".join(it) for key, it in given.items()}
-        path[-1].lines.setdefault(name, []).append(Line(value, texts))
+        is_list = name == "CATEGORIES"  # split before unescaping, so that a name keeps its comma
+        values = split_on_unescaped_comma(Contentline(line).raw_parts()[2]) if is_list else [value]
+        path[-1].lines.setdefault(name, []).extend(Line(each, texts) for each in values)
     elif (part := path.pop()).kind != value.strip().upper():
         raise damaged(number, f"{quote(line, 40)} does not end the part of line {part.line}")
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import icalendar
@@ -42,15 +42,22 @@ def write(run: Run, project: str) -> str:
     for part in parts:
         part.add("dtstamp", stored.now.astimezone(UTC))
         calendar.add_component(part)
-    return calendar.to_ical().decode()
+    return calendar.to_ical().decode().replace("\0", "")
 
 
 def _part(kind: str, **properties: Any) -> Any:
     part: Any = icalendar.ComponentFactory().get_component_class(kind)()
     for name, value in properties.items():
         if value not in (None, "", []):
-            part.add(name, value)
+            part.add(name, _shielded(value))
     return part
+
+
+def _shielded(value: Any) -> Any:
+    """icalendar takes the `\\N` of `C:\\Notes` for a line break. A NUL parts them until the end."""
+    if isinstance(value, list):
+        return [_shielded(each) for each in cast(list[Any], value)]
+    return value.replace("\\N", "\\\0N") if isinstance(value, str) else value
 
 
 def _zone(name: str, first_year: int, last_year: int) -> Any:

@@ -14,6 +14,7 @@ from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 APPLICATION_ID = int.from_bytes(b"duek")
 SMALLEST_DATABASE = 512
 POLL_SECONDS = 0.04
+SCRUB_MILLISECONDS = 3000
 UNWRITABLE = "cannot be written. Check the permissions of the file and of its folder"
 CAUSES: dict[type[Exception], str] = {
     apsw.BusyError: f"stayed locked by another program for {BUSY_SECONDS} seconds. Try again",
@@ -32,6 +33,7 @@ class SqliteStore(Store):
 
     def __init__(self, path: str) -> None:
         self.name = path
+        self._needs_scrub = False
         self._connection: apsw.Connection | None = None
         self._data_version: int | None = None
 
@@ -47,11 +49,16 @@ class SqliteStore(Store):
 
     def commit(self) -> None:
         self.run("COMMIT")
+        if self._needs_scrub:
+            self.scrub()
 
     def scrub(self) -> None:
-        # The write is saved already. If this fails, the next checkpoint does the same.
-        with suppress(apsw.Error):
-            self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        """A long reader holds the log open. Then each later write tries again, without waiting."""
+        self._db.set_busy_timeout(0 if self._needs_scrub else SCRUB_MILLISECONDS)
+        self._needs_scrub = True
+        with suppress(apsw.Error):  # the write itself is saved
+            self._needs_scrub = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
+        self._db.set_busy_timeout(BUSY_SECONDS * 1000)
 
     def close(self) -> None:
         if self._connection:

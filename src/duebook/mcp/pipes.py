@@ -1,12 +1,14 @@
 """Standard input and output, as the SDK's stdio transport reads and writes them."""
 
+import asyncio
 import os
 import re
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 import anyio
-from anyio import to_thread
 from mcp import types
 
 from duebook.book.tables import to_json
@@ -26,8 +28,11 @@ class Output(anyio.AsyncFile[str]):
         os.dup2(2, 1)  # so that nothing else can print on the wire
         self._writer = ThreadPoolExecutor(1)
 
+    def post(self, message: str) -> None:
+        self._writer.submit(self._send, message)
+
     async def write(self, b: Any) -> int:
-        self._writer.submit(self._send, b)
+        self.post(b)
         return len(b)
 
     async def flush(self) -> None:
@@ -42,27 +47,33 @@ class Output(anyio.AsyncFile[str]):
 
 
 class Input(anyio.AsyncFile[str]):
-    """Standard input. The SDK's own holds a line of any length in memory, several times over."""
+    """Standard input, read by one thread. The SDK's own holds a line of any length in memory."""
 
     def __init__(self, output: Output) -> None:
         self._wire = os.fdopen(os.dup(0), encoding="utf-8", errors="replace")
         self._output = output
+        self._lines: asyncio.Queue[str] = asyncio.Queue()
+        threading.Thread(target=self._read, args=[asyncio.get_running_loop()], daemon=True).start()
 
     async def readline(self) -> str:
-        while len(line := await to_thread.run_sync(self._wire.readline, LINE_LIMIT)) == LINE_LIMIT:
-            ending = await to_thread.run_sync(self._skip_rest, line)
-            # Clients put the id ahead of the parameters, or last of all.
-            found = re.search(ID, line[:500].partition('"params"')[0])
-            found = found or re.search(rf'{ID}(\s*,\s*"jsonrpc"\s*:\s*"2.0")?\s*}}\s*$', ending)
-            error = {"code": types.INVALID_REQUEST, "message": f"{TOO_LARGE} {NOTHING_WRITTEN}"}
-            request = found[1] if found else "null"
-            await self._output.write(
-                f'{{"jsonrpc":"2.0","id":{request},"error":{to_json(error)}}}\n'
-            )
-        return line
+        return await self._lines.get()
 
-    def _skip_rest(self, line: str) -> str:
-        """Read on to the end of a line, and give its last few characters."""
+    def _read(self, loop: asyncio.AbstractEventLoop) -> None:
+        with suppress(OSError):  # a broken pipe is the end of the input too
+            while line := self._wire.readline(LINE_LIMIT):
+                if len(line) < LINE_LIMIT:
+                    loop.call_soon_threadsafe(self._lines.put_nowait, line)
+                else:
+                    self._output.post(self._refusal(line))
+        loop.call_soon_threadsafe(self._lines.put_nowait, "")
+
+    def _refusal(self, line: str) -> str:
+        """Skip the rest of a line that is too long, and give the error that answers it."""
+        # Clients put the id ahead of the parameters, or last of all.
+        found = re.search(ID, line[:500].partition('"params"')[0])
         while not line.endswith("\n") and (more := self._wire.readline(LINE_LIMIT)):
             line = line[-500:] + more
-        return line[-500:]
+        found = found or re.search(rf'{ID}(\s*,\s*"jsonrpc"\s*:\s*"2.0")?\s*}}\s*$', line[-500:])
+        error = {"code": types.INVALID_REQUEST, "message": f"{TOO_LARGE} {NOTHING_WRITTEN}"}
+        request = found[1] if found else "null"
+        return f'{{"jsonrpc":"2.0","id":{request},"error":{to_json(error)}}}\n'

@@ -8,8 +8,9 @@ import tomllib
 from pathlib import Path
 
 from benchmarks.harness import print_table
-from duebook import drafting
+from duebook.drafting.draft import draft_tasks
 from duebook.drafting.outline import unmarked
+from duebook.drafting.reading import read_bytes, read_path
 from tests.support.machine import SAMPLES
 
 LABELLED = Path(__file__).with_name("conversations")
@@ -21,13 +22,14 @@ AMI_CREDIT = (
 MEASURE = """
 import resource, sys, time
 from pathlib import Path
-from duebook import drafting
+from duebook.drafting.draft import draft_tasks
+from duebook.drafting.reading import read_path
 began = time.perf_counter()
-conversation = drafting.read_path(Path(sys.argv[1]))
+conversation = read_path(Path(sys.argv[1]))
 read = time.perf_counter()
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 peak *= 1 if sys.platform == "darwin" else 1024
-tasks = drafting.draft(conversation).tasks if sys.argv[2] == "True" else None
+tasks = draft_tasks(conversation).tasks if sys.argv[2] == "True" else None
 print(len(conversation.turns), read - began, peak / 1e6, time.perf_counter() - read)
 """
 
@@ -52,7 +54,7 @@ def holds(task, label):
 def labelled(name):
     text = "".join(path.read_text("utf-8") for path in sorted(LABELLED.glob(f"{name}*.toml")))
     for title, case in tomllib.loads(text).items():
-        tasks = drafting.draft(drafting.read_bytes(case["text"].encode())).tasks
+        tasks = draft_tasks(read_bytes(case["text"].encode())).tasks
         yield score(title, tasks, case["tasks"], holds)
 
 
@@ -60,7 +62,7 @@ def samples(meetings):
     for name, facts in json.loads((TRANSCRIPTS / "expected.json").read_bytes())["files"].items():
         if (facts["format"] == "ami") != meetings:
             continue
-        tasks = drafting.draft(drafting.read_path(TRANSCRIPTS / name)).tasks
+        tasks = draft_tasks(read_path(TRANSCRIPTS / name)).tasks
         if meetings:
             # An action item is a paraphrase, so a task fits if it quotes a line linked to it.
             lines = (TRANSCRIPTS / name).read_text("utf-8").splitlines()

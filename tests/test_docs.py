@@ -3,7 +3,7 @@ import shlex
 import subprocess
 import sys
 
-from tasks.reference import pages
+from scripts.reference import pages
 from tests.support.machine import ROOT
 
 

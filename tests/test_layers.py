@@ -8,16 +8,17 @@ import sys
 from tests.support.machine import ROOT
 
 SOURCE = ROOT / "src" / "duebook"
-CORE = {"book", "settings", "__version__"}
+CORE = {"common", "book", "settings", "__version__"}
 MAY_IMPORT = {
-    "store": {"book"},
-    "book": {"store", "settings"},
+    "common": set(),
+    "store": {"common"},
+    "book": {"common", "store", "settings"},
     "formats": CORE,
     "drafting": CORE | {"formats"},
     "clients": CORE,
     "mcp": CORE,
-    "sdk": CORE,
-    "web": CORE | {"mcp", "sdk", "formats", "drafting"},
+    "mnemosyne": CORE,
+    "web": CORE | {"mcp", "mnemosyne", "formats", "drafting"},
     "cli": CORE | {"mcp", "web", "formats", "drafting", "clients"},
 }
 

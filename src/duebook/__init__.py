@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from duebook.book.errors import Refusal
+from duebook.common.errors import Refusal
 
 if TYPE_CHECKING:
     from os import PathLike

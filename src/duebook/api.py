@@ -4,22 +4,22 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from duebook.book.agenda import ListEvents, ReadAgenda, ShownEvent
+from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
+from duebook.book.agenda.read import ListEvents, ReadAgenda, ShownEvent
+from duebook.book.agenda.series import Occurrence
+from duebook.book.agents.checklists import ReadChecklist, Todo, TodosWritten, WriteChecklist
 from duebook.book.book import Book
-from duebook.book.caller import Caller
-from duebook.book.checklists import ReadChecklist, Todo, TodosWritten, WriteChecklist
-from duebook.book.command import Batch, Command, T
-from duebook.book.decoding import decode
-from duebook.book.filing import AddTasks, Filed
-from duebook.book.history import ReadLog, ShownRevision
-from duebook.book.listing import ListTasks
-from duebook.book.lists import ChangeLists, ListsChanged, ShowLists, ShownList
-from duebook.book.next_task import NextTask
-from duebook.book.scheduling import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.series import Occurrence
-from duebook.book.shown import ShownTask
-from duebook.book.undo import Undo, Undone
-from duebook.book.updating import TasksChanged, UpdateTasks
+from duebook.book.core.command import Batch, Command, T
+from duebook.book.core.decoding import decode
+from duebook.book.history.log import ReadLog, ShownRevision
+from duebook.book.history.undo import Undo, Undone
+from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.info import ShownTask
+from duebook.book.tasks.lists import ChangeLists, ListsChanged, ShowLists, ShownList
+from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.update import TasksChanged, UpdateTasks
+from duebook.common.caller import Caller
 from duebook.settings import Settings
 
 Fields = Mapping[str, Any]

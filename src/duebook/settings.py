@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from duebook.book.caller import DEFAULT_LEASE, Caller
-from duebook.book.errors import Refusal
-from duebook.book.repository import find_repository
-from duebook.book.text import quote
+from duebook.common.caller import DEFAULT_LEASE, Caller
+from duebook.common.errors import Refusal
+from duebook.common.repository import find_repository
+from duebook.common.text import quote
 
 LANGUAGES = ("en", "fr", "zh")
 DEFAULT_PORT = 7799

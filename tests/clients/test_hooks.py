@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from duebook.book.priming import Prime
-from duebook.book.scheduling import AddEvents
-from duebook.book.sessions import process_name
+from duebook.book.agenda.edit import AddEvents
+from duebook.book.agents.briefing import Prime
+from duebook.book.core.sessions import process_name
 from duebook.clients.hooks import SESSION_TOOLS
 from duebook.mcp.tools import BY_NAME
 from tests.support.machine import DUEBOOK

@@ -5,9 +5,10 @@ import re
 
 import pytest
 
-from duebook import drafting
-from duebook.book.errors import Refusal
-from duebook.book.text import one_line
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line
+from duebook.drafting.draft import draft_tasks
+from duebook.drafting.reading import read_bytes, read_path
 from tests.support import conversations as made
 from tests.support.conversations import ASKED, EVERY_KIND, PLAN, claude_call, claude_row, lines
 
@@ -19,13 +20,13 @@ SAVED = {
 
 
 def said(data, choice=None):
-    return [turn.text for turn in drafting.read_bytes(data, choice).turns]
+    return [turn.text for turn in read_bytes(data, choice).turns]
 
 
 @pytest.mark.parametrize("saved", SAVED)
 @pytest.mark.parametrize("source", EVERY_KIND)
 def test_each_kind_reads_as_the_same_conversation(source, saved):
-    read = drafting.read_bytes(SAVED[saved](EVERY_KIND[source]))
+    read = read_bytes(SAVED[saved](EVERY_KIND[source]))
     assert (read.source, read.damaged_lines) == (source, [])
     assert [(it.speaker, it.text) for it in read.turns] == [("User", ASKED), ("Assistant", PLAN)]
 
@@ -43,7 +44,7 @@ NOT_SPOKEN = {
 def test_the_samples_give_their_facts(samples):
     folder = samples / "transcripts"
     for name, facts in json.loads((folder / "expected.json").read_bytes())["files"].items():
-        read = drafting.read_path(folder / name)
+        read = read_path(folder / name)
         speakers = [turn.speaker for turn in read.turns if not turn.is_plan]
         if facts["format"] == "ami":
             assert {each: speakers.count(each) for each in speakers} == facts["speakers"], name
@@ -60,7 +61,7 @@ def test_the_samples_give_their_facts(samples):
         boxes = [f"- [{'x' if it['status'] == 'completed' else ' '}] {it['title']}" for it in plan]
         assert "".join(turn.text for turn in read.turns if turn.is_plan) == "\n".join(boxes), name
         left = [it["title"] for it in plan if it["status"] != "completed"]
-        assert [task.text for task in drafting.draft(read).tasks] == left, name
+        assert [task.text for task in draft_tasks(read).tasks] == left, name
 
 
 def test_what_was_rewound_is_left_out():
@@ -94,17 +95,17 @@ def test_plan_tools_that_change_one_item_at_a_time():
 def test_one_conversation_of_an_export_is_chosen_by_number_or_title():
     export = json.dumps([made.claude("Été"), made.claude("Été 2"), made.claude("Tax")]).encode()
     for choice, title in {"2": "Été 2", "ete": "Été", "ta": "Tax"}.items():
-        assert drafting.read_bytes(export, choice).title == title
+        assert read_bytes(export, choice).title == title
     for choice in (None, "é", "4"):
         with pytest.raises(Refusal, match='1 "Été", 2 "Été 2"') as refused:
-            drafting.read_bytes(export, choice)
+            read_bytes(export, choice)
         assert refused.value.details["titles"] == ["Été", "Été 2", "Tax"]
     assert said(json.dumps(made.chatgpt()).encode()) == [ASKED, PLAN]
 
 
 def test_a_damaged_line_is_named_and_a_half_written_last_one_is_not():
-    read = drafting.read_bytes(made.codex().replace(b"\n", b"\n{oops\n", 1) + b'{"type": "resp')
-    assert drafting.draft(read).warning == "Damaged lines were skipped: 2."
+    read = read_bytes(made.codex().replace(b"\n", b"\n{oops\n", 1) + b'{"type": "resp')
+    assert draft_tasks(read).warning == "Damaged lines were skipped: 2."
     assert read.turns[-1].text == PLAN
 
 
@@ -126,14 +127,14 @@ def test_a_damaged_line_is_named_and_a_half_written_last_one_is_not():
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(data, cause):
     with pytest.raises(Refusal, match=cause):
-        drafting.read_bytes(data)
+        read_bytes(data)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):
     (path := tmp_path / "huge.jsonl").touch()
     os.truncate(path, 200_000_001)
     with pytest.raises(Refusal, match="200 MB"):
-        drafting.read_path(path)
+        read_path(path)
 
 
 def damage(data, chance):
@@ -155,12 +156,12 @@ def test_a_damaged_file_is_drafted_or_refused_with_the_place(source):
         data += lines(claude_call("TodoWrite", todos=[{"id": "1", "content": "Buy the cups"}]))
     for _ in range(400):
         try:
-            read = drafting.read_bytes(damage(damage(data, chance), chance))
+            read = read_bytes(damage(damage(data, chance), chance))
         except Refusal as refusal:
             assert re.search(r"At line \d|holds no conversation", str(refusal))
             outcomes.add("refused")
         else:
-            for task in drafting.draft(read).tasks:
+            for task in draft_tasks(read).tasks:
                 assert task.text and task.text == one_line(task.text)
                 outcomes.add("drafted")
     assert outcomes == {"refused", "drafted"}

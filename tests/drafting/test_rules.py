@@ -1,14 +1,15 @@
 import pytest
 
 from benchmarks.drafting import accuracy_row, labelled
-from duebook import drafting
+from duebook.drafting.draft import draft_tasks
+from duebook.drafting.reading import read_bytes
 
 PLAN = "Assistant: Plan:\n1. Add the cache\n2. Write the migration\n3. Update the manual\nUser: "
 ALL = ["Add the cache", "Write the migration", "Update the manual"]
 
 
 def drafted(text):
-    return drafting.draft(drafting.read_bytes(text.encode())).tasks
+    return draft_tasks(read_bytes(text.encode())).tasks
 
 
 def test_the_labelled_conversations_keep_their_score():

@@ -6,9 +6,9 @@ import re
 
 import pytest
 
-from duebook import formats
-from duebook.book.errors import Refusal
-from tests.formats.books import export, fill, visible
+from duebook.common.errors import Refusal
+from duebook.formats import registry
+from tests.support.books import export, fill, visible
 from tests.support.machine import Machine
 
 ROUNDS = 50
@@ -75,7 +75,7 @@ def originals(tmp_path_factory):
     return own | {name: [text] for name, text in FILES.items()}
 
 
-@pytest.mark.parametrize("name", list(formats.READERS))
+@pytest.mark.parametrize("name", list(registry.READERS))
 def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
     pick, files = random.Random(name), originals[name]
     book.add("So that the book is not empty")
@@ -84,7 +84,7 @@ def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
         data = damage(pick.choice(files).encode(), pick)
         before = state(book)
         try:
-            result = book.run(formats.read_file("", data, name), book.caller)
+            result = book.run(registry.read_file("", data, name), book.caller)
         except Refusal as refusal:
             assert re.search(r"line \d+", str(refusal)), data
             assert str(refusal).isprintable()
@@ -103,8 +103,8 @@ def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
 @pytest.mark.parametrize("name", FILES)
 def test_a_file_is_recognised_and_reads_the_same_however_it_was_saved(name):
     text = FILES[name]
-    clean = formats.read_file("", text.encode(), name).entries
+    clean = registry.read_file("", text.encode(), name).entries
     file_name = "todo.txt" if name == "todotxt" else "-"
     assert clean
     for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
-        assert formats.read_file(file_name, saved.encode()).entries == clean
+        assert registry.read_file(file_name, saved.encode()).entries == clean

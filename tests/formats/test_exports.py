@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from duebook.book import backup
-from duebook.book.agenda import ReadAgenda
-from duebook.book.errors import Refusal
-from duebook.store import store_at
-from tests.formats.books import export, fill, take, visible
+from duebook.book.agenda.read import ReadAgenda
+from duebook.book.transfer import backup
+from duebook.common.errors import Refusal
+from duebook.store.connect import store_at
+from tests.support.books import export, fill, take, visible
 from tests.support.machine import Machine
 
 

@@ -5,7 +5,8 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 import vobject
 
-from duebook import Refusal, formats
+from duebook import Refusal
+from duebook.formats import registry
 from duebook.formats.ical_parts import read_parts
 from tests.support.machine import Machine
 
@@ -19,11 +20,11 @@ def event(lines, uid="a", title="Retro"):
 
 
 def bring(book, text):
-    return book.run(formats.read_file("calendar.ics", text.encode()), book.caller)
+    return book.run(registry.read_file("calendar.ics", text.encode()), book.caller)
 
 
 def export(book):
-    return formats.write_file(lambda command: book.run(command, book.caller), "ics")
+    return registry.write_file(lambda command: book.run(command, book.caller), "ics")
 
 
 def seen(book, low="2027-01-01", high="2029-12-31"):
@@ -180,7 +181,7 @@ def test_a_line_may_be_folded_inside_a_character(laptop):
     start = data.index(title.encode())
     for cut in range(start, start + len(title.encode())):
         folded = data[:cut] + b"\r\n " + data[cut:]
-        book.run(formats.read_file("calendar.ics", folded), book.caller)
+        book.run(registry.read_file("calendar.ics", folded), book.caller)
         assert [it.title for it in book.events()] == [title]
 
 
@@ -219,7 +220,7 @@ def test_what_cannot_be_kept_is_named(book):
 )
 def test_a_damaged_file_is_refused_at_its_line(text, cause):
     with pytest.raises(Refusal, match=cause):
-        formats.read_file("calendar.ics", text.encode())
+        registry.read_file("calendar.ics", text.encode())
 
 
 def test_no_mangled_line_gives_anything_but_a_result_or_a_refusal(laptop):

@@ -1,8 +1,8 @@
 import pytest
 
-from duebook.book.errors import Refusal
-from duebook.formats import read_file
-from tests.formats.books import take
+from duebook.common.errors import Refusal
+from duebook.formats.registry import read_file
+from tests.support.books import take
 
 PLAN = """\
 ---

@@ -7,14 +7,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from duebook import formats
+from duebook.formats import registry
 
 
 @pytest.fixture
 def each(samples, laptop, monkeypatch):
     """For each sample of a folder: its facts, its entries, the summary and the stored tasks."""
     # The facts count links as they are written. Those that subtasks inherit have their own test.
-    monkeypatch.setattr("duebook.book.entry_links.INHERITED_LIMIT", 0)
+    monkeypatch.setattr("duebook.book.transfer.imported_links.INHERITED_LIMIT", 0)
 
     def imported(folder):
         expected = json.loads((samples / folder / "expected.json").read_text("utf-8"))["files"]
@@ -22,9 +22,9 @@ def each(samples, laptop, monkeypatch):
         for number, (name, facts) in enumerate(expected.items()):
             path = samples / folder / name
             command = (
-                formats.read_folder(path)
+                registry.read_folder(path)
                 if path.is_dir()
-                else formats.read_file(path.name, path.read_bytes())
+                else registry.read_file(path.name, path.read_bytes())
             )
             book = laptop.open(project=f"project {number}")
             result = book.run(command, book.caller)
@@ -100,7 +100,7 @@ def test_task_master_subtasks_inherit_what_is_still_open(samples, laptop):
     inherited = 0
     for path in (samples / "taskmaster").glob("*.tasks.json"):
         book = laptop.open(project=path.name)
-        book.run(formats.read_file(path.name, path.read_bytes()), book.caller)
+        book.run(registry.read_file(path.name, path.read_bytes()), book.caller)
         tasks = {task.id: task for task in book.tasks()}
         for parent in (it for it in tasks.values() if "." not in field(it, "Old id")):
             others = {it for it in parent.after if it in tasks}

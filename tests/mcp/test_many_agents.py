@@ -11,7 +11,7 @@ from contextlib import closing
 import psutil
 from mcp import MCPError
 
-from duebook.store import store_at
+from duebook.store.connect import store_at
 
 AGENTS = 8
 TASKS = 200

@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from duebook import Refusal
-from duebook.store import store_at
+from duebook.store.connect import store_at
 from tests.support.machine import Machine
 from tests.support.postgres import IS_ROOT, Postgres
 

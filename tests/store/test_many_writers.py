@@ -42,7 +42,7 @@ def test_two_processes_changing_different_fields_lose_nothing(machine, book):
 # Each line of input forks a writer, which saves starting Python 200 times.
 KILLED_WRITERS = """
 import itertools, os, sys, duebook, duebook.api, tzlocal
-from duebook.store import store_at
+from duebook.store.connect import store_at
 store_at(os.environ["DUEBOOK_DB"])
 for line in sys.stdin:
     if os.fork() == 0:

@@ -8,8 +8,9 @@ import apsw
 import pytest
 
 from duebook import Refusal
-from duebook.store import base, store_at
-from tasks.released_book import RELEASED
+from duebook.store import base
+from duebook.store.connect import store_at
+from scripts.released_book import RELEASED
 
 FORMATS = sorted(int(path.stem) for path in RELEASED.glob("*.json"))
 

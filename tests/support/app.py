@@ -4,7 +4,7 @@ import json
 
 from websockets.sync.client import connect
 
-from duebook.book.caller import SCOPES
+from duebook.common.caller import SCOPES
 
 
 class App:

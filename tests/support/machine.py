@@ -13,8 +13,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters, types
 
 from duebook.api import OpenBook
-from duebook.book.caller import Caller
-from duebook.book.repository import find_repository
+from duebook.common.caller import Caller
+from duebook.common.repository import find_repository
 from duebook.settings import Settings
 
 ROOT = Path(__file__).resolve().parents[2]

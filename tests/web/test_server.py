@@ -10,8 +10,8 @@ import httpx2
 import psutil
 import pytest
 
-from duebook.book.errors import Refusal
-from duebook.book.tokens import FindToken, MakeCode
+from duebook.book.auth.tokens import FindToken, MakeCode
+from duebook.common.errors import Refusal
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 

@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from duebook.book.caller import SCOPES, Grant
-from duebook.book.checklists import ListChecklists, ReadChecklist, WriteChecklist
-from duebook.book.errors import Refusal
-from duebook.book.history import ReadLog
-from duebook.book.listing import ListTasks
-from duebook.book.next_task import NextTask
-from duebook.book.project_changes import ShowProjects
-from duebook.book.tokens import AddToken
-from duebook.book.undo import Undo
+from duebook.book.agents.checklists import ListChecklists, ReadChecklist, WriteChecklist
+from duebook.book.auth.tokens import AddToken
+from duebook.book.history.log import ReadLog
+from duebook.book.history.undo import Undo
+from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.project_changes import ShowProjects
+from duebook.book.tasks.search import ListTasks
+from duebook.common.caller import SCOPES, Grant
+from duebook.common.errors import Refusal
 from duebook.store.sqlite import SqliteStore
 from duebook.web.api import COMMANDS
 from tests.support.server import Server

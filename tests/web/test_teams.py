@@ -5,29 +5,29 @@ import random
 import re
 from importlib import import_module
 from pathlib import Path
-from pkgutil import iter_modules
+from pkgutil import walk_packages
 
 import pytest
 from msgspec import json as encoding
 
 import duebook.book
-from duebook.book.access import NEEDS
-from duebook.book.agenda import ListEvents, ReadAgenda
-from duebook.book.caller import SCOPES, Grant
-from duebook.book.checklists import ListChecklists
-from duebook.book.command import Command
-from duebook.book.details import ShowDetails
-from duebook.book.errors import Refusal
-from duebook.book.history import ReadLog
-from duebook.book.listing import ListTasks
-from duebook.book.next_task import NextTask
-from duebook.book.project_changes import MergeProjects, RenameProject, ShowProjects
-from duebook.book.pulse import ReadPulse
-from duebook.book.reminders import Ring
-from duebook.book.sections import ShowOverview, ShowToday
-from duebook.book.tokens import AddToken, MakeCode
-from duebook.book.undo import Undo
-from duebook.book.updating import UpdateTasks
+from duebook.book.agenda.read import ListEvents, ReadAgenda
+from duebook.book.agenda.reminders import Ring
+from duebook.book.agents.checklists import ListChecklists
+from duebook.book.auth.access import NEEDS
+from duebook.book.auth.tokens import AddToken, MakeCode
+from duebook.book.board.live import ReadPulse
+from duebook.book.board.pages import ShowOverview, ShowToday
+from duebook.book.board.task_panel import ShowDetails
+from duebook.book.core.command import Command
+from duebook.book.history.log import ReadLog
+from duebook.book.history.undo import Undo
+from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.update import UpdateTasks
+from duebook.common.caller import SCOPES, Grant
+from duebook.common.errors import Refusal
 from tests.support.server import Server, until
 
 TODO = {"id": "1", "content": "Lint", "priority": "high", "status": "pending"}
@@ -80,8 +80,8 @@ def test_what_the_table_leaves_out_is_the_owners_alone(machine):
     def kinds(base):
         return {it for kind in base.__subclasses__() for it in (kind, *kinds(kind))}
 
-    for module in iter_modules(duebook.book.__path__):
-        import_module(f"duebook.book.{module.name}")
+    for module in walk_packages(duebook.book.__path__, "duebook.book."):
+        import_module(module.name)
     names = [kind.__name__ for kind in kinds(Command) if kind.__module__.startswith("duebook")]
     assert all(names.count(name) == 1 for name in NEEDS)
     holder = machine.open(who="team", grant=Grant(list(SCOPES), personal=True))

@@ -10,15 +10,16 @@ from zoneinfo import ZoneInfo
 
 from msgspec import json
 
-from duebook.book import access, servers, sessions
-from duebook.book.caller import Caller
-from duebook.book.command import Command, Result, T
-from duebook.book.errors import Refusal
-from duebook.book.tables import to_json
-from duebook.book.work import Work
+from duebook.book.auth import access, servers
+from duebook.book.core import sessions
+from duebook.book.core.command import Command, Result, T
+from duebook.book.core.tables import to_json
+from duebook.book.core.transaction import Work
+from duebook.common.caller import Caller
+from duebook.common.errors import Refusal
 from duebook.settings import local_zone
-from duebook.store import Store, store_at
-from duebook.store.base import BUSY_SECONDS
+from duebook.store.base import BUSY_SECONDS, Store
+from duebook.store.connect import store_at
 
 READERS = 6
 

@@ -7,15 +7,11 @@ from typing import Any
 
 import click
 
-from duebook.book.agenda import ReadAgenda
-from duebook.book.dates import day_of, span
-from duebook.book.event_fields import CLEARABLE
-from duebook.book.listing import ListTasks
-from duebook.book.recurrence import WORDS
-from duebook.book.scheduling import AddEvents, RemoveEvents, UpdateEvents
-from duebook.book.series import Occurrence
-from duebook.book.text import quote
-from duebook.cli.changing import repeatable, together
+from duebook.book.agenda.edit import AddEvents, RemoveEvents, UpdateEvents
+from duebook.book.agenda.fields import CLEARABLE
+from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agenda.series import Occurrence
+from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import (
     call,
     in_terminal,
@@ -27,8 +23,12 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.reading import list_tasks
+from duebook.cli.edit_tasks import repeatable, together
 from duebook.cli.rendering import Paint, in_words
+from duebook.cli.view_tasks import list_tasks
+from duebook.common.dates import day_of, span
+from duebook.common.recurrence import WORDS
+from duebook.common.text import quote
 
 DAYS_SHOWN = 30
 

@@ -8,33 +8,33 @@ from importlib import import_module
 import click
 
 from duebook import __version__
-from duebook.book.errors import Refusal
-from duebook.book.text import one_line
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line
 
 # Each command, in the order of the help page, and the module of this package that has it.
 COMMANDS = {
-    "add": "changing",
-    "list": "reading",
-    "show": "reading",
-    "next": "reading",
-    "done": "changing",
-    "reopen": "changing",
-    "edit": "changing",
-    "move": "changing",
-    "note": "changing",
-    "claim": "changing",
-    "release": "changing",
-    "remove": "changing",
-    "restore": "changing",
+    "add": "edit_tasks",
+    "list": "view_tasks",
+    "show": "view_tasks",
+    "next": "view_tasks",
+    "done": "edit_tasks",
+    "reopen": "edit_tasks",
+    "edit": "edit_tasks",
+    "move": "edit_tasks",
+    "note": "edit_tasks",
+    "claim": "edit_tasks",
+    "release": "edit_tasks",
+    "remove": "edit_tasks",
+    "restore": "edit_tasks",
     "agenda": "agenda",
-    "lists": "organising",
-    "projects": "organising",
-    "checklists": "reading",
+    "lists": "lists",
+    "projects": "lists",
+    "checklists": "view_tasks",
     "log": "history",
     "undo": "history",
     "plan": "plan",
-    "import": "exchange",
-    "export": "exchange",
+    "import": "import_export",
+    "export": "import_export",
     "open": "serving",
     "serve": "serving",
     "mcp": "mcp",

@@ -2,10 +2,10 @@
 
 import click
 
-from duebook.book.apps import AllowApp, Apps, DenyApp, ListApps, RevokeApp, ShownApp
-from duebook.book.text import quote
+from duebook.book.auth.apps import AllowApp, Apps, DenyApp, ListApps, RevokeApp, ShownApp
 from duebook.cli.common import call, json_option, show, show_json
 from duebook.cli.tokens import only_option, scope_option
+from duebook.common.text import quote
 
 id_argument = click.argument("app_id", metavar="ID")
 

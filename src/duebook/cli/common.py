@@ -11,9 +11,9 @@ import click
 from msgspec import json
 
 from duebook.book.book import Book
-from duebook.book.command import Batch, Command, T
-from duebook.book.decoding import decode
-from duebook.book.text import quote
+from duebook.book.core.command import Batch, Command, T
+from duebook.book.core.decoding import decode
+from duebook.common.text import quote
 from duebook.settings import Settings
 
 CLIENT = "command line"

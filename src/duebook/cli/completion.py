@@ -5,10 +5,10 @@ from collections.abc import Callable
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from duebook.book.errors import Refusal
-from duebook.book.listing import ListTasks
-from duebook.book.lists import ShowLists
+from duebook.book.tasks.lists import ShowLists
+from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import call
+from duebook.common.errors import Refusal
 
 Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
 

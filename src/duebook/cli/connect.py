@@ -5,18 +5,18 @@ from pathlib import Path
 
 import click
 
-from duebook.book.command import Result
-from duebook.book.errors import Refusal
-from duebook.book.lists import ShowLists
-from duebook.book.projects import NO_PROJECT
-from duebook.book.repository import find_repository
-from duebook.book.soundness import may_exist
+from duebook.book.core.command import Result
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.integrity import may_exist
+from duebook.book.tasks.lists import ShowLists
 from duebook.cli.common import call, project_option, settings, show
 from duebook.cli.hook import name_option
 from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
 from duebook.clients.files import spelt_for, write_atomically
 from duebook.clients.table import CLIENTS
+from duebook.common.errors import Refusal
+from duebook.common.repository import find_repository
 
 OWN_SERVER = "own"
 

@@ -10,11 +10,8 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
-from duebook.book.errors import Refusal
-from duebook.book.lists import ShowLists
-from duebook.book.repository import find_repository
-from duebook.book.soundness import CheckBook, may_exist
-from duebook.book.text import one_line, plural, quote
+from duebook.book.integrity import CheckBook, may_exist
+from duebook.book.tasks.lists import ShowLists
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
@@ -22,6 +19,9 @@ from duebook.clients.entries import Launch, fingerprint, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
+from duebook.common.errors import Refusal
+from duebook.common.repository import find_repository
+from duebook.common.text import one_line, plural, quote
 
 
 class Finding(Struct):

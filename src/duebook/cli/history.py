@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import click
 
-from duebook.book.history import ReadLog, ShownRevision
-from duebook.book.projects import NO_PROJECT
-from duebook.book.text import quote
-from duebook.book.undo import Undo
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.history.log import ReadLog, ShownRevision
+from duebook.book.history.undo import Undo
 from duebook.cli.common import call, json_option, now, painter, project_option, show, show_json
 from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_words
+from duebook.common.text import quote
 
 CHANGES_SHOWN = 20
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 import click
 
-from duebook.book.text import one_line
 from duebook.clients.hooks import DEFAULT_NAME, read_event, with_session
+from duebook.common.text import one_line
 
 name_option = click.option(
     "--name", default=DEFAULT_NAME, metavar="NAME", help="What the client calls this server."

@@ -6,16 +6,19 @@ from pathlib import Path
 
 import click
 
-from duebook import drafting
-from duebook.book.command import BATCH_LIMIT
-from duebook.book.errors import Refusal
-from duebook.book.filing import AddTasks, Filed
-from duebook.book.project_changes import ShowProjects
-from duebook.book.repository import host_name
-from duebook.book.text import one_line, plural, quote
-from duebook.cli.changing import list_option
+from duebook.book.core.command import BATCH_LIMIT
+from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.project_changes import ShowProjects
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
+from duebook.cli.edit_tasks import list_option
 from duebook.cli.review import Review
+from duebook.common.errors import Refusal
+from duebook.common.repository import host_name
+from duebook.common.text import one_line, plural, quote
+from duebook.drafting.conversation import Conversation
+from duebook.drafting.draft import NOTHING_FOUND, draft_tasks
+from duebook.drafting.reading import choose, read_bytes, read_path
+from duebook.drafting.recent import recent_conversations
 from duebook.formats.reading import FILE_LIMIT
 
 
@@ -55,9 +58,9 @@ def plan(
     if recent:
         return _list_recent(as_json)
     pasted = sys.stdin.buffer.read(FILE_LIMIT + 1) if file == "-" else None
-    conversation = _read(file, choice) if pasted is None else drafting.read_bytes(pasted, choice)
+    conversation = _read(file, choice) if pasted is None else read_bytes(pasted, choice)
     try:
-        draft = drafting.draft(conversation, None if rules else settings(), _progress)
+        draft = draft_tasks(conversation, None if rules else settings(), _progress)
     except Refusal as refusal:
         kept = f" Your text is in {_keep(pasted)}." if pasted else ""
         raise Refusal(refusal.code, f"{refusal} --rules drafts without a model.{kept}") from None
@@ -69,7 +72,7 @@ def plan(
     review = Review(draft.tasks, list_name, create_list)
     if not as_json:
         show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {way}."])
-        show(review.lines() if draft.tasks else [drafting.NOTHING_FOUND])
+        show(review.lines() if draft.tasks else [NOTHING_FOUND])
     if dry_run or not (draft.tasks or as_json):
         return None
     if not yes and pasted and not sys.stdin.isatty():
@@ -105,21 +108,21 @@ def _created(filed: Filed | None) -> str:
     return f"Created {plural(len(filed.ids), 'task')} in {where}: {ids}."
 
 
-def _read(file: str | None, choice: str | None) -> drafting.Conversation:
+def _read(file: str | None, choice: str | None) -> Conversation:
     if file:
-        return drafting.read_path(Path(file), choice)
-    found = drafting.recent_conversations(_folder(), 10 if choice else 1)
+        return read_path(Path(file), choice)
+    found = recent_conversations(_folder(), 10 if choice else 1)
     if not found:
         raise Refusal(
             "NO_CONVERSATION",
             "No Claude Code, Codex or Gemini CLI conversation was found for this project. "
             "Give a file, or paste the text into: duebook plan -",
         )
-    return drafting.read_path(Path(found[drafting.choose([it.title for it in found], choice)].path))
+    return read_path(Path(found[choose([it.title for it in found], choice)].path))
 
 
 def _list_recent(as_json: bool) -> None:
-    found = drafting.recent_conversations(_folder())
+    found = recent_conversations(_folder())
     if as_json:
         return show_json(found)
     lines = [

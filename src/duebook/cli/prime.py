@@ -5,21 +5,21 @@ from typing import TYPE_CHECKING
 import click
 from msgspec import json, structs
 
-from duebook.book.checklists import Todo
-from duebook.book.dates import from_iso, span, with_weekday
-from duebook.book.priming import Briefing, Prime, Unfinished
-from duebook.book.repository import find_repository
-from duebook.book.shown import ShownTask
-from duebook.book.soundness import may_exist
-from duebook.book.tables import to_json
-from duebook.book.text import one_line, shorten
+from duebook.book.agents.briefing import Briefing, Prime, Unfinished
+from duebook.book.agents.checklists import Todo
+from duebook.book.core.tables import to_json
+from duebook.book.integrity import may_exist
+from duebook.book.tasks.info import ShownTask
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
 from duebook.cli.hook import name_option, never_failing
 from duebook.clients import hooks
+from duebook.common.dates import from_iso, span, with_weekday
+from duebook.common.repository import find_repository
+from duebook.common.text import one_line, shorten
 from duebook.settings import Settings
 
 if TYPE_CHECKING:
-    from duebook.book.series import Occurrence
+    from duebook.book.agenda.series import Occurrence
 
 # In characters. The whole leaves room under 8,000 for the hook's envelope.
 WHOLE_ROOM = 7800

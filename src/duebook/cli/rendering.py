@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from duebook.book.claims import blockers
-from duebook.book.dates import Moment, day_of, from_iso, with_weekday
-from duebook.book.lists import ShownList
-from duebook.book.shown import ShownTask
-from duebook.book.text import one_line, some
+from duebook.book.tasks.claims import blockers
+from duebook.book.tasks.info import ShownTask
+from duebook.book.tasks.lists import ShownList
 from duebook.cli.common import in_terminal, now, painter
+from duebook.common.dates import Moment, day_of, from_iso, with_weekday
+from duebook.common.text import one_line, some
 
 Paint = Callable[..., str]
 ITEM_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from duebook.book.errors import Refusal
-from duebook.book.filing import Filed
-from duebook.book.lists import ShowLists
-from duebook.book.text import name_key, one_line, plural, quote, some
+from duebook.book.tasks.add import Filed
+from duebook.book.tasks.lists import ShowLists
 from duebook.cli.common import call, painter
-from duebook.drafting import DraftedTask
+from duebook.common.errors import Refusal
+from duebook.common.text import name_key, one_line, plural, quote, some
+from duebook.drafting.conversation import DraftedTask
 
 HELP = """\
 c  create the ticked tasks   e 2 TEXT  edit        m 4 1     move 4 to place 1

@@ -8,11 +8,11 @@ import webbrowser
 
 import click
 
-from duebook.book.errors import Refusal
-from duebook.book.servers import Announce, FindLocalServers
-from duebook.book.tokens import CODE_MINUTES, MakeCode
+from duebook.book.auth.servers import Announce, FindLocalServers
+from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
+from duebook.common.errors import Refusal
 from duebook.settings import Settings
 
 port_option = click.option(
@@ -39,7 +39,7 @@ def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: boo
     """Serve the board, MCP over HTTP and reminders, until Ctrl+C."""
     if stop:
         return _stop()
-    from duebook.web.guard import is_loopback
+    from duebook.web.origin_check import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 
     chosen = Settings(port=port, url=url)

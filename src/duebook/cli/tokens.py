@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from duebook.book.caller import OWNER, SCOPES, read_scopes
-from duebook.book.text import plural, quote
-from duebook.book.tokens import AddToken, ListTokens, RevokeToken, ShownToken
+from duebook.book.auth.tokens import AddToken, ListTokens, RevokeToken, ShownToken
 from duebook.cli.common import call, json_option, show, show_json
+from duebook.common.caller import OWNER, SCOPES, read_scopes
+from duebook.common.text import plural, quote
 
 
 def scope_option(default: str) -> Callable[[Any], Any]:

@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from duebook.book.errors import Refusal
 from duebook.clients.entries import CARRIED, Launch, program
 from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, spelt_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
 from duebook.clients.table import Client, Entry, Hooks
+from duebook.common.errors import Refusal
 
 Step = Callable[[SettingsFile], None]
 

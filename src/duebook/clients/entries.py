@@ -13,10 +13,10 @@ from urllib import parse
 
 from msgspec import Struct
 
-from duebook.book.errors import Refusal
-from duebook.book.text import quote
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import Client, Entry
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
 from duebook.settings import Settings
 
 CARRIED = ("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE", "TZ")

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
-from duebook.book.errors import Refusal
-from duebook.book.text import one_line, shorten
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, shorten
 
 Document = dict[str, Any]
 Dump = Callable[[Document], str]

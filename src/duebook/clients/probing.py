@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any, cast
 
 from duebook import __version__
-from duebook.book.errors import Refusal
-from duebook.book.text import one_line, shorten
 from duebook.clients.entries import Launch
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, shorten
 
 PATIENCE_SECONDS = 60
 # About all that the barest client passes on.

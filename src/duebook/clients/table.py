@@ -7,8 +7,8 @@ from typing import Any
 
 from msgspec import Struct
 
-from duebook.book.repository import find_repository
 from duebook.clients.hooks import DEFAULT_NAME
+from duebook.common.repository import find_repository
 
 Entry = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from msgspec import Struct
 
-from duebook.book.text import one_line, shorten
+from duebook.common.text import one_line, shorten
 
 USER, AGENT = "User", "Assistant"
 

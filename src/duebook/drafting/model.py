@@ -8,8 +8,8 @@ from typing import Any
 import httpx2
 from msgspec import Struct, json
 
-from duebook.book.errors import Refusal
-from duebook.book.text import one_line, quote, search_key
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, quote, search_key
 from duebook.drafting.conversation import Conversation, DraftedTask
 from duebook.drafting.reading import UNDECODABLE
 from duebook.settings import Settings

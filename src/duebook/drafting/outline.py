@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from duebook.book.text import one_line
+from duebook.common.text import one_line
 from duebook.drafting.phrases import FINISHED, NAMED_PLAN, TO_DO, is_action
 
 TICKS = "☑☒✅✔✓"

@@ -2,7 +2,7 @@
 
 import re
 
-from duebook.book.text import search_key
+from duebook.common.text import search_key
 
 
 def _either(words: str, chinese: str) -> str:

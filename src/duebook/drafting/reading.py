@@ -9,8 +9,8 @@ from typing import Any, BinaryIO, TypeVar
 
 from msgspec import DecodeError, Raw, ValidationError, json
 
-from duebook.book.errors import Refusal
-from duebook.book.text import quote, search_key, some
+from duebook.common.errors import Refusal
+from duebook.common.text import quote, search_key, some
 from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
 from duebook.drafting.exports import Exported, Heading

@@ -12,8 +12,8 @@ from typing import Any
 
 from msgspec import Struct, json
 
-from duebook.book.errors import Refusal
-from duebook.book.repository import find_repository
+from duebook.common.errors import Refusal
+from duebook.common.repository import find_repository
 from duebook.drafting.reading import UNDECODABLE, json_lines, read_path
 
 

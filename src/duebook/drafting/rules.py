@@ -6,7 +6,7 @@ from itertools import islice
 
 from msgspec import Struct
 
-from duebook.book.text import LONG_TEXT_LIMIT, name_key, shorten
+from duebook.common.text import LONG_TEXT_LIMIT, name_key, shorten
 from duebook.drafting import phrases
 from duebook.drafting.commitments import commitments
 from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn

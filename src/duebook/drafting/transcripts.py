@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import DecodeError, Struct, field, json
 
-from duebook.book.text import one_line
+from duebook.common.text import one_line
 from duebook.drafting.conversation import AGENT, USER, Turn, objects, text_of
 
 PLAN_TOOL = re.compile(r"(TodoWrite|update_plan|write_todos|todo_write|TaskCreate|TaskUpdate)$")

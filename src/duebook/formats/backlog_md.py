@@ -7,10 +7,10 @@ from typing import Any
 from msgspec import Struct
 from ruamel.yaml import YAML, YAMLError
 
-from duebook.book.entries import Entry, about
-from duebook.book.errors import Refusal
-from duebook.book.importing import Import
-from duebook.book.text import one_line
+from duebook.book.transfer.imported_task import Entry, about
+from duebook.book.transfer.task_import import Import
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line
 from duebook.formats.markdown import FRONT_MATTER
 from duebook.formats.reading import (
     PRIORITIES,

@@ -2,9 +2,9 @@
 
 from msgspec import Struct
 
-from duebook.book.entries import Entry, EntryNote, name_of
-from duebook.book.importing import Import
-from duebook.book.task_fields import Priority
+from duebook.book.tasks.fields import Priority
+from duebook.book.transfer.imported_task import Entry, EntryNote, name_of
+from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import fields_of, json_lines, json_of, priority_of
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}

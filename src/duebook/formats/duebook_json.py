@@ -4,10 +4,11 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct, json, structs
 
-from duebook.book import backup
-from duebook.book.entries import Entry
-from duebook.book.importing import Import
-from duebook.book.merging import (
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.core.records import Event, Note, Project, Task, TaskList
+from duebook.book.transfer import backup
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.project_file import (
     ImportBook,
     Merge,
     PortableList,
@@ -15,9 +16,8 @@ from duebook.book.merging import (
     ReadProject,
     entries_of,
 )
-from duebook.book.projects import NO_PROJECT
-from duebook.book.records import Event, Note, Project, Task, TaskList
-from duebook.formats import Run
+from duebook.book.transfer.task_import import Import
+from duebook.formats.exporting import Run
 from duebook.formats.reading import Objects, damaged, json_of
 
 VERSION = 1

@@ -1,9 +1,14 @@
 """What the writers of plain formats share."""
 
-from duebook.book.listing import ListTasks
-from duebook.book.projects import NO_PROJECT
-from duebook.book.shown import ShownTask
-from duebook.formats import Run
+from collections.abc import Callable
+from typing import Any
+
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.tasks.info import ShownTask
+from duebook.book.tasks.search import ListTasks
+
+Run = Callable[[Any], Any]
+"""Applies a command as the caller, and gives its result."""
 
 
 def tasks_of(run: Run, project: str, *, archived: bool = False) -> list[ShownTask]:

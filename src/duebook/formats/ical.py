@@ -7,14 +7,14 @@ from zoneinfo import ZoneInfo
 
 from icalendar import vDuration
 
-from duebook.book.dates import Moment, day_of
-from duebook.book.entries import Entry
-from duebook.book.errors import Refusal
-from duebook.book.event_fields import WINTER_ZONES
-from duebook.book.event_import import CalendarEntry, ImportCalendar
-from duebook.book.recurrence import WORDS, as_rule, tidy
-from duebook.book.task_fields import ALARM_LIMIT, Priority
-from duebook.book.text import one_line, quote
+from duebook.book.agenda.fields import WINTER_ZONES
+from duebook.book.tasks.fields import ALARM_LIMIT, Priority
+from duebook.book.transfer.event_import import CalendarEntry, ImportCalendar
+from duebook.book.transfer.imported_task import Entry
+from duebook.common.dates import Moment, day_of
+from duebook.common.errors import Refusal
+from duebook.common.recurrence import WORDS, as_rule, tidy
+from duebook.common.text import one_line, quote
 from duebook.formats.ical_parts import Line, Part, likely_zone, named_zone, read_parts, read_time
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")

@@ -10,9 +10,9 @@ from icalendar.parser import Contentline, split_on_unescaped_comma
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 from msgspec import Struct
 
-from duebook.book.dates import Moment, zone_names
-from duebook.book.recurrence import expand, read_rule, tidy
-from duebook.book.text import quote
+from duebook.common.dates import Moment, zone_names
+from duebook.common.recurrence import expand, read_rule, tidy
+from duebook.common.text import quote
 from duebook.formats.reading import damaged
 
 DEEPEST = 10

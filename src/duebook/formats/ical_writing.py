@@ -10,15 +10,14 @@ from zoneinfo import ZoneInfo
 import icalendar
 
 from duebook import __version__
-from duebook.book.dates import Moment, from_iso, from_seconds
-from duebook.book.event_import import ReadStoredEvents, StoredEvents
-from duebook.book.projects import NO_PROJECT
-from duebook.book.records import Event
-from duebook.book.recurrence import as_rule
-from duebook.book.series import DAY, instance
-from duebook.book.shown import ShownTask
-from duebook.formats import Run
-from duebook.formats.exporting import tasks_of
+from duebook.book.agenda.series import DAY, instance
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.core.records import Event
+from duebook.book.tasks.info import ShownTask
+from duebook.book.transfer.event_import import ReadStoredEvents, StoredEvents
+from duebook.common.dates import Moment, from_iso, from_seconds
+from duebook.common.recurrence import as_rule
+from duebook.formats.exporting import Run, tasks_of
 
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}
 YEARS_DEFINED = 30

@@ -9,10 +9,9 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from textwrap import dedent
 
-from duebook.book.entries import Entry
-from duebook.book.importing import Import, digest
-from duebook.formats import Run
-from duebook.formats.exporting import list_of, tasks_of
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.task_import import Import, digest
+from duebook.formats.exporting import Run, list_of, tasks_of
 from duebook.formats.reading import PRIORITIES, damaged
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)

@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
-from duebook.book.errors import Refusal
-from duebook.book.task_fields import Priority
-from duebook.book.text import name_key, one_line
+from duebook.book.tasks.fields import Priority
+from duebook.common.errors import Refusal
+from duebook.common.text import name_key, one_line
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)

@@ -5,12 +5,11 @@ import io
 import re
 from collections.abc import Iterator
 
-from duebook.book.entries import Entry
-from duebook.book.importing import Import
-from duebook.book.shown import ShownTask
-from duebook.book.text import quote
-from duebook.formats import Run
-from duebook.formats.exporting import list_of, tasks_of
+from duebook.book.tasks.info import ShownTask
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.task_import import Import
+from duebook.common.text import quote
+from duebook.formats.exporting import Run, list_of, tasks_of
 from duebook.formats.reading import FILE_LIMIT, PRIORITIES, damaged, priority_of
 
 COLUMNS = (

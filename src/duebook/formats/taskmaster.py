@@ -4,8 +4,8 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from duebook.book.entries import Entry
-from duebook.book.importing import Import
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import PRIORITIES, Objects, damaged, item_of, json_of, priority_of
 
 MAIN_TAG = "master"

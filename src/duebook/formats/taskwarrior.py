@@ -4,9 +4,9 @@ import re
 
 from msgspec import Struct
 
-from duebook.book.entries import Entry, EntryNote
-from duebook.book.importing import Import
-from duebook.book.task_fields import Priority
+from duebook.book.tasks.fields import Priority
+from duebook.book.transfer.imported_task import Entry, EntryNote
+from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import item_of, json_lines, priority_of
 
 SCALE: dict[str, Priority] = {"h": "high", "m": "medium", "l": "low"}

@@ -5,12 +5,12 @@ from contextlib import suppress
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from duebook.book.dates import read_moment
-from duebook.book.entries import Entry, EntryNote
-from duebook.book.errors import Refusal
-from duebook.book.importing import Import
-from duebook.book.task_fields import Priority
-from duebook.book.text import name_key, quote
+from duebook.book.tasks.fields import Priority
+from duebook.book.transfer.imported_task import Entry, EntryNote
+from duebook.book.transfer.task_import import Import
+from duebook.common.dates import read_moment
+from duebook.common.errors import Refusal
+from duebook.common.text import name_key, quote
 from duebook.formats.reading import damaged, priority_of
 from duebook.formats.spreadsheet import rows_of
 

@@ -2,12 +2,11 @@
 
 import re
 
-from duebook.book.entries import Entry
-from duebook.book.importing import Import
-from duebook.book.shown import ShownTask
-from duebook.book.task_fields import Priority
-from duebook.formats import Run
-from duebook.formats.exporting import tasks_of
+from duebook.book.tasks.fields import Priority
+from duebook.book.tasks.info import ShownTask
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.task_import import Import
+from duebook.formats.exporting import Run, tasks_of
 from duebook.formats.reading import priority_of
 
 SCALE: dict[str, Priority] = {"a": "high", "b": "medium", "c": "low"}

@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.agenda import Events, ListEvents, ShownEvent
-from duebook.book.dates import from_iso, span, with_weekday
-from duebook.book.scheduling import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.text import one_line, plural, quote, shorten, some
+from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
+from duebook.book.agenda.read import Events, ListEvents, ShownEvent
+from duebook.common.dates import from_iso, span, with_weekday
+from duebook.common.text import one_line, plural, quote, shorten, some
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, fitting, word_batch
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 
-from duebook.book.claims import blockers
-from duebook.book.dates import from_iso, with_weekday
-from duebook.book.filing import AddTasks, Filed
-from duebook.book.listing import ListTasks, Page
-from duebook.book.lists import ChangeLists, ListsChanged, ShownList
-from duebook.book.next_task import Next, NextTask
-from duebook.book.shown import ShownTask
-from duebook.book.text import one_line, plural, quote, some
-from duebook.book.updating import TasksChanged, UpdateTasks
+from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.claims import blockers
+from duebook.book.tasks.info import ShownTask
+from duebook.book.tasks.lists import ChangeLists, ListsChanged, ShownList
+from duebook.book.tasks.next_task import Next, NextTask
+from duebook.book.tasks.search import ListTasks, Page
+from duebook.book.tasks.update import TasksChanged, UpdateTasks
+from duebook.common.dates import from_iso, with_weekday
+from duebook.common.text import one_line, plural, quote, some
 from duebook.mcp.tool import Reply
 from duebook.mcp.wording import PAGE_BYTES, fitting, size, where, word_batch
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.filing import AddTasks
-from duebook.book.listing import ListTasks
-from duebook.book.lists import ChangeLists
-from duebook.book.next_task import NextTask
-from duebook.book.updating import UpdateTasks
+from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.lists import ChangeLists
+from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.update import UpdateTasks
 from duebook.mcp import backlog_replies as replies
 from duebook.mcp.tool import Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from duebook.book.checklists import (
+from duebook.book.agents.checklists import (
     CHOICES,
     ReadChecklist,
     Todos,
     TodosWritten,
     WriteChecklist,
 )
-from duebook.book.dates import with_weekday
-from duebook.book.tables import to_json
-from duebook.book.text import plural, quote, some
+from duebook.book.core.tables import to_json
+from duebook.common.dates import with_weekday
+from duebook.common.text import plural, quote, some
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import PAGE_BYTES, fitting, size
 

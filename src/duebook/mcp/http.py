@@ -14,9 +14,9 @@ from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
 
 from duebook.book.book import Book
-from duebook.book.caller import Caller
-from duebook.book.sessions import new_handle
-from duebook.book.text import one_line, shorten
+from duebook.book.core.sessions import new_handle
+from duebook.common.caller import Caller
+from duebook.common.text import one_line, shorten
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
 
 SESSION_HEADER = "mcp-session-id"

@@ -11,7 +11,7 @@ from typing import Any
 import anyio
 from mcp import types
 
-from duebook.book.tables import to_json
+from duebook.book.core.tables import to_json
 from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
 from duebook.mcp.wording import NOTHING_WRITTEN
 

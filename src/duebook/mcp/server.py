@@ -10,9 +10,9 @@ from mcp.server.lowlevel import Server
 
 from duebook import __version__
 from duebook.book.book import Book
-from duebook.book.caller import Caller
-from duebook.book.lists import NAME_LIMIT
-from duebook.book.text import one_line, quote, shorten
+from duebook.book.tasks.lists import NAME_LIMIT
+from duebook.common.caller import Caller
+from duebook.common.text import one_line, quote, shorten
 from duebook.mcp.tool import Tool
 from duebook.mcp.tools import BY_NAME, TOOLS, call_tool
 

@@ -12,10 +12,10 @@ from mcp.server.stdio import stdio_server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from duebook.book.book import Book
-from duebook.book.caller import STDIO_LEASE, Caller
-from duebook.book.errors import Refusal
-from duebook.book.repository import Repository, find_repository
-from duebook.book.sessions import KeepAlive, new_handle, process_name
+from duebook.book.core.sessions import KeepAlive, new_handle, process_name
+from duebook.common.caller import STDIO_LEASE, Caller
+from duebook.common.errors import Refusal
+from duebook.common.repository import Repository, find_repository
 from duebook.mcp.pipes import Input, Output
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
 from duebook.settings import Settings

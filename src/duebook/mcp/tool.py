@@ -6,8 +6,8 @@ from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from msgspec import Struct, structs
 
-from duebook.book.command import Command, Op
-from duebook.book.decoding import members
+from duebook.book.core.command import Command, Op
+from duebook.book.core.decoding import members
 
 C = TypeVar("C", bound=Command[Any])
 Schema = dict[str, Any]

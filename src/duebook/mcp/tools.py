@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import json
 
 from duebook.book.book import Book
-from duebook.book.caller import Caller
-from duebook.book.command import Result
-from duebook.book.decoding import decode
-from duebook.book.errors import Refusal, UnknownOutcome
-from duebook.book.text import one_line, quote
+from duebook.book.core.command import Result
+from duebook.book.core.decoding import decode
+from duebook.common.caller import Caller
+from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.text import one_line, quote
 from duebook.mcp import agenda_tools, backlog_tools, checklist_tools
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import NOTHING_WRITTEN

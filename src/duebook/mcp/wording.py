@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import json
 
-from duebook.book.command import Batch, Outcome
-from duebook.book.text import quote, shorten
+from duebook.book.core.command import Batch, Outcome
+from duebook.common.text import quote, shorten
 from duebook.mcp.tool import Reply
 
 PAGE_ROWS = 100

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from duebook.book.errors import Refusal
+from duebook.common.errors import Refusal
 
 Row = tuple[Any, ...]
 BUSY_SECONDS = 15

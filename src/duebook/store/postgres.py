@@ -8,8 +8,8 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-from duebook.book.errors import Refusal, UnknownOutcome
-from duebook.book.text import one_line
+from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.text import one_line
 from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
 MIGRATION_LOCK = int.from_bytes(b"duebook")

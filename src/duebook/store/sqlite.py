@@ -8,7 +8,7 @@ from typing import Any
 
 import apsw
 
-from duebook.book.errors import Refusal
+from duebook.common.errors import Refusal
 from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
 APPLICATION_ID = int.from_bytes(b"duek")

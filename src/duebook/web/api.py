@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from duebook.book.agenda import ReadAgenda
-from duebook.book.apps import AllowApp, DenyApp, ListApps, RevokeApp
-from duebook.book.capture import ReadCapture, ReadDate
-from duebook.book.checklists import ListChecklists
-from duebook.book.command import Command
-from duebook.book.details import ShowDetails
-from duebook.book.filing import AddTasks
-from duebook.book.history import ReadLog
-from duebook.book.listing import ListTasks
-from duebook.book.lists import ChangeLists, ShowLists
-from duebook.book.project_changes import ShowProjects
-from duebook.book.scheduling import AddEvents, ChangeEvents
-from duebook.book.sections import ShowColumns, ShowLocale, ShowOverview, ShowSteps, ShowToday
-from duebook.book.undo import Undo
-from duebook.book.updating import UpdateTasks
+from duebook.book.agenda.edit import AddEvents, ChangeEvents
+from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agents.checklists import ListChecklists
+from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
+from duebook.book.board.pages import ShowColumns, ShowLocale, ShowOverview, ShowSteps, ShowToday
+from duebook.book.board.task_panel import ShowDetails
+from duebook.book.core.command import Command
+from duebook.book.history.log import ReadLog
+from duebook.book.history.undo import Undo
+from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.capture import ReadCapture, ReadDate
+from duebook.book.tasks.lists import ChangeLists, ShowLists
+from duebook.book.tasks.project_changes import ShowProjects
+from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.update import UpdateTasks
 
 COMMANDS: dict[str, type[Command[Any]]] = {
     "tasks": ListTasks,

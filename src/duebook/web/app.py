@@ -15,21 +15,21 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from duebook.book.caller import STRANGER
-from duebook.book.decoding import decode
-from duebook.book.errors import Refusal
-from duebook.book.reminders import Dismiss, Snooze
-from duebook.book.servers import FindLocalServers
-from duebook.book.text import one_line, quote
-from duebook.book.tokens import SignOut
+from duebook.book.agenda.reminders import Dismiss, Snooze
+from duebook.book.auth.servers import FindLocalServers
+from duebook.book.auth.tokens import SignOut
+from duebook.book.core.decoding import decode
+from duebook.common.caller import STRANGER
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, quote
 from duebook.mcp.http import McpEndpoint
 from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
-from duebook.sdk.endpoint import AppEndpoint
+from duebook.mnemosyne.endpoint import AppEndpoint
 from duebook.web import api, live
-from duebook.web.gate import Gate
-from duebook.web.guard import json_response, refused
-from duebook.web.intake import Intake
-from duebook.web.ringing import keep_watch
+from duebook.web.auth import Gate
+from duebook.web.origin_check import json_response, refused
+from duebook.web.reminders import keep_watch
+from duebook.web.uploads import Intake
 
 STATIC = Path(__file__).with_name("static")
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}

@@ -10,10 +10,10 @@ from msgspec import json
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from duebook.book.board.live import ReadPulse
 from duebook.book.book import Book
-from duebook.book.errors import Refusal
-from duebook.book.pulse import ReadPulse
-from duebook.web.gate import Gate
+from duebook.common.errors import Refusal
+from duebook.web.auth import Gate
 
 HEARTBEAT, HEARTBEAT_SECONDS = b": still here\n\n", 15
 POLL_SECONDS = 5

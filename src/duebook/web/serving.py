@@ -9,14 +9,14 @@ from types import FrameType
 import uvicorn
 
 from duebook.book.book import Book
-from duebook.book.errors import Refusal
-from duebook.book.text import quote
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
 from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.settings import Settings
 from duebook.web.app import build_app
-from duebook.web.gate import Gate
-from duebook.web.guard import Guard
+from duebook.web.auth import Gate
 from duebook.web.live import Changes
+from duebook.web.origin_check import Guard
 
 GRACE_SECONDS = 1.5
 

@@ -1,0 +1,56 @@
+"""Run real clients against a scripted local model, after `duebook connect`.
+
+    ./dev real_clients [claude-code] [codex] [gemini] [opencode]
+
+Needs Linux, npm and ip. The clients are installed under .venv. They then run with a scratch home,
+in a network namespace that has only loopback, so they reach no account, model or real book.
+"""
+
+import os
+import subprocess
+import sys
+
+from benchmarks.harness import scratch_machine
+from tests.support.client_trials import TRIALS
+from tests.support.machine import ROOT
+from tests.support.scripted_model import ScriptedModel
+
+PACKAGES = {
+    "node": "24",
+    "@anthropic-ai/claude-code": "2.1.358",
+    "@openai/codex": "0.177.4",
+    "@google/gemini-cli": "0.72.0",
+    "opencode-ai": "1.19.5",
+}
+INSTALLED = ROOT / ".venv" / "real-clients"
+ISOLATE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
+
+
+def install() -> None:
+    wanted = [f"{name}@{version}" for name, version in PACKAGES.items()]
+    stamp = INSTALLED / "installed"
+    if not stamp.exists() or stamp.read_text() != str(wanted):
+        subprocess.run(["npm", "install", "--prefix", INSTALLED, "--no-audit", *wanted], check=True)
+        stamp.write_text(str(wanted))
+
+
+def main(arguments: list[str]) -> None:
+    chosen = [it for it in arguments if it != "--isolated"] or list(TRIALS)
+    if sys.platform != "linux" or not set(chosen) <= TRIALS.keys():
+        sys.exit(__doc__)
+    if "--isolated" not in arguments:
+        install()
+        again = [sys.executable, "-m", "scripts.real_clients", "--isolated", *chosen]
+        sys.exit(subprocess.call([*ISOLATE, *again]))
+    if os.getpid() != 1:
+        sys.exit("Not in a namespace of its own, so no client was started.")
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    os.environ["PATH"] = f"{INSTALLED}/node_modules/.bin:{os.environ['PATH']}"
+    for key in chosen:
+        with scratch_machine() as machine, ScriptedModel() as model:
+            TRIALS[key](machine, model).run()
+            model.shutdown()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,283 @@
+"""Reading the agenda: each occurrence in a window, or each event once."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, time, timedelta
+from itertools import chain, islice
+from typing import Any
+
+from msgspec import Struct, field, to_builtins
+
+from duebook.book.agenda.series import (
+    DAY,
+    FOREVER,
+    HORIZON,
+    Occurrence,
+    by_start,
+    lasts_to,
+    occurrence_at,
+    occurrences_of,
+    planned,
+)
+from duebook.book.core.command import Command, Result
+from duebook.book.core.records import Event, Task
+from duebook.book.core.tables import marks
+from duebook.book.core.transaction import Work
+from duebook.book.tasks.dependencies import OPEN
+from duebook.common.caller import TODO_READ
+from duebook.common.dates import (
+    Moment,
+    day_of,
+    from_iso,
+    from_seconds,
+    read_moment,
+    stored,
+    with_weekday,
+)
+from duebook.common.errors import Refusal
+from duebook.common.text import shorten
+
+WINDOW_LIMIT = 100_000
+OWN_SHOWN = ("start", "end", "title", "location", "description", "alarm_minutes_before")
+
+
+def _events(work: Work, low: float, high: float, where: str = "TRUE") -> list[Event]:
+    bounds = (int(low * 1000), int(high * 1000))
+    return work.find(Event, f"last_at >= ? AND first_at <= ? AND {where}", *bounds)
+
+
+def first_occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+    """Each event's first in a window."""
+    found = (_first(work, event, low, high) for event in _events(work, low, high))
+    return sorted(filter(None, found), key=by_start)
+
+
+def _occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+    """All that touch a window of epoch seconds, both ends included."""
+    each = (occurrences_of(event, low, high, work.zone) for event in _events(work, low, high))
+    found = list(islice(chain.from_iterable(each), WINDOW_LIMIT + 1))
+    if len(found) > WINDOW_LIMIT:
+        raise Refusal(
+            "TOO_MANY", f"That window has over {WINDOW_LIMIT:,} occurrences. Ask for a shorter one."
+        )
+    return found
+
+
+def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
+    """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
+    if not work.caller.may(TODO_READ):
+        return []
+    latest = stored(from_seconds(min(max(high, work.now / 1000) + DAY, FOREVER), UTC))
+    earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
+    lists = work.view.lists
+    # `+ 0` keeps SQLite on the index of due dates.
+    where = (
+        f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND list_id + 0 IN ({marks(lists)})"
+    )
+    found = [_due(work, task) for task in work.find(Task, where, earliest, latest, *lists)]
+    return [
+        it
+        for it in found
+        if (overdue and it.overdue) or (it.at <= high and lasts_to(it, low, work.zone))
+    ]
+
+
+def _due(work: Work, task: Task) -> Occurrence:
+    due = from_iso(task.due or "")
+    found = Occurrence(
+        task.public_id,
+        task.text,
+        start=due.astimezone(work.zone) if isinstance(due, datetime) else due,
+        end=None,
+        all_day=not isinstance(due, datetime),
+        at=_instant(work, due),
+        description=task.description,
+        alarm_minutes_before=task.alarm_minutes_before,
+        kind="task",
+    )
+    found.overdue = not lasts_to(found, work.now / 1000, work.zone)
+    return found
+
+
+def reminders(work: Work, low: float, high: float) -> Iterator[tuple[float, Occurrence]]:
+    """The reminders of events and tasks that ring after `low` and by `high`, with their times."""
+    found = due_tasks(work, low, FOREVER)
+    for event in _events(work, low, FOREVER, "(alarm_minutes_before >= 0 OR changed <> '{}')"):
+        own = (it.get("alarm_minutes_before") for it in event.changed.values())
+        lead = max(minutes or 0 for minutes in (event.alarm_minutes_before, *own)) * 60
+        found += occurrences_of(event, low, high + lead, work.zone)
+    for each in found:
+        minutes = each.alarm_minutes_before
+        if minutes is not None and low < (rings := each.at - minutes * 60) <= high:
+            yield rings, each
+
+
+def _instant(work: Work, moment: Moment, clock: time = time.min) -> float:
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, clock, work.zone)
+    return moment.timestamp()
+
+
+def _window(work: Work, start: Moment, end: Moment | None) -> tuple[float, float]:
+    """An end that is a day includes that day."""
+    low, high = _instant(work, start), _instant(work, end, time(23, 59, 59)) if end else FOREVER
+    if end and high < low:
+        raise Refusal(
+            "BAD_DATE",
+            f"The window ends ({with_weekday(end)}) before it starts ({with_weekday(start)}). "
+            "Give from and to, as in 2027-05-01 and 2027-05-31.",
+        )
+    return low, high
+
+
+class Agenda(Result):
+    occurrences: list[Occurrence]
+    """By start."""
+    start: Moment
+    end: Moment
+    timezone: str
+
+
+class ReadAgenda(Command[Agenda]):
+    example = '{"from": "2027-05-01", "to": "2027-05-31"}'
+
+    start: str | None = field(name="from", default=None)
+    """By default today."""
+    to: str | None = None
+    days: int = 7
+    """The length of a window that has no `to`."""
+    tasks: bool = True
+    overdue: bool = False
+    """Add the late tasks, whenever they were due."""
+
+    def apply(self, work: Work) -> Agenda:
+        now = work.local(work.now)
+        start = read_moment(self.start or "today", now)
+        end = day_of(start) + timedelta(min(self.days, HORIZON.days) - 1)
+        end = read_moment(self.to, now) if self.to else end
+        low, high = _window(work, start, end)
+        found = _occurrences(work, low, high)
+        if self.tasks:
+            found += due_tasks(work, low, high, self.overdue)
+        return Agenda(sorted(found, key=by_start), start, end, work.zone.key)
+
+
+class ShownEvent(Struct):
+    """An event, a whole series or a due task. Times are ISO 8601, in the reader's zone."""
+
+    id: str
+    kind: str
+    title: str
+    start: str
+    end: str | None
+    all_day: bool
+    timezone: str | None
+    location: str
+    description: str
+    alarm_minutes_before: int | None
+    recurrence: str | None
+    until: str | None = None
+    """When a series ends."""
+    next: str | None = None
+    """The first occurrence that is not over."""
+    in_window: str | None = None
+    """The first occurrence in the window that was asked for."""
+    extra: list[str] = []
+    """The starts of coming occurrences besides those of the rule."""
+    skipped: list[str] = []
+    changed: dict[str, dict[str, Any]] = {}
+    """By its planned start, what a coming occurrence has of its own."""
+
+    def facts(self) -> list[str]:
+        """What is set besides its title and time, in words."""
+        until = f" until {with_weekday(day_of(from_iso(self.until)))}" if self.until else ""
+        alarm = self.alarm_minutes_before
+        facts = {
+            f"repeats {shorten(self.recurrence or '', 120)}{until}": self.recurrence,
+            f"at {shorten(self.location, 120)}": self.location,
+            f"reminder {alarm} min before": alarm is not None,
+        }
+        return [fact for fact, is_set in facts.items() if is_set]
+
+
+def _shown(first: Occurrence) -> ShownEvent:
+    names = ShownEvent.__struct_fields__
+    return ShownEvent(**{name: it for name, it in to_builtins(first).items() if name in names})
+
+
+def _first(work: Work, event: Event, low: float, high: float = FOREVER) -> Occurrence | None:
+    return next(occurrences_of(event, low, high, work.zone), None)
+
+
+def as_planned(work: Work, event: Event, key: str) -> Occurrence:
+    return occurrence_at(planned(event, key), None, work.zone)
+
+
+def show_event(work: Work, event: Event, since: float = FOREVER) -> ShownEvent:
+    """With the exceptions to its rule that are not over at `since`."""
+    shown = _shown(occurrence_at(event, None, work.zone))
+    coming = _first(work, event, work.now / 1000)
+    shown.next = coming and to_builtins(coming.start)
+    if event.until:
+        shown.until = to_builtins(as_planned(work, event, event.until).start)
+    for key in sorted({*event.extra, *event.skipped, *event.changed}):
+        plain, own = as_planned(work, event, key), occurrence_at(event, key, work.zone)
+        if not any(lasts_to(it, since, work.zone) for it in (plain, own)):
+            continue
+        start = to_builtins(plain.start)
+        if key in event.skipped:
+            shown.skipped.append(start)
+        elif key in event.changed:
+            names = [name for name in OWN_SHOWN if getattr(own, name) != getattr(plain, name)]
+            shown.changed[start] = {name: to_builtins(getattr(own, name)) for name in names}
+        else:
+            shown.extra.append(start)
+    return shown
+
+
+class Events(Result):
+    events: list[ShownEvent]
+    total: int
+    """How many match, on all pages."""
+    outside: int
+    """How many of the book's events do not."""
+    timezone: str
+
+
+class ListEvents(Command[Events]):
+    example = ReadAgenda.example
+
+    start: str | None = field(name="from", default=None)
+    """By default now."""
+    to: str | None = None
+    include_past: bool = False
+    """Add the events that have no occurrence left, and the late tasks."""
+    limit: int | None = None
+    offset: int = 0
+    tasks: bool = True
+
+    def apply(self, work: Work) -> Events:
+        if self.limit == 0:
+            raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
+        now = work.local(work.now)
+        end = read_moment(self.to, now) if self.to else None
+        start = read_moment(self.start, now) if self.start else now
+        if end and self.include_past and not self.start and day_of(end) <= now.date():
+            start = day_of(end)
+        low, high = _window(work, start, end)
+        rows: list[tuple[float, Event | None, Occurrence | None]] = []
+        for event in _events(work, -FOREVER if self.include_past else low, high):
+            if found := _first(work, event, low, high):
+                rows.append((found.at, event, found))
+            elif self.include_past and not _first(work, event, now.timestamp()):
+                rows.append((occurrence_at(event, None, work.zone).at, event, None))
+        rows = [row for row in rows if row[0] <= high]
+        outside = work.db.value("SELECT count(*) FROM events") - len(rows)
+        if self.tasks:
+            rows += [(it.at, None, it) for it in due_tasks(work, low, high, self.include_past)]
+        rows.sort(key=lambda row: (row[0], row[1].id if row[1] else 0))
+        page: list[ShownEvent] = []
+        for _, event, found in rows[self.offset :][: self.limit]:
+            if shown := show_event(work, event, low) if event else found and _shown(found):
+                shown.in_window = found and to_builtins(found.start)
+                page.append(shown)
+        return Events(page, len(rows), outside, work.zone.key)

@@ -1,0 +1,172 @@
+"""Reminders: each rings once, and stays before a person until they snooze or dismiss it.
+
+When one rings is worked out from its event or task, so moving or finishing that takes the
+reminder along. The table `rings` holds only what has rung, and each person's answer to it.
+"""
+
+from datetime import datetime
+
+from msgspec import Struct
+
+from duebook.book.agenda import read
+from duebook.book.agenda.series import DAY, FOREVER, Occurrence
+from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.records import Event, Task
+from duebook.book.core.transaction import Work
+from duebook.book.history.log import latest_revision
+from duebook.common.caller import AGENDA_READ, OWNER
+from duebook.common.dates import Moment
+from duebook.common.errors import Refusal
+
+LOOK_BACK = 30 * DAY
+LOOK_AHEAD = 3600
+LATE = 120
+"""Seconds after its start at which it is too late to ring for something."""
+LONGEST_SNOOZE = 7 * 24 * 60
+NEVER = int(FOREVER) * 1000
+_WOKEN = "quiet_until > 0 AND quiet_until <= ?"
+
+
+class Reminder(Struct):
+    key: str
+    id: str
+    title: str
+    at: datetime
+    """When it rang, or should have."""
+    start: Moment
+    missed: bool
+
+
+def _key(at: float, found: Occurrence) -> str:
+    return f"{found.id}@{int(at)}"
+
+
+def _fallen_due(work: Work) -> dict[str, tuple[float, Occurrence]]:
+    """By key, the last reminder of each event and task in sight."""
+    now = work.now / 1000
+    in_order = sorted(read.reminders(work, now - LOOK_BACK, now), key=lambda pair: pair[0])
+    last = {found.id: (at, found) for at, found in in_order}
+    return {
+        _key(at, found): (at, found)
+        for at, found in last.values()
+        if found.kind == "task" or work.caller.may(AGENDA_READ)
+    }
+
+
+def _unrung(work: Work) -> dict[str, tuple[float, Occurrence]]:
+    rung = {key for (key,) in work.db.rows("SELECT key FROM rings WHERE who = ?", OWNER)}
+    return {key: pair for key, pair in _fallen_due(work).items() if key not in rung}
+
+
+def ringing(work: Work) -> list[Reminder]:
+    """What rings for the caller, or was missed. The owner's row says so until they have theirs."""
+    rows = work.db.rows(
+        "SELECT key, at, state FROM rings WHERE state <> 'silent' "
+        "AND (who = ? AND quiet_until = 0 "
+        "OR who = ? AND key NOT IN (SELECT key FROM rings WHERE who = ?)) ORDER BY at, key",
+        *(work.caller.who, OWNER, work.caller.who),
+    )
+    due = _fallen_due(work) if rows else {}
+    found = ((key, due[key][1], at, state) for key, at, state in rows if key in due)
+
+    def shown(moment: Moment) -> Moment:
+        zone = work.caller.zone
+        return moment.astimezone(zone) if zone and isinstance(moment, datetime) else moment
+
+    return [
+        Reminder(key, it.id, it.title, work.local(at), shown(it.start), state == "missed")
+        for key, it, at, state in found
+    ]
+
+
+class Schedule(Result):
+    as_of: int
+    """The revision from which `next_at` was worked out."""
+    next_at: float
+    is_due: bool
+
+
+class ReadSchedule(Command[Schedule]):
+    """Whether it is time to ring. Given the last answer, this costs almost nothing."""
+
+    last: Schedule | None = None
+
+    def apply(self, work: Work) -> Schedule:
+        now, revision = work.now / 1000, latest_revision(work)
+        snooze_is_over = bool(work.db.rows(f"SELECT 1 FROM rings WHERE {_WOKEN}", work.now))
+        if self.last and self.last.as_of == revision and now < self.last.next_at:
+            return Schedule(revision, self.last.next_at, snooze_is_over)
+        coming = (at for at, _ in read.reminders(work, now, now + LOOK_AHEAD))
+        next_at = now if _unrung(work) else min(coming, default=now + LOOK_AHEAD)
+        return Schedule(revision, next_at, snooze_is_over or next_at <= now)
+
+
+class Rung(Result):
+    reminders: list[Reminder]
+    """Those that began to ring for the owner. No other server is given the same."""
+
+
+class Ring(Write[Rung]):
+    after_gap: bool
+    """Nothing was watching just before, so what has fallen due was missed."""
+
+    def apply(self, work: Work) -> Rung:
+        now, unrung = work.now / 1000, _unrung(work)
+        before = {it.key for it in ringing(work)}
+        filed = _filed_at(work) if any(it.at < now - DAY for _, it in unrung.values()) else {}
+        for key, (at, found) in unrung.items():
+            state = "missed" if self.after_gap or found.at < now - LATE else "ringing"
+            if filed.get(found.id, 0) > found.at + DAY:  # as when an old calendar is imported
+                state = "silent"
+            work.db.run(
+                "INSERT INTO rings VALUES (?, ?, ?, ?, 0)", key, OWNER, int(at * 1000), state
+            )
+        work.db.run(
+            f"UPDATE rings SET at = quiet_until, quiet_until = 0, state = ? WHERE {_WOKEN}",
+            *("missed" if self.after_gap else "ringing", work.now),
+        )
+        work.db.run("DELETE FROM rings WHERE at < ?", work.now - LOOK_BACK * 1000)
+        return Rung([it for it in ringing(work) if it.key not in before])
+
+
+def _filed_at(work: Work) -> dict[str, float]:
+    """By id, when each recent event and task came into the book."""
+    prefixes = {kind.table: kind.prefix for kind in (Event, Task)}
+    rows = work.db.rows(
+        "SELECT kind, record_id, at FROM revisions JOIN changes ON revision = id "
+        'WHERE at > ? AND "old" IS NULL AND kind IN (?, ?)',
+        *(work.now - LOOK_BACK * 1000, *prefixes),
+    )
+    return {f"{prefixes[kind]}{number}": at / 1000 for kind, number, at in rows}
+
+
+def _quieten(work: Work, key: str, until: int) -> Result:
+    if key not in _fallen_due(work):
+        raise Refusal("NOT_FOUND", "That reminder is over: its event or task has changed.")
+    work.db.run(
+        "INSERT INTO rings VALUES (?, ?, ?, 'ringing', ?) "
+        "ON CONFLICT (key, who) DO UPDATE SET quiet_until = excluded.quiet_until",
+        *(key, work.caller.who, work.now, until),
+    )
+    return Result()
+
+
+class Snooze(Write[Result]):
+    in_books_zone = True
+
+    key: str
+    minutes: float = 10
+
+    def apply(self, work: Work) -> Result:
+        if not 0 < self.minutes <= LONGEST_SNOOZE:
+            raise Refusal("BAD_ARGUMENT", f"A snooze lasts up to {LONGEST_SNOOZE:,} minutes.")
+        return _quieten(work, self.key, work.now + int(self.minutes * 60_000))
+
+
+class Dismiss(Write[Result]):
+    in_books_zone = True
+
+    key: str
+
+    def apply(self, work: Work) -> Result:
+        return _quieten(work, self.key, NEVER)

@@ -1,0 +1,281 @@
+"""An agent's working memory: one checklist for each conversation."""
+
+from datetime import datetime
+from typing import Any
+
+from msgspec import Struct, structs
+
+from duebook.book.core import sessions
+from duebook.book.core.command import Command, Result, Write, check_size
+from duebook.book.core.records import Checklist, Item, Session, Task
+from duebook.book.core.tables import to_json
+from duebook.book.core.transaction import Work
+from duebook.book.tasks import claims
+from duebook.common.errors import Refusal
+from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
+
+Todo = dict[str, Any]
+
+REQUIRED = ("content", "id", "priority", "status")
+CHOICES = {"priority": ("high", "medium", "low"), "status": ("pending", "in_progress", "completed")}
+ITEM_LIMIT = 1000
+OFFERED_FOR = 7 * 24 * 3600 * 1000
+
+
+class ShownChecklist(Struct):
+    session: str
+    author: str
+    project: str | None
+    task: str | None
+    task_text: str | None
+    departed: bool
+    changed_at: datetime
+    todos: list[Todo]
+
+
+def items_of(work: Work, checklist: Checklist | None) -> list[Item]:
+    return work.find(Item, "checklist_id = ? ORDER BY position", checklist.id) if checklist else []
+
+
+def show_checklist(work: Work, checklist: Checklist, session: Session) -> ShownChecklist:
+    task = work.get(Task, checklist.task_id)
+    task = task if task and work.view.shows(task) else None
+    return ShownChecklist(
+        session=session.name,
+        author=sessions.name_of(session),
+        project=work.view.project_name(checklist.project_id),
+        task=task and task.public_id,
+        task_text=task and task.text,
+        departed=sessions.has_departed(work, session),
+        changed_at=work.local(checklist.touched_at),
+        todos=[item.whole() for item in items_of(work, checklist)],
+    )
+
+
+def recent_checklists(work: Work, where: str, *parameters: Any) -> list[tuple[Checklist, Session]]:
+    """This week's unfinished checklists that have a session, the latest first."""
+    found = work.find(
+        Checklist,
+        f"unfinished > 0 AND touched_at > ? AND {where} "
+        "ORDER BY touched_at DESC, id DESC LIMIT 200",
+        *(work.now - OFFERED_FOR, *parameters),
+    )
+    owners = {it.id: it for it in work.among(Session, {each.session_id for each in found})}
+    return [(each, owners[each.session_id]) for each in found if each.session_id in owners]
+
+
+def checklists_here(work: Work) -> list[tuple[Checklist, Session]]:
+    """The recent ones of the caller's sessions in this project, or in none."""
+    project_id = -1 if work.view.project_id is None else work.view.project_id
+    found = recent_checklists(work, "coalesce(project_id, -1) = ?", project_id)
+    return [(each, owner) for each, owner in found if owner.who == work.caller.who]
+
+
+class Checklists(Result):
+    checklists: list[ShownChecklist]
+
+
+class ListChecklists(Command[Checklists]):
+    """What the agents are in the middle of."""
+
+    def apply(self, work: Work) -> Checklists:
+        project_id = work.view.project_id
+        if project_id is None:
+            found = recent_checklists(work, "TRUE")
+        else:
+            found = recent_checklists(work, "project_id = ?", project_id)
+        return Checklists([show_checklist(work, *it) for it in found if work.view.shows(it[0])])
+
+
+class Todos(Result):
+    todos: list[Todo]
+    left_behind: ShownChecklist | None = None
+    lost: str | None = None
+    """Why the checklist is gone, if it went with a claim."""
+
+
+class ReadChecklist(Command[Todos]):
+    session: str | None = None
+
+    def apply(self, work: Work) -> Todos:
+        if checklist := claims.own_checklist(work):
+            return Todos([item.whole() for item in items_of(work, checklist)])
+        if work.caller.agent and not work.caller.session:
+            work.caller = structs.replace(work.caller, session=sessions.new_handle())
+        left = (it for it in checklists_here(work) if sessions.has_departed(work, it[1]))
+        offer = next((show_checklist(work, *it) for it in left), None)
+        return Todos([], offer, lost=claims.lost_claims(work))
+
+
+class TodosWritten(Result):
+    todos: list[Todo]
+    dropped: list[Todo]
+    """Unfinished items that this write removed or overwrote."""
+    all_completed: bool
+    """Every item is done, so the checklist was cleared."""
+    task: str | None
+    """The claimed task that the checklist belongs to."""
+    resumed: list[str] | None
+    """After a take-over: the claims that came with it."""
+
+
+class WriteChecklist(Write[TodosWritten]):
+    example = '{"todos": [{"id": "1", "content": "Lint", "priority": "high", "status": "pending"}]}'
+
+    todos: list[Todo] | None = None
+    merge: bool = False
+    resume: str | None = None
+    session: str | None = None
+
+    def apply(self, work: Work) -> TodosWritten:
+        if self.todos is None and not self.resume:
+            raise _invalid(f"todos is missing. A valid call: {self.example}")
+        check_size(self.todos or [], "checklist items")
+        resumed = _resume(work, self.resume) if self.resume else None
+        checklist = claims.own_checklist(work)
+        old = items_of(work, checklist)
+        before = [item.whole() for item in old]
+        merging = self.merge or self.todos is None
+        lost = claims.lost_claims(work)
+        if lost and merging and not old and any(map(_problem, self.todos or [])):
+            raise Refusal("HELD", f"{lost} Your checklist went with it.")
+        todos = _validated(self.todos or [], before if merging else [])
+        dropped = [] if merging else _dropped(before, todos)
+        task_id = None
+        if todos or old:
+            checklist = _tie_to_claim(work, checklist, is_new=not (merging and old))
+            task_id, project_id = checklist.task_id, work.view.project_id
+            if checklist.project_id != project_id and not merging:
+                work.delete("dropped", old)  # first, so that their words stay in their project
+                old = []
+            checklist = work.update("tied", checklist, project_id=project_id)
+            _store(work, checklist, old, todos)
+        finished = not dropped and all(todo["status"] == "completed" for todo in todos)
+        finished = finished and bool(todos or not merging)
+        if finished:
+            work.delete("cleared", items_of(work, checklist))
+        task = f"t{task_id}" if task_id else None
+        return TodosWritten(
+            [] if finished else todos, dropped, finished, task, resumed, notice=lost
+        )
+
+
+def _invalid(message: str) -> Refusal:
+    return Refusal("VALIDATION", f"Validation error: {message}")
+
+
+def _key(todo: Todo) -> str:
+    """Models mix up 7 and "7"."""
+    return str(todo.get("id"))
+
+
+def _validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
+    """`existing` with the given items laid over it, each checked in turn."""
+    todos = {_key(todo): todo for todo in existing}
+    seen: set[str] = set()
+    for place, change in enumerate(given, 1):
+        key = _key(change)
+        todo = change if key in seen or "id" not in change else {**todos.get(key, {}), **change}
+        is_repeat = key in seen and "id" in change
+        if problem := _problem(todos[key] | change if is_repeat and existing else todo):
+            raise _invalid(f"{problem} (item {place}). Mend it and send the list again.")
+        if is_repeat:
+            raise _invalid(
+                f"Duplicate ID: {_shown(key)} (item {place}). Give each item its own id."
+            )
+        seen.add(key)
+        todos[key] = todo
+    if len(todos) > ITEM_LIMIT:
+        raise Refusal("TOO_MANY", f"A checklist holds at most {ITEM_LIMIT:,} items. Replace it.")
+    return list(todos.values())
+
+
+def _shown(value: object) -> str:
+    return shorten(one_line(str(value)), 80)
+
+
+def _problem(todo: Todo) -> str | None:
+    for name in REQUIRED:
+        if name not in todo:
+            return f"Missing required field: {name}"
+    if not isinstance(todo["content"], str):
+        return "Content must be text"
+    if not todo["content"].strip():
+        return "Content cannot be empty"
+    for name, choices in CHOICES.items():
+        if todo[name] not in choices:
+            return f"Invalid {name}: {_shown(todo[name])} is not one of {', '.join(choices)}"
+    if isinstance(todo["id"], list | dict):
+        return "ID must be text or a number"
+    try:
+        size = len(to_json(todo))
+    except TypeError:
+        return "An item may hold only JSON values"
+    return f"An item has at most {LONG_TEXT_LIMIT:,} characters" if size > LONG_TEXT_LIMIT else None
+
+
+def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
+    # A new plan tends to use the ids 1, 2, 3 again, so an id alone does not keep an item.
+    contents = {todo["content"].strip() for todo in after}
+    unfinished = (todo for todo in before if todo["status"] != "completed")
+    return [todo for todo in unfinished if todo["content"].strip() not in contents]
+
+
+def _tie_to_claim(work: Work, checklist: Checklist | None, *, is_new: bool) -> Checklist:
+    """The caller's checklist, on the task that it holds."""
+    session = sessions.own(work)
+    if checklist is None:
+        checklist = Checklist(work.new_id(Checklist), work.view.project_id, session.id)
+        work.insert("began", [checklist])
+    task = work.get(Task, checklist.task_id)
+    if not task or task.holder != session.id:
+        if task and not task.done and checklist.unfinished:
+            claims.leave_copy(work, checklist)
+        held = max((each.id for each in claims.held_by(work, session)), default=None)
+        # Ticking off an older list must not displace the one that came with the task.
+        if not is_new and work.first(Checklist, "task_id = ? AND unfinished > 0", held):
+            held = None
+        checklist = claims.tie(work, checklist, held)
+    return checklist
+
+
+def _store(work: Work, checklist: Checklist, old: list[Item], todos: list[Todo]) -> None:
+    """Write only the items that differ, so that the history holds no more than the change."""
+    unused = {_key(item.fields): item for item in old}
+    added: list[Item] = []
+    for position, todo in enumerate(todos):
+        status = todo["status"]
+        fields = {name: value for name, value in todo.items() if name != "status"}
+        if item := unused.pop(_key(todo), None):
+            verbs = {"completed": "completed", "in_progress": "started", "pending": "reopened"}
+            action = "edited" if status == item.status else verbs[status]
+            work.update(action, item, position=position, status=status, fields=fields)
+        else:
+            added.append(Item(work.new_id(Item), checklist.id, position, status, fields))
+    work.delete("dropped", list(unused.values()))
+    work.insert("added", added)
+
+
+def _resume(work: Work, name: str) -> list[str]:
+    """Move a departed session's checklist and claims to the caller."""
+    other = sessions.named(work, one_line(name))
+    checklist, held = other and claims.checklist_of(work, other), claims.held_by(work, other)
+    checklist = checklist if checklist and checklist.unfinished else None
+    if not other or sessions.is_own(work, other.id) or not (checklist or held):
+        raise Refusal(
+            "NOTHING_TO_RESUME",
+            f"Session {quote(name)} has nothing to take over: it is unknown, finished, or taken "
+            "over already. Read your checklist to see what is on offer.",
+        )
+    # After a conversation is cleared, the next one comes through the same live process.
+    same_process = other.process is not None and other.process == work.caller.process
+    if not same_process and not sessions.has_departed(work, other):
+        raise Refusal("HELD", f"Session {quote(name)} is still at work. Start your own checklist.")
+    if checklist:
+        if items_of(work, claims.own_checklist(work)):
+            raise Refusal(
+                "HAS_CHECKLIST",
+                "You have a checklist of your own. Finish it, or write todos: [], then resume.",
+            )
+        claims.adopt(work, checklist)
+    return [claims.hand_over(work, task).public_id for task in held]

@@ -1,0 +1,1 @@
+"""Scopes, tokens, apps and servers."""

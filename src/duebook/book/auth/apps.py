@@ -1,0 +1,192 @@
+"""Consent: which apps have asked for which scopes, and what the owner answered."""
+
+import re
+from collections.abc import Collection
+from datetime import datetime
+
+from msgspec import Struct, structs
+
+from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.records import Record
+from duebook.book.core.tables import table_of
+from duebook.book.core.transaction import Work
+from duebook.common.caller import SCOPES, Grant, read_scopes
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, quote, shorten
+
+WAITING_LIMIT = 20
+"""How many apps that were never answered are remembered. A newer one takes the oldest's place."""
+
+
+class App(Record, frozen=True):
+    table = "apps"
+    noun = "app"
+
+    app_id: str
+    name: str
+    asked_at: int
+    waiting: list[str] = []
+    scopes: list[str] = []
+    denied: list[str] = []
+    project_id: int | None = None
+
+
+class ShownApp(Struct):
+    id: str
+    name: str
+    """What it calls itself. Like its id, this proves nothing."""
+    asked_at: datetime
+    waiting: list[str]
+    """The scopes that it asked for, and that have had no answer."""
+    scopes: list[str]
+    denied: list[str]
+    project: str | None
+
+
+class Apps(Result):
+    apps: list[ShownApp]
+
+
+def show_apps(work: Work) -> list[ShownApp]:
+    return [
+        ShownApp(
+            it.app_id,
+            it.name,
+            work.local(it.asked_at),
+            it.waiting,
+            it.scopes,
+            it.denied,
+            work.view.project_name(it.project_id),
+        )
+        for it in work.find(App, "TRUE ORDER BY id")
+    ]
+
+
+def check_id(app_id: str) -> None:
+    # Refusals put the id in a command for the owner to paste, so it must be safe in any shell.
+    if not re.fullmatch(r"[\w@][\w@./:-]{0,99}", app_id, re.ASCII):
+        raise Refusal(
+            "BAD_ARGUMENT",
+            f"An app's id has up to 100 letters, digits and signs (_ @ . / : -), as in "
+            f"my-app, not {quote(app_id, 40)}.",
+        )
+
+
+def _among(scopes: Collection[str], but: Collection[str] = ()) -> list[str]:
+    return [scope for scope in SCOPES if scope in scopes and scope not in but]
+
+
+def _find(work: Work, app_id: str) -> App | None:
+    check_id(app_id)
+    return work.first(App, "app_id = ?", app_id)
+
+
+def _require(work: Work, app_id: str) -> App:
+    if app := _find(work, app_id):
+        return app
+    raise Refusal("APP_NOT_FOUND", f"No app has the id {quote(app_id)}. See `duebook apps`.")
+
+
+def _find_or_new(work: Work, app_id: str) -> App:
+    return _find(work, app_id) or App(work.new_id(App), app_id, app_id, work.now)
+
+
+def _keep(work: Work, app: App, **fields: object) -> None:
+    """Outside the history, so that no undo can bring a grant back."""
+    table_of(App).delete(work.db, [app])
+    table_of(App).insert(work.db, [structs.replace(app, **fields)])
+
+
+class AskForScopes(Write[Result]):
+    """An app has registered. What was answered before is not asked again."""
+
+    id: str
+    name: str
+    scopes: list[str]
+
+    def apply(self, work: Work) -> Result:
+        app = _find_or_new(work, self.id)
+        waiting = _among(app.waiting + self.scopes, but=app.scopes + app.denied)
+        if waiting != app.waiting:
+            name = shorten(one_line(self.name), 60) or self.id
+            _keep(work, app, name=name, asked_at=work.now, waiting=waiting)
+            unanswered = work.find(App, "scopes = '[]' AND denied = '[]' ORDER BY id")
+            table_of(App).delete(work.db, unanswered[:-WAITING_LIMIT])
+        return Result()
+
+
+class Granted(Result):
+    grant: Grant
+
+
+class FindGrant(Command[Granted]):
+    id: str
+
+    def apply(self, work: Work) -> Granted:
+        app = _find(work, self.id)
+        if app is None:
+            return Granted(Grant([]))
+        return Granted(Grant(app.scopes, app.project_id, personal=app.project_id is None))
+
+
+def narrowed(grant: Grant | None, declared: Collection[str]) -> Grant:
+    """An app has only the scopes that it declares, even with the owner's token."""
+    grant = grant or Grant(list(SCOPES), personal=True)
+    return structs.replace(grant, scopes=[it for it in grant.scopes if it in declared])
+
+
+class ListApps(Command[Apps]):
+    def apply(self, work: Work) -> Apps:
+        return Apps(show_apps(work))
+
+
+class AllowApp(Write[Apps]):
+    """Add to an app's scopes, even before it asks. The others that it waits for are denied."""
+
+    id: str
+    scopes: list[str] = []
+    """By default, those that it has asked for."""
+    only: str | None = None
+    """The one project that it sees, or `none` for the whole book. By default, as before."""
+
+    def apply(self, work: Work) -> Apps:
+        app = _find_or_new(work, self.id)
+        # An earlier refusal is overturned only by name, or when there is nothing else to allow.
+        given = read_scopes(self.scopes) or app.waiting or app.scopes or app.denied
+        if not (scopes := _among(app.scopes + given)):
+            raise Refusal(
+                "APP_NOT_FOUND",
+                f"No app with the id {quote(self.id)} has asked for anything. See `duebook apps`, "
+                "or name the scopes to allow it ahead of time.",
+            )
+        project_id = app.project_id if self.only is None else self._project(work, self.only)
+        denied = _among(app.denied + app.waiting, but=scopes)
+        _keep(work, app, waiting=[], scopes=scopes, denied=denied, project_id=project_id)
+        return Apps(show_apps(work))
+
+    @staticmethod
+    def _project(work: Work, name: str) -> int | None:
+        projects = work.view.projects
+        project = projects.chosen(one_line(name), may_create=False)
+        return project and projects.stored_id(project)
+
+
+class DenyApp(Write[Apps]):
+    """Refuse the scopes that it waits for. It keeps those that it has."""
+
+    id: str
+
+    def apply(self, work: Work) -> Apps:
+        app = _require(work, self.id)
+        _keep(work, app, waiting=[], denied=_among(app.denied + app.waiting))
+        return Apps(show_apps(work))
+
+
+class RevokeApp(Write[Apps]):
+    """Forget an app, with its scopes. It may ask again when it next registers."""
+
+    id: str
+
+    def apply(self, work: Work) -> Apps:
+        table_of(App).delete(work.db, [_require(work, self.id)])
+        return Apps(show_apps(work))

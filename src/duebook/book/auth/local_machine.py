@@ -1,0 +1,31 @@
+"""What is the owner's beside the book: this machine's conversations, and the model."""
+
+from pathlib import Path
+
+from duebook.book.auth.access import require
+from duebook.book.core.command import Command, Result
+from duebook.book.core.transaction import Work
+from duebook.common.caller import TODO_WRITE, Caller
+from duebook.common.repository import host_name
+from duebook.settings import Settings
+
+
+class Checkout(Result):
+    folder: Path | None
+    """None if the project is not checked out on this machine."""
+
+
+class FindCheckout(Command[Checkout]):
+    """Where to look for a project's conversations. Outside any project, the working folder."""
+
+    def apply(self, work: Work) -> Checkout:
+        if work.view.project is None:
+            return Checkout(Path.cwd())
+        host, _, folder = (work.view.project.folder or "").partition(":")
+        return Checkout(Path(folder) if folder and host == host_name() else None)
+
+
+def drafting_settings(caller: Caller, settings: Settings) -> Settings | None:
+    """Whoever may add tasks may draft them, but only the owner with the model."""
+    require(caller, TODO_WRITE)
+    return settings if caller.grant is None else None

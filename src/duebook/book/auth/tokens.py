@@ -1,0 +1,203 @@
+"""The secrets that open a served book: tokens, one-time sign-in codes and signed-in browsers."""
+
+from collections import Counter
+from collections.abc import Mapping
+from datetime import datetime
+from hashlib import sha256
+from secrets import token_urlsafe
+
+from msgspec import Struct, structs
+
+from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.records import Record
+from duebook.book.core.tables import table_of
+from duebook.book.core.transaction import Work
+from duebook.common.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant, read_scopes
+from duebook.common.errors import Refusal
+from duebook.common.text import name_key, one_line, quote
+
+CODE_MINUTES = 15
+NAME_LIMIT = 60
+
+
+class Token(Record, frozen=True):
+    table = "tokens"
+    noun = "token"
+
+    digest: str = ""
+    kind: str = "token"
+    """`token`, or a one-time `code`, or the token that a `browser` got for one of those."""
+    who: str = OWNER
+    created_at: int = 0
+    scopes: list[str] = []
+    project_id: int | None = None
+    personal: bool = False
+
+    @property
+    def grant(self) -> Grant | None:
+        return None if self.who == OWNER else Grant(self.scopes, self.project_id, self.personal)
+
+
+OWNERS_TOKEN = Token(0)
+"""Stands for the token in the settings, which the book does not keep."""
+
+
+def bearer(headers: Mapping[str, str]) -> str:
+    """The secret that a request came with, or nothing."""
+    scheme, _, secret = headers.get("authorization", "").partition(" ")
+    return secret if scheme.lower() == "bearer" else ""
+
+
+def _digest(secret: str) -> str:
+    return sha256(secret.encode()).hexdigest()
+
+
+class Issued(Result):
+    token: str
+    """The secret itself, which cannot be read again."""
+
+
+def _issue(work: Work, like: Token, kind: str) -> Issued:
+    secret = f"duebook_{token_urlsafe(32)}"
+    token = structs.replace(
+        like, id=work.new_id(Token), digest=_digest(secret), kind=kind, created_at=work.now
+    )
+    table_of(Token).insert(work.db, [token])
+    return Issued(secret)
+
+
+def _unknown() -> Refusal:
+    return Refusal(
+        "UNAUTHORIZED",
+        "The token or link is missing, used up or revoked. Run `duebook open` to sign in, or send "
+        "a token as `Authorization: Bearer TOKEN`.",
+    )
+
+
+class Found(Result):
+    token: Token
+
+
+class FindToken(Command[Found]):
+    secret: str
+    kinds: tuple[str, str]
+
+    def apply(self, work: Work) -> Found:
+        token = work.first(
+            Token, "digest = ? AND kind IN (?, ?)", _digest(self.secret), *self.kinds
+        )
+        if not token or (token.kind == "code" and token.created_at < _oldest_code(work)):
+            raise _unknown()
+        return Found(token)
+
+
+def _oldest_code(work: Work) -> int:
+    return work.now - CODE_MINUTES * 60_000
+
+
+class MakeCode(Write[Issued]):
+    """A code that signs the owner in, once and soon."""
+
+    def apply(self, work: Work) -> Issued:
+        work.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _oldest_code(work))
+        return _issue(work, OWNERS_TOKEN, "code")
+
+
+class SignIn(Write[Issued]):
+    """Trade a code or a token for a browser's own token, with the same rights."""
+
+    token: Token
+
+    def apply(self, work: Work) -> Issued:
+        if self.token != OWNERS_TOKEN and not work.get(Token, self.token.id):
+            raise _unknown()  # used or revoked since it was found
+        work.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", self.token.id)
+        return _issue(work, self.token, "browser")
+
+
+class SignOut(Write[Result]):
+    token: Token
+
+    def apply(self, work: Work) -> Result:
+        work.db.run("DELETE FROM tokens WHERE kind = 'browser' AND id = ?", self.token.id)
+        return Result()
+
+
+class ShownToken(Struct):
+    name: str
+    scopes: list[str]
+    project: str | None
+    personal: bool
+    created_at: datetime
+    browsers: int
+    """How many are signed in with it."""
+
+
+class Tokens(Result):
+    tokens: list[ShownToken]
+    owners_browsers: int
+
+
+class ListTokens(Command[Tokens]):
+    def apply(self, work: Work) -> Tokens:
+        browsers = Counter(it.who for it in work.find(Token, "kind = 'browser'"))
+        shown = [
+            ShownToken(
+                it.who,
+                it.scopes,
+                work.view.project_name(it.project_id),
+                it.personal,
+                work.local(it.created_at),
+                browsers[it.who],
+            )
+            for it in work.find(Token, "kind = 'token' ORDER BY id")
+        ]
+        return Tokens(shown, browsers[OWNER])
+
+
+def _held_by(work: Work, name: str) -> list[Token]:
+    return [it for it in work.find(Token) if name_key(it.who) == name_key(name)]
+
+
+class AddToken(Write[Issued]):
+    name: str
+    scopes: list[str] = []
+    """By default, all that apply."""
+    only: str | None = None
+    """The one project, which is created if it is new."""
+    personal: bool = False
+    """Opens the owner's own lists, and the agenda."""
+
+    def apply(self, work: Work) -> Issued:
+        name = one_line(self.name)
+        if not 0 < len(name) <= NAME_LIMIT:
+            raise Refusal("BAD_ARGUMENT", f"A token's name has 1 to {NAME_LIMIT} characters.")
+        if name_key(name) == OWNER or _held_by(work, name):
+            raise Refusal(
+                "NAME_TAKEN", f"The name {quote(name)} is taken. Pick another, or revoke it first."
+            )
+        allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
+        scopes = [it for it in allowed if it in (read_scopes(self.scopes) or SCOPES)]
+        project_id = None if self.only is None else self._project(work, one_line(self.only))
+        like = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
+        return _issue(work, like, "token")
+
+    @staticmethod
+    def _project(work: Work, name: str) -> int:
+        projects = work.view.projects
+        project = (name and projects.chosen(name, may_create=True)) or projects.require(name)
+        return projects.stored_id(project)
+
+
+class RevokeToken(Write[Result]):
+    """With it go the browsers that it signed in. The name `owner` stands for the owner's."""
+
+    name: str
+
+    def apply(self, work: Work) -> Result:
+        if not (held := _held_by(work, self.name)):
+            raise Refusal(
+                "TOKEN_NOT_FOUND", f"No token is called {quote(self.name)}. See the list of tokens."
+            )
+        table_of(Token).delete(work.db, held)
+        return Result()

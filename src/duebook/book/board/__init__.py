@@ -1,0 +1,1 @@
+"""The queries that only the board asks."""

@@ -1,0 +1,1 @@
+"""Records, the transaction, what a caller sees, and the shape of a command."""

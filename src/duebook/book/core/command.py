@@ -1,0 +1,142 @@
+"""What all commands and their results have in common."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from duebook.book.core.transaction import Work
+from duebook.common.errors import Refusal
+
+BATCH_LIMIT = 200
+
+
+class Result(Struct, kw_only=True):
+    project: str | None = None
+    """The project that the caller was in."""
+    revision: int | None = None
+    """The revision that was written, if any."""
+    new_session: str | None = None
+    """The handle given to a caller that needed a session and had none."""
+    request_id_reused: bool = False
+    """This is the answer to an earlier, different request with the same `request_id`."""
+    notice: str | None = None
+    """Something that the person should know, whatever the command was."""
+
+
+T = TypeVar("T", bound=Result)
+
+
+class Command(Struct, Generic[T], kw_only=True):
+    """One request. `Book.run` applies it in one transaction."""
+
+    example: ClassVar[str] = "{}"
+    """Valid arguments, for the refusal of unreadable ones."""
+    renews_session: ClassVar[bool] = True
+    in_books_zone: ClassVar[bool] = False
+    """Whatever the caller's. The reminder for a whole day rings at one instant for everyone."""
+
+    project: str | None = None
+
+    def writes(self) -> bool:
+        return False
+
+    def apply(self, work: Work) -> T:
+        raise NotImplementedError
+
+
+class Write(Command[T]):
+    def writes(self) -> bool:
+        return True
+
+
+class Outcome(Struct, kw_only=True):
+    """How one operation of a batch went."""
+
+    op: str = ""
+    ok: bool = True
+    message: str
+    """What happened. `{}` stands for the subject, which a reader may want to shorten."""
+    id: str | None = None
+    subject: str | None = None
+    code: str | None = None
+    details: dict[str, Any] = {}
+
+    def sentence(self, show: Callable[[str], str]) -> str:
+        if self.subject is None:
+            return self.message
+        return self.message.replace("{}", show(self.subject), 1)
+
+
+class Op(Struct, tag_field="op"):
+    """One operation of a batch. It refuses before it writes, so the others can go on."""
+
+    @property
+    def op(self) -> str:
+        return str(self.__struct_config__.tag)
+
+    def apply(self, work: Work) -> Outcome:
+        raise NotImplementedError
+
+
+class UnreadableOp(Op):
+    """Stands in a batch for an operation that could not be decoded."""
+
+    name: str
+    code: str
+    message: str
+
+    @property
+    def op(self) -> str:
+        return self.name
+
+    def apply(self, work: Work) -> Outcome:
+        raise Refusal(self.code, self.message)
+
+
+class Batch(Result):
+    outcomes: list[Outcome]
+
+    @property
+    def applied(self) -> int:
+        return sum(outcome.ok for outcome in self.outcomes)
+
+    @property
+    def refused(self) -> int:
+        """Asking for what is already so is no failure."""
+        return sum(not outcome.ok and outcome.code != "NO_CHANGE" for outcome in self.outcomes)
+
+
+def check_size(items: Collection[object], what: str) -> None:
+    if len(items) > BATCH_LIMIT:
+        raise Refusal(
+            "TOO_MANY",
+            f"{len(items):,} {what} were given, and the limit is {BATCH_LIMIT} a call. "
+            "Send them in several calls.",
+        )
+
+
+def apply_each(work: Work, ops: Iterable[Op]) -> list[Outcome]:
+    ops = list(ops)
+    check_size(ops, "operations")
+    if not ops:
+        raise Refusal("EMPTY_PLAN", 'Nothing to do: "ops" was empty. Give at least one operation.')
+    outcomes: list[Outcome] = []
+    for op in ops:
+        written = work.change_count
+        try:
+            outcome = op.apply(work)
+        except Refusal as refusal:
+            if work.change_count != written:
+                raise  # half an operation must not be kept
+            outcome = Outcome(
+                ok=False,
+                message=str(refusal),
+                id=refusal.details.get("id"),
+                subject=refusal.details.get("subject"),
+                code=refusal.code,
+                details=refusal.details,
+            )
+        outcome.op = op.op
+        outcomes.append(outcome)
+    return outcomes

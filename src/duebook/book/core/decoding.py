@@ -1,0 +1,187 @@
+"""Turning loose JSON into typed commands: forgiving about form, strict about names."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import cache
+from pathlib import PurePath
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+
+import msgspec
+from msgspec import Struct, UnsetType, structs
+
+from duebook.book.core.command import Op, UnreadableOp
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
+
+S = TypeVar("S", bound=Struct)
+Reader = Callable[[Any, str], Any]
+"""Reads one value. The second argument says where it stands, for messages."""
+
+LARGEST_NUMBER = 2**31 - 1
+TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def decode(kind: type[S], arguments: Any) -> S:
+    """Build `kind` from arguments as clients really send them."""
+    try:
+        return _struct_reader(kind)(arguments, "")
+    except Refusal as refusal:
+        example = getattr(kind, "example", "{}")
+        hint = "" if example == "{}" else f" A valid call: {example}"
+        raise Refusal(refusal.code, f"{refusal}{hint}") from None
+
+
+def members(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, less null and absence."""
+    is_union = get_origin(annotation) in (Union, UnionType)
+    options = get_args(annotation) if is_union else [annotation]
+    return [option for option in options if option not in (NoneType, UnsetType)]
+
+
+def _wrong(where: str, wanted: str, value: Any) -> Refusal:
+    return Refusal(
+        "BAD_ARGUMENT", f"{where or 'The arguments'} must be {wanted}, not {quote(value, 40)}."
+    )
+
+
+def _parsed(value: Any, where: str) -> Any:
+    """Several clients send arrays and objects as JSON inside a string."""
+    try:
+        return msgspec.json.decode(value)
+    except (ValueError, RecursionError) as error:
+        raise Refusal(
+            "BAD_ARGUMENT", f"{where} is a string that does not parse as JSON ({error})."
+        ) from None
+
+
+def _reader(annotation: Any) -> Reader:
+    options = members(annotation)
+    kind, origin = options[0], get_origin(options[0])
+    if kind is Any:
+        return lambda value, _: value
+    if kind is str:
+        return _read_text
+    if origin is list:
+        return _list_reader(_reader(get_args(kind)[0]))
+    if origin is dict:
+        return _read_object
+    if origin is Literal:
+        return _choice_reader(get_args(kind))
+    if issubclass(kind, Op) and len(options) > 1:
+        return _op_reader(options)
+    if issubclass(kind, Struct):
+        return _struct_reader(kind)
+    return _scalar_reader(kind)
+
+
+def _read_text(value: Any, where: str) -> str:
+    if isinstance(value, date):
+        return value.isoformat()
+    if isinstance(value, bool) or not isinstance(value, str | int | float | PurePath):
+        raise _wrong(where, "text", value)
+    return str(value)
+
+
+def _read_object(value: Any, where: str) -> dict[str, Any]:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        value = _parsed(value, where)
+    if not isinstance(value, dict):
+        raise _wrong(where, "an object", value)
+    return cast(dict[str, Any], value)
+
+
+def _scalar_reader(kind: Any) -> Reader:
+    def read(value: Any, where: str) -> Any:
+        try:
+            result: Any = msgspec.convert(value, kind, strict=False)
+        except ValueError:
+            raise _wrong(where, TYPE_NAMES.get(kind, f"a {kind.__name__}"), value) from None
+        if kind is int and not 0 <= result <= LARGEST_NUMBER:
+            raise _wrong(where, f"from 0 to {LARGEST_NUMBER:,}", value)
+        return result
+
+    return read
+
+
+def _choice_reader(choices: tuple[str, ...]) -> Reader:
+    def read(value: Any, where: str) -> str:
+        if (choice := str(value).strip().lower()) not in choices:
+            raise _wrong(where, f"one of {', '.join(choices)}", value)
+        return choice
+
+    return read
+
+
+def _list_reader(read_item: Reader) -> Reader:
+    def read(value: Any, where: str) -> list[Any]:
+        # "[WIP] Fix the login" is one title, not a broken array.
+        if isinstance(value, str) and re.match(r"""\s*\[\s*(["'{\[]|[\d,\s]*\]\s*$|$)""", value):
+            value = _parsed(value, where)
+        items = cast(list[Any], value) if isinstance(value, list | tuple | set) else [value]
+        return [read_item(item, f"{where}[{n}]") for n, item in enumerate(items)]
+
+    return read
+
+
+def _op_reader(kinds: list[type[Op]]) -> Reader:
+    readers = {str(kind.__struct_config__.tag): _struct_reader(kind) for kind in kinds}
+
+    def read(value: Any, where: str) -> Op:
+        name = "op"
+        try:
+            if isinstance(value, Op):
+                return value
+            fields = dict(_read_object(value, where))
+            given = str(fields.pop("op", "")).strip().lower()
+            if given not in readers:
+                raise Refusal("BAD_OP", f"op is one of {', '.join(readers)}, not {quote(given)}.")
+            name = given
+            return readers[name](fields, "")
+        except Refusal as refusal:
+            return UnreadableOp(name, refusal.code, str(refusal))
+
+    return read
+
+
+@cache
+def _struct_reader(kind: type[Struct]) -> Reader:
+    fields = {field.encode_name: field for field in structs.fields(kind)}
+    readers = {name: _reader(field.type) for name, field in fields.items()}
+    aliases: dict[str, str] = getattr(kind, "aliases", {})
+    shorthand: str | None = getattr(kind, "shorthand", None)
+    required = [name for name, field in fields.items() if field.required]
+
+    def read(value: Any, where: str) -> Struct:
+        if isinstance(value, kind):
+            return value
+        given = {shorthand: value} if shorthand and isinstance(value, str) else value
+        found: dict[str, Any] = {}
+        for key, item in _read_object(given, where).items():
+            name = aliases.get(key, key)
+            if name not in fields:
+                raise _unknown(key, where, list(fields))
+            field = fields[name]
+            if item is not None:
+                found[field.name] = readers[name](item, f"{where}.{key}".lstrip("."))
+            elif field.default is msgspec.UNSET:  # in an edit, null clears; elsewhere it is absence
+                found[field.name] = None
+        for name in required:
+            if fields[name].name not in found:
+                raise Refusal("BAD_ARGUMENT", f"{f'{where}.{name}'.lstrip('.')} is missing.")
+        return kind(**found)
+
+    return read
+
+
+def _unknown(key: object, where: str, names: list[str]) -> Refusal:
+    from difflib import get_close_matches
+
+    close = get_close_matches(str(key)[:100].lower(), names, 1)
+    guess = f' Did you mean "{close[0]}"?' if close else ""
+    place = f" in {where}" if where else ""
+    return Refusal(
+        "BAD_ARGUMENT",
+        f"Unknown argument {quote(key, 40)}{place}.{guess} It takes: {', '.join(names)}.",
+    )

@@ -1,0 +1,159 @@
+"""Conversations, and whether the agent behind one is still there."""
+
+import os
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from msgspec import structs
+
+from duebook.book.core.command import Result, Write
+from duebook.book.core.records import Session
+from duebook.book.core.tables import table_of
+from duebook.book.core.transaction import Work
+from duebook.common.caller import Caller, author
+from duebook.common.errors import Refusal
+from duebook.common.repository import host_name
+from duebook.common.text import one_line
+
+SILENCE_LIMIT = 2 * 3600 * 1000
+NAME_LIMIT = 200
+PERSON_SESSION = ""
+
+
+def new_handle() -> str:
+    return f"s-{os.urandom(5).hex()}"
+
+
+@cache
+def _machine() -> str:
+    """Process ids mean something only on one host, and inside one container."""
+    with suppress(OSError):
+        return f"{host_name()}/{Path('/proc/self/ns/pid').stat().st_ino}"
+    return host_name()
+
+
+def process_name(pid: int) -> str:
+    return f"{_machine()}:{pid}"
+
+
+def in_session(caller: Caller, asked: str | None) -> Caller:
+    """The caller in the session that a call names, else in its own. Only agents have one."""
+    name = one_line(asked or "") or one_line(caller.session or "")
+    if len(name) > NAME_LIMIT:
+        raise Refusal("TOO_LONG", f"A session's name has at most {NAME_LIMIT} characters.")
+    return structs.replace(caller, session=name or None, agent=caller.agent or bool(name))
+
+
+def _name(work: Work) -> str | None:
+    return work.caller.session if work.caller.agent else PERSON_SESSION
+
+
+def named(work: Work, name: str) -> Session | None:
+    return work.first(Session, "who = ? AND name = ?", work.caller.who, name)
+
+
+def _as_of_now(work: Work, session_id: int, name: str) -> Session:
+    caller = work.caller
+    lease = int(caller.lease * 1000) if caller.agent else None
+    return Session(
+        session_id, caller.who, name, caller.client, caller.process, lease, work.now, work.now
+    )
+
+
+def greet(work: Work) -> bool:
+    """Look up the caller's session, and count this call as its sign of life.
+
+    A read cannot store that. It returns True when a write should follow, which is rarely.
+    """
+    name = _name(work)
+    known = None if name is None else named(work, name)
+    if known is None or known.lease is None:
+        work.session = known
+        return False
+    work.session = _as_of_now(work, known.id, known.name)
+    if work.writes:
+        columns = ["client", "process", "lease", "seen_at", "called_at"]
+        table_of(Session).update(work.db, work.session, columns)
+        return False
+    stale = work.now - known.called_at > min(known.lease // 4, 60_000)
+    return stale or known.process != work.caller.process
+
+
+def own(work: Work) -> Session:
+    """The caller's session, which is stored once it has something to hold."""
+    if work.session is None:
+        name = _name(work)
+        if name is None:
+            name = new_handle()
+            work.caller = structs.replace(work.caller, session=name)
+        work.session = _as_of_now(work, work.new_id(Session), name)
+        table_of(Session).insert(work.db, [work.session])
+    return work.session
+
+
+def is_own(work: Work, session_id: int | None) -> bool:
+    return work.session is not None and work.session.id == session_id
+
+
+def name_of(session: Session) -> str:
+    return author(session.who, session.client, agent=session.lease is not None)
+
+
+def has_lapsed(work: Work, session: Session) -> bool:
+    """Whether others may take this session's claims."""
+    if session.lease is None or is_own(work, session.id):
+        return False
+    if work.now - session.called_at > max(SILENCE_LIMIT, session.lease):
+        return True
+    # After a laptop's sleep the lease has run out, but the process is still there.
+    return work.now - session.seen_at > session.lease and not _is_running(session)
+
+
+def lapsed_holders(work: Work) -> list[Session]:
+    """Asked at each claim, so the many that have called within their lease are not even read."""
+    holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
+    quiet = work.find(Session, f"called_at + lease < ? AND {holds}", work.now)
+    return [session for session in quiet if has_lapsed(work, session)]
+
+
+def has_departed(work: Work, session: Session) -> bool:
+    return has_lapsed(work, session) or _is_running(session) is False
+
+
+def local_pid(session: Session) -> int | None:
+    """Its server's process id, if that is on this machine."""
+    machine, _, pid = (session.process or "").rpartition(":")
+    return int(pid) if machine == _machine() else None
+
+
+def _is_running(session: Session) -> bool | None:
+    """None where this machine cannot tell."""
+    pid = local_pid(session)
+    if pid is None:
+        return None
+    if pid == os.getpid():
+        return True
+    import psutil
+
+    try:
+        process = psutil.Process(pid)
+        # A process that began after the last sign of life merely has the same number.
+        same = process.create_time() < session.seen_at / 1000 + 2
+        return same and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+    except psutil.Error:
+        return None
+
+
+class KeepAlive(Write[Result]):
+    """Sent by a server process, on a timer, for all the sessions that it serves."""
+
+    renews_session = False
+
+    def apply(self, work: Work) -> Result:
+        work.db.run(
+            "UPDATE sessions SET seen_at = ? WHERE process = ?", work.now, work.caller.process
+        )
+        return Result()

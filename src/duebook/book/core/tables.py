@@ -1,0 +1,86 @@
+"""Reading and writing records as rows. Nothing here knows a rule or keeps history."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
+from typing import Any, Generic, TypeVar, get_origin
+
+from msgspec import json, structs
+
+from duebook.book.core.records import Record
+from duebook.store.base import Store
+
+R = TypeVar("R", bound=Record)
+IDS_PER_QUERY = 500
+ROWS_PER_WRITE = 5000
+"""How much of a long write is done between two reports of its progress."""
+
+
+def to_json(value: object) -> str:
+    return json.encode(value).decode()
+
+
+def marks(values: Collection[object]) -> str:
+    return ", ".join("?" * len(values)) or "NULL"
+
+
+def rows_among(db: Store, sql: str, values: Collection[Any]) -> Iterator[tuple[Any, ...]]:
+    """Run `sql`, in which `{}` stands for a list of `values` that may be very long."""
+    pending = list(values)
+    for start in range(0, len(pending), IDS_PER_QUERY):
+        part = pending[start : start + IDS_PER_QUERY]
+        yield from db.rows(sql.replace("{}", marks(part)), *part)
+
+
+class Table(Generic[R]):
+    def __init__(self, kind: type[R]) -> None:
+        self.kind = kind
+        fields = structs.fields(kind)
+        self.names = [field.name for field in fields]
+        self.columns = ", ".join(f'"{name}"' for name in self.names)
+        self.select = f"SELECT {self.columns} FROM {kind.table}"
+        self._flags = [n for n, field in enumerate(fields) if field.type is bool]
+        self._nested = [n for n, f in enumerate(fields) if get_origin(f.type) in (list, dict)]
+
+    def records(self, rows: Sequence[Sequence[Any]]) -> list[R]:
+        if not rows:
+            return []
+        # Converting whole columns keeps the loops in C.
+        columns: list[Any] = list(zip(*rows, strict=True))
+        for n in self._flags:
+            columns[n] = map(bool, columns[n])
+        for n in self._nested:
+            columns[n] = map(json.decode, columns[n])
+        return list(map(self.kind, *columns))
+
+    def insert(self, db: Store, records: Sequence[R]) -> None:
+        db.run_many(
+            f"INSERT INTO {self.kind.table} ({self.columns}) VALUES ({marks(self.names)})",
+            map(self._row, records),
+        )
+
+    def update(self, db: Store, record: R, names: Collection[str]) -> None:
+        values = dict(zip(self.names, self._row(record), strict=True))
+        assignments = ", ".join(f'"{name}" = ?' for name in names)
+        db.run(
+            f"UPDATE {self.kind.table} SET {assignments} WHERE id = ?",
+            *(values[name] for name in names),
+            record.id,
+        )
+
+    def delete(self, db: Store, records: Sequence[R]) -> None:
+        db.run_many(f"DELETE FROM {self.kind.table} WHERE id = ?", [(r.id,) for r in records])
+
+    def _row(self, record: R) -> list[Any]:
+        row = list(structs.astuple(record))
+        for n in self._nested:
+            row[n] = to_json(row[n])
+        return row
+
+
+@cache
+def _table(kind: type[Record]) -> Table[Any]:
+    return Table(kind)
+
+
+def table_of(kind: type[R]) -> Table[R]:
+    return _table(kind)

@@ -1,0 +1,1 @@
+"""Tasks and lists: their fields, state, order, dependencies and claims."""

@@ -1,0 +1,76 @@
+"""Reading what a person types in one line: `Renew the domain friday 9:30 #ops !high`."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+from typing import get_args
+from unicodedata import normalize
+
+from duebook.book.core.command import Command, Result, check_size
+from duebook.book.core.transaction import Work
+from duebook.book.tasks.add import NewTask
+from duebook.book.tasks.fields import Priority
+from duebook.common.dates import Moment, read_moment
+from duebook.common.errors import Refusal
+
+DATE_WORDS = 6
+PRIORITIES: dict[str, Priority] = {f"!{name}": name for name in get_args(Priority)}
+# As dates these would be a surprise: "Port 20270101", "Cache it for 2h", "Follow the sun".
+_MORE_LIKELY_TEXT = re.compile(r"[\d.]+|\d+h|sun|sat|mon", re.IGNORECASE)
+
+
+def read_line(line: str, now: datetime) -> NewTask:
+    """A date, tags and a priority count only at the end, and the first word is always text."""
+    words = re.sub(r"^\s*[-*] +(\[ \] +)?", "", line).split()
+    task = NewTask("")
+    while len(words) > 1:
+        last = normalize("NFKC", words[-1]).lower()  # an input method gives full-width signs
+        if re.fullmatch(r"#[^\W\d]\S*", last):
+            task.tags.insert(0, words.pop()[1:])
+        elif not task.priority and last in PRIORITIES:
+            task.priority = PRIORITIES[last]
+            words.pop()
+        elif task.due or not (due := _take_date(words, now)):
+            break
+        else:
+            task.due = due.isoformat()
+    task.text = " ".join(words)
+    return task
+
+
+def _take_date(words: list[str], now: datetime) -> Moment | None:
+    """Remove from `words` the longest ending that names a date."""
+    for start in range(max(1, len(words) - DATE_WORDS), len(words)):
+        ending = re.sub(r"^(due|by|on|le) ", "", " ".join(words[start:]))
+        if not _MORE_LIKELY_TEXT.fullmatch(ending):
+            with suppress(Refusal):
+                moment = read_moment(ending, now)
+                del words[start:]
+                return moment
+    return None
+
+
+class Captured(Result):
+    tasks: list[NewTask]
+
+
+class ReadCapture(Command[Captured]):
+    """The tasks that some typed lines stand for. Nothing is filed."""
+
+    text: str
+
+    def apply(self, work: Work) -> Captured:
+        lines = [line for line in self.text.splitlines() if line.strip()]
+        check_size(lines, "tasks")
+        return Captured([read_line(line, work.local(work.now)) for line in lines])
+
+
+class Reading(Result):
+    moment: str
+
+
+class ReadDate(Command[Reading]):
+    text: str
+
+    def apply(self, work: Work) -> Reading:
+        return Reading(read_moment(self.text, work.local(work.now)).isoformat())

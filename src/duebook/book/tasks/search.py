@@ -1,0 +1,114 @@
+"""Reading the backlog: a page of tasks in order, a search, or some tasks in full."""
+
+from msgspec import field
+
+from duebook.book.core.command import Command, Result, check_size
+from duebook.book.core.records import Task, TaskList
+from duebook.book.core.tables import marks, table_of
+from duebook.book.core.transaction import Work
+from duebook.book.tasks.dependencies import OPEN
+from duebook.book.tasks.info import ShownTask, show_tasks
+from duebook.book.tasks.lists import ShownList, show_lists
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, search_key
+
+SEARCH_LIMIT = 500
+COUNTED = 2000
+"""A search stops counting its matches past this many, or past the page that was asked for."""
+
+
+class Page(Result):
+    tasks: list[ShownTask]
+    total: int
+    """How many match, on all pages."""
+    lists: list[ShownList]
+    more_than_total: bool = False
+
+
+class ListTasks(Command[Page]):
+    example = '{"list": "Sprint 12", "search": "login", "limit": 20}'
+
+    list_name: str | None = field(name="list", default=None)
+    search: str | None = None
+    ids: list[str] = []
+    include_done: bool = False
+    archived: bool = False
+    limit: int | None = None
+    offset: int = 0
+    brief: bool = False
+    """Leave out descriptions and notes."""
+
+    def apply(self, work: Work) -> Page:
+        view = work.view
+        if self.ids:
+            check_size(self.ids, "ids")
+            tasks = show_tasks(
+                work, [*{t.id: t for t in map(view.require_task, self.ids)}.values()]
+            )
+            return Page(tasks, len(tasks), show_lists(work))
+        if self.limit == 0:
+            raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
+        lists = list(view.lists.values())
+        if self.list_name and self.list_name.strip():
+            lists = [view.require_list(self.list_name)]
+        words = search_key(one_line(self.search or "")).split()
+        if words:
+            found, total, more = self._matching(work, lists, words)
+        else:
+            (found, total), more = self._in_order(work, lists), False
+        return Page(show_tasks(work, found, full=not self.brief), total, show_lists(work), more)
+
+    @property
+    def _state(self) -> str:
+        return "archived" if self.archived else "NOT archived" if self.include_done else OPEN
+
+    def _count(self, task_list: TaskList) -> int:
+        if self.archived:
+            return task_list.archived_count
+        return task_list.open_count + task_list.done_count * self.include_done
+
+    def _in_order(self, work: Work, lists: list[TaskList]) -> tuple[list[Task], int]:
+        """The lists' own counts give the total, so only the page is read."""
+        table = table_of(Task)
+        select = table.select.replace('"description"', "''") if self.brief else table.select
+        query = f"{select} WHERE list_id = ? AND {self._state} ORDER BY position LIMIT ? OFFSET ?"
+        total = sum(map(self._count, lists))
+        tasks: list[Task] = []
+        skip, wanted = self.offset, self.limit or total
+        for each in lists:
+            count = self._count(each)
+            if count > skip and len(tasks) < wanted:
+                tasks += table.records(work.db.rows(query, each.id, wanted - len(tasks), skip))
+            skip = max(0, skip - count)
+        return tasks, total
+
+    def _matching(
+        self, work: Work, lists: list[TaskList], words: list[str]
+    ) -> tuple[list[Task], int, bool]:
+        """A page of matches, their number, and whether counting stopped short of them all."""
+        if sum(map(len, words)) > SEARCH_LIMIT:
+            raise Refusal("TOO_LONG", f"A search has at most {SEARCH_LIMIT} characters.")
+        rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
+        patterns = [f"%{word}%" for word in words]
+        candidates = sum(map(self._count, lists))
+        end = self.offset + (self.limit or candidates)
+        enough = max(COUNTED, end)
+        # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
+        # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
+        joined = f"WHERE id = task_words.rowid AND {self._state}"
+        by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
+        by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
+        rows = work.db.rows(
+            f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
+            f"AND list_id IN ({marks(rank)}) LIMIT ?",
+            *(*patterns, *rank, enough + 1),
+        )
+        ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
+        if len(rows) > enough:  # matches are so common that reading in order soon fills the page
+            ids = list[int]()
+            for list_id in rank:
+                query = f"SELECT id FROM {by_task} AND list_id = ? ORDER BY position"
+                found = work.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
+                ids += [row[0] for row in found]
+        tasks = {task.id: task for task in work.among(Task, ids[self.offset : end])}
+        return [tasks[each] for each in ids[self.offset : end]], len(rows), len(rows) > enough

@@ -1,0 +1,1 @@
+"""Imports, and the book or a project as it is exported."""

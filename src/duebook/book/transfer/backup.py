@@ -1,0 +1,104 @@
+"""The whole book, row for row: reading it out, and writing it into an empty one."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from msgspec import Struct, json
+
+from duebook.book.core import derived
+from duebook.book.core.command import Command, Result
+from duebook.book.core.records import TRACKED, Record, Revision, Session, Task
+from duebook.book.core.tables import ROWS_PER_WRITE, table_of
+from duebook.book.core.transaction import Work
+
+
+class Erased(Record, frozen=True):
+    table = "erased"
+
+    uid: str
+    project_id: int | None
+
+
+class Counter(Struct):
+    table: ClassVar[str] = "counters"
+
+    name: str
+    value: int
+
+
+class StoredChange(Struct, gc=False):
+    table: ClassVar[str] = "changes"
+
+    revision: int
+    sequence: int
+    kind: str
+    record_id: int
+    project_id: int | None
+    task_id: int | None
+    action: str
+    old: str | None
+    new: str | None
+
+
+CARRIED: dict[str, Any] = {
+    kind.table: kind
+    for kind in (*TRACKED.values(), Session, Erased, Revision, StoredChange, Counter)
+}
+LEFT_OUT = {
+    "duebook": "the database's own format version",
+    "waits": "worked out again from the tasks",
+    "task_words": "worked out again from the tasks",
+    "requests": "answers kept for retries",
+    "tokens": "secrets",
+    "rings": "which reminders have rung",
+    "servers": "which servers are running",
+    "apps": "what each app was allowed",
+}
+"""Every table is in one of these two."""
+
+Rows = dict[str, list[Any]]
+"""By table."""
+
+
+def checksum(rows: Rows) -> str:
+    """Of what the rows say, however a file lays them out."""
+    filled = {table: each for table, each in rows.items() if each}
+    return sha256(json.encode(filled, order="sorted")).hexdigest()
+
+
+class WholeBook(Result):
+    rows: Rows
+
+
+class ReadWholeBook(Command[WholeBook]):
+    def apply(self, work: Work) -> WholeBook:
+        # Sorted here, since the two databases order text differently.
+        rows: Rows = {
+            table: sorted(work.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))
+            for table, kind in CARRIED.items()
+        }
+        rows[Counter.table] = [it for it in rows[Counter.table] if it.name in CARRIED]
+        return WholeBook(rows)
+
+
+def is_empty(work: Work) -> bool:
+    return not work.first(Revision, "TRUE") and not work.view.projects.by_id
+
+
+def restore(work: Work, rows: Rows, progress: Callable[[int], None]) -> None:
+    """This is no revision: the book is then as the other one was, history and all."""
+    db = work.db
+    # Counts arrive with their lists, which come last so that no task is counted again.
+    for table, kind in sorted(CARRIED.items(), key=lambda it: bool(getattr(it[1], "derived", ()))):
+        if table == Counter.table:
+            db.run_many("DELETE FROM counters WHERE name = ?", [(name,) for name in CARRIED])
+        else:
+            db.run(f"DELETE FROM {table}")
+        for start in range(0, len(rows[table]), ROWS_PER_WRITE):
+            part = rows[table][start : start + ROWS_PER_WRITE]
+            table_of(kind).insert(db, part)
+            derived.refresh(db, work.now, kind, [(None, row) for row in part])
+            progress(len(part) if table == Task.table else 0)
+    work.view.forget()

@@ -1,0 +1,91 @@
+"""Tasks as they stand in a file, before the book takes them in. Every format yields these."""
+
+import re
+from collections.abc import Generator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any, cast
+
+from msgspec import Struct, field
+
+from duebook.book.core.tables import to_json
+from duebook.book.tasks.fields import Priority
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
+
+
+class EntryNote(Struct):
+    text: str
+    author: str | None = None
+    at: str | None = None
+
+
+class Entry(Struct, omit_defaults=True):
+    """Nothing in it is cleaned or checked yet. Dates are in any form that people may type."""
+
+    text: str
+    where: str = ""
+    """Its place in the source, for messages: `line 12`."""
+    key: str = ""
+    """What `parent` and `after` call it."""
+    identity: str = ""
+    """What it is known by when its source is imported again. By default, its step and text."""
+    uid: str = ""
+    """Instead of `identity`, where the source is duebook itself."""
+    list_name: str | None = field(name="list", default=None)
+    group: str = ""
+    description: str = ""
+    priority: Priority | None = None
+    tags: list[str] = []
+    due: str | None = None
+    alarm_minutes_before: int | None = None
+    color: str | None = None
+    pinned: bool = False
+    done: bool = False
+    archived: bool = False
+    created_at: str | None = None
+    done_at: str | None = None
+    parent: str | None = None
+    after: list[str] = []
+    notes: list[EntryNote] = []
+    extra: dict[str, Any] = {}
+    """The fields that have no home. They go into the description."""
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.done or self.archived)
+
+
+def name_of(entry: Entry) -> str:
+    return f"{quote(entry.text, 40)} ({entry.where})"
+
+
+@contextmanager
+def about(subject: Entry | str) -> Generator[None]:
+    """Say which part of the source a refusal concerns."""
+    try:
+        yield
+    except Refusal as refusal:
+        name = subject if isinstance(subject, str) else name_of(subject)
+        raise Refusal(refusal.code, f"{name}: {refusal}", **refusal.details) from None
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, cast(list[Any], value)))
+    return to_json(cast(object, value)) if isinstance(value, dict) else str(value).strip()
+
+
+@lru_cache
+def _label(name: str) -> str:
+    return re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", name).strip().capitalize()
+
+
+def describe(description: str, extra: dict[str, Any]) -> str:
+    """The description, then a line for each field that has no home: `Test strategy: …`."""
+    parts = [description.rstrip()] if description.strip() else []
+    for name, value in extra.items():
+        if value is not None and (words := _in_words(value)):
+            label = _label(name)
+            parts.append(f"{label}:\n{words}" if "\n" in words else f"{label}: {words}")
+    return "\n\n".join(parts)

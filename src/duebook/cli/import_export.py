@@ -1,0 +1,137 @@
+"""Commands that bring files in and write the book out."""
+
+import os
+import sys
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+
+from duebook.book.core.tables import ROWS_PER_WRITE
+from duebook.book.transfer.task_import import Import, Imported
+from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line
+from duebook.formats import registry
+from duebook.formats.reading import FILE_LIMIT
+
+MARKS = {"open": "[ ]", "done": "[x]", "archived": "[-]"}
+
+
+def _named_project(project: str | None) -> str | None:
+    return project or click.get_current_context().find_root().params.get("project")
+
+
+def _read(path: str, format_name: str | None) -> Import:
+    if Path(path).is_dir():
+        return registry.read_folder(Path(path))
+    with click.open_file(path, "rb") as file:
+        return registry.read_file(path, file.read(FILE_LIMIT + 1), format_name)
+
+
+def _preview(result: Imported) -> list[str]:
+    lines: list[str] = []
+    for (name, step), tasks in groupby(result.preview, lambda it: (it.list_name, it.group)):
+        lines += [f"{name} / {step}" if step else name]
+        lines += [f"  {MARKS[task.state]} {task.text}" for task in tasks]
+    rest = result.tasks - len(result.preview)
+    return lines + [f"  and {rest:,} more"] * bool(lines and rest)
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(allow_dash=True))
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(registry.READERS), case_sensitive=False),
+    help="By default it is recognised.",
+)
+@click.option("--list", "list_name", metavar="NAME", help="The list for all, created if need be.")
+@click.option("--dry-run", is_flag=True, help="Show what would come in, and write nothing.")
+@project_option
+@json_option
+def import_file(
+    path: str,
+    format_name: str | None,
+    list_name: str | None,
+    dry_run: bool,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Bring in a plan, another tracker's tasks or a duebook export. PATH may be - for stdin.
+
+    Importing the same source again adds only what is new in it.
+    """
+    try:
+        command = _read(path, format_name)
+        command.list_name, command.dry_run = list_name, dry_run
+        named = _named_project(project)
+        if list_name or not command.project:
+            command.project = named
+        elif named and named != command.project:
+            advice = "Leave out --project, or add --list to put them all in one list."
+            raise Refusal("BAD_ARGUMENT", f"A whole book's tasks keep their projects. {advice}")
+        count = len(command.entries)
+        quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
+        with click.progressbar(
+            length=count, label="Importing", file=sys.stderr, hidden=quiet
+        ) as bar:
+            command.progress = bar.update
+            result = book().run(command, settings().caller(CLIENT))
+    except OSError as error:
+        raise Refusal("BAD_FILE", f"{one_line(path)} cannot be read: {error.strerror}.") from None
+    except Refusal as refusal:
+        if refusal.code == "OUTCOME_UNKNOWN":
+            raise
+        raise Refusal(refusal.code, f"{one_line(path)} was not imported. {refusal}") from None
+    if as_json:
+        return show_json(result)
+    closing = [f"To reverse it: duebook undo {result.revision}"] if result.revision else []
+    return show([*_preview(result), *result.sentences(), *closing])
+
+
+@click.command()
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(list(registry.WRITERS), case_sensitive=False),
+    help="By default json, or what the ending of --output says.",
+)
+@click.option("--project", metavar="NAME", help="This project alone, by its name or folder.")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE")
+def export(format_name: str | None, project: str | None, output: Path | None) -> None:
+    """Write out the whole book, or one project. JSON of the whole book is a full backup."""
+    caller = settings().caller(CLIENT)
+    format_name = format_name or registry.ENDINGS.get(
+        output.suffix.lower() if output else "", "json"
+    )
+    text = registry.write_file(
+        lambda it: book().run(it, caller), format_name, _named_project(project)
+    )
+    data = text.encode()
+    if len(data) > FILE_LIMIT:
+        advice = "Export each project with --project too, or back up the database itself."
+        click.echo(f"This export is too large for duebook import to read. {advice}", err=True)
+    if output is None:
+        return click.echo(data, nl=False)
+    try:
+        return _save(output, data)
+    except OSError as error:
+        raise Refusal("BAD_FILE", f"{output} cannot be written: {error.strerror}.") from None
+
+
+def _save(path: Path, data: bytes) -> None:
+    """Replace a file in one move, so that a failure does not cost the previous backup."""
+    if path.exists() and not path.is_file():  # a device or a pipe
+        path.write_bytes(data)
+        return
+    path = path.resolve()
+    with TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(path.stat().st_mode if path.exists() else 0o600)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)

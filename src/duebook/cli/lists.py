@@ -1,0 +1,109 @@
+"""Commands for lists and projects."""
+
+from typing import Any
+
+import click
+
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.tasks.lists import ChangeLists, ShowLists
+from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
+from duebook.cli.completion import complete_lists
+from duebook.cli.rendering import list_heading
+from duebook.common.text import one_line, quote
+
+list_argument = click.argument("list_name", metavar="LIST", shell_complete=complete_lists)
+color_option = click.option("--color", metavar="#RRGGBB", help="Or a name such as red.")
+order_option = click.option(
+    "--steps-in-order/--steps-in-any-order",
+    default=None,
+    help="Whether each step waits for the one before.",
+)
+
+
+@click.group(invoke_without_command=True)
+@click.option("--all-projects", is_flag=True, help="The whole book.")
+@project_option
+@json_option
+@click.pass_context
+def lists(context: click.Context, all_projects: bool, project: str | None, as_json: bool) -> None:
+    """Show the lists with their counts, or change them."""
+    if context.invoked_subcommand is None:
+        found = call(ShowLists, project=NO_PROJECT if all_projects else project).lists
+        if as_json:
+            return show_json(found)
+        return show(list_heading(each, painter()) for each in found)
+    return None
+
+
+def _change(op: str, project: str | None, as_json: bool, **fields: Any) -> None:
+    report(call(ChangeLists, ops=[{"op": op, **fields}], project=project), as_json)
+
+
+@lists.command("add")
+@click.argument("name")
+@color_option
+@order_option
+@project_option
+@json_option
+def add_list(**options: Any) -> None:
+    """Create a list."""
+    _change("list.create", **options)
+
+
+@lists.command("edit")
+@list_argument
+@click.option("--name", help="A new name. '' gives a built-in list its own again.")
+@color_option
+@order_option
+@project_option
+@json_option
+def edit_list(list_name: str, **options: Any) -> None:
+    """Rename or recolour a list, or put its steps in order."""
+    _change("list.edit", list=list_name, **options)
+
+
+@lists.command("remove")
+@list_argument
+@project_option
+@json_option
+def remove_list(list_name: str, **options: Any) -> None:
+    """Remove a list that holds no tasks. Its archive moves to In progress."""
+    _change("list.remove", list=list_name, **options)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def projects(context: click.Context, as_json: bool) -> None:
+    """Show the projects, or change them. A project is a git repository."""
+    if context.invoked_subcommand is not None:
+        return None
+    found = call(ShowProjects).projects
+    if as_json:
+        return show_json(found)
+    paint = painter()
+    lines = [
+        f"{'*' if each.current else ' '} {paint(each.name, bold=True)}  {each.open} open, "
+        f"{each.done} done  {paint(one_line(each.origin or each.folder or ''), dim=True)}"
+        for each in found
+    ]
+    return show(lines or ["No projects yet. Adding a task inside a git repository makes one."])
+
+
+@projects.command()
+@click.argument("name")
+@click.argument("new_name")
+def rename(name: str, new_name: str) -> None:
+    """Give a project another name."""
+    call(RenameProject, name=name, new_name=new_name)
+    click.echo(f"Renamed {quote(name)} to {quote(new_name)}.")
+
+
+@projects.command()
+@click.argument("name")
+@click.argument("into")
+def merge(name: str, into: str) -> None:
+    """Move all of project NAME into INTO, as after a repository has changed its address."""
+    call(MergeProjects, name=name, into=into)
+    click.echo(f"Merged {quote(name)} into {quote(into)}.")

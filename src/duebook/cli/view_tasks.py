@@ -1,0 +1,120 @@
+"""Commands that show tasks and checklists."""
+
+import click
+
+from duebook.book.agents.checklists import ListChecklists
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.search import ListTasks
+from duebook.cli.common import (
+    call,
+    json_option,
+    now,
+    painter,
+    project_option,
+    session_option,
+    show,
+    show_json,
+)
+from duebook.cli.completion import complete_lists, complete_tasks
+from duebook.cli.rendering import checklist_lines, in_full, in_words, under_headings
+from duebook.common.text import quote
+
+only_list = click.option(
+    "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="Only this list."
+)
+
+
+@click.command("list")
+@only_list
+@click.option("--search", metavar="WORDS", help="Only tasks with all of these words.")
+@click.option("--done", is_flag=True, help="Add the done tasks.")
+@click.option("--archived", is_flag=True, help="Only the archived tasks.")
+@click.option("--all-projects", is_flag=True, help="The whole book.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="At most this many.")
+@project_option
+@json_option
+def list_tasks(
+    list_name: str | None,
+    search: str | None,
+    done: bool,
+    archived: bool,
+    all_projects: bool,
+    limit: int | None,
+    project: str | None,
+    as_json: bool,
+) -> None:
+    """Show the open tasks, in order, under their lists and steps."""
+    page = call(
+        ListTasks,
+        list=list_name,
+        search=search,
+        include_done=done,
+        archived=archived,
+        limit=limit,
+        brief=not as_json,
+        project=NO_PROJECT if all_projects else project,
+    )
+    if as_json:
+        return show_json(page.tasks)
+    lines = [painter()(f"Project {page.project}\n", dim=True)] if page.project else []
+    lines += under_headings(page.tasks, page.lists)
+    if page.total > len(page.tasks):
+        lines.append(
+            f"\n{len(page.tasks)} of {page.total}{' or more' * page.more_than_total} shown."
+        )
+    if not page.tasks:
+        narrowed = search or archived or list_name
+        lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')
+    return show(lines)
+
+
+@click.command("show")
+@click.argument("ids", nargs=-1, required=True, shell_complete=complete_tasks(include_done=True))
+@project_option
+@json_option
+def show_tasks(ids: tuple[str, ...], project: str | None, as_json: bool) -> None:
+    """Show tasks in full, with their descriptions and notes."""
+    tasks = call(ListTasks, ids=ids, project=project).tasks
+    if as_json:
+        return show_json(tasks)
+    return show(["\n\n".join("\n".join(in_full(task)) for task in tasks)])
+
+
+@click.command("next")
+@click.option("--claim", is_flag=True, help="Take it, so that no agent does.")
+@only_list
+@session_option
+@project_option
+@json_option
+def next_task(
+    claim: bool, list_name: str | None, session: str | None, project: str | None, as_json: bool
+) -> None:
+    """Show the next task that is ready, or say why none is."""
+    found = call(NextTask, claim=claim, list=list_name, session=session, project=project)
+    if as_json:
+        return show_json(found.task)
+    if found.task:
+        return show(in_full(found.task))
+    return show(
+        [f"Nothing is ready{'.' if found.open else ': all tasks are done.'}", *found.why_not()]
+    )
+
+
+@click.command()
+@project_option
+@json_option
+def checklists(project: str | None, as_json: bool) -> None:
+    """Show the agents' unfinished checklists of the past week."""
+    found = call(ListChecklists, project=project).checklists
+    if as_json:
+        return show_json(found)
+    paint, lines = painter(), list[str]()
+    for each in found:
+        task = f" on {each.task} {quote(each.task_text)}" if each.task else ""
+        facts = (
+            f"{each.session}, {in_words(each.changed_at, now().date())}{', ended' * each.departed}"
+        )
+        lines.append(f"{paint(each.author + task, bold=True)}  {paint(facts, dim=True)}")
+        lines += checklist_lines(each.todos)
+    return show(lines or ["No agent has an unfinished checklist."])

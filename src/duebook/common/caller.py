@@ -1,0 +1,72 @@
+"""Who is calling, through what, and from where."""
+
+from collections.abc import Iterable
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+from duebook.common.errors import Refusal
+from duebook.common.repository import Repository
+from duebook.common.text import quote
+
+OWNER = "owner"
+STDIO_LEASE = 120
+DEFAULT_LEASE = 3600
+SCOPES = ("todo:read", "todo:write", "agenda:read", "agenda:write")
+TODO_READ, TODO_WRITE, AGENDA_READ, AGENDA_WRITE = SCOPES
+
+
+class Grant(Struct, frozen=True):
+    """What a token's holder, or an app, may do and see."""
+
+    scopes: list[str]
+    project_id: int | None = None
+    """The one project in sight, or None for all of them."""
+    personal: bool = False
+    """The owner's own lists are in sight too."""
+
+
+class Caller(Struct, frozen=True, kw_only=True):
+    client: str
+    """The program, as history shows it: `Claude Code`, `command line`."""
+    who: str = OWNER
+    agent: bool = False
+    """A person overrides claims, and their own never lapse."""
+    session: str | None = None
+    """The conversation. An agent without one is given a new handle when it needs one."""
+    process: str | None = None
+    """The process whose life keeps this session's claims alive."""
+    lease: float = DEFAULT_LEASE
+    project: str | None = None
+    """A standing choice of project. Unlike a call's own, it may name one yet to be created."""
+    repository: Repository | None = None
+    """Where the caller works."""
+    remote: bool = False
+    """It calls over the network, so this process's working folder is not its own."""
+    zone: ZoneInfo | None = None
+    """Where its times are read and shown, if not in the book's zone."""
+    grant: Grant | None = None
+    """None for the owner, who may do anything."""
+
+    def may(self, scope: str) -> bool:
+        return self.grant is None or scope in self.grant.scopes
+
+
+SERVER = Caller(client="duebook serve")
+STRANGER = Caller(client=SERVER.client, grant=Grant([]))
+"""The server, on behalf of someone whom it does not know yet."""
+
+
+def read_scopes(given: Iterable[str]) -> list[str]:
+    """Each of `given` may hold several, apart by commas or spaces."""
+    scopes = [it for each in given for it in each.lower().replace(",", " ").split() or [each]]
+    if unknown := [it for it in scopes if it not in SCOPES]:
+        raise Refusal("BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}.")
+    return scopes
+
+
+def author(who: str, client: str, agent: bool) -> str:
+    """How notes, claims and history name a caller."""
+    if not agent:
+        return who
+    return client if who == OWNER else f"{client} ({who})"

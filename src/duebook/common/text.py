@@ -1,0 +1,83 @@
+"""Making users' text safe to store, show and compare."""
+
+import re
+import unicodedata
+
+from duebook.common.errors import Refusal
+
+LONG_TEXT_LIMIT = 50_000
+
+# Terminal escape sequences, and what could reorder a line or cannot be encoded.
+_HIDDEN = re.compile(
+    r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
+    r"|[\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
+)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
+_LINE_ENDS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
+_CONTROLS_IN_PARAGRAPHS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
+_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "œ": "oe", "æ": "ae", "ł": "l", "đ": "d", "ı": "i"})
+
+
+def one_line(text: str) -> str:
+    """`text` trimmed, with nothing in it that could start a row or drive a terminal."""
+    if not text.isprintable():
+        text = _CONTROLS.sub(" ", _HIDDEN.sub("", text))
+    return text.strip()
+
+
+def paragraphs(text: str, what: str) -> str:
+    """Text of several lines, keeping line breaks and tabs but no other control character."""
+    if len(text) > LONG_TEXT_LIMIT:
+        raise Refusal(
+            "TOO_LONG",
+            f"The {what} has {len(text):,} characters, and the limit is {LONG_TEXT_LIMIT:,}. "
+            "Shorten it, or keep the rest in a file and give its path.",
+        )
+    if not text.isprintable():
+        text = _CONTROLS_IN_PARAGRAPHS.sub("", _LINE_ENDS.sub("\n", _HIDDEN.sub("", text)))
+    return text.rstrip().lstrip("\n")
+
+
+def cut(text: str, characters: int) -> str:
+    """The start of `text`, counting characters as people see them."""
+    if len(text) <= characters:
+        return text
+    from apsw.unicode import grapheme_substr
+
+    return grapheme_substr(text, 0, characters)
+
+
+def shorten(text: str, characters: int) -> str:
+    # Four code points a character is ample, and bounds a pile of combining marks.
+    start = cut(text, characters)[: characters * 4]
+    return text if start == text else start.rstrip() + "…"
+
+
+def quote(text: object, characters: int = 80) -> str:
+    """Any value, fit to stand inside a sentence."""
+    return f'"{shorten(one_line(str(text)), characters)}"'
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def some(names: list[str], most: int = 40) -> str:
+    """The first names of a list that may be long."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case, outer spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", one_line(name).casefold()).casefold()
+
+
+def search_key(text: str) -> str:
+    """`text` without case or accents, and with nothing that LIKE takes for a wildcard."""
+    if not text.isascii():
+        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
+        text = unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS))
+    # An ESCAPE clause would stop SQLite using its index. NFKD leaves no full-width form behind.
+    return text.lower().replace("%", "％").replace("_", "＿").replace("\\", "＼")

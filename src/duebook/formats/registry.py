@@ -1,0 +1,102 @@
+"""The formats that duebook reads and writes, each in a module that is loaded when needed.
+
+A reader is `read(text) -> Import`. A writer is `write(run, project) -> str`, where `run` applies
+a command as the caller and `project` is a project's name, or `none` for the whole book.
+"""
+
+import re
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import Any
+
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.transfer.task_import import Import
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
+from duebook.formats.exporting import Run
+from duebook.formats.reading import damaged, text_of
+
+READERS = {
+    "json": "duebook_json",
+    "markdown": "markdown",
+    "taskmaster": "taskmaster",
+    "beads": "beads",
+    "backlog-md": "backlog_md",
+    "todotxt": "todotxt",
+    "taskwarrior": "taskwarrior",
+    "todoist": "todoist",
+    "csv": "spreadsheet",
+    "ics": "ical",
+}
+"""The module for each format's name."""
+WRITERS = {name: READERS[name] for name in ("json", "markdown", "todotxt", "csv")}
+WRITERS["ics"] = "ical_writing"
+
+
+def _column(name: str) -> str:
+    return rf'(?<![^\n,;\t|])[" ]{{0,9}}{name}[" ]{{0,9}}[,;\t|\n]'
+
+
+ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
+SIGNS = [
+    ("ics", r"\.(ics|ical)", ""),
+    ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
+    ("json", ".*", r'\s*\{.*("duebook"\s*:\s*[^{\s]|"changes"\s*:\s*\[\s*\{\s*"action")'),
+    ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
+    ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),
+    (
+        "taskwarrior",
+        ".*",
+        r'\s*(\[\s*)?\{(?=.*"description"\s*:).*"(entry|status)"\s*:|\s*\[\s*\]\s*$',
+    ),
+    ("backlog-md", r"\.md|", r"\s*---(?=.{0,999}\nid:)(?=.{0,999}\ntitle:).{0,999}\nstatus:"),
+    ("markdown", r"\.(md|markdown|mdx)", ""),
+    ("todoist", r"\.[ct]sv|\.txt|", rf"(?=.*{_column('type')}).*{_column('(content|indent)')}"),
+    ("csv", r"\.[ct]sv", ""),
+    ("csv", "", rf"[^\n]*{_column('text')}"),
+    ("markdown", r"\.txt|", r"(.*\n)?[ \t]*[-*+] \[[ x]\] "),
+    ("todotxt", r"\.txt", ""),
+    ("markdown", "", r"(.*\n)?[-*+] "),
+]
+"""How a format is recognised: by the file's ending and its first text. The first match wins."""
+SIGN_LENGTH = 100_000
+
+
+def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
+    """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
+    if b"BEGIN:VCALENDAR" in data[:SIGN_LENGTH].upper():
+        # A calendar may fold a line inside a character (RFC 5545, 3.1): fold it after that one.
+        data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
+    text = text_of(data)
+    if not text.strip():
+        return Import()
+    format_name = format_name or _recognise(name, text[:SIGN_LENGTH])
+    return _module(READERS, format_name).read(text)
+
+
+def read_folder(folder: Path) -> Import:
+    """Backlog.md alone keeps its tasks in a folder."""
+    return _module(READERS, "backlog-md").read_folder(folder)
+
+
+def write_file(run: Run, format_name: str, project: str | None = None) -> str:
+    """The whole book, or one project alone."""
+    return _module(WRITERS, format_name).write(run, project or NO_PROJECT)
+
+
+def _recognise(name: str, start: str) -> str:
+    ending = PurePath(name).suffix.lower()
+    for format_name, endings, sign in SIGNS:
+        if re.fullmatch(endings, ending) and re.match(sign, start, re.DOTALL | re.IGNORECASE):
+            return format_name
+    if ending in (".json", ".jsonl") and not start.lstrip().startswith(("{", "[")):
+        raise damaged(1, "JSON should begin with { or [", "Remove what comes before it.")
+    raise Refusal(
+        "UNKNOWN_FORMAT", f"Its format was not recognised. Name one of: {', '.join(READERS)}."
+    )
+
+
+def _module(modules: dict[str, str], name: str) -> Any:
+    if name not in modules:
+        raise Refusal("UNKNOWN_FORMAT", f"{quote(name)} is not one of: {', '.join(modules)}.")
+    return import_module(f"duebook.formats.{modules[name]}")

@@ -1,0 +1,95 @@
+"""`sdk.agenda.add`, `.read` and `.apply`."""
+
+from duebook.book.agenda.edit import AddEvents, ChangeEvents
+from duebook.book.agenda.read import ListEvents
+from duebook.common.errors import Refusal
+from duebook.mnemosyne.fields import (
+    Call,
+    Fields,
+    fields_of,
+    outcome_fields,
+    present,
+    to_epoch,
+    to_iso,
+)
+
+READ_LIMIT, WRITE_LIMIT = 200, 50
+NAMES = {
+    **{name: name for name in ("title", "start", "end", "location", "description", "recurrence")},
+    "allDay": "all_day",
+    "alarmMinutesBefore": "alarm_minutes_before",
+}
+"""The book's name for each field of an event."""
+
+
+def _event(given: Fields) -> Fields:
+    return {
+        name: to_iso(given[key]) if key in ("start", "end") else given[key]
+        for key, name in NAMES.items()
+        if key in given
+    }
+
+
+def add(call: Call) -> Fields:
+    given = call.items("events")
+    looked_at = [present(**_event(fields_of(it))) for it in given[:WRITE_LIMIT]]
+    events = [{"title": "", "start": "", "all_day": False, **it} for it in looked_at]
+    ids: list[str] = []
+    # The book files all or nothing; the protocol skips an event with no title or readable time.
+    while events and not ids:
+        try:
+            ids = call.run(AddEvents, events=events).ids
+        except Refusal as refusal:
+            if refusal.code not in ("TITLE_EMPTY", "BAD_START"):
+                raise
+            del events[refusal.details["place"] - 1]
+    result = {"added": len(ids), "ids": ids} if ids else {"ok": False, "error": "EMPTY_PLAN"}
+    return result | present(
+        skipped=len(looked_at) - len(ids) or None, truncated=len(given) - len(looked_at) or None
+    )
+
+
+def read(call: Call) -> Fields:
+    found = call.run(
+        ListEvents,
+        include_past=call.params.get("includePast"),
+        tasks=False,
+        **{name: to_iso(call.params.get(name)) for name in ("from", "to")},
+        **call.page(READ_LIMIT),
+    )
+    zone = call.book.zone()
+    events = [
+        present(
+            id=it.id,
+            title=it.title,
+            startAt=to_epoch(it.start, zone),
+            endAt=to_epoch(it.end, zone),
+            allDay=it.all_day or None,
+            location=it.location or None,
+            description=it.description or None,
+            repeats=it.recurrence,
+            repeatsUntil=to_epoch(it.until, zone),
+            nextAt=to_epoch(it.next, zone),
+            alarmMinutesBefore=it.alarm_minutes_before,
+        )
+        for it in found.events
+    ]
+    view = {"events": events, "total": found.total, "truncated": found.total - len(events)}
+    return {"view": {**view, "outsideWindow": found.outside}}
+
+
+def _op(given: Fields) -> Fields:
+    op = {"op": given.get("op", ""), "event_id": given.get("event") or ""}
+    return op | _event(given) if op["op"] == "edit" else op
+
+
+def apply(call: Call) -> Fields:
+    given = call.items("ops")
+    ops = [_op(fields_of(it)) for it in given[:WRITE_LIMIT]]
+    batch = call.run(ChangeEvents, ops=ops)
+    results = [
+        outcome_fields(op, it)
+        | present(title=it.subject, startAt=to_epoch(it.details.get("start"), call.book.zone()))
+        for op, it in zip(ops, batch.outcomes, strict=True)
+    ]
+    return present(applied=batch.applied, results=results, truncated=len(given) - len(ops) or None)

@@ -1,0 +1,193 @@
+"""One app's connection: its registration, then its requests, one at a time and in order."""
+
+import asyncio
+import os
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any
+
+from anyio import to_thread
+from msgspec import Struct, convert, json
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from duebook.book.auth.apps import AskForScopes, FindGrant, check_id, narrowed
+from duebook.book.auth.tokens import Token, bearer
+from duebook.book.book import Book
+from duebook.common.caller import (
+    AGENDA_READ,
+    AGENDA_WRITE,
+    OWNER,
+    STRANGER,
+    TODO_READ,
+    TODO_WRITE,
+    Caller,
+)
+from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.text import quote
+from duebook.mnemosyne import agenda, peer, todo
+from duebook.mnemosyne.fields import Call, Fields, Method, fields_of, present
+
+REGISTER_SECONDS = 30
+TOKEN_SECONDS = 24 * 3600
+METHODS: dict[str, tuple[str, Method]] = {
+    "sdk.todo.add": (TODO_WRITE, todo.add),
+    "sdk.todo.read": (TODO_READ, todo.read),
+    "sdk.todo.apply": (TODO_WRITE, todo.apply),
+    "sdk.agenda.add": (AGENDA_WRITE, agenda.add),
+    "sdk.agenda.read": (AGENDA_READ, agenda.read),
+    "sdk.agenda.apply": (AGENDA_WRITE, agenda.apply),
+}
+
+
+class Request(Struct):
+    method: str
+    params: Fields | None = None
+    token: str | None = None
+
+
+class Manifest(Struct):
+    id: str
+    name: str = ""
+    scopes: list[str] = []
+
+
+class Registration(Struct):
+    manifest: Manifest
+    secret: str | None
+    """The book's token that it came with. Without one, the app needs the owner's consent."""
+    ticket: str
+    """What the protocol calls its token. It is good on this connection alone."""
+
+
+class AppEndpoint(Struct):
+    book: Book
+    find_token: Callable[[str], Awaitable[Token]]
+    is_proxied: bool
+
+    async def serve(self, socket: WebSocket) -> None:
+        await socket.accept()
+        with suppress(WebSocketDisconnect):
+            try:
+                await Connection(self, socket).converse()
+            except TimeoutError:
+                await socket.close(1008, f"Call sdk.register within {REGISTER_SECONDS} seconds.")
+
+
+class Connection(Struct):
+    door: AppEndpoint
+    socket: WebSocket
+    registration: Registration | None = None
+
+    async def converse(self) -> None:
+        async with asyncio.timeout(REGISTER_SECONDS) as deadline:
+            while (frame := await self.socket.receive())["type"] == "websocket.receive":
+                reply = await self._answer(frame.get("text") or frame.get("bytes") or "")
+                if self.registration:
+                    deadline.reschedule(None)
+                await self.socket.send_text(json.encode(reply).decode())
+
+    async def _answer(self, frame: str | bytes) -> Fields:
+        given: Any = None
+        try:
+            try:
+                given = json.decode(frame)
+                request = convert(given, Request)
+                is_first = request.method == "sdk.register"
+                manifest = is_first and convert((request.params or {}).get("manifest"), Manifest)
+            except (ValueError, RecursionError) as error:
+                raise Refusal(
+                    "BAD_REQUEST",
+                    f"{error}. A frame is a JSON object with id, method, params and token; "
+                    "the params of sdk.register hold a manifest with id, name and scopes.",
+                ) from None
+            result = self._register(manifest, request) if manifest else self._call(request)
+            reply = {"result": await result}
+        except Refusal as refusal:
+            reply = {"error": f"{refusal.code}: {refusal}"}
+        request_id = fields_of(given).get("id")
+        return {"id": request_id if isinstance(request_id, str | int) else None, **reply}
+
+    async def _register(self, manifest: Manifest, request: Request) -> Fields:
+        import jwt
+
+        check_id(manifest.id)
+        if secret := bearer(self.socket.headers) or request.token:
+            await self.door.find_token(secret)
+        else:
+            await to_thread.run_sync(self._ask, manifest)
+        # Some clients read their id out of it, so it has the form of a JWT.
+        now = int(time.time())
+        claims = {"sub": manifest.id, "iat": now, "exp": now + TOKEN_SECONDS}
+        self.registration = Registration(manifest, secret, jwt.encode(claims, os.urandom(32)))
+        expires_at = (now + TOKEN_SECONDS) * 1000
+        return {"token": self.registration.ticket, "expiresAt": expires_at, "appId": manifest.id}
+
+    def _ask(self, manifest: Manifest) -> None:
+        if objection := peer.objection(self.socket, self.door.is_proxied):
+            raise Refusal(
+                "UNAUTHORIZED",
+                f"{objection}, so this app needs a token. Make one with `duebook tokens add`, and "
+                "send it as `Authorization: Bearer TOKEN` or as the token of sdk.register.",
+            )
+        self.door.book.run(AskForScopes(manifest.id, manifest.name, manifest.scopes), STRANGER)
+
+    async def _call(self, request: Request) -> Fields:
+        app = self.registration
+        if app is None or request.token != app.ticket:
+            raise Refusal("UNAUTHORIZED", "Call sdk.register first, and send the token it gives.")
+        if request.method not in METHODS:
+            raise Refusal(
+                "METHOD_NOT_FOUND",
+                f"duebook has no {quote(request.method)}. It has {', '.join(METHODS)}.",
+            )
+        try:
+            token = await self.door.find_token(app.secret) if app.secret else None
+            return await to_thread.run_sync(self._run, app.manifest, token, request)
+        except Refusal as refusal:
+            return _as_result(refusal, request.method)
+
+    def _run(self, manifest: Manifest, token: Token | None, request: Request) -> Fields:
+        """The grant is read for each call, so a change holds at once, on every server."""
+        book, (scope, method) = self.door.book, METHODS[request.method]
+        grant = token.grant if token else book.run(FindGrant(manifest.id), STRANGER).grant
+        caller = Caller(
+            client=f"app {manifest.id}",
+            who=token.who if token else OWNER,
+            agent=True,
+            remote=True,
+            grant=narrowed(grant, manifest.scopes),
+        )
+        # The book would refuse too, but only once the params were read, and without the way out.
+        if not caller.may(scope):
+            way_out = _way_out(manifest, token, scope)
+            raise Refusal("SCOPE_DENIED", f"{request.method} needs the scope {scope}. {way_out}")
+        return {"ok": True, **method(Call(book, caller, request.params or {}))}
+
+
+def _way_out(manifest: Manifest, token: Token | None, scope: str) -> str:
+    if scope not in manifest.scopes:
+        return "Declare it in the scopes of the manifest, and register again."
+    if token:
+        return "Ask the book's owner for a token that has it."
+    return (
+        "The book's owner can allow it on the board, or with "
+        f"`duebook apps allow {manifest.id} --scope {scope}`."
+    )
+
+
+def _as_result(refusal: Refusal, method: str) -> Fields:
+    """To the protocol, a refusal is a result, and only a denial is an error."""
+    verb = method.rpartition(".")[2]
+    if isinstance(refusal, UnknownOutcome):
+        if verb == "apply":
+            return {"ok": False, "error": "TIMEOUT"}
+        raise refusal  # clients take any refused add to mean that nothing was written
+    if refusal.code in ("FOREIGN_DATABASE", "NEWER_BOOK"):
+        return {"ok": False, "error": "FILE_SHAPE"}
+    if refusal.code == "STORAGE":
+        return {"ok": False, "error": "FILE_ERROR" if verb == "read" else "WRITE_FAILED"}
+    if refusal.code in ("SCOPE_DENIED", "UNAUTHORIZED"):
+        raise refusal
+    lists = refusal.details.get("lists")
+    return present(ok=False, error=refusal.code, message=str(refusal), lists=lists)

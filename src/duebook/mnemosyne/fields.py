@@ -1,0 +1,80 @@
+"""What the to-do and agenda methods share: the protocol's times, limits and outcomes."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
+from typing import Any, cast
+from zoneinfo import ZoneInfo
+
+from msgspec import Struct
+
+from duebook.book.book import Book
+from duebook.book.core.command import Command, Outcome, T
+from duebook.book.core.decoding import decode
+from duebook.common.caller import Caller
+from duebook.common.dates import FIRST_YEAR, LAST_YEAR
+from duebook.common.text import one_line, quote, shorten
+
+Fields = dict[str, Any]
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EARLIEST, LATEST = (
+    (datetime(year, 6, 1, tzinfo=UTC) - EPOCH).total_seconds() * 1000
+    for year in (FIRST_YEAR, LAST_YEAR)
+)
+
+
+class Call(Struct):
+    book: Book
+    caller: Caller
+    params: Fields
+
+    def run(self, kind: type[Command[T]], /, **arguments: Any) -> T:
+        return self.book.run(decode(kind, arguments), self.caller)
+
+    def items(self, name: str) -> list[Any]:
+        given = self.params.get(name)
+        return cast(list[Any], given) if isinstance(given, list) else [given] if given else []
+
+    def page(self, most: int) -> Fields:
+        limit = self.params.get("limit")
+        limit = int(limit) if isinstance(limit, int | float) and 1 <= limit < most else most
+        return {"limit": limit, "offset": self.params.get("offset")}
+
+
+Method = Callable[[Call], Fields]
+
+
+def fields_of(value: object) -> Fields:
+    return cast(Fields, value) if isinstance(value, dict) else {}
+
+
+def present(**fields: Any) -> Fields:
+    """The protocol has no null: a field without a value is left out."""
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def to_iso(value: object) -> object:
+    """Epoch milliseconds as the book reads them. Anything else is left for the book to judge."""
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return value
+    return (EPOCH + timedelta(milliseconds=min(max(value, EARLIEST), LATEST))).isoformat()
+
+
+def to_epoch(iso: str | None, zone: ZoneInfo) -> int | None:
+    """A day counts from its midnight in `zone`."""
+    if not iso:
+        return None
+    moment = datetime.fromisoformat(iso)
+    return int(moment.replace(tzinfo=moment.tzinfo or zone).timestamp()) * 1000
+
+
+def echo(value: object) -> str:
+    """Something from the request, fit to be repeated in the reply."""
+    return shorten(one_line(str(value)), 120)
+
+
+def outcome_fields(op: Fields, outcome: Outcome) -> Fields:
+    """`op` is the operation as the book was given it."""
+    names_no_field = outcome.op == "edit" and len(op) == 2
+    code = "NO_CHANGE" if names_no_field and outcome.code == "BAD_ARGUMENT" else outcome.code
+    message = None if outcome.ok else outcome.sentence(quote)
+    return present(op=echo(op["op"]), ok=outcome.ok, error=code, message=message)

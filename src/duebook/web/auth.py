@@ -1,0 +1,53 @@
+"""From a secret to a caller, and from the event loop to the book."""
+
+from hmac import compare_digest
+from zoneinfo import ZoneInfo
+
+from anyio import CapacityLimiter, to_thread
+from starlette.requests import HTTPConnection
+
+from duebook.book.auth.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token, bearer
+from duebook.book.book import READERS, Book
+from duebook.book.core.command import Command, T
+from duebook.common.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
+from duebook.common.dates import zone_names
+from duebook.settings import Settings
+
+
+class Gate:
+    def __init__(self, book: Book, settings: Settings) -> None:
+        self.book = book
+        self.settings = settings
+        self.is_proxied = bool(settings.url)
+        self._owners_secret = settings.token.encode()
+        self._lease = settings.lease(DEFAULT_LEASE)
+        # Threads of its own, so that live updates do not queue behind agents that wait to write.
+        self._threads = CapacityLimiter(READERS)
+
+    async def run(self, command: Command[T], caller: Caller = SERVER) -> T:
+        return await to_thread.run_sync(self.book.run, command, caller, limiter=self._threads)
+
+    async def token(self, request: HTTPConnection) -> Token:
+        """Looked up for each request, so that a revocation holds at once on every server."""
+        return await self.find(bearer(request.headers))
+
+    async def caller(self, request: HTTPConnection) -> Caller:
+        token = await self.token(request)
+        # A browser may know a zone that is newer than our list. It then gets the book's.
+        zone = zone_names().get(request.headers.get("duebook-zone", "").lower())
+        return Caller(
+            client="board",
+            who=token.who,
+            grant=token.grant,
+            remote=True,
+            lease=self._lease,
+            zone=ZoneInfo(zone) if zone else None,
+        )
+
+    async def sign_in(self, secret: str) -> Issued:
+        return await self.run(SignIn(await self.find(secret, "code")), STRANGER)
+
+    async def find(self, secret: str, other_kind: str = "browser") -> Token:
+        if compare_digest(secret.strip().encode(), self._owners_secret):
+            return OWNERS_TOKEN
+        return (await self.run(FindToken(secret.strip(), ("token", other_kind)), STRANGER)).token

@@ -1,0 +1,75 @@
+"""The server's own rounds: saying that it runs, and ringing reminders on the desktop."""
+
+import asyncio
+import logging
+import sys
+import time
+from functools import cache
+
+import anyio
+from desktop_notifier import DesktopNotifier
+
+from duebook.book.agenda.reminders import ReadSchedule, Reminder, Ring
+from duebook.book.auth.servers import LEASE_SECONDS, Announce
+from duebook.common.dates import with_weekday
+from duebook.common.text import some
+from duebook.web.auth import Gate
+
+GAP_SECONDS = 60
+"""A longer silence means that the machine slept, or that the database was away."""
+SHOWN_APART = 3
+MISSED = {"en": "Missed: ", "fr": "Manqué : ", "zh": "已错过："}
+MAC_SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend"
+
+log = logging.getLogger(__name__)
+
+
+async def keep_watch(gate: Gate, url: str) -> None:
+    schedule, checked_at, announced_at = None, 0.0, time.time()
+    was_failing = False
+    async with asyncio.TaskGroup() as notifying:
+        while True:
+            now = time.time()  # not the monotonic clock, which may stand still during sleep
+            try:
+                if abs(now - announced_at) > LEASE_SECONDS / 3:
+                    await gate.run(Announce(url))
+                    announced_at = now
+                schedule = await gate.run(ReadSchedule(schedule))
+                if schedule.is_due:
+                    rung = await gate.run(Ring(after_gap=now - checked_at > GAP_SECONDS))
+                    notifying.create_task(_notify(rung.reminders, gate.book.language))
+                checked_at, was_failing = now, False
+            except Exception as error:  # the next round tries again
+                if not was_failing:
+                    log.warning("Reminders cannot be checked for now: %s", error)
+                was_failing = True
+            await asyncio.sleep(1)
+
+
+async def _notify(reminders: list[Reminder], language: str) -> None:
+    messages = [
+        (it.title, MISSED[language] * it.missed + with_weekday(it.start)) for it in reminders
+    ]
+    if len(messages) > SHOWN_APART:
+        messages = [(some([title for title, _ in messages], SHOWN_APART), messages[-1][1])]
+    try:
+        for title, body in messages:  # desktops read markup in the body, never in the title
+            await asyncio.wait_for(_show(title, body), 30)
+    except Exception as error:
+        log.warning("A reminder is on the board only: no desktop notification (%r).", error)
+
+
+async def _show(title: str, body: str) -> None:
+    if sys.platform == "darwin":  # its notification centre serves only application bundles
+        await anyio.run_process(["osascript", "-e", MAC_SCRIPT, "--", title, body])
+    else:
+        shown = asyncio.Event()
+        await _notifier().send(title, body, on_dispatched=shown.set)
+        if not shown.is_set():
+            raise OSError("no notification service answered")
+
+
+@cache
+def _notifier() -> DesktopNotifier:
+    logging.getLogger("desktop_notifier").setLevel(logging.ERROR)  # it would log a traceback
+    return DesktopNotifier("duebook", app_icon=None)

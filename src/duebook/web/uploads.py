@@ -1,0 +1,130 @@
+"""The routes that take a whole file: importing it, or drafting tasks from a conversation.
+
+The body is the file itself, and the arguments are in the query.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from io import BytesIO
+from pathlib import Path
+
+from anyio import from_thread, to_thread
+from msgspec import structs
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from duebook.book.auth import access
+from duebook.book.auth.local_machine import FindCheckout, drafting_settings
+from duebook.book.transfer.task_import import REMARKS_SHOWN, Import
+from duebook.common.caller import Caller
+from duebook.common.errors import Refusal
+from duebook.common.text import some
+from duebook.drafting.draft import Draft, draft_tasks
+from duebook.drafting.reading import read_bytes, read_path
+from duebook.drafting.recent import Recent, recent_conversations
+from duebook.formats import registry
+from duebook.formats.reading import check_length
+from duebook.web.auth import Gate
+from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
+from duebook.web.origin_check import json_response
+
+Progress = Callable[[int, int], None]
+
+
+async def _upload(request: Request) -> bytes:
+    check_length(int(request.headers.get("content-length", 0)))
+    body = BytesIO()
+    try:
+        async for chunk in request.stream():
+            check_length(body.tell() + len(chunk))
+            body.write(chunk)
+    except ClientDisconnect:
+        raise Refusal("CANCELLED", "The file did not arrive whole.") from None
+    return body.getvalue()
+
+
+async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[bytes]:
+    """Any `progress` events, then one of `drafted`, `titles` (to choose from) and `refused`."""
+    news: asyncio.Queue[bytes] = asyncio.Queue()
+    is_wanted = True
+
+    def progress(part: int, parts: int) -> None:
+        if not is_wanted:
+            raise Refusal("CANCELLED", "Nobody waits for this draft.")
+        from_thread.run_sync(news.put_nowait, event("progress", {"part": part, "parts": parts}))
+
+    def outcome() -> bytes:
+        try:
+            return event("drafted", draft(progress))
+        except Refusal as refusal:
+            if refusal.code == "WHICH_CONVERSATION":
+                return event("titles", refusal.details["titles"])
+            return event("refused", {"code": refusal.code, "message": str(refusal)})
+
+    job = asyncio.create_task(to_thread.run_sync(outcome))
+    job.add_done_callback(lambda _: news.put_nowait(b""))
+    try:
+        while not job.done():
+            try:
+                yield await asyncio.wait_for(news.get(), HEARTBEAT_SECONDS)
+            except TimeoutError:
+                yield HEARTBEAT
+        yield job.result()
+    finally:
+        is_wanted = False
+
+
+class Intake:
+    def __init__(self, gate: Gate) -> None:
+        self._gate = gate
+
+    def routes(self) -> list[Route]:
+        return [
+            Route("/api/conversations", self._conversations, methods=["POST"]),
+            Route("/api/draft", self._draft, methods=["POST"]),
+            Route("/api/import", self._import, methods=["POST"]),
+        ]
+
+    async def _recent(self, request: Request, caller: Caller) -> list[Recent]:
+        find = FindCheckout(project=request.query_params.get("project"))
+        folder = (await self._gate.run(find, caller)).folder
+        return await to_thread.run_sync(recent_conversations, folder) if folder else []
+
+    async def _conversations(self, request: Request) -> Response:
+        caller = await self._gate.caller(request)
+        found = await self._recent(request, caller)
+        zone = caller.zone or self._gate.book.zone()
+        local = [structs.replace(it, changed=it.changed.astimezone(zone)) for it in found]
+        return json_response({"conversations": local})
+
+    async def _draft(self, request: Request) -> Response:
+        caller, asked = await self._gate.caller(request), request.query_params
+        settings = drafting_settings(caller, self._gate.settings)
+        path, choice = asked.get("path"), asked.get("choice")
+        if path and path not in [it.path for it in await self._recent(request, caller)]:
+            raise Refusal("NOT_FOUND", "That is not among the recent conversations. Pick another.")
+        data = await _upload(request)
+
+        def draft(progress: Progress) -> Draft:
+            said = read_path(Path(path)) if path else read_bytes(data, choice)
+            return draft_tasks(said, None if "rules" in asked else settings, progress)
+
+        return event_stream(_with_progress(draft))
+
+    async def _import(self, request: Request) -> Response:
+        caller, asked = await self._gate.caller(request), request.query_params
+        access.check(Import(), caller)  # before taking in a large file
+        data = await _upload(request)
+
+        def run() -> Response:
+            command = registry.read_file(asked.get("name", ""), data, asked.get("format"))
+            command.list_name, command.dry_run = asked.get("list"), "dry_run" in asked
+            if command.list_name or not command.project:  # a whole book keeps its projects
+                command.project = asked.get("project")
+            result = self._gate.book.run(command, caller)
+            result.known_tasks = []
+            result.remarks = {why: [some(it, REMARKS_SHOWN)] for why, it in result.remarks.items()}
+            return json_response(result)
+
+        return await to_thread.run_sync(run)

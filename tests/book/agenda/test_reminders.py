@@ -1,0 +1,92 @@
+import random
+
+import pytest
+
+from duebook.book.agenda.reminders import Dismiss, ReadSchedule, Ring, Snooze
+from duebook.book.board.live import ReadPulse
+from duebook.common.caller import Grant
+from duebook.common.errors import Refusal
+
+
+def ring(book, after_gap=False):
+    return [(it.id, it.missed) for it in book.call(Ring, after_gap=after_gap).reminders]
+
+
+def before(book):
+    return book.call(ReadPulse).reminders
+
+
+def test_tasks_and_events_ring_once_at_their_lead_time(machine, book):
+    book.add([{"text": "Post the letter", "due": "13:00", "alarm_minutes_before": 0}, "No alarm"])
+    book.add_events([{"title": "Retro", "start": "13:00", "alarm_minutes_before": 15}])
+    machine.clock.advance(minutes=44, seconds=59)
+    assert ring(book) == []
+    machine.clock.advance(seconds=1)
+    assert (ring(book), ring(book)) == ([("e1", False)], [])
+    machine.clock.advance(minutes=15)
+    assert ring(book) == [("t1", False)]
+    assert [it.title for it in before(book)] == ["Retro", "Post the letter"]
+
+
+def test_a_reminder_follows_its_task(machine, book):
+    book.add([{"text": name, "due": "12:00", "alarm_minutes_before": 0} for name in "ab"])
+    assert len(ring(book)) == 2
+    key = before(book)[0].key
+    book.update([{"op": "complete", "task": "t1"}, {"op": "edit", "task": "t2", "due": "14:00"}])
+    assert before(book) == []
+    with pytest.raises(Refusal, match="is over"):
+        book.call(Snooze, key=key)
+    machine.clock.advance(hours=2)
+    assert ring(book) == [("t2", False)]
+
+
+def test_after_a_gap_a_series_is_missed_once_and_an_old_calendar_not_at_all(machine, book):
+    daily = {"title": "Stand-up", "start": "13:00", "recurrence": "daily"}
+    old = {"title": "Last month", "start": "2026-12-20T09:00"}
+    book.add_events([{**event, "alarm_minutes_before": 5} for event in (daily, old)])
+    machine.clock.advance(days=10)
+    assert ring(book, after_gap=True) == [("e1", True)]
+    assert [it.start.day for it in before(book)] == [11]
+    assert not book.call(ReadSchedule).is_due
+
+
+def test_each_person_snoozes_and_dismisses_for_themselves(machine, book):
+    shop = machine.open(project="shop")
+    for each in (shop, book):
+        each.add([{"text": "Ship", "due": "12:00", "alarm_minutes_before": 0}])
+    book.add_events([{"title": "Dentist", "start": "12:00", "alarm_minutes_before": 0}])
+    assert len(ring(book)) == 3
+    teammate = machine.open(who="laptop-2", grant=Grant(["todo:read"]))
+    (shared,) = before(teammate)
+    for other in (it for it in before(book) if it.id != "t1"):
+        with pytest.raises(Refusal):
+            teammate.call(Dismiss, key=other.key)
+        book.call(Dismiss, key=other.key)
+    book.call(Dismiss, key=shared.key)
+    assert (before(book), before(teammate)) == ([], [shared])
+    teammate.call(Snooze, key=shared.key, minutes=10)
+    machine.clock.advance(minutes=9)
+    assert (ring(book), before(teammate)) == ([], [])
+    machine.clock.advance(minutes=1)
+    assert ring(book) == []
+    assert [it.key for it in before(teammate)] == [shared.key]
+    for minutes in (0, -1, 1e9, "nan"):
+        with pytest.raises(Refusal, match="A snooze lasts"):
+            teammate.call(Snooze, key=shared.key, minutes=minutes)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_following_the_schedule_rings_everything_on_time_and_once(machine, book, seed):
+    chance, schedule = random.Random(seed), None
+    expected, rung = {}, {}
+    for minute in range(150):
+        if minute < 60 and chance.random() < 0.3:
+            at, lead = minute + chance.randrange(80), chance.randrange(20)
+            due = f"{12 + (at + lead) // 60}:{(at + lead) % 60:02}"
+            (task,) = book.add([{"text": "x", "due": due, "alarm_minutes_before": lead}]).ids
+            expected[task] = [at]
+        schedule = book.run(ReadSchedule(schedule), book.caller)
+        for task, _ in ring(book) if schedule.is_due else ():
+            rung.setdefault(task, []).append(minute)
+        machine.clock.advance(minutes=1)
+    assert rung == expected != {}

@@ -1,0 +1,138 @@
+import pytest
+
+from duebook import Refusal
+from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.common.repository import find_repository, folder_of, plain_origin
+
+
+def texts(book, **options):
+    return [task.text for task in book.tasks(**options)]
+
+
+def project_names(book):
+    return [project.name for project in book.call(ShowProjects).projects]
+
+
+def test_a_named_project_beats_the_default_and_is_not_remembered(machine):
+    api, docs = machine.repository("api"), machine.repository("docs")
+    agent = machine.agent(cwd=api)
+    assert 'Project: "docs"' in agent.call("backlog_add", tasks=["by folder"], project=str(docs))
+    assert 'Project: "docs"' in agent.call("backlog_add", tasks=["by name"], project="Docs")
+    assert 'Project: "api"' in agent.call("backlog_add", tasks=["here"])
+    assert texts(machine.open(cwd=docs)) == ["by folder", "by name"]
+    assert texts(machine.open(cwd=api)) == ["here"]
+    assert 'exist: "docs", "api"' in agent.refused("backlog_add", tasks=["x"], project="dcos")
+    assert 'belongs to the project "docs"' in agent.refused("backlog_list", ids=["t1"])
+
+
+def test_worktrees_subfolders_and_clones_share_one_backlog(laptop):
+    main = laptop.repository("shop")
+    laptop.git(main, "commit", "--allow-empty", "-m", "start")
+    one, two, clone = (laptop.folder / name for name in ("one", "two", "clone"))
+    laptop.git(main, "worktree", "add", one)
+    laptop.git(main, "worktree", "add", two)
+    laptop.git(main, "clone", main, clone)
+    (main / "src").mkdir()
+    files = [sorted(folder.rglob("*")) for folder in (main, one, two, clone)]
+    assert 'Project: "shop"' in laptop.agent(cwd=one).call("backlog_add", tasks=["shared"])
+    for folder in (main, main / "src", two, clone):
+        assert texts(laptop.open(cwd=folder)) == ["shared"]
+    assert [sorted(folder.rglob("*")) for folder in (main, one, two, clone)] == files
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_clients_root_counts_when_the_server_starts_elsewhere(laptop, mode):
+    shop, elsewhere = laptop.repository("my shop"), laptop.folder / "elsewhere"
+    elsewhere.mkdir()
+    laptop.agent(cwd=elsewhere, roots=[shop.as_uri()], mode=mode).call("backlog_add", tasks=["a"])
+    assert [(t["text"], t["project"]) for t in laptop.json("list", cwd=shop)] == [("a", "my shop")]
+    reply = laptop.agent(cwd=elsewhere, mode=mode).call("backlog_add", tasks=["b"])
+    assert reply.endswith("They are in the person's own lists (no project).")
+    assert list(elsewhere.iterdir()) == []
+
+
+def test_windows_roots_have_one_spelling():
+    roots = ["file:///d%3A/code/shop", "/d:/code/shop", r"D:\code\shop", "file://D:/code/shop"]
+    assert {folder_of(root) for root in roots} == {"D:/code/shop"}
+    assert folder_of("file://server/share/a%20b") == "//server/share/a b"
+
+
+def test_an_origin_has_one_spelling_and_no_credentials():
+    assert {
+        plain_origin(address)
+        for address in (
+            "git@example.com:Acme/shop.git",
+            "ssh://git@example.com:22/acme/shop",
+            "https://user:p@ss@example.com/acme/shop.git/",
+        )
+    } == {"example.com/acme/shop"}
+
+
+def test_a_project_keeps_its_tasks_when_it_gains_an_origin_but_not_another(machine):
+    shop = machine.repository("shop")
+    machine.open(cwd=shop).add("early")
+    machine.git(shop, "remote", "add", "origin", "git@example.com:acme/shop.git")
+    machine.open(cwd=shop).add("late")
+    clone = machine.repository("copy", "https://example.com/acme/shop")
+    assert texts(machine.open(cwd=clone)) == ["early", "late"]
+    machine.git(shop, "remote", "set-url", "origin", "git@example.com:rival/shop.git")
+    rival = machine.open(cwd=shop)
+    assert texts(rival) == []
+    assert rival.add("theirs").project == "rival/shop"
+
+
+def test_only_a_write_creates_a_project(machine):
+    book = machine.open(cwd=machine.repository("shop"))
+    assert book.tasks(list="In progress") == book.log() == []
+    assert book.next(claim=True) is None
+    assert not book.update([{"op": "complete", "task": "t1"}]).applied
+    assert project_names(book) == []
+
+
+def test_a_repository_at_the_home_folder_is_no_project(laptop, monkeypatch):
+    laptop.git(laptop.home, "init")
+    assert find_repository(str(laptop.home))
+    monkeypatch.setenv("HOME", str(laptop.home))
+    monkeypatch.setenv("USERPROFILE", str(laptop.home))
+    assert find_repository(str(laptop.home)) is None
+
+
+def test_a_caller_in_no_project_reaches_every_list(machine, book):
+    shop, blog = (machine.open(cwd=machine.repository(name)) for name in ("shop", "blog"))
+    for each in (shop, blog):
+        each.add("sprint", list="Sprint", create_list=True)
+    shop.add("ideas", list="Ideas", create_list=True)
+    shop.add("mine", list="me/In progress")
+    assert book.add("x", list="ideas").list_project == "shop"
+    assert book.add("x", list="shop/En cours").list_name == "shop/In progress"
+    with pytest.raises(Refusal, match='Several lists have that name: "shop/Sprint", "blog/Sprint"'):
+        book.add("x", list="Sprint")
+    assert len(book.tasks()) == 6
+    assert texts(blog) == ["sprint", "mine"]
+
+
+def test_projects_are_renamed_and_merged_and_that_can_be_undone(machine, book):
+    old, new = (machine.open(cwd=machine.repository(name)) for name in ("old", "new"))
+    old.add("a")
+    old.add("b", list="Sprint", create_list=True)
+    new.add("c")
+    with pytest.raises(Refusal, match="not free"):
+        book.call(RenameProject, name="old", new_name="NEW")
+    book.call(RenameProject, name="new", new_name="shop")
+    book.call(MergeProjects, name="old", into="shop")
+    assert project_names(book) == ["shop"]
+    assert sorted(texts(old)) == sorted(texts(new)) == ["a", "b", "c"]
+    assert len(new.log()) == 5
+    book.undo()
+    assert (texts(old), texts(new)) == (["a", "b"], ["c"])
+
+
+def test_a_running_server_notices_a_new_repository_and_a_new_branch(laptop):
+    folder = laptop.folder / "shop"
+    folder.mkdir()
+    agent = laptop.agent(cwd=folder)
+    assert "No project" in agent.call("backlog_list")
+    laptop.git(folder, "init")
+    assert 'Project: "shop"' in agent.call("backlog_add", tasks=["a"])
+    laptop.git(folder, "switch", "--create", "checkout-page")
+    assert "Git branch: checkout-page" in agent.call("backlog_next", claim=True)

@@ -1,0 +1,197 @@
+"""The rules that hold for every format."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.task_import import Import
+from duebook.common.errors import Refusal
+from tests.support.books import export, take
+
+
+def beads(*issues):
+    return "\n".join(json.dumps({"status": "open", **issue}) for issue in issues)
+
+
+def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
+    issues = [{"id": f"bd-a{n}", "title": f"Bead {n}"} for n in range(3)]
+    take(book, "issues.jsonl", beads(*issues))
+    book.update(
+        [
+            {"op": "edit", "task": "t1", "text": "Reworded here"},
+            {"op": "remove", "task": "t2"},
+            {"op": "remove", "task": "t3", "permanent": True},
+        ]
+    )
+    issues[0]["title"] = "Reworded there"
+    waits = [{"depends_on_id": "bd-a0"}, {"depends_on_id": "bd-a2"}]
+    issues.append({"id": "bd-b", "title": "New", "dependencies": waits})
+    result = take(book, "issues.jsonl", beads(*issues))
+    assert (result.tasks, result.known, result.known_tasks) == (1, 2, ["t1", "t2"])
+    assert result.remarks == {"Left out, for having been deleted for good": ["line 3"]}
+    assert [(t.text, t.after) for t in book.tasks()] == [("Reworded here", []), ("New", ["t1"])]
+    assert [task.id for task in book.tasks(search="bd-a0")] == ["t1"]
+    assert "Bead 2" not in export(book)
+
+
+def test_no_word_of_a_task_outlives_its_deletion_after_a_large_import_is_undone(laptop):
+    book = laptop.open()
+    take(book, "todo.txt", "\n".join(["Hide 密码是剑鱼", *(f"Task {n}" for n in range(500))]))
+    book.undo(book.undo().revision)
+    assert len(book.tasks(search="task")) == 500
+    book.update([{"op": "remove", "task": "t1", "permanent": True}])
+    stored = b"".join(path.read_bytes() for path in Path(laptop.address).parent.iterdir())
+    assert b"Task 499" in stored
+    assert "剑".encode() not in stored
+
+
+def test_imported_text_is_cleaned_and_limited_like_typed_text(book):
+    fields = {"title": "\x1b[2J" + "é" * 400, "description": "a\x00\r\nb", "labels": ["x\ny", " "]}
+    take(book, "issues.jsonl", beads({"id": "1", **fields}, {"id": "2", "title": " "}))
+    book.add({"text": fields["title"], "description": "a\x00\r\nb", "tags": fields["labels"]})
+    imported, typed = book.tasks()
+    assert (imported.text, imported.tags) == (typed.text, typed.tags)
+    assert imported.description == f"{typed.description}\n\nOld id: 1"
+    long = {"id": "4", "title": "Long", "description": "x" * 50_001}
+    with pytest.raises(Refusal, match=r'"Long" \(line 2\).*limit is 50,000'):
+        take(book, "issues.jsonl", beads({"id": "3", "title": "Short"}, long), list_name="New")
+    assert len(book.tasks()) == 2
+    assert len(book.lists()) == 3
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed):
+    pick, book = random.Random(seed), laptop.open()
+    book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": seed % 2}])
+    keys = [str(n) for n in range(25)]
+    entries = [
+        Entry(key, key=key, parent=pick.choice([*keys, *[None] * seed]), after=pick.sample(keys, 2))
+        for key in keys
+    ]
+    assert book.run(Import(entries=entries), book.caller).tasks == len(keys)
+    while task := book.next():
+        book.update([{"op": "complete", "task": task.id}])
+    assert not book.tasks()
+
+
+def test_chains_may_be_longer_than_the_stack(laptop):
+    book = laptop.open()
+    entries = [Entry(str(n), key=str(n), parent=str(n + 1), after=["2999"]) for n in range(3000)]
+    result = book.run(Import(entries=entries), book.caller)
+    assert (result.tasks, result.dependencies, book.next().text) == (3000, 2999, "0")
+
+
+def test_a_link_against_the_order_of_steps_gives_way(book):
+    book.update_lists([{"op": "list.create", "name": "Plan", "steps_in_order": True}])
+    plan = "# A\n- [ ] T1 First (depends on T2)\n# B\n- [ ] T2 Second\n"
+    assert "close a loop" in take(book, "plan.md", plan, list_name="Plan").sentences()[-1]
+    assert book.next().id == "t1"
+
+
+def test_what_was_cancelled_or_deleted_is_archived(laptop):
+    book = laptop.open()
+    take(book, "issues.jsonl", beads({"id": "1", "title": "beads", "status": "tombstone"}))
+    take(book, "t.json", '{"tasks": [{"id": 1, "title": "Task Master", "status": "cancelled"}]}')
+    take(book, "t.json", '[{"description": "Taskwarrior", "status": "deleted"}]')
+    take(book, "task-1.md", "---\nid: 1\ntitle: Backlog\nstatus: Cancelled\nassignee: @me\n---\n")
+    assert len(book.tasks(archived=True)) == 4
+
+
+def test_todoist_notes_times_and_unclear_dates(laptop):
+    book = laptop.open()
+    rows = [
+        "My tasks",
+        "Type; Content; Priority; Indent; Date; Timezone",
+        "task;Call;1;1;2027-05-04 09:00;Asia/Tokyo",
+        ";;;;;",
+        'note;"Ask;\nthen listen";;;;',
+        "task;Pay;4;1;01/02/2027;",
+    ]
+    result = take(book, "todoist.csv", "\ufeff" + "\r\n".join(rows))
+    call, pay = book.tasks()
+    assert (call.priority, call.due) == ("high", "2027-05-04T02:00:00+02:00")
+    assert [note.text for note in call.notes] == ["Ask;\nthen listen"]
+    assert (pay.priority, pay.due, pay.description) == (None, None, "Due: 01/02/2027")
+    assert '"01/02/2027" (line 7)' in result.sentences()[-1]
+
+
+def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
+    (laptop.home / "old.txt").write_bytes("Fine\nCafé\n".encode("cp1252"))
+    (laptop.home / "notes.doc").write_text("Hello")
+    with (laptop.home / "huge.txt").open("wb") as file:
+        file.truncate(201_000_000)
+    for name, cause in {
+        "old.txt": "line 2, the text is not UTF-8",
+        "notes.doc": "Name one of: json",
+        "huge.txt": "200 MB",
+        "absent.md": "cannot be read",
+        ".": "no Backlog.md tasks",
+    }.items():
+        message = laptop.run("import", name, status=1)
+        assert message.startswith(name)
+        assert cause in message
+
+
+def test_subtasks_wait_for_what_their_parents_wait_for(book):
+    entries = [
+        Entry("Ship", key="ship", after=["build", "finished", "review"]),
+        Entry("Announce", key="announce", parent="ship"),
+        Entry("Write the post", key="post", parent="announce", priority="high"),
+        Entry("Write the changes", key="changes", parent="ship"),
+        Entry("Review the changes", key="review", after=["changes"]),
+        Entry("Build", key="build"),
+        Entry("Finished", key="finished", done=True),
+    ]
+    assert not book.run(Import(entries=entries), book.caller).remarks
+    order = []
+    while task := book.next():
+        order.append(task.text)
+        book.update([{"op": "complete", "task": task.id}])
+    assert order == [entries[place].text for place in (5, 3, 4, 2, 1, 0)]
+
+
+def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
+    long = "Hide the swordfish " + "again " * 20
+    parents = [{"id": 1, "title": long}, {"id": 2, "title": 'Hide "the" swordfish'}]
+    tasks = [it | {"subtasks": [{"id": 1, "title": "Dig"}]} for it in parents]
+    take(book, "tasks.json", json.dumps({"tasks": tasks}))
+    erase = [{"op": "remove", "task": it, "permanent": True} for it in ("t2", "t4")]
+    book.update([{"op": "edit", "task": "t1", "group": "Elsewhere"}, *erase])
+    assert "swordfish" not in export(book)
+    assert not book.tasks(search="swordfish")
+    book.undo()
+    assert [task.group for task in book.tasks()] == ["Subtasks of t2", "Subtasks of t4"]
+    book.undo()
+    assert not book.tasks()
+
+
+def test_a_source_is_still_known_after_its_project_is_merged(machine):
+    plan = "- [ ] Kept\n- [ ] Deleted"
+    first, old, new = (machine.open(project=it) for it in ("first", "old", "new"))
+    take(first, "plan.md", plan)
+    take(old, "plan.md", plan)
+    old.update([{"op": "remove", "task": "t4", "permanent": True}])
+    new.add("Mine")
+    machine.run("projects", "merge", "old", "new")
+    assert take(new, "plan.md", plan).revision is None
+
+
+def test_of_two_versions_of_an_issue_the_later_comes_in(laptop):
+    book = laptop.open()
+    versions = [
+        {"id": "bd-1", "title": day, "updated_at": f"2026-05-{day}"} for day in ("09", "02")
+    ]
+    result = take(book, "issues.jsonl", beads(*versions))
+    assert [task.text for task in book.tasks()] == ["09"]
+    assert result.remarks == {"Left out, for a later version": ['"02" (line 2)']}
+
+
+def test_no_cell_is_lost_under_a_repeated_or_empty_header(laptop):
+    book = laptop.open()
+    take(book, "tasks.csv", "Text,,,Text\nPaint,one,two,three\n")
+    (task,) = book.tasks()
+    assert task.text == "Paint"
+    assert task.description == "Column 2: one\n\nColumn 3: two\n\nText 4: three"

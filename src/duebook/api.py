@@ -5,18 +5,18 @@ from datetime import date
 from typing import Any
 
 from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.agenda.read import ListEvents, ReadAgenda, ShownEvent
+from duebook.book.agenda.read import EventInfo, GetAgenda, ListEvents
 from duebook.book.agenda.series import Occurrence
-from duebook.book.agents.checklists import ReadChecklist, Todo, TodosWritten, WriteChecklist
+from duebook.book.agents.checklists import GetChecklist, Todo, TodosWritten, WriteChecklist
 from duebook.book.book import Book
 from duebook.book.core.command import Batch, Command, T
 from duebook.book.core.decoding import decode
-from duebook.book.history.log import ReadLog, ShownRevision
+from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.info import ShownTask
-from duebook.book.tasks.lists import ChangeLists, ListsChanged, ShowLists, ShownList
-from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged, UpdateLists
+from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import TasksChanged, UpdateTasks
 from duebook.common.caller import Caller
@@ -40,7 +40,7 @@ class OpenBook(Book):
         """File tasks in order, as `backlog_add` does."""
         return self.call(AddTasks, tasks=tasks, **options)
 
-    def tasks(self, **options: Any) -> list[ShownTask]:
+    def tasks(self, **options: Any) -> list[TaskInfo]:
         """The open tasks in order, or those that the options of `backlog_list` pick."""
         return self.call(ListTasks, **options).tasks
 
@@ -48,15 +48,15 @@ class OpenBook(Book):
         """Apply the operations of `backlog_update`. Each has its own outcome."""
         return self.call(UpdateTasks, ops=ops, **options)
 
-    def next(self, **options: Any) -> ShownTask | None:
-        return self.call(NextTask, **options).task
+    def next(self, **options: Any) -> TaskInfo | None:
+        return self.call(GetNextTask, **options).task
 
-    def lists(self, **options: Any) -> list[ShownList]:
-        return self.call(ShowLists, **options).lists
+    def lists(self, **options: Any) -> list[ListInfo]:
+        return self.call(GetLists, **options).lists
 
     def update_lists(self, ops: Sequence[Fields], **options: Any) -> ListsChanged:
         """Apply the operations of `backlog_categories`."""
-        return self.call(ChangeLists, ops=ops, **options)
+        return self.call(UpdateLists, ops=ops, **options)
 
     def add_events(self, events: Fields | Sequence[Fields], **options: Any) -> EventsAdded:
         """Put events on the agenda, as `agenda_add` does."""
@@ -64,9 +64,9 @@ class OpenBook(Book):
 
     def agenda(self, start: When = None, to: When = None, **options: Any) -> list[Occurrence]:
         """Each occurrence and due task in a window, by default the seven days from today."""
-        return self.call(ReadAgenda, **{"from": start, "to": to, **options}).occurrences
+        return self.call(GetAgenda, **{"from": start, "to": to, **options}).occurrences
 
-    def events(self, start: When = None, to: When = None, **options: Any) -> list[ShownEvent]:
+    def events(self, start: When = None, to: When = None, **options: Any) -> list[EventInfo]:
         """Each event or series once, as `agenda_list` gives them."""
         return self.call(ListEvents, **{"from": start, "to": to, **options}).events
 
@@ -78,14 +78,14 @@ class OpenBook(Book):
         return self.call(RemoveEvents, event_ids=event_ids, occurrence=occurrence)
 
     def todo_read(self, **options: Any) -> list[Todo]:
-        return self.call(ReadChecklist, **options).todos
+        return self.call(GetChecklist, **options).todos
 
     def todo_write(self, todos: Sequence[Fields] | None = None, **options: Any) -> TodosWritten:
         return self.call(WriteChecklist, todos=todos, **options)
 
-    def log(self, **options: Any) -> list[ShownRevision]:
+    def log(self, **options: Any) -> list[RevisionInfo]:
         """The latest revisions, newest first."""
-        return self.call(ReadLog, **options).revisions
+        return self.call(ListRevisions, **options).revisions
 
     def undo(self, revision: int | None = None) -> Undone:
         return self.call(Undo, revision=revision)

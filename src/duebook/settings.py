@@ -130,7 +130,7 @@ class Settings:
             return {}
         except (OSError, ValueError) as error:
             raise Refusal(
-                "BAD_SETTING", f"{path} could not be read: {error}. Mend it or remove it."
+                "BAD_SETTING", f"{path} could not be read: {error}. Fix it or remove it."
             ) from error
 
 

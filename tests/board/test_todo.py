@@ -128,7 +128,7 @@ def test_search_archive_restore_and_delete_for_good(board):
     board.press("j", "Shift+Delete")
     board.dialog.get_by_role("button", name="Cancel").click()
     board.press("Shift+Delete")
-    board.dialog.get_by_role("button", name="Delete for good").click()
+    board.dialog.get_by_role("button", name="Delete permanently").click()
     board.eventually(board.stored("text", archived=True), [])
     assert board.stored("text")() == ["Sketch", "Code", "Test"]
 

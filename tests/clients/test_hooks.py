@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from duebook.book.agenda.edit import AddEvents
-from duebook.book.agents.briefing import Prime
+from duebook.book.agents.briefing import GetBriefing
 from duebook.book.core.sessions import process_name
 from duebook.clients.hooks import SESSION_TOOLS
 from duebook.mcp.tools import BY_NAME
@@ -50,7 +50,7 @@ def test_prime_leaves_a_claim_to_its_server(machine, book):
     book.add("a")
     machine.open("one", lease=60).next(claim=True)
     machine.clock.advance(seconds=61)
-    assert machine.open("one", lease=60).call(Prime).own.claims[0].id == "t1"
+    assert machine.open("one", lease=60).call(GetBriefing).own.claims[0].id == "t1"
     assert book.tasks()[0].claim_lapsed
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agenda.read import GetAgenda
 from duebook.book.transfer import backup
 from duebook.common.errors import Refusal
 from duebook.store.connect import store_at
@@ -107,7 +107,7 @@ def test_a_reformatted_export_is_restored_and_an_edited_one_is_checked(machine, 
     assert "Red alert" in visible(book)[0]
     assert sum(each.open for each in book.lists()) == len(book.tasks())
     assert book.add("Next").ids == ["t8"]
-    assert book.call(ReadAgenda).occurrences
+    assert book.call(GetAgenda).occurrences
 
 
 def test_a_later_version_is_refused(laptop):

@@ -82,7 +82,7 @@ def test_random_arguments_never_meet_a_fault_or_the_databases_own_error(machine,
         arguments = invent(tool.schema(), "", generator)
         if isinstance(arguments, dict):
             reply = call_tool(book, book.caller, tool.name, arguments)
-            assert "fault of its own" not in reply.text, (tool.name, arguments, reply.text)
+            assert "internal error" not in reply.text, (tool.name, arguments, reply.text)
             assert "could not be used" not in reply.text, (tool.name, arguments, reply.text)
             answered |= set() if reply.is_error else {tool.name}
     assert answered == {tool.name for tool in TOOLS}

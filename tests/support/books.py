@@ -1,7 +1,7 @@
 """A book with some of everything in it, and short ways to import and export."""
 
 from duebook.book.agenda.edit import AddEvents, RemoveEvents, UpdateEvents
-from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agenda.read import GetAgenda
 from duebook.formats import registry
 
 
@@ -61,7 +61,7 @@ def visible(book):
     texts = {task.id: task.text for task in tasks}
     fields = ("project", "list_name", "group", "description", "priority", "tags", "due", "color")
     fields += ("alarm_minutes_before", "pinned", "done", "archived", "uid", "notes")
-    coming = book.call(ReadAgenda, days=40, tasks=False).occurrences
+    coming = book.call(GetAgenda, days=40, tasks=False).occurrences
     return (
         {t.text: [*(getattr(t, it) for it in fields), [texts[o] for o in t.after]] for t in tasks},
         [(it.title, it.start, it.end) for it in coming],

@@ -10,7 +10,7 @@ import httpx2
 import psutil
 import pytest
 
-from duebook.book.auth.tokens import FindToken, MakeCode
+from duebook.book.auth.tokens import GetToken, MakeCode
 from duebook.common.errors import Refusal
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
@@ -121,7 +121,7 @@ def test_a_link_signs_in_once_and_that_outlives_a_restart(machine):
 
 
 def test_a_link_expires(machine, book):
-    find = FindToken(book.call(MakeCode).token, ("token", "code"))
+    find = GetToken(book.call(MakeCode).token, ("token", "code"))
     machine.clock.advance(minutes=14)
     assert book.run(find, book.caller).token.kind == "code"
     machine.clock.advance(minutes=2)

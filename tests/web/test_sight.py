@@ -4,12 +4,12 @@ import re
 
 import pytest
 
-from duebook.book.agents.checklists import ListChecklists, ReadChecklist, WriteChecklist
+from duebook.book.agents.checklists import GetChecklist, ListChecklists, WriteChecklist
 from duebook.book.auth.tokens import AddToken
-from duebook.book.history.log import ReadLog
+from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.next_task import NextTask
-from duebook.book.tasks.project_changes import ShowProjects
+from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.project_changes import ListProjects
 from duebook.book.tasks.search import ListTasks
 from duebook.common.caller import SCOPES, Grant
 from duebook.common.errors import Refusal
@@ -59,7 +59,7 @@ def test_the_agendas_scopes_undo_an_event_and_make_no_project(machine, book):
     grant = Grant([SEE, PLAN], personal=True)
     holder = machine.open(who="diary", grant=grant, project="new")
     added = holder.add_events([{"title": "Retro", "start": "+1d"}])
-    assert book.call(ShowProjects).projects == []
+    assert book.call(ListProjects).projects == []
     assert "not yours" in answer(holder, Undo, revision=1)
     for scope in (SEE, PLAN):
         half = machine.open(who="half", grant=Grant([scope], personal=True))
@@ -71,7 +71,7 @@ def test_the_agendas_scopes_undo_an_event_and_make_no_project(machine, book):
 def test_a_token_is_not_told_where_the_owner_keeps_things(laptop, monkeypatch):
     laptop.run("add", "One", cwd=laptop.repository("shop"))
     holder = laptop.open(who="team", grant=SHOP)
-    assert [it.folder for it in holder.call(ShowProjects).projects] == [None]
+    assert [it.folder for it in holder.call(ListProjects).projects] == [None]
 
     def fail(_):
         raise PermissionError
@@ -92,10 +92,10 @@ def two_projects(machine):
 
 def all_that_shop_is_told(machine):
     holder = machine.open("reader", who="team", grant=SHOP)
-    told = [answer(holder, kind) for kind in (ListTasks, ListChecklists, ReadLog)]
-    told += [answer(holder, NextTask, claim=True), answer(holder, ReadChecklist)]
+    told = [answer(holder, kind) for kind in (ListTasks, ListChecklists, ListRevisions)]
+    told += [answer(holder, GetNextTask, claim=True), answer(holder, GetChecklist)]
     told += [answer(holder, Undo, revision=n) for n in range(12, 0, -1)]
-    return "\n".join([*told, answer(holder, ReadLog)])
+    return "\n".join([*told, answer(holder, ListRevisions)])
 
 
 @pytest.mark.usefixtures("two_projects")

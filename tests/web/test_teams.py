@@ -11,19 +11,19 @@ import pytest
 from msgspec import json as encoding
 
 import duebook.book
-from duebook.book.agenda.read import ListEvents, ReadAgenda
+from duebook.book.agenda.read import GetAgenda, ListEvents
 from duebook.book.agenda.reminders import Ring
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.access import NEEDS
 from duebook.book.auth.tokens import AddToken, MakeCode
-from duebook.book.board.live import ReadPulse
-from duebook.book.board.pages import ShowOverview, ShowToday
-from duebook.book.board.task_panel import ShowDetails
+from duebook.book.board.live import GetLiveUpdate
+from duebook.book.board.pages import GetOverview, GetToday
+from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.core.command import Command
-from duebook.book.history.log import ReadLog
+from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.next_task import NextTask
-from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import UpdateTasks
 from duebook.common.caller import SCOPES, Grant
@@ -184,11 +184,19 @@ def test_a_token_for_one_project_learns_and_changes_nothing_else(machine, book, 
     elsewhere = [task for task in book.tasks() if task.project != "shop"]
     grant = Grant(["todo:read", "todo:write"], project_id=1)
     holder = machine.open(who="team", grant=grant)
-    reads = (ListTasks, ListChecklists, NextTask, ShowProjects, ShowOverview, ShowToday, ReadPulse)
+    reads = (
+        ListTasks,
+        ListChecklists,
+        GetNextTask,
+        ListProjects,
+        GetOverview,
+        GetToday,
+        GetLiveUpdate,
+    )
     told = [answer(holder, kind, project=at) for kind in reads for at in (None, "none", "?")]
-    told += [answer(holder, ListTasks, search="secret"), answer(holder, ReadLog, limit=999)]
+    told += [answer(holder, ListTasks, search="secret"), answer(holder, ListRevisions, limit=999)]
     for task in book.tasks():
-        told += [answer(holder, kind, task=task.id) for kind in (ShowDetails, ReadLog)]
+        told += [answer(holder, kind, task=task.id) for kind in (GetTaskPanel, ListRevisions)]
     for task in elsewhere:
         edit = [{"op": "complete", "task": task.id}]
         told += [answer(holder, ListTasks, ids=[task.id]), answer(holder, UpdateTasks, ops=edit)]
@@ -213,7 +221,7 @@ def test_one_scope_reads_nothing_of_the_other(machine, book):
         ("agenda:read", "An event", "A task"),
     ):
         holder = machine.open(who=scope, grant=Grant([scope], personal=True))
-        reads = (ReadAgenda, ListEvents, ReadLog, ReadPulse, ShowToday)
+        reads = (GetAgenda, ListEvents, ListRevisions, GetLiveUpdate, GetToday)
         told = "".join(answer(holder, kind) for kind in reads)
         assert (shown in told, hidden in told) == (True, False)
 

@@ -14,7 +14,7 @@ from duebook.book.auth import access, servers
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, T
 from duebook.book.core.tables import to_json
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller
 from duebook.common.errors import Refusal
 from duebook.settings import local_zone
@@ -50,14 +50,14 @@ class Book:
         zone = None if command.in_books_zone else caller.zone
         with (
             access.withholding(caller, unread),
-            self._work(caller, command.project, command.writes(), zone) as work,
+            self._work(caller, command.project, command.writes(), zone) as tx,
         ):
-            needs_renewal = command.renews_session and sessions.greet(work)
-            result = _apply_once(command, work)
+            needs_renewal = command.renews_session and sessions.renew_session(tx)
+            result = _apply_once(command, tx)
             if unread:
                 access.withhold(result, unread)
-            if work.caller.session != caller.session:
-                result.new_session = work.caller.session
+            if tx.caller.session != caller.session:
+                result.new_session = tx.caller.session
         if needs_renewal:
             self._renew(caller)
         return result
@@ -81,10 +81,10 @@ class Book:
     @contextmanager
     def _work(
         self, caller: Caller, project: str | None, writes: bool, zone: ZoneInfo | None = None
-    ) -> Generator[Work]:
+    ) -> Generator[Transaction]:
         with self._connection(writes) as db:
             with db.transaction(write=writes):
-                work = Work(
+                tx = Transaction(
                     db,
                     caller,
                     now=int(self._clock().timestamp() * 1000) if self._clock else db.now,
@@ -93,11 +93,11 @@ class Book:
                     project=project,
                     writes=writes,
                 )
-                yield work
+                yield tx
                 # A write that changed nothing must not leave a new project behind.
-                if writes and (work.change_count or not work.view.created_project):
+                if writes and (tx.change_count or not tx.visible.created_project):
                     db.commit()
-            if work.erased:
+            if tx.erased:
                 db.scrub()
 
     @contextmanager
@@ -120,38 +120,38 @@ class Book:
 
     def _renew(self, caller: Caller) -> None:
         try:
-            with self._work(caller, "none", writes=True) as work:
-                sessions.greet(work)
+            with self._work(caller, "none", writes=True) as tx:
+                sessions.renew_session(tx)
         except Refusal:
             pass  # the read has its answer, and the next call renews
 
 
-def _apply(command: Command[T], work: Work) -> T:
-    result = command.apply(work)
-    result.project = work.view.project_name(work.view.project_id)
-    if work.writes:
-        result.revision = work.write_history()
-    if work.sets_reminder and not servers.running(work):
+def _apply(command: Command[T], tx: Transaction) -> T:
+    result = command.apply(tx)
+    result.project = tx.visible.project_name(tx.visible.project_id)
+    if tx.writes:
+        result.revision = tx.write_history()
+    if tx.sets_reminder and not servers.running(tx):
         result.notice = servers.NEEDED
     return result
 
 
-def _apply_once(command: Command[T], work: Work) -> T:
+def _apply_once(command: Command[T], tx: Transaction) -> T:
     """With a `request_id` that was seen before, give the first answer again."""
     request_id: str | None = getattr(command, "request_id", None)
     if not request_id:
-        return _apply(command, work)
+        return _apply(command, tx)
     from hashlib import sha256
 
-    request = [work.caller.who, work.view.project_id, type(command).__name__, request_id]
+    request = [tx.caller.who, tx.visible.project_id, type(command).__name__, request_id]
     key, digest = (sha256(json.encode(part)).hexdigest()[:32] for part in (request, command))
-    for first_digest, answer in work.db.rows(
+    for first_digest, answer in tx.db.rows(
         "SELECT digest, answer FROM requests WHERE key = ?", key
     ):
         kind: type[Result] = get_type_hints(command.apply)["return"]
         first: Any = json.decode(answer, type=kind)
         first.request_id_reused = digest != first_digest
         return first
-    result = _apply(command, work)
-    work.db.run("INSERT INTO requests VALUES (?, ?, ?)", key, digest, to_json(result))
+    result = _apply(command, tx)
+    tx.db.run("INSERT INTO requests VALUES (?, ?, ?)", key, digest, to_json(result))
     return result

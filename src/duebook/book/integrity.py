@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from duebook.book.core.command import Command, Result
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.dependencies import OPEN
 from duebook.common.text import one_line
 
@@ -23,19 +23,19 @@ def may_exist(address: str) -> bool:
     return "://" in address or Path(address).exists()
 
 
-class Soundness(Result):
+class IntegrityReport(Result):
     name: str
     """Where the book is, without any password."""
     tasks: int
     faults: list[str]
 
 
-class CheckBook(Command[Soundness]):
-    def apply(self, work: Work) -> Soundness:
-        db = work.db
+class CheckBook(Command[IntegrityReport]):
+    def apply(self, tx: Transaction) -> IntegrityReport:
+        db = tx.db
         pages = db.rows("PRAGMA integrity_check(5)") if db.dialect == "sqlite" else []
         faults = [one_line(message) for (message,) in pages if message != "ok"]
         for fault, rows in FAULTS.items():
             if count := db.value(f"SELECT count(*) FROM {rows}"):
                 faults.append(f"{fault}: {count:,}")
-        return Soundness(db.name, db.value("SELECT count(*) FROM tasks"), faults)
+        return IntegrityReport(db.name, db.value("SELECT count(*) FROM tasks"), faults)

@@ -9,7 +9,7 @@ import click
 
 from duebook.book.agenda.edit import AddEvents, RemoveEvents, UpdateEvents
 from duebook.book.agenda.fields import CLEARABLE
-from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.series import Occurrence
 from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import (
@@ -78,7 +78,7 @@ def _by_day(found: list[Occurrence], first: date, last: date) -> Iterator[str]:
 
 
 def show_today(as_json: bool) -> None:
-    found = call(ReadAgenda, days=1, overdue=True)
+    found = call(GetAgenda, days=1, overdue=True)
     current = [it for it in found.occurrences if not it.overdue]
     late = [it for it in found.occurrences if it.overdue]
     if as_json:
@@ -105,7 +105,7 @@ def agenda(
     """Show appointments and due tasks, day by day."""
     if context.invoked_subcommand:
         return None
-    found = call(ReadAgenda, to=to, days=DAYS_SHOWN, project=project, **{"from": start})
+    found = call(GetAgenda, to=to, days=DAYS_SHOWN, project=project, **{"from": start})
     if as_json:
         return show_json(found.occurrences)
     window = span(found.start, found.end)

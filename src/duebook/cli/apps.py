@@ -2,7 +2,7 @@
 
 import click
 
-from duebook.book.auth.apps import AllowApp, Apps, DenyApp, ListApps, RevokeApp, ShownApp
+from duebook.book.auth.apps import AllowApp, AppInfo, Apps, DenyApp, ListApps, RevokeApp
 from duebook.cli.common import call, json_option, show, show_json
 from duebook.cli.tokens import only_option, scope_option
 from duebook.common.text import quote
@@ -10,7 +10,7 @@ from duebook.common.text import quote
 id_argument = click.argument("app_id", metavar="ID")
 
 
-def _line(app: ShownApp) -> str:
+def _line(app: AppInfo) -> str:
     sight = f"the project {quote(app.project)}" if app.project else "the whole book"
     forms = {"asks for {}": app.waiting, "has {} in {}": app.scopes, "was denied {}": app.denied}
     parts = [form.format(", ".join(scopes), sight) for form, scopes in forms.items() if scopes]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 from click.shell_completion import CompletionItem, get_completion_class
 
-from duebook.book.tasks.lists import ShowLists
+from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import call
 from duebook.common.errors import Refusal
@@ -34,7 +34,7 @@ def complete_tasks(**options: bool) -> Completer:
     )
 
 
-complete_lists = _completer(lambda: {it.address: f"{it.open} open" for it in call(ShowLists).lists})
+complete_lists = _completer(lambda: {it.address: f"{it.open} open" for it in call(GetLists).lists})
 
 
 @click.command()

@@ -8,7 +8,7 @@ import click
 from duebook.book.core.command import Result
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.integrity import may_exist
-from duebook.book.tasks.lists import ShowLists
+from duebook.book.tasks.lists import GetLists
 from duebook.cli.common import call, project_option, settings, show
 from duebook.cli.hook import name_option
 from duebook.clients.connecting import Changes
@@ -99,7 +99,7 @@ def _found() -> list[str]:
 
 
 def _read_book() -> Result | None:
-    return call(ShowLists) if may_exist(settings().database) else None
+    return call(GetLists) if may_exist(settings().database) else None
 
 
 def _password_file(transport: str) -> Path:

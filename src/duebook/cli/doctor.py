@@ -11,7 +11,7 @@ import click
 from msgspec import Struct
 
 from duebook.book.integrity import CheckBook, may_exist
-from duebook.book.tasks.lists import ShowLists
+from duebook.book.tasks.lists import GetLists
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
@@ -37,7 +37,7 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
     """Check the book, this folder's project, the connected clients and the server."""
     if only_fingerprint:
         if may_exist(settings().database):
-            call(ShowLists, project="none")  # the right address may still lack its password
+            call(GetLists, project="none")  # the right address may still lack its password
         return click.echo(fingerprint(settings().database))
     findings = [_finding("Book", _book)]
     if findings[0].ok:
@@ -66,7 +66,7 @@ def _book() -> str:
 
 
 def _project() -> str:
-    project, repository = call(ShowLists).project, find_repository(".")
+    project, repository = call(GetLists).project, find_repository(".")
     if project is None:
         return "none here, so commands see the whole book."
     known_by = (
@@ -108,7 +108,7 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
         return f"{place} uses {url[0]} (not tried)."
     if path not in client.files():
         return f"{place} was not tried: doctor runs no command that a repository names."
-    advice = f"To mend it: duebook connect {key}{f' --name {name}' * (name != DEFAULT_NAME)}"
+    advice = f"To fix it: duebook connect {key}{f' --name {name}' * (name != DEFAULT_NAME)}"
     try:
         opened = probing.book_opened_by(launch_in(entry, client))
     except Refusal as refusal:

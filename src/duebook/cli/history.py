@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.history.log import ReadLog, ShownRevision
+from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo
 from duebook.cli.common import call, json_option, now, painter, project_option, show, show_json
 from duebook.cli.completion import complete_tasks
@@ -15,7 +15,7 @@ from duebook.common.text import quote
 CHANGES_SHOWN = 20
 
 
-def _changes(revision: ShownRevision, whole: bool = True) -> Iterator[str]:
+def _changes(revision: RevisionInfo, whole: bool = True) -> Iterator[str]:
     for change in revision.changes:
         if change.title:
             name = change.id if change.kind in ("task", "event") else change.kind
@@ -25,7 +25,7 @@ def _changes(revision: ShownRevision, whole: bool = True) -> Iterator[str]:
         yield f"    and {revision.size - len(revision.changes):,} more"
 
 
-def _heading(revision: ShownRevision) -> str:
+def _heading(revision: RevisionInfo) -> str:
     paint = painter()
     who = revision.author if revision.agent else f"{revision.author}, {revision.client}"
     who += f" [{revision.session}]" if revision.session else ""
@@ -49,7 +49,7 @@ def log(
 ) -> None:
     """Show who changed what, newest first, for everything or for one task."""
     revisions = call(
-        ReadLog,
+        ListRevisions,
         task=task,
         limit=limit,
         changes=10**9 if full else CHANGES_SHOWN,

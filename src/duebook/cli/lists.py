@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.lists import ChangeLists, ShowLists
-from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.book.tasks.lists import GetLists, UpdateLists
+from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
 from duebook.cli.completion import complete_lists
 from duebook.cli.rendering import list_heading
@@ -29,7 +29,7 @@ order_option = click.option(
 def lists(context: click.Context, all_projects: bool, project: str | None, as_json: bool) -> None:
     """Show the lists with their counts, or change them."""
     if context.invoked_subcommand is None:
-        found = call(ShowLists, project=NO_PROJECT if all_projects else project).lists
+        found = call(GetLists, project=NO_PROJECT if all_projects else project).lists
         if as_json:
             return show_json(found)
         return show(list_heading(each, painter()) for each in found)
@@ -37,7 +37,7 @@ def lists(context: click.Context, all_projects: bool, project: str | None, as_js
 
 
 def _change(op: str, project: str | None, as_json: bool, **fields: Any) -> None:
-    report(call(ChangeLists, ops=[{"op": op, **fields}], project=project), as_json)
+    report(call(UpdateLists, ops=[{"op": op, **fields}], project=project), as_json)
 
 
 @lists.command("add")
@@ -79,7 +79,7 @@ def projects(context: click.Context, as_json: bool) -> None:
     """Show the projects, or change them. A project is a git repository."""
     if context.invoked_subcommand is not None:
         return None
-    found = call(ShowProjects).projects
+    found = call(ListProjects).projects
     if as_json:
         return show_json(found)
     paint = painter()

@@ -8,7 +8,7 @@ import click
 
 from duebook.book.core.command import BATCH_LIMIT
 from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.project_changes import ShowProjects
+from duebook.book.tasks.project_changes import ListProjects
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
 from duebook.cli.edit_tasks import list_option
 from duebook.cli.review import Review
@@ -138,7 +138,7 @@ def _folder() -> Path:
     named = context.params["project"] or context.find_root().params["project"]
     if not named:
         return Path.cwd()
-    for project in call(ShowProjects).projects:
+    for project in call(ListProjects).projects:
         if project.current and project.folder:
             return Path(project.folder.removeprefix(f"{host_name()}:"))
     return Path(named) if Path(named).is_dir() else Path.cwd()

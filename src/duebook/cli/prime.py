@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import click
 from msgspec import json, structs
 
-from duebook.book.agents.briefing import Briefing, Prime, Unfinished
+from duebook.book.agents.briefing import Briefing, GetBriefing, Unfinished
 from duebook.book.agents.checklists import Todo
 from duebook.book.core.tables import to_json
 from duebook.book.integrity import may_exist
-from duebook.book.tasks.info import ShownTask
+from duebook.book.tasks.info import TaskInfo
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
 from duebook.cli.hook import name_option, never_failing
 from duebook.clients import hooks
@@ -49,7 +49,7 @@ def prime(
         if not as_json and not may_exist(settings.database):
             return
         repository = find_repository(hooks.folder_of(event))
-        command = Prime(
+        command = GetBriefing(
             session=session or hooks.session_of(event),
             cleared=event.get("source") == "clear",
             project=project or root.params["project"],
@@ -97,7 +97,7 @@ def _checklist(title: str, todos: list[Todo], room: int) -> list[str]:
     return _part(f"{title}, {done} of {len(todos)} done:", rows, room)
 
 
-def _tasks(tasks: list[ShownTask]) -> list[str]:
+def _tasks(tasks: list[TaskInfo]) -> list[str]:
     return [
         f"[{task.id}] {_data(task.text)}"
         + (f" (due {with_weekday(from_iso(task.due))})" if task.due else "")

@@ -5,11 +5,11 @@ from datetime import date, datetime
 from typing import Any
 
 from duebook.book.tasks.claims import blockers
-from duebook.book.tasks.info import ShownTask
-from duebook.book.tasks.lists import ShownList
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.lists import ListInfo
 from duebook.cli.common import in_terminal, now, painter
 from duebook.common.dates import Moment, day_of, from_iso, with_weekday
-from duebook.common.text import one_line, some
+from duebook.common.text import join_limited, one_line
 
 Paint = Callable[..., str]
 ITEM_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
@@ -34,7 +34,7 @@ def rgb(color: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(color[1:]))
 
 
-def task_line(task: ShownTask, paint: Paint, id_width: int = 0) -> str:
+def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
     facts: list[str] = []
     if task.pinned:
         facts.append(paint("pinned", fg="magenta"))
@@ -43,7 +43,7 @@ def task_line(task: ShownTask, paint: Paint, id_width: int = 0) -> str:
     if task.due:
         facts.append(_due(task, from_iso(task.due), paint))
     if task.waiting_on:
-        facts.append(paint(f"after {some(task.waiting_on, 5)}", dim=True))
+        facts.append(paint(f"after {join_limited(task.waiting_on, 5)}", dim=True))
     if task.claimed_by:
         done = sum(item["status"] == "completed" for item in task.checklist)
         progress = f", {done} of {len(task.checklist)}" if task.checklist else ""
@@ -57,7 +57,7 @@ def task_line(task: ShownTask, paint: Paint, id_width: int = 0) -> str:
     return f"{line}  ({'; '.join(facts)})" if facts else line
 
 
-def _due(task: ShownTask, due: Moment, paint: Paint) -> str:
+def _due(task: TaskInfo, due: Moment, paint: Paint) -> str:
     present = now()
     day = day_of(due)
     late = due < present if isinstance(due, datetime) else day < present.date()
@@ -69,13 +69,13 @@ def _due(task: ShownTask, due: Moment, paint: Paint) -> str:
     return paint(f"due {words}", fg="yellow" if day == present.date() else None)
 
 
-def list_heading(each: ShownList, paint: Paint) -> str:
+def list_heading(each: ListInfo, paint: Paint) -> str:
     counts = f"{each.open} open{f', {each.done} done' if each.done else ''}"
     counts += ", steps in order" * each.steps_in_order + ", finished" * each.finished
     return f"{paint(each.address, bold=True, fg=rgb(each.color))}  {paint(counts, dim=True)}"
 
 
-def under_headings(tasks: Sequence[ShownTask], lists: Sequence[ShownList]) -> Iterator[str]:
+def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iterator[str]:
     paint = painter()
     by_key = {each.key: each for each in lists}
     width = max((len(task.id) for task in tasks), default=0)
@@ -94,7 +94,7 @@ def checklist_lines(items: list[dict[str, Any]]) -> Iterator[str]:
     return (f"    {ITEM_MARKS[item['status']]} {one_line(item['content'])}" for item in items)
 
 
-def in_full(task: ShownTask) -> Iterator[str]:
+def in_full(task: TaskInfo) -> Iterator[str]:
     paint = painter()
     yield task_line(task, paint)
     place = filter(None, (task.project, task.list_name, task.group))

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 import click
 
 from duebook.book.tasks.add import Filed
-from duebook.book.tasks.lists import ShowLists
+from duebook.book.tasks.lists import GetLists
 from duebook.cli.common import call, painter
 from duebook.common.errors import Refusal
-from duebook.common.text import name_key, one_line, plural, quote, some
+from duebook.common.text import join_limited, name_key, one_line, plural, quote
 from duebook.drafting.conversation import DraftedTask
 
 HELP = """\
@@ -77,9 +77,11 @@ class Review:
         return click.echo("\n".join(self.lines()))
 
     def _pick_list(self, name: str) -> None:
-        lists = call(ShowLists).lists
+        lists = call(GetLists).lists
         if not name:
-            click.echo(f"Lists: {some([quote(it.address) for it in lists if it.worth_naming])}")
+            click.echo(
+                f"Lists: {join_limited([quote(it.address) for it in lists if it.worth_naming])}"
+            )
             name = one_line(click.prompt("List"))
         is_known = any(name_key(name) in (name_key(it.name), name_key(it.address)) for it in lists)
         if is_known or click.confirm(f"Make a new list {quote(name)}?", default=True):

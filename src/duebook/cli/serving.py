@@ -8,7 +8,7 @@ import webbrowser
 
 import click
 
-from duebook.book.auth.servers import Announce, FindLocalServers
+from duebook.book.auth.servers import Announce, ListLocalServers
 from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
@@ -21,7 +21,7 @@ port_option = click.option(
 
 
 def _local_servers() -> dict[int, str]:
-    return call(FindLocalServers, project="none").urls
+    return call(ListLocalServers, project="none").urls
 
 
 def _link(url: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from duebook.book.auth.tokens import AddToken, ListTokens, RevokeToken, ShownToken
+from duebook.book.auth.tokens import AddToken, ListTokens, RevokeToken, TokenInfo
 from duebook.cli.common import call, json_option, show, show_json
 from duebook.common.caller import OWNER, SCOPES, read_scopes
 from duebook.common.text import plural, quote
@@ -32,7 +32,7 @@ def only_option(words: str) -> Callable[[Any], Any]:
     )
 
 
-def _line(token: ShownToken) -> str:
+def _line(token: TokenInfo) -> str:
     sight = f"project {quote(token.project)}" if token.project else "all projects"
     sight += " and the owner's own lists" * token.personal
     browsers = f"; {plural(token.browsers, 'browser')} signed in" if token.browsers else ""

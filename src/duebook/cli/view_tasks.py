@@ -4,7 +4,7 @@ import click
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import (
     call,
@@ -91,7 +91,7 @@ def next_task(
     claim: bool, list_name: str | None, session: str | None, project: str | None, as_json: bool
 ) -> None:
     """Show the next task that is ready, or say why none is."""
-    found = call(NextTask, claim=claim, list=list_name, session=session, project=project)
+    found = call(GetNextTask, claim=claim, list=list_name, session=session, project=project)
     if as_json:
         return show_json(found.task)
     if found.task:

@@ -63,7 +63,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def some(names: list[str], most: int = 40) -> str:
+def join_limited(names: list[str], most: int = 40) -> str:
     """The first names of a list that may be long."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
-from duebook.common.text import some
+from duebook.common.text import join_limited
 from duebook.drafting.conversation import Conversation, DraftedTask
 from duebook.drafting.rules import draft_by_rules
 from duebook.settings import Settings
@@ -32,7 +32,7 @@ def draft_tasks(
 
     `progress(part, parts)` is called before each request to the model; it may raise to give up.
     """
-    damaged = some([str(line) for line in conversation.damaged_lines], 10)
+    damaged = join_limited([str(line) for line in conversation.damaged_lines], 10)
     warning = f"Damaged lines were skipped: {damaged}." if damaged else None
     if not conversation.turns:
         return Draft([], None, warning or "The conversation is empty.")

@@ -20,7 +20,7 @@ TABLE_RULE = re.compile(r"\|[-:| ]+")
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？；])")
 
 
-class Item(Struct):
+class OutlineItem(Struct):
     text: str
     line: str
     number: int | None = None
@@ -33,7 +33,7 @@ class Listing(Struct):
     lead: str
     """The sentence just above it, unless its heading is nearer."""
     heading: str
-    items: list[Item]
+    items: list[OutlineItem]
 
 
 def unmarked(text: str) -> str:
@@ -62,9 +62,9 @@ def outline(text: str) -> Iterator[str | Listing]:
             listing.items[-1].below.append(bare)
             continue
         if title and (numbered := NUMBERED_HEADING.match(unmarked(title[1] or title[2]))):
-            item, indent = Item(numbered[2], bare, int(numbered[1])), -2
+            item, indent = OutlineItem(numbered[2], bare, int(numbered[1])), -2
         if not item and not title and _lost_its_bullet(bare, lead, listing):
-            item = Item(unmarked(bare), bare)
+            item = OutlineItem(unmarked(bare), bare)
         if listing and not item:
             yield listing
             listing, heading = None, ""
@@ -93,15 +93,15 @@ def _lost_its_bullet(line: str, lead: str, listing: Listing | None) -> bool:
     return bool(is_announced) and is_action(line)
 
 
-def _item(line: str) -> Item | None:
+def _item(line: str) -> OutlineItem | None:
     if line.startswith("|"):
         cells = [unmarked(cell) for cell in line.split("|")]
         text = next(filter(is_action, cells), max(cells, key=len))
         is_done = any(FINISHED.fullmatch(cell) or "✅" in cell for cell in cells)
-        return Item(text, line, ticked=is_done or None) if text else None
+        return OutlineItem(text, line, ticked=is_done or None) if text else None
     match = ITEM.match(line)
     if not match or not (text := unmarked(match["text"])):
         return None
     mark = "x" if text.startswith("~~") or text.endswith("✅") else match["mark"] or match["sign"]
     number = int(match["number"]) if match["number"] else None
-    return Item(text, line.strip(), number, mark in f"xX-{TICKS}" if mark else None)
+    return OutlineItem(text, line.strip(), number, mark in f"xX-{TICKS}" if mark else None)

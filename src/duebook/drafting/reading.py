@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 from msgspec import DecodeError, Raw, ValidationError, json
 
 from duebook.common.errors import Refusal
-from duebook.common.text import quote, search_key, some
+from duebook.common.text import join_limited, quote, search_key
 from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
 from duebook.drafting.exports import Exported, Heading
@@ -60,7 +60,7 @@ def choose(titles: Sequence[str], choice: str | None) -> int:
     problem = "There are several conversations" if places else f"No title has {quote(choice)}"
     raise Refusal(
         "WHICH_CONVERSATION",
-        f"{problem}. Choose one by its number or title: {some(named, 20)}.",
+        f"{problem}. Choose one by its number or title: {join_limited(named, 20)}.",
         titles=list(titles),
     )
 

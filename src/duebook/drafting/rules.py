@@ -10,7 +10,7 @@ from duebook.common.text import LONG_TEXT_LIMIT, name_key, shorten
 from duebook.drafting import phrases
 from duebook.drafting.commitments import commitments
 from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn
-from duebook.drafting.outline import Item, Listing, outline, unmarked
+from duebook.drafting.outline import Listing, OutlineItem, outline, unmarked
 from duebook.drafting.phrases import is_action, keywords
 
 LONGEST_SENTENCE = 600
@@ -57,8 +57,8 @@ class Drafter:
             # "Let's drop the cache" is a task, unless the cache was one.
             is_remark = not texts or phrases.DROPPED.match(texts[0])
             latest = [] if texts else self.just_opened or before
-            if is_remark and self.open and (settled := self._settled_by(clause, latest)):
-                self._close(settled)
+            if is_remark and self.open and (with_bounds := self._settled_by(clause, latest)):
+                self._close(with_bounds)
                 continue
             for text in texts:
                 self.just_opened += self._add(DraftedTask(text, sentence, description=said))
@@ -178,7 +178,7 @@ def _is_plan(lead: str, listing: Listing, answers_how: bool) -> bool:
     return is_ordered and actions * 3 >= len(items) * 2 and not phrases.FINISHED.search(lead)
 
 
-def _steps(item: Item) -> list[Item]:
+def _steps(item: OutlineItem) -> list[OutlineItem]:
     """The tasks below an item that only names a phase."""
     if is_action(item.text) and " " in item.text:
         return []
@@ -187,7 +187,7 @@ def _steps(item: Item) -> list[Item]:
     return below if below and sum(is_action(each.text) for each in below) * 2 > len(below) else []
 
 
-def _tasks_of(item: Item, group: str) -> list[DraftedTask]:
+def _tasks_of(item: OutlineItem, group: str) -> list[DraftedTask]:
     text = item.text.rstrip(".。:：;； ") or item.text
     if steps := _steps(item):
         return [task for step in steps for task in _tasks_of(step, text)]

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 from ruamel.yaml import YAML, YAMLError
 
-from duebook.book.transfer.imported_task import Entry, about
+from duebook.book.transfer.imported_task import ImportedTask, about
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line
@@ -29,7 +29,7 @@ DROPPED = ("cancelled", "canceled", "won't do", "wontfix", "rejected")
 MARKERS = re.compile(r"^(<!-- [A-Z_:]+:(BEGIN|END) -->|## Description) *(\n|\Z)", re.MULTILINE)
 
 
-class Item(Struct):
+class ChecklistItem(Struct):
     id: str
     title: str
     status: str = ""
@@ -58,7 +58,7 @@ def read_folder(root: Path) -> Import:
     if not paths:
         raise Refusal("BAD_FILE", "It is a folder with no Backlog.md tasks. Name a file instead.")
     check_length(sum(path.stat().st_size for _, path in paths))
-    found: list[tuple[list[float], Entry]] = []
+    found: list[tuple[list[float], ImportedTask]] = []
     keys: set[str] = set()
     for folder, path in paths:
         where = one_line(f"{folder}/{path.name}")
@@ -70,20 +70,20 @@ def read_folder(root: Path) -> Import:
     return Import(entries=[entry for _, entry in sorted(found, key=lambda pair: pair[0])])
 
 
-def _entry(text: str, where: str, folder: str) -> tuple[list[float], Entry]:
+def _entry(text: str, where: str, folder: str) -> tuple[list[float], ImportedTask]:
     """A task, and its rank: by the board's own order, then by number."""
     front = FRONT_MATTER.match(text)
     if not front:
         raise damaged(1, "the block of fields between two --- lines is missing")
-    item, extra = fields_of(_yaml(front[1]), Item, 1)
+    item, extra = fields_of(_yaml(front[1]), ChecklistItem, 1)
     status = item.status.strip().lower()
     if status not in ("to do", "done"):
         extra["status"] = item.status
     if folder.endswith("drafts"):
         extra["status"] = "Draft"
-    entry = Entry(
+    entry = ImportedTask(
         item.title,
-        where,
+        where=where,
         key=_key(item.id),
         identity=f"backlog.md {_key(item.id)} {item.created_date}",
         description=MARKERS.sub("", text[front.end() :]),

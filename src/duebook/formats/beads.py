@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from duebook.book.tasks.fields import Priority
-from duebook.book.transfer.imported_task import Entry, EntryNote, name_of
+from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, name_of
 from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import fields_of, json_lines, json_of, priority_of
 
@@ -40,7 +40,7 @@ class Issue(Struct):
 
 
 def read(text: str) -> Import:
-    entries: dict[tuple[str, str | None], Entry] = {}
+    entries: dict[tuple[str, str | None], ImportedTask] = {}
     others: list[str] = []
     repeats: list[str] = []
     for line, part in json_lines(text):
@@ -58,13 +58,13 @@ def read(text: str) -> Import:
     return Import(entries=list(entries.values()), remarks=remarks)
 
 
-def _entry(given: dict[str, object], line: int) -> Entry:
+def _entry(given: dict[str, object], line: int) -> ImportedTask:
     issue, extra = fields_of(given, Issue, line)
     extra = {name: value for name, value in extra.items() if name not in BOOKKEEPING}
     status, level = issue.status.strip().lower(), str(issue.priority)
-    entry = Entry(
+    entry = ImportedTask(
         issue.title,
-        f"line {line}",
+        where=f"line {line}",
         key=issue.id,
         # Old versions numbered each repository's issues from bd-1.
         identity=f"beads {issue.id} {(issue.created_at or '')[:10]}",
@@ -77,8 +77,8 @@ def _entry(given: dict[str, object], line: int) -> Entry:
         archived=status == "tombstone",
         created_at=issue.created_at,
         done_at=issue.closed_at,
-        notes=[EntryNote(issue.notes, None, issue.created_at)]
-        + [EntryNote(it.text, it.author, it.created_at) for it in issue.comments],
+        notes=[ImportedNote(issue.notes, None, issue.created_at)]
+        + [ImportedNote(it.text, it.author, it.created_at) for it in issue.comments],
         extra=extra,
     )
     for link in issue.dependencies:

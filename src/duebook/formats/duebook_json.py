@@ -7,14 +7,14 @@ from msgspec import Raw, Struct, json, structs
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event, Note, Project, Task, TaskList
 from duebook.book.transfer import backup
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.project_file import (
+    GetProjectExport,
     ImportBook,
-    Merge,
+    ImportWithLists,
     PortableList,
     PortableProject,
-    ReadProject,
-    entries_of,
+    export_tasks,
 )
 from duebook.book.transfer.task_import import Import
 from duebook.formats.exporting import Run
@@ -35,9 +35,9 @@ class Head(Struct):
 
 def write(run: Run, project: str) -> str:
     if project.strip().lower() == NO_PROJECT:
-        rows = run(backup.ReadWholeBook(project=project)).rows
+        rows = run(backup.GetWholeBook(project=project)).rows
         return _document({"scope": "book", "checksum": backup.checksum(rows)}, rows)
-    found = run(ReadProject(project=project))
+    found = run(GetProjectExport(project=project))
     head = {"scope": "project", "project": found.about}
     return _document(head, {"lists": found.lists, "tasks": found.entries})
 
@@ -57,7 +57,7 @@ def read(text: str) -> Import:
         raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
     head = json_of(text, Head)
     if head.scope == "project":
-        return _project(head, _arrays(text, top, {"lists": PortableList, "tasks": Entry}))
+        return _project(head, _arrays(text, top, {"lists": PortableList, "tasks": ImportedTask}))
     return _book(head, _arrays(text, top, backup.CARRIED))
 
 
@@ -81,7 +81,7 @@ def _project(head: Head, arrays: Arrays) -> Import:
         name = entry.list_name = entry.list_name or "wip"
         if name not in lists:
             lists[name] = PortableList(name, project=head.project)
-    return Merge(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
+    return ImportWithLists(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
 
 
 def _book(head: Head, arrays: Arrays) -> Import:
@@ -97,7 +97,7 @@ def _book(head: Head, arrays: Arrays) -> Import:
             name, each.color, each.steps_in_order, owner, f"line {line}"
         )
     placed = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
-    entries = entries_of([task for _, task in placed], rows[Note.table])
+    entries = export_tasks([task for _, task in placed], rows[Note.table])
     seen: set[int] = set()
     for (line, task), entry in zip(placed, entries, strict=True):
         if str(task.list_id) not in lists:

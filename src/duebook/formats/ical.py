@@ -9,8 +9,8 @@ from icalendar import vDuration
 
 from duebook.book.agenda.fields import WINTER_ZONES
 from duebook.book.tasks.fields import ALARM_LIMIT, Priority
-from duebook.book.transfer.event_import import CalendarEntry, ImportCalendar
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.event_import import ImportCalendar, ImportedEvent
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import WORDS, as_rule, tidy
@@ -108,7 +108,7 @@ class _Reader:
             end = end.astimezone(UTC)
         return end + (length - days)
 
-    def _event(self, part: Part) -> CalendarEntry:
+    def _event(self, part: Part) -> ImportedEvent:
         replaces = self._one(part, "RECURRENCE-ID")
         start, end = self._one(part, "DTSTART") or replaces, self._end(part, "DTEND")
         if start is None:
@@ -136,7 +136,7 @@ class _Reader:
         }
         self._name_losses(part, "CATEGORIES")
         version = part.text("SEQUENCE").strip()
-        return CalendarEntry(
+        return ImportedEvent(
             one_line(part.text("UID")),
             f"line {part.line}",
             fields,
@@ -175,7 +175,7 @@ class _Reader:
             pass  # unreadable, or a time that cannot be compared with the start
         return None
 
-    def _task(self, part: Part) -> Entry:
+    def _task(self, part: Part) -> ImportedTask:
         due, status = self._end(part, "DUE"), part.text("STATUS").strip().upper()
         created, completed = self._one(part, "CREATED"), self._one(part, "COMPLETED")
         self._name_losses(part, "RRULE")
@@ -185,7 +185,7 @@ class _Reader:
             for it in part.all("RELATED-TO")
             if it.parameters.get("RELTYPE", "PARENT") == "PARENT"
         ]
-        return Entry(
+        return ImportedTask(
             part.text("SUMMARY"),
             where=f"line {part.line}",
             key=part.text("UID"),

@@ -13,8 +13,8 @@ from duebook import __version__
 from duebook.book.agenda.series import DAY, instance
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event
-from duebook.book.tasks.info import ShownTask
-from duebook.book.transfer.event_import import ReadStoredEvents, StoredEvents
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.transfer.event_import import ListStoredEvents, StoredEvents
 from duebook.common.dates import Moment, from_iso, from_seconds
 from duebook.common.recurrence import as_rule
 from duebook.formats.exporting import Run, tasks_of
@@ -26,7 +26,7 @@ YEARS_DEFINED = 30
 
 def write(run: Run, project: str) -> str:
     """The agenda belongs to the book, so a project's calendar has only its tasks."""
-    stored: StoredEvents = run(ReadStoredEvents())
+    stored: StoredEvents = run(ListStoredEvents())
     events = stored.events if project == NO_PROJECT else []
     parts = [part for event in events for part in _series(event)]
     parts += map(_task, tasks_of(run, project))
@@ -131,7 +131,7 @@ def _series(event: Event) -> Iterator[Any]:
         yield one
 
 
-def _task(task: ShownTask) -> Any:
+def _task(task: TaskInfo) -> Any:
     due = task.due and from_iso(task.due)
     part = _part(
         "VTODO",

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 from textwrap import dedent
 
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import, digest
 from duebook.formats.exporting import Run, list_of, tasks_of
 from duebook.formats.reading import PRIORITIES, damaged
@@ -45,9 +45,9 @@ def read(text: str) -> Import:
     lines = list(_lines(text))
     has_boxes = any(CHECKBOX.match(line) for _, line, literal in lines if not literal)
     item = CHECKBOX if has_boxes else PLAIN_ITEM
-    found: list[tuple[Entry, Headings, list[str]]] = []
+    found: list[tuple[ImportedTask, Headings, list[str]]] = []
     headings: Headings = ()
-    above: list[tuple[int, Entry, list[str]]] = []
+    above: list[tuple[int, ImportedTask, list[str]]] = []
     """The items that the next line may belong to, each with its indent and its lines."""
     outside: dict[int, list[int]] = {}
     """The lines that belong to no item, by how many items come before them."""
@@ -138,8 +138,8 @@ def _is_underlined(lines: list[str], number: int) -> bool:
     return bool(re.fullmatch(r"={3,}|-{3,}", below)) and not re.match(BULLET, lines[number - 1])
 
 
-def _entry(mark: str, text: str, where: str) -> Entry:
-    entry = Entry(text, where, key=where, done=mark in TICKS)
+def _entry(mark: str, text: str, where: str) -> ImportedTask:
+    entry = ImportedTask(text, where=where, key=where, done=mark in TICKS)
     # Kiro, whose tasks are numbered, writes [-] for "in progress". Elsewhere it means "dropped".
     if (mark == "-" and not NUMBER.match(text)) or re.fullmatch(r"~~[^~]+~~", text):
         entry.archived = True
@@ -148,7 +148,7 @@ def _entry(mark: str, text: str, where: str) -> Entry:
     return entry
 
 
-def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
+def _finish(found: list[tuple[ImportedTask, Headings, list[str]]]) -> None:
     """Give each entry its step, its description, and the links that its number implies."""
     sections = {headings: [name for _, name in headings] for headings in {it[1] for it in found}}
     uses = Counter(names[-1] for names in sections.values() if names)
@@ -159,7 +159,7 @@ def _finish(found: list[tuple[Entry, Headings, list[str]]]) -> None:
     }
     # Words alone, so that ticking a heading with ✅ does not make its tasks new.
     marks = {headings: digest(*WORD.findall(" ".join(it))) for headings, it in sections.items()}
-    numbered: dict[str, Entry] = {}
+    numbered: dict[str, ImportedTask] = {}
     identities: dict[str, str] = {}
     for entry, headings, lines in found:
         entry.group = steps[headings]

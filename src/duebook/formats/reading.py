@@ -17,7 +17,7 @@ FILE_LIMIT = 200 * 1000 * 1000
 PRIORITIES: dict[str, Priority] = {"high": "high", "medium": "medium", "low": "low"}
 
 
-def damaged(line: int, problem: str, advice: str = "Mend it, or export it again.") -> Refusal:
+def damaged(line: int, problem: str, advice: str = "Fix it, or export it again.") -> Refusal:
     return Refusal("BAD_FILE", f"At line {line}, {problem}. {advice}", line=line)
 
 

@@ -5,8 +5,8 @@ import io
 import re
 from collections.abc import Iterator
 
-from duebook.book.tasks.info import ShownTask
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import quote
 from duebook.formats.exporting import Run, list_of, tasks_of
@@ -67,7 +67,7 @@ def read(text: str) -> Import:
     return Import(entries=[_entry(row, line) for line, row in rows_of(text, "text")])
 
 
-def _entry(cells: dict[str, str], line: int) -> Entry:
+def _entry(cells: dict[str, str], line: int) -> ImportedTask:
     row = {name: it.removeprefix("'") if FORMULA.match(it) else it for name, it in cells.items()}
 
     def flag(name: str) -> bool:
@@ -76,9 +76,9 @@ def _entry(cells: dict[str, str], line: int) -> Entry:
             raise damaged(line, f"{name} is {quote(word, 40)}", "Write true or false.")
         return word in YES
 
-    return Entry(
+    return ImportedTask(
         row.pop("text", ""),
-        f"line {line}",
+        where=f"line {line}",
         key=row.pop("id", ""),
         uid=row.pop("uid", ""),
         list_name=row.pop("list", None),
@@ -106,7 +106,7 @@ def write(run: Run, project: str) -> str:
     return output.getvalue()
 
 
-def _cells(task: ShownTask, list_name: str) -> list[str | None]:
+def _cells(task: TaskInfo, list_name: str) -> list[str | None]:
     notes = "\n\n".join(f"{it.author}, {it.at:%Y-%m-%d}: {it.text}" for it in task.notes)
     return [
         *(task.id, list_name, task.group, task.text, task.description, task.priority),

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import PRIORITIES, Objects, damaged, item_of, json_of, priority_of
 
@@ -15,7 +15,7 @@ class Tag(Struct):
     tasks: list[Raw]
 
 
-class Item(Struct):
+class ChecklistItem(Struct):
     id: int | str
     title: str
     description: str = ""
@@ -35,7 +35,7 @@ def read(text: str) -> Import:
     if not top:
         raise damaged(1, "there are no tasks, and no tags that hold any")
     objects = Objects(text)
-    entries: list[Entry] = []
+    entries: list[ImportedTask] = []
     # Before Task Master had tags, the tasks stood at the top.
     untagged = bytes(top.get("tasks", b"")).startswith(b"[")
     for name in [MAIN_TAG] if untagged else top:
@@ -49,17 +49,17 @@ def read(text: str) -> Import:
     return Import(entries=entries)
 
 
-def _entry(text: str, line: int, tag: str, parent: Entry | None = None) -> Entry:
-    item, extra = item_of(text, Item, line)
+def _entry(text: str, line: int, tag: str, parent: ImportedTask | None = None) -> ImportedTask:
+    item, extra = item_of(text, ChecklistItem, line)
     extra.pop("parentTaskId", None)
     key = f"{parent.key}.{item.id}" if parent else f"{tag}/{item.id}"
     status = item.status.strip().lower()
     if status not in ("pending", "done"):
         extra["status"] = status
     extra["old id"] = key.removeprefix(f"{tag}/")
-    return Entry(
+    return ImportedTask(
         item.title,
-        f"line {line}",
+        where=f"line {line}",
         key=key,
         # Every file numbers its tasks from 1, so the number alone would not do.
         identity=f"taskmaster {key} {item.title}",
@@ -75,7 +75,7 @@ def _entry(text: str, line: int, tag: str, parent: Entry | None = None) -> Entry
     )
 
 
-def _find_siblings(family: list[Entry], parent: Entry) -> None:
+def _find_siblings(family: list[ImportedTask], parent: ImportedTask) -> None:
     """A subtask's bare number means its sibling if there is one, and else a task."""
     keys = {entry.key for entry in family}
     for entry in family:

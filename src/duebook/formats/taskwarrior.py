@@ -5,7 +5,7 @@ import re
 from msgspec import Struct
 
 from duebook.book.tasks.fields import Priority
-from duebook.book.transfer.imported_task import Entry, EntryNote
+from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import item_of, json_lines, priority_of
 
@@ -18,7 +18,7 @@ class Annotation(Struct):
     entry: str | None = None
 
 
-class Item(Struct):
+class ChecklistItem(Struct):
     description: str
     uuid: str = ""
     status: str = "pending"
@@ -36,15 +36,15 @@ def read(text: str) -> Import:
     return Import(entries=[_entry(part, line) for line, part in json_lines(text)])
 
 
-def _entry(text: str, line: int) -> Entry:
-    item, extra = item_of(text, Item, line)
+def _entry(text: str, line: int) -> ImportedTask:
+    item, extra = item_of(text, ChecklistItem, line)
     extra = {name: value for name, value in extra.items() if name not in BOOKKEEPING}
     status, depends = item.status.strip().lower(), item.depends
     if status not in ("pending", "completed"):
         extra["status"] = status
-    return Entry(
+    return ImportedTask(
         item.description,
-        f"line {line}",
+        where=f"line {line}",
         key=item.uuid,
         identity=item.uuid,
         priority=priority_of(item.priority, SCALE, extra),
@@ -55,6 +55,6 @@ def _entry(text: str, line: int) -> Entry:
         created_at=item.entry,
         done_at=item.end,
         after=re.findall(r"[\w-]+", depends) if isinstance(depends, str) else depends,
-        notes=[EntryNote(it.description, None, it.entry) for it in item.annotations],
+        notes=[ImportedNote(it.description, None, it.entry) for it in item.annotations],
         extra=extra | {"old id": item.uuid},
     )

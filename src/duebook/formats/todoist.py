@@ -6,7 +6,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from duebook.book.tasks.fields import Priority
-from duebook.book.transfer.imported_task import Entry, EntryNote
+from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
@@ -19,16 +19,16 @@ NO_PRIORITY = "4"
 
 
 def read(text: str) -> Import:
-    entries: list[Entry] = []
+    entries: list[ImportedTask] = []
     others: list[str] = []
     section = ""
-    above: list[tuple[int, Entry]] = []
+    above: list[tuple[int, ImportedTask]] = []
     for line, row in rows_of(text, "type", "content"):
         kind, content = name_key(row.pop("type", "task")), row.pop("content", "")
         if kind == "section":
             section, above = content, []
         elif kind == "note" and above:
-            above[-1][1].notes.append(EntryNote(content, row.get("author"), row.get("date")))
+            above[-1][1].notes.append(ImportedNote(content, row.get("author"), row.get("date")))
         elif kind == "task":
             indent = _whole(row.pop("indent", "1"))
             if not re.fullmatch("[0-9]{1,3}", indent):
@@ -49,15 +49,19 @@ def _whole(number: str) -> str:
 
 
 def _entry(
-    content: str, row: dict[str, str], where: str, section: str, above: list[tuple[int, Entry]]
-) -> Entry:
+    content: str,
+    row: dict[str, str],
+    where: str,
+    section: str,
+    above: list[tuple[int, ImportedTask]],
+) -> ImportedTask:
     zone = row.pop("timezone", "")
     extra = {name: cell for name, cell in row.items() if cell != "None" and "_lang" not in name}
     level = _whole(extra.pop("priority", ""))
     due = next((extra.pop(it) for it in ("deadline", "date", "due_date") if it in extra), None)
-    return Entry(
+    return ImportedTask(
         content,
-        where,
+        where=where,
         key=where,
         identity=" / ".join([section, *(parent.text for _, parent in above), content]),
         group=section,

@@ -3,8 +3,8 @@
 import re
 
 from duebook.book.tasks.fields import Priority
-from duebook.book.tasks.info import ShownTask
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.formats.exporting import Run, tasks_of
 from duebook.formats.reading import priority_of
@@ -18,7 +18,7 @@ TAG = re.compile(r"(?<!\S)[+@](\S*\w)")
 
 
 def read(text: str) -> Import:
-    entries: list[Entry] = []
+    entries: list[ImportedTask] = []
     comments: list[str] = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if re.match(r"#+(\s|$)", line):
@@ -28,7 +28,7 @@ def read(text: str) -> Import:
     return Import(entries=entries, remarks={"Left out, as it is a comment": comments})
 
 
-def _entry(line: str, where: str) -> Entry:
+def _entry(line: str, where: str) -> ImportedTask:
     start = START.match(line)
     assert start  # all of it is optional
     done, done_at, letter, created_at = start.groups()
@@ -41,9 +41,9 @@ def _entry(line: str, where: str) -> Entry:
             words.append(word)
     text = " ".join(words) or line
     letter = letter or extra.pop("pri", "")
-    return Entry(
+    return ImportedTask(
         text,
-        where,
+        where=where,
         key=extra.get("id", ""),
         # A repeating task has the same text in done.txt.
         identity=f"todo.txt {created_at} {text}",
@@ -62,7 +62,7 @@ def write(run: Run, project: str) -> str:
     return "".join(f"{_line(task)}\n" for task in tasks_of(run, project))
 
 
-def _line(task: ShownTask) -> str:
+def _line(task: TaskInfo) -> str:
     letter = LETTERS.get(task.priority or "")
     # Text such as "x ray" would otherwise be read as done.
     text = f"- {task.text}" if re.match(rf"x |\([A-Z]\) |{DAY}|#+ ", task.text) else task.text

@@ -5,11 +5,11 @@ from typing import Any
 from msgspec import structs
 
 from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.agenda.read import Events, ListEvents, ShownEvent
+from duebook.book.agenda.read import EventInfo, Events, ListEvents
 from duebook.common.dates import from_iso, span, with_weekday
-from duebook.common.text import one_line, plural, quote, shorten, some
+from duebook.common.text import join_limited, one_line, plural, quote, shorten
 from duebook.mcp.tool import Reply, Tool
-from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, fitting, word_batch
+from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, take_within_bytes, word_batch
 
 ROOM = PAGE_BYTES - 300
 
@@ -25,7 +25,7 @@ def word_added(_: AddEvents, result: EventsAdded) -> Reply:
         + "".join(f"\n  Note: {note}." for note in it.notes)
         for it in result.added
     ]
-    shown = fitting(rows, ROOM)
+    shown = take_within_bytes(rows, ROOM)
     if len(shown) < len(rows):
         shown.append(f"{len(shown)} of {len(rows)} shown; agenda_list has the rest.")
     head = (
@@ -44,7 +44,7 @@ def _own(fields: dict[str, Any]) -> str:
     )
 
 
-def _row(event: ShownEvent, zone: str) -> str:
+def _row(event: EventInfo, zone: str) -> str:
     if event.kind == "task":
         return f"[{event.id}] {event.title} (task, due {_day(event.start)})"
     times = span(from_iso(event.start), from_iso(event.end) if event.end else None)
@@ -56,17 +56,17 @@ def _row(event: ShownEvent, zone: str) -> str:
     facts += event.facts()
     for verb, starts in (("also on", event.extra), ("skips", event.skipped)):
         if starts:
-            facts.append(f"{verb} {some([start[:10] for start in starts], 5)}")
+            facts.append(f"{verb} {join_limited([start[:10] for start in starts], 5)}")
     if event.changed:
         changes = [f"{start[:10]} ({_own(own)})" for start, own in event.changed.items()]
-        facts.append(f"changed {some(changes, 5)}")
+        facts.append(f"changed {join_limited(changes, 5)}")
     if event.description:
         facts.append(f"description {quote(one_line(event.description), 100)}")
     return f"[{event.id}] {event.title} ({'; '.join(facts)})"
 
 
 def word_events(command: ListEvents, page: Events) -> Reply:
-    rows = fitting((_row(event, page.timezone) for event in page.events), ROOM)
+    rows = take_within_bytes((_row(event, page.timezone) for event in page.events), ROOM)
     head = f"Agenda ({len(rows)} of {page.total}), times in {page.timezone}:"
     lines = [head, *rows] if page.total else ["No appointments in the window."]
     if (following := command.offset + len(rows)) < page.total:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from duebook.book.tasks.add import AddTasks, Filed
 from duebook.book.tasks.claims import blockers
-from duebook.book.tasks.info import ShownTask
-from duebook.book.tasks.lists import ChangeLists, ListsChanged, ShownList
-from duebook.book.tasks.next_task import Next, NextTask
+from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
+from duebook.book.tasks.next_task import GetNextTask, Next
 from duebook.book.tasks.search import ListTasks, Page
 from duebook.book.tasks.update import TasksChanged, UpdateTasks
 from duebook.common.dates import from_iso, with_weekday
-from duebook.common.text import one_line, plural, quote, some
+from duebook.common.text import join_limited, one_line, plural, quote
 from duebook.mcp.tool import Reply
-from duebook.mcp.wording import PAGE_BYTES, fitting, size, where, word_batch
+from duebook.mcp.wording import PAGE_BYTES, size, take_within_bytes, where, word_batch
 
 WRAP_AT = 1500
 
@@ -32,13 +32,13 @@ def word_filed(_: AddTasks, filed: Filed) -> Reply:
         sentences.append(f"{plural(filed.blank, 'line')} had no text.")
     if filed.cut:
         sentences.append(
-            f"The text or step of {some(filed.cut)} was too long and was cut; "
+            f"The text or step of {join_limited(filed.cut)} was too long and was cut; "
             "it is whole in the description."
         )
     return Reply(" ".join(sentences))
 
 
-def task_row(task: ShownTask) -> str:
+def task_row(task: TaskInfo) -> str:
     facts: list[str] = []
     if task.done:
         facts.append("done")
@@ -49,7 +49,7 @@ def task_row(task: ShownTask) -> str:
     if task.priority:
         facts.append(f"{task.priority} priority")
     if task.after:
-        facts.append(f"after {some(task.after, 10)}")
+        facts.append(f"after {join_limited(task.after, 10)}")
     if task.due:
         facts.append(f"due {with_weekday(from_iso(task.due))}")
     if task.alarm_minutes_before is not None:
@@ -59,7 +59,7 @@ def task_row(task: ShownTask) -> str:
         progress = f", {done} of {len(task.checklist)}" if task.checklist else ""
         facts.append(f"claimed by {task.claimed_by}{progress}{', lapsed' * task.claim_lapsed}")
     if task.tags:
-        facts.append(f"tags {some(task.tags, 10)}")
+        facts.append(f"tags {join_limited(task.tags, 10)}")
     return f"[{task.id}] {task.text} ({'; '.join(facts)})" if facts else f"[{task.id}] {task.text}"
 
 
@@ -77,7 +77,7 @@ def _rows_under_headings(page: Page) -> Iterator[str]:
         yield heading + task_row(task)
 
 
-def _list_with_counts(each: ShownList) -> str:
+def _list_with_counts(each: ListInfo) -> str:
     facts = f"{each.open} open{f', {each.done} done' if each.done else ''}"
     return f"{quote(each.address, 200)} ({facts}{', steps in order' * each.steps_in_order})"
 
@@ -89,7 +89,7 @@ def _quoted_lines(text: str) -> Iterator[str]:
             yield f"  | {line[start : start + WRAP_AT]}"
 
 
-def _in_full(task: ShownTask) -> Iterator[str]:
+def _in_full(task: TaskInfo) -> Iterator[str]:
     yield task_row(task)
     step = f", step {quote(task.group)}" if task.group else ""
     yield f"  In {quote(task.list_name, 200)}{step}."
@@ -111,22 +111,24 @@ def _in_full(task: ShownTask) -> Iterator[str]:
 def word_page(command: ListTasks, page: Page) -> Reply:
     if command.ids:
         lines = [line for task in page.tasks for line in _in_full(task)]
-        shown = fitting(lines[command.offset :], PAGE_BYTES - 300)
-        rest = _way_on(command.offset, len(shown), len(lines), "lines")
+        shown = take_within_bytes(lines[command.offset :], PAGE_BYTES - 300)
+        rest = _paging_hint(command.offset, len(shown), len(lines), "lines")
         return Reply("\n".join(filter(None, [where(page.project), *shown, rest])))
     head = where(page.project) if page.project else "No project: this is the whole book."
     rows = list(_rows_under_headings(page))
     # The closing lines are at their longest when every list is named there.
     if size("\n".join([head, *rows, tail := _other_lists(command, page, len(rows))])) > PAGE_BYTES:
-        rows = fitting(rows, PAGE_BYTES - size(head) - size(_other_lists(command, page, 0)))
+        rows = take_within_bytes(
+            rows, PAGE_BYTES - size(head) - size(_other_lists(command, page, 0))
+        )
         tail = _other_lists(command, page, len(rows))
-    rest = _way_on(
+    rest = _paging_hint(
         command.offset, len(rows), page.total, "or more " * page.more_than_total + "tasks"
     )
     return Reply("\n".join(filter(None, [head, *(rows or ["Nothing matched."]), rest, tail])))
 
 
-def _way_on(offset: int, shown: int, total: int, what: str) -> str:
+def _paging_hint(offset: int, shown: int, total: int, what: str) -> str:
     if shown == total:
         return ""
     end = offset + shown
@@ -141,7 +143,7 @@ def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
     others = [each for each in page.lists if each.worth_naming and each.key not in named]
     parts: list[str] = []
     if others:
-        names = fitting(map(_list_with_counts, others), 1500)
+        names = take_within_bytes(map(_list_with_counts, others), 1500)
         more = f" and {len(others) - len(names)} more" if len(names) < len(others) else ""
         parts.append(f"{'Other lists' if named else 'Lists'}: {', '.join(names)}{more}.")
     if finished := sum(each.finished for each in page.lists):
@@ -152,23 +154,27 @@ def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
 
 
 def word_changes(_: UpdateTasks, changed: TasksChanged) -> Reply:
-    ready = some([f"{task.id} {quote(task.text, 60)}" for task in changed.ready], 10)
+    ready = join_limited([f"{task.id} {quote(task.text, 60)}" for task in changed.ready], 10)
     return word_batch(changed, ready and f"Now ready: {ready}.", where(changed.project))
 
 
-def word_list_changes(_: ChangeLists, changed: ListsChanged) -> Reply:
-    names = some([quote(name) for name in changed.lists])
+def word_list_changes(_: UpdateLists, changed: ListsChanged) -> Reply:
+    names = join_limited([quote(name) for name in changed.lists])
     return word_batch(changed, f"Lists that exist now: {names}. {where(changed.project)}")
 
 
-def word_next(_: NextTask, found: Next) -> Reply:
-    held = f" You {'also ' * found.claimed}hold {some(found.also_held)}." if found.also_held else ""
+def word_next(_: GetNextTask, found: Next) -> Reply:
+    held = (
+        f" You {'also ' * found.claimed}hold {join_limited(found.also_held)}."
+        if found.also_held
+        else ""
+    )
     if found.task is None:
         head = "Nothing is ready." if found.open else "Nothing is ready: all tasks are done."
         return Reply("\n".join([f"{head} {where(found.project)}", *found.why_not()]))
     head = "Claimed for you; complete or release it." if found.claimed else "Next (not claimed)."
     lines = list(_in_full(found.task))
-    shown = fitting(lines, PAGE_BYTES - 800)
+    shown = take_within_bytes(lines, PAGE_BYTES - 800)
     if len(shown) < len(lines):
         shown.append(f'For the rest, list it with ids: ["{found.task.id}"], offset: {len(shown)}.')
     return Reply("\n".join([f"{head} {where(found.project)}{held}", *shown]))

@@ -5,8 +5,8 @@ from typing import Any
 from msgspec import structs
 
 from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.lists import ChangeLists
-from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.lists import UpdateLists
+from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import UpdateTasks
 from duebook.mcp import backlog_replies as replies
@@ -71,7 +71,7 @@ TOOLS: list[Tool[Any]] = [
         mnemosyne_name="mnemosyne_todo_categories",
         description="Create (name), edit or remove (list) backlog lists. Only an empty one can be "
         "removed.",
-        command=ChangeLists,
+        command=UpdateLists,
         word=replies.word_list_changes,
         effect="changes",
         hints={"color": "#rrggbb"},
@@ -80,7 +80,7 @@ TOOLS: list[Tool[Any]] = [
         name="backlog_next",
         description="Get the next ready backlog task, in full. Set claim before working on it, so "
         "no other agent takes it; then complete or release it.",
-        command=NextTask,
+        command=GetNextTask,
         word=replies.word_next,
         effect="adds",
     ),

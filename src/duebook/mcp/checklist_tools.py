@@ -4,16 +4,16 @@ from typing import Any
 
 from duebook.book.agents.checklists import (
     CHOICES,
-    ReadChecklist,
+    GetChecklist,
     Todos,
     TodosWritten,
     WriteChecklist,
 )
 from duebook.book.core.tables import to_json
 from duebook.common.dates import with_weekday
-from duebook.common.text import plural, quote, some
+from duebook.common.text import join_limited, plural, quote
 from duebook.mcp.tool import Reply, Tool
-from duebook.mcp.wording import PAGE_BYTES, fitting, size
+from duebook.mcp.wording import PAGE_BYTES, size, take_within_bytes
 
 ITEM_SCHEMA = {
     "type": "object",
@@ -26,7 +26,7 @@ ITEM_SCHEMA = {
 }
 
 
-def _word_read(_: ReadChecklist, read: Todos) -> Reply:
+def _word_read(_: GetChecklist, read: Todos) -> Reply:
     hint = read.lost or ""
     if not hint and (left := read.left_behind):
         task = f" for {left.task} {quote(left.task_text)}" if left.task else ""
@@ -50,9 +50,9 @@ def _word_written(command: WriteChecklist, written: TodosWritten) -> Reply:
         lines = [f"Todos have been modified successfully. {done} of {len(todos)} done."]
     if started := [todo for todo in todos if todo["status"] == "in_progress"]:
         names = [f"{quote(todo['id'], 20)} {quote(todo['content'], 60)}" for todo in started]
-        lines.append(f"Now in_progress: {some(names, 10)}.")
+        lines.append(f"Now in_progress: {join_limited(names, 10)}.")
     if written.resumed is not None:
-        claims = f", with its claim on {some(written.resumed)}" if written.resumed else ""
+        claims = f", with its claim on {join_limited(written.resumed)}" if written.resumed else ""
         lines.append(f"You took over {quote(command.resume)}{claims}. Your checklist:")
         lines.append(to_json(todos))
     if written.dropped:
@@ -61,7 +61,9 @@ def _word_written(command: WriteChecklist, written: TodosWritten) -> Reply:
             "meant, write them again with merge: true, under ids that are free:"
         )
         room = PAGE_BYTES - size("\n".join(lines))
-        whole = [it for it in fitting(map(to_json, written.dropped), room) if it.endswith("}")]
+        whole = [
+            it for it in take_within_bytes(map(to_json, written.dropped), room) if it.endswith("}")
+        ]
         if len(whole) < len(written.dropped):
             lines.append(
                 f"(Only {len(whole)} fit here. `duebook undo {written.revision}` brings back all.)"
@@ -75,7 +77,7 @@ TOOLS: list[Tool[Any]] = [
         name="todo_read",
         description="Read your own checklist for this conversation. Use it after a compaction or "
         "restart.",
-        command=ReadChecklist,
+        command=GetChecklist,
         word=_word_read,
         effect="reads",
         always_load=True,

@@ -36,7 +36,7 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
         log.debug("%s failed", name, exc_info=True)
         cause = one_line(repr(error))[:300]
         advice = "Read the book to see whether the change was saved."
-        reply = Reply(f"duebook met a fault of its own: {cause}. {advice}", is_error=True)
+        reply = Reply(f"duebook had an internal error: {cause}. {advice}", is_error=True)
     log.debug("%s: %s", quote(name), "refused" if reply.is_error else "answered")
     return reply
 

@@ -20,7 +20,7 @@ def size(text: str) -> int:
     return len(json.encode(text))
 
 
-def fitting(blocks: Iterable[str], room: int) -> list[str]:
+def take_within_bytes(blocks: Iterable[str], room: int) -> list[str]:
     """The first blocks that fit in `room` bytes, and always at least part of one."""
     kept: list[str] = []
     for block in blocks:
@@ -47,7 +47,7 @@ def word_batch(batch: Batch, *closing: str) -> Reply:
             break
     else:  # what was refused matters more than what went as asked
         refused = [f"{n}{it[1:]}" for n, it in enumerate(lines, 1) if not batch.outcomes[n - 1].ok]
-        lines = fitting(refused, room - 100)
+        lines = take_within_bytes(refused, room - 100)
         lines.insert(0, f"Too many to list. {len(lines)} of the refused ones, by their place:")
     text = "\n".join([head, *lines, *tail])
     return Reply(text, is_error=not batch.applied and batch.refused > 0)

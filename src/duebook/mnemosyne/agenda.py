@@ -1,6 +1,6 @@
 """`sdk.agenda.add`, `.read` and `.apply`."""
 
-from duebook.book.agenda.edit import AddEvents, ChangeEvents
+from duebook.book.agenda.edit import AddEvents, UpdateAgenda
 from duebook.book.agenda.read import ListEvents
 from duebook.common.errors import Refusal
 from duebook.mnemosyne.fields import (
@@ -8,9 +8,9 @@ from duebook.mnemosyne.fields import (
     Fields,
     fields_of,
     outcome_fields,
-    present,
     to_epoch,
     to_iso,
+    without_none,
 )
 
 READ_LIMIT, WRITE_LIMIT = 200, 50
@@ -32,7 +32,7 @@ def _event(given: Fields) -> Fields:
 
 def add(call: Call) -> Fields:
     given = call.items("events")
-    looked_at = [present(**_event(fields_of(it))) for it in given[:WRITE_LIMIT]]
+    looked_at = [without_none(**_event(fields_of(it))) for it in given[:WRITE_LIMIT]]
     events = [{"title": "", "start": "", "all_day": False, **it} for it in looked_at]
     ids: list[str] = []
     # The book files all or nothing; the protocol skips an event with no title or readable time.
@@ -44,7 +44,7 @@ def add(call: Call) -> Fields:
                 raise
             del events[refusal.details["place"] - 1]
     result = {"added": len(ids), "ids": ids} if ids else {"ok": False, "error": "EMPTY_PLAN"}
-    return result | present(
+    return result | without_none(
         skipped=len(looked_at) - len(ids) or None, truncated=len(given) - len(looked_at) or None
     )
 
@@ -59,7 +59,7 @@ def read(call: Call) -> Fields:
     )
     zone = call.book.zone()
     events = [
-        present(
+        without_none(
             id=it.id,
             title=it.title,
             startAt=to_epoch(it.start, zone),
@@ -86,10 +86,14 @@ def _op(given: Fields) -> Fields:
 def apply(call: Call) -> Fields:
     given = call.items("ops")
     ops = [_op(fields_of(it)) for it in given[:WRITE_LIMIT]]
-    batch = call.run(ChangeEvents, ops=ops)
+    batch = call.run(UpdateAgenda, ops=ops)
     results = [
         outcome_fields(op, it)
-        | present(title=it.subject, startAt=to_epoch(it.details.get("start"), call.book.zone()))
+        | without_none(
+            title=it.subject, startAt=to_epoch(it.details.get("start"), call.book.zone())
+        )
         for op, it in zip(ops, batch.outcomes, strict=True)
     ]
-    return present(applied=batch.applied, results=results, truncated=len(given) - len(ops) or None)
+    return without_none(
+        applied=batch.applied, results=results, truncated=len(given) - len(ops) or None
+    )

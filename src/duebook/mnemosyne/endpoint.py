@@ -11,7 +11,7 @@ from anyio import to_thread
 from msgspec import Struct, convert, json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from duebook.book.auth.apps import AskForScopes, FindGrant, check_id, narrowed
+from duebook.book.auth.apps import AskForScopes, GetGrant, check_id, narrowed
 from duebook.book.auth.tokens import Token, bearer
 from duebook.book.book import Book
 from duebook.common.caller import (
@@ -26,7 +26,7 @@ from duebook.common.caller import (
 from duebook.common.errors import Refusal, UnknownOutcome
 from duebook.common.text import quote
 from duebook.mnemosyne import agenda, peer, todo
-from duebook.mnemosyne.fields import Call, Fields, Method, fields_of, present
+from duebook.mnemosyne.fields import Call, Fields, Method, fields_of, without_none
 
 REGISTER_SECONDS = 30
 TOKEN_SECONDS = 24 * 3600
@@ -150,7 +150,7 @@ class Connection(Struct):
     def _run(self, manifest: Manifest, token: Token | None, request: Request) -> Fields:
         """The grant is read for each call, so a change holds at once, on every server."""
         book, (scope, method) = self.door.book, METHODS[request.method]
-        grant = token.grant if token else book.run(FindGrant(manifest.id), STRANGER).grant
+        grant = token.grant if token else book.run(GetGrant(manifest.id), STRANGER).grant
         caller = Caller(
             client=f"app {manifest.id}",
             who=token.who if token else OWNER,
@@ -190,4 +190,4 @@ def _as_result(refusal: Refusal, method: str) -> Fields:
     if refusal.code in ("SCOPE_DENIED", "UNAUTHORIZED"):
         raise refusal
     lists = refusal.details.get("lists")
-    return present(ok=False, error=refusal.code, message=str(refusal), lists=lists)
+    return without_none(ok=False, error=refusal.code, message=str(refusal), lists=lists)

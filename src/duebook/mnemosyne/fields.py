@@ -47,7 +47,7 @@ def fields_of(value: object) -> Fields:
     return cast(Fields, value) if isinstance(value, dict) else {}
 
 
-def present(**fields: Any) -> Fields:
+def without_none(**fields: Any) -> Fields:
     """The protocol has no null: a field without a value is left out."""
     return {name: value for name, value in fields.items() if value is not None}
 
@@ -77,4 +77,4 @@ def outcome_fields(op: Fields, outcome: Outcome) -> Fields:
     names_no_field = outcome.op == "edit" and len(op) == 2
     code = "NO_CHANGE" if names_no_field and outcome.code == "BAD_ARGUMENT" else outcome.code
     message = None if outcome.ok else outcome.sentence(quote)
-    return present(op=echo(op["op"]), ok=outcome.ok, error=code, message=message)
+    return without_none(op=echo(op["op"]), ok=outcome.ok, error=code, message=message)

@@ -3,8 +3,8 @@
 from duebook.book.core.command import BATCH_LIMIT, Op, Outcome
 from duebook.book.core.decoding import decode
 from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.lists import ShowLists
-from duebook.book.tasks.mixed_update import ChangeBacklog
+from duebook.book.tasks.lists import GetLists
+from duebook.book.tasks.mixed_update import UpdateBacklog
 from duebook.book.tasks.search import ListTasks, Page
 from duebook.book.tasks.update import Remove
 from duebook.common.errors import Refusal
@@ -15,9 +15,9 @@ from duebook.mnemosyne.fields import (
     echo,
     fields_of,
     outcome_fields,
-    present,
     to_epoch,
     to_iso,
+    without_none,
 )
 
 READ_LIMIT, OP_LIMIT = 300, 100
@@ -54,7 +54,7 @@ def add(call: Call) -> Fields:
         **_picked(call.params, ("list", "color")),
     )
     dropped = {"empty": len(given) - len(tasks), "overflow": len(tasks) - len(filed.ids)}
-    return present(
+    return without_none(
         added=len(filed.ids),
         created=filed.created,
         listLabel=filed.list_name,
@@ -71,7 +71,7 @@ def read(call: Call) -> Fields:
     except Refusal as refusal:
         if refusal.code != "LIST_NOT_FOUND":
             raise
-        found = call.run(ShowLists)
+        found = call.run(GetLists)
         page = Page([], 0, found.lists, project=found.project)
     lists = {
         it.key: {
@@ -83,7 +83,7 @@ def read(call: Call) -> Fields:
         for it in page.lists
     }
     tasks = [
-        present(
+        without_none(
             id=it.id,
             text=it.text,
             list=lists[it.list_key]["name"],
@@ -110,7 +110,7 @@ def _op(given: Fields) -> Fields:
 
 def _outcome(given: Fields, op: Op, outcome: Outcome) -> Fields:
     at_fault = {"LIST_NOT_FOUND": "list", "NAME_TAKEN": "name"}.get(outcome.code or "")
-    return outcome_fields(given, outcome) | present(
+    return outcome_fields(given, outcome) | without_none(
         subject=echo(given.get(at_fault, "")) if at_fault else outcome.subject,
         list=outcome.details.get("list"),
         permanent=op.permanent if isinstance(op, Remove) else None,
@@ -121,10 +121,10 @@ def _outcome(given: Fields, op: Op, outcome: Outcome) -> Fields:
 def apply(call: Call) -> Fields:
     given = call.items("ops")
     ops = [_op(fields_of(it)) for it in given[:OP_LIMIT]]
-    command = decode(ChangeBacklog, {"ops": ops})
+    command = decode(UpdateBacklog, {"ops": ops})
     batch = call.book.run(command, call.caller)
     concerns_lists = any("list" in op or "name" in op for op in ops)
-    return present(
+    return without_none(
         applied=batch.applied,
         results=list(map(_outcome, ops, command.ops, batch.outcomes)),
         truncated=len(given) - len(ops) or None,

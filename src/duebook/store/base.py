@@ -56,7 +56,7 @@ class Store(ABC):
             finally:
                 self._roll_back()
         except self.errors as error:
-            self.close()  # so that the next call starts afresh, once the cause is mended
+            self.close()  # so that the next call starts afresh, once the cause is fixed
             raise self._explain(error) from error
 
     @abstractmethod

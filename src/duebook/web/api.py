@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from duebook.book.agenda.edit import AddEvents, ChangeEvents
-from duebook.book.agenda.read import ReadAgenda
+from duebook.book.agenda.edit import AddEvents, UpdateAgenda
+from duebook.book.agenda.read import GetAgenda
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
-from duebook.book.board.pages import ShowColumns, ShowLocale, ShowOverview, ShowSteps, ShowToday
-from duebook.book.board.task_panel import ShowDetails
+from duebook.book.board.pages import GetLocale, GetOverview, GetToday, ListColumns, ListSteps
+from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.core.command import Command
-from duebook.book.history.log import ReadLog
+from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.capture import ReadCapture, ReadDate
-from duebook.book.tasks.lists import ChangeLists, ShowLists
-from duebook.book.tasks.project_changes import ShowProjects
+from duebook.book.tasks.capture import ParseCapture, ParseDate
+from duebook.book.tasks.lists import GetLists, UpdateLists
+from duebook.book.tasks.project_changes import ListProjects
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import UpdateTasks
 
@@ -22,23 +22,23 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "tasks": ListTasks,
     "add": AddTasks,
     "update": UpdateTasks,
-    "lists": ShowLists,
-    "change-lists": ChangeLists,
-    "projects": ShowProjects,
+    "lists": GetLists,
+    "change-lists": UpdateLists,
+    "projects": ListProjects,
     "checklists": ListChecklists,
-    "log": ReadLog,
+    "log": ListRevisions,
     "undo": Undo,
-    "locale": ShowLocale,
-    "overview": ShowOverview,
-    "today": ShowToday,
-    "steps": ShowSteps,
-    "columns": ShowColumns,
-    "details": ShowDetails,
-    "read-capture": ReadCapture,
-    "read-date": ReadDate,
-    "agenda": ReadAgenda,
+    "locale": GetLocale,
+    "overview": GetOverview,
+    "today": GetToday,
+    "steps": ListSteps,
+    "columns": ListColumns,
+    "details": GetTaskPanel,
+    "read-capture": ParseCapture,
+    "read-date": ParseDate,
+    "agenda": GetAgenda,
     "add-events": AddEvents,
-    "change-events": ChangeEvents,
+    "change-events": UpdateAgenda,
     "apps": ListApps,
     "apps/allow": AllowApp,
     "apps/deny": DenyApp,

@@ -16,7 +16,7 @@ from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
 from duebook.book.agenda.reminders import Dismiss, Snooze
-from duebook.book.auth.servers import FindLocalServers
+from duebook.book.auth.servers import ListLocalServers
 from duebook.book.auth.tokens import SignOut
 from duebook.book.core.decoding import decode
 from duebook.common.caller import STRANGER
@@ -26,10 +26,10 @@ from duebook.mcp.http import McpEndpoint
 from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
 from duebook.mnemosyne.endpoint import AppEndpoint
 from duebook.web import api, live
-from duebook.web.auth import Gate
+from duebook.web.auth import Auth
 from duebook.web.origin_check import json_response, refused
-from duebook.web.reminders import keep_watch
-from duebook.web.uploads import Intake
+from duebook.web.reminders import watch_reminders
+from duebook.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
@@ -59,49 +59,49 @@ def _arguments(body: bytes) -> Any:
 async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return refused(error)
-    return refused(Refusal("FAULT", f"duebook met a fault of its own: {one_line(repr(error))}."))
+    return refused(Refusal("FAULT", f"duebook had an internal error: {one_line(repr(error))}."))
 
 
-def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
+def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
     # Windows may say otherwise in its registry, and browsers would then refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
-    mcp = McpEndpoint(gate.book, gate.caller)
+    mcp = McpEndpoint(auth.book, auth.caller)
 
     async def page(_: Request) -> Response:
         return FileResponse(STATIC / "index.html")
 
     async def health(_: Request) -> Response:
         try:
-            await gate.run(FindLocalServers())
+            await auth.run(ListLocalServers())
         except Refusal:  # its words would name the database to anyone
             return json_response({"status": "the database cannot be read"}, 503)
         return json_response({"status": "ok"})
 
     async def sign_in(request: Request) -> Response:
         form = decode(SignInForm, _arguments(await _body(request)))
-        return json_response({"token": (await gate.sign_in(form.code)).token})
+        return json_response({"token": (await auth.sign_in(form.code)).token})
 
     async def sign_out(request: Request) -> Response:
-        return json_response(await gate.run(SignOut(await gate.token(request)), STRANGER))
+        return json_response(await auth.run(SignOut(await auth.token(request)), STRANGER))
 
     async def stream(request: Request) -> Response:
-        await gate.token(request)
-        return live.event_stream(live.events(gate, changes, request))
+        await auth.token(request)
+        return live.event_stream(live.events(auth, changes, request))
 
     async def call(request: Request) -> Response:
-        caller = await gate.caller(request)
+        caller = await auth.caller(request)
         name = request.path_params["name"]
         if not (kind := COMMANDS.get(name)):
             raise Refusal("NOT_FOUND", f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
         body = await _body(request)
         return await to_thread.run_sync(
-            lambda: json_response(gate.book.run(decode(kind, _arguments(body)), caller))
+            lambda: json_response(auth.book.run(decode(kind, _arguments(body)), caller))
         )
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncGenerator[None]:
         changes.start()
-        watch = asyncio.create_task(keep_watch(gate, url))
+        watch = asyncio.create_task(watch_reminders(auth, url))
         async with mcp.running():
             yield
         watch.cancel()
@@ -112,11 +112,11 @@ def build_app(gate: Gate, changes: live.Changes, url: str) -> Starlette:
             Route("/api/live", stream),
             Route("/api/sign-in", sign_in, methods=["POST"]),
             Route("/api/sign-out", sign_out, methods=["POST"]),
-            *Intake(gate).routes(),
+            *Uploads(auth).routes(),
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
             Route("/", page),
-            WebSocketRoute("/", AppEndpoint(gate.book, gate.find, gate.is_proxied).serve),
+            WebSocketRoute("/", AppEndpoint(auth.book, auth.find, auth.is_proxied).serve),
             Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
         exception_handlers={Refusal: _explain, Exception: _explain},

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
 
-from duebook.book.auth.tokens import OWNERS_TOKEN, FindToken, Issued, SignIn, Token, bearer
+from duebook.book.auth.tokens import OWNERS_TOKEN, GetToken, Issued, SignIn, Token, bearer
 from duebook.book.book import READERS, Book
 from duebook.book.core.command import Command, T
 from duebook.common.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
@@ -14,7 +14,7 @@ from duebook.common.dates import zone_names
 from duebook.settings import Settings
 
 
-class Gate:
+class Auth:
     def __init__(self, book: Book, settings: Settings) -> None:
         self.book = book
         self.settings = settings
@@ -50,4 +50,4 @@ class Gate:
     async def find(self, secret: str, other_kind: str = "browser") -> Token:
         if compare_digest(secret.strip().encode(), self._owners_secret):
             return OWNERS_TOKEN
-        return (await self.run(FindToken(secret.strip(), ("token", other_kind)), STRANGER)).token
+        return (await self.run(GetToken(secret.strip(), ("token", other_kind)), STRANGER)).token

@@ -10,10 +10,10 @@ from msgspec import json
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
-from duebook.book.board.live import ReadPulse
+from duebook.book.board.live import GetLiveUpdate
 from duebook.book.book import Book
 from duebook.common.errors import Refusal
-from duebook.web.auth import Gate
+from duebook.web.auth import Auth
 
 HEARTBEAT, HEARTBEAT_SECONDS = b": still here\n\n", 15
 POLL_SECONDS = 5
@@ -76,14 +76,14 @@ async def wait(change: asyncio.Event, seconds: float) -> None:
         await asyncio.wait_for(change.wait(), seconds)
 
 
-async def events(gate: Gate, changes: Changes, request: Request) -> AsyncIterator[bytes]:
+async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterator[bytes]:
     """One board's stream. It ends when its token is revoked, or the database is away."""
     told: dict[str, object] = {}
     pulse, heartbeat = None, time.monotonic() + HEARTBEAT_SECONDS
     with changes.followed(), suppress(Refusal):
         while not changes.is_closed:
             change = changes.next
-            pulse = await gate.run(ReadPulse(pulse), await gate.caller(request))
+            pulse = await auth.run(GetLiveUpdate(pulse), await auth.caller(request))
             now = {
                 "revision": {"revision": pulse.latest},
                 "reminders": pulse.reminders,

@@ -61,7 +61,7 @@ def _is_address(host: str) -> bool:
     return True
 
 
-class Guard:
+class OriginCheck:
     """Checks `Host` against DNS rebinding and `Origin` against other pages, and sets the policy."""
 
     def __init__(self, app: ASGIApp, host: str, public_url: str | None) -> None:

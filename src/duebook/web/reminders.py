@@ -9,11 +9,11 @@ from functools import cache
 import anyio
 from desktop_notifier import DesktopNotifier
 
-from duebook.book.agenda.reminders import ReadSchedule, Reminder, Ring
+from duebook.book.agenda.reminders import GetReminderSchedule, Reminder, Ring
 from duebook.book.auth.servers import LEASE_SECONDS, Announce
 from duebook.common.dates import with_weekday
-from duebook.common.text import some
-from duebook.web.auth import Gate
+from duebook.common.text import join_limited
+from duebook.web.auth import Auth
 
 GAP_SECONDS = 60
 """A longer silence means that the machine slept, or that the database was away."""
@@ -24,7 +24,7 @@ MAC_SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (ite
 log = logging.getLogger(__name__)
 
 
-async def keep_watch(gate: Gate, url: str) -> None:
+async def watch_reminders(auth: Auth, url: str) -> None:
     schedule, checked_at, announced_at = None, 0.0, time.time()
     was_failing = False
     async with asyncio.TaskGroup() as notifying:
@@ -32,12 +32,12 @@ async def keep_watch(gate: Gate, url: str) -> None:
             now = time.time()  # not the monotonic clock, which may stand still during sleep
             try:
                 if abs(now - announced_at) > LEASE_SECONDS / 3:
-                    await gate.run(Announce(url))
+                    await auth.run(Announce(url))
                     announced_at = now
-                schedule = await gate.run(ReadSchedule(schedule))
+                schedule = await auth.run(GetReminderSchedule(schedule))
                 if schedule.is_due:
-                    rung = await gate.run(Ring(after_gap=now - checked_at > GAP_SECONDS))
-                    notifying.create_task(_notify(rung.reminders, gate.book.language))
+                    rung = await auth.run(Ring(after_gap=now - checked_at > GAP_SECONDS))
+                    notifying.create_task(_notify(rung.reminders, auth.book.language))
                 checked_at, was_failing = now, False
             except Exception as error:  # the next round tries again
                 if not was_failing:
@@ -51,7 +51,7 @@ async def _notify(reminders: list[Reminder], language: str) -> None:
         (it.title, MISSED[language] * it.missed + with_weekday(it.start)) for it in reminders
     ]
     if len(messages) > SHOWN_APART:
-        messages = [(some([title for title, _ in messages], SHOWN_APART), messages[-1][1])]
+        messages = [(join_limited([title for title, _ in messages], SHOWN_APART), messages[-1][1])]
     try:
         for title, body in messages:  # desktops read markup in the body, never in the title
             await asyncio.wait_for(_show(title, body), 30)

@@ -14,9 +14,9 @@ from duebook.common.text import quote
 from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.settings import Settings
 from duebook.web.app import build_app
-from duebook.web.auth import Gate
+from duebook.web.auth import Auth
 from duebook.web.live import Changes
-from duebook.web.origin_check import Guard
+from duebook.web.origin_check import OriginCheck
 
 GRACE_SECONDS = 1.5
 
@@ -52,7 +52,7 @@ def urls_of(listener: socket.socket) -> tuple[str, str]:
 class Server(uvicorn.Server):
     def __init__(self, book: Book, settings: Settings, host: str, url: str) -> None:
         self._changes = Changes(book)
-        app = Guard(build_app(Gate(book, settings), self._changes, url), host, settings.url)
+        app = OriginCheck(build_app(Auth(book, settings), self._changes, url), host, settings.url)
         super().__init__(
             uvicorn.Config(
                 app,

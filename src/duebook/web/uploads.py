@@ -15,17 +15,17 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from duebook.book.auth import access
-from duebook.book.auth.local_machine import FindCheckout, drafting_settings
+from duebook.book.auth.local_machine import GetCheckout, drafting_settings
 from duebook.book.transfer.task_import import REMARKS_SHOWN, Import
 from duebook.common.caller import Caller
 from duebook.common.errors import Refusal
-from duebook.common.text import some
+from duebook.common.text import join_limited
 from duebook.drafting.draft import Draft, draft_tasks
 from duebook.drafting.reading import read_bytes, read_path
 from duebook.drafting.recent import Recent, recent_conversations
 from duebook.formats import registry
 from duebook.formats.reading import check_length
-from duebook.web.auth import Gate
+from duebook.web.auth import Auth
 from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
 from duebook.web.origin_check import json_response
 
@@ -75,9 +75,9 @@ async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[by
         is_wanted = False
 
 
-class Intake:
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+class Uploads:
+    def __init__(self, auth: Auth) -> None:
+        self._auth = auth
 
     def routes(self) -> list[Route]:
         return [
@@ -87,20 +87,20 @@ class Intake:
         ]
 
     async def _recent(self, request: Request, caller: Caller) -> list[Recent]:
-        find = FindCheckout(project=request.query_params.get("project"))
-        folder = (await self._gate.run(find, caller)).folder
+        find = GetCheckout(project=request.query_params.get("project"))
+        folder = (await self._auth.run(find, caller)).folder
         return await to_thread.run_sync(recent_conversations, folder) if folder else []
 
     async def _conversations(self, request: Request) -> Response:
-        caller = await self._gate.caller(request)
+        caller = await self._auth.caller(request)
         found = await self._recent(request, caller)
-        zone = caller.zone or self._gate.book.zone()
+        zone = caller.zone or self._auth.book.zone()
         local = [structs.replace(it, changed=it.changed.astimezone(zone)) for it in found]
         return json_response({"conversations": local})
 
     async def _draft(self, request: Request) -> Response:
-        caller, asked = await self._gate.caller(request), request.query_params
-        settings = drafting_settings(caller, self._gate.settings)
+        caller, asked = await self._auth.caller(request), request.query_params
+        settings = drafting_settings(caller, self._auth.settings)
         path, choice = asked.get("path"), asked.get("choice")
         if path and path not in [it.path for it in await self._recent(request, caller)]:
             raise Refusal("NOT_FOUND", "That is not among the recent conversations. Pick another.")
@@ -113,7 +113,7 @@ class Intake:
         return event_stream(_with_progress(draft))
 
     async def _import(self, request: Request) -> Response:
-        caller, asked = await self._gate.caller(request), request.query_params
+        caller, asked = await self._auth.caller(request), request.query_params
         access.check(Import(), caller)  # before taking in a large file
         data = await _upload(request)
 
@@ -122,9 +122,11 @@ class Intake:
             command.list_name, command.dry_run = asked.get("list"), "dry_run" in asked
             if command.list_name or not command.project:  # a whole book keeps its projects
                 command.project = asked.get("project")
-            result = self._gate.book.run(command, caller)
+            result = self._auth.book.run(command, caller)
             result.known_tasks = []
-            result.remarks = {why: [some(it, REMARKS_SHOWN)] for why, it in result.remarks.items()}
+            result.remarks = {
+                why: [join_limited(it, REMARKS_SHOWN)] for why, it in result.remarks.items()
+            }
             return json_response(result)
 
         return await to_thread.run_sync(run)

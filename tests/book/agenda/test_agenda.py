@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from duebook import Refusal
-from duebook.book.agenda.edit import ChangeEvents
+from duebook.book.agenda.edit import UpdateAgenda
 from duebook.book.agenda.read import ListEvents, reminders
 from duebook.book.core.command import Command, Result
 
@@ -143,7 +143,7 @@ def test_each_change_has_its_own_outcome_and_a_stale_one_is_refused(book):
     assert [it.code for it in batch.outcomes] == [code for _, code in changes]
     assert starts(book) == ["05-04 17:00"]
     ops = [{"op": "edit", "event_id": "e1", "title": "Demo"}, {"op": "remove", "event_id": "e1"}]
-    assert [it.subject for it in book.call(ChangeEvents, ops=ops).outcomes] == ["Demo", "Demo"]
+    assert [it.subject for it in book.call(UpdateAgenda, ops=ops).outcomes] == ["Demo", "Demo"]
     assert starts(book) == []
 
 

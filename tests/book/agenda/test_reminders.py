@@ -2,8 +2,8 @@ import random
 
 import pytest
 
-from duebook.book.agenda.reminders import Dismiss, ReadSchedule, Ring, Snooze
-from duebook.book.board.live import ReadPulse
+from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze
+from duebook.book.board.live import GetLiveUpdate
 from duebook.common.caller import Grant
 from duebook.common.errors import Refusal
 
@@ -13,7 +13,7 @@ def ring(book, after_gap=False):
 
 
 def before(book):
-    return book.call(ReadPulse).reminders
+    return book.call(GetLiveUpdate).reminders
 
 
 def test_tasks_and_events_ring_once_at_their_lead_time(machine, book):
@@ -47,7 +47,7 @@ def test_after_a_gap_a_series_is_missed_once_and_an_old_calendar_not_at_all(mach
     machine.clock.advance(days=10)
     assert ring(book, after_gap=True) == [("e1", True)]
     assert [it.start.day for it in before(book)] == [11]
-    assert not book.call(ReadSchedule).is_due
+    assert not book.call(GetReminderSchedule).is_due
 
 
 def test_each_person_snoozes_and_dismisses_for_themselves(machine, book):
@@ -85,7 +85,7 @@ def test_following_the_schedule_rings_everything_on_time_and_once(machine, book,
             due = f"{12 + (at + lead) // 60}:{(at + lead) % 60:02}"
             (task,) = book.add([{"text": "x", "due": due, "alarm_minutes_before": lead}]).ids
             expected[task] = [at]
-        schedule = book.run(ReadSchedule(schedule), book.caller)
+        schedule = book.run(GetReminderSchedule(schedule), book.caller)
         for task, _ in ring(book) if schedule.is_due else ():
             rung.setdefault(task, []).append(minute)
         machine.clock.advance(minutes=1)

@@ -5,8 +5,8 @@ import pytest
 from msgspec import to_builtins
 
 from duebook.book.board.markdown import elements
-from duebook.book.board.pages import ShowColumns, ShowOverview, ShowSteps, ShowToday
-from duebook.book.tasks.capture import ReadCapture
+from duebook.book.board.pages import GetOverview, GetToday, ListColumns, ListSteps
+from duebook.book.tasks.capture import ParseCapture
 
 
 @pytest.mark.parametrize(
@@ -31,13 +31,13 @@ from duebook.book.tasks.capture import ReadCapture
 def test_the_end_of_a_line_gives_its_date_tags_and_priority(
     laptop, line, text, due, tags, priority
 ):
-    (task,) = laptop.open().call(ReadCapture, text=f"\n{line}\r\n").tasks
+    (task,) = laptop.open().call(ParseCapture, text=f"\n{line}\r\n").tasks
     assert (task.text, task.due, task.tags, task.priority) == (text, due, tags, priority)
 
 
 def test_what_only_looks_like_a_date_or_a_tag_stays_in_the_title(laptop):
     lines = ["tomorrow", "Fix #123", "Cache for 2h", "Follow the sun", "Port 20270101", "#a !b"]
-    tasks = laptop.open().call(ReadCapture, text="\n".join(lines)).tasks
+    tasks = laptop.open().call(ParseCapture, text="\n".join(lines)).tasks
     assert [task.text for task in tasks] == lines
 
 
@@ -55,11 +55,11 @@ def test_pages_of_steps_agree_with_the_plain_list(book):
     ]
     still_open = [task.id for task in book.tasks()]
     for limit in range(1, 22):
-        page = book.call(ShowSteps, list="wip", limit=limit)
+        page = book.call(ListSteps, list="wip", limit=limit)
         assert [task.id for step in page.sections for task in step.tasks] == still_open[:limit]
         steps = [(it.name, it.done, it.total, it.followed_by) for it in page.sections]
         assert (steps, page.more) == (wanted[: len(steps)], limit < len(still_open))
-    folded = book.call(ShowSteps, list="wip", folded=["A"]).sections
+    folded = book.call(ListSteps, list="wip", folded=["A"]).sections
     assert [(it.name, bool(it.tasks)) for it in folded] == [(it[0], it[0] == "B") for it in wanted]
 
 
@@ -68,9 +68,9 @@ def test_today_runs_from_midnight_to_midnight_in_the_readers_zone(machine, zone)
     book = machine.open(zone=zone)
     dues = ["yesterday", "yesterday 23:59", "today", "today 0:00", "today 23:59"]
     book.add([{"text": due, "due": due} for due in (*dues, "tomorrow", "tomorrow 0:00")])
-    found = {it.name: {task.text for task in it.tasks} for it in book.call(ShowToday).sections}
+    found = {it.name: {task.text for task in it.tasks} for it in book.call(GetToday).sections}
     assert found == {"overdue": set(dues[:2]), "due": set(dues[2:])}
-    assert book.call(ShowOverview).today_count == 5
+    assert book.call(GetOverview).today_count == 5
 
 
 def test_markdown_gives_only_harmless_elements_however_it_is_mixed():
@@ -112,7 +112,7 @@ def test_each_column_has_its_own_first_tasks_and_its_whole_count(book, in_order)
         [{"op": op, "task": it} for op, it in zip(ops, chance.sample(ids[9:], 9), strict=True)]
     )
     free = [task for task in book.tasks(list="Plan") if not task.claimed_by]
-    page = book.call(ShowColumns, list="Plan", limit=4)
+    page = book.call(ListColumns, list="Plan", limit=4)
     waiting, ready, claimed, done = page.sections
     for column, is_blocked in [(waiting, True), (ready, False)]:
         wanted = [task.id for task in free if task.is_blocked == is_blocked]

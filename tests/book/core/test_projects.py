@@ -1,7 +1,7 @@
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.project_changes import MergeProjects, RenameProject, ShowProjects
+from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.common.repository import find_repository, folder_of, plain_origin
 
 
@@ -10,7 +10,7 @@ def texts(book, **options):
 
 
 def project_names(book):
-    return [project.name for project in book.call(ShowProjects).projects]
+    return [project.name for project in book.call(ListProjects).projects]
 
 
 def test_a_named_project_beats_the_default_and_is_not_remembered(machine):

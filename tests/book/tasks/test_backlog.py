@@ -192,7 +192,7 @@ def test_deleting_for_good_leaves_no_word_of_the_task(machine, book):
     assert book.tasks(search=secret) == book.tasks(search=secret, archived=True) == []
     assert book.tasks()[0].after == []
     assert secret not in repr(book.log(changes=100))
-    with pytest.raises(Refusal, match="t1 was deleted for good"):
+    with pytest.raises(Refusal, match="t1 was deleted permanently"):
         book.undo()
     if "://" not in machine.address:
         stored = b"".join(path.read_bytes() for path in Path(machine.address).parent.iterdir())

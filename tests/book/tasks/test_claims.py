@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from duebook import Refusal
-from duebook.book.agents.checklists import ReadChecklist
+from duebook.book.agents.checklists import GetChecklist
 from duebook.book.core.sessions import KeepAlive, process_name
 
 
@@ -142,7 +142,7 @@ def test_an_older_checklist_does_not_displace_the_one_that_came_with_a_task(mach
     machine.clock.advance(seconds=61)
     one(second, ending, "t2")
     assert second.next(claim=True).checklist == [item(1)]
-    assert machine.open("three").call(ReadChecklist).left_behind is None
+    assert machine.open("three").call(GetChecklist).left_behind is None
     (own,) = second.todo_read()
     assert own == item(1 if ending == "release" else 2)
     second.todo_write([own | {"priority": "high"}], merge=True)
@@ -158,7 +158,7 @@ def test_an_agent_whose_task_was_taken_learns_it_from_its_checklist(machine, boo
     first.todo_write([item(1), item(2)])
     machine.clock.advance(seconds=61)
     machine.open("two").next(claim=True)
-    assert "t1 was handed on" in first.call(ReadChecklist).lost
+    assert "t1 was handed on" in first.call(GetChecklist).lost
     with pytest.raises(Refusal, match="t1 was handed on"):
         first.todo_write([{"id": item(1)["id"], "status": "completed"}], merge=True)
     assert "t1 was handed on" in first.todo_write([item(3)]).notice

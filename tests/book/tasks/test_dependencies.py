@@ -1,7 +1,7 @@
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.next_task import NextTask
+from duebook.book.tasks.next_task import GetNextTask
 
 BUILD_THEN_SIGN = [
     {"text": "Compile", "group": "Build"},
@@ -64,7 +64,7 @@ def test_next_explains_a_plan_that_a_move_has_jammed(book):
     tasks = [BUILD_THEN_SIGN[0], {**BUILD_THEN_SIGN[2], "after": ["#1"]}]
     book.add(tasks, steps_in_order=True)
     update(book, "move", "t2", before="t1", group="Sign")
-    assert book.call(NextTask).why_not() == [
+    assert book.call(GetNextTask).why_not() == [
         't2 "Sign" waits for t1.',
         't1 "Compile" waits for the step "Sign".',
     ]

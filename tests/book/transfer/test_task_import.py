@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Refusal
 from tests.support.books import export, take
@@ -31,7 +31,7 @@ def test_importing_again_adds_what_is_new_and_keeps_later_edits(book):
     issues.append({"id": "bd-b", "title": "New", "dependencies": waits})
     result = take(book, "issues.jsonl", beads(*issues))
     assert (result.tasks, result.known, result.known_tasks) == (1, 2, ["t1", "t2"])
-    assert result.remarks == {"Left out, for having been deleted for good": ["line 3"]}
+    assert result.remarks == {"Left out, for having been deleted permanently": ["line 3"]}
     assert [(t.text, t.after) for t in book.tasks()] == [("Reworded here", []), ("New", ["t1"])]
     assert [task.id for task in book.tasks(search="bd-a0")] == ["t1"]
     assert "Bead 2" not in export(book)
@@ -68,7 +68,9 @@ def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed
     book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": seed % 2}])
     keys = [str(n) for n in range(25)]
     entries = [
-        Entry(key, key=key, parent=pick.choice([*keys, *[None] * seed]), after=pick.sample(keys, 2))
+        ImportedTask(
+            key, key=key, parent=pick.choice([*keys, *[None] * seed]), after=pick.sample(keys, 2)
+        )
         for key in keys
     ]
     assert book.run(Import(entries=entries), book.caller).tasks == len(keys)
@@ -79,7 +81,9 @@ def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed
 
 def test_chains_may_be_longer_than_the_stack(laptop):
     book = laptop.open()
-    entries = [Entry(str(n), key=str(n), parent=str(n + 1), after=["2999"]) for n in range(3000)]
+    entries = [
+        ImportedTask(str(n), key=str(n), parent=str(n + 1), after=["2999"]) for n in range(3000)
+    ]
     result = book.run(Import(entries=entries), book.caller)
     assert (result.tasks, result.dependencies, book.next().text) == (3000, 2999, "0")
 
@@ -137,13 +141,13 @@ def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
 
 def test_subtasks_wait_for_what_their_parents_wait_for(book):
     entries = [
-        Entry("Ship", key="ship", after=["build", "finished", "review"]),
-        Entry("Announce", key="announce", parent="ship"),
-        Entry("Write the post", key="post", parent="announce", priority="high"),
-        Entry("Write the changes", key="changes", parent="ship"),
-        Entry("Review the changes", key="review", after=["changes"]),
-        Entry("Build", key="build"),
-        Entry("Finished", key="finished", done=True),
+        ImportedTask("Ship", key="ship", after=["build", "finished", "review"]),
+        ImportedTask("Announce", key="announce", parent="ship"),
+        ImportedTask("Write the post", key="post", parent="announce", priority="high"),
+        ImportedTask("Write the changes", key="changes", parent="ship"),
+        ImportedTask("Review the changes", key="review", after=["changes"]),
+        ImportedTask("Build", key="build"),
+        ImportedTask("Finished", key="finished", done=True),
     ]
     assert not book.run(Import(entries=entries), book.caller).remarks
     order = []

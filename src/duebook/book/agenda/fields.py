@@ -17,13 +17,13 @@ from duebook.book.agenda.series import (
     instance,
     occurrence_at,
     planned,
-    settled,
     start_text,
     wall_of,
+    with_bounds,
     with_until,
 )
 from duebook.book.core.records import Event
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import read_fields
 from duebook.common import recurrence
 from duebook.common.dates import Moment, day_of, read_moment, read_zone, with_weekday
@@ -37,12 +37,12 @@ WINTER_ZONES = {"EST": "America/New_York", "MST": "America/Denver"}
 """Names of a fixed offset, which people also use for a zone that has summer time."""
 
 
-def with_fields(work: Work, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
+def with_fields(tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
     """`event` with the given fields, where None clears one. What may surprise goes in `notes`."""
     # An event's title, description and reminder have the limits of a task's.
     names = given.keys() & {"title", "description", "alarm_minutes_before"}
     shared = {"text" if name == "title" else name: given[name] for name in names}
-    fields, was_cut = read_fields(work, shared, event.description)
+    fields, was_cut = read_fields(tx, shared, event.description)
     if was_cut:
         notes.append("the title was too long, and is whole in the description")
     if "text" in fields:
@@ -54,7 +54,7 @@ def with_fields(work: Work, event: Event, given: dict[str, Any], notes: list[str
     if "recurrence" in given:
         fields["recurrence"] = recurrence.tidy(given["recurrence"] or "") or None
     if given.keys() & TIMES:
-        fields |= _timing(work, event, given, notes)
+        fields |= _timing(tx, event, given, notes)
     return structs.replace(event, **fields)
 
 
@@ -65,14 +65,16 @@ def _read(text: str, now: datetime, day: date | None) -> Moment:
         raise Refusal("BAD_START", str(refusal)) from None
 
 
-def _timing(work: Work, event: Event, given: dict[str, Any], notes: list[str]) -> dict[str, Any]:
+def _timing(
+    tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]
+) -> dict[str, Any]:
     """Times are read in the zone that comes with them, or else in the caller's."""
     named = read_zone(given["timezone"]) if given.get("timezone") else None
     if named and named.key in WINTER_ZONES:
         notes.append(f"{named.key} has no summer time, unlike {WINTER_ZONES[named.key]}")
-    zone = named or (ZoneInfo(event.zone) if event.zone else work.zone)
-    now = work.local(work.now).astimezone(named or work.zone)
-    old = event.start and occurrence_at(event, None, work.zone).start
+    zone = named or (ZoneInfo(event.zone) if event.zone else tx.zone)
+    now = tx.local(tx.now).astimezone(named or tx.zone)
+    old = event.start and occurrence_at(event, None, tx.zone).start
     if named and isinstance(old, datetime):  # a new zone keeps the wall clock
         old = wall_of(event.start).replace(tzinfo=named)
     start = old
@@ -141,7 +143,7 @@ def _note_clock_change(moment: datetime, notes: list[str]) -> None:
 def as_series(old: Event | None, new: Event, notes: list[str]) -> Event:
     """`new`, ready to store: it starts on its rule, and has the exceptions that still fit it."""
     if old and (old.start, old.zone, old.recurrence) == (new.start, new.zone, new.recurrence):
-        return settled(new)
+        return with_bounds(new)
     start = wall_of(new.start)
     if rule := new.recurrence:
         is_kept = old and old.recurrence == rule
@@ -158,7 +160,7 @@ def as_series(old: Event | None, new: Event, notes: list[str]) -> Event:
                 )
             notes.append("the start does not fit the rule, so the series begins at the next match")
         new = structs.replace(new, start=start_text(new, first))
-    return settled(_carry_exceptions(old, with_until(new), notes) if old else new)
+    return with_bounds(_carry_exceptions(old, with_until(new), notes) if old else new)
 
 
 def _echoes(rule: str, start: datetime) -> list[str]:
@@ -213,12 +215,12 @@ def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
 
 
 def with_own_fields(
-    work: Work, event: Event, key: str, given: dict[str, Any], notes: list[str]
+    tx: Transaction, event: Event, key: str, given: dict[str, Any], notes: list[str]
 ) -> Event:
     """`event` with the given fields in one occurrence."""
     if given.pop("recurrence", event.recurrence) != event.recurrence:
         raise Refusal("BAD_RECURRENCE", "Only the series has a recurrence: leave out occurrence.")
-    return with_instance(event, key, with_fields(work, instance(event, key), given, notes))
+    return with_instance(event, key, with_fields(tx, instance(event, key), given, notes))
 
 
 def with_instance(event: Event, key: str, one: Event) -> Event:

@@ -20,8 +20,8 @@ from duebook.book.agenda.series import (
 )
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event, Task
-from duebook.book.core.tables import marks
-from duebook.book.core.transaction import Work
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.dependencies import OPEN
 from duebook.common.caller import TODO_READ
 from duebook.common.dates import (
@@ -40,20 +40,20 @@ WINDOW_LIMIT = 100_000
 OWN_SHOWN = ("start", "end", "title", "location", "description", "alarm_minutes_before")
 
 
-def _events(work: Work, low: float, high: float, where: str = "TRUE") -> list[Event]:
+def _events(tx: Transaction, low: float, high: float, where: str = "TRUE") -> list[Event]:
     bounds = (int(low * 1000), int(high * 1000))
-    return work.find(Event, f"last_at >= ? AND first_at <= ? AND {where}", *bounds)
+    return tx.find(Event, f"last_at >= ? AND first_at <= ? AND {where}", *bounds)
 
 
-def first_occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+def first_occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
     """Each event's first in a window."""
-    found = (_first(work, event, low, high) for event in _events(work, low, high))
+    found = (_first(tx, event, low, high) for event in _events(tx, low, high))
     return sorted(filter(None, found), key=by_start)
 
 
-def _occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
+def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
     """All that touch a window of epoch seconds, both ends included."""
-    each = (occurrences_of(event, low, high, work.zone) for event in _events(work, low, high))
+    each = (occurrences_of(event, low, high, tx.zone) for event in _events(tx, low, high))
     found = list(islice(chain.from_iterable(each), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(
@@ -62,64 +62,62 @@ def _occurrences(work: Work, low: float, high: float) -> list[Occurrence]:
     return found
 
 
-def due_tasks(work: Work, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
+def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
     """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
-    if not work.caller.may(TODO_READ):
+    if not tx.caller.may(TODO_READ):
         return []
-    latest = stored(from_seconds(min(max(high, work.now / 1000) + DAY, FOREVER), UTC))
+    latest = stored(from_seconds(min(max(high, tx.now / 1000) + DAY, FOREVER), UTC))
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
-    lists = work.view.lists
+    lists = tx.visible.lists
     # `+ 0` keeps SQLite on the index of due dates.
-    where = (
-        f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND list_id + 0 IN ({marks(lists)})"
-    )
-    found = [_due(work, task) for task in work.find(Task, where, earliest, latest, *lists)]
+    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND list_id + 0 IN ({placeholders(lists)})"
+    found = [_due(tx, task) for task in tx.find(Task, where, earliest, latest, *lists)]
     return [
         it
         for it in found
-        if (overdue and it.overdue) or (it.at <= high and lasts_to(it, low, work.zone))
+        if (overdue and it.overdue) or (it.at <= high and lasts_to(it, low, tx.zone))
     ]
 
 
-def _due(work: Work, task: Task) -> Occurrence:
+def _due(tx: Transaction, task: Task) -> Occurrence:
     due = from_iso(task.due or "")
     found = Occurrence(
         task.public_id,
         task.text,
-        start=due.astimezone(work.zone) if isinstance(due, datetime) else due,
+        start=due.astimezone(tx.zone) if isinstance(due, datetime) else due,
         end=None,
         all_day=not isinstance(due, datetime),
-        at=_instant(work, due),
+        at=_instant(tx, due),
         description=task.description,
         alarm_minutes_before=task.alarm_minutes_before,
         kind="task",
     )
-    found.overdue = not lasts_to(found, work.now / 1000, work.zone)
+    found.overdue = not lasts_to(found, tx.now / 1000, tx.zone)
     return found
 
 
-def reminders(work: Work, low: float, high: float) -> Iterator[tuple[float, Occurrence]]:
+def reminders(tx: Transaction, low: float, high: float) -> Iterator[tuple[float, Occurrence]]:
     """The reminders of events and tasks that ring after `low` and by `high`, with their times."""
-    found = due_tasks(work, low, FOREVER)
-    for event in _events(work, low, FOREVER, "(alarm_minutes_before >= 0 OR changed <> '{}')"):
+    found = due_tasks(tx, low, FOREVER)
+    for event in _events(tx, low, FOREVER, "(alarm_minutes_before >= 0 OR changed <> '{}')"):
         own = (it.get("alarm_minutes_before") for it in event.changed.values())
         lead = max(minutes or 0 for minutes in (event.alarm_minutes_before, *own)) * 60
-        found += occurrences_of(event, low, high + lead, work.zone)
+        found += occurrences_of(event, low, high + lead, tx.zone)
     for each in found:
         minutes = each.alarm_minutes_before
         if minutes is not None and low < (rings := each.at - minutes * 60) <= high:
             yield rings, each
 
 
-def _instant(work: Work, moment: Moment, clock: time = time.min) -> float:
+def _instant(tx: Transaction, moment: Moment, clock: time = time.min) -> float:
     if not isinstance(moment, datetime):
-        moment = datetime.combine(moment, clock, work.zone)
+        moment = datetime.combine(moment, clock, tx.zone)
     return moment.timestamp()
 
 
-def _window(work: Work, start: Moment, end: Moment | None) -> tuple[float, float]:
+def _window(tx: Transaction, start: Moment, end: Moment | None) -> tuple[float, float]:
     """An end that is a day includes that day."""
-    low, high = _instant(work, start), _instant(work, end, time(23, 59, 59)) if end else FOREVER
+    low, high = _instant(tx, start), _instant(tx, end, time(23, 59, 59)) if end else FOREVER
     if end and high < low:
         raise Refusal(
             "BAD_DATE",
@@ -137,7 +135,7 @@ class Agenda(Result):
     timezone: str
 
 
-class ReadAgenda(Command[Agenda]):
+class GetAgenda(Command[Agenda]):
     example = '{"from": "2027-05-01", "to": "2027-05-31"}'
 
     start: str | None = field(name="from", default=None)
@@ -149,19 +147,19 @@ class ReadAgenda(Command[Agenda]):
     overdue: bool = False
     """Add the late tasks, whenever they were due."""
 
-    def apply(self, work: Work) -> Agenda:
-        now = work.local(work.now)
+    def apply(self, tx: Transaction) -> Agenda:
+        now = tx.local(tx.now)
         start = read_moment(self.start or "today", now)
         end = day_of(start) + timedelta(min(self.days, HORIZON.days) - 1)
         end = read_moment(self.to, now) if self.to else end
-        low, high = _window(work, start, end)
-        found = _occurrences(work, low, high)
+        low, high = _window(tx, start, end)
+        found = _occurrences(tx, low, high)
         if self.tasks:
-            found += due_tasks(work, low, high, self.overdue)
-        return Agenda(sorted(found, key=by_start), start, end, work.zone.key)
+            found += due_tasks(tx, low, high, self.overdue)
+        return Agenda(sorted(found, key=by_start), start, end, tx.zone.key)
 
 
-class ShownEvent(Struct):
+class EventInfo(Struct):
     """An event, a whole series or a due task. Times are ISO 8601, in the reader's zone."""
 
     id: str
@@ -199,29 +197,29 @@ class ShownEvent(Struct):
         return [fact for fact, is_set in facts.items() if is_set]
 
 
-def _shown(first: Occurrence) -> ShownEvent:
-    names = ShownEvent.__struct_fields__
-    return ShownEvent(**{name: it for name, it in to_builtins(first).items() if name in names})
+def _shown(first: Occurrence) -> EventInfo:
+    names = EventInfo.__struct_fields__
+    return EventInfo(**{name: it for name, it in to_builtins(first).items() if name in names})
 
 
-def _first(work: Work, event: Event, low: float, high: float = FOREVER) -> Occurrence | None:
-    return next(occurrences_of(event, low, high, work.zone), None)
+def _first(tx: Transaction, event: Event, low: float, high: float = FOREVER) -> Occurrence | None:
+    return next(occurrences_of(event, low, high, tx.zone), None)
 
 
-def as_planned(work: Work, event: Event, key: str) -> Occurrence:
-    return occurrence_at(planned(event, key), None, work.zone)
+def as_planned(tx: Transaction, event: Event, key: str) -> Occurrence:
+    return occurrence_at(planned(event, key), None, tx.zone)
 
 
-def show_event(work: Work, event: Event, since: float = FOREVER) -> ShownEvent:
+def describe_event(tx: Transaction, event: Event, since: float = FOREVER) -> EventInfo:
     """With the exceptions to its rule that are not over at `since`."""
-    shown = _shown(occurrence_at(event, None, work.zone))
-    coming = _first(work, event, work.now / 1000)
+    shown = _shown(occurrence_at(event, None, tx.zone))
+    coming = _first(tx, event, tx.now / 1000)
     shown.next = coming and to_builtins(coming.start)
     if event.until:
-        shown.until = to_builtins(as_planned(work, event, event.until).start)
+        shown.until = to_builtins(as_planned(tx, event, event.until).start)
     for key in sorted({*event.extra, *event.skipped, *event.changed}):
-        plain, own = as_planned(work, event, key), occurrence_at(event, key, work.zone)
-        if not any(lasts_to(it, since, work.zone) for it in (plain, own)):
+        plain, own = as_planned(tx, event, key), occurrence_at(event, key, tx.zone)
+        if not any(lasts_to(it, since, tx.zone) for it in (plain, own)):
             continue
         start = to_builtins(plain.start)
         if key in event.skipped:
@@ -235,7 +233,7 @@ def show_event(work: Work, event: Event, since: float = FOREVER) -> ShownEvent:
 
 
 class Events(Result):
-    events: list[ShownEvent]
+    events: list[EventInfo]
     total: int
     """How many match, on all pages."""
     outside: int
@@ -244,7 +242,7 @@ class Events(Result):
 
 
 class ListEvents(Command[Events]):
-    example = ReadAgenda.example
+    example = GetAgenda.example
 
     start: str | None = field(name="from", default=None)
     """By default now."""
@@ -255,29 +253,29 @@ class ListEvents(Command[Events]):
     offset: int = 0
     tasks: bool = True
 
-    def apply(self, work: Work) -> Events:
+    def apply(self, tx: Transaction) -> Events:
         if self.limit == 0:
             raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
-        now = work.local(work.now)
+        now = tx.local(tx.now)
         end = read_moment(self.to, now) if self.to else None
         start = read_moment(self.start, now) if self.start else now
         if end and self.include_past and not self.start and day_of(end) <= now.date():
             start = day_of(end)
-        low, high = _window(work, start, end)
+        low, high = _window(tx, start, end)
         rows: list[tuple[float, Event | None, Occurrence | None]] = []
-        for event in _events(work, -FOREVER if self.include_past else low, high):
-            if found := _first(work, event, low, high):
+        for event in _events(tx, -FOREVER if self.include_past else low, high):
+            if found := _first(tx, event, low, high):
                 rows.append((found.at, event, found))
-            elif self.include_past and not _first(work, event, now.timestamp()):
-                rows.append((occurrence_at(event, None, work.zone).at, event, None))
+            elif self.include_past and not _first(tx, event, now.timestamp()):
+                rows.append((occurrence_at(event, None, tx.zone).at, event, None))
         rows = [row for row in rows if row[0] <= high]
-        outside = work.db.value("SELECT count(*) FROM events") - len(rows)
+        outside = tx.db.value("SELECT count(*) FROM events") - len(rows)
         if self.tasks:
-            rows += [(it.at, None, it) for it in due_tasks(work, low, high, self.include_past)]
+            rows += [(it.at, None, it) for it in due_tasks(tx, low, high, self.include_past)]
         rows.sort(key=lambda row: (row[0], row[1].id if row[1] else 0))
-        page: list[ShownEvent] = []
+        page: list[EventInfo] = []
         for _, event, found in rows[self.offset :][: self.limit]:
-            if shown := show_event(work, event, low) if event else found and _shown(found):
+            if shown := describe_event(tx, event, low) if event else found and _shown(found):
                 shown.in_window = found and to_builtins(found.start)
                 page.append(shown)
-        return Events(page, len(rows), outside, work.zone.key)
+        return Events(page, len(rows), outside, tx.zone.key)

@@ -12,7 +12,7 @@ from duebook.book.agenda import read
 from duebook.book.agenda.series import DAY, FOREVER, Occurrence
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Event, Task
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.history.log import latest_revision
 from duebook.common.caller import AGENDA_READ, OWNER
 from duebook.common.dates import Moment
@@ -41,40 +41,40 @@ def _key(at: float, found: Occurrence) -> str:
     return f"{found.id}@{int(at)}"
 
 
-def _fallen_due(work: Work) -> dict[str, tuple[float, Occurrence]]:
+def _fallen_due(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
     """By key, the last reminder of each event and task in sight."""
-    now = work.now / 1000
-    in_order = sorted(read.reminders(work, now - LOOK_BACK, now), key=lambda pair: pair[0])
+    now = tx.now / 1000
+    in_order = sorted(read.reminders(tx, now - LOOK_BACK, now), key=lambda pair: pair[0])
     last = {found.id: (at, found) for at, found in in_order}
     return {
         _key(at, found): (at, found)
         for at, found in last.values()
-        if found.kind == "task" or work.caller.may(AGENDA_READ)
+        if found.kind == "task" or tx.caller.may(AGENDA_READ)
     }
 
 
-def _unrung(work: Work) -> dict[str, tuple[float, Occurrence]]:
-    rung = {key for (key,) in work.db.rows("SELECT key FROM rings WHERE who = ?", OWNER)}
-    return {key: pair for key, pair in _fallen_due(work).items() if key not in rung}
+def _unrung(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
+    rung = {key for (key,) in tx.db.rows("SELECT key FROM rings WHERE who = ?", OWNER)}
+    return {key: pair for key, pair in _fallen_due(tx).items() if key not in rung}
 
 
-def ringing(work: Work) -> list[Reminder]:
+def ringing(tx: Transaction) -> list[Reminder]:
     """What rings for the caller, or was missed. The owner's row says so until they have theirs."""
-    rows = work.db.rows(
+    rows = tx.db.rows(
         "SELECT key, at, state FROM rings WHERE state <> 'silent' "
         "AND (who = ? AND quiet_until = 0 "
         "OR who = ? AND key NOT IN (SELECT key FROM rings WHERE who = ?)) ORDER BY at, key",
-        *(work.caller.who, OWNER, work.caller.who),
+        *(tx.caller.who, OWNER, tx.caller.who),
     )
-    due = _fallen_due(work) if rows else {}
+    due = _fallen_due(tx) if rows else {}
     found = ((key, due[key][1], at, state) for key, at, state in rows if key in due)
 
     def shown(moment: Moment) -> Moment:
-        zone = work.caller.zone
+        zone = tx.caller.zone
         return moment.astimezone(zone) if zone and isinstance(moment, datetime) else moment
 
     return [
-        Reminder(key, it.id, it.title, work.local(at), shown(it.start), state == "missed")
+        Reminder(key, it.id, it.title, tx.local(at), shown(it.start), state == "missed")
         for key, it, at, state in found
     ]
 
@@ -86,18 +86,18 @@ class Schedule(Result):
     is_due: bool
 
 
-class ReadSchedule(Command[Schedule]):
+class GetReminderSchedule(Command[Schedule]):
     """Whether it is time to ring. Given the last answer, this costs almost nothing."""
 
     last: Schedule | None = None
 
-    def apply(self, work: Work) -> Schedule:
-        now, revision = work.now / 1000, latest_revision(work)
-        snooze_is_over = bool(work.db.rows(f"SELECT 1 FROM rings WHERE {_WOKEN}", work.now))
+    def apply(self, tx: Transaction) -> Schedule:
+        now, revision = tx.now / 1000, latest_revision(tx)
+        snooze_is_over = bool(tx.db.rows(f"SELECT 1 FROM rings WHERE {_WOKEN}", tx.now))
         if self.last and self.last.as_of == revision and now < self.last.next_at:
             return Schedule(revision, self.last.next_at, snooze_is_over)
-        coming = (at for at, _ in read.reminders(work, now, now + LOOK_AHEAD))
-        next_at = now if _unrung(work) else min(coming, default=now + LOOK_AHEAD)
+        coming = (at for at, _ in read.reminders(tx, now, now + LOOK_AHEAD))
+        next_at = now if _unrung(tx) else min(coming, default=now + LOOK_AHEAD)
         return Schedule(revision, next_at, snooze_is_over or next_at <= now)
 
 
@@ -110,43 +110,41 @@ class Ring(Write[Rung]):
     after_gap: bool
     """Nothing was watching just before, so what has fallen due was missed."""
 
-    def apply(self, work: Work) -> Rung:
-        now, unrung = work.now / 1000, _unrung(work)
-        before = {it.key for it in ringing(work)}
-        filed = _filed_at(work) if any(it.at < now - DAY for _, it in unrung.values()) else {}
+    def apply(self, tx: Transaction) -> Rung:
+        now, unrung = tx.now / 1000, _unrung(tx)
+        before = {it.key for it in ringing(tx)}
+        filed = _filed_at(tx) if any(it.at < now - DAY for _, it in unrung.values()) else {}
         for key, (at, found) in unrung.items():
             state = "missed" if self.after_gap or found.at < now - LATE else "ringing"
             if filed.get(found.id, 0) > found.at + DAY:  # as when an old calendar is imported
                 state = "silent"
-            work.db.run(
-                "INSERT INTO rings VALUES (?, ?, ?, ?, 0)", key, OWNER, int(at * 1000), state
-            )
-        work.db.run(
+            tx.db.run("INSERT INTO rings VALUES (?, ?, ?, ?, 0)", key, OWNER, int(at * 1000), state)
+        tx.db.run(
             f"UPDATE rings SET at = quiet_until, quiet_until = 0, state = ? WHERE {_WOKEN}",
-            *("missed" if self.after_gap else "ringing", work.now),
+            *("missed" if self.after_gap else "ringing", tx.now),
         )
-        work.db.run("DELETE FROM rings WHERE at < ?", work.now - LOOK_BACK * 1000)
-        return Rung([it for it in ringing(work) if it.key not in before])
+        tx.db.run("DELETE FROM rings WHERE at < ?", tx.now - LOOK_BACK * 1000)
+        return Rung([it for it in ringing(tx) if it.key not in before])
 
 
-def _filed_at(work: Work) -> dict[str, float]:
+def _filed_at(tx: Transaction) -> dict[str, float]:
     """By id, when each recent event and task came into the book."""
     prefixes = {kind.table: kind.prefix for kind in (Event, Task)}
-    rows = work.db.rows(
+    rows = tx.db.rows(
         "SELECT kind, record_id, at FROM revisions JOIN changes ON revision = id "
         'WHERE at > ? AND "old" IS NULL AND kind IN (?, ?)',
-        *(work.now - LOOK_BACK * 1000, *prefixes),
+        *(tx.now - LOOK_BACK * 1000, *prefixes),
     )
     return {f"{prefixes[kind]}{number}": at / 1000 for kind, number, at in rows}
 
 
-def _quieten(work: Work, key: str, until: int) -> Result:
-    if key not in _fallen_due(work):
+def _quieten(tx: Transaction, key: str, until: int) -> Result:
+    if key not in _fallen_due(tx):
         raise Refusal("NOT_FOUND", "That reminder is over: its event or task has changed.")
-    work.db.run(
+    tx.db.run(
         "INSERT INTO rings VALUES (?, ?, ?, 'ringing', ?) "
         "ON CONFLICT (key, who) DO UPDATE SET quiet_until = excluded.quiet_until",
-        *(key, work.caller.who, work.now, until),
+        *(key, tx.caller.who, tx.now, until),
     )
     return Result()
 
@@ -157,10 +155,10 @@ class Snooze(Write[Result]):
     key: str
     minutes: float = 10
 
-    def apply(self, work: Work) -> Result:
+    def apply(self, tx: Transaction) -> Result:
         if not 0 < self.minutes <= LONGEST_SNOOZE:
             raise Refusal("BAD_ARGUMENT", f"A snooze lasts up to {LONGEST_SNOOZE:,} minutes.")
-        return _quieten(work, self.key, work.now + int(self.minutes * 60_000))
+        return _quieten(tx, self.key, tx.now + int(self.minutes * 60_000))
 
 
 class Dismiss(Write[Result]):
@@ -168,5 +166,5 @@ class Dismiss(Write[Result]):
 
     key: str
 
-    def apply(self, work: Work) -> Result:
-        return _quieten(work, self.key, NEVER)
+    def apply(self, tx: Transaction) -> Result:
+        return _quieten(tx, self.key, NEVER)

@@ -176,7 +176,7 @@ def first_key(event: Event) -> datetime:
     raise bad_rule(event.recurrence or "", f"gives no occurrence on or after {start:%Y-%m-%d}")
 
 
-def settled(event: Event) -> Event:
+def with_bounds(event: Event) -> Event:
     """The event with its derived fields worked out."""
     event = with_until(event)
     for key in (*event.skipped, *event.changed):

@@ -8,10 +8,10 @@ from duebook.book.agents.checklists import Todo, checklists_here, items_of
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Checklist, Event, Session, Task
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.book.tasks.dependencies import OPEN
-from duebook.book.tasks.info import ShownTask, show_tasks
+from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
 
 if TYPE_CHECKING:
@@ -26,21 +26,21 @@ class Unfinished(Struct):
 
     session: str
     author: str
-    claims: list[ShownTask]
+    claims: list[TaskInfo]
     todos: list[Todo]
 
 
 class Briefing(Result):
     own: Unfinished | None
     left_behind: list[Unfinished]
-    ready: list[ShownTask]
+    ready: list[TaskInfo]
     open: int
     today: "list[Occurrence]"
     overdue: "list[Occurrence]"
     """The latest first."""
 
 
-class Prime(Command[Briefing]):
+class GetBriefing(Command[Briefing]):
     # A hook ends at once, and the session's claims must go on living with its server.
     renews_session = False
 
@@ -48,49 +48,49 @@ class Prime(Command[Briefing]):
     cleared: bool = False
     """The client has just dropped a conversation, whose server process still runs."""
 
-    def apply(self, work: Work) -> Briefing:
-        name = work.caller.session
-        own = work.session = sessions.named(work, name) if name else None
-        lists = work_lists(work)
-        agenda = _today_and_overdue(work)
+    def apply(self, tx: Transaction) -> Briefing:
+        name = tx.caller.session
+        own = tx.session = sessions.named(tx, name) if name else None
+        lists = work_lists(tx)
+        agenda = _today_and_overdue(tx)
         return Briefing(
-            own=own and _unfinished(work, own, claims.own_checklist(work)),
-            left_behind=self._left_behind(work),
-            ready=show_tasks(work, ready_tasks(work, lists, READY_SHOWN), full=False),
+            own=own and _unfinished(tx, own, claims.own_checklist(tx)),
+            left_behind=self._left_behind(tx),
+            ready=describe_tasks(tx, ready_tasks(tx, lists, READY_SHOWN), full=False),
             open=sum(each.open_count for each in lists),
             today=[each for each in agenda if not each.overdue],
             overdue=[each for each in reversed(agenda) if each.overdue],
         )
 
-    def _left_behind(self, work: Work) -> list[Unfinished]:
+    def _left_behind(self, tx: Transaction) -> list[Unfinished]:
         """The latest work in this project that the caller could take over with `resume`."""
-        project_id = work.view.project_id
-        checklists = {owner.id: each for each, owner in checklists_here(work)}
-        held = work.find(Task, "holder IS NOT NULL")
-        holders = {task.holder for task in held if work.project_of(task) == project_id}
+        project_id = tx.visible.project_id
+        checklists = {owner.id: each for each, owner in checklists_here(tx)}
+        held = tx.find(Task, "holder IS NOT NULL")
+        holders = {task.holder for task in held if tx.project_of(task) == project_id}
         others = [
             each
-            for each in work.among(Session, holders | checklists.keys())
-            if each.who == work.caller.who and not sessions.is_own(work, each.id)
+            for each in tx.among(Session, holders | checklists.keys())
+            if each.who == tx.caller.who and not sessions.is_own(tx, each.id)
         ]
         others.sort(key=lambda each: (each.called_at, each.id), reverse=True)
         left = [each for each in others if self.cleared and _has_our_client(each)]
-        left += [each for each in others if each not in left and sessions.has_departed(work, each)]
-        return [_unfinished(work, each, checklists.get(each.id)) for each in left[:LEFT_SHOWN]]
+        left += [each for each in others if each not in left and sessions.has_departed(tx, each)]
+        return [_unfinished(tx, each, checklists.get(each.id)) for each in left[:LEFT_SHOWN]]
 
 
-def _today_and_overdue(work: Work) -> "list[Occurrence]":
+def _today_and_overdue(tx: Transaction) -> "list[Occurrence]":
     # The agenda and the machine's zone are slow to load, and many books have no dates.
-    if not work.first(Event, "TRUE") and not work.first(Task, f"due IS NOT NULL AND {OPEN}"):
+    if not tx.first(Event, "TRUE") and not tx.first(Task, f"due IS NOT NULL AND {OPEN}"):
         return []
-    from duebook.book.agenda.read import ReadAgenda
+    from duebook.book.agenda.read import GetAgenda
 
-    return ReadAgenda(days=1, overdue=True).apply(work).occurrences
+    return GetAgenda(days=1, overdue=True).apply(tx).occurrences
 
 
-def _unfinished(work: Work, session: Session, checklist: Checklist | None) -> Unfinished:
-    held = show_tasks(work, held_tasks(work, session), full=False)
-    todos = [item.whole() for item in items_of(work, checklist)]
+def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:
+    held = describe_tasks(tx, held_tasks(tx, session), full=False)
+    todos = [item.whole() for item in items_of(tx, checklist)]
     return Unfinished(session.name, sessions.name_of(session), held, todos)
 
 

@@ -7,9 +7,9 @@ from msgspec import Struct, structs
 
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, Write, check_size
-from duebook.book.core.records import Checklist, Item, Session, Task
+from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.tables import to_json
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.common.errors import Refusal
 from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
@@ -22,7 +22,7 @@ ITEM_LIMIT = 1000
 OFFERED_FOR = 7 * 24 * 3600 * 1000
 
 
-class ShownChecklist(Struct):
+class ChecklistInfo(Struct):
     session: str
     author: str
     project: str | None
@@ -33,78 +33,84 @@ class ShownChecklist(Struct):
     todos: list[Todo]
 
 
-def items_of(work: Work, checklist: Checklist | None) -> list[Item]:
-    return work.find(Item, "checklist_id = ? ORDER BY position", checklist.id) if checklist else []
-
-
-def show_checklist(work: Work, checklist: Checklist, session: Session) -> ShownChecklist:
-    task = work.get(Task, checklist.task_id)
-    task = task if task and work.view.shows(task) else None
-    return ShownChecklist(
-        session=session.name,
-        author=sessions.name_of(session),
-        project=work.view.project_name(checklist.project_id),
-        task=task and task.public_id,
-        task_text=task and task.text,
-        departed=sessions.has_departed(work, session),
-        changed_at=work.local(checklist.touched_at),
-        todos=[item.whole() for item in items_of(work, checklist)],
+def items_of(tx: Transaction, checklist: Checklist | None) -> list[ChecklistItem]:
+    return (
+        tx.find(ChecklistItem, "checklist_id = ? ORDER BY position", checklist.id)
+        if checklist
+        else []
     )
 
 
-def recent_checklists(work: Work, where: str, *parameters: Any) -> list[tuple[Checklist, Session]]:
+def describe_checklist(tx: Transaction, checklist: Checklist, session: Session) -> ChecklistInfo:
+    task = tx.get(Task, checklist.task_id)
+    task = task if task and tx.visible.shows(task) else None
+    return ChecklistInfo(
+        session=session.name,
+        author=sessions.name_of(session),
+        project=tx.visible.project_name(checklist.project_id),
+        task=task and task.public_id,
+        task_text=task and task.text,
+        departed=sessions.has_departed(tx, session),
+        changed_at=tx.local(checklist.touched_at),
+        todos=[item.whole() for item in items_of(tx, checklist)],
+    )
+
+
+def recent_checklists(
+    tx: Transaction, where: str, *parameters: Any
+) -> list[tuple[Checklist, Session]]:
     """This week's unfinished checklists that have a session, the latest first."""
-    found = work.find(
+    found = tx.find(
         Checklist,
         f"unfinished > 0 AND touched_at > ? AND {where} "
         "ORDER BY touched_at DESC, id DESC LIMIT 200",
-        *(work.now - OFFERED_FOR, *parameters),
+        *(tx.now - OFFERED_FOR, *parameters),
     )
-    owners = {it.id: it for it in work.among(Session, {each.session_id for each in found})}
+    owners = {it.id: it for it in tx.among(Session, {each.session_id for each in found})}
     return [(each, owners[each.session_id]) for each in found if each.session_id in owners]
 
 
-def checklists_here(work: Work) -> list[tuple[Checklist, Session]]:
+def checklists_here(tx: Transaction) -> list[tuple[Checklist, Session]]:
     """The recent ones of the caller's sessions in this project, or in none."""
-    project_id = -1 if work.view.project_id is None else work.view.project_id
-    found = recent_checklists(work, "coalesce(project_id, -1) = ?", project_id)
-    return [(each, owner) for each, owner in found if owner.who == work.caller.who]
+    project_id = -1 if tx.visible.project_id is None else tx.visible.project_id
+    found = recent_checklists(tx, "coalesce(project_id, -1) = ?", project_id)
+    return [(each, owner) for each, owner in found if owner.who == tx.caller.who]
 
 
 class Checklists(Result):
-    checklists: list[ShownChecklist]
+    checklists: list[ChecklistInfo]
 
 
 class ListChecklists(Command[Checklists]):
     """What the agents are in the middle of."""
 
-    def apply(self, work: Work) -> Checklists:
-        project_id = work.view.project_id
+    def apply(self, tx: Transaction) -> Checklists:
+        project_id = tx.visible.project_id
         if project_id is None:
-            found = recent_checklists(work, "TRUE")
+            found = recent_checklists(tx, "TRUE")
         else:
-            found = recent_checklists(work, "project_id = ?", project_id)
-        return Checklists([show_checklist(work, *it) for it in found if work.view.shows(it[0])])
+            found = recent_checklists(tx, "project_id = ?", project_id)
+        return Checklists([describe_checklist(tx, *it) for it in found if tx.visible.shows(it[0])])
 
 
 class Todos(Result):
     todos: list[Todo]
-    left_behind: ShownChecklist | None = None
+    left_behind: ChecklistInfo | None = None
     lost: str | None = None
     """Why the checklist is gone, if it went with a claim."""
 
 
-class ReadChecklist(Command[Todos]):
+class GetChecklist(Command[Todos]):
     session: str | None = None
 
-    def apply(self, work: Work) -> Todos:
-        if checklist := claims.own_checklist(work):
-            return Todos([item.whole() for item in items_of(work, checklist)])
-        if work.caller.agent and not work.caller.session:
-            work.caller = structs.replace(work.caller, session=sessions.new_handle())
-        left = (it for it in checklists_here(work) if sessions.has_departed(work, it[1]))
-        offer = next((show_checklist(work, *it) for it in left), None)
-        return Todos([], offer, lost=claims.lost_claims(work))
+    def apply(self, tx: Transaction) -> Todos:
+        if checklist := claims.own_checklist(tx):
+            return Todos([item.whole() for item in items_of(tx, checklist)])
+        if tx.caller.agent and not tx.caller.session:
+            tx.caller = structs.replace(tx.caller, session=sessions.new_handle())
+        left = (it for it in checklists_here(tx) if sessions.has_departed(tx, it[1]))
+        offer = next((describe_checklist(tx, *it) for it in left), None)
+        return Todos([], offer, lost=claims.lost_claims(tx))
 
 
 class TodosWritten(Result):
@@ -127,33 +133,33 @@ class WriteChecklist(Write[TodosWritten]):
     resume: str | None = None
     session: str | None = None
 
-    def apply(self, work: Work) -> TodosWritten:
+    def apply(self, tx: Transaction) -> TodosWritten:
         if self.todos is None and not self.resume:
             raise _invalid(f"todos is missing. A valid call: {self.example}")
         check_size(self.todos or [], "checklist items")
-        resumed = _resume(work, self.resume) if self.resume else None
-        checklist = claims.own_checklist(work)
-        old = items_of(work, checklist)
+        resumed = _resume(tx, self.resume) if self.resume else None
+        checklist = claims.own_checklist(tx)
+        old = items_of(tx, checklist)
         before = [item.whole() for item in old]
         merging = self.merge or self.todos is None
-        lost = claims.lost_claims(work)
+        lost = claims.lost_claims(tx)
         if lost and merging and not old and any(map(_problem, self.todos or [])):
             raise Refusal("HELD", f"{lost} Your checklist went with it.")
         todos = _validated(self.todos or [], before if merging else [])
         dropped = [] if merging else _dropped(before, todos)
         task_id = None
         if todos or old:
-            checklist = _tie_to_claim(work, checklist, is_new=not (merging and old))
-            task_id, project_id = checklist.task_id, work.view.project_id
+            checklist = _tie_to_claim(tx, checklist, is_new=not (merging and old))
+            task_id, project_id = checklist.task_id, tx.visible.project_id
             if checklist.project_id != project_id and not merging:
-                work.delete("dropped", old)  # first, so that their words stay in their project
+                tx.delete("dropped", old)  # first, so that their words stay in their project
                 old = []
-            checklist = work.update("tied", checklist, project_id=project_id)
-            _store(work, checklist, old, todos)
+            checklist = tx.update("tied", checklist, project_id=project_id)
+            _store(tx, checklist, old, todos)
         finished = not dropped and all(todo["status"] == "completed" for todo in todos)
         finished = finished and bool(todos or not merging)
         if finished:
-            work.delete("cleared", items_of(work, checklist))
+            tx.delete("cleared", items_of(tx, checklist))
         task = f"t{task_id}" if task_id else None
         return TodosWritten(
             [] if finished else todos, dropped, finished, task, resumed, notice=lost
@@ -178,7 +184,7 @@ def _validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
         todo = change if key in seen or "id" not in change else {**todos.get(key, {}), **change}
         is_repeat = key in seen and "id" in change
         if problem := _problem(todos[key] | change if is_repeat and existing else todo):
-            raise _invalid(f"{problem} (item {place}). Mend it and send the list again.")
+            raise _invalid(f"{problem} (item {place}). Fix it and send the list again.")
         if is_repeat:
             raise _invalid(
                 f"Duplicate ID: {_shown(key)} (item {place}). Give each item its own id."
@@ -221,61 +227,65 @@ def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
     return [todo for todo in unfinished if todo["content"].strip() not in contents]
 
 
-def _tie_to_claim(work: Work, checklist: Checklist | None, *, is_new: bool) -> Checklist:
+def _tie_to_claim(tx: Transaction, checklist: Checklist | None, *, is_new: bool) -> Checklist:
     """The caller's checklist, on the task that it holds."""
-    session = sessions.own(work)
+    session = sessions.ensure_session(tx)
     if checklist is None:
-        checklist = Checklist(work.new_id(Checklist), work.view.project_id, session.id)
-        work.insert("began", [checklist])
-    task = work.get(Task, checklist.task_id)
+        checklist = Checklist(tx.new_id(Checklist), tx.visible.project_id, session.id)
+        tx.insert("began", [checklist])
+    task = tx.get(Task, checklist.task_id)
     if not task or task.holder != session.id:
         if task and not task.done and checklist.unfinished:
-            claims.leave_copy(work, checklist)
-        held = max((each.id for each in claims.held_by(work, session)), default=None)
+            claims.leave_copy(tx, checklist)
+        held = max((each.id for each in claims.held_by(tx, session)), default=None)
         # Ticking off an older list must not displace the one that came with the task.
-        if not is_new and work.first(Checklist, "task_id = ? AND unfinished > 0", held):
+        if not is_new and tx.first(Checklist, "task_id = ? AND unfinished > 0", held):
             held = None
-        checklist = claims.tie(work, checklist, held)
+        checklist = claims.attach_checklist(tx, checklist, held)
     return checklist
 
 
-def _store(work: Work, checklist: Checklist, old: list[Item], todos: list[Todo]) -> None:
+def _store(
+    tx: Transaction, checklist: Checklist, old: list[ChecklistItem], todos: list[Todo]
+) -> None:
     """Write only the items that differ, so that the history holds no more than the change."""
     unused = {_key(item.fields): item for item in old}
-    added: list[Item] = []
+    added: list[ChecklistItem] = []
     for position, todo in enumerate(todos):
         status = todo["status"]
         fields = {name: value for name, value in todo.items() if name != "status"}
         if item := unused.pop(_key(todo), None):
             verbs = {"completed": "completed", "in_progress": "started", "pending": "reopened"}
             action = "edited" if status == item.status else verbs[status]
-            work.update(action, item, position=position, status=status, fields=fields)
+            tx.update(action, item, position=position, status=status, fields=fields)
         else:
-            added.append(Item(work.new_id(Item), checklist.id, position, status, fields))
-    work.delete("dropped", list(unused.values()))
-    work.insert("added", added)
+            added.append(
+                ChecklistItem(tx.new_id(ChecklistItem), checklist.id, position, status, fields)
+            )
+    tx.delete("dropped", list(unused.values()))
+    tx.insert("added", added)
 
 
-def _resume(work: Work, name: str) -> list[str]:
+def _resume(tx: Transaction, name: str) -> list[str]:
     """Move a departed session's checklist and claims to the caller."""
-    other = sessions.named(work, one_line(name))
-    checklist, held = other and claims.checklist_of(work, other), claims.held_by(work, other)
+    other = sessions.named(tx, one_line(name))
+    checklist, held = other and claims.checklist_of(tx, other), claims.held_by(tx, other)
     checklist = checklist if checklist and checklist.unfinished else None
-    if not other or sessions.is_own(work, other.id) or not (checklist or held):
+    if not other or sessions.is_own(tx, other.id) or not (checklist or held):
         raise Refusal(
             "NOTHING_TO_RESUME",
             f"Session {quote(name)} has nothing to take over: it is unknown, finished, or taken "
             "over already. Read your checklist to see what is on offer.",
         )
     # After a conversation is cleared, the next one comes through the same live process.
-    same_process = other.process is not None and other.process == work.caller.process
-    if not same_process and not sessions.has_departed(work, other):
+    same_process = other.process is not None and other.process == tx.caller.process
+    if not same_process and not sessions.has_departed(tx, other):
         raise Refusal("HELD", f"Session {quote(name)} is still at work. Start your own checklist.")
     if checklist:
-        if items_of(work, claims.own_checklist(work)):
+        if items_of(tx, claims.own_checklist(tx)):
             raise Refusal(
                 "HAS_CHECKLIST",
                 "You have a checklist of your own. Finish it, or write todos: [], then resume.",
             )
-        claims.adopt(work, checklist)
-    return [claims.hand_over(work, task).public_id for task in held]
+        claims.adopt(tx, checklist)
+    return [claims.hand_over(tx, task).public_id for task in held]

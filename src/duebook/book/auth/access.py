@@ -9,21 +9,23 @@ from msgspec import Struct, json
 
 from duebook.book.core.command import Batch, Command, Outcome, Result
 from duebook.book.core.records import TRACKED, Checklist, Project, Record, Revision, Task, TaskList
-from duebook.book.core.tables import marks
-from duebook.book.core.transaction import Work
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Refusal
 
 # By name, so that a short command need not import them all.
 COMMANDS_NEEDING: dict[tuple[str, ...], str] = {
-    (): "ShowLocale ReadCapture ReadDate ReadPulse Snooze Dismiss "
-    "FindToken SignIn SignOut FindGrant AskForScopes",  # only the server sends these
-    (TODO_READ,): "ListTasks NextTask ShowLists ShowProjects ListChecklists ReadChecklist ReadLog "
-    "ShowOverview ShowToday ShowSteps ShowColumns ShowDetails",
-    (TODO_WRITE,): "AddTasks UpdateTasks ChangeLists ChangeBacklog",
+    (): "GetLocale ParseCapture ParseDate GetLiveUpdate Snooze Dismiss "
+    "GetToken SignIn SignOut GetGrant AskForScopes",  # only the server sends these
+    (
+        TODO_READ,
+    ): "ListTasks GetNextTask GetLists ListProjects ListChecklists GetChecklist ListRevisions "
+    "GetOverview GetToday ListSteps ListColumns GetTaskPanel",
+    (TODO_WRITE,): "AddTasks UpdateTasks UpdateLists UpdateBacklog",
     (TODO_READ, TODO_WRITE): "WriteChecklist Undo",  # these answer with others' words
-    (AGENDA_READ,): "ReadAgenda ListEvents ReadLog",
-    (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents ChangeEvents",
+    (AGENDA_READ,): "GetAgenda ListEvents ListRevisions",
+    (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents UpdateAgenda",
     (AGENDA_READ, AGENDA_WRITE): "Undo",
 }
 NEEDS = {
@@ -115,13 +117,13 @@ def withhold(result: Result, unread: str) -> None:
             result.outcomes[place] = bare
 
 
-def readable_changes(work: Work) -> tuple[str, list[int]]:
+def readable_changes(tx: Transaction) -> tuple[str, list[int]]:
     """The condition for the history rows that the caller's grant lets it read."""
-    caller = work.caller
+    caller = tx.caller
     if caller.grant is None:
         return "TRUE", []
-    ids = list(work.view.projects.by_id) if caller.may(TODO_READ) else []
-    parts = [f"changes.project_id IN ({marks(ids)})"]
+    ids = list(tx.visible.projects.by_id) if caller.may(TODO_READ) else []
+    parts = [f"changes.project_id IN ({placeholders(ids)})"]
     if caller.may(TODO_READ) and caller.grant.personal:
         parts.append(f"(changes.project_id IS NULL AND NOT {IS_EVENT})")
     if caller.may(AGENDA_READ):
@@ -129,23 +131,23 @@ def readable_changes(work: Work) -> tuple[str, list[int]]:
     return f"({' OR '.join(parts)})", ids
 
 
-def check_undo(work: Work, revision: Revision) -> None:
+def check_undo(tx: Transaction, revision: Revision) -> None:
     """Refuse unless the caller may read and write all that the revision touched, then and now."""
-    if work.caller.grant is None:
+    if tx.caller.grant is None:
         return
-    where, ids = readable_changes(work)
-    rows = work.db.rows(
+    where, ids = readable_changes(tx)
+    rows = tx.db.rows(
         f'SELECT kind, record_id, "old" FROM changes WHERE revision = ? AND {where}',
         *(revision.id, *ids),
     )
     is_in_sight = len(rows) == revision.size
     for table in {row[0] for row in rows}:
-        records = work.among(TRACKED[table], {row[1] for row in rows if row[0] == table})
-        is_in_sight &= table != Project.table and all(map(work.view.shows, records))
-        require(work.caller, AGENDA_WRITE if table == "events" else TODO_WRITE)
+        records = tx.among(TRACKED[table], {row[1] for row in rows if row[0] == table})
+        is_in_sight &= table != Project.table and all(map(tx.visible.shows, records))
+        require(tx.caller, AGENDA_WRITE if table == "events" else TODO_WRITE)
     before: list[dict[str, Any]] = [json.decode(old) for _, _, old in rows if old]
     for column, kind in PARENTS.items():  # the places that things would go back to
-        parents = work.among(kind, {it.get(column) for it in before} - {None})
-        is_in_sight &= all(map(work.view.shows, parents))
+        parents = tx.among(kind, {it.get(column) for it in before} - {None})
+        is_in_sight &= all(map(tx.visible.shows, parents))
     if not is_in_sight:
         raise Refusal("NOTHING_TO_UNDO", f"Revision {revision.id} is not yours to undo.")

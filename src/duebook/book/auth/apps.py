@@ -9,7 +9,7 @@ from msgspec import Struct, structs
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Record
 from duebook.book.core.tables import table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import SCOPES, Grant, read_scopes
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, quote, shorten
@@ -31,7 +31,7 @@ class App(Record, frozen=True):
     project_id: int | None = None
 
 
-class ShownApp(Struct):
+class AppInfo(Struct):
     id: str
     name: str
     """What it calls itself. Like its id, this proves nothing."""
@@ -44,21 +44,21 @@ class ShownApp(Struct):
 
 
 class Apps(Result):
-    apps: list[ShownApp]
+    apps: list[AppInfo]
 
 
-def show_apps(work: Work) -> list[ShownApp]:
+def describe_apps(tx: Transaction) -> list[AppInfo]:
     return [
-        ShownApp(
+        AppInfo(
             it.app_id,
             it.name,
-            work.local(it.asked_at),
+            tx.local(it.asked_at),
             it.waiting,
             it.scopes,
             it.denied,
-            work.view.project_name(it.project_id),
+            tx.visible.project_name(it.project_id),
         )
-        for it in work.find(App, "TRUE ORDER BY id")
+        for it in tx.find(App, "TRUE ORDER BY id")
     ]
 
 
@@ -76,25 +76,25 @@ def _among(scopes: Collection[str], but: Collection[str] = ()) -> list[str]:
     return [scope for scope in SCOPES if scope in scopes and scope not in but]
 
 
-def _find(work: Work, app_id: str) -> App | None:
+def _find(tx: Transaction, app_id: str) -> App | None:
     check_id(app_id)
-    return work.first(App, "app_id = ?", app_id)
+    return tx.first(App, "app_id = ?", app_id)
 
 
-def _require(work: Work, app_id: str) -> App:
-    if app := _find(work, app_id):
+def _require(tx: Transaction, app_id: str) -> App:
+    if app := _find(tx, app_id):
         return app
     raise Refusal("APP_NOT_FOUND", f"No app has the id {quote(app_id)}. See `duebook apps`.")
 
 
-def _find_or_new(work: Work, app_id: str) -> App:
-    return _find(work, app_id) or App(work.new_id(App), app_id, app_id, work.now)
+def _find_or_new(tx: Transaction, app_id: str) -> App:
+    return _find(tx, app_id) or App(tx.new_id(App), app_id, app_id, tx.now)
 
 
-def _keep(work: Work, app: App, **fields: object) -> None:
+def _keep(tx: Transaction, app: App, **fields: object) -> None:
     """Outside the history, so that no undo can bring a grant back."""
-    table_of(App).delete(work.db, [app])
-    table_of(App).insert(work.db, [structs.replace(app, **fields)])
+    table_of(App).delete(tx.db, [app])
+    table_of(App).insert(tx.db, [structs.replace(app, **fields)])
 
 
 class AskForScopes(Write[Result]):
@@ -104,14 +104,14 @@ class AskForScopes(Write[Result]):
     name: str
     scopes: list[str]
 
-    def apply(self, work: Work) -> Result:
-        app = _find_or_new(work, self.id)
+    def apply(self, tx: Transaction) -> Result:
+        app = _find_or_new(tx, self.id)
         waiting = _among(app.waiting + self.scopes, but=app.scopes + app.denied)
         if waiting != app.waiting:
             name = shorten(one_line(self.name), 60) or self.id
-            _keep(work, app, name=name, asked_at=work.now, waiting=waiting)
-            unanswered = work.find(App, "scopes = '[]' AND denied = '[]' ORDER BY id")
-            table_of(App).delete(work.db, unanswered[:-WAITING_LIMIT])
+            _keep(tx, app, name=name, asked_at=tx.now, waiting=waiting)
+            unanswered = tx.find(App, "scopes = '[]' AND denied = '[]' ORDER BY id")
+            table_of(App).delete(tx.db, unanswered[:-WAITING_LIMIT])
         return Result()
 
 
@@ -119,11 +119,11 @@ class Granted(Result):
     grant: Grant
 
 
-class FindGrant(Command[Granted]):
+class GetGrant(Command[Granted]):
     id: str
 
-    def apply(self, work: Work) -> Granted:
-        app = _find(work, self.id)
+    def apply(self, tx: Transaction) -> Granted:
+        app = _find(tx, self.id)
         if app is None:
             return Granted(Grant([]))
         return Granted(Grant(app.scopes, app.project_id, personal=app.project_id is None))
@@ -136,8 +136,8 @@ def narrowed(grant: Grant | None, declared: Collection[str]) -> Grant:
 
 
 class ListApps(Command[Apps]):
-    def apply(self, work: Work) -> Apps:
-        return Apps(show_apps(work))
+    def apply(self, tx: Transaction) -> Apps:
+        return Apps(describe_apps(tx))
 
 
 class AllowApp(Write[Apps]):
@@ -149,8 +149,8 @@ class AllowApp(Write[Apps]):
     only: str | None = None
     """The one project that it sees, or `none` for the whole book. By default, as before."""
 
-    def apply(self, work: Work) -> Apps:
-        app = _find_or_new(work, self.id)
+    def apply(self, tx: Transaction) -> Apps:
+        app = _find_or_new(tx, self.id)
         # An earlier refusal is overturned only by name, or when there is nothing else to allow.
         given = read_scopes(self.scopes) or app.waiting or app.scopes or app.denied
         if not (scopes := _among(app.scopes + given)):
@@ -159,14 +159,14 @@ class AllowApp(Write[Apps]):
                 f"No app with the id {quote(self.id)} has asked for anything. See `duebook apps`, "
                 "or name the scopes to allow it ahead of time.",
             )
-        project_id = app.project_id if self.only is None else self._project(work, self.only)
+        project_id = app.project_id if self.only is None else self._project(tx, self.only)
         denied = _among(app.denied + app.waiting, but=scopes)
-        _keep(work, app, waiting=[], scopes=scopes, denied=denied, project_id=project_id)
-        return Apps(show_apps(work))
+        _keep(tx, app, waiting=[], scopes=scopes, denied=denied, project_id=project_id)
+        return Apps(describe_apps(tx))
 
     @staticmethod
-    def _project(work: Work, name: str) -> int | None:
-        projects = work.view.projects
+    def _project(tx: Transaction, name: str) -> int | None:
+        projects = tx.visible.projects
         project = projects.chosen(one_line(name), may_create=False)
         return project and projects.stored_id(project)
 
@@ -176,10 +176,10 @@ class DenyApp(Write[Apps]):
 
     id: str
 
-    def apply(self, work: Work) -> Apps:
-        app = _require(work, self.id)
-        _keep(work, app, waiting=[], denied=_among(app.denied + app.waiting))
-        return Apps(show_apps(work))
+    def apply(self, tx: Transaction) -> Apps:
+        app = _require(tx, self.id)
+        _keep(tx, app, waiting=[], denied=_among(app.denied + app.waiting))
+        return Apps(describe_apps(tx))
 
 
 class RevokeApp(Write[Apps]):
@@ -187,6 +187,6 @@ class RevokeApp(Write[Apps]):
 
     id: str
 
-    def apply(self, work: Work) -> Apps:
-        table_of(App).delete(work.db, [_require(work, self.id)])
-        return Apps(show_apps(work))
+    def apply(self, tx: Transaction) -> Apps:
+        table_of(App).delete(tx.db, [_require(tx, self.id)])
+        return Apps(describe_apps(tx))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from duebook.book.auth.access import require
 from duebook.book.core.command import Command, Result
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import TODO_WRITE, Caller
 from duebook.common.repository import host_name
 from duebook.settings import Settings
@@ -15,13 +15,13 @@ class Checkout(Result):
     """None if the project is not checked out on this machine."""
 
 
-class FindCheckout(Command[Checkout]):
+class GetCheckout(Command[Checkout]):
     """Where to look for a project's conversations. Outside any project, the working folder."""
 
-    def apply(self, work: Work) -> Checkout:
-        if work.view.project is None:
+    def apply(self, tx: Transaction) -> Checkout:
+        if tx.visible.project is None:
             return Checkout(Path.cwd())
-        host, _, folder = (work.view.project.folder or "").partition(":")
+        host, _, folder = (tx.visible.project.folder or "").partition(":")
         return Checkout(Path(folder) if folder and host == host_name() else None)
 
 

@@ -6,7 +6,7 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Session
 from duebook.book.core.tables import table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import OWNER
 
 LEASE_SECONDS = 180
@@ -22,10 +22,10 @@ class Server(Session, frozen=True):
     table = "servers"
 
 
-def running(work: Work) -> list[Server]:
+def running(tx: Transaction) -> list[Server]:
     # Not by its process alone: in a copy of the book, that would be the original's server.
-    heard = work.find(Server, "seen_at + lease > ? ORDER BY id", work.now)
-    return [server for server in heard if not sessions.has_departed(work, server)]
+    heard = tx.find(Server, "seen_at + lease > ? ORDER BY id", tx.now)
+    return [server for server in heard if not sessions.has_departed(tx, server)]
 
 
 class Announce(Write[Result]):
@@ -33,13 +33,13 @@ class Announce(Write[Result]):
 
     url: str
 
-    def apply(self, work: Work) -> Result:
+    def apply(self, tx: Transaction) -> Result:
         process, lease = sessions.process_name(os.getpid()), LEASE_SECONDS * 1000
-        known = work.first(Server, "process = ?", process)
-        number = known.id if known else work.new_id(Session)
-        work.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", number, work.now)
-        itself = Server(number, OWNER, work.db.name, self.url, process, lease, work.now, work.now)
-        table_of(Server).insert(work.db, [itself])
+        known = tx.first(Server, "process = ?", process)
+        number = known.id if known else tx.new_id(Session)
+        tx.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", number, tx.now)
+        itself = Server(number, OWNER, tx.db.name, self.url, process, lease, tx.now, tx.now)
+        table_of(Server).insert(tx.db, [itself])
         return Result()
 
 
@@ -48,10 +48,10 @@ class LocalServers(Result):
     """By process id."""
 
 
-class FindLocalServers(Command[LocalServers]):
-    def apply(self, work: Work) -> LocalServers:
+class ListLocalServers(Command[LocalServers]):
+    def apply(self, tx: Transaction) -> LocalServers:
         urls: dict[int, str] = {}
-        for server in running(work):
-            if (pid := sessions.local_pid(server)) and server.name == work.db.name:
+        for server in running(tx):
+            if (pid := sessions.local_pid(server)) and server.name == tx.db.name:
                 urls[pid] = server.client
         return LocalServers(urls)

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Record
 from duebook.book.core.tables import table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant, read_scopes
 from duebook.common.errors import Refusal
 from duebook.common.text import name_key, one_line, quote
@@ -57,12 +57,12 @@ class Issued(Result):
     """The secret itself, which cannot be read again."""
 
 
-def _issue(work: Work, like: Token, kind: str) -> Issued:
+def _issue(tx: Transaction, like: Token, kind: str) -> Issued:
     secret = f"duebook_{token_urlsafe(32)}"
     token = structs.replace(
-        like, id=work.new_id(Token), digest=_digest(secret), kind=kind, created_at=work.now
+        like, id=tx.new_id(Token), digest=_digest(secret), kind=kind, created_at=tx.now
     )
-    table_of(Token).insert(work.db, [token])
+    table_of(Token).insert(tx.db, [token])
     return Issued(secret)
 
 
@@ -78,29 +78,27 @@ class Found(Result):
     token: Token
 
 
-class FindToken(Command[Found]):
+class GetToken(Command[Found]):
     secret: str
     kinds: tuple[str, str]
 
-    def apply(self, work: Work) -> Found:
-        token = work.first(
-            Token, "digest = ? AND kind IN (?, ?)", _digest(self.secret), *self.kinds
-        )
-        if not token or (token.kind == "code" and token.created_at < _oldest_code(work)):
+    def apply(self, tx: Transaction) -> Found:
+        token = tx.first(Token, "digest = ? AND kind IN (?, ?)", _digest(self.secret), *self.kinds)
+        if not token or (token.kind == "code" and token.created_at < _oldest_code(tx)):
             raise _unknown()
         return Found(token)
 
 
-def _oldest_code(work: Work) -> int:
-    return work.now - CODE_MINUTES * 60_000
+def _oldest_code(tx: Transaction) -> int:
+    return tx.now - CODE_MINUTES * 60_000
 
 
 class MakeCode(Write[Issued]):
     """A code that signs the owner in, once and soon."""
 
-    def apply(self, work: Work) -> Issued:
-        work.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _oldest_code(work))
-        return _issue(work, OWNERS_TOKEN, "code")
+    def apply(self, tx: Transaction) -> Issued:
+        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _oldest_code(tx))
+        return _issue(tx, OWNERS_TOKEN, "code")
 
 
 class SignIn(Write[Issued]):
@@ -108,22 +106,22 @@ class SignIn(Write[Issued]):
 
     token: Token
 
-    def apply(self, work: Work) -> Issued:
-        if self.token != OWNERS_TOKEN and not work.get(Token, self.token.id):
+    def apply(self, tx: Transaction) -> Issued:
+        if self.token != OWNERS_TOKEN and not tx.get(Token, self.token.id):
             raise _unknown()  # used or revoked since it was found
-        work.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", self.token.id)
-        return _issue(work, self.token, "browser")
+        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", self.token.id)
+        return _issue(tx, self.token, "browser")
 
 
 class SignOut(Write[Result]):
     token: Token
 
-    def apply(self, work: Work) -> Result:
-        work.db.run("DELETE FROM tokens WHERE kind = 'browser' AND id = ?", self.token.id)
+    def apply(self, tx: Transaction) -> Result:
+        tx.db.run("DELETE FROM tokens WHERE kind = 'browser' AND id = ?", self.token.id)
         return Result()
 
 
-class ShownToken(Struct):
+class TokenInfo(Struct):
     name: str
     scopes: list[str]
     project: str | None
@@ -134,29 +132,29 @@ class ShownToken(Struct):
 
 
 class Tokens(Result):
-    tokens: list[ShownToken]
+    tokens: list[TokenInfo]
     owners_browsers: int
 
 
 class ListTokens(Command[Tokens]):
-    def apply(self, work: Work) -> Tokens:
-        browsers = Counter(it.who for it in work.find(Token, "kind = 'browser'"))
+    def apply(self, tx: Transaction) -> Tokens:
+        browsers = Counter(it.who for it in tx.find(Token, "kind = 'browser'"))
         shown = [
-            ShownToken(
+            TokenInfo(
                 it.who,
                 it.scopes,
-                work.view.project_name(it.project_id),
+                tx.visible.project_name(it.project_id),
                 it.personal,
-                work.local(it.created_at),
+                tx.local(it.created_at),
                 browsers[it.who],
             )
-            for it in work.find(Token, "kind = 'token' ORDER BY id")
+            for it in tx.find(Token, "kind = 'token' ORDER BY id")
         ]
         return Tokens(shown, browsers[OWNER])
 
 
-def _held_by(work: Work, name: str) -> list[Token]:
-    return [it for it in work.find(Token) if name_key(it.who) == name_key(name)]
+def _held_by(tx: Transaction, name: str) -> list[Token]:
+    return [it for it in tx.find(Token) if name_key(it.who) == name_key(name)]
 
 
 class AddToken(Write[Issued]):
@@ -168,23 +166,23 @@ class AddToken(Write[Issued]):
     personal: bool = False
     """Opens the owner's own lists, and the agenda."""
 
-    def apply(self, work: Work) -> Issued:
+    def apply(self, tx: Transaction) -> Issued:
         name = one_line(self.name)
         if not 0 < len(name) <= NAME_LIMIT:
             raise Refusal("BAD_ARGUMENT", f"A token's name has 1 to {NAME_LIMIT} characters.")
-        if name_key(name) == OWNER or _held_by(work, name):
+        if name_key(name) == OWNER or _held_by(tx, name):
             raise Refusal(
                 "NAME_TAKEN", f"The name {quote(name)} is taken. Pick another, or revoke it first."
             )
         allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
         scopes = [it for it in allowed if it in (read_scopes(self.scopes) or SCOPES)]
-        project_id = None if self.only is None else self._project(work, one_line(self.only))
+        project_id = None if self.only is None else self._project(tx, one_line(self.only))
         like = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
-        return _issue(work, like, "token")
+        return _issue(tx, like, "token")
 
     @staticmethod
-    def _project(work: Work, name: str) -> int:
-        projects = work.view.projects
+    def _project(tx: Transaction, name: str) -> int:
+        projects = tx.visible.projects
         project = (name and projects.chosen(name, may_create=True)) or projects.require(name)
         return projects.stored_id(project)
 
@@ -194,10 +192,10 @@ class RevokeToken(Write[Result]):
 
     name: str
 
-    def apply(self, work: Work) -> Result:
-        if not (held := _held_by(work, self.name)):
+    def apply(self, tx: Transaction) -> Result:
+        if not (held := _held_by(tx, self.name)):
             raise Refusal(
                 "TOKEN_NOT_FOUND", f"No token is called {quote(self.name)}. See the list of tokens."
             )
-        table_of(Token).delete(work.db, held)
+        table_of(Token).delete(tx.db, held)
         return Result()

@@ -3,24 +3,26 @@
 from duebook.book.board.markdown import Element, elements
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Task
-from duebook.book.core.transaction import Work
-from duebook.book.tasks.info import ShownTask, show_tasks
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.info import TaskInfo, describe_tasks
 
 
-class Details(Result):
-    task: ShownTask
+class TaskPanel(Result):
+    task: TaskInfo
     description: list[Element | str]
     notes: list[list[Element | str]]
     """The text of each of the task's notes."""
-    after: list[ShownTask]
+    after: list[TaskInfo]
 
 
-class ShowDetails(Command[Details]):
+class GetTaskPanel(Command[TaskPanel]):
     task: str
 
-    def apply(self, work: Work) -> Details:
-        found = work.view.require_task(self.task)
-        (task,) = show_tasks(work, [found])
-        after = [it for it in work.among(Task, found.after) if it.list_id in work.view.lists]
+    def apply(self, tx: Transaction) -> TaskPanel:
+        found = tx.visible.require_task(self.task)
+        (task,) = describe_tasks(tx, [found])
+        after = [it for it in tx.among(Task, found.after) if it.list_id in tx.visible.lists]
         notes = [elements(note.text) for note in task.notes]
-        return Details(task, elements(task.description), notes, show_tasks(work, after, full=False))
+        return TaskPanel(
+            task, elements(task.description), notes, describe_tasks(tx, after, full=False)
+        )

@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.errors import Refusal
 
 BATCH_LIMIT = 200
@@ -41,7 +41,7 @@ class Command(Struct, Generic[T], kw_only=True):
     def writes(self) -> bool:
         return False
 
-    def apply(self, work: Work) -> T:
+    def apply(self, tx: Transaction) -> T:
         raise NotImplementedError
 
 
@@ -75,7 +75,7 @@ class Op(Struct, tag_field="op"):
     def op(self) -> str:
         return str(self.__struct_config__.tag)
 
-    def apply(self, work: Work) -> Outcome:
+    def apply(self, tx: Transaction) -> Outcome:
         raise NotImplementedError
 
 
@@ -90,7 +90,7 @@ class UnreadableOp(Op):
     def op(self) -> str:
         return self.name
 
-    def apply(self, work: Work) -> Outcome:
+    def apply(self, tx: Transaction) -> Outcome:
         raise Refusal(self.code, self.message)
 
 
@@ -116,18 +116,18 @@ def check_size(items: Collection[object], what: str) -> None:
         )
 
 
-def apply_each(work: Work, ops: Iterable[Op]) -> list[Outcome]:
+def apply_each(tx: Transaction, ops: Iterable[Op]) -> list[Outcome]:
     ops = list(ops)
     check_size(ops, "operations")
     if not ops:
         raise Refusal("EMPTY_PLAN", 'Nothing to do: "ops" was empty. Give at least one operation.')
     outcomes: list[Outcome] = []
     for op in ops:
-        written = work.change_count
+        written = tx.change_count
         try:
-            outcome = op.apply(work)
+            outcome = op.apply(tx)
         except Refusal as refusal:
-            if work.change_count != written:
+            if tx.change_count != written:
                 raise  # half an operation must not be kept
             outcome = Outcome(
                 ok=False,

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from duebook.book.core.records import Item, Note, Record, Task
+from duebook.book.core.records import ChecklistItem, Note, Record, Task
 from duebook.book.core.tables import rows_among, table_of
 from duebook.common.text import search_key
 from duebook.store.base import Store
@@ -22,7 +22,7 @@ def refresh(db: Store, now: int, kind: type[Record], pairs: Sequence[Pair]) -> N
         _index(db, pairs)
     elif kind is Note:
         _reindex(db, {(old or new).task_id for old, new in pairs})
-    elif kind is Item:
+    elif kind is ChecklistItem:
         db.run_many(
             "UPDATE checklists SET touched_at = ?, unfinished = (SELECT count(*) FROM items "
             "WHERE checklist_id = checklists.id AND status <> 'completed') WHERE id = ?",

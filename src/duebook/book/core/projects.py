@@ -14,10 +14,10 @@ from duebook.book.core.tables import table_of
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Refusal
 from duebook.common.repository import Repository, find_repository, folder_of
-from duebook.common.text import name_key, one_line, quote, some
+from duebook.common.text import join_limited, name_key, one_line, quote
 
 if TYPE_CHECKING:
-    from duebook.book.core.transaction import Work
+    from duebook.book.core.transaction import Transaction
 
 UNSAVED = 0
 """The id of a project, and of its first list, before anything is written to it."""
@@ -27,13 +27,13 @@ ABSOLUTE = r"[/\\~]|file:/|[a-zA-Z]:[/\\]"
 
 
 class Projects:
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self._has_tasks = work.caller.may(TODO_READ) or work.caller.may(TODO_WRITE)
-        known = work.find(Project, "TRUE ORDER BY id") if self._has_tasks else []
+    def __init__(self, tx: Transaction) -> None:
+        self.tx = tx
+        self._has_tasks = tx.caller.may(TODO_READ) or tx.caller.may(TODO_WRITE)
+        known = tx.find(Project, "TRUE ORDER BY id") if self._has_tasks else []
         self.by_id = {project.id: project for project in known}
         """To a caller with one project no other exists, and to one with the agenda alone, none."""
-        grant = work.caller.grant if self._has_tasks else None
+        grant = tx.caller.grant if self._has_tasks else None
         self._only = (
             self.survivor(self.by_id[grant.project_id]) if grant and grant.project_id else None
         )
@@ -56,8 +56,8 @@ class Projects:
         raise Refusal(
             "PROJECT_NOT_FOUND",
             f"No project or git repository is called {quote(name)}. Projects that exist: "
-            f"{some([quote(name) for name in names]) or 'none yet'}. "
-            f"Name one of them{'' if self.work.caller.grant else otherwise}.",
+            f"{join_limited([quote(name) for name in names]) or 'none yet'}. "
+            f"Name one of them{'' if self.tx.caller.grant else otherwise}.",
             projects=names,
         )
 
@@ -71,7 +71,7 @@ class Projects:
 
     def of_caller(self, asked: str | None) -> Project | None:
         """The call's own choice, else the caller's standing one, else where the caller works."""
-        caller = self.work.caller
+        caller = self.tx.caller
         if not self._has_tasks:
             return None
         # Some clients pass `${workspaceFolder}` on as it is.
@@ -85,7 +85,7 @@ class Projects:
 
     def chosen(self, name: str, *, may_create: bool) -> Project | None:
         """The project that a name or a folder means."""
-        caller = self.work.caller
+        caller = self.tx.caller
         if name_key(name) == NO_PROJECT:
             return None
         if project := self.named(name):
@@ -105,10 +105,10 @@ class Projects:
 
     def save(self, project: Project) -> Project:
         """Store a new project with its built-in list. This is no change that undo would reverse."""
-        work = self.work
-        project = structs.replace(project, id=work.new_id(Project))
-        table_of(Project).insert(work.db, [project])
-        table_of(TaskList).insert(work.db, [first_list(work.new_id(TaskList), project.id)])
+        tx = self.tx
+        project = structs.replace(project, id=tx.new_id(Project))
+        table_of(Project).insert(tx.db, [project])
+        table_of(TaskList).insert(tx.db, [first_list(tx.new_id(TaskList), project.id)])
         self.by_id[project.id] = project
         return project
 
@@ -129,9 +129,9 @@ class Projects:
             names.append(f"{names[0]}-{len(known) + 1}")
             return Project(UNSAVED, next(filter(self.is_free, names)), origin, folder)
         placed = structs.replace(found, origin=origin, folder=found.folder or folder)
-        if placed != found and self.work.writes:
+        if placed != found and self.tx.writes:
             found = self.by_id[found.id] = placed
-            table_of(Project).update(self.work.db, found, ["origin", "folder"])
+            table_of(Project).update(self.tx.db, found, ["origin", "folder"])
         return self.survivor(found)
 
 

@@ -82,7 +82,7 @@ class Task(Record, frozen=True):
     done_at: int | None = None
     archived: bool = False
     after: list[int] = []
-    """May name tasks that were since deleted for good."""
+    """May name tasks that were since deleted permanently."""
     holder: int | None = None
     """The session that has claimed it."""
     former_holder: int | None = None
@@ -126,7 +126,7 @@ class Checklist(Record, frozen=True):
     touched_at: int = 0
 
 
-class Item(Record, frozen=True):
+class ChecklistItem(Record, frozen=True):
     table = "items"
     noun = "checklist item"
 
@@ -213,6 +213,6 @@ class Revision(Record, frozen=True):
 
 
 TRACKED: dict[str, type[Record]] = {
-    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, Item, Event)
+    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event)
 }
 """The records whose changes go into the history, by the name that it gives them."""

@@ -10,7 +10,7 @@ from msgspec import structs
 from duebook.book.core.command import Result, Write
 from duebook.book.core.records import Session
 from duebook.book.core.tables import table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller, author
 from duebook.common.errors import Refusal
 from duebook.common.repository import host_name
@@ -45,80 +45,80 @@ def in_session(caller: Caller, asked: str | None) -> Caller:
     return structs.replace(caller, session=name or None, agent=caller.agent or bool(name))
 
 
-def _name(work: Work) -> str | None:
-    return work.caller.session if work.caller.agent else PERSON_SESSION
+def _name(tx: Transaction) -> str | None:
+    return tx.caller.session if tx.caller.agent else PERSON_SESSION
 
 
-def named(work: Work, name: str) -> Session | None:
-    return work.first(Session, "who = ? AND name = ?", work.caller.who, name)
+def named(tx: Transaction, name: str) -> Session | None:
+    return tx.first(Session, "who = ? AND name = ?", tx.caller.who, name)
 
 
-def _as_of_now(work: Work, session_id: int, name: str) -> Session:
-    caller = work.caller
+def _as_of_now(tx: Transaction, session_id: int, name: str) -> Session:
+    caller = tx.caller
     lease = int(caller.lease * 1000) if caller.agent else None
     return Session(
-        session_id, caller.who, name, caller.client, caller.process, lease, work.now, work.now
+        session_id, caller.who, name, caller.client, caller.process, lease, tx.now, tx.now
     )
 
 
-def greet(work: Work) -> bool:
+def renew_session(tx: Transaction) -> bool:
     """Look up the caller's session, and count this call as its sign of life.
 
     A read cannot store that. It returns True when a write should follow, which is rarely.
     """
-    name = _name(work)
-    known = None if name is None else named(work, name)
+    name = _name(tx)
+    known = None if name is None else named(tx, name)
     if known is None or known.lease is None:
-        work.session = known
+        tx.session = known
         return False
-    work.session = _as_of_now(work, known.id, known.name)
-    if work.writes:
+    tx.session = _as_of_now(tx, known.id, known.name)
+    if tx.writes:
         columns = ["client", "process", "lease", "seen_at", "called_at"]
-        table_of(Session).update(work.db, work.session, columns)
+        table_of(Session).update(tx.db, tx.session, columns)
         return False
-    stale = work.now - known.called_at > min(known.lease // 4, 60_000)
-    return stale or known.process != work.caller.process
+    stale = tx.now - known.called_at > min(known.lease // 4, 60_000)
+    return stale or known.process != tx.caller.process
 
 
-def own(work: Work) -> Session:
+def ensure_session(tx: Transaction) -> Session:
     """The caller's session, which is stored once it has something to hold."""
-    if work.session is None:
-        name = _name(work)
+    if tx.session is None:
+        name = _name(tx)
         if name is None:
             name = new_handle()
-            work.caller = structs.replace(work.caller, session=name)
-        work.session = _as_of_now(work, work.new_id(Session), name)
-        table_of(Session).insert(work.db, [work.session])
-    return work.session
+            tx.caller = structs.replace(tx.caller, session=name)
+        tx.session = _as_of_now(tx, tx.new_id(Session), name)
+        table_of(Session).insert(tx.db, [tx.session])
+    return tx.session
 
 
-def is_own(work: Work, session_id: int | None) -> bool:
-    return work.session is not None and work.session.id == session_id
+def is_own(tx: Transaction, session_id: int | None) -> bool:
+    return tx.session is not None and tx.session.id == session_id
 
 
 def name_of(session: Session) -> str:
     return author(session.who, session.client, agent=session.lease is not None)
 
 
-def has_lapsed(work: Work, session: Session) -> bool:
+def has_lapsed(tx: Transaction, session: Session) -> bool:
     """Whether others may take this session's claims."""
-    if session.lease is None or is_own(work, session.id):
+    if session.lease is None or is_own(tx, session.id):
         return False
-    if work.now - session.called_at > max(SILENCE_LIMIT, session.lease):
+    if tx.now - session.called_at > max(SILENCE_LIMIT, session.lease):
         return True
     # After a laptop's sleep the lease has run out, but the process is still there.
-    return work.now - session.seen_at > session.lease and not _is_running(session)
+    return tx.now - session.seen_at > session.lease and not _is_running(session)
 
 
-def lapsed_holders(work: Work) -> list[Session]:
+def lapsed_holders(tx: Transaction) -> list[Session]:
     """Asked at each claim, so the many that have called within their lease are not even read."""
     holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
-    quiet = work.find(Session, f"called_at + lease < ? AND {holds}", work.now)
-    return [session for session in quiet if has_lapsed(work, session)]
+    quiet = tx.find(Session, f"called_at + lease < ? AND {holds}", tx.now)
+    return [session for session in quiet if has_lapsed(tx, session)]
 
 
-def has_departed(work: Work, session: Session) -> bool:
-    return has_lapsed(work, session) or _is_running(session) is False
+def has_departed(tx: Transaction, session: Session) -> bool:
+    return has_lapsed(tx, session) or _is_running(session) is False
 
 
 def local_pid(session: Session) -> int | None:
@@ -152,8 +152,6 @@ class KeepAlive(Write[Result]):
 
     renews_session = False
 
-    def apply(self, work: Work) -> Result:
-        work.db.run(
-            "UPDATE sessions SET seen_at = ? WHERE process = ?", work.now, work.caller.process
-        )
+    def apply(self, tx: Transaction) -> Result:
+        tx.db.run("UPDATE sessions SET seen_at = ? WHERE process = ?", tx.now, tx.caller.process)
         return Result()

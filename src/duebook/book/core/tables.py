@@ -19,7 +19,7 @@ def to_json(value: object) -> str:
     return json.encode(value).decode()
 
 
-def marks(values: Collection[object]) -> str:
+def placeholders(values: Collection[object]) -> str:
     return ", ".join("?" * len(values)) or "NULL"
 
 
@@ -28,7 +28,7 @@ def rows_among(db: Store, sql: str, values: Collection[Any]) -> Iterator[tuple[A
     pending = list(values)
     for start in range(0, len(pending), IDS_PER_QUERY):
         part = pending[start : start + IDS_PER_QUERY]
-        yield from db.rows(sql.replace("{}", marks(part)), *part)
+        yield from db.rows(sql.replace("{}", placeholders(part)), *part)
 
 
 class Table(Generic[R]):
@@ -54,7 +54,7 @@ class Table(Generic[R]):
 
     def insert(self, db: Store, records: Sequence[R]) -> None:
         db.run_many(
-            f"INSERT INTO {self.kind.table} ({self.columns}) VALUES ({marks(self.names)})",
+            f"INSERT INTO {self.kind.table} ({self.columns}) VALUES ({placeholders(self.names)})",
             map(self._row, records),
         )
 

@@ -13,7 +13,7 @@ from msgspec import structs
 from duebook.book.core import derived
 from duebook.book.core.records import (
     Checklist,
-    Item,
+    ChecklistItem,
     Note,
     Project,
     Record,
@@ -23,14 +23,14 @@ from duebook.book.core.records import (
     TaskList,
 )
 from duebook.book.core.tables import R, rows_among, table_of, to_json
-from duebook.book.core.visibility import View
+from duebook.book.core.visibility import Visibility
 from duebook.common.caller import Caller
 from duebook.common.dates import from_epoch
 from duebook.common.text import plural
 from duebook.store.base import Store
 
 
-class Work:
+class Transaction:
     def __init__(
         self,
         db: Store,
@@ -57,7 +57,7 @@ class Work:
         self._tally: Counter[tuple[str, str]] = Counter()
         self._counters: dict[str, int] = {}
         self._projects_of: dict[tuple[type[Record], int], int | None] = {}
-        self.view = View(self, project)
+        self.visible = Visibility(self, project)
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -132,7 +132,7 @@ class Work:
         if kind is not Checklist:  # its items tell the story
             self._tally[action, kind.noun] += len(pairs)
         if kind in (TaskList, Project):
-            self.view.forget()
+            self.visible.forget()
             self._projects_of.clear()
 
     def erase(self, task: Task) -> None:
@@ -173,7 +173,7 @@ class Work:
         ]
 
     @contextmanager
-    def rehearsal(self) -> Generator[None]:
+    def dry_run(self) -> Generator[None]:
         """Keep nothing of what is written inside, which must be all that the command writes."""
         counters = dict(self._counters)
         self.db.run("SAVEPOINT rehearsal")
@@ -188,7 +188,7 @@ class Work:
                 key = (TaskList, record.list_id)
             case Note():
                 key = (Task, record.task_id)
-            case Item():
+            case ChecklistItem():
                 key = (Checklist, record.checklist_id)
             case Project():
                 return record.id
@@ -226,7 +226,7 @@ class Work:
             client=self.caller.client,
             agent=self.caller.agent,
             session=self.caller.session,
-            project_id=self.view.project_id,
+            project_id=self.visible.project_id,
             summary=f"undid revision {self.undoes}" if self.undoes else summary,
             size=len(self._changes),
             undoes=self.undoes,

@@ -11,10 +11,10 @@ from duebook.book.core.projects import UNSAVED, Projects, first_list
 from duebook.book.core.records import Checklist, Record, Task, TaskList
 from duebook.common.caller import AGENDA_READ
 from duebook.common.errors import Refusal
-from duebook.common.text import name_key, quote, some
+from duebook.common.text import join_limited, name_key, quote
 
 if TYPE_CHECKING:
-    from duebook.book.core.transaction import Work
+    from duebook.book.core.transaction import Transaction
 
 FINISHED_AFTER = 14 * 24 * 3600 * 1000
 
@@ -24,34 +24,32 @@ def task_number(task_id: str) -> int | None:
     return int(match[1]) if match else None
 
 
-class View:
+class Visibility:
     """In a project: that project's lists, then the person's. In none: the whole book.
 
     A grant narrows either to its own project, and may leave out the person's lists.
     """
 
-    def __init__(self, work: Work, asked: str | None) -> None:
-        self.work = work
+    def __init__(self, tx: Transaction, asked: str | None) -> None:
+        self.tx = tx
         self.project = self.projects.of_caller(asked)
         self.created_project = False
-        if self.project and self.project.id == UNSAVED and work.writes:
+        if self.project and self.project.id == UNSAVED and tx.writes:
             self.project = self.projects.save(self.project)
             self.created_project = True
         self.project_id = self.project.id if self.project else None
 
     @cached_property
     def projects(self) -> Projects:
-        return Projects(self.work)
+        return Projects(self.tx)
 
     @cached_property
     def lists(self) -> dict[int, TaskList]:
         """The visible lists, in order. Their counts are as they were when first read."""
         if self.project_id is None:
-            found = self.work.find(TaskList)
+            found = self.tx.find(TaskList)
         else:
-            found = self.work.find(
-                TaskList, "project_id = ? OR project_id IS NULL", self.project_id
-            )
+            found = self.tx.find(TaskList, "project_id = ? OR project_id IS NULL", self.project_id)
         found = [each for each in found if self._is_granted(each.project_id)]
         if self.project_id == UNSAVED:
             found.append(first_list(UNSAVED, UNSAVED))
@@ -68,11 +66,11 @@ class View:
 
     def shows(self, record: Record) -> bool:
         """Whether the caller's grant covers a record, whichever project the caller is in."""
-        if self.work.caller.grant is None:
+        if self.tx.caller.grant is None:
             return True
         if record.table == "events":
-            return self.work.caller.may(AGENDA_READ)
-        return self._is_granted(self.work.project_of(record))
+            return self.tx.caller.may(AGENDA_READ)
+        return self._is_granted(self.tx.project_of(record))
 
     def opens(self, checklist: Checklist) -> bool:
         """Whether a session's or a task's checklist is in sight. One in no project always is."""
@@ -90,7 +88,7 @@ class View:
         return project and self.projects.survivor(project).name
 
     def label(self, task_list: TaskList) -> str:
-        return task_list.name or BUILTIN[task_list.builtin or "wip"][self.work.language]
+        return task_list.name or BUILTIN[task_list.builtin or "wip"][self.tx.language]
 
     def address(self, task_list: TaskList) -> str:
         """The shortest name by which this caller can name a list."""
@@ -100,7 +98,7 @@ class View:
         return f"{self.project_name(task_list.project_id) or PERSON}/{label}"
 
     def is_finished(self, task_list: TaskList) -> bool:
-        idle = self.work.now - task_list.touched_at > FINISHED_AFTER
+        idle = self.tx.now - task_list.touched_at > FINISHED_AFTER
         return idle and not task_list.open_count and not task_list.builtin
 
     def is_worth_naming(self, task_list: TaskList) -> bool:
@@ -135,7 +133,7 @@ class View:
             names = [self.address(each) for each in found]
             raise Refusal(
                 "LIST_NOT_FOUND",
-                f"Several lists have that name: {some([quote(it) for it in names])}. Pick one.",
+                f"Several lists have that name: {join_limited([quote(it) for it in names])}. Pick one.",
                 lists=names,
             )
         return found[0] if found else None
@@ -147,7 +145,7 @@ class View:
         finished = sum(map(self.is_finished, self.lists.values()))
         raise Refusal(
             "LIST_NOT_FOUND",
-            f"No list by that name. Lists that exist: {some([quote(it) for it in names])}"
+            f"No list by that name. Lists that exist: {join_limited([quote(it) for it in names])}"
             f"{f' (and {finished} finished)' if finished else ''}. {advice}",
             lists=names,
         )
@@ -156,14 +154,14 @@ class View:
         return [self.address(each) for each in self.lists.values() if self.is_worth_naming(each)]
 
     def require_task(self, task_id: str) -> Task:
-        task = self.work.get(Task, task_number(task_id))
+        task = self.tx.get(Task, task_number(task_id))
         if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
                 "TASK_NOT_FOUND",
                 f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
             )
         if task.list_id not in self.lists:
-            project = quote(self.project_name(self.work.project_of(task)))
+            project = quote(self.project_name(self.tx.project_of(task)))
             raise Refusal(
                 "TASK_NOT_FOUND",
                 f"{task.public_id} belongs to the project {project}. Name that project for it.",
@@ -171,7 +169,7 @@ class View:
         return task
 
     def _is_granted(self, project_id: int | None) -> bool:
-        grant = self.work.caller.grant
+        grant = self.tx.caller.grant
         return not grant or (project_id in self.projects.by_id if project_id else grant.personal)
 
     def _check_may_file(self, project_id: int | None) -> None:
@@ -180,7 +178,7 @@ class View:
             raise Refusal(
                 "PROJECT_NOT_FOUND",
                 "The owner's own lists are not open to you, so name a project. Projects that "
-                f"exist: {some([quote(name) for name in names]) or 'none yet'}.",
+                f"exist: {join_limited([quote(name) for name in names]) or 'none yet'}.",
                 projects=names,
             )
 

@@ -9,8 +9,8 @@ from msgspec import Struct, convert, json, to_builtins
 from duebook.book.auth.access import readable_changes
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, TaskList
-from duebook.book.core.tables import marks
-from duebook.book.core.transaction import Work
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.common.caller import author
 from duebook.common.text import one_line, quote, shorten
@@ -19,7 +19,7 @@ Fields = dict[str, Any] | None
 
 
 class Change(Struct):
-    """One record's part in a revision. Both sides are None for a task deleted for good."""
+    """One record's part in a revision. Both sides are None for a task deleted permanently."""
 
     kind: type[Record]
     record_id: int
@@ -29,7 +29,7 @@ class Change(Struct):
     new: Fields
 
 
-class ShownChange(Struct):
+class ChangeInfo(Struct):
     kind: str
     id: str | None
     action: str
@@ -39,7 +39,7 @@ class ShownChange(Struct):
     new: Fields
 
 
-class ShownRevision(Struct):
+class RevisionInfo(Struct):
     revision: int
     at: datetime
     author: str
@@ -53,11 +53,13 @@ class ShownRevision(Struct):
     undone_by: int | None
     size: int
     """How many changes it has, of which `changes` may be only the first."""
-    changes: list[ShownChange]
+    changes: list[ChangeInfo]
 
 
-def changes_of(work: Work, revision: int, where: str = "TRUE", *parameters: Any) -> list[Change]:
-    rows = work.db.rows(
+def changes_of(
+    tx: Transaction, revision: int, where: str = "TRUE", *parameters: Any
+) -> list[Change]:
+    rows = tx.db.rows(
         'SELECT kind, record_id, task_id, action, "old", "new" FROM changes '
         f"WHERE revision = ? AND {where}",
         *(revision, *parameters),
@@ -70,29 +72,29 @@ def changes_of(work: Work, revision: int, where: str = "TRUE", *parameters: Any)
     ]
 
 
-def in_sight(work: Work) -> tuple[str, list[int]]:
+def in_sight(tx: Transaction) -> tuple[str, list[int]]:
     """The condition for the history rows of the caller's project and of the person."""
-    view = work.view
-    granted, values = readable_changes(work)
-    if view.project_id is None:
+    visible = tx.visible
+    granted, values = readable_changes(tx)
+    if visible.project_id is None:
         return granted, values
-    projects = view.projects
-    ids = [p.id for p in projects.by_id.values() if projects.survivor(p).id == view.project_id]
-    here = f"(changes.project_id IS NULL OR changes.project_id IN ({marks(ids)}))"
+    projects = visible.projects
+    ids = [p.id for p in projects.by_id.values() if projects.survivor(p).id == visible.project_id]
+    here = f"(changes.project_id IS NULL OR changes.project_id IN ({placeholders(ids)}))"
     return f"{granted} AND {here}", [*values, *ids]
 
 
-def latest_revision(work: Work) -> int:
-    return work.db.value("SELECT max(id) FROM revisions") or 0
+def latest_revision(tx: Transaction) -> int:
+    return tx.db.value("SELECT max(id) FROM revisions") or 0
 
 
 class Log(Result):
-    revisions: list[ShownRevision]
+    revisions: list[RevisionInfo]
     """The newest first."""
     latest: int
 
 
-class ReadLog(Command[Log]):
+class ListRevisions(Command[Log]):
     task: str | None = None
     since: int = 0
     before: int | None = None
@@ -100,51 +102,51 @@ class ReadLog(Command[Log]):
     changes: int = 10
     """How many of each revision's changes to give."""
 
-    def apply(self, work: Work) -> Log:
-        where, values = in_sight(work)
-        latest = latest_revision(work)
+    def apply(self, tx: Transaction) -> Log:
+        where, values = in_sight(tx)
+        latest = latest_revision(tx)
         chosen = f"EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {where})"
         if self.task:
-            work.view.require_task(self.task)
-            where, values = readable_changes(work)
+            tx.visible.require_task(self.task)
+            where, values = readable_changes(tx)
             where, values = f"{where} AND task_id = ?", [*values, task_number(self.task)]
             chosen = f"id IN (SELECT revision FROM changes WHERE {where})"
-        revisions = work.find(
+        revisions = tx.find(
             Revision,
             f"id > ? AND id < ? AND {chosen} ORDER BY id DESC LIMIT ?",
             *(self.since, self.before or latest + 1, *values, self.limit),
         )
         first = f"{where} ORDER BY sequence LIMIT ?"
         shown = [
-            show_revision(work, each, changes_of(work, each.id, first, *values, self.changes))
+            describe_revision(tx, each, changes_of(tx, each.id, first, *values, self.changes))
             for each in revisions
         ]
         return Log(shown, latest)
 
 
-def show_revision(work: Work, revision: Revision, changes: list[Change]) -> ShownRevision:
-    return ShownRevision(
+def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]) -> RevisionInfo:
+    return RevisionInfo(
         revision=revision.id,
-        at=work.local(revision.at),
+        at=tx.local(revision.at),
         author=author(revision.who, revision.client, revision.agent),
         who=revision.who,
         client=revision.client,
         agent=revision.agent,
         session=revision.session,
-        project=work.view.project_name(revision.project_id),
+        project=tx.visible.project_name(revision.project_id),
         summary=revision.summary,
         undoes=revision.undoes,
         undone_by=revision.undone_by,
         size=revision.size,
-        changes=[_show(work, change) for change in changes],
+        changes=[_show(tx, change) for change in changes],
     )
 
 
-def _last_known(work: Work, change: Change) -> Record | None:
+def _last_known(tx: Transaction, change: Change) -> Record | None:
     """The record as it is now or, if it was deleted since, as it was then."""
-    if record := work.get(change.kind, change.record_id):
+    if record := tx.get(change.kind, change.record_id):
         return record
-    last = work.db.value(
+    last = tx.db.value(
         'SELECT "old" FROM changes WHERE kind = ? AND record_id = ? AND "new" IS NULL '
         "ORDER BY revision DESC LIMIT 1",
         *(change.kind.table, change.record_id),
@@ -152,20 +154,20 @@ def _last_known(work: Work, change: Change) -> Record | None:
     return last and json.decode(last, type=change.kind)
 
 
-def _show(work: Work, change: Change) -> ShownChange:
+def _show(tx: Transaction, change: Change) -> ChangeInfo:
     old, new = change.old, change.new
-    record, detail, absence = None, "", "(deleted for good)"
+    record, detail, absence = None, "", "(deleted permanently)"
     if old and new:
-        record = _last_known(work, change)
-        if record and not work.view.shows(record):
+        record = _last_known(tx, change)
+        if record and not tx.visible.shows(record):
             record, absence = None, "(moved elsewhere)"
         record = record and convert({**to_builtins(record), **new}, change.kind)
-        detail = _detail(work, change, new) if change.kind is not Checklist else ""
+        detail = _detail(tx, change, new) if change.kind is not Checklist else ""
     elif whole := old or new:
         record = convert(whole, change.kind)
-    title = work.view.label(record) if isinstance(record, TaskList) else record and record.title
+    title = tx.visible.label(record) if isinstance(record, TaskList) else record and record.title
     public_id = f"{change.kind.prefix}{change.record_id}" if change.kind.prefix else None
-    return ShownChange(
+    return ChangeInfo(
         kind=change.kind.noun,
         id=f"t{change.task_id}" if change.task_id else public_id,
         action=change.action,
@@ -176,9 +178,9 @@ def _show(work: Work, change: Change) -> ShownChange:
     )
 
 
-def _detail(work: Work, change: Change, new: dict[str, Any]) -> str:
-    if target := work.get(TaskList, new.get("list_id")):
-        return f"to {quote(work.view.label(target))}"
+def _detail(tx: Transaction, change: Change, new: dict[str, Any]) -> str:
+    if target := tx.get(TaskList, new.get("list_id")):
+        return f"to {quote(tx.visible.label(target))}"
     return in_words(change.kind, new) if change.action in ("edited", "reverted") else ""
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 
 from duebook.book.core.command import Result, Write, check_size
 from duebook.book.core.records import Task
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.fields import Priority, read_fields
 from duebook.book.tasks.lists import target_list
@@ -63,7 +63,7 @@ class AddTasks(Write[Filed]):
     """A task of that list to put them ahead of, instead of at the end."""
     request_id: str | None = None
 
-    def apply(self, work: Work) -> Filed:
+    def apply(self, tx: Transaction) -> Filed:
         check_size(self.tasks, "tasks")
         given = {place: task for place, task in enumerate(self.tasks, 1) if one_line(task.text)}
         if not given:
@@ -71,36 +71,36 @@ class AddTasks(Write[Filed]):
                 "EMPTY_PLAN",
                 "Nothing to file: every task was blank after trimming. Give some text.",
             )
-        target, created = target_list(work, self.list_name, self.create_list, self.color)
-        ahead_of = work.view.require_task(self.before) if self.before else None
+        target, created = target_list(tx, self.list_name, self.create_list, self.color)
+        ahead_of = tx.visible.require_task(self.before) if self.before else None
         if ahead_of and ahead_of.list_id != target.id:
             raise Refusal("BAD_ARGUMENT", f"{ahead_of.public_id} is in another list.")
-        ids = {place: work.new_id(Task) for place in given}
-        keys = positions(work, target.id, ahead_of and ahead_of.position, list(ids.values()))
+        ids = {place: tx.new_id(Task) for place in given}
+        keys = positions(tx, target.id, ahead_of and ahead_of.position, list(ids.values()))
         tasks: list[Task] = []
         was_cut: list[str] = []
         for (place, new), key in zip(given.items(), keys, strict=True):
             try:
-                fields, too_long = read_fields(work, structs.asdict(new))
-                fields["after"] = read_after(work, new.after, ids)
+                fields, too_long = read_fields(tx, structs.asdict(new))
+                fields["after"] = read_after(tx, new.after, ids)
             except Refusal as refusal:
                 raise Refusal(refusal.code, f"Task #{place}: {refusal}") from None
-            tasks.append(Task(ids[place], new_uid(), target.id, key, created_at=work.now, **fields))
+            tasks.append(Task(ids[place], new_uid(), target.id, key, created_at=tx.now, **fields))
             if too_long:
                 was_cut.append(tasks[-1].public_id)
         if self.steps_in_order is not None:
             if self.steps_in_order and not target.steps_in_order:
-                dependencies.check_steps(work, target)
-            work.update("edited", target, steps_in_order=self.steps_in_order)
-        work.insert("filed", tasks)
+                dependencies.check_steps(tx, target)
+            tx.update("edited", target, steps_in_order=self.steps_in_order)
+        tx.insert("filed", tasks)
         # Tasks added at the end that only look backwards cannot close a loop.
         if any(ahead_of or other >= task.id for task in tasks for other in task.after):
-            dependencies.check_tasks(work, tasks)
+            dependencies.check_tasks(tx, tasks)
         return Filed(
             ids=[task.public_id for task in tasks],
-            list_name=work.view.address(target),
+            list_name=tx.visible.address(target),
             list_key=target.public_id,
-            list_project=work.view.project_name(target.project_id),
+            list_project=tx.visible.project_name(target.project_id),
             created=created,
             blank=len(self.tasks) - len(given),
             cut=was_cut,
@@ -108,7 +108,7 @@ class AddTasks(Write[Filed]):
         )
 
 
-def read_after(work: Work, given: list[str], places: dict[int, int]) -> list[int]:
+def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> list[int]:
     """The ids that `after` names. `places` has the id of each task in the same call."""
     check_size(given, "tasks to wait for")
     ids: list[int] = []
@@ -121,7 +121,7 @@ def read_after(work: Work, given: list[str], places: dict[int, int]) -> list[int
                 f'or "t{name}" for the stored one.',
             )
         if not place:
-            ids.append(work.view.require_task(name).id)
+            ids.append(tx.visible.require_task(name).id)
         elif int(place[1]) in places:
             ids.append(places[int(place[1])])
         else:

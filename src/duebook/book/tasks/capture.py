@@ -7,7 +7,7 @@ from typing import get_args
 from unicodedata import normalize
 
 from duebook.book.core.command import Command, Result, check_size
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import NewTask
 from duebook.book.tasks.fields import Priority
 from duebook.common.dates import Moment, read_moment
@@ -54,23 +54,23 @@ class Captured(Result):
     tasks: list[NewTask]
 
 
-class ReadCapture(Command[Captured]):
+class ParseCapture(Command[Captured]):
     """The tasks that some typed lines stand for. Nothing is filed."""
 
     text: str
 
-    def apply(self, work: Work) -> Captured:
+    def apply(self, tx: Transaction) -> Captured:
         lines = [line for line in self.text.splitlines() if line.strip()]
         check_size(lines, "tasks")
-        return Captured([read_line(line, work.local(work.now)) for line in lines])
+        return Captured([read_line(line, tx.local(tx.now)) for line in lines])
 
 
 class Reading(Result):
     moment: str
 
 
-class ReadDate(Command[Reading]):
+class ParseDate(Command[Reading]):
     text: str
 
-    def apply(self, work: Work) -> Reading:
-        return Reading(read_moment(self.text, work.local(work.now)).isoformat())
+    def apply(self, tx: Transaction) -> Reading:
+        return Reading(read_moment(self.text, tx.local(tx.now)).isoformat())

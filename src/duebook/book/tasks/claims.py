@@ -6,11 +6,11 @@ from typing import Any
 from msgspec import structs
 
 from duebook.book.core import sessions
-from duebook.book.core.records import Checklist, Item, Session, Task
-from duebook.book.core.transaction import Work
-from duebook.book.tasks.info import ShownTask, show_tasks
+from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.common.errors import Refusal
-from duebook.common.text import one_line, quote, some
+from duebook.common.text import join_limited, one_line, quote
 
 NEEDS_PERSON = "needs-person"
 
@@ -20,13 +20,13 @@ def refusal(code: str, task: Task, message: str) -> Refusal:
     return Refusal(code, f"{task.public_id} {{}} {message}", id=task.public_id, subject=task.text)
 
 
-def check_may_take(work: Work, task: Task) -> None:
+def check_may_take(tx: Transaction, task: Task) -> None:
     """An agent keeps off what another holds. A person may always step in."""
-    if not work.caller.agent or sessions.is_own(work, task.holder):
+    if not tx.caller.agent or sessions.is_own(tx, task.holder):
         return
-    holder = work.get(Session, task.holder)
-    was_mine = sessions.is_own(work, task.former_holder)
-    if holder and not sessions.has_lapsed(work, holder):
+    holder = tx.get(Session, task.holder)
+    was_mine = sessions.is_own(tx, task.former_holder)
+    if holder and not sessions.has_lapsed(tx, holder):
         name = sessions.name_of(holder) + (f", session {holder.name}" if holder.name else "")
         if was_mine:
             raise refusal(
@@ -41,114 +41,115 @@ def check_may_take(work: Work, task: Task) -> None:
         )
 
 
-def lost_claims(work: Work) -> str | None:
+def lost_claims(tx: Transaction) -> str | None:
     """What to tell an agent that holds nothing because another has taken its task."""
-    if not work.session or work.first(Task, "holder = ?", work.session.id):
+    if not tx.session or tx.first(Task, "holder = ?", tx.session.id):
         return None
-    lost = work.find(Task, "holder IS NOT NULL AND former_holder = ?", work.session.id)
-    ids = some([task.public_id for task in lost if work.view.shows(task)])
+    lost = tx.find(Task, "holder IS NOT NULL AND former_holder = ?", tx.session.id)
+    ids = join_limited([task.public_id for task in lost if tx.visible.shows(task)])
     return f"Your claim on {ids} was handed on. Stop work on it." if ids else None
 
 
-def blockers(task: ShownTask) -> str:
+def blockers(task: TaskInfo) -> str:
     """What a task waits for, in words. Empty when it is ready."""
     step = task.waiting_on_step
     steps = [] if step is None else [f"the step {quote(step)}" if step else "the step before"]
-    return some([*steps, *task.waiting_on], 10)
+    return join_limited([*steps, *task.waiting_on], 10)
 
 
-def claim(work: Work, task: Task) -> Task:
-    if sessions.is_own(work, task.holder):
+def claim(tx: Transaction, task: Task) -> Task:
+    if sessions.is_own(tx, task.holder):
         raise refusal("NO_CHANGE", task, "is already yours.")
-    check_may_take(work, task)
+    check_may_take(tx, task)
     if not task.is_open:
         raise refusal(
             "NOT_OPEN", task, f"is {'done' if task.done else 'archived'}. Take another task."
         )
-    if work.caller.agent and (waits := blockers(show_tasks(work, [task], full=False)[0])):
+    if tx.caller.agent and (waits := blockers(describe_tasks(tx, [task], full=False)[0])):
         raise refusal("BLOCKED", task, f"still waits for {waits}. Take a task that is ready.")
-    return hand_over(work, task)
+    return hand_over(tx, task)
 
 
-def hand_over(work: Work, task: Task) -> Task:
+def hand_over(tx: Transaction, task: Task) -> Task:
     """Give a task to the caller, with any checklist that was left on it."""
-    session = sessions.own(work)
-    repository = work.caller.repository
+    session = sessions.ensure_session(tx)
+    repository = tx.caller.repository
     # The branch where earlier work stopped is worth more than the one the taker starts from.
     branch = task.branch or (repository and repository.branch and one_line(repository.branch))
-    _pass_checklist(work, task)
+    _pass_checklist(tx, task)
     former = task.holder or (None if task.former_holder == session.id else task.former_holder)
-    return work.update("claimed", task, holder=session.id, former_holder=former, branch=branch)
+    return tx.update("claimed", task, holder=session.id, former_holder=former, branch=branch)
 
 
-def _pass_checklist(work: Work, task: Task) -> None:
+def _pass_checklist(tx: Transaction, task: Task) -> None:
     """A checklist stays on its task until another takes its place."""
-    mine, left = own_checklist(work), next(find_checklists(work, "task_id = ?", task.id), None)
+    mine, left = own_checklist(tx), next(find_checklists(tx, "task_id = ?", task.id), None)
     is_busy = bool(mine and mine.unfinished)
     if left and left.unfinished:
-        if left == mine or not work.caller.agent:
+        if left == mine or not tx.caller.agent:
             return
-        owner = work.get(Session, left.session_id)
-        is_in_use = owner and not sessions.has_departed(work, owner)
+        owner = tx.get(Session, left.session_id)
+        is_in_use = owner and not sessions.has_departed(tx, owner)
         if mine and is_busy:
-            earlier = work.get(Task, mine.task_id)
+            earlier = tx.get(Task, mine.task_id)
             if not earlier or earlier.done or earlier.holder == mine.session_id:
                 if not is_in_use:  # no longer on offer to a third
-                    work.update("left", left, session_id=None)
+                    tx.update("left", left, session_id=None)
                 return
-            work.update("left", mine, session_id=None)  # on the task that was given up
+            tx.update("left", mine, session_id=None)  # on the task that was given up
         if is_in_use:  # its owner keeps its own working memory
-            work.update("untied", left, task_id=None)
-            left = leave_copy(work, left)
-        adopt(work, left)
+            tx.update("untied", left, task_id=None)
+            left = leave_copy(tx, left)
+        adopt(tx, left)
     elif mine and not (is_busy and mine.task_id):
-        tie(work, mine, task.id)
+        attach_checklist(tx, mine, task.id)
 
 
-def tie(work: Work, checklist: Checklist, task_id: int | None) -> Checklist:
+def attach_checklist(tx: Transaction, checklist: Checklist, task_id: int | None) -> Checklist:
     """Make this the one checklist of a task."""
-    for other in find_checklists(work, "task_id = ? AND id <> ?", task_id, checklist.id):
-        work.update("untied", other, task_id=None)
-    return work.update("tied", checklist, task_id=task_id)
+    for other in find_checklists(tx, "task_id = ? AND id <> ?", task_id, checklist.id):
+        tx.update("untied", other, task_id=None)
+    return tx.update("tied", checklist, task_id=task_id)
 
 
-def leave_copy(work: Work, checklist: Checklist) -> Checklist:
+def leave_copy(tx: Transaction, checklist: Checklist) -> Checklist:
     """Put a copy of a checklist on its task, for whoever comes next."""
-    copy = Checklist(work.new_id(Checklist), checklist.project_id, None, checklist.task_id)
-    work.insert("copied", [copy])
-    items = work.find(Item, "checklist_id = ? ORDER BY position", checklist.id)
-    work.insert(
-        "copied", [structs.replace(it, id=work.new_id(Item), checklist_id=copy.id) for it in items]
+    copy = Checklist(tx.new_id(Checklist), checklist.project_id, None, checklist.task_id)
+    tx.insert("copied", [copy])
+    items = tx.find(ChecklistItem, "checklist_id = ? ORDER BY position", checklist.id)
+    tx.insert(
+        "copied",
+        [structs.replace(it, id=tx.new_id(ChecklistItem), checklist_id=copy.id) for it in items],
     )
     return copy
 
 
-def own_checklist(work: Work) -> Checklist | None:
-    return work.session and checklist_of(work, work.session)
+def own_checklist(tx: Transaction) -> Checklist | None:
+    return tx.session and checklist_of(tx, tx.session)
 
 
-def checklist_of(work: Work, session: Session) -> Checklist | None:
-    return next(find_checklists(work, "session_id = ?", session.id), None)
+def checklist_of(tx: Transaction, session: Session) -> Checklist | None:
+    return next(find_checklists(tx, "session_id = ?", session.id), None)
 
 
-def find_checklists(work: Work, where: str, *parameters: Any) -> Iterator[Checklist]:
-    return filter(work.view.opens, work.find(Checklist, where, *parameters))
+def find_checklists(tx: Transaction, where: str, *parameters: Any) -> Iterator[Checklist]:
+    return filter(tx.visible.opens, tx.find(Checklist, where, *parameters))
 
 
-def held_by(work: Work, session: Session | None) -> list[Task]:
+def held_by(tx: Transaction, session: Session | None) -> list[Task]:
     """In any project that the caller's grant covers."""
-    held = work.find(Task, "holder = ? ORDER BY id", session.id) if session else []
-    return [task for task in held if work.view.shows(task)]
+    held = tx.find(Task, "holder = ? ORDER BY id", session.id) if session else []
+    return [task for task in held if tx.visible.shows(task)]
 
 
-def adopt(work: Work, checklist: Checklist) -> None:
+def adopt(tx: Transaction, checklist: Checklist) -> None:
     """Make a checklist the caller's, in place of its empty one."""
-    if mine := own_checklist(work):
-        work.update("left", mine, session_id=None, task_id=None)
-    work.update("took over", checklist, session_id=sessions.own(work).id)
+    if mine := own_checklist(tx):
+        tx.update("left", mine, session_id=None, task_id=None)
+    tx.update("took over", checklist, session_id=sessions.ensure_session(tx).id)
 
 
-def unclaimed(work: Work, task: Task) -> dict[str, Any]:
+def unclaimed(tx: Transaction, task: Task) -> dict[str, Any]:
     """The fields that end any claim on a task."""
-    taken = task.holder is not None and not sessions.is_own(work, task.holder)
+    taken = task.holder is not None and not sessions.is_own(tx, task.holder)
     return {"holder": None, "former_holder": task.holder if taken else task.former_holder}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from duebook.book.core.positions import END
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.tables import rows_among
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.errors import Refusal
 from duebook.common.text import quote
 
@@ -28,12 +28,12 @@ class Step(NamedTuple):
     """The position at which the next step begins."""
 
 
-def current_step(work: Work, task_list: TaskList) -> Step | None:
+def current_step(tx: Transaction, task_list: TaskList) -> Step | None:
     """The first unfinished step of a list whose steps are in order, if it holds any back."""
     if not task_list.steps_in_order:
         return None
-    first = work.first(Task, f"list_id = ? AND {OPEN} ORDER BY position", task_list.id)
-    boundary = first and work.db.value(
+    first = tx.first(Task, f"list_id = ? AND {OPEN} ORDER BY position", task_list.id)
+    boundary = first and tx.db.value(
         'SELECT position FROM tasks WHERE list_id = ? AND position > ? AND "group" <> ? '
         "AND NOT archived ORDER BY position LIMIT 1",
         *(task_list.id, first.position, first.group),
@@ -41,36 +41,36 @@ def current_step(work: Work, task_list: TaskList) -> Step | None:
     return Step(first.group, boundary) if first and boundary else None
 
 
-def links(work: Work, tasks: Iterable[Task]) -> dict[int, bool]:
+def links(tx: Transaction, tasks: Iterable[Task]) -> dict[int, bool]:
     """For each task that these wait for and that still exists, whether it is open."""
     others = {other for task in tasks for other in task.after}
-    rows = rows_among(work.db, f"SELECT id, {OPEN} FROM tasks WHERE id IN ({{}})", others)
+    rows = rows_among(tx.db, f"SELECT id, {OPEN} FROM tasks WHERE id IN ({{}})", others)
     return {task_id: bool(is_open) for task_id, is_open in rows}
 
 
-def current_steps(work: Work, tasks: Iterable[Task]) -> dict[int, Step | None]:
+def current_steps(tx: Transaction, tasks: Iterable[Task]) -> dict[int, Step | None]:
     """By list, for the visible lists of these tasks."""
-    lists = work.view.lists
+    lists = tx.visible.lists
     return {
-        each: current_step(work, lists[each]) for each in {t.list_id for t in tasks} & lists.keys()
+        each: current_step(tx, lists[each]) for each in {t.list_id for t in tasks} & lists.keys()
     }
 
 
 def made_ready(
-    work: Work, closed: Collection[Task], steps_before: dict[int, Step | None]
+    tx: Transaction, closed: Collection[Task], steps_before: dict[int, Step | None]
 ) -> list[Task]:
     """The visible tasks for which one of `closed` was the last thing in the way."""
     dependants = rows_among(
-        work.db, "SELECT task_id FROM waits WHERE on_id IN ({})", [task.id for task in closed]
+        tx.db, "SELECT task_id FROM waits WHERE on_id IN ({})", [task.id for task in closed]
     )
-    found = {task.id: task for task in work.among(Task, {row[0] for row in dependants})}
-    steps = current_steps(work, [*closed, *found.values()])
+    found = {task.id: task for task in tx.among(Task, {row[0] for row in dependants})}
+    steps = current_steps(tx, [*closed, *found.values()])
     for list_id, step in steps.items():
         if was := steps_before.get(list_id):
             opened = f"list_id = ? AND {OPEN} AND position >= ? AND position < ?"
-            tasks = work.find(Task, opened, list_id, was.end, step.end if step else END)
+            tasks = tx.find(Task, opened, list_id, was.end, step.end if step else END)
             found |= {task.id: task for task in tasks}
-    is_open = links(work, found.values())
+    is_open = links(tx, found.values())
     return [
         task
         for task in sorted(found.values(), key=lambda task: (task.list_id, task.position))
@@ -81,34 +81,34 @@ def made_ready(
     ]
 
 
-def check_links(work: Work, task: Task, added: list[int]) -> None:
+def check_links(tx: Transaction, task: Task, added: list[int]) -> None:
     """Refuse if `task` waiting for `added` would close a loop."""
-    graph = _Graph(work)
+    graph = _Graph(tx)
     graph.edges[task.id] = list(added)
     graph.refuse_loop([task.id])
 
 
-def check_steps(work: Work, task_list: TaskList) -> None:
+def check_steps(tx: Transaction, task_list: TaskList) -> None:
     """Refuse if putting this list's steps in order would close a loop."""
-    graph = _Graph(work)
+    graph = _Graph(tx)
     graph.ordered.add(task_list.id)
     graph.refuse_loop(
-        t.id for t in work.find(Task, "list_id = ? AND \"after\" <> '[]'", task_list.id)
+        t.id for t in tx.find(Task, "list_id = ? AND \"after\" <> '[]'", task_list.id)
     )
 
 
-def check_tasks(work: Work, tasks: Collection[Task]) -> None:
+def check_tasks(tx: Transaction, tasks: Collection[Task]) -> None:
     """Refuse if these tasks, as they are now stored, are in a loop."""
-    _Graph(work).refuse_loop(task.id for task in tasks)
+    _Graph(tx).refuse_loop(task.id for task in tasks)
 
 
 class _Graph:
     """Tasks and steps, read from the book as the search reaches them."""
 
-    def __init__(self, work: Work) -> None:
-        self.work = work
+    def __init__(self, tx: Transaction) -> None:
+        self.tx = tx
         self.edges: dict[Node, list[Node]] = {}
-        self.ordered = {each.id for each in work.find(TaskList, "steps_in_order")}
+        self.ordered = {each.id for each in tx.find(TaskList, "steps_in_order")}
         self._step_of: dict[int, dict[int, int]] = {}
 
     def refuse_loop(self, starts: Iterable[int]) -> None:
@@ -129,7 +129,7 @@ class _Graph:
 
     def _waits_on(self, node: Node) -> list[Node]:
         if node not in self.edges:
-            task = self.work.get(Task, node) if isinstance(node, int) else None
+            task = self.tx.get(Task, node) if isinstance(node, int) else None
             self.edges[node] = [*task.after, *self._step_before(task)] if task else []
         return self.edges[node]
 
@@ -138,7 +138,7 @@ class _Graph:
             return []
         if task.list_id not in self._step_of:
             places = self._step_of[task.list_id] = {}
-            rows = self.work.db.rows(
+            rows = self.tx.db.rows(
                 'SELECT id, "group" FROM tasks WHERE list_id = ? AND NOT archived '
                 "ORDER BY position",
                 task.list_id,
@@ -155,7 +155,7 @@ class _Graph:
         for node in loop[:LOOP_SHOWN] if len(loop) > LOOP_SHOWN + 1 else loop:
             if not isinstance(node, int):
                 parts.append("the step before, with")
-            elif (task := self.work.get(Task, node)) and task.list_id in self.work.view.lists:
+            elif (task := self.tx.get(Task, node)) and task.list_id in self.tx.visible.lists:
                 parts.append(f"{task.public_id} {quote(task.text, 40)} waits for")
             else:
                 parts.append(f"t{node} waits for")

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from duebook.book.core.list_names import read_color
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.common.dates import read_moment, stored
 from duebook.common.errors import Refusal
 from duebook.common.text import cut, name_key, one_line, paragraphs, quote
@@ -25,14 +25,14 @@ EMPTY: dict[str, Any] = {
 
 
 def read_fields(
-    work: Work, given: dict[str, Any], description: str = ""
+    tx: Transaction, given: dict[str, Any], description: str = ""
 ) -> tuple[dict[str, Any], bool]:
     """The stored form of the given fields, and whether text had to be cut.
 
     What is cut is kept whole at the top of the description: the given one, else `description`.
     """
     fields = {
-        name: EMPTY.get(name, "") if value in (None, "") else _read(work, name, value)
+        name: EMPTY.get(name, "") if value in (None, "") else _read(tx, name, value)
         for name, value in given.items()
     }
     whole: list[str] = []
@@ -46,7 +46,7 @@ def read_fields(
     return fields, bool(whole)
 
 
-def _read(work: Work, name: str, value: Any) -> Any:
+def _read(tx: Transaction, name: str, value: Any) -> Any:
     match name:
         case "text" | "group":
             return one_line(value)
@@ -55,7 +55,7 @@ def _read(work: Work, name: str, value: Any) -> Any:
         case "tags":
             return _read_tags(value)
         case "due":
-            return stored(read_moment(value, work.local(work.now)))
+            return stored(read_moment(value, tx.local(tx.now)))
         case "color":
             return read_color(value)
         case "alarm_minutes_before" if value > ALARM_LIMIT:

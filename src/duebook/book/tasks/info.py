@@ -7,18 +7,18 @@ from typing import Any
 from msgspec import Struct, field
 
 from duebook.book.core import sessions
-from duebook.book.core.records import Checklist, Item, Note, Session, Task
-from duebook.book.core.transaction import Work
+from duebook.book.core.records import Checklist, ChecklistItem, Note, Session, Task
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 
 
-class ShownNote(Struct):
+class NoteInfo(Struct):
     text: str
     author: str
     at: datetime
 
 
-class ShownTask(Struct, gc=False):
+class TaskInfo(Struct, gc=False):
     id: str
     text: str
     description: str
@@ -45,7 +45,7 @@ class ShownTask(Struct, gc=False):
     claimed_by: str | None = None
     claim_session: str | None = None
     claim_lapsed: bool = False
-    notes: list[ShownNote] = []
+    notes: list[NoteInfo] = []
     checklist: list[dict[str, Any]] = []
 
     @property
@@ -53,21 +53,22 @@ class ShownTask(Struct, gc=False):
         return bool(self.waiting_on) or self.waiting_on_step is not None
 
 
-def show_tasks(work: Work, tasks: Sequence[Task], *, full: bool = True) -> list[ShownTask]:
+def describe_tasks(tx: Transaction, tasks: Sequence[Task], *, full: bool = True) -> list[TaskInfo]:
     """Without `full`, notes and the checklists of unclaimed tasks are left out."""
-    view = work.view
-    lists = [view.lists[list_id] for list_id in {task.list_id for task in tasks}]
+    visible = tx.visible
+    lists = [visible.lists[list_id] for list_id in {task.list_id for task in tasks}]
     places = {
-        it.id: (view.label(it), it.public_id, view.project_name(it.project_id)) for it in lists
+        it.id: (visible.label(it), it.public_id, visible.project_name(it.project_id))
+        for it in lists
     }
-    steps = dependencies.current_steps(work, tasks)
-    is_open = dependencies.links(work, tasks)
-    holders = {it.id: it for it in work.among(Session, {t.holder for t in tasks if t.holder})}
-    shown: dict[int, ShownTask] = {}
+    steps = dependencies.current_steps(tx, tasks)
+    is_open = dependencies.links(tx, tasks)
+    holders = {it.id: it for it in tx.among(Session, {t.holder for t in tasks if t.holder})}
+    shown: dict[int, TaskInfo] = {}
     for task in tasks:
         list_name, list_key, project = places[task.list_id]
         # Positional, since a page builds many.
-        each = shown[task.id] = ShownTask(
+        each = shown[task.id] = TaskInfo(
             f"t{task.id}",
             task.text,
             task.description,
@@ -77,7 +78,7 @@ def show_tasks(work: Work, tasks: Sequence[Task], *, full: bool = True) -> list[
             task.group or None,
             task.priority,
             task.tags,
-            task.due and _local(work, task.due),
+            task.due and _local(tx, task.due),
             task.alarm_minutes_before,
             task.color,
             task.pinned,
@@ -93,20 +94,20 @@ def show_tasks(work: Work, tasks: Sequence[Task], *, full: bool = True) -> list[
             each.waiting_on_step = step.name
         if task.holder and (holder := holders.get(task.holder)):
             each.claimed_by, each.claim_session = sessions.name_of(holder), holder.name or None
-            each.claim_lapsed = sessions.has_lapsed(work, holder)
-    for note in work.among(Note, shown if full else [], "task_id"):
-        shown[note.task_id].notes.append(ShownNote(note.text, note.author, work.local(note.at)))
-    _add_checklists(work, shown if full else {t.id: shown[t.id] for t in tasks if t.holder})
+            each.claim_lapsed = sessions.has_lapsed(tx, holder)
+    for note in tx.among(Note, shown if full else [], "task_id"):
+        shown[note.task_id].notes.append(NoteInfo(note.text, note.author, tx.local(note.at)))
+    _add_checklists(tx, shown if full else {t.id: shown[t.id] for t in tasks if t.holder})
     return list(shown.values())
 
 
-def _local(work: Work, due: str) -> str:
-    return datetime.fromisoformat(due).astimezone(work.zone).isoformat() if "T" in due else due
+def _local(tx: Transaction, due: str) -> str:
+    return datetime.fromisoformat(due).astimezone(tx.zone).isoformat() if "T" in due else due
 
 
-def _add_checklists(work: Work, shown: dict[int, ShownTask]) -> None:
-    checklists = filter(work.view.opens, work.among(Checklist, shown, "task_id"))
+def _add_checklists(tx: Transaction, shown: dict[int, TaskInfo]) -> None:
+    checklists = filter(tx.visible.opens, tx.among(Checklist, shown, "task_id"))
     task_of = {each.id: each.task_id or 0 for each in checklists}
-    items = work.among(Item, task_of, "checklist_id")
+    items = tx.among(ChecklistItem, task_of, "checklist_id")
     for item in sorted(items, key=lambda item: (item.checklist_id, item.position)):
         shown[task_of[item.checklist_id]].checklist.append(item.whole())

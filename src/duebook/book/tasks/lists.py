@@ -8,7 +8,7 @@ from msgspec import Struct, field
 from duebook.book.core.command import Batch, Command, Op, Outcome, Result, Write, apply_each
 from duebook.book.core.list_names import BUILTIN, PALETTE, answers_to, read_color
 from duebook.book.core.records import Task, TaskList
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.ordering import move_all
 from duebook.common.errors import Refusal
@@ -17,7 +17,7 @@ from duebook.common.text import name_key, one_line, plural, quote
 NAME_LIMIT = 120
 
 
-class ShownList(Struct):
+class ListInfo(Struct):
     key: str
     """Names this list for any caller, whatever it is renamed to."""
     name: str
@@ -33,28 +33,30 @@ class ShownList(Struct):
     worth_naming: bool
 
 
-def show_lists(work: Work) -> list[ShownList]:
-    view = work.view
+def describe_lists(tx: Transaction) -> list[ListInfo]:
+    visible = tx.visible
     return [
-        ShownList(
+        ListInfo(
             key=each.public_id,
-            name=view.label(each),
-            address=view.address(each),
-            project=view.project_name(each.project_id),
+            name=visible.label(each),
+            address=visible.address(each),
+            project=visible.project_name(each.project_id),
             color=each.color,
             builtin=each.builtin,
             steps_in_order=each.steps_in_order,
             open=each.open_count,
             done=each.done_count,
             archived=each.archived_count,
-            finished=view.is_finished(each),
-            worth_naming=view.is_worth_naming(each),
+            finished=visible.is_finished(each),
+            worth_naming=visible.is_worth_naming(each),
         )
-        for each in view.lists.values()
+        for each in visible.lists.values()
     ]
 
 
-def check_name(work: Work, name: str, owner: int | None, itself: TaskList | None = None) -> None:
+def check_name(
+    tx: Transaction, name: str, owner: int | None, itself: TaskList | None = None
+) -> None:
     if not name:
         raise Refusal("NAME_EMPTY", "A list needs a name.")
     if len(name) > NAME_LIMIT:
@@ -65,7 +67,7 @@ def check_name(work: Work, name: str, owner: int | None, itself: TaskList | None
     rivals = [answers_to("", each) for each in BUILTIN if not itself or each != itself.builtin]
     rivals += [
         answers_to(each.name, each.builtin)
-        for each in work.find(TaskList, "coalesce(project_id, 0) = ?", owner or 0)
+        for each in tx.find(TaskList, "coalesce(project_id, 0) = ?", owner or 0)
         if not itself or each.id != itself.id
     ]
     if any(key in names for names in rivals):
@@ -74,23 +76,25 @@ def check_name(work: Work, name: str, owner: int | None, itself: TaskList | None
         )
 
 
-def create_list(work: Work, name: str, color: str | None, steps_in_order: bool = False) -> TaskList:
-    owner, name = work.view.split_owner(one_line(name))
-    check_name(work, name, owner)
-    siblings = sum(each.project_id == owner for each in work.view.lists.values())
+def create_list(
+    tx: Transaction, name: str, color: str | None, steps_in_order: bool = False
+) -> TaskList:
+    owner, name = tx.visible.split_owner(one_line(name))
+    check_name(tx, name, owner)
+    siblings = sum(each.project_id == owner for each in tx.visible.lists.values())
     color = read_color(color) if color else PALETTE[siblings % len(PALETTE)]
     created = TaskList(
-        work.new_id(TaskList), owner, name, color, None, steps_in_order, touched_at=work.now
+        tx.new_id(TaskList), owner, name, color, None, steps_in_order, touched_at=tx.now
     )
-    work.insert("created", [created])
+    tx.insert("created", [created])
     return created
 
 
 def target_list(
-    work: Work, name: str | None, create: bool, color: str | None = None
+    tx: Transaction, name: str | None, create: bool, color: str | None = None
 ) -> tuple[TaskList, bool]:
     """The list that new tasks go to, and whether it was created for them."""
-    view = work.view
+    visible = tx.visible
     color = color and read_color(color)
     if name is None or not one_line(name):
         if create and name is not None:
@@ -98,15 +102,15 @@ def target_list(
                 "LIST_NAME_EMPTY",
                 "The list name was empty. Name an existing list, or give the new one a name.",
             )
-        return view.default_list(view.project_id), False
-    if create and not view.find_list(name):
-        return create_list(work, name, color), True
+        return visible.default_list(visible.project_id), False
+    if create and not visible.find_list(name):
+        return create_list(tx, name, color), True
     advice = "Pick one of them, or call again with create_list: true to make a new one."
-    return view.require_list(name, advice), False
+    return visible.require_list(name, advice), False
 
 
-def _outcome(work: Work, verb: str, task_list: TaskList) -> Outcome:
-    name = work.view.label(task_list)
+def _outcome(tx: Transaction, verb: str, task_list: TaskList) -> Outcome:
+    name = tx.visible.label(task_list)
     return Outcome(message=f"{verb} the list {{}}", id=task_list.public_id, subject=name)
 
 
@@ -115,10 +119,8 @@ class CreateList(Op, tag="list.create"):
     color: str | None = None
     steps_in_order: bool = False
 
-    def apply(self, work: Work) -> Outcome:
-        return _outcome(
-            work, "created", create_list(work, self.name, self.color, self.steps_in_order)
-        )
+    def apply(self, tx: Transaction) -> Outcome:
+        return _outcome(tx, "created", create_list(tx, self.name, self.color, self.steps_in_order))
 
 
 class EditList(Op, tag="list.edit"):
@@ -127,33 +129,33 @@ class EditList(Op, tag="list.edit"):
     color: str | None = None
     steps_in_order: bool | None = None
 
-    def apply(self, work: Work) -> Outcome:
-        found = work.view.require_list(self.list_name)
+    def apply(self, tx: Transaction) -> Outcome:
+        found = tx.visible.require_list(self.list_name)
         fields: dict[str, Any] = {}
         if self.name is not None:
             fields["name"] = one_line(self.name)
             if fields["name"] or not found.builtin:  # no name gives a built-in its own again
-                check_name(work, fields["name"], found.project_id, found)
+                check_name(tx, fields["name"], found.project_id, found)
         if self.color is not None:
             fields["color"] = read_color(self.color)
         if self.steps_in_order is not None:
             fields["steps_in_order"] = self.steps_in_order
             if self.steps_in_order and not found.steps_in_order:
-                dependencies.check_steps(work, found)
-        edited = work.update("edited", found, **fields)
+                dependencies.check_steps(tx, found)
+        edited = tx.update("edited", found, **fields)
         if edited is found:
             raise Refusal(
-                "NO_CHANGE", "The list {} is already that way.", subject=work.view.label(found)
+                "NO_CHANGE", "The list {} is already that way.", subject=tx.visible.label(found)
             )
-        return _outcome(work, "edited", edited)
+        return _outcome(tx, "edited", edited)
 
 
 class RemoveList(Op, tag="list.remove"):
     list_name: str = field(name="list")
 
-    def apply(self, work: Work) -> Outcome:
-        found = work.view.require_list(self.list_name)
-        name = work.view.label(found)
+    def apply(self, tx: Transaction) -> Outcome:
+        found = tx.visible.require_list(self.list_name)
+        name = tx.visible.label(found)
         if found.builtin:
             raise Refusal(
                 "LIST_IS_BUILTIN", "{} is built in: it can be renamed, not removed.", subject=name
@@ -167,29 +169,29 @@ class RemoveList(Op, tag="list.remove"):
                 count=count,
             )
         # Its archive stays within reach of `restore`.
-        archived = work.find(Task, "list_id = ? ORDER BY position", found.id)
-        move_all(work, archived, work.view.default_list(found.project_id))
-        work.delete("removed", [found])
-        return _outcome(work, "removed", found)
+        archived = tx.find(Task, "list_id = ? ORDER BY position", found.id)
+        move_all(tx, archived, tx.visible.default_list(found.project_id))
+        tx.delete("removed", [found])
+        return _outcome(tx, "removed", found)
 
 
 class ListsChanged(Batch):
     lists: list[str]
 
 
-class ChangeLists(Write[ListsChanged]):
+class UpdateLists(Write[ListsChanged]):
     example = '{"ops": [{"op": "list.edit", "list": "Sprint 12", "name": "Sprint 13"}]}'
 
     ops: list[CreateList | EditList | RemoveList]
 
-    def apply(self, work: Work) -> ListsChanged:
-        return ListsChanged(apply_each(work, self.ops), work.view.list_names())
+    def apply(self, tx: Transaction) -> ListsChanged:
+        return ListsChanged(apply_each(tx, self.ops), tx.visible.list_names())
 
 
 class Lists(Result):
-    lists: list[ShownList]
+    lists: list[ListInfo]
 
 
-class ShowLists(Command[Lists]):
-    def apply(self, work: Work) -> Lists:
-        return Lists(show_lists(work))
+class GetLists(Command[Lists]):
+    def apply(self, tx: Transaction) -> Lists:
+        return Lists(describe_lists(tx))

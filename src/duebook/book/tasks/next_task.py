@@ -6,10 +6,10 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.positions import END
 from duebook.book.core.records import Session, Task, TaskList
-from duebook.book.core.tables import marks
-from duebook.book.core.transaction import Work
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, dependencies
-from duebook.book.tasks.info import ShownTask, show_tasks
+from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.common.text import quote
 
 STUCK_SHOWN = 10
@@ -17,44 +17,44 @@ URGENT = "(pinned OR priority = 'high')"
 NOT_FOR_A_PERSON = f"lower(tags) NOT LIKE '%\"{claims.NEEDS_PERSON}\"%'"
 
 
-def work_lists(work: Work, list_name: str | None = None) -> list[TaskList]:
+def work_lists(tx: Transaction, list_name: str | None = None) -> list[TaskList]:
     """The person's own lists are offered only by name, or where there is no project."""
-    view = work.view
+    visible = tx.visible
     if list_name and list_name.strip():
-        return [view.require_list(list_name)]
-    return [it for it in view.lists.values() if view.project_id in (None, it.project_id)]
+        return [visible.require_list(list_name)]
+    return [it for it in visible.lists.values() if visible.project_id in (None, it.project_id)]
 
 
-def ready_tasks(work: Work, lists: list[TaskList], limit: int) -> list[Task]:
+def ready_tasks(tx: Transaction, lists: list[TaskList], limit: int) -> list[Task]:
     """Open, unblocked and free: pinned first, then high priority, then in plan order."""
-    lapsed = [session.id for session in sessions.lapsed_holders(work)]
+    lapsed = [session.id for session in sessions.lapsed_holders(tx)]
     ready = (
         f"list_id = ? AND {dependencies.OPEN} AND position < ? AND {NOT_FOR_A_PERSON} "
-        f"AND (holder IS NULL OR holder IN ({marks(lapsed)})) AND {dependencies.UNBLOCKED}"
+        f"AND (holder IS NULL OR holder IN ({placeholders(lapsed)})) AND {dependencies.UNBLOCKED}"
     )
     by_urgency = "pinned DESC, coalesce(priority, '') = 'high' DESC, position"
     found: dict[int, Task] = {}
     for each in (it for it in lists if it.open_count):
-        step = dependencies.current_step(work, each)
+        step = dependencies.current_step(tx, each)
         values = (each.id, step.end if step else END, *lapsed, limit)
-        tasks = work.find(Task, f"{ready} AND {URGENT} ORDER BY {by_urgency} LIMIT ?", *values)
+        tasks = tx.find(Task, f"{ready} AND {URGENT} ORDER BY {by_urgency} LIMIT ?", *values)
         if len(found) < limit:
-            tasks += work.find(Task, f"{ready} ORDER BY position LIMIT ?", *values)
+            tasks += tx.find(Task, f"{ready} ORDER BY position LIMIT ?", *values)
         found |= {task.id: task for task in tasks}
     return sorted(found.values(), key=lambda t: (not t.pinned, t.priority != "high"))[:limit]
 
 
-def held_tasks(work: Work, session: Session | None) -> list[Task]:
-    return [task for task in claims.held_by(work, session) if task.list_id in work.view.lists]
+def held_tasks(tx: Transaction, session: Session | None) -> list[Task]:
+    return [task for task in claims.held_by(tx, session) if task.list_id in tx.visible.lists]
 
 
 class Next(Result):
-    task: ShownTask | None
+    task: TaskInfo | None
     claimed: bool = False
     also_held: list[str] = []
     """What the caller held already."""
     open: int = 0
-    stuck: list[ShownTask] = []
+    stuck: list[TaskInfo] = []
     """With nothing ready: the first open tasks, which show what is in the way."""
 
     def why_not(self) -> list[str]:
@@ -74,7 +74,7 @@ class Next(Result):
         return lines
 
 
-class NextTask(Command[Next]):
+class GetNextTask(Command[Next]):
     example = '{"claim": true}'
 
     list_name: str | None = field(name="list", default=None)
@@ -84,17 +84,17 @@ class NextTask(Command[Next]):
     def writes(self) -> bool:
         return self.claim
 
-    def apply(self, work: Work) -> Next:
-        lists = work_lists(work, self.list_name)
-        held = [task.public_id for task in held_tasks(work, work.session)]
-        for task in ready_tasks(work, lists, 1):
+    def apply(self, tx: Transaction) -> Next:
+        lists = work_lists(tx, self.list_name)
+        held = [task.public_id for task in held_tasks(tx, tx.session)]
+        for task in ready_tasks(tx, lists, 1):
             if self.claim:
-                task = claims.hand_over(work, task)
-            return Next(show_tasks(work, [task])[0], self.claim, held)
+                task = claims.hand_over(tx, task)
+            return Next(describe_tasks(tx, [task])[0], self.claim, held)
         ids = [each.id for each in lists if each.open_count]
-        where = f"list_id IN ({marks(ids)}) AND {dependencies.OPEN}"
+        where = f"list_id IN ({placeholders(ids)}) AND {dependencies.OPEN}"
         order = f"ORDER BY list_id, position LIMIT {STUCK_SHOWN}"
-        stuck = work.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
-        stuck += work.find(Task, f"holder IS NULL AND {where} {order}", *ids)
+        stuck = tx.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
+        stuck += tx.find(Task, f"holder IS NULL AND {where} {order}", *ids)
         total = sum(each.open_count for each in lists)
-        return Next(None, False, held, total, show_tasks(work, stuck, full=False))
+        return Next(None, False, held, total, describe_tasks(tx, stuck, full=False))

@@ -6,13 +6,13 @@ from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.list_names import answers_to
 from duebook.book.core.projects import check_length
 from duebook.book.core.records import Checklist, Task, TaskList
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.ordering import move_all
 from duebook.common.errors import Refusal
 from duebook.common.text import name_key, one_line, quote
 
 
-class ShownProject(Struct):
+class ProjectInfo(Struct):
     name: str
     origin: str | None
     folder: str | None
@@ -22,20 +22,20 @@ class ShownProject(Struct):
 
 
 class ProjectList(Result):
-    projects: list[ShownProject]
+    projects: list[ProjectInfo]
 
 
-class ShowProjects(Command[ProjectList]):
-    def apply(self, work: Work) -> ProjectList:
-        rows = work.db.rows(
+class ListProjects(Command[ProjectList]):
+    def apply(self, tx: Transaction) -> ProjectList:
+        rows = tx.db.rows(
             "SELECT project_id, sum(open_count), sum(done_count) FROM lists GROUP BY project_id"
         )
         counts = {row[0]: (int(row[1]), int(row[2])) for row in rows}
-        shown: list[ShownProject] = []
-        for it in work.view.projects.live():
-            folder = None if work.caller.grant else it.folder  # the disk is the owner's
-            is_current = it.id == work.view.project_id
-            shown.append(ShownProject(it.name, it.origin, folder, *counts[it.id], is_current))
+        shown: list[ProjectInfo] = []
+        for it in tx.visible.projects.live():
+            folder = None if tx.caller.grant else it.folder  # the disk is the owner's
+            is_current = it.id == tx.visible.project_id
+            shown.append(ProjectInfo(it.name, it.origin, folder, *counts[it.id], is_current))
         return ProjectList(shown)
 
 
@@ -43,13 +43,13 @@ class RenameProject(Write[Result]):
     name: str
     new_name: str
 
-    def apply(self, work: Work) -> Result:
-        projects = work.view.projects
+    def apply(self, tx: Transaction) -> Result:
+        projects = tx.visible.projects
         project, name = projects.require(self.name), one_line(self.new_name)
         check_length(name)
         if name_key(name) != name_key(project.name) and not projects.is_free(name):
             raise Refusal("NAME_TAKEN", f"The name {quote(name)} is not free. Pick another.")
-        work.update("renamed", project, name=name)
+        tx.update("renamed", project, name=name)
         return Result()
 
 
@@ -59,20 +59,20 @@ class MergeProjects(Write[Result]):
     name: str
     into: str
 
-    def apply(self, work: Work) -> Result:
-        source, target = map(work.view.projects.require, (self.name, self.into))
+    def apply(self, tx: Transaction) -> Result:
+        source, target = map(tx.visible.projects.require, (self.name, self.into))
         if source == target:
             raise Refusal("NO_CHANGE", f"Both names mean {quote(source.name)}. Name two projects.")
-        existing = work.find(TaskList, "project_id = ?", target.id)
-        for each in work.find(TaskList, "project_id = ? ORDER BY id", source.id):
+        existing = tx.find(TaskList, "project_id = ?", target.id)
+        for each in tx.find(TaskList, "project_id = ? ORDER BY id", source.id):
             names = answers_to(each.name, each.builtin)
             twins = [it for it in existing if names & answers_to(it.name, it.builtin)]
             if twins:
-                move_all(work, work.find(Task, "list_id = ? ORDER BY position", each.id), twins[0])
-                work.delete("removed", [each])
+                move_all(tx, tx.find(Task, "list_id = ? ORDER BY position", each.id), twins[0])
+                tx.delete("removed", [each])
             else:
-                work.update("moved", each, project_id=target.id)
-        for checklist in work.find(Checklist, "project_id = ? AND unfinished > 0", source.id):
-            work.update("moved", checklist, project_id=target.id)
-        work.update("merged", source, merged_into=target.id)
+                tx.update("moved", each, project_id=target.id)
+        for checklist in tx.find(Checklist, "project_id = ? AND unfinished > 0", source.id):
+            tx.update("moved", checklist, project_id=target.id)
+        tx.update("merged", source, merged_into=target.id)
         return Result()

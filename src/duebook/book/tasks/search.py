@@ -4,11 +4,11 @@ from msgspec import field
 
 from duebook.book.core.command import Command, Result, check_size
 from duebook.book.core.records import Task, TaskList
-from duebook.book.core.tables import marks, table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.tables import placeholders, table_of
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.dependencies import OPEN
-from duebook.book.tasks.info import ShownTask, show_tasks
-from duebook.book.tasks.lists import ShownList, show_lists
+from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, search_key
 
@@ -18,10 +18,10 @@ COUNTED = 2000
 
 
 class Page(Result):
-    tasks: list[ShownTask]
+    tasks: list[TaskInfo]
     total: int
     """How many match, on all pages."""
-    lists: list[ShownList]
+    lists: list[ListInfo]
     more_than_total: bool = False
 
 
@@ -38,25 +38,25 @@ class ListTasks(Command[Page]):
     brief: bool = False
     """Leave out descriptions and notes."""
 
-    def apply(self, work: Work) -> Page:
-        view = work.view
+    def apply(self, tx: Transaction) -> Page:
+        visible = tx.visible
         if self.ids:
             check_size(self.ids, "ids")
-            tasks = show_tasks(
-                work, [*{t.id: t for t in map(view.require_task, self.ids)}.values()]
+            tasks = describe_tasks(
+                tx, [*{t.id: t for t in map(visible.require_task, self.ids)}.values()]
             )
-            return Page(tasks, len(tasks), show_lists(work))
+            return Page(tasks, len(tasks), describe_lists(tx))
         if self.limit == 0:
             raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
-        lists = list(view.lists.values())
+        lists = list(visible.lists.values())
         if self.list_name and self.list_name.strip():
-            lists = [view.require_list(self.list_name)]
+            lists = [visible.require_list(self.list_name)]
         words = search_key(one_line(self.search or "")).split()
         if words:
-            found, total, more = self._matching(work, lists, words)
+            found, total, more = self._matching(tx, lists, words)
         else:
-            (found, total), more = self._in_order(work, lists), False
-        return Page(show_tasks(work, found, full=not self.brief), total, show_lists(work), more)
+            (found, total), more = self._in_order(tx, lists), False
+        return Page(describe_tasks(tx, found, full=not self.brief), total, describe_lists(tx), more)
 
     @property
     def _state(self) -> str:
@@ -67,7 +67,7 @@ class ListTasks(Command[Page]):
             return task_list.archived_count
         return task_list.open_count + task_list.done_count * self.include_done
 
-    def _in_order(self, work: Work, lists: list[TaskList]) -> tuple[list[Task], int]:
+    def _in_order(self, tx: Transaction, lists: list[TaskList]) -> tuple[list[Task], int]:
         """The lists' own counts give the total, so only the page is read."""
         table = table_of(Task)
         select = table.select.replace('"description"', "''") if self.brief else table.select
@@ -78,12 +78,12 @@ class ListTasks(Command[Page]):
         for each in lists:
             count = self._count(each)
             if count > skip and len(tasks) < wanted:
-                tasks += table.records(work.db.rows(query, each.id, wanted - len(tasks), skip))
+                tasks += table.records(tx.db.rows(query, each.id, wanted - len(tasks), skip))
             skip = max(0, skip - count)
         return tasks, total
 
     def _matching(
-        self, work: Work, lists: list[TaskList], words: list[str]
+        self, tx: Transaction, lists: list[TaskList], words: list[str]
     ) -> tuple[list[Task], int, bool]:
         """A page of matches, their number, and whether counting stopped short of them all."""
         if sum(map(len, words)) > SEARCH_LIMIT:
@@ -98,9 +98,9 @@ class ListTasks(Command[Page]):
         joined = f"WHERE id = task_words.rowid AND {self._state}"
         by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
         by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
-        rows = work.db.rows(
+        rows = tx.db.rows(
             f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
-            f"AND list_id IN ({marks(rank)}) LIMIT ?",
+            f"AND list_id IN ({placeholders(rank)}) LIMIT ?",
             *(*patterns, *rank, enough + 1),
         )
         ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
@@ -108,7 +108,7 @@ class ListTasks(Command[Page]):
             ids = list[int]()
             for list_id in rank:
                 query = f"SELECT id FROM {by_task} AND list_id = ? ORDER BY position"
-                found = work.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
+                found = tx.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
                 ids += [row[0] for row in found]
-        tasks = {task.id: task for task in work.among(Task, ids[self.offset : end])}
+        tasks = {task.id: task for task in tx.among(Task, ids[self.offset : end])}
         return [tasks[each] for each in ids[self.offset : end]], len(rows), len(rows) > enough

@@ -11,7 +11,7 @@ from duebook.book.core import derived
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import TRACKED, Record, Revision, Session, Task
 from duebook.book.core.tables import ROWS_PER_WRITE, table_of
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 
 
 class Erased(Record, frozen=True):
@@ -72,24 +72,24 @@ class WholeBook(Result):
     rows: Rows
 
 
-class ReadWholeBook(Command[WholeBook]):
-    def apply(self, work: Work) -> WholeBook:
+class GetWholeBook(Command[WholeBook]):
+    def apply(self, tx: Transaction) -> WholeBook:
         # Sorted here, since the two databases order text differently.
         rows: Rows = {
-            table: sorted(work.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))
+            table: sorted(tx.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))
             for table, kind in CARRIED.items()
         }
         rows[Counter.table] = [it for it in rows[Counter.table] if it.name in CARRIED]
         return WholeBook(rows)
 
 
-def is_empty(work: Work) -> bool:
-    return not work.first(Revision, "TRUE") and not work.view.projects.by_id
+def is_empty(tx: Transaction) -> bool:
+    return not tx.first(Revision, "TRUE") and not tx.visible.projects.by_id
 
 
-def restore(work: Work, rows: Rows, progress: Callable[[int], None]) -> None:
+def restore(tx: Transaction, rows: Rows, progress: Callable[[int], None]) -> None:
     """This is no revision: the book is then as the other one was, history and all."""
-    db = work.db
+    db = tx.db
     # Counts arrive with their lists, which come last so that no task is counted again.
     for table, kind in sorted(CARRIED.items(), key=lambda it: bool(getattr(it[1], "derived", ()))):
         if table == Counter.table:
@@ -99,6 +99,6 @@ def restore(work: Work, rows: Rows, progress: Callable[[int], None]) -> None:
         for start in range(0, len(rows[table]), ROWS_PER_WRITE):
             part = rows[table][start : start + ROWS_PER_WRITE]
             table_of(kind).insert(db, part)
-            derived.refresh(db, work.now, kind, [(None, row) for row in part])
+            derived.refresh(db, tx.now, kind, [(None, row) for row in part])
             progress(len(part) if table == Task.table else 0)
-    work.view.forget()
+    tx.visible.forget()

@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct, structs
 
 from duebook.book.agenda.fields import as_series, with_fields, with_own_fields
-from duebook.book.agenda.series import keys_between, settled, skipping, start_text, wall_of
+from duebook.book.agenda.series import keys_between, skipping, start_text, wall_of, with_bounds
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.task_import import Import, Imported, digest
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
@@ -19,7 +19,7 @@ from duebook.common.recurrence import as_rule
 from duebook.common.text import quote
 
 
-class CalendarEntry(Struct):
+class ImportedEvent(Struct):
     """An event as a file has it. Nothing in it is checked yet."""
 
     uid: str
@@ -42,32 +42,32 @@ class CalendarEntry(Struct):
 
 
 class ImportCalendar(Import, kw_only=True):
-    events: list[CalendarEntry] = []
+    events: list[ImportedEvent] = []
 
-    def bring_in(self, work: Work, result: Imported) -> None:
-        super().bring_in(work, result)
+    def bring_in(self, tx: Transaction, result: Imported) -> None:
+        super().bring_in(tx, result)
         families = _families(self.events)
-        known = {event.uid: event for event in work.among(Event, families, "uid")}
+        known = {event.uid: event for event in tx.among(Event, families, "uid")}
         new: list[Event] = []
         for uid, entries in families.items():
             old = known.get(uid)
             try:
-                event = _event(work, old or Event(0, uid, "", ""), entries, result)
+                event = _event(tx, old or Event(0, uid, "", ""), entries, result)
             except Refusal as refusal:
                 result.remark("Left out", entries[0].refused(refusal))
                 continue
             if event is None:
                 result.remark("Left out or removed, for being cancelled", entries[0].name)
-                work.delete("removed", [old] if old else [])
+                tx.delete("removed", [old] if old else [])
             elif old is None:
-                new.append(structs.replace(event, id=work.new_id(Event)))
+                new.append(structs.replace(event, id=tx.new_id(Event)))
             elif _gist(event) == _gist(old):
                 result.known += 1
             else:
-                work.save("edited", [(old, event)])
+                tx.save("edited", [(old, event)])
                 result.remark("Updated from the file", f"{old.public_id} {entries[0].name}")
                 result.events += 1
-        work.insert("imported", new)
+        tx.insert("imported", new)
         result.events += len(new)
 
 
@@ -78,9 +78,9 @@ def _gist(event: Event) -> Event:
     return structs.replace(event, recurrence=";".join(sorted(parts)))
 
 
-def _families(entries: list[CalendarEntry]) -> dict[str, list[CalendarEntry]]:
+def _families(entries: list[ImportedEvent]) -> dict[str, list[ImportedEvent]]:
     """By UID: the latest version of each event, then the occurrences that differ from it."""
-    families: defaultdict[str, list[CalendarEntry]] = defaultdict(list)
+    families: defaultdict[str, list[ImportedEvent]] = defaultdict(list)
     for entry in sorted(entries, key=lambda it: (it.replaces is not None, -it.version)):
         own = digest(entry.uid, entry.fields["title"], entry.fields["start"])
         family = families[entry.uid or own]
@@ -91,26 +91,28 @@ def _families(entries: list[CalendarEntry]) -> dict[str, list[CalendarEntry]]:
     return families
 
 
-def _event(work: Work, old: Event, entries: list[CalendarEntry], result: Imported) -> Event | None:
+def _event(
+    tx: Transaction, old: Event, entries: list[ImportedEvent], result: Imported
+) -> Event | None:
     """A file may hold only some occurrences, of a series that the book has or has not."""
     first = entries[0]
     if first.cancelled and (first.replaces is None or not old.id):
         return None
     event = old
     if first.replaces is None:
-        event = _series(work, Event(old.id, old.uid, "", ""), first, result)
+        event = _series(tx, Event(old.id, old.uid, "", ""), first, result)
     elif not old.id:
-        event = with_fields(work, old, first.fields, [])
+        event = with_fields(tx, old, first.fields, [])
         wall = _wall(event, first.replaces)
         event = structs.replace(event, start=start_text(event, wall), extra=[wall.isoformat()])
     for entry in reversed(entries):  # the latest version last
         if entry.replaces is not None:
-            event = _with_exception(work, event, entry, entry.replaces)
-    return None if event.skipped and not event.is_series else settled(event)
+            event = _with_exception(tx, event, entry, entry.replaces)
+    return None if event.skipped and not event.is_series else with_bounds(event)
 
 
-def _series(work: Work, blank: Event, entry: CalendarEntry, result: Imported) -> Event:
-    event = with_fields(work, blank, entry.fields, [])
+def _series(tx: Transaction, blank: Event, entry: ImportedEvent, result: Imported) -> Event:
+    event = with_fields(tx, blank, entry.fields, [])
     try:
         series = as_series(None, event, [])
     except Refusal as refusal:
@@ -141,7 +143,7 @@ def _keys(event: Event, moment: Moment) -> list[str]:
     return keys_between(event, datetime.combine(wall, time.min), datetime.combine(wall, time.max))
 
 
-def _with_exception(work: Work, event: Event, entry: CalendarEntry, replaces: Moment) -> Event:
+def _with_exception(tx: Transaction, event: Event, entry: ImportedEvent, replaces: Moment) -> Event:
     keys = _keys(event, replaces)
     if entry.cancelled:
         return skipping(event, keys)
@@ -151,7 +153,7 @@ def _with_exception(work: Work, event: Event, entry: CalendarEntry, replaces: Mo
     if key in event.skipped:
         return event
     series = {"recurrence": event.recurrence, "timezone": entry.fields["timezone"] or event.zone}
-    return with_own_fields(work, event, key, entry.fields | series, [])
+    return with_own_fields(tx, event, key, entry.fields | series, [])
 
 
 class StoredEvents(Result):
@@ -159,6 +161,6 @@ class StoredEvents(Result):
     now: datetime
 
 
-class ReadStoredEvents(Command[StoredEvents]):
-    def apply(self, work: Work) -> StoredEvents:
-        return StoredEvents(work.find(Event, "TRUE ORDER BY id"), work.local(work.now))
+class ListStoredEvents(Command[StoredEvents]):
+    def apply(self, tx: Transaction) -> StoredEvents:
+        return StoredEvents(tx.find(Event, "TRUE ORDER BY id"), tx.local(tx.now))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from duebook.book.tasks.fields import CUT_AT
-from duebook.book.transfer.imported_task import Entry
+from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.text import one_line, shorten
 
 INHERITED_LIMIT = 20
@@ -36,7 +36,9 @@ def depth_first(starts: Iterable[int], links: Links) -> Iterator[tuple[int, int,
                 path[other] = iter(links.get(other, ()))
 
 
-def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int, str], Links]:
+def families(
+    entries: list[ImportedTask], places: Mapping[str, int]
+) -> tuple[dict[int, str], Links]:
     """Each entry's step, in the order of filing, and each parent's subtasks.
 
     A family stands where its parent stood, in one step, with the parent last.
@@ -52,7 +54,9 @@ def families(entries: list[Entry], places: Mapping[str, int]) -> tuple[dict[int,
     return {place: entries[root].group or names.get(root, "") for root, place, _ in order}, children
 
 
-def inherited(entries: list[Entry], order: list[int], links: Links, children: Links) -> Links:
+def inherited(
+    entries: list[ImportedTask], order: list[int], links: Links, children: Links
+) -> Links:
     """The open entries that hold each open subtask back by holding its parents back.
 
     In `order`, subtasks come before their parent.

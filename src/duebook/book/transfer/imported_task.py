@@ -14,13 +14,13 @@ from duebook.common.errors import Refusal
 from duebook.common.text import quote
 
 
-class EntryNote(Struct):
+class ImportedNote(Struct):
     text: str
     author: str | None = None
     at: str | None = None
 
 
-class Entry(Struct, omit_defaults=True):
+class ImportedTask(Struct, omit_defaults=True):
     """Nothing in it is cleaned or checked yet. Dates are in any form that people may type."""
 
     text: str
@@ -47,7 +47,7 @@ class Entry(Struct, omit_defaults=True):
     done_at: str | None = None
     parent: str | None = None
     after: list[str] = []
-    notes: list[EntryNote] = []
+    notes: list[ImportedNote] = []
     extra: dict[str, Any] = {}
     """The fields that have no home. They go into the description."""
 
@@ -56,12 +56,12 @@ class Entry(Struct, omit_defaults=True):
         return not (self.done or self.archived)
 
 
-def name_of(entry: Entry) -> str:
+def name_of(entry: ImportedTask) -> str:
     return f"{quote(entry.text, 40)} ({entry.where})"
 
 
 @contextmanager
-def about(subject: Entry | str) -> Generator[None]:
+def about(subject: ImportedTask | str) -> Generator[None]:
     """Say which part of the source a refusal concerns."""
     try:
         yield

@@ -7,13 +7,13 @@ from msgspec import Struct, structs
 from duebook.book.core.command import Command, Result
 from duebook.book.core.list_names import PERSON
 from duebook.book.core.projects import UNSAVED
-from duebook.book.core.records import Event, Item, Note, Project, Task, TaskList
-from duebook.book.core.transaction import Work
+from duebook.book.core.records import ChecklistItem, Event, Note, Project, Task, TaskList
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import new_uid
 from duebook.book.tasks.lists import NAME_LIMIT, create_list
 from duebook.book.transfer import backup
 from duebook.book.transfer.event_checks import checked
-from duebook.book.transfer.imported_task import Entry, EntryNote, about
+from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about
 from duebook.book.transfer.task_import import Import, Imported
 from duebook.common.dates import from_epoch, stored
 from duebook.common.errors import Refusal
@@ -21,7 +21,7 @@ from duebook.common.text import one_line, plural, quote
 
 LAST_INSTANT = 10**14
 """A hand-edited time may lie beyond what a date can hold."""
-SHARED = [name for name in Entry.__struct_fields__ if name in Task.__struct_fields__]
+SHARED = [name for name in ImportedTask.__struct_fields__ if name in Task.__struct_fields__]
 
 
 class PortableProject(Struct, omit_defaults=True):
@@ -42,9 +42,11 @@ def _instant(milliseconds: int) -> str:
     return stored(from_epoch(min(max(0, milliseconds), LAST_INSTANT), UTC))
 
 
-def entries_of(tasks: list[Task], notes: list[Note]) -> list[Entry]:
+def export_tasks(tasks: list[Task], notes: list[Note]) -> list[ImportedTask]:
     """Tasks without what holds only in their own book: ids, positions, claims and branches."""
-    entries = {task.id: Entry(**{name: getattr(task, name) for name in SHARED}) for task in tasks}
+    entries = {
+        task.id: ImportedTask(**{name: getattr(task, name) for name in SHARED}) for task in tasks
+    }
     for task in tasks:
         entry = entries[task.id]
         entry.created_at = _instant(task.created_at)
@@ -52,71 +54,71 @@ def entries_of(tasks: list[Task], notes: list[Note]) -> list[Entry]:
         entry.after = [entries[other].uid for other in task.after if other in entries]
     for note in notes:
         if entry := entries.get(note.task_id):
-            entry.notes.append(EntryNote(note.text, note.author, _instant(note.at)))
+            entry.notes.append(ImportedNote(note.text, note.author, _instant(note.at)))
     return [entries[task.id] for task in tasks]
 
 
-class Travelling(Result):
+class ProjectExport(Result):
     about: PortableProject
     lists: list[PortableList]
-    entries: list[Entry]
+    entries: list[ImportedTask]
 
 
-class ReadProject(Command[Travelling]):
+class GetProjectExport(Command[ProjectExport]):
     """In an order, and with contents, that do not depend on the book that it is in."""
 
-    def apply(self, work: Work) -> Travelling:
-        project = work.view.project
+    def apply(self, tx: Transaction) -> ProjectExport:
+        project = tx.visible.project
         if project is None:
             raise Refusal("PROJECT_NOT_FOUND", "That is no project. Give its name or folder.")
         names = {
             each.id: "" if each.builtin else each.name
-            for each in work.view.lists.values()
+            for each in tx.visible.lists.values()
             if each.project_id == project.id
         }
-        tasks = work.among(Task, names, "list_id")
+        tasks = tx.among(Task, names, "list_id")
         tasks.sort(key=lambda task: (names[task.list_id], task.position))
-        entries = entries_of(tasks, work.among(Note, [task.id for task in tasks], "task_id"))
+        entries = export_tasks(tasks, tx.among(Note, [task.id for task in tasks], "task_id"))
         for task, entry in zip(tasks, entries, strict=True):
             entry.list_name = names[task.list_id] or None
         lists = [
             PortableList(name or "wip", each.color if name else None, each.steps_in_order)
-            for name, each in sorted((name, work.view.lists[it]) for it, name in names.items())
+            for name, each in sorted((name, tx.visible.lists[it]) for it, name in names.items())
             if name or each.steps_in_order
         ]
-        return Travelling(PortableProject(project.name, project.origin), lists, entries)
+        return ProjectExport(PortableProject(project.name, project.origin), lists, entries)
 
 
-class Merge(Import, kw_only=True):
+class ImportWithLists(Import, kw_only=True):
     """Tasks whose lists, and the projects of those, are made here as they were there."""
 
     lists: dict[str, PortableList]
     """By what the entries call them."""
 
-    def bring_in(self, work: Work, result: Imported) -> None:
-        super().bring_in(work, result)
+    def bring_in(self, tx: Transaction, result: Imported) -> None:
+        super().bring_in(tx, result)
         used = {entry.list_name for entry in self.entries}
         for name, each in self.lists.items():
             if name not in used and not self.list_name:
                 with about(f"The list at {each.where}"):
-                    self.list_called(work, name)
+                    self.list_called(tx, name)
 
-    def list_called(self, work: Work, name: str | None) -> TaskList:
+    def list_called(self, tx: Transaction, name: str | None) -> TaskList:
         if self.list_name:
-            return super().list_called(work, name)
+            return super().list_called(tx, name)
         given = self.lists[name or ""]
         # A project goes into the one that the caller is in, if any.
-        project = work.view.project or (given.project and _project(work, given.project))
+        project = tx.visible.project or (given.project and _project(tx, given.project))
         address = f"{project.name if project else PERSON}/{given.name}"
-        found = work.view.find_list(address)
+        found = tx.visible.find_list(address)
         if found and found.builtin and given.steps_in_order and not found.open_count:
-            return work.update("edited", found, steps_in_order=True)
-        return found or create_list(work, address, given.color, given.steps_in_order)
+            return tx.update("edited", found, steps_in_order=True)
+        return found or create_list(tx, address, given.color, given.steps_in_order)
 
 
-def _project(work: Work, given: PortableProject) -> Project:
+def _project(tx: Transaction, given: PortableProject) -> Project:
     """The same project in this book, which is made if need be."""
-    projects = work.view.projects
+    projects = tx.visible.projects
     name, origin, folder = (it and one_line(it) for it in structs.astuple(given))
     name = name[:NAME_LIMIT]
     same = next((p for p in projects.by_id.values() if origin and p.origin == origin), None)
@@ -130,38 +132,40 @@ def _project(work: Work, given: PortableProject) -> Project:
             "NAME_TAKEN", f"No project can be called {quote(name)}. Rename it in the file."
         )
     created = projects.save(Project(UNSAVED, name, origin, folder))
-    work.view.forget()
+    tx.visible.forget()
     return created
 
 
-class ImportBook(Merge, kw_only=True):
+class ImportBook(ImportWithLists, kw_only=True):
     """A whole book. Only rows that are as a book wrote them are trusted to go in unchecked."""
 
     rows: backup.Rows
     checksum: str
     event_lines: list[int]
 
-    def bring_in(self, work: Work, result: Imported) -> None:
+    def bring_in(self, tx: Transaction, result: Imported) -> None:
         intact = self.checksum == backup.checksum(self.rows)
-        if intact and backup.is_empty(work) and not self.list_name:
-            backup.restore(work, self.rows, self.progress)
+        if intact and backup.is_empty(tx) and not self.list_name:
+            backup.restore(tx, self.rows, self.progress)
             result.restored = True
             result.count(self.rows[Task.table])
             result.notes = len(self.rows[Note.table])
             result.events = len(self.rows[Event.table])
             return
-        super().bring_in(work, result)
-        self._merge_events(work, result)
+        super().bring_in(tx, result)
+        self._merge_events(tx, result)
         why = "this book is not empty" if intact else "the file was changed after its export"
         why = "a list was named" if self.list_name else why
         if result.tasks:
-            checklists = plural(len({it.checklist_id for it in self.rows[Item.table]}), "checklist")
+            checklists = plural(
+                len({it.checklist_id for it in self.rows[ChecklistItem.table]}), "checklist"
+            )
             result.remark(
                 f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"
             )
 
-    def _merge_events(self, work: Work, result: Imported) -> None:
-        known = {event.uid for event in work.find(Event)}
+    def _merge_events(self, tx: Transaction, result: Imported) -> None:
+        known = {event.uid for event in tx.find(Event)}
         new: list[Event] = []
         for line, event in zip(self.event_lines, self.rows[Event.table], strict=True):
             uid = one_line(event.uid) or new_uid()
@@ -170,6 +174,6 @@ class ImportBook(Merge, kw_only=True):
                 continue
             known.add(uid)
             with about(f"The event at line {line}"):
-                new.append(checked(work, structs.replace(event, id=work.new_id(Event), uid=uid)))
-        work.insert("imported", new)
+                new.append(checked(tx, structs.replace(event, id=tx.new_id(Event), uid=uid)))
+        tx.insert("imported", new)
         result.events = len(new)

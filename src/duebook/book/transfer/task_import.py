@@ -14,7 +14,7 @@ from msgspec import Struct, field
 from duebook.book.core.command import Result, Write
 from duebook.book.core.records import Note, Task, TaskList
 from duebook.book.core.tables import ROWS_PER_WRITE
-from duebook.book.core.transaction import Work
+from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.fields import EMPTY, Priority, read_fields
 from duebook.book.tasks.lists import target_list
@@ -28,10 +28,10 @@ from duebook.book.transfer.imported_links import (
     inherited,
     with_links,
 )
-from duebook.book.transfer.imported_task import Entry, EntryNote, about, describe, name_of
+from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about, describe, name_of
 from duebook.common.dates import Moment, read_moment, stored
 from duebook.common.errors import Refusal
-from duebook.common.text import one_line, paragraphs, plural, quote, shorten, some
+from duebook.common.text import join_limited, one_line, paragraphs, plural, quote, shorten
 
 REMARKS_SHOWN = 5
 PREVIEW_LIMIT = 200
@@ -82,7 +82,9 @@ class Imported(Result):
         tasks = plural(self.tasks, "task") + (f" ({', '.join(states)})" if states else "")
         others = {"dependency link": self.dependencies, "note": self.notes, "event": self.events}
         parts = [tasks] * bool(self.tasks) + [plural(n, noun) for noun, n in others.items() if n]
-        into = f" into {some([quote(name) for name in self.lists], 5)}" if self.lists else ""
+        into = (
+            f" into {join_limited([quote(name) for name in self.lists], 5)}" if self.lists else ""
+        )
         verb = "Would import" if self.dry_run else "Imported"
         if self.restored:
             lines = [f"{verb} the whole book, with its ids and history: {', '.join(parts)}."]
@@ -91,15 +93,19 @@ class Imported(Result):
         else:
             lines = ["Nothing new to import." if self.known else "No tasks were found to import."]
         if self.known:
-            which = f" ({some(self.known_tasks, REMARKS_SHOWN)})" if self.known_tasks else ""
+            which = (
+                f" ({join_limited(self.known_tasks, REMARKS_SHOWN)})" if self.known_tasks else ""
+            )
             lines.append(f"Already in the book, and left unchanged: {self.known:,}{which}.")
-        return lines + [f"{why}: {some(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()]
+        return lines + [
+            f"{why}: {join_limited(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()
+        ]
 
 
 class Import(Write[Imported], kw_only=True):
     """One source, in one revision. A source that holds more than tasks extends `bring_in`."""
 
-    entries: list[Entry] = []
+    entries: list[ImportedTask] = []
     remarks: dict[str, list[str]] = {}
     """What the reader left out, as in `Imported`."""
     list_name: str | None = None
@@ -108,18 +114,18 @@ class Import(Write[Imported], kw_only=True):
     progress: Callable[[int], None] = lambda _: None
     """Told each time that so many more entries are dealt with."""
 
-    def apply(self, work: Work) -> Imported:
+    def apply(self, tx: Transaction) -> Imported:
         remarks = {reason: list(subjects) for reason, subjects in self.remarks.items() if subjects}
         result = Imported(dry_run=self.dry_run, remarks=remarks)
-        with work.rehearsal() if self.dry_run else nullcontext():
-            self.bring_in(work, result)
+        with tx.dry_run() if self.dry_run else nullcontext():
+            self.bring_in(tx, result)
         return result
 
-    def bring_in(self, work: Work, result: Imported) -> None:
-        _Filing(work, self, result).file()
+    def bring_in(self, tx: Transaction, result: Imported) -> None:
+        _Filing(tx, self, result).file()
 
-    def list_called(self, work: Work, name: str | None) -> TaskList:
-        return target_list(work, name, create=True)[0]
+    def list_called(self, tx: Transaction, name: str | None) -> TaskList:
+        return target_list(tx, name, create=True)[0]
 
 
 def digest(*parts: object) -> str:
@@ -127,23 +133,23 @@ def digest(*parts: object) -> str:
 
 
 class _Filing:
-    def __init__(self, work: Work, source: Import, result: Imported) -> None:
-        self.work = work
+    def __init__(self, tx: Transaction, source: Import, result: Imported) -> None:
+        self.tx = tx
         self.source = source
         self.entries = source.entries
         self.result = result
-        self.today = work.local(work.now)
+        self.today = tx.local(tx.now)
         self.ids: dict[int, int] = {}
         """The task that stands for each entry, new or not, by the entry's place."""
 
     def file(self) -> None:
-        work = self.work
+        tx = self.tx
         # Where two entries have one key, it means the first.
         places = {it.key: n for n, it in reversed(list(enumerate(self.entries))) if it.key}
         steps, children = families(self.entries, places)
         uids = self._find_new()
         new = [place for place in steps if place in uids]
-        self.ids |= {place: work.new_id(Task) for place in new}
+        self.ids |= {place: tx.new_id(Task) for place in new}
         homes = self._homes(new)
         links = self._links(new, places, children, self._ranks(new, steps, homes))
         self.source.progress(len(self.entries) - len(new))
@@ -158,8 +164,8 @@ class _Filing:
                     notes += self._notes(entry.notes, task_id)
                 after = [self.ids[other] for other in links.get(place, ())]
                 tasks.append(Task(task_id, uids[place], *homes[place], after=after, **fields))
-            work.insert("imported", tasks)
-            work.insert("imported", notes)
+            tx.insert("imported", tasks)
+            tx.insert("imported", notes)
             filed += tasks
             self.result.notes += len(notes)
             self.source.progress(len(tasks))
@@ -167,11 +173,11 @@ class _Filing:
 
     def _find_new(self) -> dict[int, str]:
         """The uid of each entry that the caller does not have yet, by its place."""
-        rows = self.work.db.rows(
+        rows = self.tx.db.rows(
             "SELECT uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
             "UNION ALL SELECT uid, NULL, project_id FROM erased"
         )
-        here, projects = self.work.view.project_id, self.work.view.projects
+        here, projects = self.tx.visible.project_id, self.tx.visible.projects
         merged = (it for it in projects.by_id.values() if it.merged_into)
         own = [here, *(it.id for it in merged if projects.survivor(it).id == here)]
         known = {uid: task for uid, task, owner in rows if None in (here, owner) or owner in own}
@@ -194,7 +200,7 @@ class _Filing:
             if uid not in known:
                 uids[place] = uid
             elif known[uid] is None:
-                self.result.remark("Left out, for having been deleted for good", entry.where)
+                self.result.remark("Left out, for having been deleted permanently", entry.where)
             else:
                 self.ids[place] = known[uid]
                 self.result.known += 1
@@ -202,7 +208,7 @@ class _Filing:
         return uids
 
     def _ranks(self, new: list[int], steps: dict[int, str], homes: Homes) -> Ranks:
-        lists = self.work.view.lists
+        lists = self.tx.visible.lists
         ordered = [
             place
             for place in sorted(new, key=lambda place: homes[place][0])
@@ -243,15 +249,15 @@ class _Filing:
             name = self.source.list_name or self.entries[place].list_name or None
             if name not in lists:
                 with about(self.entries[place]):
-                    lists[name] = self.source.list_called(self.work, name)
+                    lists[name] = self.source.list_called(self.tx, name)
             members[lists[name].id].append(place)
         homes: Homes = {}
         for list_id, places in members.items():
-            keys = positions(self.work, list_id, None, [self.ids[place] for place in places])
+            keys = positions(self.tx, list_id, None, [self.ids[place] for place in places])
             homes |= {place: (list_id, key) for place, key in zip(places, keys, strict=True)}
         return homes
 
-    def _fields(self, entry: Entry, step: str) -> dict[str, Any]:
+    def _fields(self, entry: ImportedTask, step: str) -> dict[str, Any]:
         extra, due = entry.extra, self._moment(entry.due)
         if entry.due and not due:
             extra = {**extra, "due": entry.due}
@@ -264,7 +270,7 @@ class _Filing:
             raise Refusal("BAD_ARGUMENT", "A reminder is 0 or more minutes ahead.")
         given |= {"group": step, "description": describe(entry.description, extra)}
         return {
-            **read_fields(self.work, given)[0],
+            **read_fields(self.tx, given)[0],
             "due": due and stored(due),
             "done": entry.done,
             "archived": entry.archived,
@@ -272,12 +278,12 @@ class _Filing:
             "done_at": self._time(entry.done_at) if entry.done else None,
         }
 
-    def _notes(self, notes: list[EntryNote], task_id: int) -> list[Note]:
+    def _notes(self, notes: list[ImportedNote], task_id: int) -> list[Note]:
         return [
             Note(
-                self.work.new_id(Note),
+                self.tx.new_id(Note),
                 task_id,
-                shorten(one_line(note.author or ""), 80) or self.work.caller.who,
+                shorten(one_line(note.author or ""), 80) or self.tx.caller.who,
                 self._time(note.at),
                 text,
             )
@@ -295,15 +301,17 @@ class _Filing:
         """In epoch milliseconds. What the source does not date happens now."""
         moment = self._moment(text)
         if moment and not isinstance(moment, datetime):
-            moment = datetime.combine(moment, time(), self.work.zone)
-        return max(0, round(moment.timestamp() * 1000)) if moment else self.work.now
+            moment = datetime.combine(moment, time(), self.tx.zone)
+        return max(0, round(moment.timestamp() * 1000)) if moment else self.tx.now
 
     def _close(self, tasks: list[Task]) -> None:
-        view, result = self.work.view, self.result
-        names = {it: view.address(view.lists[it]) for it in dict.fromkeys(t.list_id for t in tasks)}
+        visible, result = self.tx.visible, self.result
+        names = {
+            it: visible.address(visible.lists[it]) for it in dict.fromkeys(t.list_id for t in tasks)
+        }
         # `_links` does not see a loop through both the order of steps and another list.
-        if any(view.lists[list_id].steps_in_order for list_id in names):
-            dependencies.check_tasks(self.work, [task for task in tasks if task.after])
+        if any(visible.lists[list_id].steps_in_order for list_id in names):
+            dependencies.check_tasks(self.tx, [task for task in tasks if task.after])
         result.lists = list(names.values())
         result.count(tasks)
         for task in tasks[: PREVIEW_LIMIT if result.dry_run else 0]:

@@ -93,14 +93,14 @@ export function restore(tasks) {
 export async function erase(tasks) {
   const values = { n: tasks.length, text: tasks[0].text };
   const sure = await confirm({
-    title: t("Delete for good"),
+    title: t("Delete permanently"),
     text: t(
       "“{text}” will be erased, with no undo.|{n} tasks will be erased, with no undo.",
       values,
     ),
-    action: t("Delete for good"),
+    action: t("Delete permanently"),
   });
-  const said = t("Deleted for good");
+  const said = t("Deleted permanently");
   if (sure) takeAway(tasks, { op: "remove", permanent: true }, { said, final: true });
 }
 

@@ -76,7 +76,7 @@ define("tasks", [
   onTasks(() => t("Move down"), "chevron-down", ["Alt+ArrowDown"], nudging(1), inOrder),
   onTasks(() => t("Move to the archive"), "archive", ["Delete", "Backspace"], actions.archive),
   onTasks(() => t("Restore"), "archive-arrow-up", ["U"], actions.restore, isArchived),
-  onTasks(() => t("Delete for good"), "trash", ["Shift+Delete"], actions.erase, always),
+  onTasks(() => t("Delete permanently"), "trash", ["Shift+Delete"], actions.erase, always),
 ]);
 
 const hasRows = () => tasksOf(shown.sections).length > 0;

@@ -120,7 +120,7 @@ function Tools({ task }) {
       task.archived
         ? [
             tool("archive-arrow-up", t("Restore"), restore),
-            tool("trash", t("Delete for good"), erase),
+            tool("trash", t("Delete permanently"), erase),
           ]
         : [
             tool("pin", t("Pin or unpin"), togglePin, { "aria-pressed": task.pinned }),

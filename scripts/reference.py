@@ -1,11 +1,14 @@
-"""Write the tool and command references from the code. A test rejects a stale copy."""
+"""Write the references of tools, commands and refusal codes. A test rejects a stale copy."""
 
+import inspect
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
 
+from duebook import Code
 from duebook.cli.app import duebook
 from duebook.mcp.tools import TOOLS
 
@@ -40,11 +43,24 @@ def _help(command: click.Command, parent: click.Context | None) -> Iterator[str]
             yield from _help(command.get_command(context, name), context)
 
 
+def _codes() -> Iterator[str]:
+    yield (
+        "# Refusal codes\n\nA refusal's `code` is for programs. It is in `duebook.Refusal`, in "
+        "each outcome of a batch, and in\nthe replies of the HTTP API and of apps. In Python "
+        f"the codes are the string enum `duebook.Code`.\n{GENERATED}\n"
+    )
+    yield "| Code | Meaning |\n| --- | --- |"
+    members = re.findall(r'(\w+) = "\1"\n +"""(.+)"""', inspect.getsource(Code))
+    meanings = dict(members)
+    yield from (f"| `{code}` | {meanings[code]} |" for code in sorted(Code))
+
+
 def pages() -> dict[Path, str]:
     commands = [f"# Command reference\n\n{GENERATED}", *_help(duebook, None)]
     return {
         DOCS / "tool-reference.md": "\n".join(_tools()) + "\n",
         DOCS / "command-reference.md": "\n".join(commands) + "\n",
+        DOCS / "refusal-codes.md": "\n".join(_codes()) + "\n",
     }
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 
 if TYPE_CHECKING:
     from os import PathLike
 
     from duebook.api import OpenBook
 
-__all__ = ["Refusal", "open"]
+__all__ = ["Code", "Refusal", "open"]
 __version__ = "0.1.0"
 
 

@@ -5,10 +5,9 @@ import re
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from duebook.common.caller import DEFAULT_LEASE, Caller
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 from duebook.common.text import quote
 
@@ -48,7 +47,9 @@ class Settings:
     def language(self) -> str:
         if chosen := self.get("language"):
             if chosen[:2].lower() not in LANGUAGES:
-                raise Refusal("BAD_SETTING", f"The language is en, fr or zh, not {quote(chosen)}.")
+                raise Refusal(
+                    Code.BAD_SETTING, f"The language is en, fr or zh, not {quote(chosen)}."
+                )
             return chosen[:2].lower()
         locale = next(filter(None, map(os.getenv, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")[:2]
         return locale if locale in LANGUAGES else "en"
@@ -57,7 +58,7 @@ class Settings:
     def port(self) -> int:
         given = self.get("port") or str(DEFAULT_PORT)
         if not re.fullmatch("[0-9]{1,5}", given) or int(given) > 65535:
-            raise Refusal("BAD_SETTING", f"The port is from 0 to 65535, not {quote(given)}.")
+            raise Refusal(Code.BAD_SETTING, f"The port is from 0 to 65535, not {quote(given)}.")
         return int(given)
 
     @cached_property
@@ -68,7 +69,7 @@ class Settings:
         match = re.fullmatch(r"(https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?)/?", given.lower())
         if not match:
             raise Refusal(
-                "BAD_SETTING",
+                Code.BAD_SETTING,
                 f"The URL has no path, as in https://duebook.example.com, unlike {quote(given)}.",
             )
         return match[1].removesuffix(":443" if match[1].startswith("https") else ":80")
@@ -100,7 +101,8 @@ class Settings:
             return default
         if not given.replace(".", "", 1).isdecimal() or not 0 < float(given) < 10**9:
             raise Refusal(
-                "BAD_SETTING", f"The lease is a number of seconds such as 120, not {quote(given)}."
+                Code.BAD_SETTING,
+                f"The lease is a number of seconds such as 120, not {quote(given)}.",
             )
         return float(given)
 
@@ -130,16 +132,5 @@ class Settings:
             return {}
         except (OSError, ValueError) as error:
             raise Refusal(
-                "BAD_SETTING", f"{path} could not be read: {error}. Fix it or remove it."
+                Code.BAD_SETTING, f"{path} could not be read: {error}. Fix it or remove it."
             ) from error
-
-
-def local_zone() -> ZoneInfo:
-    import tzlocal
-
-    try:
-        return tzlocal.get_localzone()
-    except (LookupError, ValueError) as error:
-        raise Refusal(
-            "BAD_SETTING", "This machine's time zone is unknown. Set TZ, as in TZ=Europe/Paris."
-        ) from error

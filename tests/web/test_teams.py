@@ -3,23 +3,18 @@
 import json
 import random
 import re
-from importlib import import_module
 from pathlib import Path
-from pkgutil import walk_packages
 
 import pytest
 from msgspec import json as encoding
 
-import duebook.book
 from duebook.book.agenda.read import GetAgenda, ListEvents
 from duebook.book.agenda.reminders import Ring
 from duebook.book.agents.checklists import ListChecklists
-from duebook.book.auth.access import NEEDS
 from duebook.book.auth.tokens import AddToken, MakeCode
 from duebook.book.board.live import GetLiveUpdate
 from duebook.book.board.pages import GetOverview, GetToday
 from duebook.book.board.task_panel import GetTaskPanel
-from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.next_task import GetNextTask
@@ -76,14 +71,7 @@ def test_each_tool_needs_its_scopes_and_no_other(laptop):
         assert status == (200 if scope == "todo:read" else 403)
 
 
-def test_what_the_table_leaves_out_is_the_owners_alone(machine):
-    def kinds(base):
-        return {it for kind in base.__subclasses__() for it in (kind, *kinds(kind))}
-
-    for module in walk_packages(duebook.book.__path__, "duebook.book."):
-        import_module(module.name)
-    names = [kind.__name__ for kind in kinds(Command) if kind.__module__.startswith("duebook")]
-    assert all(names.count(name) == 1 for name in NEEDS)
+def test_a_command_that_declares_no_access_is_the_owners_alone(machine):
     holder = machine.open(who="team", grant=Grant(list(SCOPES), personal=True))
     for kind, arguments in {
         AddToken: {"name": "another"},

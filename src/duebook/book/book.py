@@ -16,8 +16,8 @@ from duebook.book.core.command import Command, Result, T
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller
-from duebook.common.errors import Refusal
-from duebook.settings import local_zone
+from duebook.common.dates import local_zone
+from duebook.common.errors import Code, Refusal
 from duebook.store.base import BUSY_SECONDS, Store
 from duebook.store.connect import store_at
 
@@ -46,7 +46,7 @@ class Book:
     def run(self, command: Command[T], caller: Caller) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written."""
         unread = access.check(command, caller)
-        caller = sessions.in_session(caller, getattr(command, "session", None))
+        caller = sessions.in_session(caller, command.session_name())
         zone = None if command.in_books_zone else caller.zone
         with (
             access.withholding(caller, unread),
@@ -105,7 +105,9 @@ class Book:
         """Writers go one at a time anyway, and wait more cheaply and fairly here."""
         turn = self._turns[writes]
         if not turn.acquire(timeout=BUSY_SECONDS):
-            raise Refusal("STORAGE", f"The book stayed busy for {BUSY_SECONDS} seconds. Try again.")
+            raise Refusal(
+                Code.STORAGE, f"The book stayed busy for {BUSY_SECONDS} seconds. Try again."
+            )
         with ExitStack() as afterwards:
             afterwards.callback(turn.release)
             try:
@@ -116,7 +118,9 @@ class Book:
             try:
                 yield db
             except UnicodeEncodeError as error:
-                raise Refusal("BAD_ARGUMENT", "Some of the text is not valid Unicode.") from error
+                raise Refusal(
+                    Code.BAD_ARGUMENT, "Some of the text is not valid Unicode."
+                ) from error
 
     def _renew(self, caller: Caller) -> None:
         try:
@@ -138,7 +142,7 @@ def _apply(command: Command[T], tx: Transaction) -> T:
 
 def _apply_once(command: Command[T], tx: Transaction) -> T:
     """With a `request_id` that was seen before, give the first answer again."""
-    request_id: str | None = getattr(command, "request_id", None)
+    request_id = command.retry_id()
     if not request_id:
         return _apply(command, tx)
     from hashlib import sha256

@@ -13,7 +13,6 @@ from msgspec import json
 from duebook.book.book import Book
 from duebook.book.core.command import Batch, Command, T
 from duebook.book.core.decoding import decode
-from duebook.common.text import quote
 from duebook.settings import Settings
 
 CLIENT = "command line"
@@ -94,7 +93,7 @@ def report(batch: Batch, as_json: bool, *closing: str) -> None:
         show_json(batch)
     else:
         for outcome in batch.outcomes:
-            line = outcome.sentence(lambda subject: quote(subject, 300))
+            line = outcome.message
             click.echo(line[0].upper() + line[1:] if outcome.ok else line, err=not outcome.ok)
         show(closing)
     if batch.refused:

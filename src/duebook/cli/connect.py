@@ -15,7 +15,7 @@ from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
 from duebook.clients.files import spelt_for, write_atomically
 from duebook.clients.table import CLIENTS
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 
 OWN_SERVER = "own"
@@ -133,7 +133,7 @@ def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
     client, name, is_own = changes.client, changes.name, url == OWN_SERVER
     repository = find_repository(".")
     if repository is None:
-        raise Refusal("NO_REPOSITORY", "--http is per repository. Run this inside one.")
+        raise Refusal(Code.NO_REPOSITORY, "--http is per repository. Run this inside one.")
     if is_own:
         url = settings().url or f"http://127.0.0.1:{settings().port}"
         if found := _read_book():
@@ -142,7 +142,7 @@ def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
     entry, path = http_entry(client, url, name), client.file_here()
     if path is None:
         raise Refusal(
-            "NO_HTTP",
+            Code.NO_HTTP,
             f"{client.title} has no file for one repository that can do without the token itself. "
             f"Nothing was written. By hand, merge this into {client.file} and keep that file "
             f"private.\n\n{spelt_for(client.file, {client.key: {name: entry}})}",

@@ -19,7 +19,7 @@ from duebook.clients.entries import Launch, fingerprint, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 from duebook.common.text import one_line, plural, quote
 
@@ -61,7 +61,9 @@ def _book() -> str:
     found = call(CheckBook, project="none")
     if found.faults:
         faults = "; ".join(found.faults)
-        raise Refusal("STORAGE", f"{found.name} is damaged ({faults}). Restore it from a backup.")
+        raise Refusal(
+            Code.STORAGE, f"{found.name} is damaged ({faults}). Restore it from a backup."
+        )
     return f"{found.name} is sound, and holds {plural(found.tasks, 'task')}."
 
 
@@ -104,7 +106,9 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
     if url := re.search(r"(?<=[uU]rl': ')https?://[\w.:\[\]/-]+", str(entry)):
         variable = re.search(r"DUEBOOK_\w*TOKEN", str(entry))
         if variable and not os.environ.get(variable[0]):
-            raise Refusal("NO_TOKEN", f"{place} uses {url[0]}, but {variable[0]} is not set here.")
+            raise Refusal(
+                Code.NO_TOKEN, f"{place} uses {url[0]}, but {variable[0]} is not set here."
+            )
         return f"{place} uses {url[0]} (not tried)."
     if path not in client.files():
         return f"{place} was not tried: doctor runs no command that a repository names."
@@ -117,7 +121,7 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
         return f"{place} opens this book."
     if name != DEFAULT_NAME:
         return f"{place} opens a book of its own."
-    raise Refusal("OTHER_BOOK", f"{place} opens another book. {advice}")
+    raise Refusal(Code.OTHER_BOOK, f"{place} opens another book. {advice}")
 
 
 def _server() -> str:

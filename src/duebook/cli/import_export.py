@@ -11,7 +11,7 @@ import click
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.transfer.task_import import Import, Imported
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.formats import registry
 from duebook.formats.reading import FILE_LIMIT
@@ -71,7 +71,7 @@ def import_file(
             command.project = named
         elif named and named != command.project:
             advice = "Leave out --project, or add --list to put them all in one list."
-            raise Refusal("BAD_ARGUMENT", f"A whole book's tasks keep their projects. {advice}")
+            raise Refusal(Code.BAD_ARGUMENT, f"A whole book's tasks keep their projects. {advice}")
         count = len(command.entries)
         quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(
@@ -80,9 +80,11 @@ def import_file(
             command.progress = bar.update
             result = book().run(command, settings().caller(CLIENT))
     except OSError as error:
-        raise Refusal("BAD_FILE", f"{one_line(path)} cannot be read: {error.strerror}.") from None
+        raise Refusal(
+            Code.BAD_FILE, f"{one_line(path)} cannot be read: {error.strerror}."
+        ) from None
     except Refusal as refusal:
-        if refusal.code == "OUTCOME_UNKNOWN":
+        if refusal.code == Code.OUTCOME_UNKNOWN:
             raise
         raise Refusal(refusal.code, f"{one_line(path)} was not imported. {refusal}") from None
     if as_json:
@@ -118,7 +120,7 @@ def export(format_name: str | None, project: str | None, output: Path | None) ->
     try:
         return _save(output, data)
     except OSError as error:
-        raise Refusal("BAD_FILE", f"{output} cannot be written: {error.strerror}.") from None
+        raise Refusal(Code.BAD_FILE, f"{output} cannot be written: {error.strerror}.") from None
 
 
 def _save(path: Path, data: bytes) -> None:

@@ -12,7 +12,7 @@ from duebook.book.tasks.project_changes import ListProjects
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
 from duebook.cli.edit_tasks import list_option
 from duebook.cli.review import Review
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line, plural, quote
 from duebook.drafting.conversation import Conversation
@@ -93,7 +93,7 @@ def _create(review: Review) -> Filed | None:
         return None
     if len(tasks) > BATCH_LIMIT:
         raise Refusal(
-            "TOO_MANY",
+            Code.TOO_MANY,
             f"A plan has at most {BATCH_LIMIT} tasks. Remove some in the review, or save it as a "
             "Markdown checklist for: duebook import",
         )
@@ -114,7 +114,7 @@ def _read(file: str | None, choice: str | None) -> Conversation:
     found = recent_conversations(_folder(), 10 if choice else 1)
     if not found:
         raise Refusal(
-            "NO_CONVERSATION",
+            Code.NO_CONVERSATION,
             "No Claude Code, Codex or Gemini CLI conversation was found for this project. "
             "Give a file, or paste the text into: duebook plan -",
         )
@@ -160,5 +160,7 @@ def _keep(pasted: bytes) -> str:
 def _listen_to_terminal() -> None:
     """The conversation used up standard input, so the review's answers come from the terminal."""
     if not sys.stdout.isatty():
-        raise Refusal("NO_TERMINAL", "Nothing was created: a review needs a terminal. Add --yes.")
+        raise Refusal(
+            Code.NO_TERMINAL, "Nothing was created: a review needs a terminal. Add --yes."
+        )
     sys.stdin = Path("CON" if os.name == "nt" else "/dev/tty").open(encoding="utf-8")  # noqa: SIM115

@@ -8,7 +8,7 @@ import click
 from duebook.book.tasks.add import Filed
 from duebook.book.tasks.lists import GetLists
 from duebook.cli.common import call, painter
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, one_line, plural, quote
 from duebook.drafting.conversation import DraftedTask
 
@@ -92,5 +92,5 @@ class Review:
 
     def _place(self, number: str) -> int:
         if not re.fullmatch(r"[0-9]{1,9}", number) or not 0 < int(number) <= len(self.tasks):
-            raise Refusal("BAD_ARGUMENT", f"Give a task's number, from 1 to {len(self.tasks)}.")
+            raise Refusal(Code.BAD_ARGUMENT, f"Give a task's number, from 1 to {len(self.tasks)}.")
         return int(number) - 1

@@ -12,7 +12,7 @@ from duebook.book.auth.servers import Announce, ListLocalServers
 from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.settings import Settings
 
 port_option = click.option(
@@ -65,7 +65,9 @@ def _stop() -> None:
         try:
             psutil.Process(pid).terminate()
         except psutil.Error as error:
-            raise Refusal("FORBIDDEN", f"The server at {url} was not stopped: {error}.") from None
+            raise Refusal(
+                Code.FORBIDDEN, f"The server at {url} was not stopped: {error}."
+            ) from None
         while pid in _local_servers():
             time.sleep(0.05)
         click.echo(f"Stopped the server at {url}.")
@@ -103,7 +105,7 @@ def _start(port: int) -> str:
         )
     while not (servers := _local_servers()):
         if server.poll() is not None:
-            raise Refusal("NOT_STARTED", log.read_text("utf-8").strip() or "The server stopped.")
+            raise Refusal(Code.NOT_STARTED, log.read_text("utf-8").strip() or "The server stopped.")
         time.sleep(0.05)
     click.echo("Started a server in the background. `duebook serve --stop` ends it.", err=True)
     return next(iter(servers.values()))

@@ -12,7 +12,7 @@ from duebook.clients.entries import CARRIED, Launch, program
 from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, spelt_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
 from duebook.clients.table import Client, Entry, Hooks
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 
 Step = Callable[[SettingsFile], None]
 
@@ -98,7 +98,7 @@ class Changes:
         servers = file.table(client.key)
         if name in servers and not is_ours(name, servers[name]):
             raise Refusal(
-                "NAME_TAKEN",
+                Code.NAME_TAKEN,
                 f"{file.path} has another server called {name}. Choose another --name.",
             )
         if entry is None:

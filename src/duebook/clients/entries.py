@@ -15,7 +15,7 @@ from msgspec import Struct
 
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import Client, Entry
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.settings import Settings
 
@@ -87,7 +87,7 @@ def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Lau
             parameters["passfile"] = str(password_file)
         if secret := next((key for key in parameters if re.search(SECRET, key)), None):
             raise Refusal(
-                "BAD_SETTING",
+                Code.BAD_SETTING,
                 f"The address has {secret}, which must not go in a client's settings. Put the "
                 f"whole address in {settings.home / 'config.toml'} as db, and run this without it.",
             )
@@ -103,7 +103,7 @@ def launch_in(entry: Entry, client: Client) -> Launch:
         words = [str(word) for word in (*command, *entry.get("args", []))]
         if "mcp" in words:
             return Launch(words, {k: str(v) for k, v in entry.get(client.env_key, {}).items()})
-    raise Refusal("BAD_CONFIG", "It does not run `duebook mcp`.")
+    raise Refusal(Code.BAD_CONFIG, "It does not run `duebook mcp`.")
 
 
 def token_variable(name: str) -> str:
@@ -116,7 +116,7 @@ def endpoint(url: str, project: str | None) -> str:
     shape = r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?(/[\w./~-]*)?(\?project=[\w%+./~-]+)?"
     if not re.fullmatch(shape, url, re.IGNORECASE):
         raise Refusal(
-            "BAD_ARGUMENT",
+            Code.BAD_ARGUMENT,
             "--http takes an address such as https://duebook.example.com, with no password or "
             f"token in it{'' if re.search('[@?]', url) else f', not {quote(url)}'}.",
         )
@@ -129,6 +129,6 @@ def endpoint(url: str, project: str | None) -> str:
 
 def http_entry(client: Client, url: str, name: str) -> Entry:
     if client.http is None:
-        raise Refusal("NO_HTTP", f"{client.title} cannot use HTTP. Connect it without --http.")
+        raise Refusal(Code.NO_HTTP, f"{client.title} cannot use HTTP. Connect it without --http.")
     text = json.dumps(client.http).replace("<url>", url)
     return json.loads(text.replace("<variable>", token_variable(name)))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
 
 Document = dict[str, Any]
@@ -23,7 +23,7 @@ STRING = r'("(?:[^"\\]|\\.)*+"?)'
 
 class Unusable(Refusal):
     def __init__(self, path: Path, cause: str) -> None:
-        super().__init__("BAD_CONFIG", f"{path} was left as it is: {cause}.")
+        super().__init__(Code.BAD_CONFIG, f"{path} was left as it is: {cause}.")
 
 
 class SettingsFile:

@@ -10,7 +10,7 @@ from typing import IO, Any, cast
 
 from duebook import __version__
 from duebook.clients.entries import Launch
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
 
 PATIENCE_SECONDS = 60
@@ -43,7 +43,7 @@ def round_trip(launch: Launch) -> int:
         tools = ask("tools/list")["tools"]
         reply = ask("tools/call", name="backlog_list", arguments={"limit": 1})
     if reply.get("isError"):
-        raise Refusal("NO_ANSWER", reply["content"][0]["text"])
+        raise Refusal(Code.NO_ANSWER, reply["content"][0]["text"])
     return len(tools)
 
 
@@ -56,7 +56,7 @@ def _started(command: list[str], env: dict[str, str]) -> Generator[tuple[IO[str]
             command, env=env, stdin=pipe, stdout=pipe, stderr=pipe, encoding="utf-8"
         )
     except OSError as error:
-        raise Refusal("NO_ANSWER", f"{command[0]} does not start ({error.strerror}).") from error
+        raise Refusal(Code.NO_ANSWER, f"{command[0]} does not start ({error.strerror}).") from error
     watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
     watchdog.start()
     try:
@@ -66,4 +66,4 @@ def _started(command: list[str], env: dict[str, str]) -> Generator[tuple[IO[str]
     finally:
         complaint = shorten(one_line(process.communicate()[1]), 300)
         watchdog.cancel()
-    raise Refusal("NO_ANSWER", complaint or f"{command[0]} gave no answer.")
+    raise Refusal(Code.NO_ANSWER, complaint or f"{command[0]} gave no answer.")

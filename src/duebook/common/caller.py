@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository
 from duebook.common.text import quote
 
@@ -61,7 +61,9 @@ def read_scopes(given: Iterable[str]) -> list[str]:
     """Each of `given` may hold several, apart by commas or spaces."""
     scopes = [it for each in given for it in each.lower().replace(",", " ").split() or [each]]
     if unknown := [it for it in scopes if it not in SCOPES]:
-        raise Refusal("BAD_ARGUMENT", f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}.")
+        raise Refusal(
+            Code.BAD_ARGUMENT, f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}."
+        )
     return scopes
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, lru_cache
 from zoneinfo import ZoneInfo
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote, search_key
 
 Moment = date | datetime
@@ -68,7 +68,7 @@ def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
             raise ValueError
     except (ValueError, OverflowError, OSError):
         raise Refusal(
-            "BAD_DATE", f"{quote(text)} could not be read as a date. {EXAMPLES}"
+            Code.BAD_DATE, f"{quote(text)} could not be read as a date. {EXAMPLES}"
         ) from None
     if isinstance(moment, datetime) and moment.tzinfo is None:
         return moment.replace(tzinfo=now.tzinfo)
@@ -80,8 +80,20 @@ def read_zone(name: str) -> ZoneInfo:
     if zone := zone_names().get(name.strip().lower().replace(" ", "_")):
         return ZoneInfo(zone)
     raise Refusal(
-        "BAD_ZONE", f"{quote(name)} is no time zone. Write it as Europe/Paris, Asia/Tokyo or UTC."
+        Code.BAD_ZONE,
+        f"{quote(name)} is no time zone. Write it as Europe/Paris, Asia/Tokyo or UTC.",
     )
+
+
+def local_zone() -> ZoneInfo:
+    import tzlocal
+
+    try:
+        return tzlocal.get_localzone()
+    except (LookupError, ValueError) as error:
+        raise Refusal(
+            Code.BAD_SETTING, "This machine's time zone is unknown. Set TZ, as in TZ=Europe/Paris."
+        ) from error
 
 
 @cache
@@ -139,7 +151,7 @@ def _read(text: str, now: datetime, day: date) -> Moment:
             behind > 12 or (iso["join"] == " " and behind > int(iso["hour"]))
         ):
             raise Refusal(
-                "BAD_DATE", f"{quote(text)} looks like two times. Give start and end apart."
+                Code.BAD_DATE, f"{quote(text)} looks like two times. Give start and end apart."
             )
         return datetime.fromisoformat(re.sub(" (?=[z+-])", "", text).upper())
     if not text.isascii() and (said := _CHINESE_CLOCK.search(text)):
@@ -169,7 +181,7 @@ def _read_day(text: str, today: date) -> date:
     if (weekday := _WEEKDAY_NAMES.get(name.rstrip(","))) is not None:
         if (day := _read_day(rest, today)).weekday() != weekday:
             raise Refusal(
-                "BAD_DATE", f"{quote(text)} has the wrong weekday: that is {with_weekday(day)}."
+                Code.BAD_DATE, f"{quote(text)} has the wrong weekday: that is {with_weekday(day)}."
             )
         return day
     if match := re.fullmatch(r"(?:\+|in )(\d+) ?(d|days?|w|weeks?)", text):
@@ -182,7 +194,7 @@ def _read_day(text: str, today: date) -> date:
             one, other = (
                 f"{match[3]}-{a:02}-{b:02}" for a, b in [(smaller, larger), (larger, smaller)]
             )
-            raise Refusal("BAD_DATE", f"{quote(text)} is ambiguous. Write {one} or {other}.")
+            raise Refusal(Code.BAD_DATE, f"{quote(text)} is ambiguous. Write {one} or {other}.")
         return date(int(match[3]), smaller, larger)
     if re.fullmatch(r"\d{8}", text):
         return date.fromisoformat(text)

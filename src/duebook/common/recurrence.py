@@ -13,7 +13,7 @@ from itertools import product
 
 from msgspec import Struct
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 WORDS = ("daily", "weekly", "monthly", "yearly")
@@ -62,7 +62,7 @@ class Rule(Struct, frozen=True):
 
 def bad_rule(text: str, cause: str) -> Refusal:
     return Refusal(
-        "BAD_RECURRENCE",
+        Code.BAD_RECURRENCE,
         f"The recurrence {quote(text)} {cause}. Write {', '.join(WORDS)}, or a rule such as "
         "FREQ=WEEKLY;INTERVAL=2;BYDAY=FR;COUNT=10.",
     )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 
 LONG_TEXT_LIMIT = 50_000
 
@@ -30,7 +30,7 @@ def paragraphs(text: str, what: str) -> str:
     """Text of several lines, keeping line breaks and tabs but no other control character."""
     if len(text) > LONG_TEXT_LIMIT:
         raise Refusal(
-            "TOO_LONG",
+            Code.TOO_LONG,
             f"The {what} has {len(text):,} characters, and the limit is {LONG_TEXT_LIMIT:,}. "
             "Shorten it, or keep the rest in a file and give its path.",
         )

@@ -8,7 +8,7 @@ from typing import Any
 import httpx2
 from msgspec import Struct, json
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote, search_key
 from duebook.drafting.conversation import Conversation, DraftedTask
 from duebook.drafting.reading import UNDECODABLE
@@ -76,14 +76,15 @@ class Model:
         self.part_bytes = _number(settings, "model_part", 6000, least=500)
         self.key = (settings.get("model_key") or "").strip()
         if not re.fullmatch(r"[!-~]*", self.key):
-            raise Refusal("BAD_SETTING", "DUEBOOK_MODEL_KEY has a space or a stray character.")
+            raise Refusal(Code.BAD_SETTING, "DUEBOOK_MODEL_KEY has a space or a stray character.")
         try:
             url = httpx2.URL((settings.get("model_url") or "").strip())
         except httpx2.InvalidURL:
             url = httpx2.URL()
         if url.scheme not in ("http", "https") or not url.host:
             raise Refusal(
-                "BAD_SETTING", "DUEBOOK_MODEL_URL is an address such as http://localhost:11434/v1."
+                Code.BAD_SETTING,
+                "DUEBOOK_MODEL_URL is an address such as http://localhost:11434/v1.",
             )
         base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
         self.url = url.copy_with(path=f"{base}/chat/completions")
@@ -173,14 +174,14 @@ class Model:
         return self._failed(f"answered {status}: {words}. Check DUEBOOK_MODEL and its URL")
 
     def _failed(self, problem: str) -> Refusal:
-        return Refusal("MODEL_FAILED", f"Nothing was drafted: {self.label} {problem}.")
+        return Refusal(Code.MODEL_FAILED, f"Nothing was drafted: {self.label} {problem}.")
 
 
 def _number(settings: Settings, name: str, default: int, least: int) -> int:
     given = settings.get(name) or str(default)
     if not re.fullmatch(r"[0-9]{1,8}", given) or int(given) < least:
         raise Refusal(
-            "BAD_SETTING",
+            Code.BAD_SETTING,
             f"DUEBOOK_{name.upper()} is a whole number from {least}, not {quote(given)}.",
         )
     return int(given)

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, TypeVar
 
 from msgspec import DecodeError, Raw, ValidationError, json
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote, search_key
 from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
@@ -38,7 +38,8 @@ def read_path(path: Path, choice: str | None = None) -> Conversation:
             return _read(file, choice)
     except OSError as error:
         raise Refusal(
-            "BAD_FILE", f"{quote(path, 300)} could not be read: {error.strerror}. Check the path."
+            Code.BAD_FILE,
+            f"{quote(path, 300)} could not be read: {error.strerror}. Check the path.",
         ) from error
 
 
@@ -59,7 +60,7 @@ def choose(titles: Sequence[str], choice: str | None) -> int:
     named = [f"{place + 1} {quote(titles[place], 60)}" for place in places or range(len(titles))]
     problem = "There are several conversations" if places else f"No title has {quote(choice)}"
     raise Refusal(
-        "WHICH_CONVERSATION",
+        Code.WHICH_CONVERSATION,
         f"{problem}. Choose one by its number or title: {join_limited(named, 20)}.",
         titles=list(titles),
     )
@@ -71,7 +72,9 @@ def _read(file: BinaryIO, choice: str | None) -> Conversation:
     head = file.read(4096)
     start = file.seek(len(BOM_UTF8) * head.startswith(BOM_UTF8))
     if head.startswith(b"PK\3\4"):
-        raise Refusal("BAD_FILE", "This is a zip file. Unzip it, and give its conversations.json.")
+        raise Refusal(
+            Code.BAD_FILE, "This is a zip file. Unzip it, and give its conversations.json."
+        )
     if re.match(rb'\s*\[\s*\{\s*"', head[start:]):
         return _exported(file.read(), choice)
     if re.match(rb'\s*\{[ \t]*["\r\n]', head[start:]):
@@ -135,7 +138,7 @@ def _decode(data: bytes, kind: type[T], part: Raw | None = None) -> T:
 
 def _unknown() -> Refusal:
     return Refusal(
-        "BAD_FILE",
+        Code.BAD_FILE,
         "This JSON holds no conversation from Claude Code, Codex, Gemini CLI, ChatGPT or Claude. "
         "Give one of those, or paste the text.",
     )

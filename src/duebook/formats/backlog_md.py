@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, YAMLError
 
 from duebook.book.transfer.imported_task import ImportedTask, about
 from duebook.book.transfer.task_import import Import
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.formats.markdown import FRONT_MATTER
 from duebook.formats.reading import (
@@ -56,7 +56,9 @@ def read_folder(root: Path) -> Import:
     paths = [(folder, path) for folder in FOLDERS for path in sorted((root / folder).glob("*.md"))]
     paths = [(folder, path) for folder, path in paths if path.name.lower() != "readme.md"]
     if not paths:
-        raise Refusal("BAD_FILE", "It is a folder with no Backlog.md tasks. Name a file instead.")
+        raise Refusal(
+            Code.BAD_FILE, "It is a folder with no Backlog.md tasks. Name a file instead."
+        )
     check_length(sum(path.stat().st_size for _, path in paths))
     found: list[tuple[list[float], ImportedTask]] = []
     keys: set[str] = set()

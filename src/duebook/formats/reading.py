@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
 from duebook.book.tasks.fields import Priority
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line
 
 T = TypeVar("T")
@@ -18,12 +18,12 @@ PRIORITIES: dict[str, Priority] = {"high": "high", "medium": "medium", "low": "l
 
 
 def damaged(line: int, problem: str, advice: str = "Fix it, or export it again.") -> Refusal:
-    return Refusal("BAD_FILE", f"At line {line}, {problem}. {advice}", line=line)
+    return Refusal(Code.BAD_FILE, f"At line {line}, {problem}. {advice}", line=line)
 
 
 def check_length(length: int) -> None:
     if length > FILE_LIMIT:
-        raise Refusal("TOO_LONG", f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.")
+        raise Refusal(Code.TOO_LONG, f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.")
 
 
 def text_of(data: bytes) -> str:

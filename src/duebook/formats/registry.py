@@ -11,7 +11,7 @@ from typing import Any
 
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.transfer.task_import import Import
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
 from duebook.formats.reading import damaged, text_of
@@ -92,11 +92,11 @@ def _recognise(name: str, start: str) -> str:
     if ending in (".json", ".jsonl") and not start.lstrip().startswith(("{", "[")):
         raise damaged(1, "JSON should begin with { or [", "Remove what comes before it.")
     raise Refusal(
-        "UNKNOWN_FORMAT", f"Its format was not recognised. Name one of: {', '.join(READERS)}."
+        Code.UNKNOWN_FORMAT, f"Its format was not recognised. Name one of: {', '.join(READERS)}."
     )
 
 
 def _module(modules: dict[str, str], name: str) -> Any:
     if name not in modules:
-        raise Refusal("UNKNOWN_FORMAT", f"{quote(name)} is not one of: {', '.join(modules)}.")
+        raise Refusal(Code.UNKNOWN_FORMAT, f"{quote(name)} is not one of: {', '.join(modules)}.")
     return import_module(f"duebook.formats.{modules[name]}")

@@ -9,7 +9,7 @@ from duebook.book.book import Book
 from duebook.book.core.command import Result
 from duebook.book.core.decoding import decode
 from duebook.common.caller import Caller
-from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import one_line, quote
 from duebook.mcp import agenda_tools, backlog_tools, checklist_tools
 from duebook.mcp.tool import Reply, Tool
@@ -44,7 +44,7 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
 def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
     tool = BY_NAME[name]
     if len(json.encode(arguments)) > REQUEST_LIMIT:
-        raise Refusal("TOO_LONG", TOO_LARGE)
+        raise Refusal(Code.TOO_LONG, TOO_LARGE)
     given = {key: value for key, value in arguments.items() if key not in ADDED_BY_CLIENTS}
     command = decode(tool.command, given)
     if tool.prepare:

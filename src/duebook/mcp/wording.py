@@ -54,7 +54,7 @@ def word_batch(batch: Batch, *closing: str) -> Reply:
 
 
 def _outcome_line(outcome: Outcome, width: int) -> str:
-    sentence = outcome.sentence(lambda subject: quote(subject, width))
+    sentence = outcome.shortened(width)
     if outcome.ok:
         return f"- {sentence}"
     return f"- {outcome.op} refused: {sentence if width > 30 else shorten(sentence, 120)}"

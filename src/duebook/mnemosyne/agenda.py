@@ -2,7 +2,7 @@
 
 from duebook.book.agenda.edit import AddEvents, UpdateAgenda
 from duebook.book.agenda.read import ListEvents
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.mnemosyne.fields import (
     Call,
     Fields,
@@ -40,10 +40,10 @@ def add(call: Call) -> Fields:
         try:
             ids = call.run(AddEvents, events=events).ids
         except Refusal as refusal:
-            if refusal.code not in ("TITLE_EMPTY", "BAD_START"):
+            if refusal.code not in (Code.TITLE_EMPTY, Code.BAD_START):
                 raise
             del events[refusal.details["place"] - 1]
-    result = {"added": len(ids), "ids": ids} if ids else {"ok": False, "error": "EMPTY_PLAN"}
+    result = {"added": len(ids), "ids": ids} if ids else {"ok": False, "error": Code.EMPTY_PLAN}
     return result | without_none(
         skipped=len(looked_at) - len(ids) or None, truncated=len(given) - len(looked_at) or None
     )

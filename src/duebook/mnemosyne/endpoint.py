@@ -23,7 +23,7 @@ from duebook.common.caller import (
     TODO_WRITE,
     Caller,
 )
-from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import quote
 from duebook.mnemosyne import agenda, peer, todo
 from duebook.mnemosyne.fields import Call, Fields, Method, fields_of, without_none
@@ -97,7 +97,7 @@ class Connection(Struct):
                 manifest = is_first and convert((request.params or {}).get("manifest"), Manifest)
             except (ValueError, RecursionError) as error:
                 raise Refusal(
-                    "BAD_REQUEST",
+                    Code.BAD_REQUEST,
                     f"{error}. A frame is a JSON object with id, method, params and token; "
                     "the params of sdk.register hold a manifest with id, name and scopes.",
                 ) from None
@@ -126,7 +126,7 @@ class Connection(Struct):
     def _ask(self, manifest: Manifest) -> None:
         if objection := peer.objection(self.socket, self.door.is_proxied):
             raise Refusal(
-                "UNAUTHORIZED",
+                Code.UNAUTHORIZED,
                 f"{objection}, so this app needs a token. Make one with `duebook tokens add`, and "
                 "send it as `Authorization: Bearer TOKEN` or as the token of sdk.register.",
             )
@@ -135,10 +135,12 @@ class Connection(Struct):
     async def _call(self, request: Request) -> Fields:
         app = self.registration
         if app is None or request.token != app.ticket:
-            raise Refusal("UNAUTHORIZED", "Call sdk.register first, and send the token it gives.")
+            raise Refusal(
+                Code.UNAUTHORIZED, "Call sdk.register first, and send the token it gives."
+            )
         if request.method not in METHODS:
             raise Refusal(
-                "METHOD_NOT_FOUND",
+                Code.METHOD_NOT_FOUND,
                 f"duebook has no {quote(request.method)}. It has {', '.join(METHODS)}.",
             )
         try:
@@ -161,7 +163,7 @@ class Connection(Struct):
         # The book would refuse too, but only once the params were read, and without the way out.
         if not caller.may(scope):
             way_out = _way_out(manifest, token, scope)
-            raise Refusal("SCOPE_DENIED", f"{request.method} needs the scope {scope}. {way_out}")
+            raise Refusal(Code.SCOPE_DENIED, f"{request.method} needs the scope {scope}. {way_out}")
         return {"ok": True, **method(Call(book, caller, request.params or {}))}
 
 
@@ -183,11 +185,11 @@ def _as_result(refusal: Refusal, method: str) -> Fields:
         if verb == "apply":
             return {"ok": False, "error": "TIMEOUT"}
         raise refusal  # clients take any refused add to mean that nothing was written
-    if refusal.code in ("FOREIGN_DATABASE", "NEWER_BOOK"):
+    if refusal.code in (Code.FOREIGN_DATABASE, Code.NEWER_BOOK):
         return {"ok": False, "error": "FILE_SHAPE"}
-    if refusal.code == "STORAGE":
+    if refusal.code == Code.STORAGE:
         return {"ok": False, "error": "FILE_ERROR" if verb == "read" else "WRITE_FAILED"}
-    if refusal.code in ("SCOPE_DENIED", "UNAUTHORIZED"):
+    if refusal.code in (Code.SCOPE_DENIED, Code.UNAUTHORIZED):
         raise refusal
     lists = refusal.details.get("lists")
     return without_none(ok=False, error=refusal.code, message=str(refusal), lists=lists)

@@ -12,7 +12,8 @@ from duebook.book.core.command import Command, Outcome, T
 from duebook.book.core.decoding import decode
 from duebook.common.caller import Caller
 from duebook.common.dates import FIRST_YEAR, LAST_YEAR
-from duebook.common.text import one_line, quote, shorten
+from duebook.common.errors import Code
+from duebook.common.text import one_line, shorten
 
 Fields = dict[str, Any]
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -75,6 +76,6 @@ def echo(value: object) -> str:
 def outcome_fields(op: Fields, outcome: Outcome) -> Fields:
     """`op` is the operation as the book was given it."""
     names_no_field = outcome.op == "edit" and len(op) == 2
-    code = "NO_CHANGE" if names_no_field and outcome.code == "BAD_ARGUMENT" else outcome.code
-    message = None if outcome.ok else outcome.sentence(quote)
+    code = Code.NO_CHANGE if names_no_field and outcome.code == Code.BAD_ARGUMENT else outcome.code
+    message = None if outcome.ok else outcome.shortened(80)
     return without_none(op=echo(op["op"]), ok=outcome.ok, error=code, message=message)

@@ -7,7 +7,7 @@ from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.mixed_update import UpdateBacklog
 from duebook.book.tasks.search import ListTasks, Page
 from duebook.book.tasks.update import Remove
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.mnemosyne.fields import (
     Call,
@@ -32,6 +32,7 @@ OP_FIELDS = {
     "list.remove": ("list",),
 }
 """The first field of each is the one that it cannot do without."""
+FIELD_AT_FAULT = {Code.LIST_NOT_FOUND: "list", Code.NAME_TAKEN: "name"}
 
 
 def _picked(given: Fields, names: tuple[str, ...]) -> Fields:
@@ -69,7 +70,7 @@ def read(call: Call) -> Fields:
     try:
         page = call.run(ListTasks, **asked, **call.page(READ_LIMIT))
     except Refusal as refusal:
-        if refusal.code != "LIST_NOT_FOUND":
+        if refusal.code != Code.LIST_NOT_FOUND:
             raise
         found = call.run(GetLists)
         page = Page([], 0, found.lists, project=found.project)
@@ -109,7 +110,7 @@ def _op(given: Fields) -> Fields:
 
 
 def _outcome(given: Fields, op: Op, outcome: Outcome) -> Fields:
-    at_fault = {"LIST_NOT_FOUND": "list", "NAME_TAKEN": "name"}.get(outcome.code or "")
+    at_fault = outcome.code and FIELD_AT_FAULT.get(outcome.code)
     return outcome_fields(given, outcome) | without_none(
         subject=echo(given.get(at_fault, "")) if at_fault else outcome.subject,
         list=outcome.details.get("list"),

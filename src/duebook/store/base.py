@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 
 Row = tuple[Any, ...]
 BUSY_SECONDS = 15
@@ -101,14 +101,14 @@ class Store(ABC):
     def _refuse_newer(self, version: int) -> None:
         if version > max(migrations()):
             raise Refusal(
-                "NEWER_BOOK",
+                Code.NEWER_BOOK,
                 f"{self.name} was written by a newer duebook (format {version}; this one reads up "
                 f"to {max(migrations())}). It was left as it is. Upgrade duebook to open it.",
             )
 
     def _foreign(self) -> Refusal:
         return Refusal(
-            "FOREIGN_DATABASE",
+            Code.FOREIGN_DATABASE,
             f"{self.name} is not a duebook database, and was left as it is. "
             "Point DUEBOOK_DB at a duebook database, or at a new one.",
         )

@@ -1,6 +1,6 @@
 """Choosing the store for an address."""
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.store.base import Store
 
 
@@ -11,12 +11,12 @@ def store_at(address: str) -> Store:
 
         return SqliteStore(address)
     if not address.startswith(("postgresql://", "postgres://")):
-        raise Refusal("BAD_SETTING", "DUEBOOK_DB is a file's path or a postgresql:// address.")
+        raise Refusal(Code.BAD_SETTING, "DUEBOOK_DB is a file's path or a postgresql:// address.")
     try:
         from duebook.store.postgres import PostgresStore
     except ImportError as error:
         raise Refusal(
-            "BAD_SETTING",
+            Code.BAD_SETTING,
             "A PostgreSQL book needs the `postgres` extra: install duebook again with it, "
             'as in `pip install ".[postgres]"` in its clone.',
         ) from error

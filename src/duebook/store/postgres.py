@@ -8,7 +8,7 @@ import psycopg
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import TransactionStatus
 
-from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import one_line
 from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
@@ -49,7 +49,7 @@ class PostgresStore(Store):
         except psycopg.Error:
             # The driver's message would repeat the address, password and all.
             raise Refusal(
-                "BAD_SETTING",
+                Code.BAD_SETTING,
                 "DUEBOOK_DB is not a valid address. Write it as postgresql://user@host/database.",
             ) from None
         self._options: dict[str, Any] = {**DEFAULTS, **given}
@@ -77,7 +77,7 @@ class PostgresStore(Store):
             self._script(f"NOTIFY {self._channel}; COMMIT")
         except psycopg.OperationalError as error:
             raise UnknownOutcome(
-                "OUTCOME_UNKNOWN",
+                Code.OUTCOME_UNKNOWN,
                 f"The connection to {self.name} was lost while saving, so the change may or may "
                 "not have been saved. Read the book before you try again.",
             ) from error
@@ -117,7 +117,7 @@ class PostgresStore(Store):
     def _explain(self, error: Exception) -> Refusal:
         cause = one_line(str(error).partition("\n")[0]).rstrip(".")
         return Refusal(
-            "STORAGE",
+            Code.STORAGE,
             f"{self.name} could not be used: {cause}. "
             "Check that the server is running and that DUEBOOK_DB is right, then try again.",
         )

@@ -8,7 +8,7 @@ from typing import Any
 
 import apsw
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
 APPLICATION_ID = int.from_bytes(b"duek")
@@ -88,7 +88,7 @@ class SqliteStore(Store):
         if isinstance(error, apsw.NotADBError):
             return self._foreign()
         cause = CAUSES.get(type(error), f"could not be used: {error}")
-        return Refusal("STORAGE", f"The book at {self.name} {cause}.")
+        return Refusal(Code.STORAGE, f"The book at {self.name} {cause}.")
 
     def _connect(self) -> apsw.Connection:
         path = Path(self.name)

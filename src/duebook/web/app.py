@@ -20,7 +20,7 @@ from duebook.book.auth.servers import ListLocalServers
 from duebook.book.auth.tokens import SignOut
 from duebook.book.core.decoding import decode
 from duebook.common.caller import STRANGER
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
 from duebook.mcp.http import McpEndpoint
 from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
@@ -45,7 +45,7 @@ async def _body(request: Request) -> bytes:
     async for chunk in request.stream():
         body += chunk
         if len(body) > REQUEST_LIMIT:
-            raise Refusal("TOO_LONG", TOO_LARGE)
+            raise Refusal(Code.TOO_LONG, TOO_LARGE)
     return bytes(body)
 
 
@@ -53,13 +53,13 @@ def _arguments(body: bytes) -> Any:
     try:
         return json.decode(body or b"{}")
     except (ValueError, RecursionError) as error:
-        raise Refusal("BAD_ARGUMENT", f"The request's body is not JSON ({error}).") from None
+        raise Refusal(Code.BAD_ARGUMENT, f"The request's body is not JSON ({error}).") from None
 
 
 async def _explain(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return refused(error)
-    return refused(Refusal("FAULT", f"duebook had an internal error: {one_line(repr(error))}."))
+    return refused(Refusal(Code.FAULT, f"duebook had an internal error: {one_line(repr(error))}."))
 
 
 def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
@@ -92,7 +92,7 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
         caller = await auth.caller(request)
         name = request.path_params["name"]
         if not (kind := COMMANDS.get(name)):
-            raise Refusal("NOT_FOUND", f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
+            raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
         body = await _body(request)
         return await to_thread.run_sync(
             lambda: json_response(auth.book.run(decode(kind, _arguments(body)), caller))

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 POLICY = (
@@ -26,14 +26,14 @@ HEADERS = [
     (b"cache-control", b"no-cache"),
 ]
 STATUS = {
-    "UNAUTHORIZED": 401,
-    "FORBIDDEN": 403,
-    "SCOPE_DENIED": 403,
-    "NOT_FOUND": 404,
-    "TOO_LONG": 413,
-    "FAULT": 500,
-    "STORAGE": 503,
-    "OUTCOME_UNKNOWN": 503,
+    Code.UNAUTHORIZED: 401,
+    Code.FORBIDDEN: 403,
+    Code.SCOPE_DENIED: 403,
+    Code.NOT_FOUND: 404,
+    Code.TOO_LONG: 413,
+    Code.FAULT: 500,
+    Code.STORAGE: 503,
+    Code.OUTCOME_UNKNOWN: 503,
 }
 
 
@@ -79,7 +79,7 @@ class OriginCheck:
             await send(message)
 
         problem = scope["type"] != "lifespan" and self._problem(Headers(scope=scope))
-        app = refused(Refusal("FORBIDDEN", problem)) if problem else self._app
+        app = refused(Refusal(Code.FORBIDDEN, problem)) if problem else self._app
         await app(scope, receive, send_with_policy)
 
     def _problem(self, headers: Headers) -> str | None:

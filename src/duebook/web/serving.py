@@ -9,7 +9,7 @@ from types import FrameType
 import uvicorn
 
 from duebook.book.book import Book
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.settings import Settings
@@ -28,12 +28,12 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, TypeError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
             raise Refusal(
-                "PORT_TAKEN",
+                Code.PORT_TAKEN,
                 f"Port {port} is taken: by another `duebook serve`, by Mnemosyne OS (which also "
                 "uses 7799) or by another program. Stop that one, or pick another with --port.",
             ) from None
         raise Refusal(
-            "BAD_SETTING",
+            Code.BAD_SETTING,
             f"Cannot listen on {quote(host)}, port {port}: {error}. Check --host and --port.",
         ) from None
     # Connections inherit this. Without it a reply's body waits 40 ms behind its headers.

@@ -15,10 +15,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from duebook.book.auth import access
-from duebook.book.auth.local_machine import GetCheckout, drafting_settings
+from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
 from duebook.book.transfer.task_import import REMARKS_SHOWN, Import
 from duebook.common.caller import Caller
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited
 from duebook.drafting.draft import Draft, draft_tasks
 from duebook.drafting.reading import read_bytes, read_path
@@ -40,7 +40,7 @@ async def _upload(request: Request) -> bytes:
             check_length(body.tell() + len(chunk))
             body.write(chunk)
     except ClientDisconnect:
-        raise Refusal("CANCELLED", "The file did not arrive whole.") from None
+        raise Refusal(Code.CANCELLED, "The file did not arrive whole.") from None
     return body.getvalue()
 
 
@@ -51,14 +51,14 @@ async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[by
 
     def progress(part: int, parts: int) -> None:
         if not is_wanted:
-            raise Refusal("CANCELLED", "Nobody waits for this draft.")
+            raise Refusal(Code.CANCELLED, "Nobody waits for this draft.")
         from_thread.run_sync(news.put_nowait, event("progress", {"part": part, "parts": parts}))
 
     def outcome() -> bytes:
         try:
             return event("drafted", draft(progress))
         except Refusal as refusal:
-            if refusal.code == "WHICH_CONVERSATION":
+            if refusal.code == Code.WHICH_CONVERSATION:
                 return event("titles", refusal.details["titles"])
             return event("refused", {"code": refusal.code, "message": str(refusal)})
 
@@ -100,10 +100,12 @@ class Uploads:
 
     async def _draft(self, request: Request) -> Response:
         caller, asked = await self._auth.caller(request), request.query_params
-        settings = drafting_settings(caller, self._auth.settings)
+        settings = self._auth.settings if may_draft_with_model(caller) else None
         path, choice = asked.get("path"), asked.get("choice")
         if path and path not in [it.path for it in await self._recent(request, caller)]:
-            raise Refusal("NOT_FOUND", "That is not among the recent conversations. Pick another.")
+            raise Refusal(
+                Code.NOT_FOUND, "That is not among the recent conversations. Pick another."
+            )
         data = await _upload(request)
 
         def draft(progress: Progress) -> Draft:

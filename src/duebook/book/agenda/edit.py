@@ -1,7 +1,7 @@
 """Adding, changing and removing events, and single occurrences of a series."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime, time, timedelta
 from typing import Any, ClassVar
 from zoneinfo import ZoneInfo
@@ -34,13 +34,23 @@ from duebook.book.agenda.series import (
     wall_of,
     with_bounds,
 )
-from duebook.book.core.command import Batch, Op, Outcome, Result, Write, apply_each, check_size
+from duebook.book.core.command import (
+    Batch,
+    Op,
+    Outcome,
+    Result,
+    Write,
+    apply_each,
+    check_size,
+    needs,
+    quote_subject,
+)
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import new_uid
-from duebook.common.caller import AGENDA_READ
+from duebook.common.caller import AGENDA_READ, AGENDA_WRITE
 from duebook.common.dates import Moment, day_of, read_moment, span, with_weekday
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote, shorten
 
 CLASHES_CHECKED = 20
@@ -102,15 +112,21 @@ class EventsAdded(Result):
 
 
 class AddEvents(Write[EventsAdded]):
+    access = needs(AGENDA_WRITE)
     example = '{"events": [{"title": "Retro", "start": "2027-05-07T16:00"}]}'
 
     events: list[NewEvent]
     request_id: str | None = None
 
+    def retry_id(self) -> str | None:
+        return self.request_id
+
     def apply(self, tx: Transaction) -> EventsAdded:
         check_size(self.events, "events")
         if not self.events:
-            raise Refusal("EMPTY_PLAN", "Nothing to file: give an event with a title and a start.")
+            raise Refusal(
+                Code.EMPTY_PLAN, "Nothing to file: give an event with a title and a start."
+            )
         made: list[tuple[Event, list[str]]] = []
         for place, new in enumerate(self.events, 1):
             blank, notes = Event(tx.new_id(Event), new_uid(), "", ""), list[str]()
@@ -135,11 +151,11 @@ def require_event(tx: Transaction, event_id: str) -> Event:
         return event
     is_task = re.fullmatch(r"t[0-9]+", event_id)
     advice = "That is a task: change it in the backlog" if is_task else "Use an id from the agenda"
-    raise Refusal("EVENT_NOT_FOUND", f"No event has the id {quote(event_id, 40)}. {advice}.")
+    raise Refusal(Code.EVENT_NOT_FOUND, f"No event has the id {quote(event_id, 40)}. {advice}.")
 
 
-def _refusal(code: str, event: Event, what: str) -> Refusal:
-    message = f"{event.public_id} {{}} {what}"
+def _refusal(code: Code, event: Event, what: str) -> Refusal:
+    message = f"{event.public_id} {quote_subject(event.name)} {what}"
     return Refusal(code, message, id=event.public_id, subject=event.name)
 
 
@@ -165,23 +181,24 @@ def find_key(tx: Transaction, event: Event, text: str) -> str | None:
     ]
     found = next(filter(None, (list(filter(test, keys)) for test in tests)), list[str]())
     if found and not (found := [key for key in found if key not in event.skipped]):
-        raise _refusal("EVENT_NOT_FOUND", event, f"is already skipped on {with_weekday(asked)}.")
+        raise _refusal(Code.EVENT_NOT_FOUND, event, f"is already skipped on {with_weekday(asked)}.")
     if len(found) > 1:
         options = join_limited([f"{key} (at {with_weekday(starts[key])})" for key in found], 4)
-        raise _refusal("BAD_ARGUMENT", event, f"falls more than once then. Name one: {options}.")
+        raise _refusal(Code.BAD_ARGUMENT, event, f"falls more than once then. Name one: {options}.")
     if found:
         return found[0] if event.is_series else None
     later = occurrences_of(event, midnight.replace(tzinfo=tx.zone).timestamp(), FOREVER, tx.zone)
     following = next((f"The next is {with_weekday(it.start)}" for it in later), "None is later")
     raise _refusal(
-        "EVENT_NOT_FOUND", event, f"has no occurrence on {with_weekday(asked)}. {following}."
+        Code.EVENT_NOT_FOUND, event, f"has no occurrence on {with_weekday(asked)}. {following}."
     )
 
 
 def _outcome(tx: Transaction, verb: str, found: Occurrence, notes: list[str]) -> Outcome:
     which = "one occurrence of " if found.occurrence else "the series " * bool(found.recurrence)
+    facts = "; ".join([when(tx, found), *notes])
     return Outcome(
-        message=f"{verb} {which}{found.id} {{}} ({'; '.join([when(tx, found), *notes])})",
+        message=f"{verb} {which}{found.id} {quote_subject(found.title)} ({facts})",
         id=found.id,
         subject=found.title,
         details={"start": to_builtins(found.start)},
@@ -209,6 +226,9 @@ class EditEvent(Op, tag="edit"):
     was: dict[str, Any] = {}
     """Fields as the caller last read them. If one has changed since, the edit is refused."""
 
+    def compares_stored_values(self) -> bool:
+        return bool(self.was)
+
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
         given = self._given(event)
@@ -221,7 +241,7 @@ class EditEvent(Op, tag="edit"):
         for name, seen in self.was.items():
             now = to_builtins(getattr(before, name)) if name in FIELDS else seen
             if now != seen and (now, seen) != ("", None):
-                raise _refusal("CONFLICT", event, f"has had its {name} changed by someone else.")
+                raise _refusal(Code.CONFLICT, event, f"has had its {name} changed by someone else.")
         notes: list[str] = []
         try:
             if key and only_one:
@@ -232,7 +252,7 @@ class EditEvent(Op, tag="edit"):
         except Refusal as refusal:
             raise _refusal(refusal.code, event, f"was left as it is. {refusal}") from None
         if new == event:
-            raise _refusal("NO_CHANGE", event, "is already in that state.")
+            raise _refusal(Code.NO_CHANGE, event, "is already in that state.")
         tx.save("edited", [(event, new)])
         after = occurrence_at(new, key, tx.zone)
         if (after.start, after.end) != (before.start, before.end):
@@ -249,13 +269,13 @@ class EditEvent(Op, tag="edit"):
         for name in self.clear:
             if name not in CLEARABLE or given.get(name):
                 raise Refusal(
-                    "BAD_ARGUMENT",
+                    Code.BAD_ARGUMENT,
                     f"clear takes {', '.join(CLEARABLE)} (unless it is also set), "
                     f"not {quote(name)}.",
                 )
             given[name] = None
         if not given:
-            raise _refusal("BAD_ARGUMENT", event, "was given no field to change.")
+            raise _refusal(Code.BAD_ARGUMENT, event, "was given no field to change.")
         return given
 
 
@@ -296,17 +316,24 @@ class RemoveEvent(Op, tag="remove"):
 
 
 class UpdateEvents(Write[Batch]):
+    access = needs(AGENDA_WRITE)
     example = '{"changes": [{"event_id": "e3", "start": "2027-05-07T15:00"}]}'
 
     changes: list[EditEvent]
 
+    def operations(self) -> Sequence[Op]:
+        return self.changes
+
     def apply(self, tx: Transaction) -> Batch:
         if not self.changes:
-            raise Refusal("EMPTY_PLAN", 'Nothing to do: no change named an "event_id". Give one.')
+            raise Refusal(
+                Code.EMPTY_PLAN, 'Nothing to do: no change named an "event_id". Give one.'
+            )
         return Batch(apply_each(tx, self.changes))
 
 
 class RemoveEvents(Write[Batch]):
+    access = needs(AGENDA_WRITE)
     example = '{"event_ids": ["e3"]}'
 
     event_ids: list[str]
@@ -315,14 +342,19 @@ class RemoveEvents(Write[Batch]):
 
     def apply(self, tx: Transaction) -> Batch:
         if not self.event_ids:
-            raise Refusal("EMPTY_PLAN", 'Nothing to remove: "event_ids" was empty. Give an id.')
+            raise Refusal(Code.EMPTY_PLAN, 'Nothing to remove: "event_ids" was empty. Give an id.')
         return Batch(apply_each(tx, (RemoveEvent(it, self.occurrence) for it in self.event_ids)))
 
 
 class UpdateAgenda(Write[Batch]):
     """Edits and removals in one batch."""
 
+    access = needs(AGENDA_WRITE)
+
     ops: list[EditEvent | RemoveEvent]
+
+    def operations(self) -> Sequence[Op]:
+        return self.ops
 
     def apply(self, tx: Transaction) -> Batch:
         return Batch(apply_each(tx, self.ops))

@@ -27,7 +27,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import read_fields
 from duebook.common import recurrence
 from duebook.common.dates import Moment, day_of, read_moment, read_zone, with_weekday
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, paragraphs, plural, quote
 
 TIMES = ("start", "end", "all_day", "timezone")
@@ -48,7 +48,7 @@ def with_fields(tx: Transaction, event: Event, given: dict[str, Any], notes: lis
     if "text" in fields:
         fields["name"] = fields.pop("text")
     if not fields.get("name", event.name):
-        raise Refusal("TITLE_EMPTY", "An event needs a title.")
+        raise Refusal(Code.TITLE_EMPTY, "An event needs a title.")
     if "location" in given:
         fields["location"] = one_line(paragraphs(given["location"] or "", "location"))
     if "recurrence" in given:
@@ -62,7 +62,7 @@ def _read(text: str, now: datetime, day: date | None) -> Moment:
     try:
         return read_moment(text, now, day)
     except Refusal as refusal:
-        raise Refusal("BAD_START", str(refusal)) from None
+        raise Refusal(Code.BAD_START, str(refusal)) from None
 
 
 def _timing(
@@ -121,7 +121,7 @@ def _length(start: Moment, end: Moment, notes: list[str]) -> int:
         is_before = length <= 0
     if is_before or length > HORIZON.days * DAY:
         raise Refusal(
-            "BAD_START",
+            Code.BAD_START,
             f"The end, {with_weekday(end)}, is {'before' if is_before else 'over 100 years after'} "
             f"the start, {with_weekday(start)}. A good pair is 2027-05-04T16:00 and "
             "2027-05-04T17:00.",
@@ -154,7 +154,7 @@ def as_series(old: Event | None, new: Event, notes: list[str]) -> Event:
         if (first := first_key(new)) != start:
             if is_kept:
                 raise Refusal(
-                    "BAD_RECURRENCE",
+                    Code.BAD_RECURRENCE,
                     f"Its rule, {quote(rule)}, does not fall on {with_weekday(start)}. "
                     "Give a recurrence too, or an occurrence to move only that one.",
                 )
@@ -219,7 +219,9 @@ def with_own_fields(
 ) -> Event:
     """`event` with the given fields in one occurrence."""
     if given.pop("recurrence", event.recurrence) != event.recurrence:
-        raise Refusal("BAD_RECURRENCE", "Only the series has a recurrence: leave out occurrence.")
+        raise Refusal(
+            Code.BAD_RECURRENCE, "Only the series has a recurrence: leave out occurrence."
+        )
     return with_instance(event, key, with_fields(tx, instance(event, key), given, notes))
 
 

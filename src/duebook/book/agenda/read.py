@@ -18,12 +18,12 @@ from duebook.book.agenda.series import (
     occurrences_of,
     planned,
 )
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Event, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.dependencies import OPEN
-from duebook.common.caller import TODO_READ
+from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.dates import (
     Moment,
     day_of,
@@ -33,7 +33,7 @@ from duebook.common.dates import (
     stored,
     with_weekday,
 )
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import shorten
 
 WINDOW_LIMIT = 100_000
@@ -57,7 +57,8 @@ def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
     found = list(islice(chain.from_iterable(each), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(
-            "TOO_MANY", f"That window has over {WINDOW_LIMIT:,} occurrences. Ask for a shorter one."
+            Code.TOO_MANY,
+            f"That window has over {WINDOW_LIMIT:,} occurrences. Ask for a shorter one.",
         )
     return found
 
@@ -70,7 +71,8 @@ def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
     lists = tx.visible.lists
     # `+ 0` keeps SQLite on the index of due dates.
-    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND list_id + 0 IN ({placeholders(lists)})"
+    in_sight = f"list_id + 0 IN ({placeholders(lists)})"
+    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight}"
     found = [_due(tx, task) for task in tx.find(Task, where, earliest, latest, *lists)]
     return [
         it
@@ -120,7 +122,7 @@ def _window(tx: Transaction, start: Moment, end: Moment | None) -> tuple[float, 
     low, high = _instant(tx, start), _instant(tx, end, time(23, 59, 59)) if end else FOREVER
     if end and high < low:
         raise Refusal(
-            "BAD_DATE",
+            Code.BAD_DATE,
             f"The window ends ({with_weekday(end)}) before it starts ({with_weekday(start)}). "
             "Give from and to, as in 2027-05-01 and 2027-05-31.",
         )
@@ -136,6 +138,7 @@ class Agenda(Result):
 
 
 class GetAgenda(Command[Agenda]):
+    access = needs(AGENDA_READ)
     example = '{"from": "2027-05-01", "to": "2027-05-31"}'
 
     start: str | None = field(name="from", default=None)
@@ -242,6 +245,7 @@ class Events(Result):
 
 
 class ListEvents(Command[Events]):
+    access = needs(AGENDA_READ)
     example = GetAgenda.example
 
     start: str | None = field(name="from", default=None)
@@ -255,7 +259,7 @@ class ListEvents(Command[Events]):
 
     def apply(self, tx: Transaction) -> Events:
         if self.limit == 0:
-            raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
+            raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
         now = tx.local(tx.now)
         end = read_moment(self.to, now) if self.to else None
         start = read_moment(self.start, now) if self.start else now

@@ -10,13 +10,13 @@ from msgspec import Struct
 
 from duebook.book.agenda import read
 from duebook.book.agenda.series import DAY, FOREVER, Occurrence
-from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Event, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.history.log import latest_revision
 from duebook.common.caller import AGENDA_READ, OWNER
 from duebook.common.dates import Moment
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 
 LOOK_BACK = 30 * DAY
 LOOK_AHEAD = 3600
@@ -140,7 +140,7 @@ def _filed_at(tx: Transaction) -> dict[str, float]:
 
 def _quieten(tx: Transaction, key: str, until: int) -> Result:
     if key not in _fallen_due(tx):
-        raise Refusal("NOT_FOUND", "That reminder is over: its event or task has changed.")
+        raise Refusal(Code.NOT_FOUND, "That reminder is over: its event or task has changed.")
     tx.db.run(
         "INSERT INTO rings VALUES (?, ?, ?, 'ringing', ?) "
         "ON CONFLICT (key, who) DO UPDATE SET quiet_until = excluded.quiet_until",
@@ -150,6 +150,7 @@ def _quieten(tx: Transaction, key: str, until: int) -> Result:
 
 
 class Snooze(Write[Result]):
+    access = ANYONE
     in_books_zone = True
 
     key: str
@@ -157,11 +158,12 @@ class Snooze(Write[Result]):
 
     def apply(self, tx: Transaction) -> Result:
         if not 0 < self.minutes <= LONGEST_SNOOZE:
-            raise Refusal("BAD_ARGUMENT", f"A snooze lasts up to {LONGEST_SNOOZE:,} minutes.")
+            raise Refusal(Code.BAD_ARGUMENT, f"A snooze lasts up to {LONGEST_SNOOZE:,} minutes.")
         return _quieten(tx, self.key, tx.now + int(self.minutes * 60_000))
 
 
 class Dismiss(Write[Result]):
+    access = ANYONE
     in_books_zone = True
 
     key: str

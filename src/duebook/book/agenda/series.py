@@ -15,7 +15,7 @@ from msgspec import Struct, structs
 
 from duebook.book.core.records import Event
 from duebook.common.dates import LAST_YEAR, Moment, from_seconds, with_weekday
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.recurrence import bad_rule, expand, read_rule
 
 DAY = 86400
@@ -182,7 +182,7 @@ def with_bounds(event: Event) -> Event:
     for key in (*event.skipped, *event.changed):
         if not has_key(event, wall_of(key)):
             raise Refusal(
-                "BAD_RECURRENCE",
+                Code.BAD_RECURRENCE,
                 f"The series {event.public_id} has a skipped or changed occurrence, "
                 f"{with_weekday(wall_of(key))}, that its rule would not give. Edit it instead.",
             )

@@ -48,6 +48,9 @@ class GetBriefing(Command[Briefing]):
     cleared: bool = False
     """The client has just dropped a conversation, whose server process still runs."""
 
+    def session_name(self) -> str | None:
+        return self.session
+
     def apply(self, tx: Transaction) -> Briefing:
         name = tx.caller.session
         own = tx.session = sessions.named(tx, name) if name else None

@@ -6,12 +6,13 @@ from typing import Any
 from msgspec import Struct, structs
 
 from duebook.book.core import sessions
-from duebook.book.core.command import Command, Result, Write, check_size
+from duebook.book.core.command import Command, Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_READ, TODO_WRITE
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
 
 Todo = dict[str, Any]
@@ -84,6 +85,8 @@ class Checklists(Result):
 class ListChecklists(Command[Checklists]):
     """What the agents are in the middle of."""
 
+    access = needs(TODO_READ)
+
     def apply(self, tx: Transaction) -> Checklists:
         project_id = tx.visible.project_id
         if project_id is None:
@@ -101,7 +104,12 @@ class Todos(Result):
 
 
 class GetChecklist(Command[Todos]):
+    access = needs(TODO_READ)
+
     session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
 
     def apply(self, tx: Transaction) -> Todos:
         if checklist := claims.own_checklist(tx):
@@ -126,12 +134,16 @@ class TodosWritten(Result):
 
 
 class WriteChecklist(Write[TodosWritten]):
+    access = needs(TODO_READ, TODO_WRITE)  # its reply holds stored words
     example = '{"todos": [{"id": "1", "content": "Lint", "priority": "high", "status": "pending"}]}'
 
     todos: list[Todo] | None = None
     merge: bool = False
     resume: str | None = None
     session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
 
     def apply(self, tx: Transaction) -> TodosWritten:
         if self.todos is None and not self.resume:
@@ -144,7 +156,7 @@ class WriteChecklist(Write[TodosWritten]):
         merging = self.merge or self.todos is None
         lost = claims.lost_claims(tx)
         if lost and merging and not old and any(map(_problem, self.todos or [])):
-            raise Refusal("HELD", f"{lost} Your checklist went with it.")
+            raise Refusal(Code.HELD, f"{lost} Your checklist went with it.")
         todos = _validated(self.todos or [], before if merging else [])
         dropped = [] if merging else _dropped(before, todos)
         task_id = None
@@ -167,7 +179,7 @@ class WriteChecklist(Write[TodosWritten]):
 
 
 def _invalid(message: str) -> Refusal:
-    return Refusal("VALIDATION", f"Validation error: {message}")
+    return Refusal(Code.VALIDATION, f"Validation error: {message}")
 
 
 def _key(todo: Todo) -> str:
@@ -192,7 +204,7 @@ def _validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
         seen.add(key)
         todos[key] = todo
     if len(todos) > ITEM_LIMIT:
-        raise Refusal("TOO_MANY", f"A checklist holds at most {ITEM_LIMIT:,} items. Replace it.")
+        raise Refusal(Code.TOO_MANY, f"A checklist holds at most {ITEM_LIMIT:,} items. Replace it.")
     return list(todos.values())
 
 
@@ -273,18 +285,20 @@ def _resume(tx: Transaction, name: str) -> list[str]:
     checklist = checklist if checklist and checklist.unfinished else None
     if not other or sessions.is_own(tx, other.id) or not (checklist or held):
         raise Refusal(
-            "NOTHING_TO_RESUME",
+            Code.NOTHING_TO_RESUME,
             f"Session {quote(name)} has nothing to take over: it is unknown, finished, or taken "
             "over already. Read your checklist to see what is on offer.",
         )
     # After a conversation is cleared, the next one comes through the same live process.
     same_process = other.process is not None and other.process == tx.caller.process
     if not same_process and not sessions.has_departed(tx, other):
-        raise Refusal("HELD", f"Session {quote(name)} is still at work. Start your own checklist.")
+        raise Refusal(
+            Code.HELD, f"Session {quote(name)} is still at work. Start your own checklist."
+        )
     if checklist:
         if items_of(tx, claims.own_checklist(tx)):
             raise Refusal(
-                "HAS_CHECKLIST",
+                Code.HAS_CHECKLIST,
                 "You have a checklist of your own. Finish it, or write todos: [], then resume.",
             )
         claims.adopt(tx, checklist)

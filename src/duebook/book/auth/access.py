@@ -1,50 +1,52 @@
 """Scopes: what a caller with a grant may run, and what it is told. `View` has what it sees."""
 
-import re
 from collections.abc import Generator
 from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct, json
 
-from duebook.book.core.command import Batch, Command, Outcome, Result
+from duebook.book.core.command import OWNER_ONLY, Batch, Command, Outcome, Result
 from duebook.book.core.records import TRACKED, Checklist, Project, Record, Revision, Task, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
-from duebook.common.errors import Refusal
-
-# By name, so that a short command need not import them all.
-COMMANDS_NEEDING: dict[tuple[str, ...], str] = {
-    (): "GetLocale ParseCapture ParseDate GetLiveUpdate Snooze Dismiss "
-    "GetToken SignIn SignOut GetGrant AskForScopes",  # only the server sends these
-    (
-        TODO_READ,
-    ): "ListTasks GetNextTask GetLists ListProjects ListChecklists GetChecklist ListRevisions "
-    "GetOverview GetToday ListSteps ListColumns GetTaskPanel",
-    (TODO_WRITE,): "AddTasks UpdateTasks UpdateLists UpdateBacklog",
-    (TODO_READ, TODO_WRITE): "WriteChecklist Undo",  # these answer with others' words
-    (AGENDA_READ,): "GetAgenda ListEvents ListRevisions",
-    (AGENDA_WRITE,): "AddEvents UpdateEvents RemoveEvents UpdateAgenda",
-    (AGENDA_READ, AGENDA_WRITE): "Undo",
-}
-NEEDS = {
-    name: [needs for needs, names in COMMANDS_NEEDING.items() if name in names.split()]
-    for name in " ".join(COMMANDS_NEEDING.values()).split()
-}
-"""The sets of scopes that each open a command. One that is not here is the owner's alone."""
+from duebook.common.errors import Code, Refusal
 
 READ_FOR = {TODO_WRITE: TODO_READ, AGENDA_WRITE: AGENDA_READ}
-ABOUT_THE_REQUEST = re.compile(
-    r"(BAD|TOO|NAME)_\w+|\w+_NOT_FOUND|(TEXT|TITLE|LIST_NAME)_EMPTY|EMPTY_PLAN|LIST_IS_BUILTIN"
+ABOUT_THE_REQUEST = frozenset(
+    {
+        Code.BAD_ARGUMENT,
+        Code.BAD_COLOR,
+        Code.BAD_DATE,
+        Code.BAD_OP,
+        Code.BAD_RECURRENCE,
+        Code.BAD_START,
+        Code.BAD_ZONE,
+        Code.EMPTY_PLAN,
+        Code.EVENT_NOT_FOUND,
+        Code.LIST_IS_BUILTIN,
+        Code.LIST_NAME_EMPTY,
+        Code.LIST_NOT_FOUND,
+        Code.NAME_EMPTY,
+        Code.NAME_TAKEN,
+        Code.NOT_FOUND,
+        Code.PROJECT_NOT_FOUND,
+        Code.TASK_NOT_FOUND,
+        Code.TEXT_EMPTY,
+        Code.TITLE_EMPTY,
+        Code.TOO_LONG,
+        Code.TOO_MANY,
+    }
 )
 """The codes of refusals that repeat nothing from the book but the names of lists."""
 ABOUT_THE_DATABASE = {
-    "STORAGE": "The book's database cannot be used just now. Try again.",
-    "OUTCOME_UNKNOWN": "The connection to the book's database was lost while saving, so the change "
-    "may or may not have been saved. Read the book before you try again.",
-    "NEWER_BOOK": "The book was written by a newer duebook. Ask its owner to upgrade this server.",
-    "FOREIGN_DATABASE": "This server's database is not a duebook database. Tell its owner.",
+    Code.STORAGE: "The book's database cannot be used just now. Try again.",
+    Code.OUTCOME_UNKNOWN: "The connection to the book's database was lost while saving, so the "
+    "change may or may not have been saved. Read the book before you try again.",
+    Code.NEWER_BOOK: "The book was written by a newer duebook. "
+    "Ask its owner to upgrade this server.",
+    Code.FOREIGN_DATABASE: "This server's database is not a duebook database. Tell its owner.",
 }
 PARENTS: dict[str, type[Record]] = {
     "project_id": Project,
@@ -58,7 +60,7 @@ IS_EVENT = "changes.kind = 'events'"
 def require(caller: Caller, *scopes: str) -> None:
     if missing := [scope for scope in scopes if not caller.may(scope)]:
         raise Refusal(
-            "SCOPE_DENIED",
+            Code.SCOPE_DENIED,
             f"That needs the scope {' and '.join(missing)}, which you were not given. "
             "Ask the book's owner for it.",
             scopes=missing,
@@ -69,21 +71,23 @@ def check(command: Command[Any], caller: Caller) -> str | None:
     """Refuse what the caller may not run. Gives the scope that it lacks to read what it writes."""
     if caller.grant is None:
         return None
-    choices = NEEDS.get(type(command).__name__)
-    if choices is None:
-        raise Refusal("SCOPE_DENIED", "Only the book's owner may do that.", scopes=[])
-    needs = max(choices, key=lambda it: (all(map(caller.may, it)), any(map(caller.may, it))))
-    if command.writes() and needs == (TODO_READ,):  # a read that also claims
-        needs = (TODO_READ, TODO_WRITE)
-    require(caller, *needs)
-    unread = next((READ_FOR[it] for it in needs if not caller.may(READ_FOR.get(it, it))), None)
-    ops: list[object] = getattr(command, "ops", None) or getattr(command, "changes", [])
-    if unread and any(getattr(op, "was", None) for op in ops):  # it would confirm a guess
+    if command.access == OWNER_ONLY:
+        raise Refusal(Code.SCOPE_DENIED, "Only the book's owner may do that.", scopes=[])
+    # The set that the caller has, or else the one that it comes nearest to.
+    scopes = max(
+        command.access, key=lambda each: (all(map(caller.may, each)), any(map(caller.may, each)))
+    )
+    if command.writes() and scopes == (TODO_READ,):  # a read that also claims
+        scopes = (TODO_READ, TODO_WRITE)
+    require(caller, *scopes)
+    reading = [READ_FOR[scope] for scope in scopes if scope in READ_FOR]
+    unread = next((scope for scope in reading if not caller.may(scope)), None)
+    if unread and any(op.compares_stored_values() for op in command.operations()):
         require(caller, unread)
     return unread
 
 
-def _withheld(code: str | None, subject: str | None, unread: str) -> str:
+def _withheld(code: Code | None, subject: str | None, unread: str) -> str:
     what = f"{subject} was left as it is" if subject else "That was refused"
     return f"{what} ({code}). Only a caller with the scope {unread} is told more."
 
@@ -96,7 +100,7 @@ def withholding(caller: Caller, unread: str | None) -> Generator[None]:
     except Refusal as refusal:
         if caller.grant and refusal.code in ABOUT_THE_DATABASE:
             raise type(refusal)(refusal.code, ABOUT_THE_DATABASE[refusal.code]) from None
-        if unread and not ABOUT_THE_REQUEST.fullmatch(refusal.code):
+        if unread and refusal.code not in ABOUT_THE_REQUEST:
             raise Refusal(refusal.code, _withheld(refusal.code, None, unread)) from None
         raise
 
@@ -111,7 +115,7 @@ def withhold(result: Result, unread: str) -> None:
             setattr(result, name, [])
     for place, it in enumerate(result.outcomes):
         names_a_record = it.id and not it.id.startswith(TaskList.prefix)
-        if names_a_record or not (it.ok or ABOUT_THE_REQUEST.fullmatch(it.code or "")):
+        if names_a_record or not (it.ok or it.code in ABOUT_THE_REQUEST):
             message = f"applied {it.op} to {it.id}" if it.ok else _withheld(it.code, it.id, unread)
             bare = Outcome(op=it.op, ok=it.ok, message=message, id=it.id, code=it.code)
             result.outcomes[place] = bare
@@ -150,4 +154,4 @@ def check_undo(tx: Transaction, revision: Revision) -> None:
         parents = tx.among(kind, {it.get(column) for it in before} - {None})
         is_in_sight &= all(map(tx.visible.shows, parents))
     if not is_in_sight:
-        raise Refusal("NOTHING_TO_UNDO", f"Revision {revision.id} is not yours to undo.")
+        raise Refusal(Code.NOTHING_TO_UNDO, f"Revision {revision.id} is not yours to undo.")

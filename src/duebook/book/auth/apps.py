@@ -6,12 +6,12 @@ from datetime import datetime
 
 from msgspec import Struct, structs
 
-from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Record
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import SCOPES, Grant, read_scopes
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote, shorten
 
 WAITING_LIMIT = 20
@@ -66,7 +66,7 @@ def check_id(app_id: str) -> None:
     # Refusals put the id in a command for the owner to paste, so it must be safe in any shell.
     if not re.fullmatch(r"[\w@][\w@./:-]{0,99}", app_id, re.ASCII):
         raise Refusal(
-            "BAD_ARGUMENT",
+            Code.BAD_ARGUMENT,
             f"An app's id has up to 100 letters, digits and signs (_ @ . / : -), as in "
             f"my-app, not {quote(app_id, 40)}.",
         )
@@ -84,7 +84,7 @@ def _find(tx: Transaction, app_id: str) -> App | None:
 def _require(tx: Transaction, app_id: str) -> App:
     if app := _find(tx, app_id):
         return app
-    raise Refusal("APP_NOT_FOUND", f"No app has the id {quote(app_id)}. See `duebook apps`.")
+    raise Refusal(Code.APP_NOT_FOUND, f"No app has the id {quote(app_id)}. See `duebook apps`.")
 
 
 def _find_or_new(tx: Transaction, app_id: str) -> App:
@@ -99,6 +99,8 @@ def _keep(tx: Transaction, app: App, **fields: object) -> None:
 
 class AskForScopes(Write[Result]):
     """An app has registered. What was answered before is not asked again."""
+
+    access = ANYONE  # only the server sends it
 
     id: str
     name: str
@@ -120,6 +122,8 @@ class Granted(Result):
 
 
 class GetGrant(Command[Granted]):
+    access = ANYONE  # only the server sends it
+
     id: str
 
     def apply(self, tx: Transaction) -> Granted:
@@ -155,7 +159,7 @@ class AllowApp(Write[Apps]):
         given = read_scopes(self.scopes) or app.waiting or app.scopes or app.denied
         if not (scopes := _among(app.scopes + given)):
             raise Refusal(
-                "APP_NOT_FOUND",
+                Code.APP_NOT_FOUND,
                 f"No app with the id {quote(self.id)} has asked for anything. See `duebook apps`, "
                 "or name the scopes to allow it ahead of time.",
             )

@@ -7,7 +7,6 @@ from duebook.book.core.command import Command, Result
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import TODO_WRITE, Caller
 from duebook.common.repository import host_name
-from duebook.settings import Settings
 
 
 class Checkout(Result):
@@ -25,7 +24,7 @@ class GetCheckout(Command[Checkout]):
         return Checkout(Path(folder) if folder and host == host_name() else None)
 
 
-def drafting_settings(caller: Caller, settings: Settings) -> Settings | None:
+def may_draft_with_model(caller: Caller) -> bool:
     """Whoever may add tasks may draft them, but only the owner with the model."""
     require(caller, TODO_WRITE)
-    return settings if caller.grant is None else None
+    return caller.grant is None

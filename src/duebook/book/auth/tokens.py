@@ -8,12 +8,12 @@ from secrets import token_urlsafe
 
 from msgspec import Struct, structs
 
-from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Record
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import OWNER, SCOPES, TODO_READ, TODO_WRITE, Grant, read_scopes
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, quote
 
 CODE_MINUTES = 15
@@ -68,7 +68,7 @@ def _issue(tx: Transaction, like: Token, kind: str) -> Issued:
 
 def _unknown() -> Refusal:
     return Refusal(
-        "UNAUTHORIZED",
+        Code.UNAUTHORIZED,
         "The token or link is missing, used up or revoked. Run `duebook open` to sign in, or send "
         "a token as `Authorization: Bearer TOKEN`.",
     )
@@ -79,6 +79,8 @@ class Found(Result):
 
 
 class GetToken(Command[Found]):
+    access = ANYONE  # only the server sends it
+
     secret: str
     kinds: tuple[str, str]
 
@@ -104,6 +106,8 @@ class MakeCode(Write[Issued]):
 class SignIn(Write[Issued]):
     """Trade a code or a token for a browser's own token, with the same rights."""
 
+    access = ANYONE  # only the server sends it
+
     token: Token
 
     def apply(self, tx: Transaction) -> Issued:
@@ -114,6 +118,8 @@ class SignIn(Write[Issued]):
 
 
 class SignOut(Write[Result]):
+    access = ANYONE  # only the server sends it
+
     token: Token
 
     def apply(self, tx: Transaction) -> Result:
@@ -169,10 +175,11 @@ class AddToken(Write[Issued]):
     def apply(self, tx: Transaction) -> Issued:
         name = one_line(self.name)
         if not 0 < len(name) <= NAME_LIMIT:
-            raise Refusal("BAD_ARGUMENT", f"A token's name has 1 to {NAME_LIMIT} characters.")
+            raise Refusal(Code.BAD_ARGUMENT, f"A token's name has 1 to {NAME_LIMIT} characters.")
         if name_key(name) == OWNER or _held_by(tx, name):
             raise Refusal(
-                "NAME_TAKEN", f"The name {quote(name)} is taken. Pick another, or revoke it first."
+                Code.NAME_TAKEN,
+                f"The name {quote(name)} is taken. Pick another, or revoke it first.",
             )
         allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
         scopes = [it for it in allowed if it in (read_scopes(self.scopes) or SCOPES)]
@@ -195,7 +202,8 @@ class RevokeToken(Write[Result]):
     def apply(self, tx: Transaction) -> Result:
         if not (held := _held_by(tx, self.name)):
             raise Refusal(
-                "TOKEN_NOT_FOUND", f"No token is called {quote(self.name)}. See the list of tokens."
+                Code.TOKEN_NOT_FOUND,
+                f"No token is called {quote(self.name)}. See the list of tokens.",
             )
         table_of(Token).delete(tx.db, held)
         return Result()

@@ -3,7 +3,7 @@
 from duebook.book.agenda.reminders import Reminder, ringing
 from duebook.book.auth.access import readable_changes
 from duebook.book.auth.apps import AppInfo, describe_apps
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import ANYONE, Command, Result
 from duebook.book.core.transaction import Transaction
 from duebook.book.history.log import latest_revision
 
@@ -19,6 +19,7 @@ class LiveUpdate(Result):
 
 
 class GetLiveUpdate(Command[LiveUpdate]):
+    access = ANYONE
     in_books_zone = True
 
     last: LiveUpdate | None = None

@@ -7,7 +7,7 @@ from operator import itemgetter
 
 from msgspec import Struct, field
 
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import ANYONE, Command, Result, needs
 from duebook.book.core.list_names import BUILTIN
 from duebook.book.core.positions import END
 from duebook.book.core.records import Task
@@ -16,6 +16,7 @@ from duebook.book.tasks.dependencies import OPEN, UNBLOCKED, current_step
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.book.tasks.next_task import URGENT
+from duebook.common.caller import TODO_READ
 from duebook.common.dates import stored
 
 Row = tuple[int, str, bool, str]
@@ -58,6 +59,8 @@ def _steps(tx: Transaction, list_id: int) -> Iterator[tuple[Section, list[Row]]]
 
 
 class ListSteps(Command[Sections]):
+    access = needs(TODO_READ)
+
     list_name: str = field(name="list")
     folded: list[str] = []
     """Steps to give with their progress alone."""
@@ -83,6 +86,8 @@ class ListSteps(Command[Sections]):
 
 
 class ListColumns(Command[Sections]):
+    access = needs(TODO_READ)
+
     list_name: str = field(name="list")
     limit: int = 100
 
@@ -132,6 +137,8 @@ def _today_ids(tx: Transaction) -> dict[int, str]:
 
 
 class GetToday(Command[Sections]):
+    access = needs(TODO_READ)
+
     limit: int = 100
 
     def apply(self, tx: Transaction) -> Sections:
@@ -152,6 +159,8 @@ class Overview(Result):
 
 
 class GetOverview(Command[Overview]):
+    access = needs(TODO_READ)
+
     language: str | None = None
     """For the names of the built-in lists, in place of the book's own."""
 
@@ -171,6 +180,8 @@ class Locale(Result):
 
 class GetLocale(Command[Locale]):
     """The time and language of the book, which a browser may not share, and who is asking."""
+
+    access = ANYONE
 
     def apply(self, tx: Transaction) -> Locale:
         return Locale(tx.local(tx.now), tx.language, tx.caller.who)

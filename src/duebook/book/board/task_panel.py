@@ -1,10 +1,11 @@
 """One task with everything about it, ready to be laid out."""
 
 from duebook.book.board.markdown import Element, elements
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.common.caller import TODO_READ
 
 
 class TaskPanel(Result):
@@ -16,6 +17,8 @@ class TaskPanel(Result):
 
 
 class GetTaskPanel(Command[TaskPanel]):
+    access = needs(TODO_READ)
+
     task: str
 
     def apply(self, tx: Transaction) -> TaskPanel:

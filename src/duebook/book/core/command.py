@@ -1,14 +1,25 @@
 """What all commands and their results have in common."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
 from duebook.book.core.transaction import Transaction
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
 
 BATCH_LIMIT = 200
+
+Access = tuple[tuple[str, ...], ...]
+"""Who may run a command: sets of scopes, of which any one is enough."""
+OWNER_ONLY: Access = ()
+ANYONE: Access = ((),)
+
+
+def needs(*scopes: str) -> Access:
+    """Access for a caller with all of these scopes. Add two with `+` for either of them."""
+    return (scopes,)
 
 
 class Result(Struct, kw_only=True):
@@ -32,14 +43,28 @@ class Command(Struct, Generic[T], kw_only=True):
 
     example: ClassVar[str] = "{}"
     """Valid arguments, for the refusal of unreadable ones."""
+    access: ClassVar[Access] = OWNER_ONLY
     renews_session: ClassVar[bool] = True
+    """Count the call as a sign of life of the caller's session."""
     in_books_zone: ClassVar[bool] = False
-    """Whatever the caller's. The reminder for a whole day rings at one instant for everyone."""
+    """Use the book's time zone, not the caller's, so that a reminder rings at one instant."""
 
     project: str | None = None
 
     def writes(self) -> bool:
         return False
+
+    def session_name(self) -> str | None:
+        """The session that the call names, in place of the caller's own."""
+        return None
+
+    def retry_id(self) -> str | None:
+        """The call's `request_id`. A second call with it gets the first one's answer."""
+        return None
+
+    def operations(self) -> Sequence["Op"]:
+        """The operations, if it is a batch."""
+        return ()
 
     def apply(self, tx: Transaction) -> T:
         raise NotImplementedError
@@ -56,16 +81,23 @@ class Outcome(Struct, kw_only=True):
     op: str = ""
     ok: bool = True
     message: str
-    """What happened. `{}` stands for the subject, which a reader may want to shorten."""
+    """What happened, as a sentence."""
     id: str | None = None
     subject: str | None = None
-    code: str | None = None
+    """The text of the task, event or list that the sentence names."""
+    code: Code | None = None
     details: dict[str, Any] = {}
 
-    def sentence(self, show: Callable[[str], str]) -> str:
+    def shortened(self, characters: int) -> str:
+        """The sentence, with its subject cut to this length."""
         if self.subject is None:
             return self.message
-        return self.message.replace("{}", show(self.subject), 1)
+        return self.message.replace(quote_subject(self.subject), quote(self.subject, characters), 1)
+
+
+def quote_subject(text: str) -> str:
+    """An outcome's subject, as its message must spell it for `Outcome.shortened` to find it."""
+    return quote(text, 300)
 
 
 class Op(Struct, tag_field="op"):
@@ -75,6 +107,10 @@ class Op(Struct, tag_field="op"):
     def op(self) -> str:
         return str(self.__struct_config__.tag)
 
+    def compares_stored_values(self) -> bool:
+        """Whether its outcome would confirm a guess at what is stored."""
+        return False
+
     def apply(self, tx: Transaction) -> Outcome:
         raise NotImplementedError
 
@@ -83,7 +119,7 @@ class UnreadableOp(Op):
     """Stands in a batch for an operation that could not be decoded."""
 
     name: str
-    code: str
+    code: Code
     message: str
 
     @property
@@ -104,13 +140,13 @@ class Batch(Result):
     @property
     def refused(self) -> int:
         """Asking for what is already so is no failure."""
-        return sum(not outcome.ok and outcome.code != "NO_CHANGE" for outcome in self.outcomes)
+        return sum(not outcome.ok and outcome.code != Code.NO_CHANGE for outcome in self.outcomes)
 
 
 def check_size(items: Collection[object], what: str) -> None:
     if len(items) > BATCH_LIMIT:
         raise Refusal(
-            "TOO_MANY",
+            Code.TOO_MANY,
             f"{len(items):,} {what} were given, and the limit is {BATCH_LIMIT} a call. "
             "Send them in several calls.",
         )
@@ -120,7 +156,9 @@ def apply_each(tx: Transaction, ops: Iterable[Op]) -> list[Outcome]:
     ops = list(ops)
     check_size(ops, "operations")
     if not ops:
-        raise Refusal("EMPTY_PLAN", 'Nothing to do: "ops" was empty. Give at least one operation.')
+        raise Refusal(
+            Code.EMPTY_PLAN, 'Nothing to do: "ops" was empty. Give at least one operation.'
+        )
     outcomes: list[Outcome] = []
     for op in ops:
         written = tx.change_count

@@ -12,7 +12,7 @@ import msgspec
 from msgspec import Struct, UnsetType, structs
 
 from duebook.book.core.command import Op, UnreadableOp
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 S = TypeVar("S", bound=Struct)
@@ -42,7 +42,7 @@ def members(annotation: Any) -> list[Any]:
 
 def _wrong(where: str, wanted: str, value: Any) -> Refusal:
     return Refusal(
-        "BAD_ARGUMENT", f"{where or 'The arguments'} must be {wanted}, not {quote(value, 40)}."
+        Code.BAD_ARGUMENT, f"{where or 'The arguments'} must be {wanted}, not {quote(value, 40)}."
     )
 
 
@@ -52,7 +52,7 @@ def _parsed(value: Any, where: str) -> Any:
         return msgspec.json.decode(value)
     except (ValueError, RecursionError) as error:
         raise Refusal(
-            "BAD_ARGUMENT", f"{where} is a string that does not parse as JSON ({error})."
+            Code.BAD_ARGUMENT, f"{where} is a string that does not parse as JSON ({error})."
         ) from None
 
 
@@ -136,7 +136,9 @@ def _op_reader(kinds: list[type[Op]]) -> Reader:
             fields = dict(_read_object(value, where))
             given = str(fields.pop("op", "")).strip().lower()
             if given not in readers:
-                raise Refusal("BAD_OP", f"op is one of {', '.join(readers)}, not {quote(given)}.")
+                raise Refusal(
+                    Code.BAD_OP, f"op is one of {', '.join(readers)}, not {quote(given)}."
+                )
             name = given
             return readers[name](fields, "")
         except Refusal as refusal:
@@ -169,7 +171,7 @@ def _struct_reader(kind: type[Struct]) -> Reader:
                 found[field.name] = None
         for name in required:
             if fields[name].name not in found:
-                raise Refusal("BAD_ARGUMENT", f"{f'{where}.{name}'.lstrip('.')} is missing.")
+                raise Refusal(Code.BAD_ARGUMENT, f"{f'{where}.{name}'.lstrip('.')} is missing.")
         return kind(**found)
 
     return read
@@ -182,6 +184,6 @@ def _unknown(key: object, where: str, names: list[str]) -> Refusal:
     guess = f' Did you mean "{close[0]}"?' if close else ""
     place = f" in {where}" if where else ""
     return Refusal(
-        "BAD_ARGUMENT",
+        Code.BAD_ARGUMENT,
         f"Unknown argument {quote(key, 40)}{place}.{guess} It takes: {', '.join(names)}.",
     )

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, quote
 
 PERSON = "me"
@@ -38,6 +38,6 @@ def read_color(text: str) -> str:
     color = COLORS.get(color, color).removeprefix("#")
     if not re.fullmatch(r"([0-9a-f]{3}){1,2}", color):
         raise Refusal(
-            "BAD_COLOR", f"{quote(text)} is no colour. Write #3b82f6, or {', '.join(COLORS)}."
+            Code.BAD_COLOR, f"{quote(text)} is no colour. Write #3b82f6, or {', '.join(COLORS)}."
         )
     return "#" + (color if len(color) == 6 else "".join(digit * 2 for digit in color))

@@ -12,7 +12,7 @@ from duebook.book.core.list_names import PALETTE, PERSON
 from duebook.book.core.records import Project, TaskList
 from duebook.book.core.tables import table_of
 from duebook.common.caller import TODO_READ, TODO_WRITE
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository, find_repository, folder_of
 from duebook.common.text import join_limited, name_key, one_line, quote
 
@@ -54,7 +54,7 @@ class Projects:
         names = [project.name for project in self.live()]
         otherwise = f', give a repository\'s folder, or say "{NO_PROJECT}"'
         raise Refusal(
-            "PROJECT_NOT_FOUND",
+            Code.PROJECT_NOT_FOUND,
             f"No project or git repository is called {quote(name)}. Projects that exist: "
             f"{join_limited([quote(name) for name in names]) or 'none yet'}. "
             f"Name one of them{'' if self.tx.caller.grant else otherwise}.",
@@ -137,7 +137,7 @@ class Projects:
 
 def check_length(name: str) -> None:
     if len(name) > NAME_LIMIT:
-        raise Refusal("TOO_LONG", f"A project's name has at most {NAME_LIMIT} characters.")
+        raise Refusal(Code.TOO_LONG, f"A project's name has at most {NAME_LIMIT} characters.")
 
 
 def _exists(folder: str) -> bool:

@@ -12,7 +12,7 @@ from duebook.book.core.records import Session
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller, author
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line
 
@@ -41,7 +41,7 @@ def in_session(caller: Caller, asked: str | None) -> Caller:
     """The caller in the session that a call names, else in its own. Only agents have one."""
     name = one_line(asked or "") or one_line(caller.session or "")
     if len(name) > NAME_LIMIT:
-        raise Refusal("TOO_LONG", f"A session's name has at most {NAME_LIMIT} characters.")
+        raise Refusal(Code.TOO_LONG, f"A session's name has at most {NAME_LIMIT} characters.")
     return structs.replace(caller, session=name or None, agent=caller.agent or bool(name))
 
 

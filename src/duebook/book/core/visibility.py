@@ -10,7 +10,7 @@ from duebook.book.core.list_names import BUILTIN, PERSON, answers_to
 from duebook.book.core.projects import UNSAVED, Projects, first_list
 from duebook.book.core.records import Checklist, Record, Task, TaskList
 from duebook.common.caller import AGENDA_READ
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, quote
 
 if TYPE_CHECKING:
@@ -131,9 +131,10 @@ class Visibility:
             found = [it for it in self._by_name.get(name_key(rest), []) if it.project_id == owner]
         if len(found) > 1:
             names = [self.address(each) for each in found]
+            choices = join_limited([quote(name) for name in names])
             raise Refusal(
-                "LIST_NOT_FOUND",
-                f"Several lists have that name: {join_limited([quote(it) for it in names])}. Pick one.",
+                Code.LIST_NOT_FOUND,
+                f"Several lists have that name: {choices}. Pick one.",
                 lists=names,
             )
         return found[0] if found else None
@@ -144,7 +145,7 @@ class Visibility:
         names = self.list_names()
         finished = sum(map(self.is_finished, self.lists.values()))
         raise Refusal(
-            "LIST_NOT_FOUND",
+            Code.LIST_NOT_FOUND,
             f"No list by that name. Lists that exist: {join_limited([quote(it) for it in names])}"
             f"{f' (and {finished} finished)' if finished else ''}. {advice}",
             lists=names,
@@ -157,13 +158,13 @@ class Visibility:
         task = self.tx.get(Task, task_number(task_id))
         if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
-                "TASK_NOT_FOUND",
+                Code.TASK_NOT_FOUND,
                 f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
             )
         if task.list_id not in self.lists:
             project = quote(self.project_name(self.tx.project_of(task)))
             raise Refusal(
-                "TASK_NOT_FOUND",
+                Code.TASK_NOT_FOUND,
                 f"{task.public_id} belongs to the project {project}. Name that project for it.",
             )
         return task
@@ -176,7 +177,7 @@ class Visibility:
         if project_id is None and not self._is_granted(None):
             names = [project.name for project in self.projects.live()]
             raise Refusal(
-                "PROJECT_NOT_FOUND",
+                Code.PROJECT_NOT_FOUND,
                 "The owner's own lists are not open to you, so name a project. Projects that "
                 f"exist: {join_limited([quote(name) for name in names]) or 'none yet'}.",
                 projects=names,

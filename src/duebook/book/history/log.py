@@ -7,12 +7,12 @@ from typing import Any
 from msgspec import Struct, convert, json, to_builtins
 
 from duebook.book.auth.access import readable_changes
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
-from duebook.common.caller import author
+from duebook.common.caller import AGENDA_READ, TODO_READ, author
 from duebook.common.text import one_line, quote, shorten
 
 Fields = dict[str, Any] | None
@@ -95,6 +95,8 @@ class Log(Result):
 
 
 class ListRevisions(Command[Log]):
+    access = needs(TODO_READ) + needs(AGENDA_READ)
+
     task: str | None = None
     since: int = 0
     before: int | None = None

@@ -6,7 +6,7 @@ from msgspec import convert, json, structs
 
 from duebook.book.agenda.series import with_bounds
 from duebook.book.auth import access
-from duebook.book.core.command import Result, Write
+from duebook.book.core.command import Result, Write, needs
 from duebook.book.core.derived import Pair
 from duebook.book.core.records import (
     TRACKED,
@@ -32,7 +32,8 @@ from duebook.book.history.log import (
 )
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.lists import check_name
-from duebook.common.errors import Refusal
+from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, quote
 
 CHILDREN: dict[type[Record], tuple[type[Record], str]] = {
@@ -50,6 +51,8 @@ class Undone(Result):
 
 
 class Undo(Write[Undone]):
+    access = needs(TODO_READ, TODO_WRITE) + needs(AGENDA_READ, AGENDA_WRITE)
+
     revision: int | None = None
     """By default the person's own latest change here."""
 
@@ -66,12 +69,12 @@ class Undo(Write[Undone]):
             kept += _reverse(tx, changes)
         except Refusal as refusal:
             raise Refusal(
-                "UNDO_CONFLICT", f"Revision {target.id} cannot be undone. {refusal}"
+                Code.UNDO_CONFLICT, f"Revision {target.id} cannot be undone. {refusal}"
             ) from None
         if not tx.change_count:
             reason = "; ".join(kept) or "it left nothing to reverse"
             raise Refusal(
-                "NO_CHANGE",
+                Code.NO_CHANGE,
                 f"Revision {target.id} cannot be undone: {reason}. "
                 "To go further back, give a revision's number from the log.",
             )
@@ -88,16 +91,18 @@ class Undo(Write[Undone]):
             if found := tx.first(Revision, pending, *values):
                 return found
             raise Refusal(
-                "NOTHING_TO_UNDO",
+                Code.NOTHING_TO_UNDO,
                 "You have no change of your own to undo here. "
                 "For an agent's, give its revision number from the log.",
             )
         found = tx.get(Revision, self.revision)
         if found is None:
-            raise Refusal("NOTHING_TO_UNDO", f"There is no revision {self.revision}. See the log.")
+            raise Refusal(
+                Code.NOTHING_TO_UNDO, f"There is no revision {self.revision}. See the log."
+            )
         if found.undone_by:
             raise Refusal(
-                "NOTHING_TO_UNDO",
+                Code.NOTHING_TO_UNDO,
                 f"Revision {found.id} was already undone by revision {found.undone_by}. "
                 "Undo that one to bring it back.",
             )
@@ -116,7 +121,7 @@ class Undo(Write[Undone]):
 def _conflict(record: Record, what: str) -> Refusal:
     parts = [record.noun, record.public_id if isinstance(record, Task | Event) else ""]
     name = " ".join(filter(None, [*parts, record.title and quote(record.title)]))
-    return Refusal("UNDO_CONFLICT", f"The {name} {what}.")
+    return Refusal(Code.UNDO_CONFLICT, f"The {name} {what}.")
 
 
 def _check_no_later_edit(tx: Transaction, target: Revision, changes: list[Change]) -> None:
@@ -190,7 +195,7 @@ def _wind_back(tx: Transaction, kind: type[Record], changes: list[Change]) -> li
         elif record is None:
             if change.old:
                 raise Refusal(
-                    "UNDO_CONFLICT", f"A {kind.noun} that it changed has been removed since."
+                    Code.UNDO_CONFLICT, f"A {kind.noun} that it changed has been removed since."
                 )
         else:
             then = change.new if change.old else structs.asdict(convert(change.new, kind))

@@ -6,14 +6,15 @@ from typing import ClassVar
 
 from msgspec import Struct, field, structs
 
-from duebook.book.core.command import Result, Write, check_size
+from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.fields import Priority, read_fields
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import positions
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_WRITE
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
 
 
@@ -52,6 +53,7 @@ class Filed(Result):
 
 
 class AddTasks(Write[Filed]):
+    access = needs(TODO_WRITE)
     example = '{"tasks": [{"text": "Cut the CSS tokens", "group": "Build"}], "list": "Sprint 12"}'
 
     tasks: list[NewTask]
@@ -63,18 +65,21 @@ class AddTasks(Write[Filed]):
     """A task of that list to put them ahead of, instead of at the end."""
     request_id: str | None = None
 
+    def retry_id(self) -> str | None:
+        return self.request_id
+
     def apply(self, tx: Transaction) -> Filed:
         check_size(self.tasks, "tasks")
         given = {place: task for place, task in enumerate(self.tasks, 1) if one_line(task.text)}
         if not given:
             raise Refusal(
-                "EMPTY_PLAN",
+                Code.EMPTY_PLAN,
                 "Nothing to file: every task was blank after trimming. Give some text.",
             )
         target, created = target_list(tx, self.list_name, self.create_list, self.color)
         ahead_of = tx.visible.require_task(self.before) if self.before else None
         if ahead_of and ahead_of.list_id != target.id:
-            raise Refusal("BAD_ARGUMENT", f"{ahead_of.public_id} is in another list.")
+            raise Refusal(Code.BAD_ARGUMENT, f"{ahead_of.public_id} is in another list.")
         ids = {place: tx.new_id(Task) for place in given}
         keys = positions(tx, target.id, ahead_of and ahead_of.position, list(ids.values()))
         tasks: list[Task] = []
@@ -116,7 +121,7 @@ def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> lis
         place = re.fullmatch(r"\s*#([0-9]{1,9})\s*", name)
         if name.strip().isdecimal() and len(places) > 1:
             raise Refusal(
-                "BAD_ARGUMENT",
+                Code.BAD_ARGUMENT,
                 f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
                 f'or "t{name}" for the stored one.',
             )
@@ -126,7 +131,7 @@ def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> lis
             ids.append(places[int(place[1])])
         else:
             raise Refusal(
-                "TASK_NOT_FOUND",
+                Code.TASK_NOT_FOUND,
                 f'{quote(name)} is no task of this call. "#1" is the first task being filed; '
                 'for a stored task give its id, such as "t12".',
             )

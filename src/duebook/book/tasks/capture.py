@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import get_args
 from unicodedata import normalize
 
-from duebook.book.core.command import Command, Result, check_size
+from duebook.book.core.command import ANYONE, Command, Result, check_size
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import NewTask
 from duebook.book.tasks.fields import Priority
@@ -57,6 +57,8 @@ class Captured(Result):
 class ParseCapture(Command[Captured]):
     """The tasks that some typed lines stand for. Nothing is filed."""
 
+    access = ANYONE
+
     text: str
 
     def apply(self, tx: Transaction) -> Captured:
@@ -70,6 +72,8 @@ class Reading(Result):
 
 
 class ParseDate(Command[Reading]):
+    access = ANYONE
+
     text: str
 
     def apply(self, tx: Transaction) -> Reading:

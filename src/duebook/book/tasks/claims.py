@@ -6,18 +6,20 @@ from typing import Any
 from msgspec import structs
 
 from duebook.book.core import sessions
+from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line, quote
 
 NEEDS_PERSON = "needs-person"
 
 
-def refusal(code: str, task: Task, message: str) -> Refusal:
+def refusal(code: Code, task: Task, message: str) -> Refusal:
     """A refusal that names its task. `message` goes on from the task's id and text."""
-    return Refusal(code, f"{task.public_id} {{}} {message}", id=task.public_id, subject=task.text)
+    name = f"{task.public_id} {quote_subject(task.text)}"
+    return Refusal(code, f"{name} {message}", id=task.public_id, subject=task.text)
 
 
 def check_may_take(tx: Transaction, task: Task) -> None:
@@ -30,14 +32,14 @@ def check_may_take(tx: Transaction, task: Task) -> None:
         name = sessions.name_of(holder) + (f", session {holder.name}" if holder.name else "")
         if was_mine:
             raise refusal(
-                "HELD",
+                Code.HELD,
                 task,
                 f"is no longer yours: your claim was handed on to {name}. Stop work on it.",
             )
-        raise refusal("HELD", task, f"is held by {name}. Take another task.")
+        raise refusal(Code.HELD, task, f"is held by {name}. Take another task.")
     if was_mine and not task.is_open:
         raise refusal(
-            "HELD", task, "is no longer yours: your claim was handed on, and the task is closed."
+            Code.HELD, task, "is no longer yours: your claim was handed on, and the task is closed."
         )
 
 
@@ -59,14 +61,14 @@ def blockers(task: TaskInfo) -> str:
 
 def claim(tx: Transaction, task: Task) -> Task:
     if sessions.is_own(tx, task.holder):
-        raise refusal("NO_CHANGE", task, "is already yours.")
+        raise refusal(Code.NO_CHANGE, task, "is already yours.")
     check_may_take(tx, task)
     if not task.is_open:
         raise refusal(
-            "NOT_OPEN", task, f"is {'done' if task.done else 'archived'}. Take another task."
+            Code.NOT_OPEN, task, f"is {'done' if task.done else 'archived'}. Take another task."
         )
     if tx.caller.agent and (waits := blockers(describe_tasks(tx, [task], full=False)[0])):
-        raise refusal("BLOCKED", task, f"still waits for {waits}. Take a task that is ready.")
+        raise refusal(Code.BLOCKED, task, f"still waits for {waits}. Take a task that is ready.")
     return hand_over(tx, task)
 
 

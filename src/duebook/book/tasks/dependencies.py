@@ -8,7 +8,7 @@ from duebook.book.core.positions import END
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 OPEN = "NOT done AND NOT archived"
@@ -161,7 +161,7 @@ class _Graph:
                 parts.append(f"t{node} waits for")
         ending = f" waits for {len(loop) - LOOP_SHOWN:,} more" if len(parts) < len(loop) else ""
         return Refusal(
-            "LOOP",
+            Code.LOOP,
             f"That would make a loop: {' '.join(parts).removesuffix(' waits for')}{ending}. "
             "Drop one of these links.",
         )

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from duebook.book.core.list_names import read_color
 from duebook.book.core.transaction import Transaction
 from duebook.common.dates import read_moment, stored
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import cut, name_key, one_line, paragraphs, quote
 
 Priority = Literal["high", "medium", "low"]
@@ -59,7 +59,9 @@ def _read(tx: Transaction, name: str, value: Any) -> Any:
         case "color":
             return read_color(value)
         case "alarm_minutes_before" if value > ALARM_LIMIT:
-            raise Refusal("BAD_ARGUMENT", f"A reminder is at most {ALARM_LIMIT:,} minutes ahead.")
+            raise Refusal(
+                Code.BAD_ARGUMENT, f"A reminder is at most {ALARM_LIMIT:,} minutes ahead."
+            )
         case _:
             return value
 
@@ -68,8 +70,10 @@ def _read_tags(given: list[str]) -> list[str]:
     tags: dict[str, str] = {}
     for tag in filter(None, map(one_line, given)):
         if len(tag) > TAG_LENGTH:
-            raise Refusal("TOO_LONG", f"The tag {quote(tag, 20)} is over {TAG_LENGTH} characters.")
+            raise Refusal(
+                Code.TOO_LONG, f"The tag {quote(tag, 20)} is over {TAG_LENGTH} characters."
+            )
         tags.setdefault(name_key(tag), tag)
     if len(tags) > TAG_LIMIT:
-        raise Refusal("TOO_MANY", f"A task has at most {TAG_LIMIT} tags.")
+        raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.")
     return list(tags.values())

@@ -1,17 +1,29 @@
 """Creating, changing and removing lists."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec import Struct, field
 
-from duebook.book.core.command import Batch, Command, Op, Outcome, Result, Write, apply_each
+from duebook.book.core.command import (
+    Batch,
+    Command,
+    Op,
+    Outcome,
+    Result,
+    Write,
+    apply_each,
+    needs,
+    quote_subject,
+)
 from duebook.book.core.list_names import BUILTIN, PALETTE, answers_to, read_color
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import dependencies
 from duebook.book.tasks.ordering import move_all
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_READ, TODO_WRITE
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, plural, quote
 
 NAME_LIMIT = 120
@@ -58,11 +70,11 @@ def check_name(
     tx: Transaction, name: str, owner: int | None, itself: TaskList | None = None
 ) -> None:
     if not name:
-        raise Refusal("NAME_EMPTY", "A list needs a name.")
+        raise Refusal(Code.NAME_EMPTY, "A list needs a name.")
     if len(name) > NAME_LIMIT:
-        raise Refusal("TOO_LONG", f"A list's name has at most {NAME_LIMIT} characters.")
+        raise Refusal(Code.TOO_LONG, f"A list's name has at most {NAME_LIMIT} characters.")
     if re.fullmatch(rf"{TaskList.prefix}\d+", name):
-        raise Refusal("NAME_TAKEN", f"{quote(name)} has the form of a list's key. Pick another.")
+        raise Refusal(Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.")
     key = name_key(name)
     rivals = [answers_to("", each) for each in BUILTIN if not itself or each != itself.builtin]
     rivals += [
@@ -72,7 +84,9 @@ def check_name(
     ]
     if any(key in names for names in rivals):
         raise Refusal(
-            "NAME_TAKEN", f"A list is already called {quote(name)}. Pick another name.", name=name
+            Code.NAME_TAKEN,
+            f"A list is already called {quote(name)}. Pick another name.",
+            name=name,
         )
 
 
@@ -99,7 +113,7 @@ def target_list(
     if name is None or not one_line(name):
         if create and name is not None:
             raise Refusal(
-                "LIST_NAME_EMPTY",
+                Code.LIST_NAME_EMPTY,
                 "The list name was empty. Name an existing list, or give the new one a name.",
             )
         return visible.default_list(visible.project_id), False
@@ -111,7 +125,9 @@ def target_list(
 
 def _outcome(tx: Transaction, verb: str, task_list: TaskList) -> Outcome:
     name = tx.visible.label(task_list)
-    return Outcome(message=f"{verb} the list {{}}", id=task_list.public_id, subject=name)
+    return Outcome(
+        message=f"{verb} the list {quote_subject(name)}", id=task_list.public_id, subject=name
+    )
 
 
 class CreateList(Op, tag="list.create"):
@@ -144,8 +160,9 @@ class EditList(Op, tag="list.edit"):
                 dependencies.check_steps(tx, found)
         edited = tx.update("edited", found, **fields)
         if edited is found:
+            name = tx.visible.label(found)
             raise Refusal(
-                "NO_CHANGE", "The list {} is already that way.", subject=tx.visible.label(found)
+                Code.NO_CHANGE, f"The list {quote_subject(name)} is already that way.", subject=name
             )
         return _outcome(tx, "edited", edited)
 
@@ -158,13 +175,15 @@ class RemoveList(Op, tag="list.remove"):
         name = tx.visible.label(found)
         if found.builtin:
             raise Refusal(
-                "LIST_IS_BUILTIN", "{} is built in: it can be renamed, not removed.", subject=name
+                Code.LIST_IS_BUILTIN,
+                f"{quote_subject(name)} is built in: it can be renamed, not removed.",
+                subject=name,
             )
         if count := found.open_count + found.done_count:
             raise Refusal(
-                "LIST_NOT_EMPTY",
-                f"The list {{}} still holds {plural(count, 'task')} ({found.done_count:,} done) "
-                "and was not removed. Move or remove them first.",
+                Code.LIST_NOT_EMPTY,
+                f"The list {quote_subject(name)} still holds {plural(count, 'task')} "
+                f"({found.done_count:,} done) and was not removed. Move or remove them first.",
                 subject=name,
                 count=count,
             )
@@ -180,9 +199,13 @@ class ListsChanged(Batch):
 
 
 class UpdateLists(Write[ListsChanged]):
+    access = needs(TODO_WRITE)
     example = '{"ops": [{"op": "list.edit", "list": "Sprint 12", "name": "Sprint 13"}]}'
 
     ops: list[CreateList | EditList | RemoveList]
+
+    def operations(self) -> Sequence[Op]:
+        return self.ops
 
     def apply(self, tx: Transaction) -> ListsChanged:
         return ListsChanged(apply_each(tx, self.ops), tx.visible.list_names())
@@ -193,5 +216,7 @@ class Lists(Result):
 
 
 class GetLists(Command[Lists]):
+    access = needs(TODO_READ)
+
     def apply(self, tx: Transaction) -> Lists:
         return Lists(describe_lists(tx))

@@ -1,9 +1,12 @@
 """Changes to tasks and to lists in one batch, as apps send them."""
 
-from duebook.book.core.command import Outcome, Write, apply_each
+from collections.abc import Sequence
+
+from duebook.book.core.command import Op, Outcome, Write, apply_each, needs
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.lists import CreateList, EditList, ListsChanged, RemoveList
 from duebook.book.tasks.update import Complete, Edit, Move, Remove
+from duebook.common.caller import TODO_WRITE
 
 
 class MoveToList(Move, tag="move"):
@@ -18,7 +21,12 @@ class MoveToList(Move, tag="move"):
 
 
 class UpdateBacklog(Write[ListsChanged]):
+    access = needs(TODO_WRITE)
+
     ops: list[Edit | Complete | MoveToList | Remove | CreateList | EditList | RemoveList]
+
+    def operations(self) -> Sequence[Op]:
+        return self.ops
 
     def apply(self, tx: Transaction) -> ListsChanged:
         return ListsChanged(apply_each(tx, self.ops), tx.visible.list_names())

@@ -3,13 +3,14 @@
 from msgspec import field
 
 from duebook.book.core import sessions
-from duebook.book.core.command import Command, Result
+from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.positions import END
 from duebook.book.core.records import Session, Task, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, dependencies
 from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.common.caller import TODO_READ
 from duebook.common.text import quote
 
 STUCK_SHOWN = 10
@@ -75,11 +76,15 @@ class Next(Result):
 
 
 class GetNextTask(Command[Next]):
+    access = needs(TODO_READ)
     example = '{"claim": true}'
 
     list_name: str | None = field(name="list", default=None)
     claim: bool = False
     session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
 
     def writes(self) -> bool:
         return self.claim

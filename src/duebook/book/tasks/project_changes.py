@@ -2,13 +2,14 @@
 
 from msgspec import Struct
 
-from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.command import Command, Result, Write, needs
 from duebook.book.core.list_names import answers_to
 from duebook.book.core.projects import check_length
 from duebook.book.core.records import Checklist, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.ordering import move_all
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_READ
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, quote
 
 
@@ -26,6 +27,8 @@ class ProjectList(Result):
 
 
 class ListProjects(Command[ProjectList]):
+    access = needs(TODO_READ)
+
     def apply(self, tx: Transaction) -> ProjectList:
         rows = tx.db.rows(
             "SELECT project_id, sum(open_count), sum(done_count) FROM lists GROUP BY project_id"
@@ -48,7 +51,7 @@ class RenameProject(Write[Result]):
         project, name = projects.require(self.name), one_line(self.new_name)
         check_length(name)
         if name_key(name) != name_key(project.name) and not projects.is_free(name):
-            raise Refusal("NAME_TAKEN", f"The name {quote(name)} is not free. Pick another.")
+            raise Refusal(Code.NAME_TAKEN, f"The name {quote(name)} is not free. Pick another.")
         tx.update("renamed", project, name=name)
         return Result()
 
@@ -62,7 +65,9 @@ class MergeProjects(Write[Result]):
     def apply(self, tx: Transaction) -> Result:
         source, target = map(tx.visible.projects.require, (self.name, self.into))
         if source == target:
-            raise Refusal("NO_CHANGE", f"Both names mean {quote(source.name)}. Name two projects.")
+            raise Refusal(
+                Code.NO_CHANGE, f"Both names mean {quote(source.name)}. Name two projects."
+            )
         existing = tx.find(TaskList, "project_id = ?", target.id)
         for each in tx.find(TaskList, "project_id = ? ORDER BY id", source.id):
             names = answers_to(each.name, each.builtin)

@@ -2,14 +2,15 @@
 
 from msgspec import field
 
-from duebook.book.core.command import Command, Result, check_size
+from duebook.book.core.command import Command, Result, check_size, needs
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.dependencies import OPEN
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_READ
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, search_key
 
 SEARCH_LIMIT = 500
@@ -26,6 +27,7 @@ class Page(Result):
 
 
 class ListTasks(Command[Page]):
+    access = needs(TODO_READ)
     example = '{"list": "Sprint 12", "search": "login", "limit": 20}'
 
     list_name: str | None = field(name="list", default=None)
@@ -47,7 +49,7 @@ class ListTasks(Command[Page]):
             )
             return Page(tasks, len(tasks), describe_lists(tx))
         if self.limit == 0:
-            raise Refusal("BAD_ARGUMENT", "limit must be 1 or more.")
+            raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
         lists = list(visible.lists.values())
         if self.list_name and self.list_name.strip():
             lists = [visible.require_list(self.list_name)]
@@ -87,7 +89,7 @@ class ListTasks(Command[Page]):
     ) -> tuple[list[Task], int, bool]:
         """A page of matches, their number, and whether counting stopped short of them all."""
         if sum(map(len, words)) > SEARCH_LIMIT:
-            raise Refusal("TOO_LONG", f"A search has at most {SEARCH_LIMIT} characters.")
+            raise Refusal(Code.TOO_LONG, f"A search has at most {SEARCH_LIMIT} characters.")
         rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
         patterns = [f"%{word}%" for word in words]
         candidates = sum(map(self._count, lists))

@@ -1,11 +1,12 @@
 """Changing tasks: a batch of operations, each with its own outcome."""
 
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from msgspec import UNSET, UnsetType, field, json
 
 from duebook.book.core import sessions
-from duebook.book.core.command import Batch, Op, Outcome, Write, apply_each
+from duebook.book.core.command import Batch, Op, Outcome, Write, apply_each, needs, quote_subject
 from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
@@ -16,8 +17,8 @@ from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.fields import EMPTY, Priority, read_fields
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.ordering import end_of_step, positions
-from duebook.common.caller import author
-from duebook.common.errors import Refusal
+from duebook.common.caller import TODO_WRITE, author
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import paragraphs, quote
 
 WAS_CUT = "; the text was too long, and is whole in the description"
@@ -31,9 +32,9 @@ class TaskOp(Op):
         written = tx.change_count
         verb, detail = self.change(tx, task)
         if tx.change_count == written:
-            raise refusal("NO_CHANGE", task, "is already in that state.")
-        message = f"{verb} {task.public_id} {{}}{detail}"
+            raise refusal(Code.NO_CHANGE, task, "is already in that state.")
         subject = (tx.get(Task, task.id) or task).text
+        message = f"{verb} {task.public_id} {quote_subject(subject)}{detail}"
         return Outcome(message=message, id=task.public_id, subject=subject)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
@@ -58,12 +59,15 @@ class Edit(TaskOp, tag="edit"):
     was: dict[str, Any] = {}
     """Fields as the caller last read them. If one has changed since, the edit is refused."""
 
+    def compares_stored_values(self) -> bool:
+        return bool(self.was)
+
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         given = self._given(task)
         self._check_unchanged(tx, task)
         fields, was_cut = read_fields(tx, given, task.description)
         if fields.get("text") == "":
-            raise refusal("TEXT_EMPTY", task, "cannot be left with no text.")
+            raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
         if "after" in fields:
             fields["after"] = read_after(tx, fields["after"], {})
             if added := [other for other in fields["after"] if other not in task.after]:
@@ -76,12 +80,14 @@ class Edit(TaskOp, tag="edit"):
         given = {name: value for name, value in values.items() if value is not UNSET}
         for name in (self.aliases.get(each, each) for each in self.clear):
             if name not in EMPTY:
-                raise Refusal("BAD_ARGUMENT", f"clear takes {', '.join(EMPTY)}, not {quote(name)}.")
+                raise Refusal(
+                    Code.BAD_ARGUMENT, f"clear takes {', '.join(EMPTY)}, not {quote(name)}."
+                )
             if given.get(name):
-                raise Refusal("BAD_ARGUMENT", f"{name} is both set and cleared. Do one of them.")
+                raise Refusal(Code.BAD_ARGUMENT, f"{name} is both set and cleared. Do one of them.")
             given[name] = None
         if not given:
-            raise refusal("BAD_ARGUMENT", task, "was given no field to change.")
+            raise refusal(Code.BAD_ARGUMENT, task, "was given no field to change.")
         return given
 
     def _check_unchanged(self, tx: Transaction, task: Task) -> None:
@@ -89,7 +95,9 @@ class Edit(TaskOp, tag="edit"):
             (now,) = describe_tasks(tx, [task], full=False)
             for name, seen in self.was.items():
                 if name in ("text", *EMPTY) and getattr(now, name) != seen:
-                    raise refusal("CONFLICT", task, f"has had its {name} changed by someone else.")
+                    raise refusal(
+                        Code.CONFLICT, task, f"has had its {name} changed by someone else."
+                    )
 
 
 class Complete(TaskOp, tag="complete"):
@@ -115,14 +123,16 @@ class Move(TaskOp, tag="move"):
         visible = tx.visible
         if not self.list_name and not self.before and self.group is UNSET:
             raise refusal(
-                "BAD_ARGUMENT", task, "needs somewhere to go: give list, before or group."
+                Code.BAD_ARGUMENT, task, "needs somewhere to go: give list, before or group."
             )
         ahead_of = visible.require_task(self.before) if self.before else None
         target = visible.lists[(ahead_of or task).list_id]
         if self.list_name:
             target = visible.require_list(self.list_name)
         if ahead_of and ahead_of.list_id != target.id:
-            raise refusal("BAD_ARGUMENT", ahead_of, f"is not in {quote(visible.address(target))}.")
+            raise refusal(
+                Code.BAD_ARGUMENT, ahead_of, f"is not in {quote(visible.address(target))}."
+            )
         # Set down inside another step, a task joins it rather than cutting it in two.
         group = (ahead_of or task).group if self.group is UNSET else self.group
         fields, was_cut = read_fields(tx, {"group": group}, task.description)
@@ -157,7 +167,9 @@ class Remove(TaskOp, tag="remove"):
     def apply(self, tx: Transaction) -> Outcome:
         if self.permanent and (task := _only_in_history(tx, self.task)):
             tx.erase(task)
-            message = f"deleted {task.public_id} {{}} permanently from the history"
+            message = (
+                f"deleted {task.public_id} {quote_subject(task.text)} permanently from the history"
+            )
             return Outcome(message=message, id=task.public_id, subject=task.text)
         return super().apply(tx)
 
@@ -202,7 +214,7 @@ class AddNote(TaskOp, tag="note"):
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         if not (text := paragraphs(self.text, "note")):
-            raise refusal("TEXT_EMPTY", task, "was given a blank note.")
+            raise refusal(Code.TEXT_EMPTY, task, "was given a blank note.")
         _add_note(tx, task, text)
         lost = tx.caller.agent and sessions.is_own(tx, task.former_holder)
         return "noted on", "; your claim on it was handed on" if lost else ""
@@ -234,10 +246,17 @@ class TasksChanged(Batch):
 
 
 class UpdateTasks(Write[TasksChanged]):
+    access = needs(TODO_WRITE)
     example = '{"ops": [{"op": "complete", "task": "t12"}]}'
 
     ops: list[Edit | Complete | Move | Remove | Restore | AddNote | Claim | Release]
     session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
+
+    def operations(self) -> Sequence[Op]:
+        return self.ops
 
     def apply(self, tx: Transaction) -> TasksChanged:
         closing = {task_number(op.task) for op in self.ops if isinstance(op, Complete | Remove)}

@@ -9,7 +9,7 @@ from duebook.book.agenda.series import DAY, HORIZON, OWN_FIELDS, TIMING, instanc
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.dates import read_moment, read_zone
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 DATE = r"\d{4}-\d\d-\d\d"
@@ -27,7 +27,7 @@ def checked(tx: Transaction, event: Event) -> Event:
                 raise ValueError
             one = _alone(tx, convert(to_builtins(instance(event, key)), Event))
         except ValueError:
-            raise Refusal("BAD_ARGUMENT", f"Its occurrence {key} cannot be read.") from None
+            raise Refusal(Code.BAD_ARGUMENT, f"Its occurrence {key} cannot be read.") from None
         changed[key] = {name: getattr(one, name) for name in own}
     return with_bounds(structs.replace(_alone(tx, event), changed=changed))
 
@@ -35,7 +35,7 @@ def checked(tx: Transaction, event: Event) -> Event:
 def _alone(tx: Transaction, event: Event) -> Event:
     _check_time(tx, event.start, rf"{WALL}([+-]\d\d:\d\d)?" if event.zone else DATE)
     if not 0 <= event.length <= HORIZON.days * DAY or (event.alarm_minutes_before or 0) < 0:
-        raise Refusal("BAD_ARGUMENT", "Its length or its reminder is out of range.")
+        raise Refusal(Code.BAD_ARGUMENT, "Its length or its reminder is out of range.")
     given = {name: getattr(event, name) for name in (*OWN_FIELDS, "recurrence")}
     event = with_fields(tx, event, {"title": given.pop("name"), **given}, [])
     return structs.replace(event, zone=read_zone(event.zone).key if event.zone else None)
@@ -43,5 +43,5 @@ def _alone(tx: Transaction, event: Event) -> Event:
 
 def _check_time(tx: Transaction, text: str, form: str) -> None:
     if not re.fullmatch(form, text, re.ASCII):
-        raise Refusal("BAD_DATE", f"{quote(text)} is not a time as an export writes it.")
+        raise Refusal(Code.BAD_DATE, f"{quote(text)} is not a time as an export writes it.")
     read_moment(text, tx.local(tx.now))

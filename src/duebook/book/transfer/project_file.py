@@ -16,7 +16,7 @@ from duebook.book.transfer.event_checks import checked
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about
 from duebook.book.transfer.task_import import Import, Imported
 from duebook.common.dates import from_epoch, stored
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, plural, quote
 
 LAST_INSTANT = 10**14
@@ -70,7 +70,7 @@ class GetProjectExport(Command[ProjectExport]):
     def apply(self, tx: Transaction) -> ProjectExport:
         project = tx.visible.project
         if project is None:
-            raise Refusal("PROJECT_NOT_FOUND", "That is no project. Give its name or folder.")
+            raise Refusal(Code.PROJECT_NOT_FOUND, "That is no project. Give its name or folder.")
         names = {
             each.id: "" if each.builtin else each.name
             for each in tx.visible.lists.values()
@@ -129,7 +129,7 @@ def _project(tx: Transaction, given: PortableProject) -> Project:
         name = f"{name}-{len(projects.by_id) + 1}"
     if not name or not projects.is_free(name):
         raise Refusal(
-            "NAME_TAKEN", f"No project can be called {quote(name)}. Rename it in the file."
+            Code.NAME_TAKEN, f"No project can be called {quote(name)}. Rename it in the file."
         )
     created = projects.save(Project(UNSAVED, name, origin, folder))
     tx.visible.forget()

@@ -30,7 +30,7 @@ from duebook.book.transfer.imported_links import (
 )
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about, describe, name_of
 from duebook.common.dates import Moment, read_moment, stored
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line, paragraphs, plural, quote, shorten
 
 REMARKS_SHOWN = 5
@@ -265,9 +265,9 @@ class _Filing:
             self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
         given = {name: it for name in AS_GIVEN if (it := getattr(entry, name)) != EMPTY.get(name)}
         if entry.priority not in PRIORITY_VALUES:
-            raise Refusal("BAD_ARGUMENT", "A priority is high, medium or low.")
+            raise Refusal(Code.BAD_ARGUMENT, "A priority is high, medium or low.")
         if (entry.alarm_minutes_before or 0) < 0:
-            raise Refusal("BAD_ARGUMENT", "A reminder is 0 or more minutes ahead.")
+            raise Refusal(Code.BAD_ARGUMENT, "A reminder is 0 or more minutes ahead.")
         given |= {"group": step, "description": describe(entry.description, extra)}
         return {
             **read_fields(self.tx, given)[0],

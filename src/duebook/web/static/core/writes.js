@@ -42,10 +42,7 @@ async function send(calls, history) {
     for (const [name, args, file] of calls) {
       results.push(await (file ? upload(name, args, file) : call(name, args)));
       const refused = results.at(-1).outcomes?.find((it) => !it.ok && it.code !== "NO_CHANGE");
-      if (refused) {
-        const message = refused.message.replace("{}", () => `“${refused.subject}”`);
-        throw new Refusal(refused.code, message);
-      }
+      if (refused) throw new Refusal(refused.code, refused.message);
     }
   } catch (error) {
     refusal = error;

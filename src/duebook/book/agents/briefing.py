@@ -9,7 +9,7 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims
+from duebook.book.tasks import handover
 from duebook.book.tasks.dependencies import OPEN
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
@@ -57,7 +57,7 @@ class GetBriefing(Command[Briefing]):
         lists = work_lists(tx)
         agenda = _today_and_overdue(tx)
         return Briefing(
-            own=own and _unfinished(tx, own, claims.own_checklist(tx)),
+            own=own and _unfinished(tx, own, handover.own_checklist(tx)),
             left_behind=self._left_behind(tx),
             ready=describe_tasks(tx, ready_tasks(tx, lists, READY_SHOWN), full=False),
             open=sum(each.open_count for each in lists),

@@ -10,7 +10,7 @@ from duebook.book.core.command import Command, Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims
+from duebook.book.tasks import claims, handover
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
@@ -112,7 +112,7 @@ class GetChecklist(Command[Todos]):
         return self.session
 
     def apply(self, tx: Transaction) -> Todos:
-        if checklist := claims.own_checklist(tx):
+        if checklist := handover.own_checklist(tx):
             return Todos([item.whole() for item in items_of(tx, checklist)])
         if tx.caller.agent and not tx.caller.session:
             tx.caller = structs.replace(tx.caller, session=sessions.new_handle())
@@ -150,7 +150,7 @@ class WriteChecklist(Write[TodosWritten]):
             raise _invalid(f"todos is missing. A valid call: {self.example}")
         check_size(self.todos or [], "checklist items")
         resumed = _resume(tx, self.resume) if self.resume else None
-        checklist = claims.own_checklist(tx)
+        checklist = handover.own_checklist(tx)
         old = items_of(tx, checklist)
         before = [item.whole() for item in old]
         merging = self.merge or self.todos is None
@@ -248,12 +248,12 @@ def _tie_to_claim(tx: Transaction, checklist: Checklist | None, *, is_new: bool)
     task = tx.get(Task, checklist.task_id)
     if not task or task.holder != session.id:
         if task and not task.done and checklist.unfinished:
-            claims.leave_copy(tx, checklist)
+            handover.leave_copy(tx, checklist)
         held = max((each.id for each in claims.held_by(tx, session)), default=None)
         # Ticking off an older list must not displace the one that came with the task.
         if not is_new and tx.first(Checklist, "task_id = ? AND unfinished > 0", held):
             held = None
-        checklist = claims.attach_checklist(tx, checklist, held)
+        checklist = handover.attach_checklist(tx, checklist, held)
     return checklist
 
 
@@ -281,7 +281,7 @@ def _store(
 def _resume(tx: Transaction, name: str) -> list[str]:
     """Move a departed session's checklist and claims to the caller."""
     other = sessions.named(tx, one_line(name))
-    checklist, held = other and claims.checklist_of(tx, other), claims.held_by(tx, other)
+    checklist, held = other and handover.checklist_of(tx, other), claims.held_by(tx, other)
     checklist = checklist if checklist and checklist.unfinished else None
     if not other or sessions.is_own(tx, other.id) or not (checklist or held):
         raise Refusal(
@@ -296,10 +296,10 @@ def _resume(tx: Transaction, name: str) -> list[str]:
             Code.HELD, f"Session {quote(name)} is still at work. Start your own checklist."
         )
     if checklist:
-        if items_of(tx, claims.own_checklist(tx)):
+        if items_of(tx, handover.own_checklist(tx)):
             raise Refusal(
                 Code.HAS_CHECKLIST,
                 "You have a checklist of your own. Finish it, or write todos: [], then resume.",
             )
-        claims.adopt(tx, checklist)
+        handover.adopt(tx, checklist)
     return [claims.hand_over(tx, task).public_id for task in held]

@@ -6,8 +6,8 @@ from pathlib import Path
 from playwright.sync_api import Page
 
 from benchmarks.harness import scratch_machine
-from tests.support import showcase
-from tests.support.browser import LOOKS, chromium, install_chromium, open_page, sign_in
+from tests.support import programs, showcase
+from tests.support.browser import LOOKS, chromium, open_page, sign_in
 from tests.support.machine import ROOT
 from tests.support.server import Server
 
@@ -20,7 +20,7 @@ def photograph(page: Page, path: Path) -> None:
 
 
 def main(folder: str | None = None) -> None:
-    install_chromium()
+    programs.install("chromium")
     with chromium() as browser, scratch_machine() as machine:
         plan = showcase.fill(machine)
         server = Server(machine)

@@ -1,22 +1,12 @@
-import os
-
 import pytest
 
-from tests.support import postgres as server
 from tests.support.machine import SAMPLES, Machine
-
-
-def pytest_sessionstart(session):
-    is_worker = hasattr(session.config, "workerinput")
-    if not is_worker and not server.programs():
-        server.apt_install("postgresql")
+from tests.support.postgres import Postgres
 
 
 @pytest.fixture(scope="session")
 def postgres():
-    if not server.programs():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(server.HOW_TO_INSTALL)
-    with server.Postgres() as running:
+    with Postgres() as running:
         yield running
 
 

@@ -18,6 +18,8 @@ jobs:
           python-version: ${{ matrix.python }}
       - if: runner.os == 'Linux'
         run: .ci/run
+      - if: runner.os == 'Linux' && matrix.python == '3.11'
+        run: ./dev lowest
       # The whole suite needs Linux: it forks, limits and inspects processes.
       - if: runner.os != 'Linux'
         run: >-

@@ -1,14 +1,11 @@
 """Chromium, and the board of a real server in it."""
 
-import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.machine import ROOT, ZONE
-from tests.support.postgres import apt_install
+from tests.support.programs import chromium_path, require
 
 LOOKS = {
     "light": {"color_scheme": "light"},
@@ -22,22 +19,12 @@ PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def _program():
-    return next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-
-
-def install_chromium():
-    """The system's own if there is one to be had, else Playwright's."""
-    if not _program():
-        apt_install("chromium")
-    if not _program():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-
-
 @contextmanager
 def chromium():
+    require("chromium")
+    path = chromium_path()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=_program())
+        yield playwright.chromium.launch(executable_path=path)
 
 
 def open_page(browser, machine, **options):
@@ -51,8 +38,13 @@ def open_page(browser, machine, **options):
     context.set_default_timeout(PATIENCE_MS)
     page = context.new_page()
     page.errors = []
+
+    def keep_errors(message):
+        if message.type == "error":
+            page.errors.append(message.text)
+
     page.on("pageerror", lambda error: page.errors.append(error.stack))
-    page.on("console", lambda it: it.type == "error" and page.errors.append(it.text))
+    page.on("console", keep_errors)
     return page
 
 
@@ -81,7 +73,3 @@ def go(page, view):
         })""",
         f"#/{view}",
     )
-
-
-if __name__ == "__main__":
-    install_chromium()

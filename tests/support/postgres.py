@@ -1,6 +1,5 @@
 """A throw-away PostgreSQL server on loopback."""
 
-import os
 import shutil
 import socket
 import subprocess
@@ -10,23 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
-HOW_TO_INSTALL = "install PostgreSQL (apt-get install postgresql, brew install postgresql)"
-
-
-def programs():
-    """The folder of PostgreSQL's server programs, or None."""
-    found = [*sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")), shutil.which("initdb")]
-    return next((Path(path).parent for path in found if path), None)
-
-
-def apt_install(*packages):
-    """Install Debian packages where that needs no password."""
-    sudo = [] if IS_ROOT else ["sudo", "--non-interactive"]
-    if shutil.which("apt-get") and (IS_ROOT or shutil.which("sudo")):
-        env = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-        for arguments in (["update"], ["install", "--yes", "--no-install-recommends", *packages]):
-            subprocess.run([*sudo, "apt-get", "-qq", *arguments], env=env, check=False)
+from tests.support.programs import IS_ROOT, postgres_folder, require
 
 
 def free_port():
@@ -37,6 +20,7 @@ def free_port():
 
 class Postgres:
     def __init__(self, durable=False):
+        require("postgresql")
         self.folder = Path(tempfile.mkdtemp(prefix="duebook-postgres-"))
         self.port = free_port()
         self.address = f"postgresql://duebook@127.0.0.1:{self.port}/postgres"
@@ -47,7 +31,7 @@ class Postgres:
 
     def _run(self, program, *arguments, check=True):
         subprocess.run(
-            [programs() / program, "-D", self.folder / "data", *arguments],
+            [postgres_folder() / program, "-D", self.folder / "data", *arguments],
             user="nobody" if IS_ROOT else None,
             cwd=self.folder,
             stdout=subprocess.DEVNULL,

@@ -1,6 +1,5 @@
 """Live updates and reminders, from real servers."""
 
-import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
 from queue import Queue
@@ -14,7 +13,8 @@ from dbus_fast.service import ServiceInterface, method
 
 from duebook.book.book import Book
 from tests.support.machine import Machine
-from tests.support.postgres import Postgres, apt_install
+from tests.support.postgres import Postgres
+from tests.support.programs import require
 from tests.support.server import Server, until
 
 DBusStrings = Annotated[list[str], DBusSignature("as")]
@@ -105,8 +105,7 @@ class Desktop(ServiceInterface):
 
 @pytest.fixture
 def desktop(machine):
-    if not shutil.which("dbus-daemon"):
-        apt_install("dbus")
+    require("dbus")
     command = ["dbus-daemon", "--session", "--nofork", "--print-address"]
     bus = machine.spawn(*command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
     machine.env["DBUS_SESSION_BUS_ADDRESS"] = address = bus.stdout.readline().strip()

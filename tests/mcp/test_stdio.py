@@ -12,6 +12,7 @@ OPENING = {
     "capabilities": {"roots": {}},
     "clientInfo": {"name": "test", "version": "1"},
 }
+ADD_A_TASK = {"name": "backlog_add", "arguments": {"tasks": "a"}}
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
 
 
@@ -36,12 +37,7 @@ def test_only_protocol_messages_reach_standard_output(laptop):
     send(server, id=1, method="initialize", params=OPENING)
     lines = [server.stdout.readline()]
     send(server, method="notifications/initialized")
-    send(
-        server,
-        id=2,
-        method="tools/call",
-        params={"name": "backlog_add", "arguments": {"tasks": "a"}},
-    )
+    send(server, id=2, method="tools/call", params=ADD_A_TASK)
     lines.append(server.stdout.readline())
     # Refusing to give roots makes the server warn in the middle of the call.
     send(server, id=json.loads(lines[-1])["id"], error={"code": -32601, "message": "no"})
@@ -86,3 +82,43 @@ def test_an_enormous_request_is_refused_by_its_id_and_the_next_one_works(laptop)
     assert [reply["id"] for reply in replies] == [1, "last", 3]
     assert "over the limit of 4 MB" in replies[0]["error"]["message"]
     assert replies[2]["result"]["serverInfo"]["name"] == "duebook"
+
+
+def test_a_line_larger_than_the_memory_allowed_is_refused_and_the_next_call_works(laptop):
+    capped = 'ulimit -v 524288 && exec "$0" mcp'  # in KiB
+    server = laptop.spawn("sh", "-c", capped, DUEBOOK, **PIPES)
+    send(server, id=1, method="initialize", params={**OPENING, "capabilities": {}})
+    assert "serverInfo" in server.stdout.readline()
+    for _ in range(600):
+        server.stdin.write("x" * 1_000_000)
+    server.stdin.write("\n")
+    send(server, id=2, method="tools/call", params=ADD_A_TASK)
+    refusal = json.loads(server.stdout.readline())
+    assert refusal["id"] is None
+    assert "over the limit of 4 MB" in refusal["error"]["message"]
+    assert "Filed 1 task" in server.stdout.readline()
+
+
+def test_a_child_of_the_server_can_neither_read_nor_write_the_protocol(laptop):
+    script = """
+import subprocess
+from duebook.cli import main
+from duebook.mcp import server
+
+def call_tool_after_a_child(*arguments, call_tool=server.call_tool):
+    child = 'echo "The child read $(wc -c) bytes"; ls -l /proc/$$/fd >&2'
+    subprocess.run(child, shell=True, close_fds=False, timeout=20)
+    return call_tool(*arguments)
+
+server.call_tool = call_tool_after_a_child
+main()"""
+    log = laptop.folder / "stderr"
+    with log.open("w") as errors:
+        server = laptop.spawn(sys.executable, "-c", script, "mcp", stderr=errors, **PIPES)
+    send(server, id=1, method="initialize", params={**OPENING, "capabilities": {}})
+    assert "serverInfo" in server.stdout.readline()
+    send(server, id=2, method="tools/call", params=ADD_A_TASK)
+    assert "Filed 1 task" in server.stdout.readline()
+    assert "The child read 0 bytes" in log.read_text()
+    assert "0 -> /dev/null" in log.read_text()
+    assert "pipe:" not in log.read_text()

@@ -2,13 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from typing import cast
+from typing import Any, Literal, cast
 from urllib.parse import quote, unquote
 
 from mcp import types
-from mcp.server.context import CallNext, HandlerResult
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-from msgspec import structs
+from msgspec import Struct, json, structs
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import Message, Receive, Scope, Send
@@ -17,20 +16,22 @@ from duebook.book.book import Book
 from duebook.book.core.sessions import new_handle
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, shorten
-from duebook.mcp.server import Context, build_server, client_name, conversation_id
+from duebook.mcp.server import Context, build_server, client_name, conversation_id, display_name
 
 SESSION_HEADER = "mcp-session-id"
 
 
+class Initialize(Struct):
+    method: Literal["initialize"]
+    params: dict[str, Any]
+
+
 class McpEndpoint:
-    """Clients that open with `initialize` get a session id, which carries all there is to know."""
+    """Gives a client that opens with `initialize` a session id, which holds its handle and name."""
 
     def __init__(self, book: Book, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
         self._authenticate = authenticate
         server = build_server(book, _identify)
-        server.middleware.append(_note_opening)
-        # No tool takes an argument from a header, and without this each call lists them all.
-        server.get_tool_input_schema = dict[str, None]().get
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def running(self) -> AbstractAsyncContextManager[None]:
@@ -38,22 +39,31 @@ class McpEndpoint:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        request.state.caller, request.state.opening = await self._authenticate(request), None
+        request.state.caller = await self._authenticate(request)
+        body = bytearray()
+
+        async def receive_and_copy() -> Message:
+            message = await receive()
+            body.extend(message.get("body", b""))
+            return message
 
         async def send_with_session(message: Message) -> None:
-            if message["type"] == "http.response.start" and request.state.opening:
-                session = f"{new_handle()}.{quote(client_name(request.state.opening))}"
+            is_accepted = message["type"] == "http.response.start" and message["status"] == 200
+            if is_accepted and (session := _new_session_id(body)):
                 MutableHeaders(scope=message)[SESSION_HEADER] = session
             await send(message)
 
-        await self._manager.handle_request(scope, receive, send_with_session)
+        await self._manager.handle_request(scope, receive_and_copy, send_with_session)
 
 
-async def _note_opening(ctx: Context, call_next: CallNext) -> HandlerResult:
-    result = await call_next(ctx)
-    if ctx.method == "initialize":
-        cast(Request, ctx.request).state.opening = ctx
-    return result
+def _new_session_id(body: bytearray) -> str | None:
+    """A session id if the body is a valid `initialize` request, else None."""
+    try:
+        request = json.decode(body, type=Initialize)
+        params = types.InitializeRequestParams.model_validate(request.params, by_name=False)
+    except (ValueError, RecursionError):
+        return None
+    return f"{new_handle()}.{quote(display_name(params.client_info))}"
 
 
 async def _identify(context: Context, _: types.CallToolRequestParams) -> Caller:

@@ -1,4 +1,4 @@
-"""The MCP server, whatever carries it."""
+"""The MCP server, for any transport."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -20,7 +20,7 @@ Context = ServerRequestContext[Any, Any]
 Identify = Callable[
     [Context, types.CallToolRequestParams], Awaitable[Caller | types.InputRequiredResult]
 ]
-"""Tells who is calling, or asks the client for what it needs to tell."""
+"""Identifies the caller, or first asks the client for its roots."""
 
 INSTRUCTIONS = (
     "duebook is the backlog that the user sees and shares with their agents. File agreed plans "
@@ -43,6 +43,7 @@ PLAN_REQUEST = (
     "this conversation."
 )
 CONVERSATION_KEYS = ("threadId", "vscode.conversationId", "antigravity.google/conversation_id")
+UNNAMED_CLIENT = "MCP client"
 CLIENT_TITLES = {
     "claude-code": "Claude Code",
     "claude-ai": "Claude Desktop",
@@ -54,11 +55,13 @@ CLIENT_TITLES = {
 
 def client_name(context: Context) -> str:
     params = context.session.client_params
-    if params is None:
-        return "MCP client"
-    info = params.client_info
-    name = CLIENT_TITLES.get(info.name) or info.title or info.name
-    return shorten(one_line(name), 40) or "MCP client"
+    return display_name(params.client_info) if params else UNNAMED_CLIENT
+
+
+def display_name(client: types.Implementation) -> str:
+    """The name under which the history shows a client."""
+    name = CLIENT_TITLES.get(client.name) or client.title or client.name
+    return shorten(one_line(name), 40) or UNNAMED_CLIENT
 
 
 def conversation_id(context: Context) -> str | None:
@@ -68,8 +71,9 @@ def conversation_id(context: Context) -> str | None:
 
 def build_server(book: Book, identify: Identify, *, mnemosyne_names: bool = False) -> Server[Any]:
     def rename(text: str) -> str:
-        for tool in TOOLS if mnemosyne_names else ():
-            text = text.replace(tool.name, tool.mnemosyne_name or tool.name)
+        if mnemosyne_names:
+            for tool in TOOLS:
+                text = text.replace(tool.name, tool.mnemosyne_name or tool.name)
         return text
 
     def describe(tool: Tool[Any]) -> types.Tool:
@@ -130,4 +134,6 @@ def build_server(book: Book, identify: Identify, *, mnemosyne_names: bool = Fals
         on_call_tool=on_call_tool,
         on_list_prompts=on_list_prompts,
         on_get_prompt=on_get_prompt,
+        # No tool takes an argument from a header. Without this, each HTTP call lists all tools.
+        get_tool_input_schema=lambda _name: None,
     )

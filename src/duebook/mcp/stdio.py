@@ -1,14 +1,17 @@
 """`duebook mcp`: one client, over standard input and output."""
 
+import asyncio
 import logging
 import os
-from contextlib import closing, suppress
+import threading
+from contextlib import suppress
 from functools import partial
 
 import anyio
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from duebook.book.book import Book
@@ -16,8 +19,10 @@ from duebook.book.core.sessions import KeepAlive, new_handle, process_name
 from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
 from duebook.common.repository import Repository, find_repository
-from duebook.mcp.pipes import Input, Output
+from duebook.mcp.line_limit import LineLimit
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
+from duebook.mcp.tools import TOO_LARGE
+from duebook.mcp.wording import NOTHING_WRITTEN
 from duebook.settings import Settings
 
 ROOTS_SECONDS = 5
@@ -37,7 +42,7 @@ class StdioClient:
         self.session = new_handle()
         self.has_called = False
         self._roots: list[str] | None = [] if self.project else None
-        self._found: dict[tuple[str, ...], Repository | None] = {}
+        self._repositories: dict[tuple[str, ...], Repository | None] = {}
         self._asking = anyio.Lock()
 
     async def identify(
@@ -58,10 +63,12 @@ class StdioClient:
 
     def _repository(self) -> Repository | None:
         folders = (*(self._roots or []), ".")
-        found = self._found.get(folders)
+        found = self._repositories.get(folders)
         # Agents create repositories, add origins and switch branches while the server runs.
         if found is None or found.is_outdated():
-            found = self._found[folders] = next(filter(None, map(find_repository, folders)), None)
+            found = self._repositories[folders] = next(
+                filter(None, map(find_repository, folders)), None
+            )
         return found
 
     async def _learn_roots(
@@ -77,26 +84,28 @@ class StdioClient:
         elif params.input_responses is not None:
             self._roots = _folders(params.input_responses.get("roots"))
         elif self._repository() is None:
-            # There is no back channel, and the question costs the client a second call.
+            # Asking costs the client a second call, so ask only outside a repository.
             return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
         return None
 
 
 def _folders(answer: object) -> list[str]:
-    return [str(r.uri) for r in answer.roots] if isinstance(answer, types.ListRootsResult) else []
+    if not isinstance(answer, types.ListRootsResult):
+        return []
+    return [str(root.uri) for root in answer.roots]
 
 
 async def _ask_for_roots(context: Context) -> list[str]:
     try:
         with anyio.fail_after(ROOTS_SECONDS):
-            answer = await context.session.send_request(types.ListRootsRequest(), _LooseRoots)
+            answer = await context.session.send_request(types.ListRootsRequest(), _LenientRoots)
     except (MCPError, TimeoutError, ValueError) as error:
         log.warning("The client did not give its roots (%r); using the working folder.", error)
         return []
     return [str(root.get("uri", "")) for root in answer.roots]
 
 
-class _LooseRoots(types.Result):
+class _LenientRoots(types.Result):
     """Clients also send bare paths, which the SDK's own type rejects."""
 
     roots: list[dict[str, object]]
@@ -107,21 +116,30 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
     while True:
         await anyio.sleep(client.lease / 3)
         if client.has_called:
-            with suppress(Refusal):  # the next beat tries again
+            with suppress(Refusal):  # the next renewal tries again
                 await to_thread.run_sync(book.run, KeepAlive(), caller, abandon_on_cancel=True)
+
+
+def _too_large(request_id: types.RequestId | None) -> SessionMessage:
+    error = types.ErrorData(code=types.INVALID_REQUEST, message=f"{TOO_LARGE} {NOTHING_WRITTEN}")
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
 
 
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
     server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
-    with closing(Output()) as output:
-        async with (
-            stdio_server(Input(output), output) as streams,
-            anyio.create_task_group() as background,
-        ):
-            background.start_soon(_keep_claims_alive, book, client)
-            await server.run(*streams, server.create_initialization_options())
-            background.cancel_scope.cancel()
+    line_limit = LineLimit()
+    loop = asyncio.get_running_loop()
+    # The transport moves the protocol off descriptors 0 and 1, so no child process inherits it.
+    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as background:
+
+        def refuse(request_id: types.RequestId | None) -> None:
+            asyncio.run_coroutine_threadsafe(outgoing.send(_too_large(request_id)), loop).result()
+
+        threading.Thread(target=line_limit.forward, args=[refuse], daemon=True).start()
+        background.start_soon(_keep_claims_alive, book, client)
+        await server.run(incoming, outgoing, server.create_initialization_options())
+        background.cancel_scope.cancel()
 
 
 def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:

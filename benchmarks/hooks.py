@@ -5,7 +5,7 @@ import statistics
 from collections import defaultdict
 
 from benchmarks.harness import fill, median_ms, print_table, scratch_machine
-from duebook.book.agenda.edit import AddEvents
+from duebook.book.agenda.add import AddEvents
 
 ROUNDS = 30
 TODOS = [

@@ -4,10 +4,13 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from typing import Any
 
-from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.agenda.read import EventInfo, GetAgenda, ListEvents
-from duebook.book.agenda.series import Occurrence
-from duebook.book.agents.checklists import GetChecklist, Todo, TodosWritten, WriteChecklist
+from duebook.book.agenda.add import AddEvents, EventsAdded
+from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
+from duebook.book.agenda.info import EventInfo, Occurrence
+from duebook.book.agenda.listing import ListEvents
+from duebook.book.agenda.read import GetAgenda
+from duebook.book.agents.checklists import GetChecklist, Todo
+from duebook.book.agents.write_checklist import TodosWritten, WriteChecklist
 from duebook.book.book import Book
 from duebook.book.core.command import Batch, Command, T
 from duebook.book.core.decoding import decode

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from duebook.book.agenda.edit import AddEvents
+from duebook.book.agenda.add import AddEvents
 from duebook.book.agents.briefing import GetBriefing
 from duebook.book.core.sessions import process_name
 from duebook.clients.hooks import SESSION_TOOLS

@@ -1,6 +1,7 @@
 """A book with some of everything in it, and short ways to import and export."""
 
-from duebook.book.agenda.edit import AddEvents, RemoveEvents, UpdateEvents
+from duebook.book.agenda.add import AddEvents
+from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.read import GetAgenda
 from duebook.formats import registry
 

@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from duebook.book.agents.checklists import GetChecklist, ListChecklists, WriteChecklist
+from duebook.book.agents.checklists import GetChecklist, ListChecklists
+from duebook.book.agents.write_checklist import WriteChecklist
 from duebook.book.auth.tokens import AddToken
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from msgspec import json as encoding
 
-from duebook.book.agenda.read import GetAgenda, ListEvents
+from duebook.book.agenda.listing import ListEvents
+from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.reminders import Ring
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.tokens import AddToken, MakeCode

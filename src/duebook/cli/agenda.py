@@ -7,10 +7,11 @@ from typing import Any
 
 import click
 
-from duebook.book.agenda.edit import AddEvents, RemoveEvents, UpdateEvents
+from duebook.book.agenda.add import AddEvents
+from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.fields import CLEARABLE
+from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.read import GetAgenda
-from duebook.book.agenda.series import Occurrence
 from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import (
     call,

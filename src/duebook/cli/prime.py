@@ -19,7 +19,7 @@ from duebook.common.text import one_line, shorten
 from duebook.settings import Settings
 
 if TYPE_CHECKING:
-    from duebook.book.agenda.series import Occurrence
+    from duebook.book.agenda.info import Occurrence
 
 # In characters. The whole leaves room under 8,000 for the hook's envelope.
 WHOLE_ROOM = 7800

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from icalendar import vDuration
 
-from duebook.book.agenda.fields import WINTER_ZONES
+from duebook.book.agenda.timing import WINTER_ZONES
 from duebook.book.tasks.fields import ALARM_LIMIT, Priority
 from duebook.book.transfer.event_import import ImportCalendar, ImportedEvent
 from duebook.book.transfer.imported_task import ImportedTask

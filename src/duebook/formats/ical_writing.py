@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 import icalendar
 
 from duebook import __version__
-from duebook.book.agenda.series import DAY, instance
+from duebook.book.agenda.info import DAY
+from duebook.book.agenda.series import instance
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event
 from duebook.book.tasks.info import TaskInfo

@@ -4,8 +4,10 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.agenda.edit import AddEvents, EventsAdded, RemoveEvents, UpdateEvents
-from duebook.book.agenda.read import EventInfo, Events, ListEvents
+from duebook.book.agenda.add import AddEvents, EventsAdded
+from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
+from duebook.book.agenda.info import EventInfo
+from duebook.book.agenda.listing import Events, ListEvents
 from duebook.common.dates import from_iso, span, with_weekday
 from duebook.common.text import join_limited, one_line, plural, quote, shorten
 from duebook.mcp.tool import Reply, Tool

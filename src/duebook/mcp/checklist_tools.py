@@ -2,13 +2,9 @@
 
 from typing import Any
 
-from duebook.book.agents.checklists import (
-    CHOICES,
-    GetChecklist,
-    Todos,
-    TodosWritten,
-    WriteChecklist,
-)
+from duebook.book.agents.checklist_checks import CHOICES
+from duebook.book.agents.checklists import GetChecklist, Todos
+from duebook.book.agents.write_checklist import TodosWritten, WriteChecklist
 from duebook.book.core.tables import to_json
 from duebook.common.dates import with_weekday
 from duebook.common.text import join_limited, plural, quote

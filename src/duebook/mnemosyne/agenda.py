@@ -1,7 +1,8 @@
 """`sdk.agenda.add`, `.read` and `.apply`."""
 
-from duebook.book.agenda.edit import AddEvents, UpdateAgenda
-from duebook.book.agenda.read import ListEvents
+from duebook.book.agenda.add import AddEvents
+from duebook.book.agenda.edit import UpdateAgenda
+from duebook.book.agenda.listing import ListEvents
 from duebook.common.errors import Code, Refusal
 from duebook.mnemosyne.fields import (
     Call,

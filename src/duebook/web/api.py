@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from duebook.book.agenda.edit import AddEvents, UpdateAgenda
+from duebook.book.agenda.add import AddEvents
+from duebook.book.agenda.edit import UpdateAgenda
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp

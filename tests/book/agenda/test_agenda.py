@@ -4,7 +4,8 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.agenda.edit import UpdateAgenda
-from duebook.book.agenda.read import ListEvents, reminders
+from duebook.book.agenda.listing import ListEvents
+from duebook.book.agenda.reminders import reminders
 from duebook.book.core.command import Command, Result
 
 

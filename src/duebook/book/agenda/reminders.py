@@ -4,18 +4,28 @@ When one rings is worked out from its event or task, so moving or finishing that
 reminder along. The table `rings` holds only what has rung, and each person's answer to it.
 """
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct
 
-from duebook.book.agenda import read
-from duebook.book.agenda.series import DAY, FOREVER, Occurrence
+from duebook.book.agenda.info import DAY, Occurrence
+from duebook.book.agenda.read import (
+    due_tasks,
+    events_between,
+)
+from duebook.book.agenda.series import (
+    FOREVER,
+    occurrences_of,
+)
 from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Event, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.history.log import latest_revision
 from duebook.common.caller import AGENDA_READ, OWNER
-from duebook.common.dates import Moment
+from duebook.common.dates import (
+    Moment,
+)
 from duebook.common.errors import Code, Refusal
 
 LOOK_BACK = 30 * DAY
@@ -44,7 +54,7 @@ def _key(at: float, found: Occurrence) -> str:
 def _fallen_due(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
     """By key, the last reminder of each event and task in sight."""
     now = tx.now / 1000
-    in_order = sorted(read.reminders(tx, now - LOOK_BACK, now), key=lambda pair: pair[0])
+    in_order = sorted(reminders(tx, now - LOOK_BACK, now), key=lambda pair: pair[0])
     last = {found.id: (at, found) for at, found in in_order}
     return {
         _key(at, found): (at, found)
@@ -96,7 +106,7 @@ class GetReminderSchedule(Command[Schedule]):
         snooze_is_over = bool(tx.db.rows(f"SELECT 1 FROM rings WHERE {_WOKEN}", tx.now))
         if self.last and self.last.as_of == revision and now < self.last.next_at:
             return Schedule(revision, self.last.next_at, snooze_is_over)
-        coming = (at for at, _ in read.reminders(tx, now, now + LOOK_AHEAD))
+        coming = (at for at, _ in reminders(tx, now, now + LOOK_AHEAD))
         next_at = now if _unrung(tx) else min(coming, default=now + LOOK_AHEAD)
         return Schedule(revision, next_at, snooze_is_over or next_at <= now)
 
@@ -170,3 +180,16 @@ class Dismiss(Write[Result]):
 
     def apply(self, tx: Transaction) -> Result:
         return _quieten(tx, self.key, NEVER)
+
+
+def reminders(tx: Transaction, low: float, high: float) -> Iterator[tuple[float, Occurrence]]:
+    """The reminders of events and tasks that ring after `low` and by `high`, with their times."""
+    found = due_tasks(tx, low, FOREVER)
+    for event in events_between(tx, low, FOREVER, "(alarm_minutes_before >= 0 OR changed <> '{}')"):
+        own = (it.get("alarm_minutes_before") for it in event.changed.values())
+        lead = max(minutes or 0 for minutes in (event.alarm_minutes_before, *own)) * 60
+        found += occurrences_of(event, low, high + lead, tx.zone)
+    for each in found:
+        minutes = each.alarm_minutes_before
+        if minutes is not None and low < (rings := each.at - minutes * 60) <= high:
+            yield rings, each

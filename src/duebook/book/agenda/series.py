@@ -11,14 +11,14 @@ from itertools import islice
 from operator import attrgetter
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct, structs
+from msgspec import structs
 
+from duebook.book.agenda.info import DAY, Occurrence, build_occurrence
 from duebook.book.core.records import Event
-from duebook.common.dates import LAST_YEAR, Moment, from_seconds, with_weekday
+from duebook.common.dates import LAST_YEAR, from_seconds, with_weekday
 from duebook.common.errors import Code, Refusal
 from duebook.common.recurrence import bad_rule, expand, read_rule
 
-DAY = 86400
 EPOCH = datetime(1970, 1, 1)
 END_OF_TIME = datetime(LAST_YEAR, 12, 31)
 FOREVER = (END_OF_TIME - EPOCH).total_seconds()
@@ -29,27 +29,6 @@ TIMING = ("start", "zone", "length")
 OWN_FIELDS = ("name", "location", "description", "alarm_minutes_before")
 """With its timing, what one occurrence may have of its own."""
 by_start = attrgetter("at")
-
-
-class Occurrence(Struct, gc=False):
-    id: str
-    title: str
-    start: Moment
-    """A day, or an instant in the reader's zone."""
-    end: Moment | None
-    """For an all-day event, its last day. None for a single day or a point in time."""
-    all_day: bool
-    at: float
-    """The start in epoch seconds. A day starts at the reader's midnight."""
-    occurrence: datetime | None = None
-    """Its key, if it is one of a series."""
-    recurrence: str | None = None
-    timezone: str | None = None
-    location: str = ""
-    description: str = ""
-    alarm_minutes_before: int | None = None
-    kind: str = "event"
-    overdue: bool = False
 
 
 def wall_of(text: str) -> datetime:
@@ -77,37 +56,13 @@ def skipping(event: Event, keys: Collection[str]) -> Event:
     return structs.replace(event, skipped=sorted({*event.skipped, *keys}), changed=changed)
 
 
-def _build(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occurrence:
-    start: Moment = from_seconds(at, reader)
-    if event.zone:
-        end = from_seconds(at + event.length, reader) if event.length else None
-    else:
-        start = start.date()
-        end = start + timedelta(0, event.length - DAY) if event.length > DAY else None
-    # Positional, since a window builds many.
-    return Occurrence(
-        f"e{event.id}",
-        event.name,
-        start,
-        end,
-        not event.zone,
-        at,
-        key,
-        event.recurrence,
-        event.zone,
-        event.location,
-        event.description,
-        event.alarm_minutes_before,
-    )
-
-
 def occurrence_at(event: Event, key: str | None, reader: tzinfo) -> Occurrence:
     """The occurrence with this key or, with none, the event's own start and end."""
     one = instance(event, key) if key else event
     start = datetime.fromisoformat(one.start)
     if not start.tzinfo:
         start = start.replace(tzinfo=ZoneInfo(one.zone) if one.zone else reader)
-    found = _build(one, start.timestamp(), wall_of(key) if key else None, reader)
+    found = build_occurrence(one, start.timestamp(), wall_of(key) if key else None, reader)
     found.recurrence = event.recurrence
     return found
 
@@ -163,7 +118,7 @@ def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[
         # An hour that the clocks skip is read as the next one, which must not come twice.
         if at <= high and at not in seen and not (apart and wall in apart):
             seen.add(at)
-            found = _build(event, at, wall, reader)
+            found = build_occurrence(event, at, wall, reader)
             if at >= low or lasts_to(found, low, reader):
                 yield found
 

@@ -15,7 +15,7 @@ from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
 
 if TYPE_CHECKING:
-    from duebook.book.agenda.series import Occurrence
+    from duebook.book.agenda.info import Occurrence
 
 LEFT_SHOWN = 2
 READY_SHOWN = 5

@@ -5,7 +5,8 @@ import re
 from msgspec import convert, structs, to_builtins
 
 from duebook.book.agenda.fields import with_fields
-from duebook.book.agenda.series import DAY, HORIZON, OWN_FIELDS, TIMING, instance, with_bounds
+from duebook.book.agenda.info import DAY
+from duebook.book.agenda.series import HORIZON, OWN_FIELDS, TIMING, instance, with_bounds
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.dates import read_moment, read_zone

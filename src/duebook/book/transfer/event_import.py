@@ -7,8 +7,9 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from duebook.book.agenda.fields import as_series, with_fields, with_own_fields
+from duebook.book.agenda.fields import with_fields
 from duebook.book.agenda.series import keys_between, skipping, start_text, wall_of, with_bounds
+from duebook.book.agenda.series_changes import as_series, with_own_fields
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction

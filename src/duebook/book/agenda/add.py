@@ -1,0 +1,71 @@
+"""Adding events."""
+
+from msgspec import Struct, structs
+
+from duebook.book.agenda.fields import NewEvent, with_fields
+from duebook.book.agenda.info import EventInfo
+from duebook.book.agenda.listing import describe_event
+from duebook.book.agenda.replies import warnings_for, when
+from duebook.book.agenda.series import occurrence_at
+from duebook.book.agenda.series_changes import as_series
+from duebook.book.core.command import Result, Write, check_size, needs
+from duebook.book.core.records import Event
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.add import new_uid
+from duebook.common.caller import AGENDA_WRITE
+from duebook.common.errors import Code, Refusal
+
+CLASHES_CHECKED = 20
+"""For how many events of one call."""
+
+
+class Scheduled(Struct):
+    event: EventInfo
+    when: str
+    notes: list[str]
+    """What the caller may not have meant: a start in the past, a clash, a clock change."""
+
+    def facts(self) -> str:
+        return "; ".join([self.when, *self.event.facts()])
+
+
+class EventsAdded(Result):
+    added: list[Scheduled]
+
+    @property
+    def ids(self) -> list[str]:
+        return [each.event.id for each in self.added]
+
+
+class AddEvents(Write[EventsAdded]):
+    access = needs(AGENDA_WRITE)
+    example = '{"events": [{"title": "Retro", "start": "2027-05-07T16:00"}]}'
+
+    events: list[NewEvent]
+    request_id: str | None = None
+
+    def retry_id(self) -> str | None:
+        return self.request_id
+
+    def apply(self, tx: Transaction) -> EventsAdded:
+        check_size(self.events, "events")
+        if not self.events:
+            raise Refusal(
+                Code.EMPTY_PLAN, "Nothing to file: give an event with a title and a start."
+            )
+        made: list[tuple[Event, list[str]]] = []
+        for place, new in enumerate(self.events, 1):
+            blank, notes = Event(tx.new_id(Event), new_uid(), "", ""), list[str]()
+            try:
+                event = with_fields(tx, blank, structs.asdict(new), notes)
+                made.append((as_series(None, event, notes), notes))
+            except Refusal as refusal:
+                which = f"Event #{place}: " if len(self.events) > 1 else ""
+                raise Refusal(refusal.code, f"{which}{refusal}", place=place) from None
+        tx.insert("added", [event for event, _ in made])
+        added: list[Scheduled] = []
+        for event, notes in made:
+            first = occurrence_at(event, None, tx.zone)
+            notes += warnings_for(tx, first, len(added) < CLASHES_CHECKED)
+            added.append(Scheduled(describe_event(tx, event), when(tx, first), notes))
+        return EventsAdded(added)

@@ -1,21 +1,21 @@
-import { Agenda } from "./agenda/agenda.js";
-import { Agents } from "./agents/agents.js";
+import { html, Problem } from "./components/basics.js";
+import { Dialogs } from "./components/dialog.js";
 import { isTyping, runKey } from "./core/commands.js";
 import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
 import { readAddress, redirect } from "./core/route.js";
 import { onChange, preferences, state } from "./core/state.js";
-import { DropZone } from "./intake/importing.js";
-import { html, Problem } from "./parts/basics.js";
-import { Dialogs } from "./parts/dialog.js";
-import { Notices } from "./parts/notices.js";
-import { Sidebar } from "./parts/sidebar.js";
-import { connect, followLink, SignIn } from "./parts/sign-in.js";
-import { SelectionBar } from "./todo/commands.js";
-import { Panel } from "./todo/panel.js";
-import { Archive, List, Search, Today } from "./todo/views.js";
+import { Notices } from "./shell/notices.js";
+import { Sidebar } from "./shell/sidebar.js";
+import { connect, followLink, SignIn } from "./shell/sign-in.js";
+import { SelectionBar } from "./tasks/commands.js";
+import { DropZone } from "./uploads/importing.js";
 import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
 import { render } from "./vendor/preact.js";
+import { Agenda } from "./views/agenda.js";
+import { Agents } from "./views/agents.js";
+import { Archive, List, Search, Today } from "./views/list.js";
+import { Panel } from "./views/task-panel.js";
 
 const VIEWS = {
   today: Today,

@@ -1,14 +1,14 @@
 // The form for a new event, or for changing one.
 
+import { html } from "../components/basics.js";
+import { Dialog, openDialog } from "../components/dialog.js";
 import { addDays, addMinutes, DAY, dayOf, format, hasTime, minutesBetween } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { set } from "../core/state.js";
 import { explain, toast, write } from "../core/writes.js";
-import { html } from "../parts/basics.js";
-import { Dialog, openDialog } from "../parts/dialog.js";
-import { REMINDER_CHOICES, reminderInWords } from "../parts/notices.js";
+import { REMINDER_CHOICES, reminderInWords } from "../shell/notices.js";
 import { useRef, useState } from "../vendor/hooks.js";
-import { askWhich, changeEvent } from "./events.js";
+import { askWhich, changeEvent } from "./entry.js";
 
 export const editEvent = (event) => openDialog(Editor, { event });
 

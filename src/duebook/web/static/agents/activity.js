@@ -1,11 +1,11 @@
 // The history of the book or of one task, newest first.
 
+import { classes, html, Icon, Problem, usePaging } from "../components/basics.js";
 import { inWords } from "../core/dates.js";
 import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { write } from "../core/writes.js";
-import { classes, html, Icon, Problem, usePaging } from "../parts/basics.js";
-import { openTask } from "../todo/selection.js";
+import { openTask } from "../tasks/selection.js";
 
 const CHANGES_SHOWN = 3;
 

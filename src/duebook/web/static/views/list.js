@@ -1,11 +1,5 @@
 // The pages of the To-do: a list, Today, a search and the archive.
 
-import { TodaysEvents } from "../agenda/agenda.js";
-import { isComposing } from "../core/commands.js";
-import { format, today } from "../core/dates.js";
-import { t } from "../core/language.js";
-import { go, redirect } from "../core/route.js";
-import { listOf, prefer, preferences, state, toggled } from "../core/state.js";
 import {
   Dot,
   Empty,
@@ -16,15 +10,21 @@ import {
   Problem,
   Progress,
   Switch,
-} from "../parts/basics.js";
-import { TextBox } from "../parts/field.js";
-import { openMenu } from "../parts/palette.js";
+} from "../components/basics.js";
+import { TextBox } from "../components/field.js";
+import { isComposing } from "../core/commands.js";
+import { format, today } from "../core/dates.js";
+import { t } from "../core/language.js";
+import { go, redirect } from "../core/route.js";
+import { listOf, prefer, preferences, state, toggled } from "../core/state.js";
+import { openMenu } from "../shell/palette.js";
+import { Capture, focusCapture } from "../tasks/capture.js";
+import { chooseDue } from "../tasks/choices.js";
+import { Columns, Rows, useSections } from "../tasks/sections.js";
+import { moveCursor } from "../tasks/selection.js";
+import { renameStep } from "../tasks/steps.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
-import { Capture, focusCapture } from "./capture.js";
-import { chooseDue } from "./choices.js";
-import { Columns, Rows, useSections } from "./sections.js";
-import { moveCursor } from "./selection.js";
-import { renameStep } from "./steps.js";
+import { TodaysEvents } from "./agenda.js";
 
 export function List() {
   const [, key, layout = "rows"] = state.route;

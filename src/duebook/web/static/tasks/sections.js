@@ -1,9 +1,9 @@
 // A live page of tasks, drawn as rows under headings or as columns.
 
+import { html, usePaging } from "../components/basics.js";
 import { t } from "../core/language.js";
 import { refresh, useQuery } from "../core/queries.js";
 import { listOf, set, state } from "../core/state.js";
-import { html, usePaging } from "../parts/basics.js";
 import { useEffect, useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { isLingering } from "./actions.js";
 import { isWaiting, row } from "./row.js";

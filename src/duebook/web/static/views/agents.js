@@ -1,11 +1,11 @@
 // What the agents are in the middle of, and what everyone has done.
 
+import { Activity } from "../agents/activity.js";
+import { Empty, Header, html, Icon, Problem, Progress } from "../components/basics.js";
 import { inWords } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { Empty, Header, html, Icon, Problem, Progress } from "../parts/basics.js";
-import { openTask } from "../todo/selection.js";
-import { Activity } from "./activity.js";
+import { openTask } from "../tasks/selection.js";
 
 export function Checklist({ items }) {
   const states = { pending: t("Waiting"), in_progress: t("In progress"), completed: t("Done") };

@@ -1,15 +1,15 @@
 // The agenda's page: which days it shows, and moving among them.
 
+import { newEvent } from "../agenda/editor.js";
+import { keyOf, Line } from "../agenda/entry.js";
+import { Month, Upcoming, Week } from "../agenda/layouts.js";
+import { Header, html, Icon, IconButton, Problem, Switch } from "../components/basics.js";
 import { define } from "../core/commands.js";
 import { addDays, asDate, daysBetween, format, today } from "../core/dates.js";
 import { region, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { go } from "../core/route.js";
 import { prefer, preferences, state } from "../core/state.js";
-import { Header, html, Icon, IconButton, Problem, Switch } from "../parts/basics.js";
-import { Month, Upcoming, Week } from "./calendars.js";
-import { newEvent } from "./editor.js";
-import { keyOf, Line } from "./events.js";
 
 const UPCOMING_DAYS = 30;
 

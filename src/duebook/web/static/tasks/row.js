@@ -1,11 +1,11 @@
 // One task: its title first, and details only where they are set.
 
+import { classes, Dot, html, Icon, IconButton } from "../components/basics.js";
+import { draftOf, Field } from "../components/field.js";
 import { dayOf, inWords, today } from "../core/dates.js";
 import { drag } from "../core/drag.js";
 import { language, nameOf, t } from "../core/language.js";
 import { listOf, set, state } from "../core/state.js";
-import { classes, Dot, html, Icon, IconButton } from "../parts/basics.js";
-import { draftOf, Field } from "../parts/field.js";
 import { Component } from "../vendor/preact.js";
 import * as actions from "./actions.js";
 import { priorities } from "./choices.js";

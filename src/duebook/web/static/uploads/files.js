@@ -1,10 +1,10 @@
 // Getting a file from the person, and choosing where its tasks go.
 
+import { Dot, html, Icon } from "../components/basics.js";
+import { matching, pick } from "../components/picker.js";
 import { t } from "../core/language.js";
 import { projectNames } from "../core/state.js";
-import { Dot, html, Icon } from "../parts/basics.js";
-import { matching, pick } from "../parts/picker.js";
-import { listOptions } from "../todo/lists.js";
+import { listOptions } from "../tasks/lists.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 
 export function chooseFile(take) {

@@ -1,5 +1,7 @@
 // Adding tasks in one line, with the reading of its date, tags and priority shown before saving.
 
+import { html, Icon, IconButton, Keys } from "../components/basics.js";
+import { draftOf, setDraft, TextBox } from "../components/field.js";
 import { define } from "../core/commands.js";
 import { inFull } from "../core/dates.js";
 import { t } from "../core/language.js";
@@ -7,8 +9,6 @@ import { go } from "../core/route.js";
 import { call } from "../core/server.js";
 import { set, state } from "../core/state.js";
 import { complain, write } from "../core/writes.js";
-import { html, Icon, IconButton, Keys } from "../parts/basics.js";
-import { draftOf, setDraft, TextBox } from "../parts/field.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { priorities } from "./choices.js";
 

@@ -1,5 +1,7 @@
 // One entry of the agenda, which is an event's occurrence or a due task, and moving it.
 
+import { classes, html, Icon } from "../components/basics.js";
+import { pick } from "../components/picker.js";
 import {
   addDays,
   addMinutes,
@@ -12,10 +14,8 @@ import {
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
 import { write } from "../core/writes.js";
-import { classes, html, Icon } from "../parts/basics.js";
-import { pick } from "../parts/picker.js";
-import { edit } from "../todo/actions.js";
-import { openTask } from "../todo/selection.js";
+import { edit } from "../tasks/actions.js";
+import { openTask } from "../tasks/selection.js";
 import { editEvent } from "./editor.js";
 
 export const SLOT = 30;

@@ -1,5 +1,6 @@
 // The three ways of laying out some days.
 
+import { classes, Empty, html, usePaging } from "../components/basics.js";
 import {
   addMinutes,
   clock,
@@ -14,10 +15,9 @@ import {
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { state } from "../core/state.js";
-import { classes, Empty, html, usePaging } from "../parts/basics.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { newEvent } from "./editor.js";
-import { Entry, entriesOn, keyOf, Line, SLOT } from "./events.js";
+import { Entry, entriesOn, keyOf, Line, SLOT } from "./entry.js";
 
 const IN_A_CELL = 4;
 const FIRST_HOUR_SHOWN = 7.5;

@@ -1,10 +1,10 @@
 // Signing in and out, and staying in step with the server in between.
 
+import { html } from "../components/basics.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
 import * as server from "../core/server.js";
 import { set, state } from "../core/state.js";
-import { html } from "./basics.js";
 
 /** Starting afresh leaves nothing of the book in the page. */
 function leave() {

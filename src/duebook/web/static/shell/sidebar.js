@@ -1,8 +1,8 @@
+import { classes, Dot, html, Icon, IconButton, Keys } from "../components/basics.js";
 import { t } from "../core/language.js";
 import { address } from "../core/route.js";
 import { set, state } from "../core/state.js";
-import { createList } from "../todo/lists.js";
-import { classes, Dot, html, Icon, IconButton, Keys } from "./basics.js";
+import { createList } from "../tasks/lists.js";
 import { openMenu, openPalette, showHelp } from "./palette.js";
 
 function Link({ route, mark, label, count, ...rest }) {

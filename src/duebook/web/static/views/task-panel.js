@@ -1,20 +1,28 @@
 // The side panel: everything about one task.
 
 import { Activity } from "../agents/activity.js";
-import { Checklist } from "../agents/agents.js";
+import { classes, Dot, html, Icon, IconButton, Markdown, Problem } from "../components/basics.js";
+import { draftOf, Field, setDraft, TextBox } from "../components/field.js";
 import { inWords } from "../core/dates.js";
 import { nameOf, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { listOf } from "../core/state.js";
-import { classes, Dot, html, Icon, IconButton, Markdown, Problem } from "../parts/basics.js";
-import { draftOf, Field, setDraft, TextBox } from "../parts/field.js";
-import { reminderInWords } from "../parts/notices.js";
+import { reminderInWords } from "../shell/notices.js";
+import {
+  archive,
+  erase,
+  restore,
+  saving,
+  toggleClaim,
+  togglePin,
+  update,
+} from "../tasks/actions.js";
+import * as choices from "../tasks/choices.js";
+import { closePanel, openTaskMenu } from "../tasks/commands.js";
+import { Due, Holder, Tick } from "../tasks/row.js";
+import { openTask, placeOf, shown } from "../tasks/selection.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
-import { archive, erase, restore, saving, toggleClaim, togglePin, update } from "./actions.js";
-import * as choices from "./choices.js";
-import { closePanel, openTaskMenu } from "./commands.js";
-import { Due, Holder, Tick } from "./row.js";
-import { openTask, placeOf, shown } from "./selection.js";
+import { Checklist } from "./agents.js";
 
 /** After Enter or Escape in a field, the keys act on the task again. */
 const leaveField = () => document.activeElement.closest(".field")?.closest(".panel")?.focus();

@@ -1,11 +1,11 @@
 // A drafted plan, for the person to put right before anything is created.
 
+import { classes, html, IconButton } from "../components/basics.js";
+import { Dialog } from "../components/dialog.js";
+import { TextBox } from "../components/field.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { BATCH_LIMIT, explain, write } from "../core/writes.js";
-import { classes, html, IconButton } from "../parts/basics.js";
-import { Dialog } from "../parts/dialog.js";
-import { TextBox } from "../parts/field.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { Place, placeOf } from "./files.js";
 

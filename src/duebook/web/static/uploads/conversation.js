@@ -1,16 +1,16 @@
 // Tasks from a conversation: getting one, and having it drafted.
 
+import { html, Icon } from "../components/basics.js";
+import { Dialog, openDialog } from "../components/dialog.js";
+import { draftOf, setDraft } from "../components/field.js";
+import { pick } from "../components/picker.js";
 import { define } from "../core/commands.js";
 import { inWords } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { follow, upload } from "../core/server.js";
 import { isOwner, listOf, projectNames, state } from "../core/state.js";
 import { explain } from "../core/writes.js";
-import { html, Icon } from "../parts/basics.js";
-import { Dialog, openDialog } from "../parts/dialog.js";
-import { draftOf, setDraft } from "../parts/field.js";
-import { pick } from "../parts/picker.js";
-import { currentList } from "../todo/lists.js";
+import { currentList } from "../tasks/lists.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { chooseFile, useDrop } from "./files.js";
 import { draftedBy, Review } from "./review.js";

@@ -1,10 +1,10 @@
 // What can be done to tasks. Each action shows its likely result at once.
 
+import { confirm } from "../components/dialog.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
 import { set } from "../core/state.js";
 import { inBatches, write } from "../core/writes.js";
-import { confirm } from "../parts/dialog.js";
 import { idsOf, shown } from "./selection.js";
 
 const LINGER = 800;

@@ -1,10 +1,10 @@
 // The menus that change one thing about some tasks.
 
+import { matching, pick } from "../components/picker.js";
 import { addDays, asDate, inFull, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
-import { REMINDER_CHOICES, reminderInWords } from "../parts/notices.js";
-import { matching, pick } from "../parts/picker.js";
+import { REMINDER_CHOICES, reminderInWords } from "../shell/notices.js";
 import { edit, moveToList, update } from "./actions.js";
 import { colorOptions, listOptions } from "./lists.js";
 import { findTasks, shown } from "./selection.js";

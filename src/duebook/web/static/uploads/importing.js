@@ -1,15 +1,15 @@
 // Importing a file: what would come in, then what did.
 
+import { html, Icon } from "../components/basics.js";
+import { Dialog, openDialog } from "../components/dialog.js";
+import { pick } from "../components/picker.js";
 import { define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call, upload } from "../core/server.js";
 import { isOwner, projectNames, state } from "../core/state.js";
 import { complain, explain, toast, undo, write } from "../core/writes.js";
-import { html, Icon } from "../parts/basics.js";
-import { Dialog, openDialog } from "../parts/dialog.js";
-import { pick } from "../parts/picker.js";
-import { currentList } from "../todo/lists.js";
+import { currentList } from "../tasks/lists.js";
 import { useEffect, useRef, useState } from "../vendor/hooks.js";
 import { draftFrom } from "./conversation.js";
 import { chooseFile, Place, useDrop } from "./files.js";

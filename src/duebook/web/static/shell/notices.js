@@ -1,5 +1,7 @@
 // What floats over the page: reminders, the last toast, and word that the server is away.
 
+import { classes, html, Icon } from "../components/basics.js";
+import { pick } from "../components/picker.js";
 import { inWords } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
@@ -7,8 +9,6 @@ import { set, state } from "../core/state.js";
 import { complain } from "../core/writes.js";
 import { useEffect } from "../vendor/hooks.js";
 import { AppPrompt } from "./apps.js";
-import { classes, html, Icon } from "./basics.js";
-import { pick } from "./picker.js";
 
 const TOAST_TIME = 7000;
 

@@ -1,13 +1,13 @@
 // Apps that ask to use the book, and what each was allowed.
 
+import { Empty, html, Icon, IconButton } from "../components/basics.js";
+import { Dialog, openDialog } from "../components/dialog.js";
 import { define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
 import { isOwner, projectNames, set, state, toggled } from "../core/state.js";
 import { explain } from "../core/writes.js";
 import { useEffect, useState } from "../vendor/hooks.js";
-import { Empty, html, Icon, IconButton } from "./basics.js";
-import { Dialog, openDialog } from "./dialog.js";
 
 const WHOLE_BOOK = "none";
 /** A request that has only just appeared under the pointer takes no answer. */

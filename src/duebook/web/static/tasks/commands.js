@@ -1,10 +1,10 @@
 // The keys and menu entries for tasks.
 
+import { html, IconButton } from "../components/basics.js";
 import { commandsOf, define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { set, state } from "../core/state.js";
-import { html, IconButton } from "../parts/basics.js";
-import { openMenu } from "../parts/palette.js";
+import { openMenu } from "../shell/palette.js";
 import * as actions from "./actions.js";
 import * as choices from "./choices.js";
 import {

@@ -1,15 +1,15 @@
 // The palette, the help, and the commands that belong to no view.
 
+import { html, Keys } from "../components/basics.js";
+import { Dialog, openDialog } from "../components/dialog.js";
+import { matching, pick } from "../components/picker.js";
 import { commandsOf, define, groups } from "../core/commands.js";
 import { LANGUAGES, t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { prefer, state } from "../core/state.js";
 import { redo, undo } from "../core/writes.js";
-import { listOptions } from "../todo/lists.js";
-import { findTasks, reveal } from "../todo/selection.js";
-import { html, Keys } from "./basics.js";
-import { Dialog, openDialog } from "./dialog.js";
-import { matching, pick } from "./picker.js";
+import { listOptions } from "../tasks/lists.js";
+import { findTasks, reveal } from "../tasks/selection.js";
 import { signOut } from "./sign-in.js";
 
 const offered = (group) =>

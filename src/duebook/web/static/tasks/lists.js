@@ -1,12 +1,12 @@
 // Creating, renaming, colouring and removing lists.
 
+import { pick } from "../components/picker.js";
 import { define } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
 import { listOf, state } from "../core/state.js";
 import { complain, inBatches, write } from "../core/writes.js";
-import { pick } from "../parts/picker.js";
 
 export const currentList = () => state.route[0] === "list" && listOf(state.route[1]);
 

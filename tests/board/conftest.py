@@ -15,7 +15,7 @@ def browser():
 
 
 class Board:
-    """A page on a served book. `book` is the person at another door, and `agent` an agent."""
+    """A page on a served book. `book` and `agent` write to it as a person and as an agent."""
 
     def __init__(self, browser, machine):
         self.machine = machine
@@ -41,7 +41,7 @@ class Board:
         return self.page.locator(".row").filter(has=self.page.get_by_text(text, exact=True))
 
     def shows(self, *lines):
-        """The headings and the titles on the page, in order."""
+        """Expect these headings and titles on the page, in order."""
         expect(self.page.locator("main").locator(".page h2, .row .title")).to_have_text(list(lines))
 
     def press(self, *keys):
@@ -57,7 +57,7 @@ class Board:
         asking.wait_for_element_state("hidden")
 
     def drag(self, source, target, height=0.5):
-        """Drop at that share of the target's height."""
+        """Drop at that fraction of the target's height."""
         box = target.bounding_box()
         place = {"x": box["width"] / 2, "y": box["height"] * height}
         source.drag_to(target, target_position=place, steps=3)
@@ -83,14 +83,14 @@ class Board:
             )
 
     def audit(self):
-        """What is on screen is accessible in both themes and on a phone, and text stayed text."""
+        """Check accessibility in both themes and on a phone, and that no text became markup."""
         desk = self.page.viewport_size
         for theme, size in (("dark", desk), ("light", LOOKS["phone"]["viewport"]), ("light", desk)):
             self.page.emulate_media(color_scheme=theme)
             self.page.set_viewport_size(size)
             assert serious_faults(self.page) == []
             for part in self.page.locator("body, dialog").all():
-                assert part.evaluate("(it) => it.scrollWidth <= it.clientWidth")
+                assert part.evaluate("(part) => part.scrollWidth <= part.clientWidth")
         expect(self.page.locator("img, b")).to_have_count(0)
 
     def eventually(self, read, wanted):
@@ -110,10 +110,9 @@ class Board:
 def _board(browser, machine):
     board = Board(browser, machine)
     yield board
-    # The browser also reports each refusal, and each request to a server that is away.
-    assert [
-        it for it in board.page.errors if not re.search(r"status of 40[013]|net::ERR_", it)
-    ] == []
+    # The browser also reports each refusal, and each request to a server that has stopped.
+    expected = re.compile(r"status of 40[013]|net::ERR_")
+    assert [error for error in board.page.errors if not expected.search(error)] == []
     assert "Traceback" not in board.server.errors
 
 

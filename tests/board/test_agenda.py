@@ -10,7 +10,7 @@ WEEK = "agenda/week/2031-05-05"  # a Monday
 
 def starts(board, last="2031-05-13"):
     return lambda: [
-        (it.title, f"{it.start:%d %H:%M}") for it in board.book.agenda("2031-05-01", last)
+        (event.title, f"{event.start:%d %H:%M}") for event in board.book.agenda("2031-05-01", last)
     ]
 
 
@@ -33,7 +33,7 @@ def test_an_event_is_created_changed_and_removed(board):
     entry.click()
     form.get_by_label("Starts").fill("2031-05-07T14:00")
     expect(form.get_by_label("Ends")).to_have_value("2031-05-07T15:30")
-    form.get_by_label("Place").fill("Mine")
+    form.get_by_label("Location").fill("Mine")
     board.agent.update_events({"event_id": "e1", "description": "Theirs", "location": "Theirs"})
     form.get_by_role("button", name="Save").click()
     expect(form.get_by_role("alert")).to_contain_text("changed by someone else")
@@ -63,12 +63,12 @@ def test_one_occurrence_or_the_series_is_dragged(board):
     board.choose("series")
     board.eventually(starts(board), [("Sync", "06 14:00"), ("Sync", "13 14:00")])
     expect(entry).to_have_count(1)
-    board.drag(entry.locator(".handle"), at(board, "06T15:30"))
+    board.drag(entry.locator(".resize-handle"), at(board, "06T15:30"))
     board.choose("occurrence")
     ends = [(16, 0), (14, 30)]
     agenda = board.book.agenda
     board.eventually(
-        lambda: [(it.end.hour, it.end.minute) for it in agenda("2031-05-06", days=8)], ends
+        lambda: [(event.end.hour, event.end.minute) for event in agenda("2031-05-06", days=8)], ends
     )
     board.page.get_by_role("button", name="Month").click()
     board.drag(at(board, "13").get_by_role("button", name="Sync"), at(board, "08"))
@@ -100,7 +100,7 @@ def test_a_reminder_rings_on_the_board_until_it_is_snoozed_or_dismissed(board):
     soon = (datetime.now(UTC) + timedelta(minutes=10)).isoformat()
     board.book.add_events({"title": "Call", "start": soon, "alarm_minutes_before": 15})
     board.book.add([{"text": "Pay", "due": soon, "alarm_minutes_before": 15}])
-    cards = board.page.locator(".reminder")
+    cards = board.page.locator(".notification")
     cards.filter(has_text="Call").get_by_role("button", name="Snooze").click()
     board.choose("1 hour")
     expect(cards.locator("strong")).to_have_text(["Pay"])
@@ -110,7 +110,7 @@ def test_a_reminder_rings_on_the_board_until_it_is_snoozed_or_dismissed(board):
     expect(cards).to_have_count(0)
 
 
-def test_a_rule_is_put_in_words_and_a_form_closed_by_a_slip_comes_back(board):
+def test_a_rule_is_put_in_words_and_a_form_closed_by_mistake_can_be_reopened(board):
     rule = "FREQ=WEEKLY;BYDAY=MO,WE"
     board.book.add_events({"title": "Sync", "start": "2031-05-05T10:00", "recurrence": rule})
     board.open(WEEK)
@@ -123,7 +123,9 @@ def test_a_rule_is_put_in_words_and_a_form_closed_by_a_slip_comes_back(board):
     board.toast.get_by_role("button", name="Reopen").click()
     board.dialog.get_by_role("button", name="Save").click()
     expect(board.page.get_by_role("button", name="Sync")).to_have_count(5)
-    assert {it.description for it in board.book.agenda("2031-05-05", days=7)} == {"A long thought"}
+    assert {event.description for event in board.book.agenda("2031-05-05", days=7)} == {
+        "A long thought"
+    }
 
 
 def test_times_are_in_the_browsers_zone_and_whole_days_stay_put(browser, board):
@@ -146,7 +148,7 @@ def test_times_are_in_the_browsers_zone_and_whole_days_stay_put(browser, board):
 
     board.book.add([{"text": "Pay", "due": "tomorrow", "alarm_minutes_before": 2880}])
     board.book.add([{"text": "Ring", "due": "tomorrow 20:00", "alarm_minutes_before": 2880}])
-    cards = page.locator(".reminder")
+    cards = page.locator(".notification")
     expect(cards.filter(has_text="Ring")).to_contain_text(re.compile("1[12]:00"))
     cards.filter(has_text="Pay").get_by_role("button", name="Dismiss").click()
     expect(cards).to_have_count(1)

@@ -33,7 +33,7 @@ def test_a_request_waits_for_a_deliberate_answer_which_can_be_revoked(board):
     card.get_by_label("Read tasks").uncheck()
     expect(board.button("Allow")).to_be_disabled()
     card.get_by_label("Read tasks").check()
-    card.get_by_label("Tasks of").select_option("shop")
+    card.get_by_label("Tasks in").select_option("shop")
     board.button("Allow").click()
     expect(card).to_have_count(0)
     assert answers(board)() == [("notes", [], ["todo:read"], ["todo:write"], "shop")]

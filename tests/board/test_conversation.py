@@ -90,7 +90,7 @@ def test_a_recent_conversation_goes_to_its_project(board):
 def test_a_dropped_export_asks_which_conversation(board):
     board.open()
     board.press("Shift+C")
-    expect(board.dialog).to_contain_text("None from Claude Code")
+    expect(board.dialog).to_contain_text("No conversation from Claude Code")
     empty = {"name": MARKUP, "chat_messages": []}
     board.drop("conversations.json", json.dumps([empty, made.claude("Launch")]).encode())
     expect(board.dialog.get_by_role("option")).to_have_text([MARKUP, "Launch"])
@@ -106,7 +106,7 @@ def test_the_text_outlives_an_empty_draft_a_lost_server_and_a_reload(board):
     board.audit()
     board.server.stop()
     board.button("Draft tasks").click()
-    expect(board.dialog.get_by_role("status")).to_contain_text("the server is away")
+    expect(board.dialog.get_by_role("status")).to_contain_text("cannot reach the server")
     board.server.start()
     board.page.reload()
     expect(board.sidebar).to_be_visible()
@@ -135,7 +135,7 @@ def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_m
     model.replies = [answer]
     board.button("Draft tasks").click()
     expect(board.dialog).to_contain_text("Drafted by tiny at 127.0.0.1")
-    expect(board.dialog.locator(".drafted").last).to_contain_text("Not in the conversation")
+    expect(board.dialog.locator(".draft-task").last).to_contain_text("Not in the conversation")
     board.audit()
     board.button("Create 1 task").click()
     board.shows("Renew the domain")

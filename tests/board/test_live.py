@@ -1,4 +1,4 @@
-"""What the person is doing survives other writers, and a server that goes away."""
+"""What the person is doing survives other writers, and a server that stops."""
 
 import re
 
@@ -45,7 +45,7 @@ def test_a_row_stays_while_it_is_typed_in(board):
     board.eventually(board.stored("text", list="Other"), ["First and best"])
 
 
-def test_a_field_changed_meanwhile_is_told_and_the_text_is_kept(board):
+def test_a_field_changed_meanwhile_is_reported_and_the_text_is_kept(board):
     board.open_plan(["First"])
     board.row("First").click()
     title = board.panel.get_by_role("textbox", name="Title")
@@ -73,7 +73,7 @@ def test_a_conflict_that_the_page_has_not_heard_of_is_refused_by_the_book(board)
     assert board.stored("text")() == ["Theirs"]
 
 
-def test_nothing_typed_is_lost_while_the_server_is_away(board_on_each_database):
+def test_nothing_typed_is_lost_while_the_server_is_unreachable(board_on_each_database):
     board = board_on_each_database
     board.open_plan(["First"])
     board.row("First").click()
@@ -98,7 +98,7 @@ def test_nothing_typed_is_lost_while_the_server_is_away(board_on_each_database):
     board.shows("First", "Filed meanwhile", "Second")
 
 
-def test_a_hidden_tab_lets_go_of_its_stream_and_catches_up_when_shown(board):
+def test_a_hidden_tab_closes_its_stream_and_catches_up_when_shown(board):
     hide = """hidden => {
       Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
       document.dispatchEvent(new Event("visibilitychange"));

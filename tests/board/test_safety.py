@@ -53,7 +53,7 @@ def test_a_teammate_sees_their_project_and_is_told_what_is_closed(board):
     board.press("j", "c")
     expect(board.row("Shared")).to_contain_text("You")
     board.press("2")
-    expect(board.page.get_by_role("alert")).to_have_text("Your token does not open this.")
+    expect(board.page.get_by_role("alert")).to_have_text("Your token does not give access to this.")
     board.machine.run("tokens", "revoke", "teammate")
     expect(board.page.get_by_text("duebook open")).to_be_visible()
 

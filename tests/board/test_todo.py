@@ -23,11 +23,11 @@ def test_a_plan_filed_by_another_process_lands_on_the_empty_board(board_on_each_
     assert board.page.errors == []
 
 
-def test_one_line_adds_a_task_and_its_reading_is_shown_first(board):
+def test_one_line_adds_a_task_and_its_parsed_fields_are_shown_first(board):
     board.open_plan(PLAN)
     board.press("n")
     board.page.keyboard.type("Pay the bill 2031-05-04 9:30 #home !high")
-    reading = board.page.locator(".reading .chip")
+    reading = board.page.locator(".parsed-fields .chip")
     expect(reading).to_have_text([re.compile("Sun.*4 May 2031 09:30"), "High", "home"])
     board.press("Enter")
     board.page.keyboard.type("Plan for friday")
@@ -51,7 +51,7 @@ def test_ticking_folding_and_undoing(board):
     board.row("Sketch").get_by_role("checkbox").click()
     board.shows("Design", "Review", "Build", "Code", "Test")
     expect(board.page.locator(".heading").first).to_contain_text("1 of 2")
-    board.page.get_by_role("button", name="Show 1 done").click()
+    board.page.get_by_role("button", name="Show 1 completed").click()
     expect(board.row("Sketch").get_by_role("checkbox")).to_be_checked()
     board.press("Control+z")
     expect(board.row("Sketch").get_by_role("checkbox")).not_to_be_checked()
@@ -112,7 +112,7 @@ def test_more_tasks_than_a_page_or_a_batch(board):
     expect(rows).to_have_count(250)
 
 
-def test_search_archive_restore_and_delete_for_good(board):
+def test_search_archive_restore_and_delete_permanently(board):
     board.open_plan(PLAN)
     board.press("j", "Delete", "Delete")
     board.shows("Build", "Code", "Test")
@@ -134,10 +134,6 @@ def test_search_archive_restore_and_delete_for_good(board):
 
 
 def test_lists_are_created_renamed_coloured_and_removed(board):
-    def command(name):
-        board.press("Control+k")
-        board.choose(name)
-
     board.open()
     board.press("Shift+N")
     board.choose("Other")
@@ -145,15 +141,15 @@ def test_lists_are_created_renamed_coloured_and_removed(board):
     expect(board.dialog.get_by_role("combobox")).to_have_value("Other")
     board.choose("Garden")
     expect(board.page.get_by_role("heading", level=1)).to_have_text("Garden")
-    command("rename")
+    board.command("rename")
     board.choose("Orchard")
-    command("colour the list")
+    board.command("list's colour")
     board.choose("pink")
-    command("each step wait")
+    board.command("each step wait")
     last = attrgetter("name", "color", "steps_in_order")
     board.eventually(lambda: last(board.book.lists()[-1]), ("Orchard", "#ec4899", True))
     board.book.add("Prune", list="Orchard")
-    command("remove the list")
+    board.command("remove the list")
     board.eventually(board.stored("text", archived=True), ["Prune"])
     board.toast.get_by_role("button", name="Undo").click()
     board.eventually(board.stored("text", "list_name"), [("Prune", "Orchard")])
@@ -198,7 +194,7 @@ def test_rows_and_columns_say_what_is_ready_waiting_and_claimed(board):
     item = {"content": "Draw", "priority": "low", "status": "pending"}
     board.agent.todo_write([{**item, "id": 1, "status": "completed"}, {**item, "id": 2}])
     facts = ["Claude Code · 1 of 2", "Waits for t1", "Ready"]
-    expect(board.page.locator(".row .facts")).to_have_text(facts)
+    expect(board.page.locator(".row .metadata")).to_have_text(facts)
     board.press("v")
     board.shows("Waiting 1", "Code", "Ready 1", "Test", "In progress 1", "Sketch", "Done 0")
     board.drag(board.row("Sketch"), board.page.get_by_role("region", name="Done"))

@@ -29,7 +29,7 @@ def test_an_input_methods_enter_and_escape_are_its_own(board):
     board.eventually(board.stored("text", "tags"), [("First", []), ("报告任务", ["工作"])])
 
 
-def test_a_sign_is_its_own_key_whatever_it_takes_to_type(board):
+def test_a_symbols_shortcut_works_whatever_modifiers_type_it(board):
     board.open_plan(["First"])
     board.press("Shift+Digit1", "Shift+Digit2", "Shift+Digit3", "j")
     expect(board.row("First")).to_be_focused()
@@ -54,7 +54,7 @@ def test_a_title_of_any_length_is_whole_in_the_panel(board):
     assert hidden == []
 
 
-def test_giving_up_on_the_date_gives_up_on_the_reminder(board):
+def test_cancelling_the_date_cancels_the_reminder(board):
     board.open_plan(["First"])
     board.press("j", "r")
     expect(board.dialog).to_contain_text("Due date")
@@ -67,7 +67,8 @@ def test_giving_up_on_the_date_gives_up_on_the_reminder(board):
 def test_leaving_a_field_by_tab_or_click_reaches_the_next(board):
     board.open_plan(["First"])
     board.press("j", "Enter")
-    title, note = (board.panel.get_by_role("textbox", name=it) for it in ("Title", "Add a note"))
+    title = board.panel.get_by_role("textbox", name="Title")
+    note = board.panel.get_by_role("textbox", name="Add a note")
     title.fill("Renamed")
     board.press("Tab", "Enter")
     board.page.keyboard.type("In detail")

@@ -1,33 +1,39 @@
-import { html, Problem } from "./components/basics.js";
+// The board's entry point: it signs in, and draws the view that the address names.
+
 import { Dialogs } from "./components/dialog.js";
-import { isTyping, runKey } from "./core/commands.js";
+import { html } from "./components/html.js";
+import { QueryError } from "./components/page.js";
+import { isTyping, runShortcut } from "./core/keyboard.js";
 import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
 import { readAddress, redirect } from "./core/route.js";
-import { onChange, preferences, state } from "./core/state.js";
+import { onRedraw, preferences, state } from "./core/state.js";
 import { Notices } from "./shell/notices.js";
 import { Sidebar } from "./shell/sidebar.js";
 import { connect, followLink, SignIn } from "./shell/sign-in.js";
-import { SelectionBar } from "./tasks/commands.js";
+import { SelectionBar } from "./tasks/selection-bar.js";
 import { DropZone } from "./uploads/importing.js";
 import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
 import { render } from "./vendor/preact.js";
-import { Agenda } from "./views/agenda.js";
-import { Agents } from "./views/agents.js";
-import { Archive, List, Search, Today } from "./views/list.js";
-import { Panel } from "./views/task-panel.js";
+import { AgendaView } from "./views/agenda.js";
+import { AgentsView } from "./views/agents.js";
+import { ListView } from "./views/list.js";
+import { ArchiveView, SearchView } from "./views/search.js";
+import { TaskPanel } from "./views/task-panel.js";
+import { TodayView } from "./views/today.js";
+import "./shell/commands.js";
 
 const VIEWS = {
-  today: Today,
-  list: List,
-  search: Search,
-  archive: Archive,
-  agenda: Agenda,
-  agents: Agents,
+  today: TodayView,
+  list: ListView,
+  search: SearchView,
+  archive: ArchiveView,
+  agenda: AgendaView,
+  agents: AgentsView,
 };
 
-/** With no view named: Today if it has something, else the latest list, as soon as there is one. */
-function leaveHome(overview) {
+/** If the address names no view, go to Today if it has tasks, else to the latest list, if any. */
+function goToStartView(overview) {
   if (state.route[0] || !overview || isTyping()) return;
   if (overview.today_count) redirect("today");
   else if (overview.latest_list) redirect("list", overview.latest_list);
@@ -36,23 +42,28 @@ function leaveHome(overview) {
 function Board() {
   const locale = useQuery("locale");
   state.locale = locale.data;
-  const { data: overview, error } = useQuery("overview", { language: language() }, { subject: "" });
+  const { data: overview, error } = useQuery(
+    "overview",
+    { language: language() },
+    { keepPrevious: true },
+  );
   state.lists = overview?.lists ?? [];
   state.latestList = overview?.latest_list;
-  useLayoutEffect(() => leaveHome(overview), [overview, state.route]);
+  useLayoutEffect(() => goToStartView(overview), [overview, state.route]);
   if (!state.locale || !(overview || error))
-    return html`<${Problem} query=${locale} /><${Notices} />`;
-  const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : Today;
+    return html`<${QueryError} query=${locale} /><${Notices} />`;
+  const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : TodayView;
   return html`<${Sidebar} todayCount=${overview?.today_count} />
     <main><${View} key=${state.route[1]} /><${SelectionBar} /></main>
-    ${state.opened && html`<${Panel} key=${state.opened} id=${state.opened} />`}
+    ${state.opened && html`<${TaskPanel} key=${state.opened} id=${state.opened} />`}
     <${Notices} />
     <${DropZone} />
     <${Dialogs} />`;
 }
 
 function Page() {
-  onChange(useReducer((draws) => draws + 1, 0)[1]);
+  const [, forceRedraw] = useReducer((draws) => draws + 1, 0);
+  onRedraw(forceRedraw);
   useLayoutEffect(() => {
     document.documentElement.lang = language();
     document.documentElement.dataset.theme = preferences.theme;
@@ -60,16 +71,18 @@ function Page() {
   return state.signedIn ? html`<${Board} />` : html`<${SignIn} />`;
 }
 
-async function arrive() {
+async function onNavigation() {
   await followLink();
   readAddress();
   connect();
 }
 
-await arrive();
-addEventListener("hashchange", arrive);
-addEventListener("keydown", runKey);
-// Days end and claims lapse without any write.
-setInterval(() => document.hidden || refresh(), 60_000);
+await onNavigation();
+addEventListener("hashchange", onNavigation);
+addEventListener("keydown", runShortcut);
+// Tasks become overdue and claims lapse without any write.
+setInterval(() => {
+  if (!document.hidden) refresh();
+}, 60_000);
 
 render(html`<${Page} />`, document.body);

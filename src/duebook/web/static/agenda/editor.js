@@ -1,18 +1,26 @@
 // The form for a new event, or for changing one.
 
-import { html } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
-import { addDays, addMinutes, DAY, dayOf, format, hasTime, minutesBetween } from "../core/dates.js";
+import { html } from "../components/html.js";
+import {
+  addDays,
+  addMinutes,
+  dayOf,
+  hasTime,
+  MINUTES_PER_DAY,
+  minutesBetween,
+} from "../core/dates.js";
+import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
-import { set } from "../core/state.js";
-import { explain, toast, write } from "../core/writes.js";
-import { REMINDER_CHOICES, reminderInWords } from "../shell/notices.js";
+import { hideToast, refusalMessage, showToast } from "../core/toasts.js";
+import { write } from "../core/writes.js";
 import { useRef, useState } from "../vendor/hooks.js";
-import { askWhich, changeEvent } from "./entry.js";
+import { askOccurrenceOrSeries, changeEvent } from "./changes.js";
+import { RULE_CHOICES, ruleInWords } from "./recurrence.js";
 
 export const editEvent = (event) => openDialog(Editor, { event });
 
-/** An hour that begins at `at`, or at nine if that is a day. */
+/** Open the form for a one-hour event that starts at `at`, or at 09:00 if `at` is a day. */
 export function newEvent(at) {
   const start = hasTime(at) ? at : `${at}T09:00`;
   return editEvent({ start, end: addMinutes(start, 60), all_day: false });
@@ -30,70 +38,71 @@ const formOf = (event) => ({
   description: event.description ?? "",
 });
 
-const changedIn = (form, event) =>
+const changedFields = (form, event) =>
   Object.keys(form).filter((name) => form[name] !== formOf(event)[name]);
 
-/** What else must change along with a field, to keep the length or to suit a whole day. */
-function following(form, name, value) {
+/** The other fields that change with this one: the end follows the start, and both follow All day. */
+function dependentChanges(form, name, value) {
   if (name === "all_day") {
-    const suit = (moment, time) => moment && (value ? dayOf(moment) : `${moment}T${time}`);
-    return { start: suit(form.start, "09:00"), end: suit(form.end, "10:00") };
+    const convert = (moment, time) => {
+      if (!moment) return "";
+      return value ? dayOf(moment) : `${moment}T${time}`;
+    };
+    return { start: convert(form.start, "09:00"), end: convert(form.end, "10:00") };
   }
   const minutes = name === "start" && form.end && minutesBetween(form.start, value);
   if (!minutes) return {};
-  return { end: form.all_day ? addDays(form.end, minutes / DAY) : addMinutes(form.end, minutes) };
-}
-
-const DAY_CODES = ["MO", "TU", "WE", "TH", "FR", "SA", "SU"];
-const WORKING_DAYS = "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR";
-const A_MONDAY = "2001-01-01";
-
-function ruleInWords(rule) {
-  const words = {
-    "": t("Never"),
-    daily: t("Every day"),
-    weekly: t("Every week"),
-    monthly: t("Every month"),
-    yearly: t("Every year"),
+  return {
+    end: form.all_day
+      ? addDays(form.end, minutes / MINUTES_PER_DAY)
+      : addMinutes(form.end, minutes),
   };
-  const named = (code) => format(addDays(A_MONDAY, DAY_CODES.indexOf(code)), { weekday: "short" });
-  if (rule === WORKING_DAYS) return `${named("MO")} – ${named("FR")}`;
-  const days = rule.match(/^FREQ=WEEKLY;BYDAY=([A-Z,]+)$/)?.[1].split(",");
-  const word = words[rule.replace("FREQ=", "").toLowerCase()];
-  return word ?? days?.map(named).join(", ") ?? t("Custom: {rule}", { rule });
 }
 
-async function save(event, form, overwrites) {
-  const given = (names) =>
-    Object.fromEntries(names.map((it) => [it, form[it] === "" ? null : form[it]]));
+/** Some of the form's fields as the book takes them, where null is none. */
+const valuesOf = (form, names) =>
+  Object.fromEntries(names.map((name) => [name, form[name] === "" ? null : form[name]]));
+
+/** Give the outcome of the write, or nothing if the person cancels. */
+async function save(event, form, overwrite) {
   if (!event.id) {
-    const events = [given(Object.keys(form))];
-    return write([["add-events", { events }]], { said: t("Event added"), quiet: true });
+    const events = [valuesOf(form, Object.keys(form))];
+    return write([["add-events", { events }]], {
+      confirmation: t("Event added"),
+      silentRefusal: true,
+    });
   }
-  const changed = changedIn(form, event);
+  const changed = changedFields(form, event);
   if (!changed.length) return {};
-  const which = changed.includes("recurrence")
+  const target = changed.includes("recurrence")
     ? { event_id: event.id, occurrence: event.occurrence, whole_series: true }
-    : await askWhich(event, t("Change"));
-  const was = overwrites ? {} : Object.fromEntries(changed.map((name) => [name, event[name]]));
-  // A start alone would take the end along.
-  const fields = given(changed.includes("start") ? [...changed, "end"] : changed);
-  const op = { op: "edit", ...which, ...fields, was };
-  return which && changeEvent(op, { said: t("Event changed"), quiet: true });
+    : await askOccurrenceOrSeries(event, t("Change"));
+  if (!target) return;
+  const was = overwrite ? {} : Object.fromEntries(changed.map((name) => [name, event[name]]));
+  // Given a start alone, the book would move the end by as much.
+  const fields = valuesOf(form, changed.includes("start") ? [...changed, "end"] : changed);
+  const op = { op: "edit", ...target, ...fields, was };
+  return changeEvent(op, { confirmation: t("Event changed"), silentRefusal: true });
 }
 
 async function remove(event) {
-  const which = await askWhich(event, t("Remove"));
+  const target = await askOccurrenceOrSeries(event, t("Remove"));
+  if (!target) return;
   const op = { op: "remove", event_id: event.id };
-  if (!which?.whole_series) op.occurrence = event.occurrence;
-  return which && changeEvent(op, { said: t("Event removed"), quiet: true });
+  if (!target.whole_series) op.occurrence = event.occurrence;
+  return changeEvent(op, { confirmation: t("Event removed"), silentRefusal: true });
 }
+
+/** The options of a `select`: the usual values, and the event's own if it is not one of them. */
+const selectOptions = (usual, own, labelOf) =>
+  [...new Set([...usual, own])].map(
+    (value) => html`<option value=${value ?? ""}>${labelOf(value)}</option>`,
+  );
 
 function Editor({ event, typed = formOf(event), close }) {
   const [form, setForm] = useState(typed);
   const [refusal, setRefusal] = useState(null);
   const conflicts = refusal?.code === "CONFLICT";
-
   const busy = useRef(false);
 
   async function finish(act) {
@@ -105,19 +114,23 @@ function Editor({ event, typed = formOf(event), close }) {
     else if (outcome) close();
   }
 
-  function giveUp() {
+  function closeWithoutSaving() {
     close();
-    if (!changedIn(form, event).length) return;
+    if (!changedFields(form, event).length) return;
     const run = () => {
-      set({ toast: null });
+      hideToast();
       openDialog(Editor, { event, typed: form });
     };
-    toast(t("Closed without saving"), { action: { label: t("Reopen"), run } });
+    showToast(t("Closed without saving"), { action: { label: t("Reopen"), run } });
   }
 
   function onInput({ target }) {
     const value = target.type === "checkbox" ? target.checked : target.value;
-    setForm((now) => ({ ...now, ...following(now, target.name, value), [target.name]: value }));
+    setForm((previous) => ({
+      ...previous,
+      ...dependentChanges(previous, target.name, value),
+      [target.name]: value,
+    }));
   }
 
   function onSubmit(submission) {
@@ -125,40 +138,42 @@ function Editor({ event, typed = formOf(event), close }) {
     finish(() => save(event, form, conflicts));
   }
 
-  const bound = (name) => ({ name, value: form[name], onInput });
-  const moment = form.all_day ? "date" : "datetime-local";
-  const select = (name, labels) =>
-    html`<select ...${bound(name)}>
-      ${[...labels].map(([value, label]) => html`<option value=${value}>${label}</option>`)}
-    </select>`;
-  const usual = ["", "daily", WORKING_DAYS, "weekly", "monthly", "yearly"];
-  const rules = new Map([...usual, event.recurrence ?? ""].map((it) => [it, ruleInWords(it)]));
-  const reminders = new Map(
-    [...REMINDER_CHOICES, event.alarm_minutes_before ?? null].map((it) => [
-      it ?? "",
-      reminderInWords(it),
-    ]),
+  const inputProps = (name) => ({ name, value: form[name], onInput });
+  const dateType = form.all_day ? "date" : "datetime-local";
+  const rules = selectOptions(RULE_CHOICES, event.recurrence ?? "", ruleInWords);
+  const reminders = selectOptions(
+    REMINDER_CHOICES,
+    event.alarm_minutes_before ?? null,
+    reminderInWords,
   );
 
-  return html`<${Dialog} title=${event.id ? t("Event") : t("New event")} kind="editor" holdsText
-    close=${giveUp}>
+  return html`<${Dialog} title=${event.id ? t("Event") : t("New event")} className="editor" holdsText
+    close=${closeWithoutSaving}>
     <form onSubmit=${onSubmit}>
-      <label class="whole">${t("Title")}<input required autofocus autocomplete="off" ...${bound("title")} /></label>
-      <label>${t("Starts")}<input required type=${moment} ...${bound("start")} /></label>
-      <label>${t("Ends")}<input type=${moment} ...${bound("end")} /></label>
-      <label class="whole flag">
+      <label class="full-width">
+        ${t("Title")}<input required autofocus autocomplete="off" ...${inputProps("title")} />
+      </label>
+      <label>${t("Starts")}<input required type=${dateType} ...${inputProps("start")} /></label>
+      <label>${t("Ends")}<input type=${dateType} ...${inputProps("end")} /></label>
+      <label class="full-width checkbox-label">
         <input type="checkbox" name="all_day" checked=${form.all_day} onInput=${onInput} />
         ${t("All day")}
       </label>
-      <label>${t("Repeats")}${select("recurrence", rules)}</label>
-      <label>${t("Reminder")}${select("alarm_minutes_before", reminders)}</label>
-      <label class="whole">${t("Place")}<input autocomplete="off" ...${bound("location")} /></label>
-      <label class="whole">${t("Description")}<textarea rows="3" ...${bound("description")} /></label>
-      ${refusal && html`<p class="problem whole" role="alert">${explain(refusal)}</p>`}
-      <footer class="whole">
+      <label>${t("Repeats")}<select ...${inputProps("recurrence")}>${rules}</select></label>
+      <label>
+        ${t("Reminder")}<select ...${inputProps("alarm_minutes_before")}>${reminders}</select>
+      </label>
+      <label class="full-width">
+        ${t("Location")}<input autocomplete="off" ...${inputProps("location")} />
+      </label>
+      <label class="full-width">
+        ${t("Description")}<textarea rows="3" ...${inputProps("description")} />
+      </label>
+      ${refusal && html`<p class="problem full-width" role="alert">${refusalMessage(refusal)}</p>`}
+      <footer class="full-width">
         ${
           event.id &&
-          html`<button type="button" class="quiet" onClick=${() => finish(() => remove(event))}>
+          html`<button type="button" class="text-button" onClick=${() => finish(() => remove(event))}>
             ${t("Remove")}
           </button>`
         }

@@ -1,15 +1,17 @@
-// The three ways of laying out some days.
+// The agenda's layouts: a month, a week, and a list of upcoming days.
 
-import { classes, Empty, html, usePaging } from "../components/basics.js";
+import { classes, html } from "../components/html.js";
+import { EmptyState } from "../components/page.js";
+import { usePaging } from "../components/paging.js";
 import {
   addMinutes,
-  clock,
-  DAY,
   daysBetween,
-  format,
-  inFull,
-  inWords,
+  formatDate,
+  formatTime,
+  fullDate,
+  MINUTES_PER_DAY,
   minutesBetween,
+  relativeDate,
   today,
 } from "../core/dates.js";
 import { t } from "../core/language.js";
@@ -17,45 +19,61 @@ import { go } from "../core/route.js";
 import { state } from "../core/state.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { newEvent } from "./editor.js";
-import { Entry, entriesOn, keyOf, Line, SLOT } from "./entry.js";
+import { entriesOn, entryKey, SLOT_MINUTES } from "./entries.js";
+import { Entry, EntryLine } from "./entry.js";
 
-const IN_A_CELL = 4;
+const ENTRIES_PER_CELL = 4;
 const FIRST_HOUR_SHOWN = 7.5;
 
-const createHere = ({ target }) => target.dataset.at && newEvent(target.dataset.at);
+function createEventAtClick({ target }) {
+  if (target.dataset.at) newEvent(target.dataset.at);
+}
+
 const showDay = (day) => go("agenda", "upcoming", day);
 
 const DayNumber = ({ day }) =>
-  html`<button class=${classes("number", { today: day === today() })} aria-label=${inFull(day)}
+  html`<button class=${classes("day-number", { today: day === today() })} aria-label=${fullDate(day)}
     tabindex="-1" onClick=${() => showDay(day)}>${Number(day.slice(8))}</button>`;
 
-function Cell({ day, entries, outside, children }) {
-  const shown = entries.length > IN_A_CELL ? entries.slice(0, IN_A_CELL - 1) : entries;
-  const n = entries.length - shown.length;
-  return html`<div class=${classes("cell", { outside })} data-at=${day} onClick=${createHere}>
+function Cell({ day, entries, isOtherMonth, children }) {
+  const visible =
+    entries.length > ENTRIES_PER_CELL ? entries.slice(0, ENTRIES_PER_CELL - 1) : entries;
+  const hiddenCount = entries.length - visible.length;
+  const showRest = html`<button class="more" onClick=${() => showDay(day)}>
+    ${t("and {n} more", { n: hiddenCount })}
+  </button>`;
+  return html`<div class=${classes("cell", { "other-month": isOtherMonth })} data-at=${day}
+    onClick=${createEventAtClick}>
     ${children}
-    ${shown.map((entry) => html`<${Entry} key=${keyOf(entry)} entry=${entry} />`)}
-    ${n > 0 && html`<button class="more" onClick=${() => showDay(day)}>${t("and {n} more", { n })}</button>`}
+    ${visible.map((entry) => html`<${Entry} key=${entryKey(entry)} entry=${entry} />`)}
+    ${hiddenCount > 0 && showRest}
   </div>`;
 }
 
 export function Month({ days, entries, anchor }) {
-  const weekday = (day) => html`<span class="weekday">${format(day, { weekday: "short" })}</span>`;
-  return html`<div class="month scrolls" tabindex="0">
+  const weekday = (day) =>
+    html`<span class="weekday">${formatDate(day, { weekday: "short" })}</span>`;
+  return html`<div class="month scrollable" tabindex="0">
     ${days.slice(0, 7).map(weekday)}
     ${days.map(
       (day) => html`<${Cell} key=${day} day=${day} entries=${entriesOn(entries, day)}
-        outside=${day.slice(0, 7) !== anchor.slice(0, 7)}><${DayNumber} day=${day} /><//>`,
+        isOtherMonth=${day.slice(0, 7) !== anchor.slice(0, 7)}><${DayNumber} day=${day} /><//>`,
     )}
   </div>`;
 }
 
-/** Each entry's minutes in a day, and its lane among those that it overlaps. */
+/**
+ * Put entries that overlap side by side, in lanes. `from` and `to` are minutes since midnight.
+ * Entries that overlap percent one `lanes` array, which holds the minute at which each lane is free.
+ */
 function inLanes(entries, day) {
   let lanes = [];
   return entries.map((entry) => {
     const from = Math.max(0, minutesBetween(day, entry.start));
-    const to = Math.min(DAY, Math.max(from + SLOT, minutesBetween(day, entry.end ?? entry.start)));
+    const to = Math.min(
+      MINUTES_PER_DAY,
+      Math.max(from + SLOT_MINUTES, minutesBetween(day, entry.end ?? entry.start)),
+    );
     if (lanes.every((busyUntil) => busyUntil <= from)) lanes = [];
     const free = lanes.findIndex((busyUntil) => busyUntil <= from);
     const lane = free < 0 ? lanes.length : free;
@@ -64,26 +82,26 @@ function inLanes(entries, day) {
   });
 }
 
-const share = (part, whole) => `${(100 * part) / whole}%`;
+const percent = (part, whole) => `${(100 * part) / whole}%`;
 const everyMinutes = (day, step) =>
-  Array.from({ length: DAY / step }, (_, n) => addMinutes(day, n * step));
+  Array.from({ length: MINUTES_PER_DAY / step }, (_, index) => addMinutes(day, index * step));
 
 function Hours({ day, entries }) {
   const block = ({ entry, from, to, lane, lanes }) => {
     const style = {
-      top: share(from, DAY),
-      height: share(to - from, DAY),
-      left: share(lane, lanes.length),
-      width: share(1, lanes.length),
+      top: percent(from, MINUTES_PER_DAY),
+      height: percent(to - from, MINUTES_PER_DAY),
+      left: percent(lane, lanes.length),
+      width: percent(1, lanes.length),
     };
-    return html`<${Entry} key=${keyOf(entry)} entry=${entry} style=${style}>
-      ${entry.kind === "event" && html`<span class="handle" />`}
+    return html`<${Entry} key=${entryKey(entry)} entry=${entry} style=${style}>
+      ${entry.kind === "event" && html`<span class="resize-handle" />`}
     <//>`;
   };
-  const now = { top: share(minutesBetween(day, state.locale.now), DAY) };
-  return html`<div class="hours" onClick=${createHere}>
-    ${everyMinutes(day, SLOT).map((at) => html`<div class="slot" data-at=${at} />`)}
-    ${day === today() && html`<div class="present" style=${now} />`}
+  const now = { top: percent(minutesBetween(day, state.locale.now), MINUTES_PER_DAY) };
+  return html`<div class="hours" onClick=${createEventAtClick}>
+    ${everyMinutes(day, SLOT_MINUTES).map((at) => html`<div class="slot" data-at=${at} />`)}
+    ${day === today() && html`<div class="now-line" style=${now} />`}
     ${inLanes(entries, day).map(block)}
   </div>`;
 }
@@ -93,40 +111,45 @@ export function Week({ days, entries }) {
   useLayoutEffect(() => {
     grid.current.scrollTop = (grid.current.scrollHeight * FIRST_HOUR_SHOWN) / 24;
   }, []);
-  const [whole, timed] = [true, false].map((kind) => entries.filter((it) => it.all_day === kind));
+  const allDay = entries.filter((entry) => entry.all_day);
+  const timed = entries.filter((entry) => !entry.all_day);
+  const hourLabels = everyMinutes(days[0], 60).map((at) => html`<span>${formatTime(at)}</span>`);
   return html`<div class="week days">
       <span />
       ${days.map(
-        (day) => html`<${Cell} key=${day} day=${day} entries=${entriesOn(whole, day)}>
-          <span class="weekday">${format(day, { weekday: "short" })}<${DayNumber} day=${day} /></span>
+        (day) => html`<${Cell} key=${day} day=${day} entries=${entriesOn(allDay, day)}>
+          <span class="weekday">
+            ${formatDate(day, { weekday: "short" })}<${DayNumber} day=${day} />
+          </span>
         <//>`,
       )}
     </div>
-    <div class="week scrolls" tabindex="0" ref=${grid}>
-      <div class="ruler">${everyMinutes(days[0], 60).map((at) => html`<span>${clock(at)}</span>`)}</div>
+    <div class="week scrollable" tabindex="0" ref=${grid}>
+      <div class="ruler">${hourLabels}</div>
       ${days.map((day) => html`<${Hours} key=${day} day=${day} entries=${entriesOn(timed, day)} />`)}
     </div>`;
 }
 
 export function Upcoming({ days, entries, loaded }) {
-  const [limit, more] = usePaging(200);
+  const [limit, showMore] = usePaging(200);
   const section = (day) => {
     const found = entriesOn(entries.slice(0, limit), day);
-    const isNear = Math.abs(daysBetween(today(), day)) <= 1;
-    return (
-      found.length > 0 &&
-      html`<section key=${day} data-at=${day}>
-        <div class="heading"><h2>${inWords(day)}</h2><span class="hint">${isNear && inFull(day)}</span></div>
-        ${found.map((entry) => html`<${Line} key=${keyOf(entry)} entry=${entry} />`)}
-      </section>`
-    );
+    const hasRelativeName = Math.abs(daysBetween(today(), day)) <= 1;
+    if (!found.length) return null;
+    return html`<section key=${day} data-at=${day}>
+        <div class="heading">
+          <h2>${relativeDate(day)}</h2>
+          <span class="hint">${hasRelativeName && fullDate(day)}</span>
+        </div>
+        ${found.map((entry) => html`<${EntryLine} key=${entryKey(entry)} entry=${entry} />`)}
+      </section>`;
   };
-  return html`<div class="scrolls page lines">
-    ${days.map(section)} ${entries.length > limit && more}
+  return html`<div class="scrollable page lines">
+    ${days.map(section)} ${entries.length > limit && showMore}
     ${
       loaded &&
       !entries.length &&
-      html`<${Empty} icon="calendar" title=${t("Nothing is planned")}>
+      html`<${EmptyState} icon="calendar" title=${t("Nothing is planned")}>
         <p>${t("Add an event, or ask an agent to put one in the agenda.")}</p>
       <//>`
     }

@@ -1,15 +1,18 @@
 // The history of the book or of one task, newest first.
 
-import { classes, html, Icon, Problem, usePaging } from "../components/basics.js";
-import { inWords } from "../core/dates.js";
-import { nameOf, t } from "../core/language.js";
+import { Icon } from "../components/basics.js";
+import { classes, html } from "../components/html.js";
+import { QueryError } from "../components/page.js";
+import { usePaging } from "../components/paging.js";
+import { relativeDate } from "../core/dates.js";
+import { authorName, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { write } from "../core/writes.js";
 import { openTask } from "../tasks/selection.js";
 
 const CHANGES_SHOWN = 3;
 
-const actions = () => ({
+const actionNames = () => ({
   added: t("added"),
   archived: t("archived"),
   "brought back": t("brought back"),
@@ -30,6 +33,7 @@ const actions = () => ({
   started: t("started"),
 });
 
+/** The name of each field of a task that can be edited. */
 const fields = () => ({
   after: t("Waits for"),
   alarm_minutes_before: t("Reminder"),
@@ -43,49 +47,65 @@ const fields = () => ({
   text: t("Title"),
 });
 
-function Change({ change: { kind, id, action, title, old, new: now }, ofTask }) {
-  const changed = Object.keys((old && now) ?? {}).map((name) => fields()[name]);
-  const opens = id?.startsWith("t") && now;
-  const subject = opens
+function Change({ change, inTaskPanel }) {
+  const { kind, id, action, title } = change;
+  const changedFields = change.old && change.new ? Object.keys(change.new) : [];
+  const fieldNames = changedFields.map((name) => fields()[name]).filter(Boolean);
+  const isNewNote = kind === "note" && !change.old;
+  const canOpenTask = id?.startsWith("t") && change.new;
+  const subject = canOpenTask
     ? html`<button onClick=${() => openTask(id)}>${title}</button>`
     : html`<span>${title}</span>`;
   return html`<p class="change">
-    <span>${kind === "note" && !old ? t("noted") : (actions()[action] ?? action)}</span>
-    ${!ofTask && subject}
-    <span class="fields">${changed.filter(Boolean).join(", ")}</span>
+    <span>${isNewNote ? t("added a note") : (actionNames()[action] ?? action)}</span>
+    ${!inTaskPanel && subject}
+    <span class="fields">${fieldNames.join(", ")}</span>
   </p>`;
 }
 
-function Revision({ revision, ofTask }) {
-  const { author, agent, at, project, changes, size, undone_by } = revision;
-  // A checklist's items tell its story.
-  const told = changes.filter((change) => change.kind !== "checklist").slice(0, CHANGES_SHOWN);
-  const untold = ofTask
-    ? 0
-    : size - told.length - changes.filter((it) => it.kind === "checklist").length;
-  const undo = () => write([["undo", { revision: revision.revision }]], { said: t("Undone") });
-  const canUndo = !ofTask && !undone_by && changes.some((change) => change.old || change.new);
+function revisionIcon({ undoes, agent }) {
+  if (undoes) return "undo-2";
+  return agent ? "bot" : "user";
+}
+
+function Revision({ revision, inTaskPanel }) {
+  const { author, at, project, changes, size, undone_by } = revision;
+  // Changes to a checklist itself are left out, since those to its items are listed.
+  const listable = changes.filter((change) => change.kind !== "checklist");
+  const listed = listable.slice(0, CHANGES_SHOWN);
+  const checklistCount = changes.length - listable.length;
+  const unlistedCount = inTaskPanel ? 0 : size - listed.length - checklistCount;
+  const undoRevision = () =>
+    write([["undo", { revision: revision.revision }]], { confirmation: t("Undone") });
+  const canUndo = !inTaskPanel && !undone_by && changes.some((change) => change.old || change.new);
+  const details = [!inTaskPanel && project, relativeDate(at), undone_by && t("Undone")];
   return html`<li class=${classes("revision", { undone: undone_by })}>
-    <${Icon} name=${revision.undoes ? "undo-2" : agent ? "bot" : "user"} />
+    <${Icon} name=${revisionIcon(revision)} />
     <div>
       <p class="byline">
-        <strong>${nameOf(author)}</strong>
-        ${[!ofTask && project, inWords(at), undone_by && t("Undone")].filter(Boolean).join(" · ")}
+        <strong>${authorName(author)}</strong>
+        ${details.filter(Boolean).join(" · ")}
       </p>
-      ${told.map((change) => html`<${Change} change=${change} ofTask=${ofTask} />`)}
-      ${untold > 0 && html`<p class="change">${t("and {n} more", { n: untold })}</p>`}
+      ${listed.map((change) => html`<${Change} change=${change} inTaskPanel=${inTaskPanel} />`)}
+      ${unlistedCount > 0 && html`<p class="change">${t("and {n} more", { n: unlistedCount })}</p>`}
     </div>
-    ${canUndo && html`<button class="button" onClick=${undo}>${t("Undo")}</button>`}
+    ${canUndo && html`<button class="button" onClick=${undoRevision}>${t("Undo")}</button>`}
   </li>`;
 }
 
 export function Activity({ task }) {
-  const [limit, more] = usePaging(30);
-  const query = useQuery("log", { task, limit, changes: CHANGES_SHOWN + 2 }, { subject: "" });
+  const [limit, showMore] = usePaging(30);
+  const query = useQuery(
+    "log",
+    { task, limit, changes: CHANGES_SHOWN + 2 },
+    { keepPrevious: true },
+  );
   const revisions = query.data?.revisions ?? [];
-  return html`<${Problem} query=${query} />
+  const item = (revision) =>
+    html`<${Revision} key=${revision.revision} revision=${revision} inTaskPanel=${Boolean(task)} />`;
+  return html`<${QueryError} query=${query} />
     <ul class="activity">
-      ${revisions.map((it) => html`<${Revision} key=${it.revision} revision=${it} ofTask=${task} />`)}
+      ${revisions.map(item)}
     </ul>
-    ${revisions.length === limit && more}`;
+    ${revisions.length === limit && showMore}`;
 }

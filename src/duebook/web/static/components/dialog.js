@@ -1,17 +1,18 @@
 // Modal dialogs. `await openDialog(Component, props)` gives what the component passes to `close`.
 
 import { t } from "../core/language.js";
-import { set, state } from "../core/state.js";
+import { setState, state } from "../core/state.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { html, IconButton } from "./basics.js";
+import { IconButton } from "./basics.js";
+import { html } from "./html.js";
 
 export function openDialog(Component, props = {}) {
   return new Promise((resolve) => {
     const close = (answer) => {
-      set({ dialogs: state.dialogs.filter((other) => other.close !== close) });
+      setState({ dialogs: state.dialogs.filter((other) => other.close !== close) });
       resolve(answer);
     };
-    set({ dialogs: [...state.dialogs, { Component, props, close }] });
+    setState({ dialogs: [...state.dialogs, { Component, props, close }] });
   });
 }
 
@@ -20,16 +21,19 @@ export const Dialogs = () =>
     ({ Component, props, close }) => html`<${Component} key=${close} ...${props} close=${close} />`,
   );
 
-/** The frame of a dialog. One that `holdsText` is not closed by a stray click beside it. */
-export function Dialog({ title, kind = "", holdsText, close, children }) {
+/** The frame of a dialog. With `holdsText`, a click outside does not close it. */
+export function Dialog({ title, className = "", holdsText, close, children }) {
   const dialog = useRef(null);
   useLayoutEffect(() => {
     const element = dialog.current;
     element.showModal();
     return () => element.close(); // which gives the focus back
   }, []);
-  const onClick = (event) => event.target === dialog.current && !holdsText && close();
-  return html`<dialog ref=${dialog} class=${kind} aria-label=${title} onCancel=${() => close()}
+  function onClick(event) {
+    const isOnBackdrop = event.target === dialog.current;
+    if (isOnBackdrop && !holdsText) close();
+  }
+  return html`<dialog ref=${dialog} class=${className} aria-label=${title} onCancel=${() => close()}
     onClick=${onClick}>
     <header>
       <h2>${title}</h2>
@@ -48,5 +52,5 @@ const Confirm = ({ title, text, action, close }) =>
     </footer>
   <//>`;
 
-/** For what cannot be undone. */
-export const confirm = (props) => openDialog(Confirm, props);
+/** Ask before an action that cannot be undone. It gives true if the person agrees. */
+export const askToConfirm = (props) => openDialog(Confirm, props);

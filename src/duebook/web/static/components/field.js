@@ -1,75 +1,56 @@
-// Text that is edited in place. What was typed stays in a draft until the book has it, so it
-// outlives a live update, a change of view, a refusal and a reload.
+// A saved text that is edited in place, with a choice when someone else has changed it too.
 
-import { isComposing } from "../core/commands.js";
+import { draftOf, setDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
-import { set } from "../core/state.js";
-import { complain } from "../core/writes.js";
-import { useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { html } from "./basics.js";
+import { showRefusal } from "../core/toasts.js";
+import { html } from "./html.js";
+import { TextBox } from "./text-box.js";
 
-/** `{text, was}` or null. `was` is what the book held when the typing began. */
-export const draftOf = (name) => JSON.parse(sessionStorage.getItem(`duebook.draft.${name}`));
-
-export function setDraft(name, draft) {
-  if (draft) sessionStorage.setItem(`duebook.draft.${name}`, JSON.stringify(draft));
-  else sessionStorage.removeItem(`duebook.draft.${name}`);
-  set();
-}
-
-/** A text area as tall as its text. Enter calls `onEnter`; in `prose` that takes Ctrl+Enter. */
-export function TextBox({ label, prose, focused, onEnter, onEscape, ...rest }) {
-  const box = useRef(null);
-  useLayoutEffect(() => {
-    if (!focused) return;
-    box.current.focus();
-    box.current.setSelectionRange(rest.value.length, rest.value.length);
-  }, [focused]);
-
-  function onKeyDown(event) {
-    const sends = prose ? event.ctrlKey || event.metaKey : !event.shiftKey;
-    if (isComposing(event)) return;
-    if (event.key === "Enter" && sends) onEnter();
-    else if (event.key === "Escape") (onEscape ?? (() => box.current.blur()))();
-    else return;
-    event.preventDefault();
-  }
-
-  return html`<div class="text-box" data-text=${rest.value}>
-    <textarea ref=${box} rows="1" aria-label=${label} onKeyDown=${onKeyDown} ...${rest} />
-  </div>`;
-}
-
-/** `save(text, was)` is a quiet write. `onEnd` is called when the person leaves the field. */
+/**
+ * `name` names its draft. `save(text, was)` gives the outcome of a write with `silentRefusal`.
+ * `onEnd` is called when the editing is over.
+ */
 export function Field({ name, value, save, onEnd, ...rest }) {
   const draft = draftOf(name);
-  const conflicts = (it) => it && it.was !== value && it.text !== value;
+  const conflicts = (typed) => typed && typed.was !== value && typed.text !== value;
 
-  async function send(sent) {
+  function discard() {
     setDraft(name, null);
     onEnd?.();
-    if (!sent || sent.text === value) return;
-    const { refusal } = await save(sent.text, sent.was);
-    if (!refusal) return;
-    setDraft(name, draftOf(name) ?? sent);
-    if (refusal.code !== "CONFLICT") complain(refusal);
   }
 
-  const finish = () => conflicts(draftOf(name)) || send(draftOf(name));
+  async function submit(typed) {
+    discard();
+    if (!typed || typed.text === value) return;
+    const { refusal } = await save(typed.text, typed.was);
+    if (!refusal) return;
+    setDraft(name, draftOf(name) ?? typed);
+    if (refusal.code !== "CONFLICT") showRefusal(refusal);
+  }
+
+  function finish() {
+    const typed = draftOf(name);
+    if (!conflicts(typed)) submit(typed);
+  }
+
+  function onBlur() {
+    // Switching to another window does not end the editing.
+    if (document.hasFocus()) finish();
+  }
+
   const onInput = ({ target }) => setDraft(name, { text: target.value, was: draft?.was ?? value });
   return html`<div class="field">
-    <${TextBox} value=${draft?.text ?? value} onInput=${onInput} onEnter=${finish}
-      onBlur=${() => document.hasFocus() && finish()}
-      onEscape=${rest.prose ? undefined : () => send(null)} ...${rest} />
+    <${TextBox} value=${draft?.text ?? value} onInput=${onInput} onEnter=${finish} onBlur=${onBlur}
+      onEscape=${rest.multiline ? undefined : discard} ...${rest} />
     ${
       conflicts(draft) &&
       html`<div class="conflict" role="alert">
-        <p>${t("Someone else changed this meanwhile, to:")}</p>
+        <p>${t("Someone else has changed this to:")}</p>
         <blockquote>${value}</blockquote>
-        <button class="button" onClick=${() => send({ ...draft, was: value })}>
+        <button class="button" onClick=${() => submit({ ...draft, was: value })}>
           ${t("Keep mine")}
         </button>
-        <button class="button" onClick=${() => send(null)}>${t("Use theirs")}</button>
+        <button class="button" onClick=${discard}>${t("Use theirs")}</button>
       </div>`
     }
   </div>`;

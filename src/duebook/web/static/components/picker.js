@@ -1,73 +1,83 @@
-// Choosing by typing: the palette, and every menu.
+// The dialog that filters options as you type. The palette and every menu use it.
 
-import { isComposing } from "../core/commands.js";
+import { isComposing } from "../core/keyboard.js";
 import { t } from "../core/language.js";
-import { explain } from "../core/writes.js";
+import { refusalMessage } from "../core/toasts.js";
 import { useEffect, useMemo, useState } from "../vendor/hooks.js";
-import { Dot, html, Icon, Keys } from "./basics.js";
+import { Dot, Icon, Keys } from "./basics.js";
 import { Dialog, openDialog } from "./dialog.js";
+import { html } from "./html.js";
 
 /**
- * The `value` of the chosen option, or undefined. `options` is an array of `{label, value, hint,
- * icon, color, keys}` to filter, or a function that finds them for the typed text.
+ * Give the `value` of the chosen option, or undefined. `options` is an array of `{label, value,
+ * hint, icon, color, keys}` to filter, or a function that finds them for the typed text.
  */
 export const pick = (props) => openDialog(Picker, props);
 
-const plain = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+const withoutAccentsOrCase = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 export function matching(options, text) {
-  const words = plain(text).split(" ");
-  const has = (option, word) => plain(`${option.label} ${option.hint ?? ""}`).includes(word);
+  const words = withoutAccentsOrCase(text).split(" ");
+  const has = (option, word) =>
+    withoutAccentsOrCase(`${option.label} ${option.hint ?? ""}`).includes(word);
   return options.filter((option) => words.every((word) => has(option, word)));
 }
 
-async function find(options, text) {
+async function findOptions(options, text) {
   try {
     return { found: Array.isArray(options) ? matching(options, text) : await options(text) };
   } catch (refusal) {
-    return { found: [], problem: explain(refusal) };
+    return { found: [], problem: refusalMessage(refusal) };
   }
 }
 
 function Picker({ title, placeholder = t("Type to filter"), initial = "", options, close }) {
   const [text, setText] = useState(initial);
-  const [{ found, problem }, setShown] = useState({ found: [] });
-  const [place, setPlace] = useState(0);
-  const finding = useMemo(() => find(options, text.trim()), [text]);
+  const [{ found, problem }, setResult] = useState({ found: [] });
+  const [activeIndex, setActiveIndex] = useState(0);
+  const pendingResult = useMemo(() => findOptions(options, text.trim()), [text]);
   useEffect(() => {
-    let wanted = true;
-    finding.then((shown) => wanted && setShown(shown));
+    let isCurrent = true;
+    pendingResult.then((result) => {
+      if (isCurrent) setResult(result);
+    });
     return () => {
-      wanted = false;
+      isCurrent = false;
     };
-  }, [finding]);
+  }, [pendingResult]);
   useEffect(() => {
-    document.getElementById(`option-${place}`)?.scrollIntoView({ block: "nearest" });
-  }, [place]);
+    document.getElementById(`option-${activeIndex}`)?.scrollIntoView({ block: "nearest" });
+  }, [activeIndex]);
 
   async function onKeyDown(event) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     if (isComposing(event) || !(step || event.key === "Enter")) return;
     event.preventDefault();
-    const options = (await finding).found; // those on screen may be of an earlier keystroke
-    if (step) setPlace((now) => (now + step + options.length) % options.length || 0);
-    else if (options[place]) close(options[place].value);
+    // The options on screen may be those of an earlier keystroke.
+    const latest = (await pendingResult).found;
+    if (!latest.length) return;
+    if (step) setActiveIndex((index) => (index + step + latest.length) % latest.length);
+    else if (latest[activeIndex]) close(latest[activeIndex].value);
   }
 
   function onInput(event) {
     setText(event.target.value);
-    setPlace(0);
+    setActiveIndex(0);
   }
 
-  return html`<${Dialog} title=${title} kind="picker" close=${close}>
+  return html`<${Dialog} title=${title} className="picker" close=${close}>
     <input autofocus role="combobox" aria-label=${title} aria-controls="options"
-      aria-expanded=${found.length > 0} aria-activedescendant=${found[place] && `option-${place}`}
+      aria-expanded=${found.length > 0}
+      aria-activedescendant=${found[activeIndex] && `option-${activeIndex}`}
       autocomplete="off" placeholder=${placeholder} value=${text} onInput=${onInput}
       onFocus=${(event) => event.target.select()} onKeyDown=${onKeyDown} />
     <div id="options" role="listbox" aria-label=${title} hidden=${!found.length}>
       ${found.map(
-        (option, n) => html`<div id="option-${n}" role="option" aria-selected=${n === place}
-          onPointerMove=${() => setPlace(n)} onClick=${() => close(option.value)}>
+        (
+          option,
+          index,
+        ) => html`<div id="option-${index}" role="option" aria-selected=${index === activeIndex}
+          onPointerMove=${() => setActiveIndex(index)} onClick=${() => close(option.value)}>
           ${option.icon && html`<${Icon} name=${option.icon} />`}
           ${option.color && html`<${Dot} color=${option.color} />`}
           <span class="label">${option.label}</span>

@@ -1,8 +1,9 @@
 // Dragging with a mouse, or with a finger after a long press.
 
-const SLACK = 5;
-const LONG_PRESS = 350;
-const EDGE = 48;
+const DRAG_THRESHOLD_PX = 5;
+const LONG_PRESS_MS = 350;
+/** A list scrolls while the pointer is this near its top or bottom. */
+const SCROLL_EDGE_PX = 48;
 
 /**
  * Follow the pointer from a `pointerdown`. The element under it that matches `targets` has
@@ -14,33 +15,34 @@ export function drag(start, { label, targets, drop }) {
   const on = (type, listener) =>
     addEventListener(type, listener, { signal: ended.signal, capture: true, passive: false });
   const isTouch = start.pointerType === "touch";
-  const timer = isTouch && setTimeout(begin, LONG_PRESS);
+  const timer = isTouch && setTimeout(begin, LONG_PRESS_MS);
   let pointer = start;
-  let ghost;
+  let preview;
   let target;
 
   function begin() {
-    ghost = Object.assign(document.createElement("div"), { className: "ghost" });
-    ghost.textContent = label;
-    document.body.append(ghost);
+    preview = Object.assign(document.createElement("div"), { className: "drag-preview" });
+    preview.textContent = label;
+    document.body.append(preview);
     everyFrame();
   }
 
   function everyFrame() {
     if (ended.signal.aborted) return;
-    const scroller = aim()?.closest(".scrolls");
+    const scroller = followPointer()?.closest(".scrollable");
     if (scroller) {
       const { top, bottom } = scroller.getBoundingClientRect();
-      const past = (distance) => Math.max(0, EDGE - distance);
-      scroller.scrollTop += (past(bottom - pointer.clientY) - past(pointer.clientY - top)) / 4;
+      const speed = (distance) => Math.max(0, SCROLL_EDGE_PX - distance) / 4;
+      scroller.scrollTop += speed(bottom - pointer.clientY) - speed(pointer.clientY - top);
     }
     requestAnimationFrame(everyFrame);
   }
 
-  function aim() {
+  /** Move the preview, mark the drop target, and give the topmost element under the pointer. */
+  function followPointer() {
     const { clientX: x, clientY: y } = pointer;
     const under = document.elementsFromPoint(x, y);
-    ghost.style.translate = `${x + 12}px ${y + 8}px`;
+    preview.style.translate = `${x + 12}px ${y + 8}px`;
     delete target?.dataset.over;
     target = under.find((element) => element.matches(targets));
     if (target) {
@@ -53,30 +55,35 @@ export function drag(start, { label, targets, drop }) {
   function end() {
     clearTimeout(timer);
     ended.abort();
-    ghost?.remove();
+    preview?.remove();
     delete target?.dataset.over;
   }
 
   on("pointermove", (event) => {
     pointer = event;
-    const moved = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) > SLACK;
-    if (!ghost && moved) (isTouch ? end : begin)();
+    const distance = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
+    if (preview || distance <= DRAG_THRESHOLD_PX) return;
+    // A finger that moves before the long press is scrolling.
+    if (isTouch) end();
+    else begin();
   });
   on("pointerup", () => {
-    if (!ghost) return end();
-    aim();
+    if (!preview) return end();
+    followPointer();
     const half = target?.dataset.over;
     end();
     // The release would otherwise also count as a click.
-    const soon = { capture: true, signal: AbortSignal.timeout(0) };
-    addEventListener("click", (event) => event.stopPropagation(), soon);
+    const untilNextTick = { capture: true, signal: AbortSignal.timeout(0) };
+    addEventListener("click", (event) => event.stopPropagation(), untilNextTick);
     if (target) drop(target, half);
   });
   on("pointercancel", end);
-  on("keydown", (event) => event.key === "Escape" && end());
+  on("keydown", (event) => {
+    if (event.key === "Escape") end();
+  });
   for (const type of ["touchmove", "contextmenu"]) {
     on(type, (event) => {
-      if (!ghost) return;
+      if (!preview) return;
       event.preventDefault();
       event.stopPropagation();
     });

@@ -1,4 +1,4 @@
-// The English text is the key to its translations. "One|Many" chooses by the value `n`.
+// The board's language, and the translation of its texts.
 
 import fr from "../languages/fr.js";
 import zh from "../languages/zh.js";
@@ -9,19 +9,25 @@ const TRANSLATIONS = { en: {}, fr, zh };
 
 /** The person's choice, else the book's language, else the browser's. */
 export function language() {
-  const ofBook = state.locale?.language === "en" ? null : state.locale?.language;
-  const wanted = [preferences.language, ofBook, navigator.language.slice(0, 2)];
+  const bookLanguage = state.locale?.language === "en" ? null : state.locale?.language;
+  const wanted = [preferences.language, bookLanguage, navigator.language.slice(0, 2)];
   return wanted.find((code) => code in LANGUAGES) ?? "en";
 }
 
-/** The browser's own variant of that language, which knows its order of day and month. */
-export const region = () =>
+/** The browser's own variant of the language, as in "en-GB", for the order of day and month. */
+export const regionalLocale = () =>
   navigator.language.startsWith(language()) ? navigator.language.split("@")[0] : language();
 
+/**
+ * Translate an English text, and fill in its `{placeholders}` from `values`.
+ *
+ * A text of the form "singular|plural" chooses by `values.n`.
+ */
 export function t(text, values = {}) {
-  const forms = (TRANSLATIONS[language()][text] ?? text).split("|");
-  const value = (_, name) => values[name]?.toLocaleString(language());
-  return forms.at(values.n === 1 ? 0 : -1).replace(/\{(\w+)\}/g, value);
+  const translation = TRANSLATIONS[language()][text] ?? text;
+  const [singular, plural = singular] = translation.split("|");
+  const form = values.n === 1 ? singular : plural;
+  return form.replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString(language()));
 }
 
-export const nameOf = (author) => (author === state.locale.who ? t("You") : author);
+export const authorName = (author) => (author === state.locale.who ? t("You") : author);

@@ -1,8 +1,8 @@
-// What is on screen is a set of queries, which are all asked again whenever the book changes.
+// Live queries: all those on screen are sent again whenever the book changes.
 
 import { useLayoutEffect, useMemo } from "../vendor/hooks.js";
-import { AWAY, call } from "./server.js";
-import { set } from "./state.js";
+import { call, UNREACHABLE } from "./server.js";
+import { redraw } from "./state.js";
 
 const queries = new Set();
 let writesBegun = 0;
@@ -11,40 +11,42 @@ let writesEnded = 0;
 /**
  * The live `{data, error}` of a read command.
  *
- * While `subject` stays the same, the old data is kept until the new arrives. `receive(reply,
- * old, args)` gives the data to show for a reply.
+ * When `args` change the data is cleared, unless `keepPrevious` is set: then it stays until the
+ * reply. `receive(reply, previous, args)` gives the data to show for a reply.
  */
-export function useQuery(name, args = {}, options = {}) {
-  const asked = JSON.stringify(args);
-  const query = useMemo(() => ({ name }), [name, options.subject ?? asked]);
-  Object.assign(query, { args, receive: options.receive ?? ((reply) => reply) });
+export function useQuery(name, args = {}, { keepPrevious, receive = (reply) => reply } = {}) {
+  const argsKey = JSON.stringify(args);
+  const query = useMemo(() => ({ name }), [name, keepPrevious ? null : argsKey]);
+  Object.assign(query, { args, receive });
   useLayoutEffect(() => {
     queries.add(query);
     load(query);
     return () => queries.delete(query);
-  }, [query, asked]);
+  }, [query, argsKey]);
   return query;
 }
 
+/** Send a query. If it is already on its way, it is sent once more after the reply. */
 async function load(query) {
   query.stale = true;
   if (query.loading) return;
   query.loading = true;
   while (query.stale) {
     query.stale = false;
-    const ended = writesEnded;
+    const writesEndedBefore = writesEnded;
     try {
       const { args } = query;
       const reply = await call(query.name, args);
-      // A reply from before a write would take back what the person has just done.
-      if (!query.data || writesBegun === ended) {
-        query.data = query.confirmed = query.receive(reply, query.data, args);
+      // A reply from before a write would overwrite that write's optimistic update.
+      if (!query.data || writesBegun === writesEndedBefore) {
+        query.data = query.receive(reply, query.data, args);
+        query.confirmed = query.data;
       }
       query.error = null;
     } catch (error) {
-      if (error.code !== AWAY) query.error = error;
+      if (error.code !== UNREACHABLE) query.error = error;
     }
-    set();
+    redraw();
   }
   query.loading = false;
 }
@@ -53,15 +55,22 @@ export function refresh() {
   if (writesBegun === writesEnded) queries.forEach(load);
 }
 
-/** Show what `guess(data)` makes of each query's data, until `writing` tells whether it held. */
-export async function whileWriting(writing, guess) {
+/**
+ * Apply an optimistic update to every query while a write is pending, and roll it back if the write
+ * is refused. `optimistic(data)` gives the new data, or nothing for a query that it leaves alone.
+ */
+export async function withOptimisticUpdate(pendingWrite, optimistic) {
   writesBegun += 1;
-  for (const query of queries) query.data &&= guess?.(query.data) ?? query.data;
-  set();
-  const outcome = await writing;
-  if (outcome.refusal) for (const query of queries) query.data = query.confirmed;
+  for (const query of queries) {
+    if (optimistic && query.data) query.data = optimistic(query.data) ?? query.data;
+  }
+  redraw();
+  const outcome = await pendingWrite;
+  if (outcome.refusal) {
+    for (const query of queries) query.data = query.confirmed;
+  }
   writesEnded += 1;
   refresh();
-  set();
+  redraw();
   return outcome;
 }

@@ -1,12 +1,12 @@
 // The view is named in the address, as in #/list/list:4, so that reload and Back work.
 
-import { set } from "./state.js";
+import { setState } from "./state.js";
 
 export const address = (...route) => `#/${route.join("/")}`;
 
 export function readAddress() {
   const route = location.hash.startsWith("#/") ? location.hash.slice(2).split("/") : [];
-  set({ route, cursor: null, selected: [], editing: null, opened: null, sidebarOpen: false });
+  setState({ route, cursor: null, selected: [], editing: null, opened: null, sidebarOpen: false });
 }
 
 export function go(...route) {
@@ -14,6 +14,7 @@ export function go(...route) {
   readAddress();
 }
 
+/** As `go`, with no new entry in the browser's history. */
 export function redirect(...route) {
   history.replaceState(null, "", address(...route));
   readAddress();

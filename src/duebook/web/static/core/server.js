@@ -1,11 +1,11 @@
-// The only module that reaches the server. Another host for the page replaces this one.
+// The only module that reaches the server. To host the page elsewhere, replace it.
 
-const TOKEN = "duebook.token";
-const SILENCE_LIMIT = 40_000; // the server sends a heartbeat every 15 seconds
-const RETRY_AFTER = 1000;
+const TOKEN_KEY = "duebook.token";
+const SILENCE_LIMIT_MS = 40_000; // the server sends a heartbeat every 15 seconds
+const RETRY_DELAY_MS = 1000;
 
-export const AWAY = "SERVER_AWAY";
-export const UNREADABLE = "FILE_UNREADABLE";
+export const UNREACHABLE = "SERVER_UNREACHABLE";
+export const FILE_UNREADABLE = "FILE_UNREADABLE";
 export const SIGNED_OUT = "UNAUTHORIZED";
 
 export class Refusal extends Error {
@@ -15,33 +15,36 @@ export class Refusal extends Error {
   }
 }
 
+/** `fetch` reports an unreadable file as a network error, so the file is tried first. */
+async function checkReadable(file) {
+  try {
+    await file.slice(0, 1).text();
+  } catch (error) {
+    throw new Refusal(FILE_UNREADABLE, error.message);
+  }
+}
+
 async function request(path, options) {
-  const token = localStorage.getItem(TOKEN);
+  const token = localStorage.getItem(TOKEN_KEY);
   const headers = {
     "Content-Type": "application/json",
     Authorization: `Bearer ${token}`,
     "Duebook-Zone": Intl.DateTimeFormat().resolvedOptions().timeZone,
   };
-  // Left to `fetch`, this would look like a server that is away.
-  if (options.body instanceof File) {
-    await options.body
-      .slice(0, 1)
-      .text()
-      .catch((error) => {
-        throw new Refusal(UNREADABLE, error.message);
-      });
-  }
+  if (options.body instanceof File) await checkReadable(options.body);
   const reply = await fetch(`api/${path}`, { headers, ...options });
   if (reply.ok) return reply;
   const { code, message } = await reply.json();
   throw new Refusal(code, message);
 }
 
-const asRefusal = (error) => (error instanceof Refusal ? error : new Refusal(AWAY, error.message));
+const asRefusal = (error) =>
+  error instanceof Refusal ? error : new Refusal(UNREACHABLE, error.message);
 
 async function post(path, body, signal) {
   try {
-    return await (await request(path, { method: "POST", body, signal })).json();
+    const reply = await request(path, { method: "POST", body, signal });
+    return await reply.json();
   } catch (error) {
     throw asRefusal(error);
   }
@@ -50,66 +53,71 @@ async function post(path, body, signal) {
 /** Run a command of the book. It gives the result, or throws a `Refusal`. */
 export const call = (name, args = {}) => post(name, JSON.stringify(args));
 
-const withQuery = (name, args) =>
-  `${name}?${new URLSearchParams(Object.entries(args).filter(([, value]) => value))}`;
+function withQuery(name, args) {
+  const given = Object.entries(args).filter(([, value]) => value);
+  return `${name}?${new URLSearchParams(given)}`;
+}
 
 /** As `call`, for the routes whose body is a file. */
 export const upload = (name, args, file, signal) => post(withQuery(name, args), file, signal);
 
-/** As `upload`, where the answer is events for `on`. */
-export async function follow(name, args, body, on, signal) {
-  await readStream(withQuery(name, args), on, { method: "POST", body, signal }).catch((error) => {
-    throw asRefusal(error);
-  });
+/** As `upload`, for a reply that is a stream of events. Each goes to `handlers[event](data)`. */
+export async function uploadAndListen(name, args, body, handlers, signal) {
+  await readStream(withQuery(name, args), handlers, { method: "POST", body, signal }).catch(
+    (error) => {
+      throw asRefusal(error);
+    },
+  );
 }
 
-export const hasToken = () => localStorage.getItem(TOKEN) !== null;
+export const hasToken = () => localStorage.getItem(TOKEN_KEY) !== null;
 
-/** With the code of a link, or a token. */
+/** Sign in with a token, or with the one-time code of a link. */
 export async function signIn(code) {
-  localStorage.setItem(TOKEN, (await call("sign-in", { code })).token);
+  localStorage.setItem(TOKEN_KEY, (await call("sign-in", { code })).token);
 }
 
 export function forgetToken() {
-  localStorage.removeItem(TOKEN);
+  localStorage.removeItem(TOKEN_KEY);
 }
 
 /**
- * Call `on[event](data)` for each event of the server, and `on.lost(refusal)` when a stream breaks.
- * A hidden tab lets go of its stream, since a browser allows a server only six connections.
+ * Call `handlers[event](data)` for each live event, and `handlers.lost(refusal)` when the stream
+ * breaks. A hidden tab closes its stream, since a browser allows a server only six connections.
  */
-export async function listen(on) {
+export async function listen(handlers) {
   while (hasToken()) {
     const stop = new AbortController();
     document.addEventListener("visibilitychange", () => stop.abort(), { signal: stop.signal });
     const stopped = new Promise((resolve) => stop.signal.addEventListener("abort", resolve));
     if (!document.hidden) {
-      const lost = (error) => stop.signal.aborted || on.lost(asRefusal(error));
+      const lost = (error) => {
+        if (!stop.signal.aborted) handlers.lost(asRefusal(error));
+      };
       const ended = () => lost(new Error("The stream ended."));
-      await readStream("live", on, { signal: stop.signal }).then(ended, lost);
-      setTimeout(() => stop.abort(), RETRY_AFTER);
+      await readStream("live", handlers, { signal: stop.signal }).then(ended, lost);
+      setTimeout(() => stop.abort(), RETRY_DELAY_MS);
     }
     await stopped;
   }
 }
 
-async function readStream(path, on, options) {
-  // After sleep a dead connection can look open for ever.
+async function readStream(path, handlers, options) {
+  // After the computer has slept, a dead connection can look open indefinitely.
   const silence = new AbortController();
-  let timer;
   let unread = "";
   const signal = AbortSignal.any([options.signal, silence.signal]);
   const reply = await request(path, { ...options, signal });
   const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
-  for (;;) {
-    timer = setTimeout(() => silence.abort(), SILENCE_LIMIT);
+  while (true) {
+    const timer = setTimeout(() => silence.abort(), SILENCE_LIMIT_MS);
     const { value, done } = await reader.read().finally(() => clearTimeout(timer));
     if (done) return;
     const messages = (unread + value).split(/\r?\n\r?\n/);
     unread = messages.pop();
     for (const message of messages) {
       const [, event, data] = message.match(/event: (\w+)\s+data: (.*)/s) ?? [];
-      on[event]?.(JSON.parse(data));
+      handlers[event]?.(JSON.parse(data));
     }
   }
 }

@@ -1,13 +1,14 @@
-// What the page knows beside the book. Any change redraws the whole page, which is cheap.
+// The page's own state, and the person's preferences. Any change redraws the whole page, which is cheap.
 
 const PREFERENCES = "duebook.preferences";
 
 export const state = {
   signedIn: false,
   signInProblem: null,
-  away: false,
+  /** The server cannot be reached. */
+  offline: false,
   route: [],
-  /** The time, as the book tells it in this zone, and the book's language. */
+  /** The server's time in this browser's zone, the book's language, and who is signed in. */
   locale: null,
   lists: [],
   /** Where the To-do key leads: the list last open, else the one last written to. */
@@ -30,34 +31,40 @@ export const preferences = {
   language: null,
   /** The names of the folded steps, by list. */
   folded: {},
-  /** The layout of the agenda. */
+  /** The agenda's layout: month, week or upcoming. */
   agenda: null,
   ...JSON.parse(localStorage.getItem(PREFERENCES)),
 };
 
-let redraw = () => {};
+let redrawPage = () => {};
 
-export function onChange(listener) {
-  redraw = listener;
+export function onRedraw(listener) {
+  redrawPage = listener;
 }
 
-export function set(changes = {}) {
+export const redraw = () => redrawPage();
+
+export function setState(changes) {
   Object.assign(state, changes);
   redraw();
 }
 
-export function prefer(changes) {
-  localStorage.setItem(PREFERENCES, JSON.stringify(Object.assign(preferences, changes)));
+export function setPreferences(changes) {
+  Object.assign(preferences, changes);
+  localStorage.setItem(PREFERENCES, JSON.stringify(preferences));
   redraw();
 }
 
 export const listOf = (key) => state.lists.find((list) => list.key === key);
 
+export const currentList = () => (state.route[0] === "list" ? listOf(state.route[1]) : undefined);
+
 export const projectNames = () =>
   [...new Set(state.lists.map((list) => list.project))].filter(Boolean);
 
-/** Only for leaving out what the book would refuse. */
+/** For hiding what only the owner may do. The server does the real check. */
 export const isOwner = () => state.locale.who === "owner";
 
+/** A copy of `items` with `item` removed if it was there, else added. */
 export const toggled = (items, item) =>
   items.includes(item) ? items.filter((other) => other !== item) : [...items, item];

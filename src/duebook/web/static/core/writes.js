@@ -1,32 +1,18 @@
 // Changes to the book: shown at once, sent in order, and undone in reverse.
 
 import { t } from "./language.js";
-import { whileWriting } from "./queries.js";
-import { AWAY, call, Refusal, UNREADABLE, upload } from "./server.js";
-import { set } from "./state.js";
+import { withOptimisticUpdate } from "./queries.js";
+import { call, Refusal, UNREACHABLE, upload } from "./server.js";
+import { hideToast, showRefusal, showToast } from "./toasts.js";
 
 export const BATCH_LIMIT = 200;
 
-/** Each entry is the revisions of one action. */
-const done = [];
-const undone = [];
+/** Each entry of a stack holds the revisions of one action. */
+const undoStack = [];
+const redoStack = [];
 let queue = Promise.resolve();
 
-export function toast(text, options = {}) {
-  set({ toast: { text, ...options } });
-}
-
-export const explain = (refusal) =>
-  ({
-    [AWAY]: t("Not saved: the server is away."),
-    [UNREADABLE]: t(
-      "The file cannot be read. It may be a folder, or have changed since you chose it.",
-    ),
-  })[refusal.code] ?? refusal.message;
-
-export const complain = (refusal) => toast(explain(refusal), { problem: true });
-
-/** The calls that it takes to send any number of operations. */
+/** Split any number of operations into calls that each fit the batch limit. */
 export function inBatches(name, ops) {
   const calls = [];
   for (let start = 0; start < ops.length; start += BATCH_LIMIT) {
@@ -35,59 +21,77 @@ export function inBatches(name, ops) {
   return calls;
 }
 
-async function send(calls, history) {
+/** Send calls until one is refused, and push the revisions that they made on `stack`, if given. */
+async function send(calls, stack) {
   const results = [];
   let refusal;
   try {
     for (const [name, args, file] of calls) {
-      results.push(await (file ? upload(name, args, file) : call(name, args)));
-      const refused = results.at(-1).outcomes?.find((it) => !it.ok && it.code !== "NO_CHANGE");
+      const result = await (file ? upload(name, args, file) : call(name, args));
+      results.push(result);
+      const refused = result.outcomes?.find(({ ok, code }) => !ok && code !== "NO_CHANGE");
       if (refused) throw new Refusal(refused.code, refused.message);
     }
   } catch (error) {
     refusal = error;
   }
   const revisions = results.map((result) => result.revision).filter(Boolean);
-  if (revisions.length) history?.push(revisions);
+  if (revisions.length) stack?.push(revisions);
   return { results, refusal, changed: revisions.length > 0 };
 }
 
-function enqueue(job, guess) {
+function enqueue(job, optimistic) {
   queue = queue.then(job);
-  return whileWriting(queue, guess);
+  return withOptimisticUpdate(queue, optimistic);
 }
 
+const undoButton = () => ({ label: t("Undo"), run: undo });
+const redoButton = () => ({ label: t("Redo"), run: redo });
+
 /**
- * Send `[name, args]` calls, or `[name, args, file]`, as one action, and give `{results, refusal}`.
+ * Send `[name, args]` calls, or `[name, args, file]`, as one action that one Undo reverses.
+ * It gives `{results, refusal, changed}`. The options are:
  *
- * `guess` is as for `whileWriting`. `said` is the toast that offers Undo. A `final` action cannot
- * be undone, and a `quiet` one leaves its refusal to the caller.
+ * - `optimistic`: as for `withOptimisticUpdate`.
+ * - `confirmation`: the text of a toast, shown if the book changed.
+ * - `permanent`: the action cannot be undone.
+ * - `silentRefusal`: the caller shows a refusal itself.
  */
-export async function write(calls, { guess, said, final, quiet } = {}) {
-  const outcome = await enqueue(() => send(calls, final ? null : done), guess);
+export async function write(calls, { optimistic, confirmation, permanent, silentRefusal } = {}) {
+  const outcome = await enqueue(() => send(calls, permanent ? null : undoStack), optimistic);
   if (outcome.changed) {
-    undone.length = 0;
-    set({ toast: null }); // its Undo would now take back something else
+    redoStack.length = 0;
+    hideToast(); // its Undo would reverse this action, not the one that it names
   }
-  if (outcome.refusal && !quiet) complain(outcome.refusal);
-  else if (!outcome.refusal && outcome.changed && said) {
-    toast(said, { action: final ? null : { label: t("Undo"), run: undo } });
+  if (outcome.refusal) {
+    if (!silentRefusal) showRefusal(outcome.refusal);
+  } else if (outcome.changed && confirmation) {
+    showToast(confirmation, { action: permanent ? null : undoButton() });
   }
   return outcome;
 }
 
-async function reverse(from, to, said, action) {
-  const { refusal, changed } = await enqueue(async () => {
+/** Reverse the action on top of one stack, and push the reversal on the other. */
+function reverseLast(from, to) {
+  return enqueue(async () => {
     const revisions = from.pop() ?? [];
     const calls = revisions.toReversed().map((revision) => ["undo", { revision }]);
     const outcome = await send(calls, to);
-    if (outcome.refusal?.code === AWAY) from.push(revisions);
+    if (outcome.refusal?.code === UNREACHABLE) from.push(revisions);
     return outcome;
   });
-  if (refusal) complain(refusal);
-  else if (changed) toast(said, { action });
-  else toast(t("Nothing to take back here. Earlier changes are under Agents."));
 }
 
-export const undo = () => reverse(done, undone, t("Undone"), { label: t("Redo"), run: redo });
-export const redo = () => reverse(undone, done, t("Redone"), { label: t("Undo"), run: undo });
+export async function undo() {
+  const { refusal, changed } = await reverseLast(undoStack, redoStack);
+  if (refusal) showRefusal(refusal);
+  else if (changed) showToast(t("Undone"), { action: redoButton() });
+  else showToast(t("Nothing to undo here. Earlier changes are under Agents."));
+}
+
+export async function redo() {
+  const { refusal, changed } = await reverseLast(redoStack, undoStack);
+  if (refusal) showRefusal(refusal);
+  else if (changed) showToast(t("Redone"), { action: undoButton() });
+  else showToast(t("Nothing to redo."));
+}

@@ -1,17 +1,19 @@
 // Apps that ask to use the book, and what each was allowed.
 
-import { Empty, html, Icon, IconButton } from "../components/basics.js";
+import { Icon, IconButton } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
-import { define } from "../core/commands.js";
+import { html } from "../components/html.js";
+import { EmptyState } from "../components/page.js";
+import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
-import { isOwner, projectNames, set, state, toggled } from "../core/state.js";
-import { explain } from "../core/writes.js";
+import { isOwner, projectNames, setState, state, toggled } from "../core/state.js";
+import { refusalMessage } from "../core/toasts.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 
 const WHOLE_BOOK = "none";
-/** A request that has only just appeared under the pointer takes no answer. */
-const SETTLING_TIME = 600;
+/** A new request's buttons are disabled this long, so a click meant for the page cannot answer. */
+const ANSWER_DELAY_MS = 600;
 
 const scopeNames = () => ({
   "todo:read": t("Read tasks"),
@@ -19,46 +21,47 @@ const scopeNames = () => ({
   "agenda:read": t("Read the agenda"),
   "agenda:write": t("Add and change events"),
 });
-const inWords = (scopes) => scopes.map((scope) => scopeNames()[scope]).join(" · ");
+const scopesInWords = (scopes) => scopes.map((scope) => scopeNames()[scope]).join(" · ");
 
-/** A request for other scopes is another request, with none of the first one's focus or ticks. */
-const keyOf = (app) => `${app.id} ${app.waiting}`;
+/** The key includes the scopes, so a changed request starts with no focus and fresh checkboxes. */
+const requestKey = (app) => `${app.id} ${app.waiting}`;
 
-/** A way to answer about an app, and why the last answer was refused. */
+/** Give `[answer, problem]`: a function that sends an answer, and the last refusal, if any. */
 function useAnswer({ id }) {
   const [refusal, setRefusal] = useState(null);
   const answer = (name, args) =>
-    call(`apps/${name}`, { id, ...args }).then(({ apps }) => set({ apps }), setRefusal);
-  return [answer, refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`];
+    call(`apps/${name}`, { id, ...args }).then(({ apps }) => setState({ apps }), setRefusal);
+  return [answer, refusal && html`<p class="problem" role="alert">${refusalMessage(refusal)}</p>`];
 }
 
-const Name = ({ app, children }) =>
+const AppHeader = ({ app, children }) =>
   html`<header>
     <${Icon} name="plug" />
     <div><strong><bdi>${app.name}</bdi></strong> <code>${app.id}</code></div>
     ${children}
   </header>`;
 
-function Request({ app }) {
+function AccessRequest({ app }) {
   const [scopes, setScopes] = useState(app.waiting);
-  const [only, setOnly] = useState(app.project ?? WHOLE_BOOK);
-  const [settled, setSettled] = useState(false);
+  const [project, setProject] = useState(app.project ?? WHOLE_BOOK);
+  const [canAnswer, setCanAnswer] = useState(false);
   const [answer, problem] = useAnswer(app);
   useEffect(() => {
-    const timer = setTimeout(() => setSettled(true), SETTLING_TIME);
+    const timer = setTimeout(() => setCanAnswer(true), ANSWER_DELAY_MS);
     return () => clearTimeout(timer);
   }, []);
-  const mayNarrow = projectNames().length > 0 && scopes.some((it) => it.startsWith("todo:"));
-  const box = (scope) =>
+  const canLimitToProject =
+    projectNames().length > 0 && scopes.some((scope) => scope.startsWith("todo:"));
+  const checkbox = (scope) =>
     html`<label>
       <input type="checkbox" checked=${scopes.includes(scope)}
         onInput=${() => setScopes(toggled(scopes, scope))} />
       ${scopeNames()[scope]}
     </label>`;
-  return html`<fieldset><legend>${t("This app asks to:")}</legend>${app.waiting.map(box)}</fieldset>
-    <label class="within" hidden=${!mayNarrow}>
-      ${t("Tasks of")}
-      <select value=${only} onInput=${(event) => setOnly(event.target.value)}>
+  return html`<fieldset><legend>${t("This app asks to:")}</legend>${app.waiting.map(checkbox)}</fieldset>
+    <label class="project-limit" hidden=${!canLimitToProject}>
+      ${t("Tasks in")}
+      <select value=${project} onInput=${(event) => setProject(event.target.value)}>
         <option value=${WHOLE_BOOK}>${t("The whole book")}</option>
         ${projectNames().map((name) => html`<option value=${name}>${name}</option>`)}
       </select>
@@ -66,56 +69,64 @@ function Request({ app }) {
     <p class="hint">${t("An app chooses its own name and id. Allow only one that you started.")}</p>
     ${problem}
     <div class="answers">
-      <button class="button" disabled=${!settled} onClick=${() => answer("deny")}>${t("Deny")}</button>
-      <button class="button primary" disabled=${!settled || !scopes.length}
-        onClick=${() => answer("allow", { scopes, only })}>${t("Allow")}</button>
+      <button class="button" disabled=${!canAnswer} onClick=${() => answer("deny")}>${t("Deny")}</button>
+      <button class="button primary" disabled=${!canAnswer || !scopes.length}
+        onClick=${() => answer("allow", { scopes, only: project })}>${t("Allow")}</button>
     </div>`;
 }
 
-/** The first request, in the corner. It takes no focus, and has no key. */
+/** The first request, in the corner. It takes no focus, and has no shortcut. */
 export function AppPrompt() {
-  const [putOff, setPutOff] = useState([]);
+  const [postponed, setPostponed] = useState([]);
   const [app, ...others] = state.apps.filter(
-    (it) => it.waiting.length && !putOff.includes(keyOf(it)),
+    (candidate) => candidate.waiting.length && !postponed.includes(requestKey(candidate)),
   );
   if (!app || state.dialogs.some(({ Component }) => Component === Apps)) return null;
-  const later = () => setPutOff([...putOff, ...[app, ...others].map(keyOf)]);
-  return html`<section class="reminder app" aria-label=${t("An app asks for access")}>
+  const postpone = () => setPostponed([...postponed, ...[app, ...others].map(requestKey)]);
+  const showOthers = html`<button class="link" onClick=${showApps}>
+    ${t("and {n} more", { n: others.length })}
+  </button>`;
+  return html`<section class="notification app" aria-label=${t("An app asks for access")}>
     <div role="alert">
-      <${Name} app=${app}><${IconButton} icon="x" label=${t("Later")} onClick=${later} /><//>
+      <${AppHeader} app=${app}><${IconButton} icon="x" label=${t("Later")} onClick=${postpone} /><//>
     </div>
-    <${Request} key=${keyOf(app)} app=${app} />
-    ${others.length > 0 && html`<button class="link" onClick=${showApps}>${t("and {n} more", { n: others.length })}</button>`}
+    <${AccessRequest} key=${requestKey(app)} app=${app} />
+    ${others.length > 0 && showOthers}
   </section>`;
 }
 
-function Known({ app }) {
+function AppAccess({ app }) {
   const [answer, problem] = useAnswer(app);
-  const fact = (name, value) => value && html`<dt>${name}</dt><dd>${value}</dd>`;
+  const property = (name, value) => value && html`<dt>${name}</dt><dd>${value}</dd>`;
   const isAllowed = app.scopes.length > 0;
   const isAnswered = isAllowed || app.denied.length > 0;
+  const revokeButton = html`<button class="button" onClick=${() => answer("revoke")}>
+    ${isAllowed ? t("Revoke") : t("Forget")}
+  </button>`;
   return html`<article class="app" aria-label=${app.id}>
-    <${Name} app=${app}>
-      ${isAnswered && html`<button class="button" onClick=${() => answer("revoke")}>${isAllowed ? t("Revoke") : t("Forget")}</button>`}
+    <${AppHeader} app=${app}>
+      ${isAnswered && revokeButton}
     <//>
     <dl>
-      ${fact(t("Allowed"), inWords(app.scopes))}
-      ${isAllowed && fact(t("Tasks of"), app.project ?? t("The whole book"))}
-      ${fact(t("Denied"), inWords(app.denied))}
+      ${property(t("Allowed"), scopesInWords(app.scopes))}
+      ${isAllowed && property(t("Tasks in"), app.project ?? t("The whole book"))}
+      ${property(t("Denied"), scopesInWords(app.denied))}
     </dl>
-    ${problem} ${app.waiting.length > 0 && html`<${Request} key=${keyOf(app)} app=${app} />`}
+    ${problem} ${app.waiting.length > 0 && html`<${AccessRequest} key=${requestKey(app)} app=${app} />`}
   </article>`;
 }
 
 function Apps({ close }) {
   // The second half of a double click would land on the next app.
-  const onlyOnce = (event) => event.detail > 1 && event.stopPropagation();
+  function ignoreDoubleClick(event) {
+    if (event.detail > 1) event.stopPropagation();
+  }
   return html`<${Dialog} title=${t("Apps")} close=${close}>
-    <div class="apps" tabindex="0" autofocus onClickCapture=${onlyOnce}>
-      ${state.apps.map((app) => html`<${Known} key=${app.id} app=${app} />`)}
+    <div class="apps" tabindex="0" autofocus onClickCapture=${ignoreDoubleClick}>
+      ${state.apps.map((app) => html`<${AppAccess} key=${app.id} app=${app} />`)}
       ${
         !state.apps.length &&
-        html`<${Empty} icon="plug" title=${t("No app has access")}>
+        html`<${EmptyState} icon="plug" title=${t("No app has access")}>
           <p>${t("When a program asks to use your book, you answer here.")}</p>
         <//>`
       }
@@ -125,4 +136,6 @@ function Apps({ close }) {
 
 const showApps = () => openDialog(Apps);
 
-define("settings", [{ label: () => t("Apps"), icon: "plug", when: isOwner, run: showApps }]);
+defineCommands("settings", [
+  { label: () => t("Apps"), icon: "plug", when: isOwner, run: showApps },
+]);

@@ -1,41 +1,43 @@
-// Signing in and out, and staying in step with the server in between.
+// Signing in and out, and listening for live updates while signed in.
 
-import { html } from "../components/basics.js";
+import { html } from "../components/html.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
 import * as server from "../core/server.js";
-import { set, state } from "../core/state.js";
+import { setState, state } from "../core/state.js";
 
-/** Starting afresh leaves nothing of the book in the page. */
-function leave() {
+/** The reload clears the book's data from the page. */
+function forgetTokenAndReload() {
   server.forgetToken();
   location.reload();
 }
 
 export function signOut() {
   sessionStorage.clear();
-  server.call("sign-out").then(leave, leave);
+  server.call("sign-out").then(forgetTokenAndReload, forgetTokenAndReload);
 }
 
 export function connect() {
   if (!server.hasToken() || state.signedIn) return;
-  set({ signedIn: true });
+  setState({ signedIn: true });
   server.listen({
     revision() {
-      set({ away: false });
+      setState({ offline: false });
       refresh();
     },
-    reminders: (reminders) => set({ reminders }),
-    apps: (apps) => set({ apps }),
-    lost: ({ code }) =>
-      code === server.SIGNED_OUT || !server.hasToken() ? leave() : set({ away: true }),
+    reminders: (reminders) => setState({ reminders }),
+    apps: (apps) => setState({ apps }),
+    lost({ code }) {
+      if (code === server.SIGNED_OUT || !server.hasToken()) forgetTokenAndReload();
+      else setState({ offline: true });
+    },
   });
 }
 
 const signIn = (code) =>
-  server.signIn(code).catch((refusal) => set({ signInProblem: refusal.message }));
+  server.signIn(code).catch((refusal) => setState({ signInProblem: refusal.message }));
 
-/** Trade the one-time code of a sign-in link for a token, and take it out of the address. */
+/** Exchange the one-time code of a sign-in link for a token, and take it out of the address. */
 export async function followLink() {
   const code = new URLSearchParams(location.hash.slice(1)).get("code");
   if (!code) return;

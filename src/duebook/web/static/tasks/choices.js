@@ -1,42 +1,45 @@
 // The menus that change one thing about some tasks.
 
 import { matching, pick } from "../components/picker.js";
-import { addDays, asDate, inFull, today } from "../core/dates.js";
+import { addDays, asDate, fullDate, today } from "../core/dates.js";
+import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
-import { REMINDER_CHOICES, reminderInWords } from "../shell/notices.js";
-import { edit, moveToList, update } from "./actions.js";
+import { edit, moveToList, setDue, setValues, update } from "./actions.js";
+import { findTasks } from "./find.js";
 import { colorOptions, listOptions } from "./lists.js";
-import { findTasks, shown } from "./selection.js";
+import { onScreen, tasksOf } from "./selection.js";
 
-export const priorities = () => ({ high: t("High"), medium: t("Medium"), low: t("Low") });
+export const priorityNames = () => ({ high: t("High"), medium: t("Medium"), low: t("Low") });
 
-async function choose(tasks, name, picker, editOptions) {
+async function chooseField(tasks, name, picker) {
   const value = await pick(picker);
-  if (value !== undefined) edit(tasks, { [name]: value }, editOptions);
-  return value;
+  if (value !== undefined) edit(tasks, { [name]: value });
 }
 
-export function chooseDue(tasks) {
+/** Ask for a due date and set it. It gives the date, null for none, or undefined if cancelled. */
+export async function chooseDue(tasks) {
   const inDays = (label, days) => {
     const value = addDays(today(), days);
-    return { label, hint: inFull(value), value };
+    return { label, hint: fullDate(value), value };
   };
-  const usual = [
+  const daysUntilMonday = 8 - (asDate(today()).getUTCDay() || 7);
+  const presets = [
     inDays(t("Today"), 0),
     inDays(t("Tomorrow"), 1),
-    inDays(t("Next week"), 8 - (asDate(today()).getUTCDay() || 7)),
+    inDays(t("Next week"), daysUntilMonday),
     { label: t("No date"), value: null },
   ];
   async function options(text) {
-    const named = matching(usual, text);
+    const named = matching(presets, text);
     if (named.length && !/\d/.test(text)) return named;
     const { moment } = await call("read-date", { text });
-    return [{ label: inFull(moment), icon: "calendar", value: moment }];
+    return [{ label: fullDate(moment), icon: "calendar", value: moment }];
   }
   const placeholder = t("friday, tomorrow 9:30, +3d, 2027-05-04");
-  const picker = { title: t("Due date"), placeholder, options };
-  return choose(tasks, "due", picker, { said: t("Due date changed") });
+  const due = await pick({ title: t("Due date"), placeholder, options });
+  if (due !== undefined) setDue(tasks, due);
+  return due;
 }
 
 export async function chooseReminder(tasks) {
@@ -44,18 +47,18 @@ export async function chooseReminder(tasks) {
   // A reminder counts back from the due date.
   if (undated.length && !(await chooseDue(undated))) return;
   const options = REMINDER_CHOICES.map((value) => ({ label: reminderInWords(value), value }));
-  choose(tasks, "alarm_minutes_before", { title: t("Reminder"), options });
+  chooseField(tasks, "alarm_minutes_before", { title: t("Reminder"), options });
 }
 
 export function choosePriority(tasks) {
-  const options = Object.entries(priorities()).map(([value, label]) => ({ label, value }));
+  const options = Object.entries(priorityNames()).map(([value, label]) => ({ label, value }));
   options.push({ label: t("None"), value: null });
-  choose(tasks, "priority", { title: t("Priority"), options });
+  chooseField(tasks, "priority", { title: t("Priority"), options });
 }
 
 export function chooseColor(tasks) {
   const options = [...colorOptions(), { label: t("None"), value: null }];
-  choose(tasks, "color", { title: t("Colour"), options });
+  chooseField(tasks, "color", { title: t("Colour"), options });
 }
 
 export async function chooseList(tasks) {
@@ -63,44 +66,46 @@ export async function chooseList(tasks) {
   if (list) moveToList(tasks, list);
 }
 
-/** Offer the names in use, and whatever is typed as a new one. */
-const namesOr = (names, icon) => (text) => {
-  const known = [...new Set(names)].filter(Boolean).map((it) => ({ label: it, icon, value: it }));
-  const typed = { label: text, icon: "plus", value: text };
-  return [...matching(known, text), ...(text && !names.includes(text) ? [typed] : [])];
-};
+/** The names in use that match the typed text, then the text itself as a new name. */
+function nameOptions(names, icon, text) {
+  const inUse = [...new Set(names)].filter(Boolean);
+  const options = matching(
+    inUse.map((name) => ({ label: name, icon, value: name })),
+    text,
+  );
+  if (text && !inUse.includes(text)) options.push({ label: text, icon: "plus", value: text });
+  return options;
+}
 
 export async function chooseStep(tasks) {
   const args = { list: tasks[0].list_key, include_done: true, limit: 1000 };
-  const { sections } = await call("steps", args).catch(() => shown);
-  const named = namesOr(
-    sections.map((step) => step.name),
-    "layers",
-  );
+  const { sections } = await call("steps", args).catch(() => onScreen);
+  const names = sections.map((step) => step.name);
   const options = (text) => [
-    ...named(text),
+    ...nameOptions(names, "layers", text),
     ...matching([{ label: t("No step"), value: "" }], text),
   ];
   const group = await pick({ title: t("Move to a step"), placeholder: t("Name"), options });
-  const said = t("Moved to {place}", { place: group || t("No step") });
-  if (group !== undefined) update(tasks, [{ op: "move", group }], { said });
+  const confirmation = t("Moved to {place}", { place: group || t("No step") });
+  if (group !== undefined) update(tasks, [{ op: "move", group }], { confirmation });
 }
 
-/** Add to a field that holds several values, or take from it, unless it has changed meanwhile. */
-export const setAll = (task, name, values) =>
-  edit([task], { [name]: values, was: { [name]: task[name] } });
-
 export async function chooseTag(tasks) {
-  const inUse = shown.sections.flatMap((section) => section.tasks.flatMap((task) => task.tags));
-  const options = namesOr(inUse, "hash");
+  const inUse = tasksOf(onScreen.sections).flatMap((task) => task.tags);
+  const options = (text) => nameOptions(inUse, "hash", text);
   const tag = await pick({ title: t("Add a tag"), placeholder: t("Name"), options });
-  for (const task of tag ? tasks : []) setAll(task, "tags", [...new Set([...task.tags, tag])]);
+  if (!tag) return;
+  for (const task of tasks) setValues(task, "tags", [...new Set([...task.tags, tag])]);
 }
 
 export async function chooseDependency(tasks) {
-  const isNew = ({ value }) => !tasks.some((it) => [it.id, ...it.after].includes(value.id));
-  const options = async (text) =>
-    (await findTasks(text, text ? null : tasks[0].list_key)).filter(isNew);
+  const excluded = new Set(tasks.flatMap((task) => [task.id, ...task.after]));
+  async function options(text) {
+    // Until something is typed, the tasks of the same list are offered.
+    const found = await findTasks(text, text ? null : tasks[0].list_key);
+    return found.filter((option) => !excluded.has(option.value.id));
+  }
   const other = await pick({ title: t("Wait for a task"), options });
-  for (const task of other ? tasks : []) setAll(task, "after", [...task.after, other.id]);
+  if (!other) return;
+  for (const task of tasks) setValues(task, "after", [...task.after, other.id]);
 }

@@ -1,14 +1,18 @@
 // Creating, renaming, colouring and removing lists.
 
 import { pick } from "../components/picker.js";
-import { define } from "../core/commands.js";
+import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
-import { listOf, state } from "../core/state.js";
-import { complain, inBatches, write } from "../core/writes.js";
+import { currentList, state } from "../core/state.js";
+import { showRefusal } from "../core/toasts.js";
+import { inBatches, write } from "../core/writes.js";
 
-export const currentList = () => state.route[0] === "list" && listOf(state.route[1]);
+export function showList(key, layout) {
+  if (layout === "rows") go("list", key);
+  else go("list", key, layout);
+}
 
 export const listOptions = () =>
   state.lists.map((list) => ({
@@ -30,10 +34,11 @@ export const colorOptions = () =>
     "#8b8d98": t("Grey"),
   }).map(([color, label]) => ({ label, color, value: color }));
 
-const change = (op, project) => write([["change-lists", { ops: [op], project }]]);
-const edit = (fields) => change({ op: "list.edit", list: currentList().key, ...fields });
+const changeLists = (op, project) => write([["change-lists", { ops: [op], project }]]);
+const editCurrentList = (fields) =>
+  changeLists({ op: "list.edit", list: currentList().key, ...fields });
 
-/** Ask for a name until `save(name)` succeeds or the person gives up. */
+/** Ask for a name until `save(name)` succeeds or the person cancels. */
 export async function askName(title, initial, save) {
   const options = (text) => (text ? [{ label: text, icon: "check", value: text }] : []);
   const name = await pick({ title, placeholder: t("Name"), initial, options });
@@ -42,35 +47,38 @@ export async function askName(title, initial, save) {
 }
 
 export async function createList(project) {
-  const made = await askName(t("New list"), "", (name) =>
-    change({ op: "list.create", name }, project),
+  const created = await askName(t("New list"), "", (name) =>
+    changeLists({ op: "list.create", name }, project),
   );
-  if (made) go("list", made.results[0].outcomes[0].id);
+  if (created) go("list", created.results[0].outcomes[0].id);
 }
 
 async function recolor() {
   const color = await pick({ title: t("Colour"), options: colorOptions() });
-  if (color) edit({ color });
+  if (color) editCurrentList({ color });
 }
 
-/** Its tasks go to the archive first, and one undo brings all back. */
-async function remove() {
+/** Archive the list's tasks, then remove it. One Undo reverses both. */
+async function removeCurrentList() {
   const list = currentList().key;
   const { tasks } = await call("tasks", { list, include_done: true, brief: true });
   const archiving = tasks.map((task) => ({ op: "remove", task: task.id }));
   const removal = ["change-lists", { ops: [{ op: "list.remove", list }] }];
-  const said = tasks.length ? t("List removed. Its tasks are in the archive.") : t("List removed");
-  await write([...inBatches("update", archiving), removal], { said });
+  const confirmation = tasks.length
+    ? t("List removed. Its tasks are in the archive.")
+    : t("List removed");
+  await write([...inBatches("update", archiving), removal], { confirmation });
 }
 
-define("list", [
+defineCommands("list", [
   {
     label: () => t("Rename the list"),
     icon: "text-align-start",
     when: currentList,
-    run: () => askName(t("Rename the list"), currentList().name, (name) => edit({ name })),
+    run: () =>
+      askName(t("Rename the list"), currentList().name, (name) => editCurrentList({ name })),
   },
-  { label: () => t("Colour the list"), icon: "palette", when: currentList, run: recolor },
+  { label: () => t("Change the list's colour"), icon: "palette", when: currentList, run: recolor },
   {
     label: () =>
       currentList().steps_in_order
@@ -78,13 +86,13 @@ define("list", [
         : t("Make each step wait for the one before"),
     icon: "layers",
     when: currentList,
-    run: () => edit({ steps_in_order: !currentList().steps_in_order }),
+    run: () => editCurrentList({ steps_in_order: !currentList().steps_in_order }),
   },
   {
     label: () => t("Remove the list"),
     icon: "trash",
     when: () => currentList() && !currentList().builtin,
-    run: () => remove().catch(complain),
+    run: () => removeCurrentList().catch(showRefusal),
   },
   {
     label: () => t("New list"),
@@ -97,6 +105,6 @@ define("list", [
     icon: "columns-3",
     keys: ["V"],
     when: currentList,
-    run: () => go("list", currentList().key, ...(state.route[2] ? [] : ["columns"])),
+    run: () => showList(currentList().key, state.route[2] ? "rows" : "columns"),
   },
 ]);

@@ -1,126 +1,55 @@
-// One task: its title first, and details only where they are set.
+// A task's row: its title first, and details only where they are set.
 
-import { classes, Dot, html, Icon, IconButton } from "../components/basics.js";
-import { draftOf, Field } from "../components/field.js";
-import { dayOf, inWords, today } from "../core/dates.js";
-import { drag } from "../core/drag.js";
-import { language, nameOf, t } from "../core/language.js";
-import { listOf, set, state } from "../core/state.js";
+import { Dot, Icon, IconButton } from "../components/basics.js";
+import { Field } from "../components/field.js";
+import { classes, html } from "../components/html.js";
+import { today } from "../core/dates.js";
+import { draftOf } from "../core/drafts.js";
+import { hasCtrl } from "../core/keyboard.js";
+import { language, t } from "../core/language.js";
+import { setState, state } from "../core/state.js";
 import { Component } from "../vendor/preact.js";
 import * as actions from "./actions.js";
-import { priorities } from "./choices.js";
+import { priorityNames } from "./choices.js";
 import { openTaskMenu } from "./commands.js";
-import {
-  openTask,
-  pointAt,
-  rowOf,
-  selectUpTo,
-  shown,
-  targets,
-  toggleSelected,
-} from "./selection.js";
-
-export const isWaiting = (task) =>
-  !task.done && (task.waiting_on.length > 0 || task.waiting_on_step !== null);
-
-export function Tick({ task }) {
-  const kind = classes("tick", { waiting: isWaiting(task), claimed: task.claimed_by });
-  return html`<input type="checkbox" class=${kind} checked=${task.done} disabled=${task.archived}
-    aria-label=${task.text} tabindex="-1" style=${{ "--color": task.color }}
-    onChange=${() => actions.complete([task])} />`;
-}
-
-export function Due({ task }) {
-  const day = task.done ? null : dayOf(task.due);
-  const kind = classes("due", { late: day && day < today(), now: day === today() });
-  return html`<span class=${kind}>${inWords(task.due)}</span>`;
-}
-
-export function Holder({ task }) {
-  const done = task.checklist.filter((item) => item.status === "completed").length;
-  const total = task.checklist.length;
-  const parts = [
-    nameOf(task.claimed_by),
-    total > 0 && t("{done} of {total}", { done, total }),
-    task.claim_lapsed && t("gone quiet"),
-  ];
-  return html`<span class=${classes("chip", { holder: !task.claim_lapsed })}>
-    <${Icon} name=${task.claim_session ? "bot" : "user"} />${parts.filter(Boolean).join(" · ")}
-  </span>`;
-}
-
-export function Waiting({ task }) {
-  const step = task.waiting_on_step === "" ? t("the step before") : task.waiting_on_step;
-  const what = [step, ...task.waiting_on].filter(Boolean).join(", ");
-  return html`<span class="waits"><${Icon} name="hourglass" />
-    <span>${t("Waits for {what}", { what })}</span>
-  </span>`;
-}
-
-function Standing({ task, saysReady }) {
-  if (task.done || task.archived) return null;
-  if (task.claimed_by) return html`<${Holder} task=${task} />`;
-  if (isWaiting(task)) return html`<${Waiting} task=${task} />`;
-  return saysReady && html`<span class="chip ready">${t("Ready")}</span>`;
-}
+import { dragTask } from "./dragging.js";
+import { openTask, rowElement, selectUpTo, setCursor, toggleSelected } from "./selection.js";
+import { DueDate, RowState, Tick } from "./status.js";
 
 function onClick(event, task) {
   if (event.target.closest("input, button, .field")) return;
-  if (event.shiftKey) selectUpTo(task.id);
-  else if (
-    event.ctrlKey ||
-    event.metaKey ||
-    (state.selected.length && event.pointerType === "touch")
-  ) {
+  const tapsWhileSelecting = event.pointerType === "touch" && state.selected.length > 0;
+  if (event.shiftKey) {
+    selectUpTo(task.id);
+  } else if (hasCtrl(event) || tapsWhileSelecting) {
     if (!state.selected.length && state.cursor) toggleSelected(state.cursor);
     toggleSelected(task.id);
-  } else if (state.opened === task.id && event.target.matches(".title")) set({ editing: task.id });
-  else openTask(task.id);
-}
-
-function onFocus({ target }, task) {
-  if (target.matches(":focus-visible") && state.cursor !== task.id) pointAt(task.id);
-}
-
-function onMenu(event, task) {
-  if (event.target.closest(".field")) return;
-  event.preventDefault();
-  if (!state.selected.includes(task.id)) pointAt(task.id);
-  openTaskMenu();
-}
-
-function dropOn(tasks, { dataset }, half) {
-  if ("list" in dataset) actions.moveToList(tasks, listOf(dataset.list));
-  else if ("today" in dataset)
-    actions.edit(tasks, { due: today() }, { said: t("Due date changed") });
-  else if ("column" in dataset) actions.moveToColumn(tasks, dataset.column);
-  else {
-    // The rows may have been redrawn during the drag.
-    const ids = tasks.map((task) => task.id);
-    const now = shown.sections.flatMap((it) => it.tasks.filter((task) => ids.includes(task.id)));
-    const place = Number(dataset.step);
-    const row = shown.sections[place].tasks.findIndex((task) => task.id === dataset.task);
-    actions.moveWithin(now, place, row < 0 ? 0 : row + (half === "lower"));
+  } else if (state.opened === task.id && event.target.matches(".title")) {
+    setState({ editing: task.id });
+  } else {
+    openTask(task.id);
   }
 }
 
-function onPointerDown(event, task) {
-  const tasks = state.selected.includes(task.id) ? targets() : [task];
-  drag(event, {
-    label: tasks.length > 1 ? t("{n} selected", { n: tasks.length }) : task.text,
-    targets: "[data-step], [data-list], [data-today], [data-column]",
-    drop: (target, half) => dropOn(tasks, target, half),
-  });
+function onFocus({ target }, task) {
+  if (target.matches(":focus-visible") && state.cursor !== task.id) setCursor(task.id);
+}
+
+function onContextMenu(event, task) {
+  if (event.target.closest(".field")) return;
+  event.preventDefault();
+  if (!state.selected.includes(task.id)) setCursor(task.id);
+  openTaskMenu();
 }
 
 function Title({ task, editing }) {
   if (!editing) return html`<span class="title">${task.text}</span>`;
   function onEnd() {
-    if (state.editing === task.id) set({ editing: null });
-    if (rowOf(task.id)?.contains(document.activeElement)) rowOf(task.id).focus();
+    if (state.editing === task.id) setState({ editing: null });
+    if (rowElement(task.id)?.contains(document.activeElement)) rowElement(task.id).focus();
   }
   return html`<${Field} name="row.${task.id}" label=${t("Title")} value=${task.text} onEnd=${onEnd}
-    focused=${state.editing === task.id} save=${actions.saving(task, "text")} />`;
+    focused=${state.editing === task.id} save=${actions.fieldSaver(task, "text")} />`;
 }
 
 /** A long list redraws only the rows whose props have changed. */
@@ -129,30 +58,30 @@ class Row extends Component {
     return next.editing || Object.keys(next).some((name) => next[name] !== this.props[name]);
   }
 
-  render({ task, step, list, day, saysReady, current, selected, editing, tabbable }) {
+  render({ task, stepIndex, list, impliedDue, showReady, current, selected, editing, tabbable }) {
     return html`<div role="listitem" class=${classes("row", { done: task.done, selected })}
-      data-task=${task.id} data-step=${step} tabindex=${tabbable ? 0 : -1} aria-current=${current}
-      onClick=${(event) => onClick(event, task)} onContextMenu=${(event) => onMenu(event, task)}
-      onPointerDown=${(event) => onPointerDown(event, task)}
+      data-task=${task.id} data-step=${stepIndex} tabindex=${tabbable ? 0 : -1} aria-current=${current}
+      onClick=${(event) => onClick(event, task)} onContextMenu=${(event) => onContextMenu(event, task)}
+      onPointerDown=${(event) => dragTask(event, task)}
       onFocus=${(event) => onFocus(event, task)}>
       <${Tick} task=${task} />
-      <div class="words">
+      <div class="row-text">
         <${Title} task=${task} editing=${editing} />
         ${task.pinned && html`<${Icon} name="pin" label=${t("Pinned")} />`}
         ${
           task.priority &&
           html`<span class="priority ${task.priority}">
-            <${Icon} name="flag" label=${priorities()[task.priority]} />
+            <${Icon} name="flag" label=${priorityNames()[task.priority]} />
           </span>`
         }
         ${task.description && html`<${Icon} name="text-align-start" label=${t("Description")} />`}
         ${task.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
       </div>
-      <div class="facts">
+      <div class="metadata">
         ${task.tags.map((tag) => html`<span class="chip">${tag}</span>`)}
-        <${Standing} task=${task} saysReady=${saysReady} />
-        ${task.due && task.due !== day && html`<${Due} task=${task} />`}
-        ${list && html`<span class="place"><${Dot} color=${list.color} />${list.name}</span>`}
+        <${RowState} task=${task} showReady=${showReady} />
+        ${task.due && task.due !== impliedDue && html`<${DueDate} task=${task} />`}
+        ${list && html`<span class="list-name"><${Dot} color=${list.color} />${list.name}</span>`}
       </div>
       ${
         task.archived &&
@@ -164,8 +93,11 @@ class Row extends Component {
   }
 }
 
-/** `step` is the place of its step on screen, for dropping beside it. `day` goes without saying. */
-export const row = (task, props) =>
-  html`<${Row} key=${task.id} task=${task} ...${props} words=${language() + today()}
+/**
+ * `stepIndex` makes the row a drop target. A due date equal to `impliedDue` is not shown.
+ * `redrawKey` redraws the row when the language or the day changes its words.
+ */
+export const taskRow = (task, props) =>
+  html`<${Row} key=${task.id} task=${task} ...${props} redrawKey=${language() + today()}
     current=${state.cursor === task.id} selected=${state.selected.includes(task.id)}
     editing=${state.editing === task.id || draftOf(`row.${task.id}`) !== null} />`;

@@ -1,128 +1,99 @@
-// A live page of tasks, drawn as rows under headings or as columns.
+// The live query behind a view of tasks: its paging, and keeping the cursor as rows come and go.
 
-import { html, usePaging } from "../components/basics.js";
-import { t } from "../core/language.js";
+import { usePaging } from "../components/paging.js";
 import { refresh, useQuery } from "../core/queries.js";
-import { listOf, set, state } from "../core/state.js";
+import { setState, state } from "../core/state.js";
 import { useEffect, useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { isLingering } from "./actions.js";
-import { isWaiting, row } from "./row.js";
-import { idsOf, rowOf, shown, tasksOf } from "./selection.js";
+import { isLingering } from "./linger.js";
+import { idsOf, onScreen, rowElement, tasksOf } from "./selection.js";
 
 const FIRST_PAGE = 60;
 
-function among(ids) {
-  const all = new Set(ids);
-  return (id) => all.has(id);
+/** Whether showing the new page would move or remove the row that is being edited. */
+function wouldMoveEditedRow(previous, page) {
+  if (!state.editing) return false;
+  const before = new Set(idsOf(tasksOf(previous.sections)));
+  const after = new Set(idsOf(tasksOf(page.sections)));
+  const orderBefore = [...before].filter((id) => after.has(id)).join();
+  const orderAfter = [...after].filter((id) => before.has(id)).join();
+  return !after.has(state.editing) || orderBefore !== orderAfter;
 }
 
-/** Whether going from one page to the next would move or remove the row being typed in. */
-function disturbs(old, page) {
-  const [before, after] = [old, page].map((it) => idsOf(tasksOf(it.sections)));
-  const order = (ids, others) => ids.filter(among(others)).join();
-  return !after.includes(state.editing) || order(before, after) !== order(after, before);
-}
-
-/** A task that stays the same object is not drawn again. */
-function keepingUnchanged(page, old) {
-  const known = new Map(tasksOf(old?.sections ?? []).map((task) => [JSON.stringify(task), task]));
-  for (const section of page.sections)
+/** Reuse the objects of unchanged tasks, so that their rows are not drawn again. */
+function reuseUnchangedTasks(page, previous) {
+  const known = new Map(tasksOf(previous.sections).map((task) => [JSON.stringify(task), task]));
+  for (const section of page.sections) {
     section.tasks = section.tasks.map((task) => known.get(JSON.stringify(task)) ?? task);
+  }
+}
+
+/** A search gives plain tasks, which become one section with no name. */
+function asPage(reply) {
+  if (reply.sections) return reply;
+  return { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
+}
+
+function receive(reply, previous, { limit }) {
+  const page = { ...asPage(reply), limit };
+  if (!previous) return page;
+  if (isLingering() || wouldMoveEditedRow(previous, page)) return previous;
+  reuseUnchangedTasks(page, previous);
   return page;
 }
 
-function receive(reply, old, { limit }) {
-  const page = reply.sections
-    ? reply
-    : { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
-  return old && (isLingering() || (state.editing && disturbs(old, page)))
-    ? old
-    : keepingUnchanged({ ...page, limit }, old);
-}
+const nothingHasFocus = () => document.activeElement === document.body;
 
-const isAdrift = () => document.activeElement === document.body;
-
-/** Keep the focus on the cursor's row, and pass the cursor on when that row goes. */
-function useCursor(ids) {
-  const last = useRef([]);
-  useLayoutEffect(() => {
-    const isShown = among(ids);
-    const place = last.current.indexOf(state.cursor);
-    if (!state.selected.every(isShown)) set({ selected: state.selected.filter(isShown) });
-    if (isShown(state.cursor)) {
-      if (place < 0) rowOf(state.cursor).scrollIntoView({ block: "nearest" });
-      // Not at once: the focus is also nowhere while it passes from one field to the next.
-      if (isAdrift())
-        setTimeout(() => isAdrift() && rowOf(state.cursor)?.focus({ preventScroll: true }));
-    } else if (place >= 0) {
-      if (state.opened) return; // commands still mean the task in the panel
-      set({ cursor: last.current.slice(place).find(isShown) ?? ids.at(-1) ?? null });
-    }
-    last.current = ids;
+function refocusCursorRow() {
+  if (!nothingHasFocus()) return;
+  // Nothing has the focus while it passes from one field to the next, so check again after that.
+  setTimeout(() => {
+    if (nothingHasFocus()) rowElement(state.cursor)?.focus({ preventScroll: true });
   });
 }
 
-/** `{query, sections, isEmpty, more}` for a command that gives tasks. Steps are those of `list`. */
+/** Keep the focus on the cursor's row. If that row disappears, move the cursor to the next. */
+function useCursor(ids) {
+  const previousIds = useRef([]);
+  useLayoutEffect(() => {
+    const shownIds = new Set(ids);
+    const isShown = (id) => shownIds.has(id);
+    const previousIndex = previousIds.current.indexOf(state.cursor);
+    if (!state.selected.every(isShown)) setState({ selected: state.selected.filter(isShown) });
+    if (isShown(state.cursor)) {
+      if (previousIndex < 0) rowElement(state.cursor).scrollIntoView({ block: "nearest" });
+      refocusCursorRow();
+    } else if (previousIndex >= 0) {
+      if (state.opened) return; // commands still act on the task in the panel
+      const next = previousIds.current.slice(previousIndex).find(isShown);
+      setState({ cursor: next ?? ids.at(-1) ?? null });
+    }
+    previousIds.current = ids;
+  });
+}
+
+/** Record the sections as those on screen, for the commands that act on them. */
+function useAsShown(sections, list) {
+  Object.assign(onScreen, { sections, list });
+  function clear() {
+    // Newer sections may have replaced these already.
+    if (onScreen.sections === sections) Object.assign(onScreen, { sections: [], list: null });
+  }
+  useLayoutEffect(() => clear, [sections]);
+}
+
+/**
+ * Give `{query, sections, isEmpty, showMore}` for a command that lists tasks.
+ * Pass `list` if the sections are that list's steps.
+ */
 export function useSections(name, args, list = null) {
-  const [limit, more] = usePaging(FIRST_PAGE);
-  const query = useQuery(name, { ...args, limit }, { subject: "", receive });
+  const [limit, showMore] = usePaging(FIRST_PAGE);
+  const query = useQuery(name, { ...args, limit }, { keepPrevious: true, receive });
   const sections = query.data?.sections ?? [];
   const tasks = tasksOf(sections);
-  Object.assign(shown, { sections, list });
-  // By then, newer sections may have taken over.
-  useLayoutEffect(
-    () => () => shown.sections === sections && Object.assign(shown, { sections: [], list: null }),
-    [sections],
-  );
+  useAsShown(sections, list);
+  // When an edit ends, load whatever was held back during it.
   useEffect(() => (state.editing ? refresh : undefined), [state.editing]);
   useCursor(idsOf(tasks));
-  const isFull = query.data?.more && query.data.limit === limit;
-  return { query, sections, isEmpty: query.data && !tasks.length, more: isFull && more };
-}
-
-function rowsOf(sections, props) {
-  const tasks = tasksOf(sections);
-  const entry = tasks.find((task) => task.id === state.cursor) ?? tasks[0];
-  return (section, place) =>
-    section.tasks.map((task) => row(task, { tabbable: task === entry, ...props(task, place) }));
-}
-
-/** One flat list, so that a row keeps its element when it changes section. */
-export function Rows({ sections, day, heading = () => null }) {
-  // Where nothing waits, "ready" would be noise.
-  const saysReady = shown.list !== null && tasksOf(sections).some(isWaiting);
-  const rows = rowsOf(sections, (task, step) =>
-    shown.list ? { step, saysReady } : { list: listOf(task.list_key), day },
-  );
-  const seen = new Map(); // two steps may have one name
-  function keyOf(name) {
-    seen.set(name, (seen.get(name) ?? 0) + 1);
-    return `${seen.get(name)} ${name}`;
-  }
-  const headed = (section, place) => {
-    const content = heading(section, place);
-    const head = html`<div role="listitem" class="heading" key=${keyOf(section.name)}
-      data-step=${shown.list ? place : null}>${content}</div>`;
-    return [...(content ? [head] : []), ...rows(section, place)];
-  };
-  return html`<div role="list" class="rows">${sections.flatMap(headed)}</div>`;
-}
-
-export function Columns({ sections }) {
-  const names = {
-    waiting: t("Waiting"),
-    ready: t("Ready"),
-    claimed: t("In progress"),
-    done: t("Done"),
-  };
-  const rows = rowsOf(sections, () => ({}));
-  return html`<div class="columns">
-    ${sections.map(
-      (section) => html`<section key=${section.name} aria-label=${names[section.name]}
-        data-column=${section.name === "waiting" ? null : section.name}>
-        <h2>${names[section.name]} <span class="count">${section.total}</span></h2>
-        <div role="list">${rows(section)}</div>
-      </section>`,
-    )}
-  </div>`;
+  const hasMore = query.data?.more && query.data.limit === limit;
+  return { query, sections, isEmpty: query.data && !tasks.length, showMore: hasMore && showMore };
 }

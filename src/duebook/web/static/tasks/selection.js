@@ -1,66 +1,57 @@
-// Which tasks are on screen, and which of them the person means.
+// Which tasks are on screen, and which of them are selected or under the cursor.
 
 import { go } from "../core/route.js";
-import { call } from "../core/server.js";
-import { listOf, set, state, toggled } from "../core/state.js";
+import { setState, state, toggled } from "../core/state.js";
 
-/** Kept by the view and the panel. `list` is set where the sections are a list's steps. */
-export const shown = { sections: [], list: null, opened: null };
+/** The view and the panel keep this current. `list` is set where the sections are its steps. */
+export const onScreen = { sections: [], list: null, opened: null };
 
 export const tasksOf = (sections) => sections.flatMap((section) => section.tasks);
 export const idsOf = (tasks) => tasks.map((task) => task.id);
-export const rowOf = (id) => document.querySelector(`[data-task="${id}"]`);
+export const rowElement = (id) => document.querySelector(`[data-task="${id}"]`);
 
 /** What a command acts on: the selection, else the task in the panel or under the cursor. */
-export function targets() {
+export function targetTasks() {
   const wanted = new Set(state.selected.length ? state.selected : [state.opened ?? state.cursor]);
-  const found = tasksOf(shown.sections).filter((task) => wanted.has(task.id));
-  return found.length || !shown.opened ? found : [shown.opened];
+  const found = tasksOf(onScreen.sections).filter((task) => wanted.has(task.id));
+  if (!found.length && onScreen.opened) return [onScreen.opened];
+  return found;
 }
 
-export function pointAt(id, changes = {}) {
-  set({ cursor: id, selected: [], opened: state.opened && id, ...changes });
+/** Put the cursor on a task and clear the selection. An open panel follows the cursor. */
+export function setCursor(id, changes = {}) {
+  setState({ cursor: id, selected: [], opened: state.opened && id, ...changes });
 }
 
-export const openTask = (id) => pointAt(id, { opened: id });
+export const openTask = (id) => setCursor(id, { opened: id });
 
 export function focusRow(id) {
-  rowOf(id)?.focus({ preventScroll: true });
-  rowOf(id)?.scrollIntoView({ block: "nearest" });
+  rowElement(id)?.focus({ preventScroll: true });
+  rowElement(id)?.scrollIntoView({ block: "nearest" });
 }
 
 /** Select from the first selected task, or the cursor, up to this one. */
 export function selectUpTo(id) {
-  const ids = idsOf(tasksOf(shown.sections));
-  const [from, to] = [state.selected[0] ?? state.cursor ?? id, id].map((it) => ids.indexOf(it));
+  const ids = idsOf(tasksOf(onScreen.sections));
+  const from = ids.indexOf(state.selected[0] ?? state.cursor ?? id);
+  const to = ids.indexOf(id);
   const range = ids.slice(Math.max(0, Math.min(from, to)), Math.max(from, to) + 1);
-  pointAt(id, { selected: from > to ? range.reverse() : range });
+  setCursor(id, { selected: from > to ? range.reverse() : range });
 }
 
-export const toggleSelected = (id) => pointAt(id, { selected: toggled(state.selected, id) });
+export const toggleSelected = (id) => setCursor(id, { selected: toggled(state.selected, id) });
 
-export function moveCursor(step, arrive = pointAt) {
-  const ids = idsOf(tasksOf(shown.sections));
-  const id = ids[ids.includes(state.cursor) ? ids.indexOf(state.cursor) + step : 0];
+/** Move the cursor by `step` rows, or to the first row if it is on none. */
+export function moveCursor(step, moveTo = setCursor) {
+  const ids = idsOf(tasksOf(onScreen.sections));
+  const index = ids.indexOf(state.cursor);
+  const id = index < 0 ? ids[0] : ids[index + step];
   if (!id) return;
-  arrive(id);
+  moveTo(id);
   focusRow(id);
 }
 
-export function reveal(task) {
+export function showInItsList(task) {
   go("list", task.list_key);
   openTask(task.id);
-}
-
-export const placeOf = (list) => [list?.project, list?.name].filter(Boolean).join(" › ");
-
-/** Options for a picker: the task with this id, or the open ones with these words. */
-export async function findTasks(text, list) {
-  const asked = /^t\d+$/.test(text) ? { ids: [text] } : { search: text, list, limit: 20 };
-  const { tasks } = await call("tasks", { ...asked, brief: true });
-  return tasks.map((task) => ({
-    label: task.text,
-    hint: `${listOf(task.list_key)?.name} · ${task.id}`,
-    value: task,
-  }));
 }

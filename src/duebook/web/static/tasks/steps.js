@@ -1,44 +1,44 @@
 // Renaming a step, which is only the name that some tasks of a list share.
 
-import { define } from "../core/commands.js";
+import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
-import { prefer, preferences } from "../core/state.js";
-import { complain } from "../core/writes.js";
+import { preferences, setPreferences } from "../core/state.js";
+import { showRefusal } from "../core/toasts.js";
 import { update } from "./actions.js";
 import { askName } from "./lists.js";
-import { targets } from "./selection.js";
+import { targetTasks } from "./selection.js";
 
-/** The done and the archived go along, or they would bring the old name back. */
-async function rename(list, name, group) {
+/** Done and archived tasks are renamed too, or reopening one would bring back the old name. */
+async function rename(list, name, newName) {
   const parts = [false, true].map((archived) =>
     call("tasks", { list, archived, include_done: true, brief: true }),
   );
   const all = (await Promise.all(parts)).flatMap((part) => part.tasks);
   const tasks = all.filter((task) => task.group === name);
-  const op = { op: "edit", group, was: { group: name } };
-  const outcome = await update(tasks, [op], { said: t("Step renamed") });
+  const op = { op: "edit", group: newName, was: { group: name } };
+  const outcome = await update(tasks, [op], { confirmation: t("Step renamed") });
   if (outcome.changed) {
-    const folded = (preferences.folded[list] ?? []).map((it) => (it === name ? group : it));
-    prefer({ folded: { ...preferences.folded, [list]: folded } });
+    const folded = (preferences.folded[list] ?? []).map((step) => (step === name ? newName : step));
+    setPreferences({ folded: { ...preferences.folded, [list]: folded } });
   }
   return outcome;
 }
 
 export const renameStep = (list, name) =>
-  askName(t("Rename the step"), name, (group) =>
-    rename(list, name, group).catch((refusal) => {
-      complain(refusal);
+  askName(t("Rename the step"), name, (newName) =>
+    rename(list, name, newName).catch((refusal) => {
+      showRefusal(refusal);
       return { refusal };
     }),
   );
 
-define("list", [
+defineCommands("list", [
   {
     label: () => t("Rename the step"),
     icon: "layers",
     keys: ["Shift+S"],
-    when: () => targets()[0]?.group,
-    run: () => renameStep(targets()[0].list_key, targets()[0].group),
+    when: () => targetTasks()[0]?.group,
+    run: () => renameStep(targetTasks()[0].list_key, targetTasks()[0].group),
   },
 ]);

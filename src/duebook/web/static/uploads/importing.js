@@ -1,18 +1,21 @@
-// Importing a file: what would come in, then what did.
+// The dialog that imports a file, with a preview first.
 
-import { html, Icon } from "../components/basics.js";
+import { Icon } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
+import { html } from "../components/html.js";
 import { pick } from "../components/picker.js";
-import { define } from "../core/commands.js";
+import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { call, upload } from "../core/server.js";
-import { isOwner, projectNames, state } from "../core/state.js";
-import { complain, explain, toast, undo, write } from "../core/writes.js";
-import { currentList } from "../tasks/lists.js";
+import { currentList, isOwner, projectNames, state } from "../core/state.js";
+import { refusalMessage, showRefusal, showToast } from "../core/toasts.js";
+import { undo, write } from "../core/writes.js";
 import { useEffect, useRef, useState } from "../vendor/hooks.js";
 import { draftFrom } from "./conversation.js";
-import { chooseFile, Place, useDrop } from "./files.js";
+import { DestinationButton } from "./destination.js";
+import { chooseFile, useDrop } from "./files.js";
+import { addsAnything, ImportPreview, ImportSummary } from "./import-summary.js";
 
 const FORMATS = {
   markdown: "Markdown",
@@ -27,83 +30,53 @@ const FORMATS = {
   json: "duebook",
 };
 
-const counts = (result) =>
-  [
-    [result.tasks, t("{n} task|{n} tasks", { n: result.tasks })],
-    [result.done, t("{n} done", { n: result.done })],
-    [result.archived, t("{n} archived", { n: result.archived })],
-    [result.dependencies, t("{n} dependency|{n} dependencies", { n: result.dependencies })],
-    [result.notes, t("{n} note|{n} notes", { n: result.notes })],
-    [result.events, t("{n} event|{n} events", { n: result.events })],
-  ].flatMap(([n, text]) => (n ? [text] : []));
-
-const bringsSomething = (result) => result?.restored || (result && counts(result).length > 0);
-
-function Summary({ result }) {
-  const { known, restored, remarks, lists, dry_run } = result;
-  const nothing = known ? t("Nothing new to import.") : t("No tasks were found to import.");
-  const left = Object.entries(remarks).map(([why, [which]]) => `${why}: ${which}.`);
-  if (known) left.unshift(t("Already in the book, and left unchanged: {n}.", { n: known }));
-  if (restored)
-    left.push(t("This is a whole book, with its ids and history. Undo does not reverse it."));
-  return html`<p><strong>${counts(result).join(" · ") || nothing}</strong></p>
-    ${!dry_run && lists.length > 0 && html`<p class="label">${t("Added to {place}", { place: lists.join(", ") })}</p>`}
-    ${left.length > 0 && html`<ul class="remarks" tabindex="0">${left.map((line) => html`<li>${line}</li>`)}</ul>`}`;
-}
-
-function Preview({ result: { preview, tasks } }) {
-  const marks = { open: t("To-do"), done: t("Done"), archived: t("Archive") };
-  const heading = (task) => task && [task.list, task.group].filter(Boolean).join(" / ");
-  const line = (task, at) =>
-    html`${heading(task) !== heading(preview[at - 1]) && html`<li><h3>${heading(task)}</h3></li>`}
-      <li class=${task.state === "done" ? "completed" : task.state}>
-        <span class="mark" role="img" aria-label=${marks[task.state]} />${task.text}
-      </li>`;
-  return html`<div class="body ruled" tabindex="0">
-    <ul class="checklist">${preview.map(line)}</ul>
-    ${tasks > preview.length && html`<p class="hint">${t("and {n} more", { n: tasks - preview.length })}</p>`}
-  </div>`;
-}
-
 async function showLatestList() {
   const { latest_list } = await call("overview");
   if (latest_list) go("list", latest_list);
 }
 
-const asInFile = (project) => ({ project, label: t("The file's own lists"), icon: "file-up" });
+const listsFromFile = (project) => ({ project, label: t("Lists from the file"), icon: "file-up" });
 
 function Import({ file, close }) {
-  const [place, setPlace] = useState(asInFile(currentList()?.project ?? null));
+  const [destination, setDestination] = useState(listsFromFile(currentList()?.project ?? null));
   const [format, setFormat] = useState(null);
-  const [{ result, refusal, busy }, setNews] = useState({ busy: t("Reading…") });
-  const args = { name: file.name, format, project: place.project, list: place.list };
-  const sent = useRef(false);
-  const finish = useRef(null);
+  const [{ result, refusal, busyText }, setStatus] = useState({ busyText: t("Reading…") });
+  const args = { name: file.name, format, project: destination.project, list: destination.list };
+  const isSent = useRef(false);
+  const okButton = useRef(null);
   const isDone = result && !result.dry_run;
 
   useEffect(() => {
-    const left = new AbortController();
-    const show = (news) => left.signal.aborted || setNews(news);
-    show({ busy: t("Reading…") });
-    upload("import", { ...args, dry_run: true }, file, left.signal).then(
-      (result) => show({ result }),
-      (refusal) => show({ refusal }),
+    const request = new AbortController();
+    function show(status) {
+      if (!request.signal.aborted) setStatus(status);
+    }
+    show({ busyText: t("Reading…") });
+    upload("import", { ...args, dry_run: true }, file, request.signal).then(
+      (preview) => show({ result: preview }),
+      (error) => show({ refusal: error }),
     );
-    return () => left.abort();
-  }, [place, format]);
-  useEffect(() => finish.current?.focus(), [isDone]);
+    return () => request.abort();
+  }, [destination, format]);
+  useEffect(() => okButton.current?.focus(), [isDone]);
 
   async function run() {
-    if (sent.current) return;
-    sent.current = true;
-    setNews({ busy: t("Importing…") });
-    const { refusal, results } = await write([["import", args, file]], { quiet: true });
-    if (!state.dialogs.some((it) => it.close === close)) {
-      return refusal ? complain(refusal) : toast(t("Imported {name}", file));
+    if (isSent.current) return;
+    isSent.current = true;
+    setStatus({ busyText: t("Importing…") });
+    const outcome = await write([["import", args, file]], { silentRefusal: true });
+    const wasClosed = !state.dialogs.some((dialog) => dialog.close === close);
+    if (wasClosed) {
+      if (outcome.refusal) showRefusal(outcome.refusal);
+      else showToast(t("Imported {name}", file));
+    } else if (outcome.refusal) {
+      isSent.current = false;
+      setStatus({ result, refusal: outcome.refusal });
+    } else {
+      const [imported] = outcome.results;
+      setStatus({ result: imported });
+      if (imported.tasks) showLatestList().catch(showRefusal);
     }
-    sent.current = !refusal;
-    setNews(refusal ? { result, refusal } : { result: results[0] });
-    if (results[0]?.tasks) showLatestList().catch(complain);
   }
 
   async function chooseFormat() {
@@ -111,28 +84,38 @@ function Import({ file, close }) {
     setFormat((await pick({ title: t("Choose its format"), options })) ?? format);
   }
 
-  const then = (act) => () => close(act());
-  const before = html`<${Place} place=${place} onChange=${setPlace} others=${[...projectNames(), null].map(asInFile)} />
+  // Closing with a promise makes the next dropped file wait for it.
+  const undoImport = () => close(undo());
+  const readAsConversation = () => close(draftFrom(file));
+  const canImport = result && addsAnything(result);
+  const previewButtons = html`
+    <${DestinationButton} destination=${destination} onChange=${setDestination}
+      others=${[...projectNames(), null].map(listsFromFile)} />
     <button class="button" onClick=${() => close()}>${t("Cancel")}</button>
-    <button class="button primary" disabled=${!bringsSomething(result)} onClick=${run}>${t("Import")}</button>`;
-  const after = html`${result?.revision && html`<button class="button" onClick=${then(undo)}>${t("Undo")}</button>`}
-    <button class="button primary" ref=${finish} onClick=${() => close()}>${t("OK")}</button>`;
+    <button class="button primary" disabled=${!canImport} onClick=${run}>${t("Import")}</button>`;
+  const doneButtons = html`
+    ${result?.revision && html`<button class="button" onClick=${undoImport}>${t("Undo")}</button>`}
+    <button class="button primary" ref=${okButton} onClick=${() => close()}>${t("OK")}</button>`;
   const title = isDone ? t("Imported {name}", file) : t("Import {name}", file);
-  return html`<${Dialog} title=${title} kind="intake" holdsText close=${close}>
-    <div class="news" role="status" tabindex="-1" autofocus>
-      ${busy && html`<p>${busy}</p><progress aria-label=${t("Progress")} />`}
-      ${refusal && html`<p class="problem">${explain(refusal)}</p>`}
-      ${result && html`<${Summary} result=${result} />`}
+  return html`<${Dialog} title=${title} className="upload" holdsText close=${close}>
+    <div class="status" role="status" tabindex="-1" autofocus>
+      ${busyText && html`<p>${busyText}</p><progress aria-label=${t("Progress")} />`}
+      ${refusal && html`<p class="problem">${refusalMessage(refusal)}</p>`}
+      ${result && html`<${ImportSummary} result=${result} />`}
     </div>
-    ${result?.preview.length > 0 && html`<${Preview} result=${result} />`}
+    ${result?.preview.length > 0 && html`<${ImportPreview} result=${result} />`}
     ${
-      !sent.current &&
-      html`<p class="otherwise">
-        <button class="link" onClick=${chooseFormat}>${FORMATS[format] ?? t("Choose its format")}</button>
-        <button class="link" onClick=${then(() => draftFrom(file))}>${t("Read it as a conversation")}</button>
+      !isSent.current &&
+      html`<p class="alternatives">
+        <button class="link" onClick=${chooseFormat}>
+          ${FORMATS[format] ?? t("Choose its format")}
+        </button>
+        <button class="link" onClick=${readAsConversation}>${t("Read it as a conversation")}</button>
       </p>`
     }
-    <footer key=${isDone} inert=${sent.current && !isDone}>${isDone ? after : before}</footer>
+    <footer key=${isDone} inert=${isSent.current && !isDone}>
+      ${isDone ? doneButtons : previewButtons}
+    </footer>
   <//>`;
 }
 
@@ -147,7 +130,7 @@ export function DropZone() {
   return html`<div class="drop-zone"><${Icon} name="file-up" />${t("Drop to import")}</div>`;
 }
 
-define("add", [
+defineCommands("add", [
   {
     label: () => t("Import a file"),
     icon: "file-up",

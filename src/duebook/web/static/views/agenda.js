@@ -1,20 +1,21 @@
-// The agenda's page: which days it shows, and moving among them.
+// The Agenda view: which days it shows, and paging through them.
 
 import { newEvent } from "../agenda/editor.js";
-import { keyOf, Line } from "../agenda/entry.js";
 import { Month, Upcoming, Week } from "../agenda/layouts.js";
-import { Header, html, Icon, IconButton, Problem, Switch } from "../components/basics.js";
-import { define } from "../core/commands.js";
-import { addDays, asDate, daysBetween, format, today } from "../core/dates.js";
-import { region, t } from "../core/language.js";
+import { Icon, IconButton, SegmentedControl } from "../components/basics.js";
+import { html } from "../components/html.js";
+import { Header, QueryError } from "../components/page.js";
+import { defineCommands } from "../core/commands.js";
+import { addDays, asDate, daysBetween, formatDate, today } from "../core/dates.js";
+import { regionalLocale, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { go } from "../core/route.js";
-import { prefer, preferences, state } from "../core/state.js";
+import { preferences, setPreferences, state } from "../core/state.js";
 
 const UPCOMING_DAYS = 30;
 
 function weekStart(day) {
-  const first = new Intl.Locale(region()).getWeekInfo?.().firstDay ?? 1;
+  const first = new Intl.Locale(regionalLocale()).getWeekInfo?.().firstDay ?? 1;
   return addDays(day, -((asDate(day).getUTCDay() - first + 7) % 7));
 }
 
@@ -24,101 +25,109 @@ function monthStart(day, monthsLater) {
   return date.toISOString().slice(0, 10);
 }
 
-/** For a day: the first day shown, the one after the last, and the like day some pages on. */
+/**
+ * `range(day)` gives the first day of the page that shows `day`, and the day after its last.
+ * `addPages(day, pages)` gives a day on a page that many later.
+ */
 const LAYOUTS = {
   month: {
     View: Month,
     range: (day) => [weekStart(monthStart(day, 0)), weekStart(addDays(monthStart(day, 1), 6))],
-    turn: monthStart,
+    addPages: monthStart,
   },
   week: {
     View: Week,
     range: (day) => [weekStart(day), weekStart(addDays(day, 7))],
-    turn: (day, pages) => addDays(day, 7 * pages),
+    addPages: (day, pages) => addDays(day, 7 * pages),
   },
   upcoming: {
     View: Upcoming,
     range: (day) => [day, addDays(day, UPCOMING_DAYS)],
-    turn: (day, pages) => addDays(day, UPCOMING_DAYS * pages),
+    addPages: (day, pages) => addDays(day, UPCOMING_DAYS * pages),
   },
 };
 
-function layout() {
-  const usual = preferences.agenda ?? (innerWidth > 720 ? "month" : "upcoming");
-  return Object.hasOwn(LAYOUTS, state.route[1]) ? state.route[1] : usual;
+function currentLayout() {
+  const preferred = preferences.agenda ?? (innerWidth > 720 ? "month" : "upcoming");
+  return Object.hasOwn(LAYOUTS, state.route[1]) ? state.route[1] : preferred;
 }
 
-const anchor = () =>
-  /^\d{4}-\d\d-\d\d$/.test(state.route[2]) && +asDate(state.route[2]) ? state.route[2] : today();
-const turn = (pages) => go("agenda", layout(), LAYOUTS[layout()].turn(anchor(), pages));
-const showToday = () => go("agenda", layout());
-const create = () => newEvent(anchor());
+/** The day in the address if there is a valid one, else today. */
+function shownDay() {
+  const day = state.route[2];
+  const isValid = /^\d{4}-\d\d-\d\d$/.test(day) && !Number.isNaN(asDate(day).getTime());
+  return isValid ? day : today();
+}
 
-function show(agenda) {
-  prefer({ agenda });
-  go("agenda", agenda, anchor());
+const turnPage = (pages) =>
+  go("agenda", currentLayout(), LAYOUTS[currentLayout()].addPages(shownDay(), pages));
+const showToday = () => go("agenda", currentLayout());
+const createEvent = () => newEvent(shownDay());
+
+function showLayout(name) {
+  setPreferences({ agenda: name });
+  go("agenda", name, shownDay());
 }
 
 function nextLayout() {
   const names = Object.keys(LAYOUTS);
-  show(names[(names.indexOf(layout()) + 1) % names.length]);
+  showLayout(names[(names.indexOf(currentLayout()) + 1) % names.length]);
 }
 
-const when = () => state.route[0] === "agenda";
+const isOnAgenda = () => state.route[0] === "agenda";
 
-define("add", [{ label: () => t("New event"), icon: "plus", keys: ["N"], when, run: create }]);
+defineCommands("add", [
+  { label: () => t("New event"), icon: "plus", keys: ["N"], when: isOnAgenda, run: createEvent },
+]);
 
-define("agenda", [
+defineCommands("agenda", [
   {
-    label: () => t("Earlier"),
+    label: () => t("Previous page"),
     icon: "chevron-left",
     keys: ["ArrowLeft"],
-    when,
-    run: () => turn(-1),
+    when: isOnAgenda,
+    run: () => turnPage(-1),
   },
   {
-    label: () => t("Later"),
+    label: () => t("Next page"),
     icon: "chevron-right",
     keys: ["ArrowRight"],
-    when,
-    run: () => turn(1),
+    when: isOnAgenda,
+    run: () => turnPage(1),
   },
-  { label: () => t("Back to today"), icon: "calendar", keys: ["T"], when, run: showToday },
+  {
+    label: () => t("Back to today"),
+    icon: "calendar",
+    keys: ["T"],
+    when: isOnAgenda,
+    run: showToday,
+  },
   {
     label: () => t("Month, week or upcoming"),
     icon: "columns-3",
     keys: ["V"],
-    when,
+    when: isOnAgenda,
     run: nextLayout,
   },
 ]);
 
-export function Agenda() {
-  const { View, range } = LAYOUTS[layout()];
-  const [from, after] = range(anchor());
-  const days = Array.from({ length: daysBetween(from, after) }, (_, n) => addDays(from, n));
+export function AgendaView() {
+  const { View, range } = LAYOUTS[currentLayout()];
+  const [from, after] = range(shownDay());
+  const days = Array.from({ length: daysBetween(from, after) }, (_, index) => addDays(from, index));
   const query = useQuery("agenda", { from, to: days.at(-1) });
   const names = { month: t("Month"), week: t("Week"), upcoming: t("Upcoming") };
-  return html`<${Header} title=${format(anchor(), { month: "long", year: "numeric" })}
-      mark=${html`<${Icon} name="calendar" />`}>
-      <div class="turner">
-        <${IconButton} icon="chevron-left" label=${t("Earlier")} onClick=${() => turn(-1)} />
-        <button class="quiet" onClick=${showToday}>${t("Today")}</button>
-        <${IconButton} icon="chevron-right" label=${t("Later")} onClick=${() => turn(1)} />
+  return html`<${Header} title=${formatDate(shownDay(), { month: "long", year: "numeric" })}
+      icon=${html`<${Icon} name="calendar" />`}>
+      <div class="pager">
+        <${IconButton} icon="chevron-left" label=${t("Previous page")} onClick=${() => turnPage(-1)} />
+        <button class="text-button" onClick=${showToday}>${t("Today")}</button>
+        <${IconButton} icon="chevron-right" label=${t("Next page")} onClick=${() => turnPage(1)} />
       </div>
-      <${Switch} options=${names} value=${layout()} onChange=${show} />
-      <${IconButton} icon="plus" label=${t("New event")} onClick=${create} />
+      <${SegmentedControl} options=${names} value=${currentLayout()} onChange=${showLayout} />
+      <${IconButton} icon="plus" label=${t("New event")} onClick=${createEvent} />
     <//>
-    <${Problem} query=${query} />
-    <${View} days=${days} anchor=${anchor()} entries=${query.data?.occurrences ?? []}
+    <${QueryError} query=${query} />
+    <${View} days=${days} anchor=${shownDay()} entries=${query.data?.occurrences ?? []}
       loaded=${query.data} />`;
-}
-
-/** For the top of Today. */
-export function TodaysEvents() {
-  const events = useQuery("agenda", { days: 1, tasks: false }).data?.occurrences ?? [];
-  if (!events.length) return null;
-  return html`<div class="lines todays">
-    ${events.map((entry) => html`<${Line} key=${keyOf(entry)} entry=${entry} />`)}
-  </div>`;
 }

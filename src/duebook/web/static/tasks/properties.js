@@ -1,0 +1,69 @@
+// The table of a task's properties in the panel, each with the control that changes it.
+
+import { Icon, IconButton } from "../components/basics.js";
+import { classes, html } from "../components/html.js";
+import { reminderInWords } from "../core/durations.js";
+import { t } from "../core/language.js";
+import { setValues, toggleClaim } from "./actions.js";
+import * as choices from "./choices.js";
+import { openTask } from "./selection.js";
+import { Claim, DueDate } from "./status.js";
+
+const Property = ({ icon, label, children }) =>
+  html`<div><dt><${Icon} name=${icon} />${label}</dt><dd>${children}</dd></div>`;
+
+/** A property whose value is a button that calls `choose` with the task. */
+const Choice = ({ task, icon, label, choose, value }) =>
+  html`<${Property} icon=${icon} label=${label}>
+    <button class=${classes("value", { unset: !value })} title=${label}
+      onClick=${() => choose([task])}>${value || t("None")}</button>
+  <//>`;
+
+function RemoveButton({ task, field, value, label }) {
+  const remaining = task[field].filter((other) => other !== value);
+  return html`<${IconButton} icon="x" label=${t("Remove {what}", { what: label })}
+    onClick=${() => setValues(task, field, remaining)} />`;
+}
+
+function Tags({ task }) {
+  const chip = (tag) =>
+    html`<span class="chip">
+      ${tag}<${RemoveButton} task=${task} field="tags" value=${tag} label=${tag} />
+    </span>`;
+  return html`<${Property} icon="hash" label=${t("Tags")}>
+    ${task.tags.map(chip)}
+    <${IconButton} icon="plus" label=${t("Add a tag")} onClick=${() => choices.chooseTag([task])} />
+  <//>`;
+}
+
+function Dependencies({ task, after }) {
+  const dependency = (other) =>
+    html`<span class=${classes("dependency", { done: other.done || other.archived })}>
+      <button class="value" onClick=${() => openTask(other.id)}>${other.text}</button>
+      <${RemoveButton} task=${task} field="after" value=${other.id} label=${other.text} />
+    </span>`;
+  return html`<${Property} icon="hourglass" label=${t("Waits for")}>
+    ${after.map(dependency)}
+    <${IconButton} icon="plus" label=${t("Wait for a task")}
+      onClick=${() => choices.chooseDependency([task])} />
+  <//>`;
+}
+
+/** `after` holds the tasks that this one depends on. */
+export function Properties({ task, after }) {
+  const minutes = task.alarm_minutes_before;
+  return html`<dl class="properties">
+    <${Choice} task=${task} icon="calendar" label=${t("Due date")} choose=${choices.chooseDue}
+      value=${task.due && html`<${DueDate} task=${task} />`} />
+    <${Choice} task=${task} icon="bell" label=${t("Reminder")} choose=${choices.chooseReminder}
+      value=${minutes !== null && reminderInWords(minutes)} />
+    <${Choice} task=${task} icon="flag" label=${t("Priority")} choose=${choices.choosePriority}
+      value=${choices.priorityNames()[task.priority]} />
+    <${Choice} task=${task} icon="layers" label=${t("Step")} choose=${choices.chooseStep}
+      value=${task.group} />
+    <${Choice} task=${task} icon="user" label=${t("Claimed by")} choose=${toggleClaim}
+      value=${task.claimed_by && html`<${Claim} task=${task} />`} />
+    <${Tags} task=${task} />
+    <${Dependencies} task=${task} after=${after} />
+  </dl>`;
+}

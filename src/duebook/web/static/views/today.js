@@ -1,0 +1,63 @@
+// Today: the day's events, then the tasks that are overdue, due, claimed or pinned.
+
+import { entryKey } from "../agenda/entries.js";
+import { EntryLine } from "../agenda/entry.js";
+import { Icon } from "../components/basics.js";
+import { html } from "../components/html.js";
+import { EmptyState, Header, QueryError } from "../components/page.js";
+import { formatDate, today } from "../core/dates.js";
+import { t } from "../core/language.js";
+import { useQuery } from "../core/queries.js";
+import { state } from "../core/state.js";
+import { Capture } from "../tasks/capture.js";
+import { chooseDue } from "../tasks/choices.js";
+import { Rows } from "../tasks/layouts.js";
+import { useSections } from "../tasks/sections.js";
+
+function todayHeading({ name, tasks }) {
+  const names = {
+    overdue: t("From earlier days"),
+    due: t("Due today"),
+    claimed: t("In progress"),
+    pinned: t("Pinned"),
+  };
+  const reschedule = html`<button class="link" onClick=${() => chooseDue(tasks)}>
+    ${t("Reschedule")}
+  </button>`;
+  return html`<h2>${names[name]}</h2>${name === "overdue" && reschedule}`;
+}
+
+function TodaysEvents() {
+  const events = useQuery("agenda", { days: 1, tasks: false }).data?.occurrences ?? [];
+  if (!events.length) return null;
+  return html`<div class="lines todays-events">
+    ${events.map((entry) => html`<${EntryLine} key=${entryKey(entry)} entry=${entry} />`)}
+  </div>`;
+}
+
+const Welcome = () =>
+  html`<${EmptyState} icon="bot" title=${t("Connect an agent")}>
+    <p>${t("Run this in a terminal, then ask your agent to file its plan in duebook.")}</p>
+    <code class="command">duebook connect</code>
+    <p>${t("The plan appears here as soon as it is filed.")}</p>
+  <//>`;
+
+const NothingDue = () =>
+  html`<${EmptyState} icon="star" title=${t("Nothing is due today")}>
+    <p>${t("Pin a task or give it a date, and it shows here.")}</p>
+  <//>`;
+
+export function TodayView() {
+  const { query, sections, isEmpty, showMore } = useSections("today");
+  const isBookEmpty = state.lists.every((list) => list.open + list.done + list.archived === 0);
+  const day = formatDate(today(), { weekday: "long", day: "numeric", month: "long" });
+  const ownList = state.lists.find((list) => list.builtin === "wip");
+  return html`<${Header} title=${t("Today")} icon=${html`<${Icon} name="star" />`} detail=${day} />
+    ${ownList && html`<${Capture} list=${ownList} due=${today()} />`}
+    <div class="scrollable page">
+      <${QueryError} query=${query} />
+      <${TodaysEvents} />
+      <${Rows} sections=${sections} heading=${todayHeading} impliedDue=${today()} />
+      ${isEmpty && html`<${isBookEmpty ? Welcome : NothingDue} />`}${showMore}
+    </div>`;
+}

@@ -48,15 +48,17 @@ def window_row(name, rules):
 
 def rule_row(rule):
     with scratch_machine() as machine:
-        book, found = machine.open(), ["refused"]
+        book = machine.open()
+        found = "refused"
 
         def add_and_read(_):
+            nonlocal found
             with suppress(Refusal):
                 book.add_events({"title": "Tick", "start": "2017-01-02T09:00", "recurrence": rule})
-                found[0] = len(book.agenda(*MONTH))
+                found = len(book.agenda(*MONTH))
 
         took = median_ms(add_and_read, 1)
-        return [f"`{rule}`", found[0], took]
+        return [f"`{rule}`", found, took]
 
 
 if __name__ == "__main__":

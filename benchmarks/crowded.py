@@ -1,4 +1,4 @@
-"""Time every feature through every door, in a book that has been lived in.
+"""Time every feature through every door, in a book with a long history.
 
 It has 30 projects, 400 lists, 5,000 old checklists and a year of events. Seven tasks in ten are
 done, each list is one long chain of dependencies, and one description in ten runs to pages.
@@ -25,11 +25,11 @@ LISTS = 400
 TODAY = date.today()
 generator = random.Random(7)
 WORDS = ["".join(generator.choices("etaoinshrdlucmp", k=3 + n % 7)) for n in range(8000)]
-HOW_OFTEN = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+CUMULATIVE_WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
 
 def prose(words):
-    return " ".join(generator.choices(WORDS, cum_weights=HOW_OFTEN, k=words))
+    return " ".join(generator.choices(WORDS, cum_weights=CUMULATIVE_WEIGHTS, k=words))
 
 
 def todo(number):
@@ -40,7 +40,7 @@ def day(ahead):
     return (TODAY + timedelta(ahead)).isoformat()
 
 
-def live_in(machine, size):
+def fill_with_history(machine, size):
     book = machine.open(real_time=True)
     for name in PROJECTS:
         with machine.open(project=name) as project:
@@ -63,7 +63,7 @@ def live_in(machine, size):
             ]
             ids += book.add(tasks, **place).ids
         for start in range(0, count * 7 // 10, 3):
-            book.update([{"op": "complete", "task": each} for each in ids[start : start + 3]])
+            book.update([{"op": "complete", "task": task_id} for task_id in ids[start : start + 3]])
     machine.clock.now -= timedelta(days=60)
     for number in range(5000):
         machine.clock.advance(minutes=17)
@@ -129,7 +129,9 @@ def features(spare_task):
         ),
         "List the agenda": lambda n: ("agenda_list", page, ["agenda"], ("agenda.read", page)),
         "Add an event": lambda n: (
-            *("agenda_add", {"events": [event]}, ["agenda", "add", *event.values()]),
+            "agenda_add",
+            {"events": [event]},
+            ["agenda", "add", *event.values()],
             ("agenda.add", {"events": [event]}),
         ),
         "Edit an event": move_event,
@@ -149,7 +151,7 @@ def measure(machine):
     def over(wire):
         return lambda tool, arguments, *_: wire.call(tool, "", **arguments)
 
-    def as_app(_, __, ___, method):
+    def as_app(_tool, _arguments, _words, method):
         assert app.call(method[0], **method[1])["ok"]
 
     def on_the_board(tool, arguments, *_):
@@ -161,7 +163,7 @@ def measure(machine):
         "HTTP": over(http),
         "Board API": on_the_board,
         "App": as_app,
-        "Command": lambda _, __, words, ___: machine.run(*words, env=env),
+        "Command": lambda _tool, _arguments, words, _method: machine.run(*words, env=env),
     }
     for name, make in features(spare.pop).items():
         tool, _, words, method = make(0)
@@ -201,9 +203,9 @@ def main():
     cells = defaultdict(lambda: defaultdict(list))
     for size in sizes:
         with scratch_machine() as machine:
-            live_in(machine, size)
+            fill_with_history(machine, size)
             for name, door, taken in measure(machine):
-                cells[name][door].append(f"{taken:.{taken < 10:d}f}")
+                cells[name][door].append(f"{taken:.1f}" if taken < 10 else f"{taken:.0f}")
     doors = list(next(iter(cells.values())))
     print_table(
         [f"Median ms at {' / '.join(f'{size:,}' for size in sizes)} tasks", *doors],

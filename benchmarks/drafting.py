@@ -66,10 +66,14 @@ def samples(meetings):
         if meetings:
             # An action item is a paraphrase, so a task fits if it quotes a line linked to it.
             lines = (TRANSCRIPTS / name).read_text("utf-8").splitlines()
-            linked = [[lines[n - 1] for n in it["evidence_lines"]] for it in facts["action_items"]]
+            linked = [
+                [lines[n - 1] for n in item["evidence_lines"]] for item in facts["action_items"]
+            ]
             yield score(name, tasks, linked, lambda t, said: t.quote in unmarked(" ".join(said)))
         else:
-            left = [it["title"] for it in facts["last_plan"] or () if it["status"] != "completed"]
+            left = [
+                step["title"] for step in facts["last_plan"] or () if step["status"] != "completed"
+            ]
             yield score(name, tasks, left, holds)
 
 

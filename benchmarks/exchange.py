@@ -61,7 +61,7 @@ def main(count=100_000, address=None):
     rows = []
     with scratch_machine(address) as first, scratch_machine() as second, scratch_machine() as third:
         plan, issues, backup = (
-            first.folder / it for it in ("plan.md", "issues.jsonl", "book.json")
+            first.folder / name for name in ("plan.md", "issues.jsonl", "book.json")
         )
         plan.write_text("\n".join(markdown(count)), "utf-8")
         issues.write_text("\n".join(beads(count)), "utf-8")

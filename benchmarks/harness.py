@@ -126,7 +126,9 @@ def print_table(heading, rows):
     def cell(value):
         if not isinstance(value, float):
             return f"{value:,}" if isinstance(value, int) else str(value)
-        return f"{value:,.{0 if value >= 100 else 1 if value >= 10 else 2}f}"
+        if value >= 100:
+            return f"{value:,.0f}"
+        return f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
     for row in (heading, ["---"] + ["--:"] * (len(heading) - 1), *rows):
         print(f"| {' | '.join(map(cell, row))} |")

@@ -28,7 +28,9 @@ class Team:
         self.completed = set()
 
     def processor_seconds(self):
-        return sum(sum(psutil.Process(it.process.pid).cpu_times()[:2]) for it in self.servers)
+        return sum(
+            sum(psutil.Process(server.process.pid).cpu_times()[:2]) for server in self.servers
+        )
 
 
 class Agent:
@@ -127,7 +129,7 @@ def measure(name, address=None, servers=1, boards=0, failing=None):
         busy = psutil.cpu_percent()
         cost = "" if failing else (team.processor_seconds() - used) * 1000 / len(team.times)
         done = {task.id for task in book.tasks(include_done=True) if task.done}
-        changes = (c for it in book.log(limit=10 * TASKS) for c in it.changes)
+        changes = (change for revision in book.log(limit=10 * TASKS) for change in revision.changes)
         claimed = [change.id for change in changes if change.action == "claimed"]
     lost = TASKS - len(done & team.completed)
     twice = {task for task, holders in team.holders.items() if len(holders) > 1}

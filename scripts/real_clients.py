@@ -35,7 +35,7 @@ def install() -> None:
 
 
 def main(arguments: list[str]) -> None:
-    chosen = [it for it in arguments if it != "--isolated"] or list(TRIALS)
+    chosen = [name for name in arguments if name != "--isolated"] or list(TRIALS)
     if sys.platform != "linux" or not set(chosen) <= TRIALS.keys():
         sys.exit(__doc__)
     if "--isolated" not in arguments:

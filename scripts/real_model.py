@@ -63,7 +63,9 @@ def convert() -> None:
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(tokens)
     kinds = gguf.TokenType
-    writer.add_token_types([kinds.CONTROL if it in special else kinds.NORMAL for it in tokens])
+    writer.add_token_types(
+        [kinds.CONTROL if token in special else kinds.NORMAL for token in tokens]
+    )
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(writer)
     for name, stored in deserialize((folder / "model.safetensors").read_bytes()):
         # A bfloat16 is the upper half of a float32.

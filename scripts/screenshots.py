@@ -29,14 +29,14 @@ def main(folder: str | None = None) -> None:
             page = open_page(browser, machine, viewport=size, device_scale_factor=2)
             sign_in(page, server, f"list/{plan}")
             page.get_by_text("Handle payment webhooks").click()
-            return photograph(page, ROOT / "docs" / "board.png")
+            photograph(page, ROOT / "docs" / "board.png")
+            return
         for look, options in LOOKS.items():
             page = open_page(browser, machine, **options)
             sign_in(page, server)
             for name in showcase.tour(page, plan):
                 photograph(page, Path(folder) / f"{name}-{look}.png")
             print(*page.errors, sep="\n")
-    return None
 
 
 if __name__ == "__main__":

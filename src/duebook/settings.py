@@ -23,12 +23,12 @@ class Settings:
 
     def get(self, name: str) -> str | None:
         """The flag `name`, the variable `DUEBOOK_NAME` or the key `name` of config.toml."""
-        value = self._given(name) or self._file.get(name)
+        value = self._flag_or_variable(name) or self._config.get(name)
         return None if value is None else str(value)
 
     @cached_property
     def home(self) -> Path:
-        if given := self._given("home"):
+        if given := self._flag_or_variable("home"):
             return Path(given).expanduser().absolute()
         import platformdirs
 
@@ -40,7 +40,7 @@ class Settings:
         address = self.get("db") or "duebook.db"
         if "://" in address:
             return address
-        base = Path.cwd() if self._given("db") else self.home
+        base = Path.cwd() if self._flag_or_variable("db") else self.home
         return str(base / Path(address).expanduser())
 
     @cached_property
@@ -51,8 +51,8 @@ class Settings:
                     Code.BAD_SETTING, f"The language is en, fr or zh, not {quote(chosen)}."
                 )
             return chosen[:2].lower()
-        locale = next(filter(None, map(os.getenv, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")[:2]
-        return locale if locale in LANGUAGES else "en"
+        locale = os.getenv("LC_ALL") or os.getenv("LC_MESSAGES") or os.getenv("LANG") or ""
+        return locale[:2] if locale[:2] in LANGUAGES else "en"
 
     @cached_property
     def port(self) -> int:
@@ -63,7 +63,7 @@ class Settings:
 
     @cached_property
     def url(self) -> str | None:
-        """Where people reach a server that stands behind a proxy, as a browser writes an origin."""
+        """The public URL of a server behind a proxy, in the form of a browser's Origin header."""
         if not (given := self.get("url")):
             return None
         match = re.fullmatch(r"(https?://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:\d+)?)/?", given.lower())
@@ -72,7 +72,9 @@ class Settings:
                 Code.BAD_SETTING,
                 f"The URL has no path, as in https://duebook.example.com, unlike {quote(given)}.",
             )
-        return match[1].removesuffix(":443" if match[1].startswith("https") else ":80")
+        origin = match[1]
+        default_port = ":443" if origin.startswith("https") else ":80"
+        return origin.removesuffix(default_port)
 
     @property
     def token_file(self) -> Path:
@@ -89,7 +91,7 @@ class Settings:
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
         if not path.read_text("utf-8").strip():
-            # Appended, so that servers that start together agree on the first.
+            # Appended, so that servers that start together agree on the first line.
             with path.open("a", encoding="utf-8") as file:
                 file.write(f"{token_urlsafe(32)}\n")
         return path.read_text("utf-8-sig").split()[0]
@@ -117,11 +119,11 @@ class Settings:
             repository=find_repository("."),
         )
 
-    def _given(self, name: str) -> str | None:
+    def _flag_or_variable(self, name: str) -> str | None:
         return self._flags.get(name) or os.environ.get(f"DUEBOOK_{name.upper()}")
 
     @cached_property
-    def _file(self) -> dict[str, Any]:
+    def _config(self) -> dict[str, Any]:
         path = self.home / "config.toml"
         try:
             text = path.read_text("utf-8-sig")

@@ -4,11 +4,11 @@ import gc
 
 
 def main() -> None:
-    # Imports make nearly no garbage, and looking for it is a tenth of a short command's time.
+    # Imports make little garbage, yet collecting it takes a tenth of a short command's time.
     gc.disable()
     from duebook.cli.app import run
 
     try:
         run()
     finally:
-        gc.freeze()  # or Python looks once more as it exits
+        gc.freeze()  # skips the garbage collection at exit

@@ -34,43 +34,47 @@ from duebook.common.text import quote
 DAYS_SHOWN = 30
 
 
-def _clock(found: Occurrence, day: date) -> str:
-    if not isinstance(found.start, datetime):
+def _time_column(occurrence: Occurrence, day: date) -> str:
+    """The start and end on one day, with an ellipsis for one that falls on another day."""
+    if not isinstance(occurrence.start, datetime):
         return "all day"
-    start = f"{found.start:%H:%M}" if found.start.date() == day else "…"
-    if not isinstance(found.end, datetime):
+    start = f"{occurrence.start:%H:%M}" if occurrence.start.date() == day else "…"
+    if not isinstance(occurrence.end, datetime):
         return start
-    return f"{start}-{f'{found.end:%H:%M}' if _last_day(found) == day else '…'}"
+    end = f"{occurrence.end:%H:%M}" if _last_day(occurrence) == day else "…"
+    return f"{start}-{end}"
 
 
-def _last_day(found: Occurrence) -> date:
-    """What ends at midnight does not reach the next day."""
-    if isinstance(found.end, datetime):
-        return (found.end - timedelta(seconds=1)).date()
-    return found.end or day_of(found.start)
+def _last_day(occurrence: Occurrence) -> date:
+    """The last day that an occurrence covers. Ending at midnight does not cover the next one."""
+    if isinstance(occurrence.end, datetime):
+        return (occurrence.end - timedelta(seconds=1)).date()
+    return occurrence.end or day_of(occurrence.start)
 
 
-def _line(found: Occurrence, time: str, paint: Paint) -> str:
-    facts = [paint("task", fg="red" if found.overdue else "yellow")] * (found.kind == "task")
-    if found.location:
-        facts.append(f"at {found.location}")
-    if found.occurrence:
-        facts.append(next((it for it in WORDS if it == found.recurrence), "repeats"))
-    if found.alarm_minutes_before is not None:
-        facts.append(f"reminder {found.alarm_minutes_before} min before")
-    line = f"  {time:<11}  {paint(found.id.ljust(3), dim=True)}  {found.title}"
+def _line(occurrence: Occurrence, time: str, paint: Paint) -> str:
+    facts: list[str] = []
+    if occurrence.kind == "task":
+        facts.append(paint("task", fg="red" if occurrence.overdue else "yellow"))
+    if occurrence.location:
+        facts.append(f"at {occurrence.location}")
+    if occurrence.occurrence:
+        facts.append(next((word for word in WORDS if word == occurrence.recurrence), "repeats"))
+    if occurrence.alarm_minutes_before is not None:
+        facts.append(f"reminder {occurrence.alarm_minutes_before} min before")
+    line = f"  {time:<11}  {paint(occurrence.id.ljust(3), dim=True)}  {occurrence.title}"
     return f"{line}  ({'; '.join(facts)})" if facts else line
 
 
-def _by_day(found: list[Occurrence], first: date, last: date) -> Iterator[str]:
-    """What lasts several days stands under each of them."""
+def _by_day(occurrences: list[Occurrence], first: date, last: date) -> Iterator[str]:
+    """A block of lines for each day. An event of several days is listed under each."""
     paint, today = painter(), now().date()
     days: defaultdict[date, list[str]] = defaultdict(list)
-    for each in found:
-        start = max(day_of(each.start), first)
-        for n in range((min(_last_day(each), last) - start).days + 1):
-            day = start + timedelta(n)
-            days[day].append(_line(each, _clock(each, day), paint))
+    for occurrence in occurrences:
+        start = max(day_of(occurrence.start), first)
+        for offset in range((min(_last_day(occurrence), last) - start).days + 1):
+            day = start + timedelta(days=offset)
+            days[day].append(_line(occurrence, _time_column(occurrence, day), paint))
     for day in sorted(days):
         heading = in_words(day, today)
         if in_terminal() and heading.isalpha():
@@ -80,18 +84,19 @@ def _by_day(found: list[Occurrence], first: date, last: date) -> Iterator[str]:
 
 def show_today(as_json: bool) -> None:
     found = call(GetAgenda, days=1, overdue=True)
-    current = [it for it in found.occurrences if not it.overdue]
-    late = [it for it in found.occurrences if it.overdue]
+    current = [entry for entry in found.occurrences if not entry.overdue]
+    late = [entry for entry in found.occurrences if entry.overdue]
     if as_json:
-        return show_json({"today": current, "overdue": late, "tasks": call(ListTasks).tasks})
+        show_json({"today": current, "overdue": late, "tasks": call(ListTasks).tasks})
+        return
     today, paint = day_of(found.start), painter()
     lines = list(_by_day(current, today, today))
     lines = lines or [paint("Nothing on the agenda today.\n", dim=True)]
     if late:
-        rows = (_line(it, in_words(it.start, today), paint) for it in late)
+        rows = (_line(entry, in_words(entry.start, today), paint) for entry in late)
         lines.append("\n".join([paint("Overdue", bold=True, fg="red"), *rows, ""]))
     show(lines)
-    return click.get_current_context().invoke(list_tasks)
+    click.get_current_context().invoke(list_tasks)
 
 
 @click.group(invoke_without_command=True)
@@ -105,18 +110,20 @@ def agenda(
 ) -> None:
     """Show appointments and due tasks, day by day."""
     if context.invoked_subcommand:
-        return None
+        return
     found = call(GetAgenda, to=to, days=DAYS_SHOWN, project=project, **{"from": start})
     if as_json:
-        return show_json(found.occurrences)
+        show_json(found.occurrences)
+        return
     window = span(found.start, found.end)
     if not found.occurrences:
-        return show([f'Nothing from {window}. Try: duebook agenda add Retro "friday 16:00"'])
+        show([f'Nothing from {window}. Try: duebook agenda add Retro "friday 16:00"'])
+        return
     days = _by_day(found.occurrences, day_of(found.start), day_of(found.end))
-    return show([*days, painter()(f"{window}, in {found.timezone} time.", dim=True)])
+    show([*days, painter()(f"{window}, in {found.timezone} time.", dim=True)])
 
 
-event_fields = together(
+event_options = together(
     click.option("--end", metavar="WHEN", help="17:00, or the last day of an all-day event."),
     click.option("--all-day/--timed", default=None, help="By default, as the start has a time."),
     click.option("--timezone", metavar="ZONE", help="Such as Asia/Tokyo. By default your own."),
@@ -137,30 +144,31 @@ event_fields = together(
         help="Ring this long before it starts.",
     ),
 )
-only_one = click.option("--occurrence", metavar="DAY", help="Only this one of a series.")
+occurrence_option = click.option("--occurrence", metavar="DAY", help="Only this one of a series.")
 
 
 @agenda.command("add")
 @click.argument("title")
 @click.argument("start")
-@event_fields
+@event_options
 @json_option
 def add_event(as_json: bool, **fields: Any) -> None:
     """Add an event. START is a day, or a time such as 'friday 16:00'."""
     result = call(AddEvents, events=[fields])
     if as_json:
-        return show_json(result)
+        show_json(result)
+        return
     (added,) = result.added
     line = f"Added {added.event.id} {quote(added.event.title, 300)} ({added.facts()})"
-    return show([line, *(f"Note: {note}." for note in added.notes)])
+    show([line, *(f"Note: {note}." for note in added.notes)])
 
 
 @agenda.command("edit")
 @click.argument("event_id", metavar="ID")
-@only_one
+@occurrence_option
 @click.option("--title", metavar="TEXT")
 @click.option("--start", metavar="WHEN", help="The length is kept; so is the day or the hour.")
-@event_fields
+@event_options
 @repeatable("--clear", metavar="FIELD", help=f"Empty one of: {', '.join(CLEARABLE)}.")
 @json_option
 def edit_event(as_json: bool, **fields: Any) -> None:
@@ -171,9 +179,10 @@ def edit_event(as_json: bool, **fields: Any) -> None:
 
 @agenda.command("remove")
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
-@only_one
+@occurrence_option
 @json_option
 def remove_events(ids: tuple[str, ...], occurrence: str | None, as_json: bool) -> None:
     """Remove events or whole series, or skip one occurrence."""
     batch = call(RemoveEvents, event_ids=ids, occurrence=occurrence)
-    report(batch, as_json, *["To bring back: duebook undo"] * bool(batch.applied))
+    closing = ["To bring back: duebook undo"] if batch.applied else []
+    report(batch, as_json, *closing)

@@ -48,7 +48,9 @@ COMMANDS = {
 }
 
 
-class Commands(click.Group):
+class LazyCommands(click.Group):
+    """Imports a command's module only when that command is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -56,7 +58,8 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         members = vars(import_module(f"duebook.cli.{COMMANDS[cmd_name]}")).values()
-        return next(it for it in members if isinstance(it, click.Command) and it.name == cmd_name)
+        commands = (member for member in members if isinstance(member, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -68,7 +71,7 @@ class Commands(click.Group):
 
 @click.group(
     "duebook",
-    cls=Commands,
+    cls=LazyCommands,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -4,16 +4,21 @@ import click
 
 from duebook.book.auth.apps import AllowApp, AppInfo, Apps, DenyApp, ListApps, RevokeApp
 from duebook.cli.common import call, json_option, show, show_json
-from duebook.cli.tokens import only_option, scope_option
+from duebook.cli.tokens import only_project_option, scope_option
 from duebook.common.text import quote
 
 id_argument = click.argument("app_id", metavar="ID")
 
 
 def _line(app: AppInfo) -> str:
-    sight = f"the project {quote(app.project)}" if app.project else "the whole book"
-    forms = {"asks for {}": app.waiting, "has {} in {}": app.scopes, "was denied {}": app.denied}
-    parts = [form.format(", ".join(scopes), sight) for form, scopes in forms.items() if scopes]
+    reach = f"the project {quote(app.project)}" if app.project else "the whole book"
+    parts: list[str] = []
+    if app.waiting:
+        parts.append(f"asks for {', '.join(app.waiting)}")
+    if app.scopes:
+        parts.append(f"has {', '.join(app.scopes)} in {reach}")
+    if app.denied:
+        parts.append(f"was denied {', '.join(app.denied)}")
     name = "" if app.name == app.id else f" ({quote(app.name)})"
     return f"{app.id}{name} {'; '.join(parts)}"
 
@@ -37,17 +42,18 @@ def list_apps(as_json: bool) -> None:
     """List the apps."""
     found = call(ListApps, project="none").apps
     if as_json:
-        return show_json(found)
+        show_json(found)
+        return
     lines = [_line(app) for app in found] or ["No app has asked. Apps connect to `duebook serve`."]
     if any(app.waiting for app in found):
         lines.append("Answer with `duebook apps allow ID` or `duebook apps deny ID`.")
-    return show(lines)
+    show(lines)
 
 
 @apps.command()
 @id_argument
 @scope_option("as asked")
-@only_option("Show it this project alone; 'none' all.")
+@only_project_option("Limit it to this project; 'none' lifts the limit.")
 def allow(app_id: str, scopes: list[str], only: str | None) -> None:
     """Give an app scopes, on top of those that it has."""
     _show_one(call(AllowApp, id=app_id, scopes=scopes, only=only, project="none"), app_id)

@@ -46,7 +46,8 @@ def call(kind: type[Command[T]], /, **arguments: Any) -> T:
     """Run a command as the person, in the project that the nearest `--project` names."""
     context: click.Context | None = click.get_current_context()
     while context and not arguments.get("project"):
-        arguments["project"], context = context.params.get("project"), context.parent
+        arguments["project"] = context.params.get("project")
+        context = context.parent
     result = book().run(decode(kind, arguments), settings().caller(CLIENT))
     if result.notice:
         click.echo(result.notice, err=True)
@@ -81,9 +82,9 @@ def show(lines: Iterable[str]) -> None:
 
 def show_json(value: object) -> None:
     text = json.encode(value).decode()
-    # JSON escapes only the lower control characters, and terminals obey the upper ones too.
+    # JSON escapes the C0 control characters only, but terminals also obey C1 and bidi ones.
     if not text.isprintable():
-        text = re.sub(r"[\x7f-\x9f\u2028-\u202e]", lambda m: f"\\u{ord(m[0]):04x}", text)
+        text = re.sub(r"[\x7f-\x9f\u2028-\u202e]", lambda match: f"\\u{ord(match[0]):04x}", text)
     click.echo(text, color=True)
 
 
@@ -93,8 +94,11 @@ def report(batch: Batch, as_json: bool, *closing: str) -> None:
         show_json(batch)
     else:
         for outcome in batch.outcomes:
-            line = outcome.message
-            click.echo(line[0].upper() + line[1:] if outcome.ok else line, err=not outcome.ok)
+            message = outcome.message
+            if outcome.ok:
+                click.echo(message[0].upper() + message[1:])
+            else:
+                click.echo(message, err=True)
         show(closing)
     if batch.refused:
         sys.exit(1)

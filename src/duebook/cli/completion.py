@@ -22,19 +22,27 @@ def _completer(choices: Callable[[], dict[str, str]]) -> Completer:
             return []
         start = typed.casefold()
         return [
-            CompletionItem(v, help=h) for v, h in found.items() if v.casefold().startswith(start)
+            CompletionItem(value, help=hint)
+            for value, hint in found.items()
+            if value.casefold().startswith(start)
         ]
 
     return complete
 
 
 def complete_tasks(**options: bool) -> Completer:
-    return _completer(
-        lambda: {t.id: t.text for t in call(ListTasks, limit=2000, brief=True, **options).tasks}
-    )
+    def choices() -> dict[str, str]:
+        page = call(ListTasks, limit=2000, brief=True, **options)
+        return {task.id: task.text for task in page.tasks}
+
+    return _completer(choices)
 
 
-complete_lists = _completer(lambda: {it.address: f"{it.open} open" for it in call(GetLists).lists})
+def _list_choices() -> dict[str, str]:
+    return {task_list.address: f"{task_list.open} open" for task_list in call(GetLists).lists}
+
+
+complete_lists = _completer(_list_choices)
 
 
 @click.command()

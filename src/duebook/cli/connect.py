@@ -22,7 +22,9 @@ OWN_SERVER = "own"
 
 
 @click.command()
-@click.argument("client", required=False, metavar="[CLIENT]", type=click.Choice(CLIENTS, False))
+@click.argument(
+    "client", required=False, metavar="[CLIENT]", type=click.Choice(CLIENTS, case_sensitive=False)
+)
 @click.option(
     "--http",
     "url",
@@ -34,7 +36,7 @@ OWN_SERVER = "own"
 @name_option
 @project_option
 @click.option("--dry-run", is_flag=True, help="Show what would be written.")
-@click.option("--remove", is_flag=True, help="Take the entry and its hooks out again.")
+@click.option("--remove", is_flag=True, help="Remove the entry and its hooks.")
 @click.pass_context
 def connect(
     context: click.Context,
@@ -49,10 +51,11 @@ def connect(
     if client is None:
         if url or remove:
             raise click.UsageError("Name the client first, as in: duebook connect codex --http")
-        return show(_found())
+        show(_installed_client_lines())
+        return
     if not re.fullmatch(r"[a-z][a-z0-9-]{0,23}", name):
         raise click.BadParameter(
-            "use up to 24 small letters, digits and hyphens.", param_hint="--name"
+            "use up to 24 lowercase letters, digits and hyphens.", param_hint="--name"
         )
     chosen = CLIENTS[client]
     changes = Changes(chosen, name)
@@ -69,6 +72,16 @@ def connect(
         launch = _launch(changes, "stdio")
         changes.set_server(chosen.file, launch.entry(chosen))
         changes.set_hooks(launch, session=True)
+    changed = _write(changes, dry_run=dry_run)
+    if not changed:
+        show([f"{chosen.title} {'was not connected' if remove else 'is connected already'}."])
+    elif not dry_run and not remove:
+        show([f"Restart {chosen.title} to use the book. {chosen.afterwards}".strip()])
+    show(closing)
+
+
+def _write(changes: Changes, *, dry_run: bool) -> bool:
+    """Write or preview the planned files. True if any differs from what is there."""
     texts = changes.texts()
     for path, text in texts.items():
         if dry_run:
@@ -80,22 +93,17 @@ def connect(
         else:
             write_atomically(path, text)
             show([f"Changed {path}"])
-    if not texts:
-        show([f"{chosen.title} {'was not connected' if remove else 'is connected already'}."])
-    elif not dry_run and not remove:
-        show([f"Restart {chosen.title} to use the book. {chosen.afterwards}".strip()])
-    return show(closing)
+    return bool(texts)
 
 
-def _found() -> list[str]:
+def _installed_client_lines() -> list[str]:
     found = {key: client for key, client in CLIENTS.items() if client.is_installed()}
-    rows = [f"  {key:<15} {client.title:<15} {client.file}" for key, client in found.items()]
-    others = ", ".join(key for key in CLIENTS if key not in found)
-    return [
-        *(["Found on this machine:", *rows] if rows else ["No client was found."]),
-        *([f"Also supported: {others}."] if others else []),
-        f"Connect one with: duebook connect {next(iter(found or CLIENTS))}",
-    ]
+    lines = ["Found on this machine:" if found else "No client was found."]
+    lines += [f"  {key:<15} {client.title:<15} {client.file}" for key, client in found.items()]
+    if others := [key for key in CLIENTS if key not in found]:
+        lines.append(f"Also supported: {', '.join(others)}.")
+    lines.append(f"Connect one with: duebook connect {next(iter(found or CLIENTS))}")
+    return lines
 
 
 def _read_book() -> Result | None:
@@ -103,7 +111,7 @@ def _read_book() -> Result | None:
 
 
 def _password_file(transport: str) -> Path:
-    """One for each entry, so that it can go when the entry does."""
+    """The file for an entry's database password. It is removed with the entry."""
     given = click.get_current_context().params
     return settings().home / "passwords" / f"{given['client']}.{given['name']}.{transport}"
 
@@ -130,7 +138,8 @@ def _plan_removal(changes: Changes, *, only_here: bool) -> list[str]:
 
 
 def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
-    client, name, is_own = changes.client, changes.name, url == OWN_SERVER
+    client, name = changes.client, changes.name
+    is_own = url == OWN_SERVER
     repository = find_repository(".")
     if repository is None:
         raise Refusal(Code.NO_REPOSITORY, "--http is per repository. Run this inside one.")
@@ -139,7 +148,8 @@ def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
         if found := _read_book():
             project = found.project or NO_PROJECT
     url = endpoint(url, project or repository.names()[0])
-    entry, path = http_entry(client, url, name), client.file_here()
+    entry = http_entry(client, url, name)
+    path = client.file_here()
     if path is None:
         raise Refusal(
             Code.NO_HTTP,

@@ -15,7 +15,7 @@ name_option = click.option(
 
 @contextmanager
 def never_failing() -> Generator[None]:
-    """A hook that fails would hold up the client, so it only says what went wrong."""
+    """Print any error and carry on, since a failing hook would block the client."""
     try:
         yield
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Commands that bring files in and write the book out."""
+"""The import and export commands."""
 
 import os
 import sys
@@ -32,11 +32,13 @@ def _read(path: str, format_name: str | None) -> Import:
 
 def _preview(result: Imported) -> list[str]:
     lines: list[str] = []
-    for (name, step), tasks in groupby(result.preview, lambda it: (it.list_name, it.group)):
+    for (name, step), tasks in groupby(result.preview, lambda task: (task.list_name, task.group)):
         lines += [f"{name} / {step}" if step else name]
         lines += [f"  {MARKS[task.state]} {task.text}" for task in tasks]
     rest = result.tasks - len(result.preview)
-    return lines + [f"  and {rest:,} more"] * bool(lines and rest)
+    if lines and rest:
+        lines.append(f"  and {rest:,} more")
+    return lines
 
 
 @click.command("import")
@@ -47,8 +49,10 @@ def _preview(result: Imported) -> list[str]:
     type=click.Choice(list(registry.READERS), case_sensitive=False),
     help="By default it is recognised.",
 )
-@click.option("--list", "list_name", metavar="NAME", help="The list for all, created if need be.")
-@click.option("--dry-run", is_flag=True, help="Show what would come in, and write nothing.")
+@click.option(
+    "--list", "list_name", metavar="NAME", help="Put every task in this list, new or existing."
+)
+@click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
 @project_option
 @json_option
 def import_file(
@@ -59,7 +63,7 @@ def import_file(
     project: str | None,
     as_json: bool,
 ) -> None:
-    """Bring in a plan, another tracker's tasks or a duebook export. PATH may be - for stdin.
+    """Import a plan, another tracker's tasks or a duebook export. PATH may be - for stdin.
 
     Importing the same source again adds only what is new in it.
     """
@@ -88,9 +92,10 @@ def import_file(
             raise
         raise Refusal(refusal.code, f"{one_line(path)} was not imported. {refusal}") from None
     if as_json:
-        return show_json(result)
+        show_json(result)
+        return
     closing = [f"To reverse it: duebook undo {result.revision}"] if result.revision else []
-    return show([*_preview(result), *result.sentences(), *closing])
+    show([*_preview(result), *result.sentences(), *closing])
 
 
 @click.command()
@@ -98,42 +103,42 @@ def import_file(
     "--format",
     "format_name",
     type=click.Choice(list(registry.WRITERS), case_sensitive=False),
-    help="By default json, or what the ending of --output says.",
+    help="By default json, or what the extension of --output says.",
 )
 @click.option("--project", metavar="NAME", help="This project alone, by its name or folder.")
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE")
 def export(format_name: str | None, project: str | None, output: Path | None) -> None:
-    """Write out the whole book, or one project. JSON of the whole book is a full backup."""
+    """Export the whole book, or one project. JSON of the whole book is a full backup."""
     caller = settings().caller(CLIENT)
-    format_name = format_name or registry.ENDINGS.get(
-        output.suffix.lower() if output else "", "json"
-    )
+    extension = output.suffix.lower() if output else ""
+    format_name = format_name or registry.ENDINGS.get(extension, "json")
     text = registry.write_file(
-        lambda it: book().run(it, caller), format_name, _named_project(project)
+        lambda command: book().run(command, caller), format_name, _named_project(project)
     )
     data = text.encode()
     if len(data) > FILE_LIMIT:
         advice = "Export each project with --project too, or back up the database itself."
         click.echo(f"This export is too large for duebook import to read. {advice}", err=True)
     if output is None:
-        return click.echo(data, nl=False)
+        click.echo(data, nl=False)
+        return
     try:
-        return _save(output, data)
+        _save(output, data)
     except OSError as error:
         raise Refusal(Code.BAD_FILE, f"{output} cannot be written: {error.strerror}.") from None
 
 
 def _save(path: Path, data: bytes) -> None:
-    """Replace a file in one move, so that a failure does not cost the previous backup."""
+    """Replace a file atomically, so that a failure keeps the previous backup."""
     if path.exists() and not path.is_file():  # a device or a pipe
         path.write_bytes(data)
         return
     path = path.resolve()
     with TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.touch(path.stat().st_mode if path.exists() else 0o600)
-        with draft.open("wb") as file:
+        temporary = Path(folder, path.name)
+        temporary.touch(path.stat().st_mode if path.exists() else 0o600)
+        with temporary.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        temporary.replace(path)

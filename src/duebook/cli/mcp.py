@@ -12,7 +12,7 @@ from duebook.settings import Settings
 
 
 def prepare_to_serve() -> None:
-    """For commands that run long. Call it once their imports are done."""
+    """Turn on logging and garbage collection. A server calls this after its imports."""
     level = logging.DEBUG if os.environ.get("DUEBOOK_DEBUG") else logging.WARNING
     logging.basicConfig(level=level, format="duebook: %(levelname)s: %(message)s")
     gc.freeze()
@@ -33,7 +33,7 @@ def mcp(context: click.Context, project: str | None, names: str) -> None:
     from duebook.mcp.stdio import serve
 
     prepare_to_serve()
-    # A thread waits on standard input, so a polite stop would hang. Every write is on disk.
+    # A thread waits on standard input, so a graceful exit would hang. Every write is on disk.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     settings = Settings(project=project or context.find_root().params.get("project"))
     serve(book(), settings, mnemosyne_names=names == "mnemosyne")

@@ -16,7 +16,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line, plural, quote
 from duebook.drafting.conversation import Conversation
-from duebook.drafting.draft import NOTHING_FOUND, draft_tasks
+from duebook.drafting.draft import NOTHING_FOUND, Draft, draft_tasks
 from duebook.drafting.reading import choose, read_bytes, read_path
 from duebook.drafting.recent import recent_conversations
 from duebook.formats.reading import FILE_LIMIT
@@ -56,32 +56,54 @@ def plan(
     Without it, takes this project's latest Claude Code, Codex or Gemini CLI conversation.
     """
     if recent:
-        return _list_recent(as_json)
-    pasted = sys.stdin.buffer.read(FILE_LIMIT + 1) if file == "-" else None
-    conversation = _read(file, choice) if pasted is None else read_bytes(pasted, choice)
+        _list_recent(as_json)
+        return
+    pasted = None
+    if file == "-":
+        pasted = sys.stdin.buffer.read(FILE_LIMIT + 1)
+        conversation = read_bytes(pasted, choice)
+    else:
+        conversation = _read(file, choice)
+    draft = _draft(conversation, pasted, by_rules=rules)
+    if as_json and (dry_run or not yes):
+        show_json(draft.tasks)
+        return
+    drafter = draft.model or "rules, on this machine"
+    review = Review(draft.tasks, list_name, create_list)
+    if not as_json:
+        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {drafter}."])
+        show(review.lines() if draft.tasks else [NOTHING_FOUND])
+    if dry_run or not (draft.tasks or as_json):
+        return
+    if yes:
+        _warn_of_unquoted(draft)
+        filed = _create(review)
+    else:
+        if pasted and not sys.stdin.isatty():
+            _reopen_terminal()
+        filed = review.run(_create)
+    if as_json:
+        show_json(filed or {"ids": []})
+    else:
+        show([_created(filed)])
+
+
+def _draft(conversation: Conversation, pasted: bytes | None, *, by_rules: bool) -> Draft:
+    """Draft the tasks. If the model fails, pasted text is saved so that it is not lost."""
     try:
-        draft = draft_tasks(conversation, None if rules else settings(), _progress)
+        draft = draft_tasks(conversation, None if by_rules else settings(), _progress)
     except Refusal as refusal:
-        kept = f" Your text is in {_keep(pasted)}." if pasted else ""
+        kept = f" Your text is in {_save_pasted(pasted)}." if pasted else ""
         raise Refusal(refusal.code, f"{refusal} --rules drafts without a model.{kept}") from None
     if draft.warning:
         click.echo(draft.warning, err=True)
-    if as_json and (dry_run or not yes):
-        return show_json(draft.tasks)
-    way = draft.model or "rules, on this machine"
-    review = Review(draft.tasks, list_name, create_list)
-    if not as_json:
-        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {way}."])
-        show(review.lines() if draft.tasks else [NOTHING_FOUND])
-    if dry_run or not (draft.tasks or as_json):
-        return None
-    if not yes and pasted and not sys.stdin.isatty():
-        _listen_to_terminal()
-    if yes and (unticked := [task for task in draft.tasks if not task.found]):
-        left_out = plural(len(unticked), "task")
+    return draft
+
+
+def _warn_of_unquoted(draft: Draft) -> None:
+    if unquoted := [task for task in draft.tasks if not task.found]:
+        left_out = plural(len(unquoted), "task")
         click.echo(f"Left out {left_out} whose quote is not in the conversation.", err=True)
-    filed = _create(review) if yes else review.run(_create)
-    return show_json(filed or {"ids": []}) if as_json else show([_created(filed)])
 
 
 def _create(review: Review) -> Filed | None:
@@ -103,8 +125,10 @@ def _create(review: Review) -> Filed | None:
 def _created(filed: Filed | None) -> str:
     if filed is None:
         return "Nothing was created."
-    ids = filed.ids[0] + f"-{filed.ids[-1]}" * (len(filed.ids) > 1)
-    where = quote(filed.list_name) + " (list created)" * filed.created
+    ids = f"{filed.ids[0]}-{filed.ids[-1]}" if len(filed.ids) > 1 else filed.ids[0]
+    where = quote(filed.list_name)
+    if filed.created:
+        where += " (list created)"
     return f"Created {plural(len(filed.ids), 'task')} in {where}: {ids}."
 
 
@@ -118,18 +142,20 @@ def _read(file: str | None, choice: str | None) -> Conversation:
             "No Claude Code, Codex or Gemini CLI conversation was found for this project. "
             "Give a file, or paste the text into: duebook plan -",
         )
-    return read_path(Path(found[choose([it.title for it in found], choice)].path))
+    index = choose([recent.title for recent in found], choice)
+    return read_path(Path(found[index].path))
 
 
 def _list_recent(as_json: bool) -> None:
     found = recent_conversations(_folder())
     if as_json:
-        return show_json(found)
+        show_json(found)
+        return
     lines = [
         f"{number:2}  {each.changed.astimezone():%Y-%m-%d %H:%M}  {each.source:11}  {each.title}"
         for number, each in enumerate(found, 1)
     ]
-    return show(lines or ["No conversation was found for this project."])
+    show(lines or ["No conversation was found for this project."])
 
 
 def _folder() -> Path:
@@ -149,7 +175,7 @@ def _progress(part: int, parts: int) -> None:
         click.echo(f"Asking the model: part {part} of {parts}", err=True)
 
 
-def _keep(pasted: bytes) -> str:
+def _save_pasted(pasted: bytes) -> str:
     path = settings().home / "pasted-conversation.txt"
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
@@ -157,8 +183,8 @@ def _keep(pasted: bytes) -> str:
     return one_line(str(path))
 
 
-def _listen_to_terminal() -> None:
-    """The conversation used up standard input, so the review's answers come from the terminal."""
+def _reopen_terminal() -> None:
+    """Read the review's answers from the terminal, as the conversation used up standard input."""
     if not sys.stdout.isatty():
         raise Refusal(
             Code.NO_TERMINAL, "Nothing was created: a review needs a terminal. Add --yes."

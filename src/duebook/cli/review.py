@@ -29,7 +29,8 @@ class Review:
         return [task for task in self.tasks if id(task) not in self.unticked]
 
     def lines(self) -> Iterator[str]:
-        paint, group = painter(), ""
+        paint = painter()
+        group = ""
         for number, task in enumerate(self.tasks, 1):
             if task.group != group:
                 group = task.group
@@ -51,46 +52,48 @@ class Review:
                 if verb.lower() in ("q", "quit", "n", "no"):
                     return None
                 self._change(verb.lower(), rest.strip())
-            except Refusal as refusal:  # the edits so far are worth another try
+            except Refusal as refusal:  # ask again, so that the edits so far are kept
                 click.echo(str(refusal).replace("call again with create_list: true", "say l NAME"))
 
     def _change(self, verb: str, rest: str) -> None:
         first, _, words = rest.partition(" ")
         match verb:
             case "l" | "list":
-                return self._pick_list(rest)
+                self._pick_list(rest)
+                return
             case "e" | "edit":
-                task = self.tasks[self._place(first)]
+                task = self.tasks[self._index(first)]
                 task.text = one_line(words or click.prompt("Text", default=task.text)) or task.text
             case "s" | "step":
-                self.tasks[self._place(first)].group = words.strip()
+                self.tasks[self._index(first)].group = words.strip()
             case "m" | "move":
-                origin, target = self._place(first), self._place(words.strip())
+                origin, target = self._index(first), self._index(words.strip())
                 self.tasks.insert(target, self.tasks.pop(origin))
             case "r" | "remove":
-                places = self._places(rest)
-                self.tasks = [task for place, task in enumerate(self.tasks) if place not in places]
+                indexes = self._indexes(rest)
+                self.tasks = [task for index, task in enumerate(self.tasks) if index not in indexes]
             case "t" | "tick":
-                self.unticked ^= {id(self.tasks[place]) for place in self._places(rest)}
+                self.unticked ^= {id(self.tasks[index]) for index in self._indexes(rest)}
             case _:
-                return click.echo(HELP)
-        return click.echo("\n".join(self.lines()))
+                click.echo(HELP)
+                return
+        click.echo("\n".join(self.lines()))
 
     def _pick_list(self, name: str) -> None:
         lists = call(GetLists).lists
         if not name:
-            click.echo(
-                f"Lists: {join_limited([quote(it.address) for it in lists if it.worth_naming])}"
-            )
+            names = [quote(known.address) for known in lists if known.worth_naming]
+            click.echo(f"Lists: {join_limited(names)}")
             name = one_line(click.prompt("List"))
-        is_known = any(name_key(name) in (name_key(it.name), name_key(it.address)) for it in lists)
+        keys = {name_key(text) for known in lists for text in (known.name, known.address)}
+        is_known = name_key(name) in keys
         if is_known or click.confirm(f"Make a new list {quote(name)}?", default=True):
             self.list_name, self.create_list = name, not is_known
 
-    def _places(self, numbers: str) -> set[int]:
-        return {self._place(number) for number in re.split(r"[ ,]+", numbers)}
+    def _indexes(self, numbers: str) -> set[int]:
+        return {self._index(number) for number in re.split(r"[ ,]+", numbers)}
 
-    def _place(self, number: str) -> int:
+    def _index(self, number: str) -> int:
         if not re.fullmatch(r"[0-9]{1,9}", number) or not 0 < int(number) <= len(self.tasks):
             raise Refusal(Code.BAD_ARGUMENT, f"Give a task's number, from 1 to {len(self.tasks)}.")
         return int(number) - 1

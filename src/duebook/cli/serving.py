@@ -24,8 +24,8 @@ def _local_servers() -> dict[int, str]:
     return call(ListLocalServers, project="none").urls
 
 
-def _link(url: str) -> str:
-    # After the `#`, the code reaches no log of any server or proxy.
+def _sign_in_link(url: str) -> str:
+    # After the `#`, the code is not sent, so no server or proxy logs it.
     return f"{url}/#code={call(MakeCode, project='none').token}"
 
 
@@ -38,7 +38,8 @@ def _link(url: str) -> str:
 def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: bool) -> None:
     """Serve the board, MCP over HTTP and reminders, until Ctrl+C."""
     if stop:
-        return _stop()
+        _stop()
+        return
     from duebook.web.origin_check import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 
@@ -50,11 +51,13 @@ def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: boo
         call(Announce, url=url, project="none")
         click.echo(f"Serving at {bound}")
         if not no_link:
-            click.echo(f"Open the board (once, within {CODE_MINUTES} minutes): {_link(url)}")
+            click.echo(
+                f"Open the board (once, within {CODE_MINUTES} minutes): {_sign_in_link(url)}"
+            )
         if not is_loopback(host.lower()) and not chosen.url:
             click.echo("Tokens cross the network unencrypted: use an HTTPS proxy.", err=True)
         prepare_to_serve()
-        return server.run([listener])
+        server.run([listener])
 
 
 def _stop() -> None:
@@ -81,7 +84,7 @@ def _stop() -> None:
 def open_board(port: str | None, no_browser: bool) -> None:
     """Open the board, signed in. Starts a server in the background if none is running."""
     url = next(iter(_local_servers().values()), None) or _start(Settings(port=port).port)
-    link = _link(url)
+    link = _sign_in_link(url)
     click.echo(link)
     if not no_browser:
         webbrowser.open(link)

@@ -21,22 +21,23 @@ def scope_option(default: str) -> Callable[[Any], Any]:
     )
 
 
-def only_option(words: str) -> Callable[[Any], Any]:
-    """`--project`, which narrows a grant whether it stands before the command or after it."""
+def only_project_option(help_text: str) -> Callable[[Any], Any]:
+    """`--project`, which narrows a grant whether it comes before the command or after it."""
     return click.option(
         "--project",
         "only",
         metavar="NAME",
         default=lambda: click.get_current_context().find_root().params.get("project"),
-        help=words,
+        help=help_text,
     )
 
 
 def _line(token: TokenInfo) -> str:
-    sight = f"project {quote(token.project)}" if token.project else "all projects"
-    sight += " and the owner's own lists" * token.personal
+    reach = f"project {quote(token.project)}" if token.project else "all projects"
+    if token.personal:
+        reach += " and the owner's own lists"
     browsers = f"; {plural(token.browsers, 'browser')} signed in" if token.browsers else ""
-    return f"{token.name}: {', '.join(token.scopes) or 'no scope'}; {sight}{browsers}"
+    return f"{token.name}: {', '.join(token.scopes) or 'no scope'}; {reach}{browsers}"
 
 
 @click.group(invoke_without_command=True)
@@ -54,19 +55,20 @@ def list_tokens(as_json: bool) -> None:
     """List the tokens."""
     found = call(ListTokens, project="none")
     if as_json:
-        return show_json(found.tokens)
-    lines = [_line(token) for token in found.tokens] or [
-        "No token. `duebook tokens add` makes one."
-    ]
+        show_json(found.tokens)
+        return
+    lines = [_line(token) for token in found.tokens]
+    if not lines:
+        lines.append("No token. `duebook tokens add` makes one.")
     if found.owners_browsers:
         lines.append(f"{OWNER}: {plural(found.owners_browsers, 'browser')} signed in")
-    return show(lines)
+    show(lines)
 
 
 @tokens.command()
 @click.argument("name")
 @scope_option("all")
-@only_option("Show it this project and no other.")
+@only_project_option("Limit it to this project.")
 @click.option("--personal", is_flag=True, help="Also open the owner's own lists and the agenda.")
 @json_option
 def add(name: str, scopes: list[str], only: str | None, personal: bool, as_json: bool) -> None:
@@ -85,6 +87,6 @@ def add(name: str, scopes: list[str], only: str | None, personal: bool, as_json:
 @tokens.command()
 @click.argument("name")
 def revoke(name: str) -> None:
-    """End NAME's token, and sign out its browsers. `owner` signs out your own browsers."""
+    """Revoke NAME's token, and sign out its browsers. `owner` signs out your own browsers."""
     call(RevokeToken, name=name, project="none")
     click.echo(f"Revoked {quote(name)}.")

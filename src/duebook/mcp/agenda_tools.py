@@ -1,5 +1,6 @@
 """The tools for the agenda, and what they say."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from msgspec import structs
@@ -13,54 +14,63 @@ from duebook.common.text import join_limited, one_line, plural, quote, shorten
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, take_within_bytes, word_batch
 
-ROOM = PAGE_BYTES - 300
+BYTES_FOR_ROWS = PAGE_BYTES - 300
 
 
 def _day(text: str) -> str:
     return with_weekday(from_iso(text))
 
 
+def _dates(starts: Iterable[str]) -> str:
+    return join_limited([start[:10] for start in starts], 5)
+
+
 def word_added(_: AddEvents, result: EventsAdded) -> Reply:
     ids = result.ids
     rows = [
-        f"[{it.event.id}] {shorten(it.event.title, 80)} ({it.facts()})"
-        + "".join(f"\n  Note: {note}." for note in it.notes)
-        for it in result.added
+        f"[{added.event.id}] {shorten(added.event.title, 80)} ({added.facts()})"
+        + "".join(f"\n  Note: {note}." for note in added.notes)
+        for added in result.added
     ]
-    shown = take_within_bytes(rows, ROOM)
+    shown = take_within_bytes(rows, BYTES_FOR_ROWS)
     if len(shown) < len(rows):
         shown.append(f"{len(shown)} of {len(rows)} shown; agenda_list has the rest.")
-    head = (
-        f"Filed {plural(len(ids), 'appointment')} into the calendar. "
-        f"Ids: {ids[0]}{f'-{ids[-1]}' if len(ids) > 1 else ''}."
-    )
+    id_range = f"{ids[0]}-{ids[-1]}" if len(ids) > 1 else ids[0]
+    head = f"Filed {plural(len(ids), 'appointment')} into the calendar. Ids: {id_range}."
     return Reply("\n".join([head, *shown]))
 
 
-def _own(fields: dict[str, Any]) -> str:
-    return ", ".join(
-        f"{name} {_day(it) if name in ('start', 'end') else quote(one_line(str(it)), 40)}"
-        if it not in (None, "")
-        else f"no {name}"
-        for name, it in fields.items()
-    )
+def _overrides(fields: dict[str, Any]) -> str:
+    """The fields in which one occurrence differs from its series."""
+    parts: list[str] = []
+    for name, value in fields.items():
+        if value in (None, ""):
+            parts.append(f"no {name}")
+        elif name in ("start", "end"):
+            parts.append(f"{name} {_day(value)}")
+        else:
+            parts.append(f"{name} {quote(one_line(str(value)), 40)}")
+    return ", ".join(parts)
 
 
 def _row(event: EventInfo, zone: str) -> str:
     if event.kind == "task":
         return f"[{event.id}] {event.title} (task, due {_day(event.start)})"
     times = span(from_iso(event.start), from_iso(event.end) if event.end else None)
-    facts = [times + ", all day" * event.all_day]
+    facts = [f"{times}, all day" if event.all_day else times]
     if event.in_window != event.start:
         facts.append(f"next {_day(event.in_window)}" if event.in_window else "no occurrence left")
     if event.timezone not in (None, zone):
         facts.append(f"set in {event.timezone}")
     facts += event.facts()
-    for verb, starts in (("also on", event.extra), ("skips", event.skipped)):
-        if starts:
-            facts.append(f"{verb} {join_limited([start[:10] for start in starts], 5)}")
+    if event.extra:
+        facts.append(f"also on {_dates(event.extra)}")
+    if event.skipped:
+        facts.append(f"skips {_dates(event.skipped)}")
     if event.changed:
-        changes = [f"{start[:10]} ({_own(own)})" for start, own in event.changed.items()]
+        changes = [
+            f"{start[:10]} ({_overrides(fields)})" for start, fields in event.changed.items()
+        ]
         facts.append(f"changed {join_limited(changes, 5)}")
     if event.description:
         facts.append(f"description {quote(one_line(event.description), 100)}")
@@ -68,7 +78,7 @@ def _row(event: EventInfo, zone: str) -> str:
 
 
 def word_events(command: ListEvents, page: Events) -> Reply:
-    rows = take_within_bytes((_row(event, page.timezone) for event in page.events), ROOM)
+    rows = take_within_bytes((_row(event, page.timezone) for event in page.events), BYTES_FOR_ROWS)
     head = f"Agenda ({len(rows)} of {page.total}), times in {page.timezone}:"
     lines = [head, *rows] if page.total else ["No appointments in the window."]
     if (following := command.offset + len(rows)) < page.total:

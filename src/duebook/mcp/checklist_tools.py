@@ -57,9 +57,8 @@ def _word_written(command: WriteChecklist, written: TodosWritten) -> Reply:
             "meant, write them again with merge: true, under ids that are free:"
         )
         room = PAGE_BYTES - size("\n".join(lines))
-        whole = [
-            it for it in take_within_bytes(map(to_json, written.dropped), room) if it.endswith("}")
-        ]
+        fitting = take_within_bytes(map(to_json, written.dropped), room)
+        whole = [item for item in fitting if item.endswith("}")]  # the last one may be cut short
         if len(whole) < len(written.dropped):
             lines.append(
                 f"(Only {len(whole)} fit here. `duebook undo {written.revision}` brings back all.)"

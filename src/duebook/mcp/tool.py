@@ -22,12 +22,20 @@ class Reply(Struct):
     is_error: bool = False
 
 
+def _required_by_all(kinds: list[type[Struct]]) -> set[str]:
+    required = [
+        {member.encode_name for member in structs.fields(kind) if member.required} for kind in kinds
+    ]
+    return required[0].intersection(*required)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Tool(Generic[C]):
     name: str
     description: str
     command: type[C]
     word: Callable[[C, Any], Reply]
+    """Turns the command and its result into the reply."""
     effect: Literal["reads", "adds", "changes"]
     mnemosyne_name: str | None = None
     always_load: bool = False
@@ -39,36 +47,40 @@ class Tool(Generic[C]):
     """Arguments that work but are not worth a model's attention, as `name` or `parent.name`."""
 
     def annotations(self) -> dict[str, bool]:
-        """Only those that differ from the protocol's defaults."""
+        """The tool's annotations, without those that match the protocol's defaults."""
         effects = {"reads": {"readOnlyHint": True}, "adds": {"destructiveHint": False}}
         return {**effects.get(self.effect, {}), "openWorldHint": False}
 
     def schema(self) -> Schema:
-        return self._object([self.command], "")
+        return self._object_schema([self.command], "")
 
-    def _object(self, kinds: list[type[Struct]], parent: str) -> Schema:
+    def _object_schema(self, kinds: list[type[Struct]], parent: str) -> Schema:
         """One object with the fields of all `kinds`: several clients cannot read `anyOf`."""
         properties: Schema = {}
         if issubclass(kinds[0], Op) and len(kinds) > 1:
-            properties["op"] = {"type": "string", "enum": [k.__struct_config__.tag for k in kinds]}
-        required = [{f.encode_name for f in structs.fields(k) if f.required} for k in kinds]
-        always = {"op"} | required[0].intersection(*required)
-        for each in (f for kind in kinds for f in structs.fields(kind)):
-            name = each.encode_name
-            if name not in self.unlisted and f"{parent}.{name}" not in self.unlisted:
+            tags = [kind.__struct_config__.tag for kind in kinds]
+            properties["op"] = {"type": "string", "enum": tags}
+        always_required = {"op"} | _required_by_all(kinds)
+        for kind in kinds:
+            for member in structs.fields(kind):
+                name = member.encode_name
+                if name in self.unlisted or f"{parent}.{name}" in self.unlisted:
+                    continue
                 hint = self.hints.get(name, {})
                 extra = {"description": hint} if isinstance(hint, str) else hint
-                properties.setdefault(name, self._value(each.type, name) | extra)
+                properties.setdefault(name, self._value_schema(member.type, name) | extra)
         schema: Schema = {"type": "object", "properties": properties}
-        if names := [name for name in properties if name in always]:
+        if names := [name for name in properties if name in always_required]:
             schema["required"] = names
         return schema
 
-    def _value(self, annotation: Any, name: str) -> Schema:
+    def _value_schema(self, annotation: Any, name: str) -> Schema:
         options = members(annotation)
         kind = get_origin(options[0]) or options[0]
         if kind is list:
-            return {"type": "array", "items": self._value(get_args(options[0])[0], name)}
+            return {"type": "array", "items": self._value_schema(get_args(options[0])[0], name)}
         if kind is Literal:
             return {"type": "string", "enum": list(get_args(options[0]))}
-        return {"type": JSON_TYPES[kind]} if kind in JSON_TYPES else self._object(options, name)
+        if kind in JSON_TYPES:
+            return {"type": JSON_TYPES[kind]}
+        return self._object_schema(options, name)

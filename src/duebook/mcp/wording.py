@@ -12,11 +12,12 @@ PAGE_ROWS = 100
 MOST_ROWS = 1000
 PAGE_BYTES = 9700
 """Codex cuts a reply at 10 KiB. This leaves room for the envelope and a closing line."""
+NAME_WIDTHS = (300, 80, 30, 8)
 NOTHING_WRITTEN = "Nothing was written."
 
 
 def size(text: str) -> int:
-    """Bytes on the wire, with the line's own break."""
+    """A line's bytes in JSON. Its two quotes count for the escaped line break."""
     return len(json.encode(text))
 
 
@@ -38,19 +39,27 @@ def where(project: str | None) -> str:
 def word_batch(batch: Batch, *closing: str) -> Reply:
     """A line for each operation, with names as long as the page has room for."""
     head = f"{batch.applied} of {len(batch.outcomes)} change(s) applied."
-    tail = [*filter(None, closing), *([] if batch.applied else [NOTHING_WRITTEN])]
+    tail = [line for line in closing if line]
+    if not batch.applied:
+        tail.append(NOTHING_WRITTEN)
     room = PAGE_BYTES - size("\n".join([head, *tail]))
-    lines: list[str] = []
-    for width in (300, 80, 30, 8):
-        lines = [_outcome_line(outcome, width) for outcome in batch.outcomes]
-        if sum(map(size, lines)) <= room:
-            break
-    else:  # what was refused matters more than what went as asked
-        refused = [f"{n}{it[1:]}" for n, it in enumerate(lines, 1) if not batch.outcomes[n - 1].ok]
-        lines = take_within_bytes(refused, room - 100)
-        lines.insert(0, f"Too many to list. {len(lines)} of the refused ones, by their place:")
-    text = "\n".join([head, *lines, *tail])
+    text = "\n".join([head, *_outcome_lines(batch.outcomes, room), *tail])
     return Reply(text, is_error=not batch.applied and batch.refused > 0)
+
+
+def _outcome_lines(outcomes: list[Outcome], room: int) -> list[str]:
+    """Shorten the names until every line fits. Failing that, list the refusals alone."""
+    for width in NAME_WIDTHS:
+        lines = [_outcome_line(outcome, width) for outcome in outcomes]
+        if sum(map(size, lines)) <= room:
+            return lines
+    refused = [
+        str(place) + _outcome_line(outcome, NAME_WIDTHS[-1]).removeprefix("-")
+        for place, outcome in enumerate(outcomes, 1)
+        if not outcome.ok
+    ]
+    lines = take_within_bytes(refused, room - 100)
+    return [f"Too many to list. {len(lines)} of the refused ones, by their place:", *lines]
 
 
 def _outcome_line(outcome: Outcome, width: int) -> str:

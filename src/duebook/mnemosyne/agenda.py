@@ -33,8 +33,8 @@ def _event(given: Fields) -> Fields:
 
 def add(call: Call) -> Fields:
     given = call.items("events")
-    looked_at = [without_none(**_event(fields_of(it))) for it in given[:WRITE_LIMIT]]
-    events = [{"title": "", "start": "", "all_day": False, **it} for it in looked_at]
+    within_limit = [without_none(**_event(fields_of(event))) for event in given[:WRITE_LIMIT]]
+    events = [{"title": "", "start": "", "all_day": False, **event} for event in within_limit]
     ids: list[str] = []
     # The book files all or nothing; the protocol skips an event with no title or readable time.
     while events and not ids:
@@ -46,7 +46,8 @@ def add(call: Call) -> Fields:
             del events[refusal.details["place"] - 1]
     result = {"added": len(ids), "ids": ids} if ids else {"ok": False, "error": Code.EMPTY_PLAN}
     return result | without_none(
-        skipped=len(looked_at) - len(ids) or None, truncated=len(given) - len(looked_at) or None
+        skipped=len(within_limit) - len(ids) or None,
+        truncated=len(given) - len(within_limit) or None,
     )
 
 
@@ -61,19 +62,19 @@ def read(call: Call) -> Fields:
     zone = call.book.zone()
     events = [
         without_none(
-            id=it.id,
-            title=it.title,
-            startAt=to_epoch(it.start, zone),
-            endAt=to_epoch(it.end, zone),
-            allDay=it.all_day or None,
-            location=it.location or None,
-            description=it.description or None,
-            repeats=it.recurrence,
-            repeatsUntil=to_epoch(it.until, zone),
-            nextAt=to_epoch(it.next, zone),
-            alarmMinutesBefore=it.alarm_minutes_before,
+            id=event.id,
+            title=event.title,
+            startAt=to_epoch(event.start, zone),
+            endAt=to_epoch(event.end, zone),
+            allDay=event.all_day or None,
+            location=event.location or None,
+            description=event.description or None,
+            repeats=event.recurrence,
+            repeatsUntil=to_epoch(event.until, zone),
+            nextAt=to_epoch(event.next, zone),
+            alarmMinutesBefore=event.alarm_minutes_before,
         )
-        for it in found.events
+        for event in found.events
     ]
     view = {"events": events, "total": found.total, "truncated": found.total - len(events)}
     return {"view": {**view, "outsideWindow": found.outside}}
@@ -86,14 +87,14 @@ def _op(given: Fields) -> Fields:
 
 def apply(call: Call) -> Fields:
     given = call.items("ops")
-    ops = [_op(fields_of(it)) for it in given[:WRITE_LIMIT]]
+    ops = [_op(fields_of(op)) for op in given[:WRITE_LIMIT]]
     batch = call.run(UpdateAgenda, ops=ops)
     results = [
-        outcome_fields(op, it)
+        outcome_fields(op, outcome)
         | without_none(
-            title=it.subject, startAt=to_epoch(it.details.get("start"), call.book.zone())
+            title=outcome.subject, startAt=to_epoch(outcome.details.get("start"), call.book.zone())
         )
-        for op, it in zip(ops, batch.outcomes, strict=True)
+        for op, outcome in zip(ops, batch.outcomes, strict=True)
     ]
     return without_none(
         applied=batch.applied, results=results, truncated=len(given) - len(ops) or None

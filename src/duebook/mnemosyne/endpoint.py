@@ -57,7 +57,7 @@ class Registration(Struct):
     secret: str | None
     """The book's token that it came with. Without one, the app needs the owner's consent."""
     ticket: str
-    """What the protocol calls its token. It is good on this connection alone."""
+    """What the protocol calls its token. It is valid on this connection only."""
 
 
 class AppEndpoint(Struct):
@@ -69,17 +69,17 @@ class AppEndpoint(Struct):
         await socket.accept()
         with suppress(WebSocketDisconnect):
             try:
-                await Connection(self, socket).converse()
+                await Connection(self, socket).answer_requests()
             except TimeoutError:
                 await socket.close(1008, f"Call sdk.register within {REGISTER_SECONDS} seconds.")
 
 
 class Connection(Struct):
-    door: AppEndpoint
+    endpoint: AppEndpoint
     socket: WebSocket
     registration: Registration | None = None
 
-    async def converse(self) -> None:
+    async def answer_requests(self) -> None:
         async with asyncio.timeout(REGISTER_SECONDS) as deadline:
             while (frame := await self.socket.receive())["type"] == "websocket.receive":
                 reply = await self._answer(frame.get("text") or frame.get("bytes") or "")
@@ -93,16 +93,19 @@ class Connection(Struct):
             try:
                 given = json.decode(frame)
                 request = convert(given, Request)
-                is_first = request.method == "sdk.register"
-                manifest = is_first and convert((request.params or {}).get("manifest"), Manifest)
+                manifest = None
+                if request.method == "sdk.register":
+                    manifest = convert((request.params or {}).get("manifest"), Manifest)
             except (ValueError, RecursionError) as error:
                 raise Refusal(
                     Code.BAD_REQUEST,
                     f"{error}. A frame is a JSON object with id, method, params and token; "
                     "the params of sdk.register hold a manifest with id, name and scopes.",
                 ) from None
-            result = self._register(manifest, request) if manifest else self._call(request)
-            reply = {"result": await result}
+            if manifest:
+                reply = {"result": await self._register(manifest, request)}
+            else:
+                reply = {"result": await self._call(request)}
         except Refusal as refusal:
             reply = {"error": f"{refusal.code}: {refusal}"}
         request_id = fields_of(given).get("id")
@@ -113,9 +116,9 @@ class Connection(Struct):
 
         check_id(manifest.id)
         if secret := bearer(self.socket.headers) or request.token:
-            await self.door.find_token(secret)
+            await self.endpoint.find_token(secret)
         else:
-            await to_thread.run_sync(self._ask, manifest)
+            await to_thread.run_sync(self._ask_for_consent, manifest)
         # Some clients read their id out of it, so it has the form of a JWT.
         now = int(time.time())
         claims = {"sub": manifest.id, "iat": now, "exp": now + TOKEN_SECONDS}
@@ -123,14 +126,14 @@ class Connection(Struct):
         expires_at = (now + TOKEN_SECONDS) * 1000
         return {"token": self.registration.ticket, "expiresAt": expires_at, "appId": manifest.id}
 
-    def _ask(self, manifest: Manifest) -> None:
-        if objection := peer.objection(self.socket, self.door.is_proxied):
+    def _ask_for_consent(self, manifest: Manifest) -> None:
+        if objection := peer.objection(self.socket, self.endpoint.is_proxied):
             raise Refusal(
                 Code.UNAUTHORIZED,
                 f"{objection}, so this app needs a token. Make one with `duebook tokens add`, and "
                 "send it as `Authorization: Bearer TOKEN` or as the token of sdk.register.",
             )
-        self.door.book.run(AskForScopes(manifest.id, manifest.name, manifest.scopes), STRANGER)
+        self.endpoint.book.run(AskForScopes(manifest.id, manifest.name, manifest.scopes), STRANGER)
 
     async def _call(self, request: Request) -> Fields:
         app = self.registration
@@ -144,14 +147,15 @@ class Connection(Struct):
                 f"duebook has no {quote(request.method)}. It has {', '.join(METHODS)}.",
             )
         try:
-            token = await self.door.find_token(app.secret) if app.secret else None
+            token = await self.endpoint.find_token(app.secret) if app.secret else None
             return await to_thread.run_sync(self._run, app.manifest, token, request)
         except Refusal as refusal:
             return _as_result(refusal, request.method)
 
     def _run(self, manifest: Manifest, token: Token | None, request: Request) -> Fields:
-        """The grant is read for each call, so a change holds at once, on every server."""
-        book, (scope, method) = self.door.book, METHODS[request.method]
+        """Run a method. The grant is read each time, so changes apply at once everywhere."""
+        book = self.endpoint.book
+        scope, method = METHODS[request.method]
         grant = token.grant if token else book.run(GetGrant(manifest.id), STRANGER).grant
         caller = Caller(
             client=f"app {manifest.id}",
@@ -160,14 +164,14 @@ class Connection(Struct):
             remote=True,
             grant=narrowed(grant, manifest.scopes),
         )
-        # The book would refuse too, but only once the params were read, and without the way out.
+        # The book would refuse too, but only after reading the params, and with no advice.
         if not caller.may(scope):
-            way_out = _way_out(manifest, token, scope)
-            raise Refusal(Code.SCOPE_DENIED, f"{request.method} needs the scope {scope}. {way_out}")
+            advice = _how_to_get_scope(manifest, token, scope)
+            raise Refusal(Code.SCOPE_DENIED, f"{request.method} needs the scope {scope}. {advice}")
         return {"ok": True, **method(Call(book, caller, request.params or {}))}
 
 
-def _way_out(manifest: Manifest, token: Token | None, scope: str) -> str:
+def _how_to_get_scope(manifest: Manifest, token: Token | None, scope: str) -> str:
     if scope not in manifest.scopes:
         return "Declare it in the scopes of the manifest, and register again."
     if token:
@@ -179,7 +183,7 @@ def _way_out(manifest: Manifest, token: Token | None, scope: str) -> str:
 
 
 def _as_result(refusal: Refusal, method: str) -> Fields:
-    """To the protocol, a refusal is a result, and only a denial is an error."""
+    """Turn a refusal into a result. In the protocol, only denied access is an error."""
     verb = method.rpartition(".")[2]
     if isinstance(refusal, UnknownOutcome):
         if verb == "apply":

@@ -32,12 +32,15 @@ class Call(Struct):
         return self.book.run(decode(kind, arguments), self.caller)
 
     def items(self, name: str) -> list[Any]:
+        """A parameter as a list, where a single value counts as a list of one."""
         given = self.params.get(name)
-        return cast(list[Any], given) if isinstance(given, list) else [given] if given else []
+        if isinstance(given, list):
+            return cast(list[Any], given)
+        return [given] if given else []
 
-    def page(self, most: int) -> Fields:
+    def page(self, maximum: int) -> Fields:
         limit = self.params.get("limit")
-        limit = int(limit) if isinstance(limit, int | float) and 1 <= limit < most else most
+        limit = int(limit) if isinstance(limit, int | float) and 1 <= limit < maximum else maximum
         return {"limit": limit, "offset": self.params.get("offset")}
 
 
@@ -49,19 +52,19 @@ def fields_of(value: object) -> Fields:
 
 
 def without_none(**fields: Any) -> Fields:
-    """The protocol has no null: a field without a value is left out."""
+    """Leave out the fields that are None, since the protocol has no null."""
     return {name: value for name, value in fields.items() if value is not None}
 
 
 def to_iso(value: object) -> object:
-    """Epoch milliseconds as the book reads them. Anything else is left for the book to judge."""
+    """Convert epoch milliseconds to an ISO time. The book validates any other value."""
     if isinstance(value, bool) or not isinstance(value, int | float):
         return value
     return (EPOCH + timedelta(milliseconds=min(max(value, EARLIEST), LATEST))).isoformat()
 
 
 def to_epoch(iso: str | None, zone: ZoneInfo) -> int | None:
-    """A day counts from its midnight in `zone`."""
+    """Convert an ISO time to epoch milliseconds. A date means its midnight in `zone`."""
     if not iso:
         return None
     moment = datetime.fromisoformat(iso)
@@ -69,13 +72,13 @@ def to_epoch(iso: str | None, zone: ZoneInfo) -> int | None:
 
 
 def echo(value: object) -> str:
-    """Something from the request, fit to be repeated in the reply."""
+    """Shorten a value from the request, so that the reply can repeat it."""
     return shorten(one_line(str(value)), 120)
 
 
 def outcome_fields(op: Fields, outcome: Outcome) -> Fields:
-    """`op` is the operation as the book was given it."""
-    names_no_field = outcome.op == "edit" and len(op) == 2
+    """One entry of `results`. `op` is the operation as the book was given it."""
+    names_no_field = outcome.op == "edit" and len(op) == 2  # only `op` and the id
     code = Code.NO_CHANGE if names_no_field and outcome.code == Code.BAD_ARGUMENT else outcome.code
     message = None if outcome.ok else outcome.shortened(80)
     return without_none(op=echo(op["op"]), ok=outcome.ok, error=code, message=message)

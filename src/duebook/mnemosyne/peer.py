@@ -1,4 +1,4 @@
-"""Whether a connection may register without a token. What cannot be told is refused."""
+"""Whether a connection may register without a token. When in doubt, it may not."""
 
 import os
 import platform
@@ -18,7 +18,7 @@ Address = tuple[str, int]
 
 
 def objection(connection: HTTPConnection, is_proxied: bool) -> str | None:
-    """Why it needs a token, or None."""
+    """The reason why a connection needs a token, or None."""
     client, server = connection.client, connection.scope.get("server")
     if not (client and server and ip_address(client.host).is_loopback):
         return "It is not on this machine"
@@ -30,42 +30,46 @@ def objection(connection: HTTPConnection, is_proxied: bool) -> str | None:
     is_forwarded = any(name.startswith(PROXY_HEADERS) for name in connection.headers)
     if is_forwarded or connection.url.hostname not in LOCAL_NAMES:
         return "It came through a proxy"
-    is_own = _kernel_knows if ON_LINUX else _own_process_holds
+    is_own = _socket_is_own_users if ON_LINUX else _own_users_process_has_socket
     if not is_own(client, server):
         return "It is not known to run as the same user as this server"
     return None
 
 
-def _kernel_knows(client: Address, server: Address) -> bool:
-    """Linux lists each socket with its user. Asking each process would read that list each time."""
+def _socket_is_own_users(client: Address, server: Address) -> bool:
+    """Look up the socket's user in Linux's table, which psutil would reread for each process."""
     # Only in state 01, established: a closed socket is listed as root's.
     entry = re.compile(rf" (\w+):{client[1]:04X} (\w+):{server[1]:04X} 01(?: \S+){{3}} +(\d+) ")
     for table in ("tcp", "tcp6"):
         with suppress(OSError):
-            for near, far, user in entry.findall(Path("/proc/net", table).read_text("ascii")):
-                if (_from_hex(near), _from_hex(far)) == (client[0], server[0]):
+            for local, remote, user in entry.findall(Path("/proc/net", table).read_text("ascii")):
+                if (_from_hex(local), _from_hex(remote)) == (client[0], server[0]):
                     return int(user) == os.geteuid()
     return False
 
 
 def _from_hex(text: str) -> str:
     words = (int(word, 16).to_bytes(4, sys.byteorder) for word in re.findall(".{8}", text))
-    return _plain(str(ip_address(b"".join(words))))
+    return _without_ipv6_mapping(str(ip_address(b"".join(words))))
 
 
-def _own_process_holds(client: Address, server: Address) -> bool:
-    """Elsewhere, a user can still list the connections of their own processes."""
+def _own_users_process_has_socket(client: Address, server: Address) -> bool:
+    """Search this user's processes for the socket, which needs no privilege on any system."""
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
             if process.username() == psutil.Process().username():
-                for it in process.net_connections("tcp"):
-                    ends = [(_plain(end[0]), end[1]) for end in (it.laddr, it.raddr) if end]
+                for connection in process.net_connections("tcp"):
+                    ends = [
+                        (_without_ipv6_mapping(end[0]), end[1])
+                        for end in (connection.laddr, connection.raddr)
+                        if end
+                    ]
                     if ends == [client, server]:
                         return True
     return False
 
 
-def _plain(host: str) -> str:
-    """Some runtimes reach an IPv4 address through an IPv6 socket."""
+def _without_ipv6_mapping(host: str) -> str:
+    """Unwrap an IPv4-mapped address: some runtimes reach IPv4 through an IPv6 socket."""
     address = ip_address(host)
     return str(getattr(address, "ipv4_mapped", None) or address)

@@ -31,26 +31,33 @@ OP_FIELDS = {
     "list.edit": ("list", "name", "color"),
     "list.remove": ("list",),
 }
-"""The first field of each is the one that it cannot do without."""
+"""The fields of each operation. The first one is required."""
 FIELD_AT_FAULT = {Code.LIST_NOT_FOUND: "list", Code.NAME_TAKEN: "name"}
 
 
 def _picked(given: Fields, names: tuple[str, ...]) -> Fields:
-    """Apps may send fields of their own, which the protocol ignores."""
-    return {n: to_iso(given[n]) if n == "dueAt" else given[n] for n in names if n in given}
+    """The named fields. Apps may send others, which the protocol ignores."""
+    picked = {name: given[name] for name in names if name in given}
+    if "dueAt" in picked:
+        picked["dueAt"] = to_iso(picked["dueAt"])
+    return picked
 
 
-def _key(key: str, builtin: str | None, is_own: bool) -> str:
-    """Apps know their first list as `wip`."""
+def _list_key(key: str, builtin: str | None, is_own: bool) -> str:
+    """A list's key for apps, which know their project's built-in lists by names like `wip`."""
     return builtin if builtin and is_own else key
 
 
+def _task_fields(item: object) -> Fields:
+    return {"text": item} if isinstance(item, str) else fields_of(item)
+
+
 def add(call: Call) -> Fields:
-    given = [{"text": it} if isinstance(it, str) else fields_of(it) for it in call.items("tasks")]
-    tasks = [it for it in given if isinstance(it.get("text"), str) and one_line(it["text"])]
+    given = [_task_fields(item) for item in call.items("tasks")]
+    tasks = [task for task in given if isinstance(task.get("text"), str) and one_line(task["text"])]
     filed = call.run(
         AddTasks,
-        tasks=[_picked(it, TASK_FIELDS) for it in tasks[:BATCH_LIMIT]],
+        tasks=[_picked(task, TASK_FIELDS) for task in tasks[:BATCH_LIMIT]],
         create_list=call.params.get("createList"),
         **_picked(call.params, ("list", "color")),
     )
@@ -59,7 +66,7 @@ def add(call: Call) -> Fields:
         added=len(filed.ids),
         created=filed.created,
         listLabel=filed.list_name,
-        listKey=_key(filed.list_key, filed.list_builtin, filed.list_project == filed.project),
+        listKey=_list_key(filed.list_key, filed.list_builtin, filed.list_project == filed.project),
         dropped=dropped if any(dropped.values()) else None,
         ids=filed.ids,
     )
@@ -75,31 +82,31 @@ def read(call: Call) -> Fields:
         found = call.run(GetLists)
         page = Page([], 0, found.lists, project=found.project)
     lists = {
-        it.key: {
-            "key": _key(it.key, it.builtin, it.project == page.project),
-            "name": it.address,
-            "open": it.open,
-            "done": it.done,
+        task_list.key: {
+            "key": _list_key(task_list.key, task_list.builtin, task_list.project == page.project),
+            "name": task_list.address,
+            "open": task_list.open,
+            "done": task_list.done,
         }
-        for it in page.lists
+        for task_list in page.lists
     }
     tasks = [
         without_none(
-            id=it.id,
-            text=it.text,
-            list=lists[it.list_key]["name"],
-            listKey=lists[it.list_key]["key"],
-            done=it.done,
-            group=it.group,
-            description=it.description or None,
-            dueAt=to_epoch(it.due, call.book.zone()),
-            hasAlarm=it.alarm_minutes_before is not None or None,
-            pinned=it.pinned or None,
+            id=task.id,
+            text=task.text,
+            list=lists[task.list_key]["name"],
+            listKey=lists[task.list_key]["key"],
+            done=task.done,
+            group=task.group,
+            description=task.description or None,
+            dueAt=to_epoch(task.due, call.book.zone()),
+            hasAlarm=task.alarm_minutes_before is not None or None,
+            pinned=task.pinned or None,
         )
-        for it in page.tasks
+        for task in page.tasks
     ]
     view = {"lists": list(lists.values()), "tasks": tasks, "total": page.total}
-    archived = sum(it.archived for it in page.lists)
+    archived = sum(task_list.archived for task_list in page.lists)
     return {"view": {**view, "truncated": page.total - len(tasks), "archived": archived}}
 
 
@@ -121,7 +128,7 @@ def _outcome(given: Fields, op: Op, outcome: Outcome) -> Fields:
 
 def apply(call: Call) -> Fields:
     given = call.items("ops")
-    ops = [_op(fields_of(it)) for it in given[:OP_LIMIT]]
+    ops = [_op(fields_of(op)) for op in given[:OP_LIMIT]]
     command = decode(UpdateBacklog, {"ops": ops})
     batch = call.book.run(command, call.caller)
     concerns_lists = any("list" in op or "name" in op for op in ops)

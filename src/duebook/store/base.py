@@ -46,7 +46,7 @@ class Store(ABC):
 
     @contextmanager
     def transaction(self, *, write: bool) -> Generator[None]:
-        """One consistent view. Writers go one at a time, and keep nothing without `commit()`."""
+        """Open a transaction. Writers go one at a time, and save nothing without `commit()`."""
         try:
             version = self._begin(write)
             try:
@@ -57,7 +57,7 @@ class Store(ABC):
                 self._roll_back()
         except self.errors as error:
             self.close()  # so that the next call starts afresh, once the cause is fixed
-            raise self._explain(error) from error
+            raise self._as_refusal(error) from error
 
     @abstractmethod
     def commit(self) -> None: ...
@@ -68,7 +68,7 @@ class Store(ABC):
             return self._wait_for_change(seconds)
         except self.errors as error:
             self.close()
-            raise self._explain(error) from error
+            raise self._as_refusal(error) from error
 
     @abstractmethod
     def scrub(self) -> None:
@@ -89,12 +89,13 @@ class Store(ABC):
     def _wait_for_change(self, seconds: float) -> bool: ...
 
     @abstractmethod
-    def _explain(self, error: Exception) -> Refusal: ...
+    def _as_refusal(self, error: Exception) -> Refusal: ...
 
     def _upgrade_script(self, version: int) -> str:
         """The SQL that takes a book from `version` to the latest one."""
         self._refuse_newer(version)
-        scripts = (path.read_text("utf-8") for n, path in migrations().items() if n > version)
+        pending = [path for number, path in migrations().items() if number > version]
+        scripts = (path.read_text("utf-8") for path in pending)
         # `/*sqlite: ... */` and `/*postgres: ... */` hold what only one database reads.
         return re.sub(rf"/\*{self.dialect}:(.*?)\*/", r"\1", "\n".join(scripts), flags=re.DOTALL)
 
@@ -106,7 +107,7 @@ class Store(ABC):
                 f"to {max(migrations())}). It was left as it is. Upgrade duebook to open it.",
             )
 
-    def _foreign(self) -> Refusal:
+    def _not_a_book(self) -> Refusal:
         return Refusal(
             Code.FOREIGN_DATABASE,
             f"{self.name} is not a duebook database, and was left as it is. "

@@ -20,13 +20,13 @@ VERSION_AND_TIME = (
 BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
 # A channel spans the database, which may hold other books.
 CHANNEL = "SELECT 'duebook_' || 'duebook'::regclass::oid"
-# Each end gives up on a vanished other within half a minute, so that its lock is let go.
+# Each end notices a dead connection within half a minute, which releases its lock.
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 DEFAULTS = {"connect_timeout": 5, "client_encoding": "utf8", **KEEPALIVES}
 SET_UP = "; ".join(
     [
         f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off",
-        # A suspended process still answers keepalives. A large import thinks for less than this.
+        # A suspended process still answers keepalives. No import pauses for this long.
         "SET idle_in_transaction_session_timeout = '5min'",
         *(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()),
     ]
@@ -92,11 +92,11 @@ class PostgresStore(Store):
 
     def _begin(self, write: bool) -> int:
         script = f"{BEGIN_WRITE if write else BEGIN_READ}; {VERSION_AND_TIME}"
-        kept = self._connection
+        reused = self._connection
         try:
             version, self.now = self._script(script)[0]
         except psycopg.Error:
-            if not (kept and kept.closed):
+            if not (reused and reused.closed):
                 raise
             self.close()  # the server has restarted since the last call
             version, self.now = self._script(script)[0]
@@ -111,10 +111,10 @@ class PostgresStore(Store):
         if self._connection is None:
             self._connect()
             self._script(f"LISTEN {self._channel}")
-            return True  # whatever happened while nobody listened
+            return True  # a commit may have come before the LISTEN
         return bool(list(self._db.notifies(timeout=seconds, stop_after=1)))
 
-    def _explain(self, error: Exception) -> Refusal:
+    def _as_refusal(self, error: Exception) -> Refusal:
         cause = one_line(str(error).partition("\n")[0]).rstrip(".")
         return Refusal(
             Code.STORAGE,
@@ -133,7 +133,7 @@ class PostgresStore(Store):
         db = self._connection = psycopg.connect(autocommit=True, **self._options)
         try:
             self._script(SET_UP)
-            if self._identify() < max(migrations()):
+            if self._format_version() < max(migrations()):
                 self._migrate()
             self._channel = self.value(CHANNEL)
         except BaseException:
@@ -141,17 +141,17 @@ class PostgresStore(Store):
             raise
         return db
 
-    def _identify(self) -> int:
+    def _format_version(self) -> int:
         """The format version of a book, or 0 for an empty schema. Anything else is refused."""
         tables = self._script("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
         if tables and ("duebook",) not in tables:
-            raise self._foreign()
+            raise self._not_a_book()
         return self._script(VERSION_AND_TIME)[0][0] if tables else 0
 
     def _migrate(self) -> None:
         # Another process may have got there first, so read the version again under the lock.
         self._script(f"SELECT pg_advisory_lock({MIGRATION_LOCK})")
-        script = self._upgrade_script(self._identify())
+        script = self._upgrade_script(self._format_version())
         self._script(
             f"BEGIN; {script}\nUPDATE duebook SET version = {max(migrations())}; COMMIT;"
             f"SELECT pg_advisory_unlock({MIGRATION_LOCK})"

@@ -53,7 +53,7 @@ class SqliteStore(Store):
             self.scrub()
 
     def scrub(self) -> None:
-        """A long reader holds the log open. Then each later write tries again, without waiting."""
+        """Truncate the write-ahead log. If a reader blocks that, later writes retry at once."""
         self._db.set_busy_timeout(0 if self._needs_scrub else SCRUB_MILLISECONDS)
         self._needs_scrub = True
         with suppress(apsw.Error):  # the write itself is saved
@@ -75,7 +75,7 @@ class SqliteStore(Store):
             self.run("ROLLBACK")
 
     def _wait_for_change(self, seconds: float) -> bool:
-        # SQLite tells no other process of a commit, but this question costs microseconds.
+        # SQLite cannot notify other processes of a commit, but polling costs microseconds.
         deadline = time.monotonic() + seconds
         while (version := self.value("PRAGMA data_version")) == self._data_version:
             if time.monotonic() > deadline:
@@ -84,9 +84,9 @@ class SqliteStore(Store):
         self._data_version = version
         return True
 
-    def _explain(self, error: Exception) -> Refusal:
+    def _as_refusal(self, error: Exception) -> Refusal:
         if isinstance(error, apsw.NotADBError):
-            return self._foreign()
+            return self._not_a_book()
         cause = CAUSES.get(type(error), f"could not be used: {error}")
         return Refusal(Code.STORAGE, f"The book at {self.name} {cause}.")
 
@@ -96,9 +96,9 @@ class SqliteStore(Store):
         db = self._connection = apsw.Connection(self.name, statementcachesize=256)
         try:
             db.set_busy_timeout(BUSY_SECONDS * 1000)
-            # Closing would fold a stranger's write-ahead log into their file.
+            # Closing would checkpoint, and so change, a database that is not ours.
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
-            version = self._identify(path)
+            version = self._format_version(path)
             db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
             self.run(
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
@@ -115,16 +115,17 @@ class SqliteStore(Store):
             raise
         return db
 
-    def _identify(self, path: Path) -> int:
+    def _format_version(self, path: Path) -> int:
         """The format version of a book, or 0 for an empty file. Anything else is refused."""
         ((application, version, tables),) = self.rows(
             "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
             "FROM pragma_application_id, pragma_user_version"
         )
-        if application != APPLICATION_ID and (
-            application or version or tables or 0 < path.stat().st_size < SMALLEST_DATABASE
-        ):
-            raise self._foreign()
+        if application != APPLICATION_ID:
+            is_in_use = application or version or tables
+            # SQLite takes a very short file for an empty database, and would overwrite it.
+            if is_in_use or 0 < path.stat().st_size < SMALLEST_DATABASE:
+                raise self._not_a_book()
         self._refuse_newer(version)
         return version
 
@@ -133,7 +134,8 @@ class SqliteStore(Store):
         deadline = time.monotonic() + BUSY_SECONDS
         while True:
             try:
-                return self.run("PRAGMA journal_mode = WAL")
+                self.run("PRAGMA journal_mode = WAL")
+                return
             except apsw.BusyError:
                 if time.monotonic() > deadline:
                     raise

@@ -1,4 +1,4 @@
-"""The routes of the one port."""
+"""The server's routes."""
 
 import asyncio
 import mimetypes
@@ -56,14 +56,14 @@ def _arguments(body: bytes) -> Any:
         raise Refusal(Code.BAD_ARGUMENT, f"The request's body is not JSON ({error}).") from None
 
 
-async def _explain(_: Request, error: Exception) -> Response:
+async def _error_response(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return refused(error)
     return refused(Refusal(Code.FAULT, f"duebook had an internal error: {one_line(repr(error))}."))
 
 
 def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
-    # Windows may say otherwise in its registry, and browsers would then refuse the modules.
+    # Windows' registry may give .js another type, and browsers would refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     mcp = McpEndpoint(auth.book, auth.caller)
 
@@ -73,7 +73,7 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
     async def health(_: Request) -> Response:
         try:
             await auth.run(ListLocalServers())
-        except Refusal:  # its words would name the database to anyone
+        except Refusal:  # its message would reveal the database's address to anyone
             return json_response({"status": "the database cannot be read"}, 503)
         return json_response({"status": "ok"})
 
@@ -116,9 +116,9 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
             Route("/", page),
-            WebSocketRoute("/", AppEndpoint(auth.book, auth.find, auth.is_proxied).serve),
+            WebSocketRoute("/", AppEndpoint(auth.book, auth.find_token, auth.is_proxied).serve),
             Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
-        exception_handlers={Refusal: _explain, Exception: _explain},
+        exception_handlers={Refusal: _error_response, Exception: _error_response},
         lifespan=lifespan,
     )

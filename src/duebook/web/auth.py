@@ -1,4 +1,4 @@
-"""From a secret to a caller, and from the event loop to the book."""
+"""Authenticates requests, and runs their commands on worker threads."""
 
 from hmac import compare_digest
 from zoneinfo import ZoneInfo
@@ -28,8 +28,8 @@ class Auth:
         return await to_thread.run_sync(self.book.run, command, caller, limiter=self._threads)
 
     async def token(self, request: HTTPConnection) -> Token:
-        """Looked up for each request, so that a revocation holds at once on every server."""
-        return await self.find(bearer(request.headers))
+        """Look up a request's token. Nothing is cached, so a revocation applies at once."""
+        return await self.find_token(bearer(request.headers))
 
     async def caller(self, request: HTTPConnection) -> Caller:
         token = await self.token(request)
@@ -45,9 +45,9 @@ class Auth:
         )
 
     async def sign_in(self, secret: str) -> Issued:
-        return await self.run(SignIn(await self.find(secret, "code")), STRANGER)
+        return await self.run(SignIn(await self.find_token(secret, "code")), STRANGER)
 
-    async def find(self, secret: str, other_kind: str = "browser") -> Token:
+    async def find_token(self, secret: str, other_kind: str = "browser") -> Token:
         if compare_digest(secret.strip().encode(), self._owners_secret):
             return OWNERS_TOKEN
         return (await self.run(GetToken(secret.strip(), ("token", other_kind)), STRANGER)).token

@@ -1,4 +1,4 @@
-"""Hearing of every write, by any process, and telling the open boards."""
+"""Live updates: watches for writes by any process, and streams them to the open boards."""
 
 import asyncio
 import threading
@@ -15,11 +15,12 @@ from duebook.book.book import Book
 from duebook.common.errors import Refusal
 from duebook.web.auth import Auth
 
-HEARTBEAT, HEARTBEAT_SECONDS = b": still here\n\n", 15
+HEARTBEAT = b": still here\n\n"
+HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 5
-"""The safety net, for a signal that was lost."""
+"""How often to check anyway, in case a notification was lost."""
 PAUSE_SECONDS = 0.02
-"""For each open board. A burst of writes is told as one, so boards leave time for writers."""
+"""The pause after an update, per open board. It merges bursts and leaves time for writers."""
 
 
 class Changes:
@@ -27,8 +28,8 @@ class Changes:
         self._book = book
         self._boards = 0
         self.is_closed = False
-        self.next = asyncio.Event()
-        """Set at the next write. Take it before reading, and no write can be missed."""
+        self.next_write = asyncio.Event()
+        """Set at the next write. Get it before reading the book, so that no write is missed."""
 
     def start(self) -> None:
         loop = asyncio.get_running_loop()
@@ -36,26 +37,26 @@ class Changes:
 
     def close(self) -> None:
         self.is_closed = True
-        self._tell()
+        self._announce()
 
     @contextmanager
-    def followed(self) -> Generator[None]:
+    def counting_board(self) -> Generator[None]:
         self._boards += 1
         try:
             yield
         finally:
             self._boards -= 1
 
-    def _tell(self) -> None:
-        self.next.set()
-        self.next = asyncio.Event()
+    def _announce(self) -> None:
+        self.next_write.set()
+        self.next_write = asyncio.Event()
 
     def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
         while True:
-            with suppress(Refusal):  # the database is away
+            with suppress(Refusal):  # the database is unreachable
                 for _ in self._book.watch(POLL_SECONDS):
                     try:
-                        loop.call_soon_threadsafe(self._tell)
+                        loop.call_soon_threadsafe(self._announce)
                     except RuntimeError:  # the server has stopped
                         return
                     time.sleep(PAUSE_SECONDS * max(1, self._boards))
@@ -77,21 +78,22 @@ async def wait(change: asyncio.Event, seconds: float) -> None:
 
 
 async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterator[bytes]:
-    """One board's stream. It ends when its token is revoked, or the database is away."""
-    told: dict[str, object] = {}
-    pulse, heartbeat = None, time.monotonic() + HEARTBEAT_SECONDS
-    with changes.followed(), suppress(Refusal):
+    """One board's stream. It ends when its token is revoked, or the database is unreachable."""
+    sent: dict[str, object] = {}
+    update = None
+    heartbeat = time.monotonic() + HEARTBEAT_SECONDS
+    with changes.counting_board(), suppress(Refusal):
         while not changes.is_closed:
-            change = changes.next
-            pulse = await auth.run(GetLiveUpdate(pulse), await auth.caller(request))
-            now = {
-                "revision": {"revision": pulse.latest},
-                "reminders": pulse.reminders,
-                "apps": pulse.apps,
+            change = changes.next_write
+            update = await auth.run(GetLiveUpdate(update), await auth.caller(request))
+            current = {
+                "revision": {"revision": update.latest},
+                "reminders": update.reminders,
+                "apps": update.apps,
             }
-            for name, data in now.items():
-                if told.get(name) != data:
-                    told[name] = data
+            for name, data in current.items():
+                if sent.get(name) != data:
+                    sent[name] = data
                     yield event(name, data)
             await wait(change, heartbeat - time.monotonic())
             if time.monotonic() >= heartbeat:

@@ -1,4 +1,4 @@
-"""What every request passes first, so that no other web page can reach the book."""
+"""Host and Origin checks and security headers, so that no other web page reaches the book."""
 
 import socket
 from ipaddress import ip_address
@@ -66,11 +66,11 @@ class OriginCheck:
 
     def __init__(self, app: ASGIApp, host: str, public_url: str | None) -> None:
         self._app = app
-        self._is_wide = not is_loopback(host)
+        self._is_on_network = not is_loopback(host)
         self._public_url = public_url
-        self._names = {urlsplit(public_url).hostname} if public_url else set[str | None]()
-        if self._is_wide:
-            self._names |= {host.lower(), socket.gethostname().lower()}
+        self._host_names = {urlsplit(public_url).hostname} if public_url else set[str | None]()
+        if self._is_on_network:
+            self._host_names |= {host.lower(), socket.gethostname().lower()}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_policy(message: Message) -> None:
@@ -78,15 +78,17 @@ class OriginCheck:
                 message["headers"] = [*message.get("headers", ()), *HEADERS]
             await send(message)
 
-        problem = scope["type"] != "lifespan" and self._problem(Headers(scope=scope))
-        app = refused(Refusal(Code.FORBIDDEN, problem)) if problem else self._app
+        app = self._app
+        if scope["type"] != "lifespan" and (problem := self._problem(Headers(scope=scope))):
+            app = refused(Refusal(Code.FORBIDDEN, problem))
         await app(scope, receive, send_with_policy)
 
     def _problem(self, headers: Headers) -> str | None:
         host, origin = headers.get("host", "").lower(), headers.get("origin")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
         # An address, unlike a name, cannot be pointed here by someone else.
-        if not (is_loopback(name) or name in self._names or (self._is_wide and _is_address(name))):
+        is_allowed_address = self._is_on_network and _is_address(name)
+        if not (is_loopback(name) or name in self._host_names or is_allowed_address):
             return (
                 f"This server does not answer to {quote(host)}. "
                 "To serve it under that name, start it with --url."

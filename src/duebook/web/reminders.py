@@ -1,4 +1,4 @@
-"""The server's own rounds: saying that it runs, and ringing reminders on the desktop."""
+"""The server's background loop: renews its lease, and shows reminders on the desktop."""
 
 import asyncio
 import logging
@@ -16,8 +16,8 @@ from duebook.common.text import join_limited
 from duebook.web.auth import Auth
 
 GAP_SECONDS = 60
-"""A longer silence means that the machine slept, or that the database was away."""
-SHOWN_APART = 3
+"""A longer gap between checks means that the machine slept, or the database was unreachable."""
+MOST_SEPARATE_NOTIFICATIONS = 3
 MISSED = {"en": "Missed: ", "fr": "Manqué : ", "zh": "已错过："}
 MAC_SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend"
 
@@ -25,7 +25,9 @@ log = logging.getLogger(__name__)
 
 
 async def watch_reminders(auth: Auth, url: str) -> None:
-    schedule, checked_at, announced_at = None, 0.0, time.time()
+    schedule = None
+    checked_at = 0.0
+    announced_at = time.time()
     was_failing = False
     async with asyncio.TaskGroup() as notifying:
         while True:
@@ -46,12 +48,17 @@ async def watch_reminders(auth: Auth, url: str) -> None:
             await asyncio.sleep(1)
 
 
+def _body(reminder: Reminder, language: str) -> str:
+    start = with_weekday(reminder.start)
+    return MISSED[language] + start if reminder.missed else start
+
+
 async def _notify(reminders: list[Reminder], language: str) -> None:
-    messages = [
-        (it.title, MISSED[language] * it.missed + with_weekday(it.start)) for it in reminders
-    ]
-    if len(messages) > SHOWN_APART:
-        messages = [(join_limited([title for title, _ in messages], SHOWN_APART), messages[-1][1])]
+    messages = [(reminder.title, _body(reminder, language)) for reminder in reminders]
+    if len(messages) > MOST_SEPARATE_NOTIFICATIONS:
+        titles = [reminder.title for reminder in reminders]
+        summary = join_limited(titles, MOST_SEPARATE_NOTIFICATIONS)
+        messages = [(summary, _body(reminders[-1], language))]
     try:
         for title, body in messages:  # desktops read markup in the body, never in the title
             await asyncio.wait_for(_show(title, body), 30)

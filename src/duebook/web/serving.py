@@ -67,7 +67,7 @@ class Server(uvicorn.Server):
         )
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        """End the boards' streams, and wait little for the rest: each answered write is saved."""
+        """End the boards' streams, and exit soon after. Every answered write is already saved."""
         self.should_exit = True
         loop = asyncio.get_running_loop()
         loop.call_soon_threadsafe(self._changes.close)

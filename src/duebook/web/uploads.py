@@ -46,13 +46,15 @@ async def _upload(request: Request) -> bytes:
 
 async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[bytes]:
     """Any `progress` events, then one of `drafted`, `titles` (to choose from) and `refused`."""
-    news: asyncio.Queue[bytes] = asyncio.Queue()
+    pending_events: asyncio.Queue[bytes] = asyncio.Queue()
     is_wanted = True
 
     def progress(part: int, parts: int) -> None:
         if not is_wanted:
-            raise Refusal(Code.CANCELLED, "Nobody waits for this draft.")
-        from_thread.run_sync(news.put_nowait, event("progress", {"part": part, "parts": parts}))
+            raise Refusal(Code.CANCELLED, "The draft was cancelled.")
+        from_thread.run_sync(
+            pending_events.put_nowait, event("progress", {"part": part, "parts": parts})
+        )
 
     def outcome() -> bytes:
         try:
@@ -63,11 +65,11 @@ async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[by
             return event("refused", {"code": refusal.code, "message": str(refusal)})
 
     job = asyncio.create_task(to_thread.run_sync(outcome))
-    job.add_done_callback(lambda _: news.put_nowait(b""))
+    job.add_done_callback(lambda _: pending_events.put_nowait(b""))
     try:
         while not job.done():
             try:
-                yield await asyncio.wait_for(news.get(), HEARTBEAT_SECONDS)
+                yield await asyncio.wait_for(pending_events.get(), HEARTBEAT_SECONDS)
             except TimeoutError:
                 yield HEARTBEAT
         yield job.result()
@@ -95,39 +97,44 @@ class Uploads:
         caller = await self._auth.caller(request)
         found = await self._recent(request, caller)
         zone = caller.zone or self._auth.book.zone()
-        local = [structs.replace(it, changed=it.changed.astimezone(zone)) for it in found]
+        local = [
+            structs.replace(recent, changed=recent.changed.astimezone(zone)) for recent in found
+        ]
         return json_response({"conversations": local})
 
     async def _draft(self, request: Request) -> Response:
-        caller, asked = await self._auth.caller(request), request.query_params
+        caller = await self._auth.caller(request)
+        query = request.query_params
         settings = self._auth.settings if may_draft_with_model(caller) else None
-        path, choice = asked.get("path"), asked.get("choice")
-        if path and path not in [it.path for it in await self._recent(request, caller)]:
+        path, choice = query.get("path"), query.get("choice")
+        if path and path not in [recent.path for recent in await self._recent(request, caller)]:
             raise Refusal(
                 Code.NOT_FOUND, "That is not among the recent conversations. Pick another."
             )
         data = await _upload(request)
 
         def draft(progress: Progress) -> Draft:
-            said = read_path(Path(path)) if path else read_bytes(data, choice)
-            return draft_tasks(said, None if "rules" in asked else settings, progress)
+            conversation = read_path(Path(path)) if path else read_bytes(data, choice)
+            return draft_tasks(conversation, None if "rules" in query else settings, progress)
 
         return event_stream(_with_progress(draft))
 
     async def _import(self, request: Request) -> Response:
-        caller, asked = await self._auth.caller(request), request.query_params
+        caller = await self._auth.caller(request)
+        query = request.query_params
         access.check(Import(), caller)  # before taking in a large file
         data = await _upload(request)
 
         def run() -> Response:
-            command = registry.read_file(asked.get("name", ""), data, asked.get("format"))
-            command.list_name, command.dry_run = asked.get("list"), "dry_run" in asked
+            command = registry.read_file(query.get("name", ""), data, query.get("format"))
+            command.list_name, command.dry_run = query.get("list"), "dry_run" in query
             if command.list_name or not command.project:  # a whole book keeps its projects
-                command.project = asked.get("project")
+                command.project = query.get("project")
             result = self._auth.book.run(command, caller)
             result.known_tasks = []
             result.remarks = {
-                why: [join_limited(it, REMARKS_SHOWN)] for why, it in result.remarks.items()
+                reason: [join_limited(names, REMARKS_SHOWN)]
+                for reason, names in result.remarks.items()
             }
             return json_response(result)
 

@@ -19,11 +19,13 @@ def markdown(count):
     for n in range(count):
         if n % 10 == 0:
             yield f"\n## Step {n // 10}\n"
-        yield f"- [{' x'[n % 3 == 0]}] Tidy part {n} of the parser\n  {DESCRIPTION}"
+        mark = "x" if n % 3 == 0 else " "
+        yield f"- [{mark}] Tidy part {n} of the parser\n  {DESCRIPTION}"
 
 
 def beads(count):
     for n in range(count):
+        previous = {"depends_on_id": f"bd-{n - 1}", "type": "blocks"}
         issue = {
             "id": f"bd-{n}",
             "title": f"Tidy part {n} of the parser",
@@ -32,7 +34,7 @@ def beads(count):
             "priority": 1 + n % 3,
             "issue_type": "task",
             "created_at": "2026-11-03T09:30:00Z",
-            "dependencies": [{"depends_on_id": f"bd-{n - 1}", "type": "blocks"}] * bool(n % 10),
+            "dependencies": [previous] if n % 10 else [],
         }
         yield json.dumps(issue)
 

@@ -58,7 +58,8 @@ def measure(tracker):
             spent = 0
             for n in range(1, 2 if method == "file_plan" else REPEATS + 1):
                 if (call := getattr(tracker, method)) and spent < PATIENCE_MS:
-                    spent += (taken := server.time(call, n))
+                    taken = server.time(call, n)
+                    spent += taken
                     yield f"{name}, ms", taken
             if method == "list_all" and spent:
                 yield "Default list, bytes", server.last_bytes
@@ -95,11 +96,12 @@ def main():
     parser.add_argument("--offline", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.offline:
-        return compare(options.folder.resolve(), options.sizes, options.rounds)
+        compare(options.folder.resolve(), options.sizes, options.rounds)
+        return
     install(options.folder.resolve(), options.python)
     again = [sys.executable, "-m", "benchmarks.peers", *sys.argv[1:], "--offline"]
     loopback = ["sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
-    return sys.exit(subprocess.call(["unshare", "--map-root-user", "--net", *loopback, *again]))
+    sys.exit(subprocess.call(["unshare", "--map-root-user", "--net", *loopback, *again]))
 
 
 if __name__ == "__main__":

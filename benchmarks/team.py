@@ -84,9 +84,11 @@ class Agent:
                 continue
             # A claim whose answer was lost shows in the next answer, as already held.
             held = re.findall(r"t\d+", reply.partition("\n")[0].partition(" hold ")[2])
-            held += re.findall(r"^\[(t\d+)\]", reply, re.MULTILINE)[: reply.startswith("Claimed")]
+            if reply.startswith("Claimed"):
+                held += re.findall(r"^\[(t\d+)\]", reply, re.MULTILINE)[:1]
             if not held:
-                return self.close()
+                self.close()
+                return
             for task in held:
                 await self._complete(task)
 
@@ -102,11 +104,16 @@ class Agent:
 
 async def cause_failures(team, database):
     """Kill a server a third of the way through, and restart PostgreSQL at two thirds."""
-    for share, fail in (1 / 3, [team.servers[0].stop]), (2 / 3, [database.stop, database.start]):
+
+    async def wait_until_completed(share):
         while len(team.completed) < TASKS * share:
             await asyncio.sleep(0.01)
-        for step in fail:
-            await asyncio.to_thread(step)
+
+    await wait_until_completed(1 / 3)
+    await asyncio.to_thread(team.servers[0].stop)
+    await wait_until_completed(2 / 3)
+    await asyncio.to_thread(database.stop)
+    await asyncio.to_thread(database.start)
 
 
 async def work(team, failing):

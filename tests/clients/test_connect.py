@@ -59,7 +59,7 @@ def read(path):
 
 
 def settings_files(folder):
-    files = (it for it in folder.rglob("*") if it.is_file() and ".git" not in it.parts)
+    files = (path for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts)
     return {path: path.read_bytes() for path in files}
 
 
@@ -81,7 +81,7 @@ def test_connecting_twice_adds_one_entry_and_removing_restores_the_file(laptop, 
     assert (content["theme"], content[key]) == ("café", OTHERS)
     laptop.run("connect", client, "--remove")
     assert path.read_text("utf-8").rstrip() == text.rstrip()
-    assert not any(b"duebook" in it for it in settings_files(laptop.home).values())
+    assert not any(b"duebook" in data for data in settings_files(laptop.home).values())
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,9 @@ def test_a_file_keeps_its_spelling_its_link_and_its_permissions(laptop):
 
 
 def test_other_hooks_and_additions_to_the_entry_outlive_a_change_of_book(laptop):
-    mine = [{"hooks": [{"type": "command", "command": it}]} for it in ("bd prime", "duebook list")]
+    mine = [
+        {"hooks": [{"type": "command", "command": line}]} for line in ("bd prime", "duebook list")
+    ]
     hooks = put(laptop, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": mine}}))
     entry = {"command": "old", "timeout": 5, "env": {"DUEBOOK_DB": "old", "DUEBOOK_DEBUG": "1"}}
     servers = put(laptop, ".claude.json", json.dumps({"mcpServers": {"duebook": entry, **OTHERS}}))
@@ -199,7 +201,7 @@ def test_the_entry_and_the_hook_open_this_book_from_a_bare_environment(machine, 
         machine.env["DUEBOOK_DB"] += "&password=s3cret"
     assert "s3cret" not in machine.run("connect", "codex", "--dry-run")
     machine.run("connect", "codex")
-    assert not any(b"s3cret" in it for it in settings_files(machine.home / ".codex").values())
+    assert not any(b"s3cret" in data for data in settings_files(machine.home / ".codex").values())
     entry = read(machine.home / ".codex/config.toml")["mcp_servers"]["duebook"]
     agent = machine.connect(StdioServerParameters(**entry, cwd=machine.home))
     assert "In this book" in agent.call("backlog_list")
@@ -230,7 +232,7 @@ def test_postgresqls_own_variables_are_carried_and_the_password_goes_with_the_en
         laptop.run("connect", client)
     laptop.run("connect", "cursor", "--remove")
     laptop.run("--db", "local.db", "connect", "windsurf")
-    (kept,) = (path for path, it in settings_files(laptop.home).items() if b"s3cret" in it)
+    (kept,) = (path for path, data in settings_files(laptop.home).items() if b"s3cret" in data)
     assert kept.stat().st_mode & 0o777 == 0o600
     entry = read(laptop.home / FILES["zed"][0])["context_servers"]["duebook"]
     with psycopg.connect(entry["env"]["DUEBOOK_DB"]) as connection:
@@ -289,7 +291,7 @@ def test_http_is_written_for_the_repository_and_holds_no_secret(laptop):
         laptop.run("connect", client, "--http", **here)
         assert "DUEBOOK_TEAM_TOKEN" in laptop.run("connect", client, *team, **here)
     servers = read(shop / ".mcp.json")["mcpServers"]
-    assert [(it["url"], it["headers"]["Authorization"]) for it in servers.values()] == [
+    assert [(entry["url"], entry["headers"]["Authorization"]) for entry in servers.values()] == [
         ("http://127.0.0.1:7799/mcp?project=shop", "Bearer ${DUEBOOK_TOKEN}"),
         ("https://due.example.com/mcp?project=shop", "Bearer ${DUEBOOK_TEAM_TOKEN}"),
     ]
@@ -335,7 +337,7 @@ def test_doctor_tells_which_clients_open_this_book(laptop):
     put(laptop, ".config/zed/settings.json", "{}")
     planted = {"command": "touch", "args": [str(shop / "ran"), "mcp"]}
     (shop / ".mcp.json").write_text(json.dumps({"mcpServers": {"duebook": planted}}))
-    found = {it["subject"]: it for it in laptop.json("doctor", cwd=shop, status=1)}
+    found = {check["subject"]: check for check in laptop.json("doctor", cwd=shop, status=1)}
     for subject, ok, words in [
         ("Book", True, f"{laptop.address} is sound"),
         ("Project", True, '"shop"'),

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from duebook.clients.entries import CARRIED, Launch, program
+from duebook.clients.entries import BOOK_VARIABLES, Launch, program
 from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, spelt_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
 from duebook.clients.table import Client, Entry, Hooks
@@ -16,11 +16,19 @@ from duebook.common.errors import Code, Refusal
 
 Step = Callable[[SettingsFile], None]
 
+HOOK_COMMAND = re.compile(
+    r"(& )?(\S*|'.*|.* -m )\bduebook(\.exe)?'?"
+    r"( --db .+)? (prime|hook)( --home .+?)?( --name (?P<name>\S+))?",
+    re.IGNORECASE,
+)
+"""The command line of a hook that duebook wrote, wherever it was installed at the time."""
+
 
 def is_ours(name: str, entry: object) -> bool:
-    spelt = str(entry)
-    runs_duebook = "'mcp'" in spelt and re.search(r"duebook(\.exe)?['\"]", spelt)
-    return name == DEFAULT_NAME or "DUEBOOK_" in spelt or bool(runs_duebook)
+    """Whether a server entry in a client's settings is duebook's."""
+    text = str(entry)
+    runs_duebook = "'mcp'" in text and re.search(r"duebook(\.exe)?['\"]", text)
+    return name == DEFAULT_NAME or "DUEBOOK_" in text or bool(runs_duebook)
 
 
 class Changes:
@@ -32,37 +40,40 @@ class Changes:
         self._steps: dict[Path, list[Step]] = defaultdict(list)
         self._wanted: dict[Path, Document] = defaultdict(dict)
         self._own_files: dict[Path, str | None] = {}
-        self._named = [] if name == DEFAULT_NAME else ["--name", name]
+        self._name_option = [] if name == DEFAULT_NAME else ["--name", name]
 
     def set_file(self, path: Path, text: str | None) -> None:
-        """A file that is all duebook's. With no text, it goes."""
+        """Write a file that belongs wholly to duebook, or delete it if `text` is None."""
         self._own_files[path] = text
 
     def set_server(self, path: Path, entry: Entry | None) -> None:
-        is_users = path in self.client.files()
-        name = self.client.http_name if self.name == DEFAULT_NAME and not is_users else self.name
-        defaults = self.client.defaults if is_users else {}
+        """Write the server's entry, or remove it if `entry` is None."""
+        is_user_file = path in self.client.files()
+        name = self.name
+        if name == DEFAULT_NAME and not is_user_file:
+            name = self.client.http_name
+        defaults = self.client.defaults if is_user_file else {}
         self._steps[path].append(lambda file: self._set_server(file, name, entry, defaults))
         if entry:
             self._wanted[path] |= {**defaults, self.client.key: {name: entry}}
 
     def set_hooks(self, launch: Launch | None, *, session: bool) -> None:
-        """`prime` on the book of `launch`, and the session hook. With neither, take them out."""
-        prime = launch and [*launch.prime(), *self._named]
-        if folder := self.client.plugin:
-            values = json.dumps({"tools": tool_pattern(self.name), "prime": prime})
-            script = Path(__file__).with_name("opencode.js").read_text("utf-8")
-            path = folder / f"{'-'.join(['duebook', *self._named[1:]])}.js"
-            self.set_file(path, script.replace("SETTINGS", values) if session else None)
-        if hooks := self.client.hooks:
-            wanted = {hooks.start: _hook(hooks, prime)} if prime else {}
-            if session and hooks.before_tool:
-                command = _hook(hooks, [*program(), "hook", *self._named])
-                wanted[hooks.before_tool] = {"matcher": tool_pattern(self.name), **command}
-            self._steps[hooks.file].append(lambda file: self._set_hooks(file, hooks, wanted))
-            if wanted:
-                self._wanted[hooks.file]["hooks"] = {event: [it] for event, it in wanted.items()}
-                self._wanted[hooks.file] |= {"version": 1} if hooks.flat else {}
+        """Write the `prime` hook for `launch` and the session hook. Remove those not asked for."""
+        prime = [*launch.prime(), *self._name_option] if launch else None
+        if self.client.plugin:
+            self._set_plugin(self.client.plugin, prime, session)
+        hooks = self.client.hooks
+        if hooks is None:
+            return
+        wanted = {hooks.start: _hook(hooks, prime)} if prime else {}
+        if session and hooks.before_tool:
+            command = _hook(hooks, [*program(), "hook", *self._name_option])
+            wanted[hooks.before_tool] = {"matcher": tool_pattern(self.name), **command}
+        self._steps[hooks.file].append(lambda file: self._set_hooks(file, hooks, wanted))
+        if wanted:
+            self._wanted[hooks.file]["hooks"] = {event: [hook] for event, hook in wanted.items()}
+            if hooks.flat:
+                self._wanted[hooks.file]["version"] = 1
 
     def preview(self, path: Path) -> str:
         """What duebook wants in a file, with nothing else that the file holds."""
@@ -71,11 +82,11 @@ class Changes:
 
     def texts(self) -> dict[Path, str | None]:
         """The new text of each file that changes, or None for one to delete."""
-        texts = {
-            path: text
-            for path, text in self._own_files.items()
-            if text != (path.read_text("utf-8", "replace") if path.exists() else None)
-        }
+        texts: dict[Path, str | None] = {}
+        for path, text in self._own_files.items():
+            current = path.read_text("utf-8", "replace") if path.exists() else None
+            if text != current:
+                texts[path] = text
         for path, steps in self._steps.items():
             try:
                 file = SettingsFile(path)
@@ -91,6 +102,15 @@ class Changes:
                 raise Refusal(refusal.code, f"{message}\n\n{wanted}".strip()) from refusal
         return texts
 
+    def _set_plugin(self, folder: Path, prime: list[str] | None, session: bool) -> None:
+        path = folder / ("duebook.js" if self.name == DEFAULT_NAME else f"duebook-{self.name}.js")
+        if not session:
+            self.set_file(path, None)
+            return
+        settings = json.dumps({"tools": tool_pattern(self.name), "prime": prime})
+        script = Path(__file__).with_name("opencode.js").read_text("utf-8")
+        self.set_file(path, script.replace("SETTINGS", settings))
+
     def _set_server(
         self, file: SettingsFile, name: str, entry: Entry | None, defaults: Entry
     ) -> None:
@@ -102,37 +122,46 @@ class Changes:
                 f"{file.path} has another server called {name}. Choose another --name.",
             )
         if entry is None:
-            if servers.pop(name, None) is not None and not servers:
-                del file.data[client.key]
-            for key, value in defaults.items():
-                if file.data.get(key) == value and not any(map(is_ours, servers, servers.values())):
-                    del file.data[key]
+            self._remove_server(file, name, defaults)
             return
         for key, value in defaults.items():
             file.data.setdefault(key, value)
-        # What the person set in the entry, such as a timeout, stays.
-        old: Entry = file.expect(servers.get(name) or {}, dict, name)
-        transport = {*entry, *(client.http or ()), "type", "command", "args", client.env_key}
-        new = entry | {key: old[key] for key in old if key not in transport}
-        if client.env_key in entry:
-            env: Entry = file.expect(old.get(client.env_key) or {}, dict, client.env_key)
-            kept = {key: env[key] for key in env if key not in CARRIED}
-            new[client.env_key] = entry[client.env_key] | kept
+        new = self._merge_entry(file, file.expect(servers.get(name) or {}, dict, name), entry)
         if servers:
             servers[name] = new
         else:
             file.data[client.key] = {name: new}
+
+    def _remove_server(self, file: SettingsFile, name: str, defaults: Entry) -> None:
+        """Remove the entry and, with duebook's last one, the defaults that are still unchanged."""
+        servers = file.table(self.client.key)
+        removed = servers.pop(name, None)
+        if removed is not None and not servers:
+            del file.data[self.client.key]
+        if any(is_ours(other, entry) for other, entry in servers.items()):
+            return
+        for key, value in defaults.items():
+            if file.data.get(key) == value:
+                del file.data[key]
+
+    def _merge_entry(self, file: SettingsFile, old: Entry, entry: Entry) -> Entry:
+        """`entry`, plus what the person added to the old one, such as a timeout or a variable."""
+        env_key = self.client.env_key
+        replaced = {*entry, *(self.client.http or ()), "type", "command", "args", env_key}
+        merged = entry | {key: old[key] for key in old if key not in replaced}
+        if env_key in entry:
+            env: Entry = file.expect(old.get(env_key) or {}, dict, env_key)
+            merged[env_key] = entry[env_key] | {
+                key: env[key] for key in env if key not in BOOK_VARIABLES
+            }
+        return merged
 
     def _set_hooks(self, file: SettingsFile, hooks: Hooks, wanted: dict[str, Entry]) -> None:
         events = file.table("hooks")
         was_empty = not events
         for event in filter(None, (hooks.start, hooks.before_tool)):
             old: list[Any] = file.expect(events.get(event, []), list, f"hooks.{event}")
-            ours = [wanted[event]] if event in wanted else []
-            new = [
-                kept for group in old for kept in ([group] if group in ours else self._less(group))
-            ]
-            if new := new + [group for group in ours if group not in new]:
+            if new := self._replace_our_hook(old, wanted.get(event)):
                 events[event] = new
             elif old:
                 del events[event]
@@ -143,23 +172,36 @@ class Changes:
         if wanted and hooks.flat:
             file.data.setdefault("version", 1)
 
-    def _less(self, hook: Any) -> list[Any]:
-        """A hook or a group of them, without the commands that were written for this name."""
+    def _replace_our_hook(self, old: list[Any], wanted: Entry | None) -> list[Any]:
+        """An event's hooks with `wanted` as our only one. If it is there, it keeps its position."""
+        new: list[Any] = []
+        for hook in old:
+            if wanted and hook == wanted:
+                new.append(hook)
+            else:
+                new += self._without_ours(hook)
+        if wanted and wanted not in new:
+            new.append(wanted)
+        return new
+
+    def _without_ours(self, hook: Any) -> list[Any]:
+        """What remains of a hook or a group of hooks without the commands for this name."""
         match hook:
             case {"hooks": [*members]} if members:
-                kept = [it for member in members for it in self._less(member)]
+                kept = [other for member in members for other in self._without_ours(member)]
                 return [{**hook, "hooks": kept}] if kept else []
             case {"command": str(command)}:
-                program = r"(& )?(\S*|'.*|.* -m )\bduebook(\.exe)?'?"
-                start = rf"{program}( --db .+)? (prime|hook)( --home .+?)?"
-                found = re.fullmatch(rf"{start}( --name (?P<name>\S+))?", command, re.IGNORECASE)
-                return [] if found and (found["name"] or DEFAULT_NAME) == self.name else [hook]
+                found = HOOK_COMMAND.fullmatch(command)
+                if found and (found["name"] or DEFAULT_NAME) == self.name:
+                    return []
+                return [hook]
             case _:
                 return [hook]
 
 
 def _hook(hooks: Hooks, words: list[str]) -> Entry:
     line = shlex.join(words)
-    line = f"& {line}" if hooks.powershell and line.startswith("'") else line
+    if hooks.powershell and line.startswith("'"):
+        line = f"& {line}"
     command = {"command": line, "timeout": hooks.timeout}
     return command if hooks.flat else {"hooks": [{"type": "command", **command}]}

@@ -19,8 +19,9 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.settings import Settings
 
-CARRIED = ("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE", "TZ")
-SECRET = "password|secret|scram_.*key"
+BOOK_VARIABLES = ("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE", "TZ")
+"""The variables that are copied from the environment into a client's entry."""
+SECRET_PARAMETER = "password|secret|scram_.*key"
 
 
 class Launch(Struct):
@@ -33,12 +34,14 @@ class Launch(Struct):
 
     def entry(self, client: Client) -> Entry:
         words = [*self.command, *client.arguments]
-        start = {"command": words[0], "args": words[1:]}
-        start = {"command": words} if client.command_as_list else start
+        if client.command_as_list:
+            start: Entry = {"command": words}
+        else:
+            start = {"command": words[0], "args": words[1:]}
         return {**client.stdio, **start, client.env_key: self.env}
 
     def prime(self) -> list[str]:
-        """A hook cannot set variables."""
+        """The `prime` command, naming the book by options since a hook cannot set variables."""
         db = ["--db", self.env["DUEBOOK_DB"]] if "DUEBOOK_DB" in self.env else []
         return [*program(), *db, "prime", "--home", self.env["DUEBOOK_HOME"]]
 
@@ -52,27 +55,35 @@ def program() -> list[str]:
 
 
 def _parameters(address: str, environment: Mapping[str, str] = os.environ) -> dict[str, str]:
-    """Those of a PostgreSQL address, with what PGHOST and the like add to it."""
+    """The parameters of a PostgreSQL address, with what PGHOST and the like add to it."""
     from psycopg.conninfo import conninfo_to_dict
     from psycopg.pq import Conninfo
 
-    names = {it.keyword.decode(): it.envvar.decode() for it in Conninfo.get_defaults() if it.envvar}
-    found = {key: environment.get(name) for key, name in names.items()} | conninfo_to_dict(address)
+    from_variables = {
+        option.keyword.decode(): environment.get(option.envvar.decode())
+        for option in Conninfo.get_defaults()
+        if option.envvar
+    }
+    found = from_variables | conninfo_to_dict(address)
     return {key: str(value) for key, value in found.items() if value}
 
 
 def fingerprint(database: str) -> str:
-    """Equal for two addresses of one book, and free of any password."""
+    """A hash that is equal for two addresses of one book, and ignores any password."""
     if "://" in database:
-        place = [*map(_parameters(database).get, ("service", "host", "port", "dbname", "options"))]
+        parameters = _parameters(database)
+        place = [parameters.get(key) for key in ("service", "host", "port", "dbname", "options")]
     else:
         place = [Path(database).resolve()]
     return sha256(os.fsencode(str(place))).hexdigest()
 
 
 def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Launch:
-    """A book that config.toml names is not pinned, so that clients follow it when it moves."""
-    env = {it: os.environ[it] for it in CARRIED if os.getenv(it)}
+    """How to start duebook on the book of `settings`.
+
+    An address from config.toml is left out, so that clients follow the book when it moves.
+    """
+    env = {name: os.environ[name] for name in BOOK_VARIABLES if os.getenv(name)}
     launch = Launch([*program(), "mcp"], env | {"DUEBOOK_HOME": str(settings.home)})
     address = settings.database
     is_postgres = "://" in address
@@ -85,7 +96,7 @@ def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Lau
         if password := parameters.pop("password", None):
             launch.password_line = "*:*:*:*:" + re.sub(r"[:\\]", r"\\\g<0>", password) + "\n"
             parameters["passfile"] = str(password_file)
-        if secret := next((key for key in parameters if re.search(SECRET, key)), None):
+        if secret := next((key for key in parameters if re.search(SECRET_PARAMETER, key)), None):
             raise Refusal(
                 Code.BAD_SETTING,
                 f"The address has {secret}, which must not go in a client's settings. Put the "
@@ -102,23 +113,27 @@ def launch_in(entry: Entry, client: Client) -> Launch:
         command = entry["command"] if client.command_as_list else [entry["command"]]
         words = [str(word) for word in (*command, *entry.get("args", []))]
         if "mcp" in words:
-            return Launch(words, {k: str(v) for k, v in entry.get(client.env_key, {}).items()})
+            env = entry.get(client.env_key, {})
+            return Launch(words, {name: str(value) for name, value in env.items()})
     raise Refusal(Code.BAD_CONFIG, "It does not run `duebook mcp`.")
 
 
 def token_variable(name: str) -> str:
-    own = "" if name == DEFAULT_NAME else f"{name.upper().replace('-', '_')}_"
-    return f"DUEBOOK_{own}TOKEN"
+    if name == DEFAULT_NAME:
+        return "DUEBOOK_TOKEN"
+    return f"DUEBOOK_{name.upper().replace('-', '_')}_TOKEN"
 
 
 def endpoint(url: str, project: str | None) -> str:
-    """A server's address as its MCP endpoint for one project, unless it names one itself."""
+    """A server's MCP endpoint for `project`, or for the project that `url` names."""
     shape = r"https?://(\[[0-9a-f:]+\]|[\w.-]+)(:\d{1,5})?(/[\w./~-]*)?(\?project=[\w%+./~-]+)?"
     if not re.fullmatch(shape, url, re.IGNORECASE):
+        may_hold_secret = "@" in url or "?" in url
+        instead_of = "" if may_hold_secret else f", not {quote(url)}"
         raise Refusal(
             Code.BAD_ARGUMENT,
             "--http takes an address such as https://duebook.example.com, with no password or "
-            f"token in it{'' if re.search('[@?]', url) else f', not {quote(url)}'}.",
+            f"token in it{instead_of}.",
         )
     parts = parse.urlsplit(url)
     project = parse.parse_qs(parts.query).get("project", [project])[0]

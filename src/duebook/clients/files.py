@@ -18,7 +18,9 @@ Dump = Callable[[Document], str]
 
 SIZE_LIMIT = 200 * 1024 * 1024
 BOM = "\ufeff"
-STRING = r'("(?:[^"\\]|\\.)*+"?)'
+JSON_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+JSON_COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
+TRAILING_COMMA = r",(?=\s*[}\]])"
 
 
 class Unusable(Refusal):
@@ -27,7 +29,7 @@ class Unusable(Refusal):
 
 
 class SettingsFile:
-    """JSON, TOML or YAML, by its name. `data` may be changed in place."""
+    """A JSON, TOML or YAML file, by its extension. `data` may be changed in place."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -40,7 +42,7 @@ class SettingsFile:
             cause = shorten(one_line(str(getattr(error, "problem", None) or error)), 200)
             raise Unusable(path, f"it could not be read ({cause})") from error
         self.data: Document = self.expect(data, dict, "its top level")
-        self._as_read = _plain(self.data)
+        self._as_read = _comparable(self.data)
 
     def expect(self, value: Any, kind: type, what: str) -> Any:
         if not isinstance(value, kind):
@@ -48,44 +50,46 @@ class SettingsFile:
         return value
 
     def table(self, key: str) -> Document:
-        """The table under `key`. It is in the file only if it was there before."""
+        """The table under `key`, or else an empty one that is not attached to `data`."""
         found = self.data.get(key)
         return {} if found is None else self.expect(found, dict, key)
 
     def new_text(self) -> str | None:
-        """None where nothing has changed."""
-        if _plain(self.data) == self._as_read:
+        """The text to write, or None if `data` has not changed."""
+        if _comparable(self.data) == self._as_read:
             return None
         if self._dump is None:
             raise Unusable(self.path, "it has comments or other text that rewriting would lose")
-        # The editors of TOML and YAML can slip on a rare layout.
+        # The TOML and YAML libraries can get a rare layout wrong, so read the result back.
         with suppress(Exception):
             text = self._dump(self.data)
-            if _plain(_parse(self.path, text)[0]) == _plain(self.data):
-                text = text.replace("\n", "\r\n") if "\r\n" in self._text else text
-                return BOM * self._text.startswith(BOM) + text
+            if _comparable(_parse(self.path, text)[0]) == _comparable(self.data):
+                if "\r\n" in self._text:
+                    text = text.replace("\n", "\r\n")
+                return BOM + text if self._text.startswith(BOM) else text
         raise Unusable(self.path, "its layout or values could not be kept")
 
 
 def spelt_for(path: Path, data: Document) -> str:
     """`data` in the format of that file."""
-    return cast(Dump, _parse(path, "")[1])(data)
+    _, dump = _parse(path, "")
+    return cast(Dump, dump)(data)
 
 
 def check_writable(path: Path) -> None:
-    """Asked of each file before any is written, so that no client is left half connected."""
+    """Refuse a read-only file. Check all before writing any, so no client is half connected."""
     target = path.resolve()
     folder = next(filter(Path.exists, target.parents))
     if not folder.is_dir():
         raise Unusable(path, f"{folder} is not a folder")
     for each in filter(Path.exists, (target, folder)):
-        # The mode too, since the administrator may write anything.
+        # Check the mode too, since os.access lets root write anything.
         if not os.access(each, os.W_OK) or not each.stat().st_mode & 0o222:
             raise Unusable(path, f"{each} is read-only")
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """A link stays a link, and a file keeps its permissions. A new file is private."""
+    """Replace a file in one step, keeping its link and permissions. A new file is private."""
     target = path.resolve()
     try:
         target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -101,44 +105,56 @@ def write_atomically(path: Path, text: str) -> None:
         raise Unusable(path, f"it could not be written ({error.strerror})") from error
 
 
-def _plain(data: Document) -> Any:
+def _comparable(data: Document) -> Any:
     return json.loads(json.dumps(data, default=str, skipkeys=True))
 
 
 def _parse(path: Path, text: str) -> tuple[Any, Dump | None]:
     """The content, and the way to write it back if there is one."""
-    return {".toml": _toml, ".yaml": _yaml}.get(path.suffix, _json)(text)
+    return {".toml": _parse_toml, ".yaml": _parse_yaml}.get(path.suffix, _parse_json)(text)
 
 
-def _json(text: str) -> tuple[Any, Dump | None]:
-    repeats: list[bool] = []
+def _strict_json(text: str) -> str:
+    """Remove the comments and trailing commas that editors allow, keeping the line numbers."""
+
+    def string_or_line_breaks(match: re.Match[str]) -> str:
+        return match[1] or "\n" * match[0].count("\n")
+
+    for unwanted in (JSON_COMMENT, TRAILING_COMMA):
+        text = re.sub(f"{JSON_STRING}|{unwanted}", string_or_line_breaks, text)
+    return text
+
+
+def _parse_json(text: str) -> tuple[Any, Dump | None]:
+    has_duplicate_keys = False
 
     def table(pairs: list[tuple[str, Any]]) -> Document:
-        repeats.append(len(dict(pairs)) < len(pairs))
-        return dict(pairs)
+        nonlocal has_duplicate_keys
+        document = dict(pairs)
+        if len(document) < len(pairs):
+            has_duplicate_keys = True
+        return document
 
-    # Editors allow comments and trailing commas. Line breaks stay, for the parser's messages.
-    strict = text
-    for extra in (r"//.*|/\*(?s:.*?)(?:\*/|\Z)", r",(?=\s*[}\]])"):
-        strict = re.sub(f"{STRING}|{extra}", lambda m: m[1] or "\n" * m[0].count("\n"), strict)
-    data = json.loads((strict.strip() and strict) or "{}", object_pairs_hook=table)
-    if strict != text or any(repeats):
+    strict = _strict_json(text)
+    data = json.loads(strict if strict.strip() else "{}", object_pairs_hook=table)
+    if strict != text or has_duplicate_keys:
         return data, None
     found = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
     indent = found[0] if found else 2
-    return (
-        data,
-        lambda it: json.dumps(it, indent=indent, ensure_ascii=False, allow_nan=False) + "\n",
-    )
+
+    def dump(document: Document) -> str:
+        return json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
+
+    return data, dump
 
 
-def _toml(text: str) -> tuple[Any, Dump | None]:
+def _parse_toml(text: str) -> tuple[Any, Dump | None]:
     import tomlkit
 
     return tomlkit.parse(text), cast(Any, tomlkit).dumps
 
 
-def _yaml(text: str) -> tuple[Any, Dump | None]:
+def _parse_yaml(text: str) -> tuple[Any, Dump | None]:
     from ruamel.yaml import YAML
 
     yaml: Any = YAML()
@@ -150,8 +166,11 @@ def _yaml(text: str) -> tuple[Any, Dump | None]:
     data = yaml.load(text)
 
     def dump(document: Document) -> str:
-        yaml.dump(document, written := io.StringIO())
-        # A file of comments alone has no node that could carry them.
-        return (f"{text.rstrip()}\n".lstrip() if data is None else "") + written.getvalue()
+        written = io.StringIO()
+        # A file of comments alone has no node that could carry them, so copy them over.
+        if data is None and text.strip():
+            written.write(f"{text.strip()}\n")
+        yaml.dump(document, written)
+        return written.getvalue()
 
-    return {} if data is None else data, dump
+    return ({} if data is None else data), dump

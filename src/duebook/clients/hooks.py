@@ -14,7 +14,7 @@ DEFAULT_NAME = "duebook"
 SESSION_TOOLS = "backlog_next|backlog_update|mnemosyne_todo_update|todo_read|todo_write"
 """A pattern for the tools that take `session`."""
 INPUT_KEYS = {"PreToolUse": "updatedInput", "BeforeTool": "tool_input"}
-PATIENCE_SECONDS = 2
+TIMEOUT_SECONDS = 2
 
 
 def read_event(decode: Callable[[bytes], Any]) -> Event:
@@ -29,7 +29,7 @@ def read_event(decode: Callable[[bytes], Any]) -> Event:
         # An agent's shell may hold the pipe open and never write to it.
         reader = threading.Thread(target=read, daemon=True)
         reader.start()
-        reader.join(PATIENCE_SECONDS)
+        reader.join(TIMEOUT_SECONDS)
     with suppress(ValueError, RecursionError, TypeError):
         # Cursor on Windows sends one or two byte-order marks first.
         return {**decode(b"".join(chunks).lstrip(BOM_UTF8))}
@@ -37,19 +37,21 @@ def read_event(decode: Callable[[bytes], Any]) -> Event:
 
 
 def session_of(event: Event) -> str | None:
-    """Subagents come with their parent's id, and must not share its checklist."""
+    """The conversation's id. A subagent's is extended, so that it has its own checklist."""
     conversation = event.get("session_id") or event.get("conversation_id")
     subagent = event.get("agent_id")
     return conversation and (f"{conversation}/{subagent}" if subagent else str(conversation))
 
 
 def folder_of(event: Event) -> str:
-    """Cursor runs hooks outside the workspace."""
-    return str((event.get("workspace_roots") or [event.get("cwd") or "."])[0])
+    """The workspace that the event names, since Cursor runs hooks outside it."""
+    if roots := event.get("workspace_roots"):
+        return str(roots[0])
+    return str(event.get("cwd") or ".")
 
 
 def tool_pattern(name: str) -> str:
-    """Those tools of one server, as Claude Code and Gemini CLI spell them."""
+    """A pattern for a server's tools that take `session`, as clients prefix their names."""
     return f"^mcp_+{name}_+({SESSION_TOOLS})$"
 
 
@@ -61,7 +63,7 @@ def with_session(event: Event, name: str) -> Event | None:
         return None
     if not session or arguments.get("session"):
         return None
-    # Both clients replace the arguments, so all are repeated. Permission stays their decision.
+    # Both clients replace the arguments, so all are repeated. This grants no permission.
     return _answer(kind, {INPUT_KEYS[kind]: {**arguments, "session": session}})
 
 

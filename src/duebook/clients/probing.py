@@ -13,9 +13,17 @@ from duebook.clients.entries import Launch
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
 
-PATIENCE_SECONDS = 60
-# About all that the barest client passes on.
-KEPT = ("PATH", "HOME", "USERPROFILE", "SYSTEMROOT", "APPDATA", "LOCALAPPDATA", "TEMP")
+TIMEOUT_SECONDS = 60
+# The few variables that even the strictest client passes to a server.
+INHERITED_VARIABLES = (
+    "PATH",
+    "HOME",
+    "USERPROFILE",
+    "SYSTEMROOT",
+    "APPDATA",
+    "LOCALAPPDATA",
+    "TEMP",
+)
 
 
 def book_opened_by(launch: Launch) -> str:
@@ -49,7 +57,7 @@ def round_trip(launch: Launch) -> int:
 
 @contextmanager
 def _started(command: list[str], env: dict[str, str]) -> Generator[tuple[IO[str], IO[str]]]:
-    env = {name: os.environ[name] for name in KEPT if name in os.environ} | env
+    env = {name: os.environ[name] for name in INHERITED_VARIABLES if name in os.environ} | env
     pipe = subprocess.PIPE
     try:
         process = subprocess.Popen(
@@ -57,13 +65,13 @@ def _started(command: list[str], env: dict[str, str]) -> Generator[tuple[IO[str]
         )
     except OSError as error:
         raise Refusal(Code.NO_ANSWER, f"{command[0]} does not start ({error.strerror}).") from error
-    watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
+    watchdog = threading.Timer(TIMEOUT_SECONDS, process.kill)
     watchdog.start()
     try:
         with suppress(StopIteration, BrokenPipeError, ValueError, KeyError):
             yield cast(IO[str], process.stdin), cast(IO[str], process.stdout)
             return
     finally:
-        complaint = shorten(one_line(process.communicate()[1]), 300)
+        error_output = shorten(one_line(process.communicate()[1]), 300)
         watchdog.cancel()
-    raise Refusal(Code.NO_ANSWER, complaint or f"{command[0]} gave no answer.")
+    raise Refusal(Code.NO_ANSWER, error_output or f"{command[0]} gave no answer.")

@@ -1,4 +1,4 @@
-"""Where each client keeps its settings, and how it spells a server and a hook."""
+"""Where each client keeps its settings, and the form of a server and a hook in them."""
 
 import os
 import sys
@@ -17,19 +17,19 @@ class Hooks(Struct, frozen=True):
     file: Path
     start: str = "SessionStart"
     before_tool: str | None = None
-    """Absent where calls name their conversation already, or cannot be changed."""
+    """The event before a tool call. None if calls name their session, or cannot be changed."""
     timeout: int = 20
     flat: bool = False
-    """Commands stand directly under their event, and the file has a version."""
+    """Commands are listed directly under their event, and the file has a version."""
     powershell: bool = os.name == "nt"
-    """PowerShell runs them, and takes a quoted program for mere text."""
+    """Hooks run in PowerShell, which needs `&` before a quoted program."""
 
 
 class Client(Struct, frozen=True, kw_only=True):
     title: str
     file: Path
     other_files: tuple[Path, ...] = ()
-    """Where it may have been when duebook was connected."""
+    """Other places where its settings may have been when duebook was connected."""
     key: str = "mcpServers"
     stdio: Entry = {}
     """What an entry needs besides its command."""
@@ -39,7 +39,7 @@ class Client(Struct, frozen=True, kw_only=True):
     command_as_list: bool = False
     env_key: str = "env"
     project_file: str | None = None
-    """Set where an entry there can read its token from a variable."""
+    """Its settings file in a repository, if an entry there can read a token from a variable."""
     http: Entry | None = None
     """`<url>` and `<variable>` are filled in."""
     http_name: str = DEFAULT_NAME
@@ -48,9 +48,11 @@ class Client(Struct, frozen=True, kw_only=True):
     plugin: Path | None = None
     """The folder for hooks that are written in JavaScript."""
     afterwards: str = ""
+    """What to tell the person once it is connected."""
 
     def is_installed(self) -> bool:
-        return self.file.exists() or (self.hooks or self).file.parent.is_dir()
+        own_folder = self.hooks.file.parent if self.hooks else self.file.parent
+        return self.file.exists() or own_folder.is_dir()
 
     def files(self) -> list[Path]:
         return list(dict.fromkeys((self.file, *self.other_files)))
@@ -59,7 +61,8 @@ class Client(Struct, frozen=True, kw_only=True):
         """Its settings file in the checkout that holds the working folder."""
         if not self.project_file or not find_repository("."):
             return None
-        checkout = next(it for it in (Path.cwd(), *Path.cwd().parents) if (it / ".git").exists())
+        folders = (Path.cwd(), *Path.cwd().parents)
+        checkout = next(folder for folder in folders if (folder / ".git").exists())
         return checkout / self.project_file
 
 
@@ -68,6 +71,7 @@ def _folder(variable: str, default: Path) -> Path:
 
 
 def _bearer(token: str, **fields: Any) -> Entry:
+    """An HTTP entry that sends `token`. Without `fields`, it has just a `url`."""
     return {**(fields or {"url": "<url>"}), "headers": {"Authorization": f"Bearer {token}"}}
 
 
@@ -85,7 +89,7 @@ CODEX = _folder("CODEX_HOME", HOME / ".codex")
 GEMINI = _folder("GEMINI_CLI_HOME", HOME) / ".gemini/settings.json"
 OPENCODE = (XDG / "opencode/opencode.jsonc", XDG / "opencode/opencode.json")
 WINDSURF = (CONFIG / "devin", HOME / ".codeium/windsurf")
-PASTED = "YOUR-TOKEN"
+TOKEN_PLACEHOLDER = "YOUR-TOKEN"
 
 CLIENTS = {
     "claude-code": Client(
@@ -135,14 +139,14 @@ CLIENTS = {
     "antigravity": Client(
         title="Antigravity",
         file=HOME / ".gemini/config/mcp_config.json",
-        http=_bearer(PASTED, serverUrl="<url>"),
+        http=_bearer(TOKEN_PLACEHOLDER, serverUrl="<url>"),
     ),
     "hermes": Client(
         title="Hermes",
         file=_folder("HERMES_HOME", LOCAL / "hermes" if WINDOWS else HOME / ".hermes")
         / "config.yaml",
         key="mcp_servers",
-        http=_bearer(PASTED),
+        http=_bearer(TOKEN_PLACEHOLDER),
     ),
     "vscode": Client(
         title="VS Code",
@@ -177,6 +181,6 @@ CLIENTS = {
         / ("Zed" if WINDOWS else "zed")
         / "settings.json",
         key="context_servers",
-        http=_bearer(PASTED),
+        http=_bearer(TOKEN_PLACEHOLDER),
     ),
 }

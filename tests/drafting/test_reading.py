@@ -28,7 +28,10 @@ def said(data, choice=None):
 def test_each_kind_reads_as_the_same_conversation(source, saved):
     read = read_bytes(SAVED[saved](EVERY_KIND[source]))
     assert (read.source, read.damaged_lines) == (source, [])
-    assert [(it.speaker, it.text) for it in read.turns] == [("User", ASKED), ("Assistant", PLAN)]
+    assert [(turn.speaker, turn.text) for turn in read.turns] == [
+        ("User", ASKED),
+        ("Assistant", PLAN),
+    ]
 
 
 # The facts count every record with text. These are what nobody typed or said in the main thread:
@@ -58,9 +61,11 @@ def test_the_samples_give_their_facts(samples):
             assert asked[0] == facts["first_user_text"], name
         assert asked[-1] == facts["last_user_text"] or fewer[0], name
         plan = facts["last_plan"] or []
-        boxes = [f"- [{'x' if it['status'] == 'completed' else ' '}] {it['title']}" for it in plan]
+        boxes = [
+            f"- [{'x' if item['status'] == 'completed' else ' '}] {item['title']}" for item in plan
+        ]
         assert "".join(turn.text for turn in read.turns if turn.is_plan) == "\n".join(boxes), name
-        left = [it["title"] for it in plan if it["status"] != "completed"]
+        left = [item["title"] for item in plan if item["status"] != "completed"]
         assert [task.text for task in draft_tasks(read).tasks] == left, name
 
 
@@ -165,3 +170,42 @@ def test_a_damaged_file_is_drafted_or_refused_with_the_place(source):
                 assert task.text and task.text == one_line(task.text)
                 outcomes.add("drafted")
     assert outcomes == {"refused", "drafted"}
+
+
+def test_codex_keeps_its_last_plan_and_skips_a_call_that_is_not_json():
+    def call(arguments):
+        payload = {"type": "function_call", "name": "update_plan", "arguments": arguments}
+        return {"type": "response_item", "payload": payload}
+
+    first = {"plan": [{"step": "Taste", "status": "pending"}]}
+    last = {"plan": [{"step": "Brew", "status": "completed"}, {"step": "Pour"}]}
+    calls = lines(call(json.dumps(first)), call(json.dumps(last)), call("{oops"))
+    assert said(made.codex() + calls) == [ASKED, PLAN, "- [x] Brew\n- [ ] Pour"]
+
+
+def test_a_whole_gemini_history_replaces_the_earlier_messages():
+    call = {"name": "write_todos", "args": {"todos": [{"description": "Pour"}]}}
+    history = [{"id": "9", "type": "gemini", "content": "Afresh", "toolCalls": [call]}]
+    assert said(made.gemini() + lines({"$set": {"messages": history}})) == ["Afresh", "- [ ] Pour"]
+
+
+def test_what_nobody_said_in_claude_codes_main_thread_is_left_out():
+    rows = lines(
+        claude_row("user", "Opening summary", isCompactSummary=True),
+        claude_row("user", "A notice", isMeta=True),
+        claude_row("assistant", "A subagent", isSidechain=True),
+        claude_row("user", "<command-name>/clear</command-name>"),
+        claude_row("user", "[Request interrupted by user]"),
+        claude_row("user", [{"type": "tool_result", "content": "Output"}]),
+        claude_row("user", "Later summary", isCompactSummary=True),
+        claude_row("user", "Carry on"),
+    )
+    assert said(rows) == ["Opening summary", "Carry on"]
+
+
+def test_a_meeting_is_split_by_speaker_but_not_at_a_label_above_a_list():
+    read = read_bytes(b"[09:31] Chair: Welcome.\nSupplies:\n- cups\nB: Thanks.")
+    assert [(turn.speaker, turn.text) for turn in read.turns] == [
+        ("Chair", "Welcome.\nSupplies:\n- cups"),
+        ("B", "Thanks."),
+    ]

@@ -48,6 +48,13 @@ def test_a_remark_closes_only_what_it_names(remark, gone):
         ("Je réserverai la salle.", ["Réserver la salle"]),
         ("接口文档我来更新吧。", ["更新接口文档"]),
         ("If it rains we'll move the party.", []),
+        ("- [ ] Set up\n  - [ ] Lay the table", ["Set up", "Lay the table"]),
+        ("- [ ] ~~Hire a band~~\n- [ ] Bake ✅\n- [ ] Lay the table", ["Lay the table"]),
+        ("Host: Could you order the cups?\nGuest: Sorry, I am away.", []),
+        ("Host: Could you order the cups?\nGuest: No problem.", ["Order the cups"]),
+        ("Seen today:\n- A wobbly table\n- We need to order the cups", ["Order the cups"]),
+        (f"We need to order {'many ' * 200}cups.", []),
+        ("Plan:\n| Who | When |\n|--|--|", []),
         ("| Who | Task |\n|--|--|\n| Ops | Renew it |\n| Dev | Ship it | Done |", ["Renew it"]),
         (
             "# Plan\n## Backend\n- Add the table\n- Write the query",

@@ -58,7 +58,11 @@ def damage(data, pick):
 
 def state(book):
     lists = book.lists()
-    return sum(it.open + it.done + it.archived for it in lists), lists, book.log(limit=1, changes=0)
+    return (
+        sum(row.open + row.done + row.archived for row in lists),
+        lists,
+        book.log(limit=1, changes=0),
+    )
 
 
 @pytest.fixture(scope="module")

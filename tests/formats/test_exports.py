@@ -37,7 +37,10 @@ def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     assert not copy.log()
     assert "Imported the whole book" in other.run("import", path, cwd=shop)
     assert other.run("export", cwd=shop) == exported
-    for read in (visible, lambda it: (it.log(), it.lists(), it.tasks(search="tokens first"))):
+    for read in (
+        visible,
+        lambda book: (book.log(), book.lists(), book.tasks(search="tokens first")),
+    ):
         assert read(copy) == read(book)
     assert other.open("a", cwd=shop).todo_read()[0]["content"] == "Read the brief"
     assert copy.undo().undone == book.undo().undone
@@ -118,7 +121,9 @@ def test_a_later_version_is_refused(laptop):
 def test_csv_cells_are_never_formulas_and_read_back_as_they_were(laptop):
     book = laptop.open(project="first")
     texts = ["=1+1", "+1", "-2", "@SUM(A1)", "'=quoted", "'plain", 'a;=2,"b"', "＝1"]
-    book.add([{"text": it, "group": it, "description": f" {it}", "tags": ["=x"]} for it in texts])
+    book.add(
+        [{"text": text, "group": text, "description": f" {text}", "tags": ["=x"]} for text in texts]
+    )
     exported = laptop.run("export", "--format", "csv", "--project", "first")
     cells = [cell for row in csv.reader(io.StringIO(exported)) for cell in row]
     assert not [cell for cell in cells if cell.strip().startswith(tuple("=+-@＝"))]
@@ -141,13 +146,13 @@ def test_plain_exports_read_back(laptop, name, kept):
     laptop.run("export", "--project", "shop", "--output", name)
     laptop.run("import", name, "--project", laptop.repository("copy"))
     before, after = (
-        [t for t in laptop.open(project=it).tasks(include_done=True) if t.project]
-        for it in ("shop", "copy")
+        [t for t in laptop.open(project=name).tasks(include_done=True) if t.project]
+        for name in ("shop", "copy")
     )
     assert len(before) == 5
     for old, new in zip(before, after, strict=True):
         assert old.text in new.text
-        assert all(getattr(old, it) in (getattr(new, it), None) for it in kept), old.text
+        assert all(getattr(old, name) in (getattr(new, name), None) for name in kept), old.text
 
 
 def test_a_failed_export_keeps_the_previous_file(laptop):
@@ -158,7 +163,7 @@ def test_a_failed_export_keeps_the_previous_file(laptop):
 
 
 def test_the_order_of_steps_in_progress_travels_with_its_project(laptop):
-    first, second = (laptop.open(project=it) for it in ("first", "second"))
+    first, second = (laptop.open(project=name) for name in ("first", "second"))
     first.add([{"text": "One", "group": "A"}, {"text": "Two", "group": "B", "priority": "high"}])
     first.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": True}])
     take(second, "first.json", export(first, project="first"))

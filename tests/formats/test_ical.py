@@ -7,7 +7,7 @@ import vobject
 
 from duebook import Refusal
 from duebook.formats import registry
-from duebook.formats.ical_parts import read_parts
+from duebook.formats.ical_components import read_calendars
 from tests.support.machine import Machine
 
 
@@ -29,12 +29,12 @@ def export(book):
 
 def seen(book, low="2027-01-01", high="2029-12-31"):
     names = ("title", "start", "end", "location", "description", "alarm_minutes_before", "kind")
-    found = (tuple(str(getattr(it, name)) for name in names) for it in book.agenda(low, high))
+    found = (tuple(str(getattr(shown, name)) for name in names) for shown in book.agenda(low, high))
     return sorted(found)
 
 
 def starts(book):
-    return [f"{it.start:%m-%d %H:%M}" for it in book.agenda("2027-01-01", "2027-12-31")]
+    return [f"{shown.start:%m-%d %H:%M}" for shown in book.agenda("2027-01-01", "2027-12-31")]
 
 
 def test_real_calendars_give_their_occurrences_and_survive_a_round_trip(tmp_path, samples):
@@ -48,9 +48,9 @@ def test_real_calendars_give_their_occurrences_and_survive_a_round_trip(tmp_path
             assert first.tasks == expected["vtodos"], name
             assert (again.revision, again.known) == (None, first.events + first.tasks), name
             low, high = expected.get("window", ("2000-01-01", "2001-01-01"))
-            found = [it.start.isoformat()[:19] for it in book.agenda(low, high, tasks=False)]
-            wanted = [it[:19] for it in expected.get("occurrence_starts", [])]
-            assert sorted(it for it in found if low <= it < high) == sorted(wanted), name
+            found = [shown.start.isoformat()[:19] for shown in book.agenda(low, high, tasks=False)]
+            wanted = [start[:19] for start in expected.get("occurrence_starts", [])]
+            assert sorted(start for start in found if low <= start < high) == sorted(wanted), name
             machine.address = str(tmp_path / name / "two.db")
             copy = machine.open(zone="UTC")
             bring(copy, export(book))
@@ -77,7 +77,11 @@ def fill_at_random(book):
             new |= {"start": f"{day}T{pick.choice(['01', '03', '09', '23'])}:30", "timezone": zone}
         new["end"] = pick.choice([None, date.fromisoformat(day) + timedelta(1)])
         (event_id,) = book.add_events(new).ids
-        keys = [it.occurrence for it in book.agenda("2027-01-01", days=900) if it.id == event_id]
+        keys = [
+            shown.occurrence
+            for shown in book.agenda("2027-01-01", days=900)
+            if shown.id == event_id
+        ]
         if len(keys) > 2:
             book.remove_events(event_id, keys[1])
             moved = {"occurrence": keys[2], "start": "2027-10-31T02:30+01:00", "location": "Lyon"}
@@ -98,8 +102,8 @@ def test_an_export_reads_the_same_here_and_in_another_library(machine, book, oth
 
     # Under other names, the zones have to be read from the file's own definitions.
     parts = vobject.readOne(text.replace("TZID:", "TZID:Our-").replace("TZID=", "TZID=Our-"))
-    changed = [it for it in parts.vevent_list if "recurrence-id" in it.contents]
-    replaced = {(it.uid.value, instant(it.recurrence_id.value)) for it in changed}
+    changed = [part for part in parts.vevent_list if "recurrence-id" in part.contents]
+    replaced = {(part.uid.value, instant(part.recurrence_id.value)) for part in changed}
     theirs = []
     for part in parts.vevent_list:
         for moment in part.getrruleset(addRDate=True) or [part.dtstart.value]:
@@ -107,8 +111,10 @@ def test_an_export_reads_the_same_here_and_in_another_library(machine, book, oth
                 break
             if part in changed or (part.uid.value, instant(moment)) not in replaced:
                 theirs.append((part.summary.value, instant(moment)))
-    ours = [(it.title, instant(it.start)) for it in book.agenda(to="2029-12-31", tasks=False)]
-    assert sorted(theirs) == sorted(it for it in ours if it[1] <= "2029-12-15")
+    ours = [
+        (shown.title, instant(shown.start)) for shown in book.agenda(to="2029-12-31", tasks=False)
+    ]
+    assert sorted(theirs) == sorted(pair for pair in ours if pair[1] <= "2029-12-15")
 
 
 @pytest.fixture
@@ -121,8 +127,8 @@ def other_book(tmp_path):
 def test_an_exported_zone_changes_its_clocks_at_the_right_hour(laptop):
     book = laptop.open()
     book.add_events({"title": "Retro", "start": "2027-05-04T16:00"})
-    zone = read_parts(export(book).replace("\r", ""))[0].parts[0]
-    changes = [(it.text("DTSTART"), it.text("TZOFFSETTO")) for it in zone.parts[1:]]
+    zone = read_calendars(export(book).replace("\r", ""))[0].children[0]
+    changes = [(part.text("DTSTART"), part.text("TZOFFSETTO")) for part in zone.children[1:]]
     assert changes == [("20260329T020000", "+0200"), ("20261025T030000", "+0100")]
 
 
@@ -137,7 +143,7 @@ def test_a_second_import_updates_by_uid_in_one_revision(book):
     assert starts(book) == ["06-07 09:00", "06-21 09:00", "07-01 09:00"]
     bring(book, calendar(event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z")))
     assert starts(book) == ["06-07 09:00", "06-22 14:00", "07-01 09:00"]
-    assert [it.id for it in book.events(include_past=True)] == ["e1", "t1"]
+    assert [shown.id for shown in book.events(include_past=True)] == ["e1", "t1"]
 
 
 def test_an_invitation_to_one_occurrence_stands_alone(book):
@@ -171,7 +177,9 @@ def test_what_real_programs_write_beside_the_standard_is_read_as_they_mean_it(la
     }
     for n, (lines, start) in enumerate(meant.items(), 1):
         bring(book, calendar(EASTERN, event(lines, n)))
-        found = [(str(it.start), it.end) for it in book.agenda(days=364) if it.id == f"e{n}"]
+        found = [
+            (str(shown.start), shown.end) for shown in book.agenda(days=364) if shown.id == f"e{n}"
+        ]
         assert found == [(start, None)], lines
 
 
@@ -182,7 +190,7 @@ def test_a_line_may_be_folded_inside_a_character(laptop):
     for cut in range(start, start + len(title.encode())):
         folded = data[:cut] + b"\r\n " + data[cut:]
         book.run(registry.read_file("calendar.ics", folded), book.caller)
-        assert [it.title for it in book.events()] == [title]
+        assert [shown.title for shown in book.events()] == [title]
 
 
 def test_cancelling_the_only_occurrence_removes_the_event(book):
@@ -214,7 +222,7 @@ def test_what_cannot_be_kept_is_named(book):
     [
         ("Dear all", "no BEGIN:VCALENDAR"),
         ("BEGIN:VCALENDAR\nBEGIN:VEVENT\nSUMMARY:Cut short", "line 2.*no END"),
-        (calendar("BEGIN:VEVENT|END:VTODO"), "line 3.*does not end"),
+        (calendar("BEGIN:VEVENT|END:VTODO"), "line 3.*does not match"),
         (calendar(*["BEGIN:VEVENT"] * 5000), "nested"),
     ],
 )
@@ -276,3 +284,35 @@ def test_a_to_dos_alarm_counts_from_its_start_if_it_has_one(laptop, start, relat
     book = laptop.open()
     bring(book, f"BEGIN:VCALENDAR\n{to_do}\nEND:VCALENDAR\n")
     assert book.tasks()[0].alarm_minutes_before == minutes
+
+
+@pytest.mark.parametrize(
+    ("alarm", "minutes", "is_reported"),
+    [
+        ("TRIGGER;VALUE=DATE-TIME:20270607T083500Z", 25, False),
+        ("ACTION:NONE|TRIGGER:-PT5M", None, False),
+        ("TRIGGER:PT5M", None, True),
+        ("TRIGGER;RELATED=END:-PT5M", None, True),
+    ],
+)
+def test_only_an_alarm_before_the_start_is_kept(alarm, minutes, is_reported):
+    text = calendar(event(f"DTSTART:20270607T090000Z|BEGIN:VALARM|{alarm}|END:VALARM"))
+    command = registry.read_file("calendar.ics", text.encode())
+    assert command.events[0].fields["alarm_minutes_before"] == minutes
+    assert bool(command.remarks) == is_reported
+
+
+@pytest.mark.parametrize(
+    ("lines", "lost"),
+    [
+        ("RRULE:FREQ=DAILY|RRULE:FREQ=WEEKLY", "a second RRULE"),
+        ("RDATE;VALUE=PERIOD:20270609T090000Z/PT2H", "the length of an RDATE"),
+        (
+            "RECURRENCE-ID;RANGE=THISANDFUTURE:20270607T090000Z",
+            "a change to later occurrences (RANGE)",
+        ),
+    ],
+)
+def test_what_a_series_loses_is_named(lines, lost):
+    text = calendar(event(f"DTSTART:20270607T090000Z|{lines}"))
+    assert list(registry.read_file("calendar.ics", text.encode()).remarks) == [f"Not kept: {lost}"]

@@ -2,7 +2,7 @@ import pytest
 
 from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
-from tests.support.books import take
+from tests.support.books import export, take
 
 PLAN = """\
 ---
@@ -112,7 +112,7 @@ def test_a_list_without_checkboxes_keeps_what_is_done():
 
 def test_a_range_of_dependencies_and_numbers_that_are_no_subtasks():
     texts = ["**T008** a", "T009 b", "T010 c", "T011 (depends on T008-T010)", "2 eggs", "2.5 kg"]
-    entries = read_file("plan.md", "".join(f"- [ ] {it}\n" for it in texts).encode()).entries
+    entries = read_file("plan.md", "".join(f"- [ ] {text}\n" for text in texts).encode()).entries
     assert entries[3].after == [entry.key for entry in entries[:3]]
     assert not entries[5].parent
 
@@ -125,3 +125,45 @@ def test_subtasks_with_one_text_are_told_apart_by_their_parents(laptop):
         ("Payment", "Test it"),
         ("Payment", "Payment"),
     ]
+
+
+def test_a_line_belongs_to_the_item_that_it_is_indented_under_until_a_rule():
+    plan = "- [ ] Pot\n  - [~] Soak\n    An hour\n  In clay\n\n***\nSigned\nand dated"
+    command = read_file("plan.md", plan.encode())
+    assert [(e.text, e.description.strip(), e.extra) for e in command.entries] == [
+        ("Pot", "In clay", {}),
+        ("Soak", "An hour", {"marked": "[~]"}),
+    ]
+    assert list(command.remarks.values()) == [["lines 7-8"]]
+
+
+def test_a_heading_that_repeats_is_named_with_the_one_above():
+    plan = "# May\n## Goals\n- [ ] a\n# June\n## Goals\n- [ ] b\n## Extras\n- [ ] ~~c~~"
+    assert [(e.group, e.archived) for e in read_file("plan.md", plan.encode()).entries] == [
+        ("May / Goals", False),
+        ("June / Goals", False),
+        ("Extras", True),
+    ]
+
+
+def test_an_export_is_read_back_with_its_fields_and_no_extra_tasks(laptop):
+    book = laptop.open()
+    pot = {"text": "Pot", "group": "May", "priority": "low", "tags": ["clay"], "due": "2027-05-01"}
+    book.add([pot, {"text": "Soak", "description": "- [ ] An hour"}])
+    first, second = read_file("plan.md", export(book, "markdown").encode()).entries
+    assert {name: getattr(first, name) for name in pot} == pot
+    assert (second.group, second.description.strip()) == ("In progress", "```\n- [ ] An hour\n```")
+
+
+def test_a_number_makes_a_subtask_only_within_its_step():
+    plan = "May\n===\n- [ ] 1. Pot\n- [ ] 1.1 Soak\n\nJune\n---\n- [ ] 1.2 Move out"
+    assert [(e.group, e.parent) for e in read_file("plan.md", plan.encode()).entries] == [
+        ("May", None),
+        ("May", "line 3"),
+        ("June", None),
+    ]
+
+
+def test_an_item_with_no_checkbox_is_no_step_above_checkboxes_of_its_own_level():
+    plan = "# May\n- Clay\n- [ ] Pot\n- Water\n- [ ] Soak"
+    assert [entry.group for entry in read_file("plan.md", plan.encode()).entries] == ["May", "May"]

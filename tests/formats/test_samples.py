@@ -44,7 +44,7 @@ def ends(texts):
 
 
 def titles(facts):
-    return tuple(it and it.strip() for it in (facts["first_title"], facts["last_title"]))
+    return tuple(title and title.strip() for title in (facts["first_title"], facts["last_title"]))
 
 
 def field(task, label):
@@ -57,7 +57,7 @@ def links(tasks):
 
 
 def left_out(result):
-    return sum(len(it) for why, it in result.remarks.items() if why.startswith("Dependency"))
+    return sum(len(names) for why, names in result.remarks.items() if why.startswith("Dependency"))
 
 
 def test_markdown(each):
@@ -102,10 +102,12 @@ def test_task_master_subtasks_inherit_what_is_still_open(samples, laptop):
         book = laptop.open(project=path.name)
         book.run(registry.read_file(path.name, path.read_bytes()), book.caller)
         tasks = {task.id: task for task in book.tasks()}
-        for parent in (it for it in tasks.values() if "." not in field(it, "Old id")):
-            others = {it for it in parent.after if it in tasks}
+        for parent in (task for task in tasks.values() if "." not in field(task, "Old id")):
+            others = {other for other in parent.after if other in tasks}
             prefix = f"{field(parent, 'Old id')}."
-            subtasks = {it for it in others if field(tasks[it], "Old id").startswith(prefix)}
+            subtasks = {
+                other for other in others if field(tasks[other], "Old id").startswith(prefix)
+            }
             for subtask in subtasks:
                 assert others - subtasks <= set(tasks[subtask].after)
                 inherited += len(others - subtasks)
@@ -143,7 +145,7 @@ def test_backlog_md(each):
             task = stored[item["id"], item["title"]]
             assert task.done == (item["status"] == "Done")
             assert task.archived == item["folder"].startswith("archive")
-            subtasks = [it["id"] for it in facts["tasks"] if it["parent"] == item["id"]]
+            subtasks = [other["id"] for other in facts["tasks"] if other["parent"] == item["id"]]
             waits = {name.lower() for name in (*item["dependencies"], *subtasks)}
             assert {old_ids[other] for other in task.after} == waits
             criteria = task.description.partition("## Acceptance Criteria")[2].split("\n## ")[0]
@@ -179,7 +181,7 @@ def test_taskwarrior(each):
             assert sum(project in task.tags for task in tasks) >= count
         assert sum(len(task.notes) for task in tasks) == facts["annotations"]
         due = [datetime.fromisoformat(task.due).astimezone(UTC) for task in tasks if task.due]
-        assert [f"{it:%Y%m%dT%H%M%SZ}" for it in due] == facts["due"]
+        assert [f"{moment:%Y%m%dT%H%M%SZ}" for moment in due] == facts["due"]
         assert sum(bool(field(task, "Recur")) for task in tasks) == facts["recurring"]
         assert left_out(result) == facts["edges_to_missing_task"]
         assert links(tasks) + left_out(result) == facts["dependency_edges"]
@@ -192,9 +194,11 @@ def test_todoist(each):
         assert [*dict.fromkeys(e.group for e in entries if e.group)] == facts["sections"]
         assert links(tasks) == facts["indent"].get("2", 0)
         scale = {"1": "high", "2": "medium", "3": "low"}
-        expected = {scale[n]: it for n, it in facts["priority_as_written"].items() if n in scale}
+        expected = {
+            scale[n]: count for n, count in facts["priority_as_written"].items() if n in scale
+        }
         assert Counter(task.priority for task in tasks if task.priority) == expected
-        dates = [it for task in tasks if (it := task.due or field(task, "Due"))]
+        dates = [due for task in tasks if (due := task.due or field(task, "Due"))]
         assert len(dates) == facts["with_date"]
-        assert [it.replace("-0", "-") for it in dates[:3]] == facts["first_dates"]
+        assert [due.replace("-0", "-") for due in dates[:3]] == facts["first_dates"]
         assert ends(entry.text for entry in entries) == titles(facts)

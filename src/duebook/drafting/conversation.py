@@ -33,7 +33,7 @@ class Conversation(Struct):
 class DraftedTask(Struct):
     text: str
     quote: str
-    """The words that it came from."""
+    """The words of the conversation that the task came from."""
     group: str = ""
     description: str = ""
     found: bool = True
@@ -41,7 +41,7 @@ class DraftedTask(Struct):
 
 
 def objects(value: Any) -> list[dict[str, Any]]:
-    """The objects of what should be a JSON array."""
+    """The objects in a JSON array. Anything that is not an array has none."""
     items = cast("list[Any]", value) if isinstance(value, list) else []
     return [item for item in items if isinstance(item, dict)]
 

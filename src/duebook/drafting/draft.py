@@ -28,7 +28,7 @@ def draft_tasks(
     settings: Settings | None = None,
     progress: Callable[[int, int], None] = lambda part, parts: None,
 ) -> Draft:
-    """By the model of `settings` if they name one, else by rules, on this machine.
+    """Draft tasks with the model that `settings` name, or else locally by rules.
 
     `progress(part, parts)` is called before each request to the model; it may raise to give up.
     """

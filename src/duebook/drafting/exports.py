@@ -34,7 +34,7 @@ class ClaudeMessage(Struct):
     content: Any = None
 
 
-class Heading(Struct):
+class Titled(Struct):
     """Enough of an exported conversation to choose it."""
 
     title: str | None = None
@@ -45,26 +45,27 @@ class Heading(Struct):
         return self.title or self.name or "Untitled"
 
 
-class Exported(Heading):
+class ExportedConversation(Titled):
     mapping: dict[str, Node] = {}
     current_node: str | None = None
     chat_messages: list[ClaudeMessage] = []
 
     def conversation(self) -> Conversation:
-        said = self._shown_branch() or [
-            (each.sender, text_of(each.content) or each.text or "") for each in self.chat_messages
+        messages = self._shown_branch() or [
+            (message.sender, text_of(message.content) or message.text or "")
+            for message in self.chat_messages
         ]
-        turns = [Turn(SPEAKERS[role], text) for role, text in said if role in SPEAKERS and text]
+        turns = [Turn(SPEAKERS[role], text) for role, text in messages if role in SPEAKERS and text]
         return Conversation("ChatGPT" if self.mapping else "Claude", turns, self.label)
 
     def _shown_branch(self) -> list[tuple[str, str]]:
-        """ChatGPT keeps every edit and retry in a tree; this is the path that was on screen."""
-        said: list[tuple[str, str]] = []
+        """The roles and texts that were on screen, out of ChatGPT's tree of edits and retries."""
+        messages: list[tuple[str, str]] = []
         unseen = dict(self.mapping)
         key = self.current_node or next(reversed(unseen), None)
         while node := unseen.pop(key or "", None):
             message, key = node.message, node.parent
             if message and message.content and message.recipient in (None, "all"):
                 parts = [part for part in message.content.parts or () if isinstance(part, str)]
-                said.append((message.author.role, "\n\n".join(parts).strip()))
-        return said[::-1]
+                messages.append((message.author.role, "\n\n".join(parts).strip()))
+        return messages[::-1]

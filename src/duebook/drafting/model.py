@@ -28,31 +28,36 @@ line, in the conversation's language) and a "group" (its phase, if the conversat
 drops or replaces. Do not repeat the other earlier tasks."""
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    closed = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **closed}
+def _object_schema(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
 
 
-def _options(earlier: int) -> dict[str, Any]:
-    task = _object(**{name: {"type": "string"} for name in ("quote", "text", "group")})
+def _request_options(earlier_count: int) -> dict[str, Any]:
+    string = {"type": "string"}
+    task = _object_schema(quote=string, text=string, group=string)
     # With no bound, a small model goes on counting until it is cut off.
-    obsolete = {"type": "array", "items": {"type": "integer"}, "maxItems": earlier}
-    schema = _object(tasks={"type": "array", "items": task}, obsolete=obsolete)
-    shape = {
+    obsolete = {"type": "array", "items": {"type": "integer"}, "maxItems": earlier_count}
+    schema = _object_schema(tasks={"type": "array", "items": task}, obsolete=obsolete)
+    response_format = {
         "type": "json_schema",
         "json_schema": {"name": "plan", "strict": True, "schema": schema},
     }
-    return {"temperature": 0, "max_tokens": 4096, "response_format": shape}
+    return {"temperature": 0, "max_tokens": 4096, "response_format": response_format}
 
 
-class Proposed(Struct):
+class ProposedTask(Struct):
     text: str
     quote: str | None = None
     group: str | None = None
 
 
 class Answer(Struct):
-    tasks: list[Proposed]
+    tasks: list[ProposedTask]
     obsolete: list[int] = []
 
 
@@ -72,29 +77,21 @@ class Completion(Struct):
 class Model:
     def __init__(self, settings: Settings) -> None:
         self.name = settings.get("model")
-        self.seconds = _number(settings, "model_timeout", 300, least=1)
-        self.part_bytes = _number(settings, "model_part", 6000, least=500)
+        self.seconds = _number_setting(settings, "model_timeout", 300, minimum=1)
+        self.part_bytes = _number_setting(settings, "model_part", 6000, minimum=500)
         self.key = (settings.get("model_key") or "").strip()
         if not re.fullmatch(r"[!-~]*", self.key):
             raise Refusal(Code.BAD_SETTING, "DUEBOOK_MODEL_KEY has a space or a stray character.")
-        try:
-            url = httpx2.URL((settings.get("model_url") or "").strip())
-        except httpx2.InvalidURL:
-            url = httpx2.URL()
-        if url.scheme not in ("http", "https") or not url.host:
-            raise Refusal(
-                Code.BAD_SETTING,
-                "DUEBOOK_MODEL_URL is an address such as http://localhost:11434/v1.",
-            )
-        base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
-        self.url = url.copy_with(path=f"{base}/chat/completions")
-        self.label = f"{one_line(self.name or 'the model')} at {url.netloc.decode()}"
+        self.url = _completions_url(settings.get("model_url") or "")
+        self.label = f"{one_line(self.name or 'the model')} at {self.url.netloc.decode()}"
 
     def draft(
         self, conversation: Conversation, progress: Callable[[int, int], None]
     ) -> list[DraftedTask]:
-        parts = list(_parts(conversation, self.part_bytes))
-        said = _bare(" ".join(f"{turn.speaker} {turn.text}" for turn in conversation.turns))
+        parts = list(_split(conversation, self.part_bytes))
+        said = _letters_and_digits(
+            " ".join(f"{turn.speaker} {turn.text}" for turn in conversation.turns)
+        )
         tasks: dict[str, DraftedTask] = {}
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         # A proxy must not be handed a conversation that was meant to stay on this machine.
@@ -102,40 +99,37 @@ class Model:
         with httpx2.Client(headers=headers, timeout=self.seconds, trust_env=is_remote) as client:
             for number, part in enumerate(parts, 1):
                 progress(number, len(parts))
-                earlier = dict(enumerate(tasks, 1))
-                listed = "".join(f"{place}. {tasks[key].text}\n" for place, key in earlier.items())
-                preface = f"Earlier tasks:\n{listed}\n" if listed else ""
-                answer = self._ask(client, f"{preface}Conversation:\n{part}", len(tasks))
-                for place in earlier.keys() & answer.obsolete:
-                    del tasks[earlier[place]]
-                for new in answer.tasks:
-                    text, words = one_line(new.text), one_line(new.quote or "")
-                    found = bool(_bare(words)) and _bare(words) in said
-                    task = DraftedTask(text, words, one_line(new.group or ""), found=found)
-                    if (key := _bare(text)) and not (key in tasks and tasks[key].found):
-                        tasks[key] = task
+                answer = self._ask(client, _prompt(part, list(tasks.values())), len(tasks))
+                _apply_answer(answer, tasks, said)
         return list(tasks.values())
 
-    def _ask(self, client: httpx2.Client, prompt: str, earlier: int) -> Answer:
+    def _ask(self, client: httpx2.Client, prompt: str, earlier_count: int) -> Answer:
         messages = [
             {"role": "system", "content": INSTRUCTIONS},
             {"role": "user", "content": prompt},
         ]
-        request = {"messages": messages, **({"model": self.name} if self.name else {})}
-        response, body = self._post(client, sent := request | _options(earlier))
+        required: dict[str, Any] = {"messages": messages}
+        if self.name:
+            required["model"] = self.name
+        request = required | _request_options(earlier_count)
+        response, body = self._post(client, request)
         if response.status_code in (400, 422):  # not every server takes every option
-            response, body = self._post(client, sent := request)
+            request = required
+            response, body = self._post(client, request)
         pause = response.headers.get("retry-after", "")
         if response.status_code == 429 and pause in map(str, range(LONGEST_PAUSE + 1)):
             time.sleep(int(pause))
-            response, body = self._post(client, sent)
+            response, body = self._post(client, request)
         if not response.is_success:
             raise self._refused(response.status_code, body)
+        return self._read_answer(body)
+
+    def _read_answer(self, body: bytes) -> Answer:
         try:
             choice = json.decode(body, type=Completion).choices[0]
             if choice.finish_reason == "length":
                 raise self._failed("cut its reply off. Lower DUEBOOK_MODEL_PART")
-            # Models wrap their JSON in reasoning, code fences and courtesies.
+            # Models wrap their JSON in reasoning, code fences and polite remarks.
             content = (choice.message.content or "").rpartition("</think>")[2]
             inner = content[content.find("{") : content.rfind("}") + 1]
             return json.decode(inner, type=Answer, strict=False)
@@ -177,34 +171,79 @@ class Model:
         return Refusal(Code.MODEL_FAILED, f"Nothing was drafted: {self.label} {problem}.")
 
 
-def _number(settings: Settings, name: str, default: int, least: int) -> int:
-    given = settings.get(name) or str(default)
-    if not re.fullmatch(r"[0-9]{1,8}", given) or int(given) < least:
+def _completions_url(given: str) -> httpx2.URL:
+    """The endpoint, from a server's address, its base URL, or the endpoint itself."""
+    try:
+        url = httpx2.URL(given.strip())
+    except httpx2.InvalidURL:
+        url = httpx2.URL()
+    if url.scheme not in ("http", "https") or not url.host:
         raise Refusal(
             Code.BAD_SETTING,
-            f"DUEBOOK_{name.upper()} is a whole number from {least}, not {quote(given)}.",
+            "DUEBOOK_MODEL_URL is an address such as http://localhost:11434/v1.",
+        )
+    base = url.path.rstrip("/").removesuffix("/chat/completions") or "/v1"
+    return url.copy_with(path=f"{base}/chat/completions")
+
+
+def _prompt(part: str, earlier: list[DraftedTask]) -> str:
+    listed = "".join(f"{number}. {task.text}\n" for number, task in enumerate(earlier, 1))
+    preface = f"Earlier tasks:\n{listed}\n" if listed else ""
+    return f"{preface}Conversation:\n{part}"
+
+
+def _apply_answer(answer: Answer, tasks: dict[str, DraftedTask], said: str) -> None:
+    """Remove the obsolete tasks and add the new ones, looking for their quotes in `said`."""
+    for number, key in enumerate(list(tasks), 1):
+        if number in answer.obsolete:
+            del tasks[key]
+    for proposed in answer.tasks:
+        text, quoted = one_line(proposed.text), one_line(proposed.quote or "")
+        key = _letters_and_digits(text)
+        if not key or (key in tasks and tasks[key].found):
+            continue
+        wanted = _letters_and_digits(quoted)
+        found = bool(wanted) and wanted in said
+        tasks[key] = DraftedTask(text, quoted, one_line(proposed.group or ""), found=found)
+
+
+def _number_setting(settings: Settings, name: str, default: int, minimum: int) -> int:
+    given = settings.get(name) or str(default)
+    if not re.fullmatch(r"[0-9]{1,8}", given) or int(given) < minimum:
+        raise Refusal(
+            Code.BAD_SETTING,
+            f"DUEBOOK_{name.upper()} is a whole number from {minimum}, not {quote(given)}.",
         )
     return int(given)
 
 
-def _bare(text: str) -> str:
-    """Letters and digits alone, since models retype spacing, quotation marks and Markdown."""
+def _letters_and_digits(text: str) -> str:
+    """Keep only letters and digits, since models change spacing, quotation marks and Markdown."""
     return re.sub(r"[\W_]+", "", search_key(text))
 
 
-def _parts(conversation: Conversation, size: int) -> Iterator[str]:
-    """All of the conversation, cut between lines where possible.
+def _split(conversation: Conversation, size: int) -> Iterator[str]:
+    """Split the conversation into parts, cutting between lines where possible.
 
     The size is in bytes, which follow tokens more closely than characters do across languages.
     """
-    turns = (f"{turn.speaker}: " * bool(turn.speaker) + turn.text for turn in conversation.turns)
-    data, start = "\n\n".join(turns).encode(), 0
+    turns = [
+        f"{turn.speaker}: {turn.text}" if turn.speaker else turn.text for turn in conversation.turns
+    ]
+    data = "\n\n".join(turns).encode()
+    start = 0
     while start < len(data):
-        part = data[start : start + size].decode(errors="ignore")  # less any half character
+        part = data[start : start + size].decode(errors="ignore")  # drops a split character
         if start + size < len(data):
-            ends = (
-                part.rfind(mark, len(part) // 2) + 1 for mark in ("\n\n", "\n", ". ", "。", " ")
-            )
-            part = part[: next(filter(None, ends), None)]
+            part = _cut_at_break(part)
         start += len(part.encode())
         yield part
+
+
+def _cut_at_break(text: str) -> str:
+    """End `text` at the last paragraph, line, sentence or word break in its second half."""
+    for mark in ("\n\n", "\n", ". ", "。", " "):
+        index = text.rfind(mark, len(text) // 2)
+        if index >= 0:
+            return text[: index + 1]
+    return text

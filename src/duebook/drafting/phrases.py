@@ -5,31 +5,31 @@ import re
 from duebook.common.text import search_key
 
 
-def _either(words: str, chinese: str) -> str:
-    """Whole English or French words, or Chinese ones, which no spaces set apart."""
+def _pattern(words: str, chinese: str) -> str:
+    """A pattern for whole English or French words, or Chinese ones, which have no spaces."""
     return rf"(?<![a-zà-ÿ])(?:{words})(?![a-zà-ÿ])|{chinese}"
 
 
-def _any(words: str, chinese: str) -> re.Pattern[str]:
-    return re.compile(_either(words, chinese), re.I)
+def _compile(words: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(_pattern(words, chinese), re.I)
 
 
-# What stands above a list.
-TO_DO = _any(
+# Wording that introduces a list.
+TO_DO = _compile(
     r"to[- ]?dos?(?! app)|action (?:items?|points?)|actions|next steps|remain(?:s|ing)?"
     r"|(?:still|left) to do|what's left|follow[- ]ups?|outstanding|tasks|task(?= \|)|backlog"
     r"|à faire|il reste|prochaines étapes|tâches",
     "待办|剩余|剩下|还[需要剩]|下一步|后续|行动项|任务|分工",
 )
-PLAN = _any(
+PLAN = _compile(
     r"plan|roadmap|steps?|phases?|milestones?|sprint|week \d|order|agreed|(?:i|we)'(?:ll|d)"
     r"|(?:we|i) (?:need|will)|étapes?|feuille de route|lot|semaine \d|ordre"
     r"|je propose|je vais|on va",
     "计划|步骤|阶段|安排|顺序|排期|第.周",
 )
-NAMED_PLAN = _any(r"plan|roadmap|feuille de route", "计划|排期|步骤|[分这][三四五六几\\d]步")
+NAMED_PLAN = _compile(r"plan|roadmap|feuille de route", "计划|排期|步骤|[分这][三四五六几\\d]步")
 STATEMENT = re.compile(r"(?:the|an?|it|this|each|le|la|les|une?|il) |l'", re.I)
-NOT_A_PLAN = _any(
+NOT_A_PLAN = _compile(
     r"risks?|options?|ideas?|suggestions?|approaches|ways|alternatives?|pros|cons|questions?"
     r"|reasons?|causes?|decisions?|agenda|notes?|examples?|tips?|scope|works|reproduce|usage"
     r"|to (?:use|try|run)|(?:you|we) (?:can|could|might)|should let|if you|explain"
@@ -37,14 +37,14 @@ NOT_A_PLAN = _any(
     r"|ordre du jour|tu peux|vous pouvez|expliquer",
     "解释|风险|选项|几种|[两三]种|原因|区别|优点|缺点|例如|原理|议程|可以考虑|用法",
 )
-REVISED = _any(
+REVISED = _compile(
     r"revised|(?:updated|new|final) (?:plan|list)|instead|révisé|nouveau plan",
     "新的?计划|调整后|修改后",
 )
 
-# What opens a task. The task is what follows.
+# Wording that starts a task. The task's text follows it.
 _FILLER = r"(?: (?:also|still|just|then|first|now|really|definitely|aussi|encore|donc|d'abord))*"
-PROMISE = _any(
+PROMISE = _compile(
     rf"(?:(?:i|we){_FILLER}(?:(?:'ll| will)? (?:need|have|agreed|decided|plan) to| must|'ve got to"
     r"| gotta|'ll| will| shall|(?:'m| am|'re| are) (?:going to|gonna))|we should"
     rf"|je vais|on va|nous allons|il faut|(?:on|quelqu'un) doit|je dois|nous devons){_FILLER}(?= )"
@@ -53,19 +53,19 @@ PROMISE = _any(
     "|我们?(?:[今明后][天晚早]|[下本这]?周.?|下午|晚上|回头|稍后)?(?:来|会|去|负责|打算)"
     "|我们?(?=[今明后][天晚早]|[下本这]周|下午|回头)",
 )
-REMINDER = _any(
+REMINDER = _compile(
     r"(?:some(?:one|body) (?:should|needs to|has to)|(?:don't forget|remember|remind me"
     r"|(?:^|(?<=, ))need) to"
     rf"|il (?:faudra|reste à)|pense[zr]? à){_FILLER}(?= )"
     r"|n'oublie[zr]? pas(?= d)|(?:todo|action(?: item)?|à faire) ?:",
     "别忘了|不要忘记|(?<!我)记得|待办[:：]",
 )
-REQUEST = _any(
+REQUEST = _compile(
     r"(?:(?:can|could|will|would) (?:you|someone)(?: please| also)*|please|let's"
     r"|tu peux|peux-tu|pouvez-vous|vous pouvez|pourrais-tu)(?= )|merci(?= d)",
     "麻烦你?|请你|你(?:来|负责|去)",
 )
-ORDER = re.compile(
+IMPERATIVE = re.compile(
     r"^(?:(?:first|then|next|finally|also|now|and|after that),? )*"
     r"(?=\w+ (?:up |me )?(?:the|an?|our|my) )",
     re.I,
@@ -82,21 +82,21 @@ THEN = re.compile(r",? and then |, then |,? puis |，(?:然后|接着|再)")
 HOW_TO = re.compile(
     r"how (?:do|can|to)\b|comment (?:on |je )?\w+(?:er|ir|re)\b|.{0,8}(?:怎么|如何)", re.I
 )
-NAMED = re.compile(
+NAMED_PERSON = re.compile(
     r"^(?!(?:It|Th\w+|You|Which|What|Ça|Cela|Il|Elle|Tout) )[A-Z][\w-]+ "
     r"(?:will|is going to|va|(?:s'occupe|se charge)(?= d))(?= )"
     r"|(?:^|(?<=，))[^我，]{2,4}负责|^J(?:e |')(?=.*\b(?:demain|ce soir|cet après-midi))"
 )
 
-# What rules one out.
-HEDGE = _any(
+# Wording that rules a task out.
+HEDGE = _compile(
     r"if|unless|i think|i guess|maybe|perhaps|probably|might|someday|whether|wonder|si"
     r"|s'il|peut-être|un jour",
     "如果|要是|也许|可能|或许|要不要|是否",
 )
-OPTIONAL = _any(r"if you (?:want|like|wish)|optional(?:ly)?|si tu veux|facultatif", "可选")
+OPTIONAL = _compile(r"if you (?:want|like|wish)|optional(?:ly)?|si tu veux|facultatif", "可选")
 NO_ACTION = re.compile(
-    _either(
+    _pattern(
         r"skip|forget|scrap|hold off|laisser tomber|like|mind"
         r"|be|not|never|no|see|think|say|admit|remember|keep|explain|know|try that|go|get back|let"
         r"|do (?:both|so)|\w+ (?:it|that|this)(?= ?\w*$)|stop|wait|leave|start (?:by"
@@ -107,16 +107,16 @@ NO_ACTION = re.compile(
     ),
     re.I,
 )
-LATER = _any(
+LATER = _compile(
     r"later|tomorrow|next (?:week|time|session)|follow-up|separate PR|plus tard|demain",
     "明天|下周|以后",
 )
 DECLINED = re.compile(
-    _either(r"no(?! (?:problem|worries))|nope|sorry|i can't|non|désolée?", "不行"), re.I
+    _pattern(r"no(?! (?:problem|worries))|nope|sorry|i can't|non|désolée?", "不行"), re.I
 )
 
-# What closes one.
-DROPPED = _any(
+# Wording that finishes or drops a task.
+DROPPED = _compile(
     r"(?<!n't )(?:skip|drop(?! (?:it )?off)|scrap|forget)"
     r"|never ?mind|cancel(?:led)?|scratch"
     r"|no need|no longer|(?:don't|won't) (?:need|do|bother)|not (?:needed|doing)|let's not|hold off"
@@ -124,7 +124,7 @@ DROPPED = _any(
     r"|(?:pas|plus) besoin|pas la peine|inutile",
     "不做|不用|不需要|不要了|取消|算了|去掉|砍掉|放弃",
 )
-FINISHED = _any(
+FINISHED = _compile(
     r"done|finished|completed?(?! the)|already|all set|is (?:in|live|merged|fixed)"
     r"|(?:i|we)(?:'ve| have)?(?: just| now| also)? (?:\w+[^e ]ed|did|sent|wrote|made|built|ran|paid"
     r"|written|bought|set)|(?<=\w )\w+[^e ]ed(?=[,.!]|$)"
@@ -132,12 +132,12 @@ FINISHED = _any(
     r"|(?:c'est|est|sont) (?:faite?s?|réglée?s?)|terminée?s?|finie?s?|déjà|(?:j'ai|on a) \w+é",
     "已经?|完成了|[做写改弄修][完好]了|搞定",
 )
-NOT_YET = _any(
+NOT_YET = _compile(
     r"not|\w+n't|yet|once|when|after|until|before|will|almost|half|by|pas|quand|une fois|presque",
     "没|未|之后|以后|等|一半",
 )
-EVERYTHING = _any(r"all|everything|both|task is|tout|tous|toutes", "全部|都|所有")
-NUMBERED = re.compile(
+EVERYTHING = _compile(r"all|everything|both|task is|tout|tous|toutes", "全部|都|所有")
+STEP_NUMBERS = re.compile(
     r"(?:steps?|items?|points?|tasks?|number|étapes?|#|第|skip|drop) ?"
     r"(\d{1,3}(?:(?:, ?| and | et |[、和]| ?[-–到] ?| to | à )\d{1,3})*)",
     re.I,
@@ -177,7 +177,7 @@ def is_action(text: str) -> bool:
 
 
 def is_heading(label: str) -> bool:
-    """Whether the "label:" that starts a line is a heading, and so no speaker's name."""
+    """Whether the "label:" that starts a line is a heading, rather than a speaker's name."""
     return any(kind.match(label) for kind in (TO_DO, PLAN, NOT_A_PLAN, REMINDER))
 
 

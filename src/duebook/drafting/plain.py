@@ -12,7 +12,7 @@ SPEAKERS = {
     **dict.fromkeys(("chatgpt", "claude", "codex", "copilot", "cursor", "gemini"), AGENT),
 }
 # "Name: ", "[09:31] Name: ", "**Name:** ", "Name said:", or a known speaker as a heading.
-LABEL = re.compile(
+SPEAKER_LABEL = re.compile(
     r"^(?:\[[^\]\n]{0,30}\d\d[^\]\n]{0,6}\] ?|\d\d?:\d\d(?::\d\d)? )?(?:\*\*|#{1,4} )?"
     r"(?P<name>[^\W\d][\w.'-]{0,19}(?:[ \xa0][A-ZÀ-Ý\d][\w.'-]{0,19}){0,2})"
     r"(?: said| a dit| avez dit)?(?: \([^)\n]{0,30}\))?(?:\*\*)?[ \xa0\u202f]?(?::(?!\w|/)|：)"
@@ -20,23 +20,27 @@ LABEL = re.compile(
     rf"|^(?:#{{1,4}} |\*\*)(?P<heading>(?i:{'|'.join(SPEAKERS)}))(?:\*\*)?[ \t]*$",
     re.M,
 )
-# An agent's terminal marks prompts and replies, and hangs a tool's output from a corner.
-SCREEN = re.compile(r"^[⏺✦] |^ +⎿|^[❯›] .*\n\s*^[●•] ", re.M)
-SCREEN_TURN = re.compile(r"^([>❯›⏺✦●•]) ", re.M)
-CUE = re.compile(r"^(?:[\w/-]+\n)?[\d:.,]+ --> .*|</v>", re.M)
-WRAP = re.compile(r"\n(?<=.{55}[\w,]\n)(?: +(?=[a-zà-ÿ]+\b(?!\)))|(?=[a-zà-ÿ].*[.!](?:\s|$)))")
+# An agent's terminal marks prompts and replies, and starts a tool's output with ⎿.
+TERMINAL = re.compile(r"^[⏺✦] |^ +⎿|^[❯›] .*\n\s*^[●•] ", re.M)
+TERMINAL_TURN = re.compile(r"^([>❯›⏺✦●•]) ", re.M)
+SUBTITLE_CUE = re.compile(r"^(?:[\w/-]+\n)?[\d:.,]+ --> .*|</v>", re.M)
+LINE_WRAP = re.compile(r"\n(?<=.{55}[\w,]\n)(?: +(?=[a-zà-ÿ]+\b(?!\)))|(?=[a-zà-ÿ].*[.!](?:\s|$)))")
 """Where a mail program or a terminal broke a long line."""
 
 
-def plain_text(text: str) -> list[Turn]:
-    if CUE.search(text):  # a meeting's subtitles
-        text = re.sub(r"(?m)^<v ([^>\n]{1,60})>", r"\1: ", CUE.sub("", text))
-    turns = _from_screen(text) if SCREEN.search(text) else _labelled(text)
-    return [Turn(speaker, WRAP.sub(" ", said.strip())) for speaker, said in turns if said.strip()]
+def read_plain_text(text: str) -> list[Turn]:
+    """Split pasted text into turns."""
+    if SUBTITLE_CUE.search(text):  # a meeting's subtitles
+        text = re.sub(r"(?m)^<v ([^>\n]{1,60})>", r"\1: ", SUBTITLE_CUE.sub("", text))
+    turns = _terminal_turns(text) if TERMINAL.search(text) else _labelled_turns(text)
+    return [
+        Turn(speaker, LINE_WRAP.sub(" ", said.strip())) for speaker, said in turns if said.strip()
+    ]
 
 
-def _from_screen(text: str) -> Iterator[tuple[str, str]]:
-    before, *parts = SCREEN_TURN.split(text)
+def _terminal_turns(text: str) -> Iterator[tuple[str, str]]:
+    """The speakers and texts of a terminal. Of a tool's output, only checkboxes are kept."""
+    before, *parts = TERMINAL_TURN.split(text)
     yield "", before
     for mark, part in zip(parts[::2], parts[1::2], strict=True):
         said, *output = re.split(r"(?m)^ +[⎿└]", part, maxsplit=1)
@@ -44,8 +48,9 @@ def _from_screen(text: str) -> Iterator[tuple[str, str]]:
         yield (USER if mark in ">❯›" else AGENT), "\n".join([said, *boxes])
 
 
-def _labelled(text: str) -> Iterator[tuple[str, str]]:
-    labels = [(match, match["name"] or match["heading"]) for match in LABEL.finditer(text)]
+def _labelled_turns(text: str) -> Iterator[tuple[str, str]]:
+    """The speakers and texts of a chat or meeting whose turns start with a name."""
+    labels = [(match, match["name"] or match["heading"]) for match in SPEAKER_LABEL.finditer(text)]
     with_agent = any(SPEAKERS.get(name.lower()) == AGENT for _, name in labels)
     speaker, start = "", 0
     for match, name in labels:

@@ -13,19 +13,19 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote, search_key
 from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn
-from duebook.drafting.exports import Exported, Heading
-from duebook.drafting.plain import plain_text
-from duebook.formats.reading import FILE_LIMIT, check_length, damaged, json_of, text_of
+from duebook.drafting.exports import ExportedConversation, Titled
+from duebook.drafting.plain import read_plain_text
+from duebook.formats.reading import FILE_LIMIT, check_length, damaged, decode_json, decode_text
 
 T = TypeVar("T")
 
 UNDECODABLE = (DecodeError, UnicodeError, RecursionError)
 EXPORT_KEYS = {"mapping", "chat_messages"}
 # Each agent's transcript, by the keys that only its rows have.
-TRANSCRIPTS: dict[str, tuple[str, type[Any], Callable[[Iterable[Any]], list[Turn]]]] = {
-    "type payload": ("Codex", transcripts.CodexRow, transcripts.codex),
-    "projectHash": ("Gemini CLI", transcripts.GeminiRow, transcripts.gemini),
-    "type message": ("Claude Code", transcripts.ClaudeRow, transcripts.claude_code),
+TRANSCRIPTS: dict[tuple[str, ...], tuple[str, type[Any], Callable[[Iterable[Any]], list[Turn]]]] = {
+    ("type", "payload"): ("Codex", transcripts.CodexRow, transcripts.codex),
+    ("projectHash",): ("Gemini CLI", transcripts.GeminiRow, transcripts.gemini),
+    ("type", "message"): ("Claude Code", transcripts.ClaudeRow, transcripts.claude_code),
 }
 
 
@@ -49,16 +49,17 @@ def read_bytes(data: bytes, choice: str | None = None) -> Conversation:
 
 
 def choose(titles: Sequence[str], choice: str | None) -> int:
-    """The place of the conversation that `choice` names. A refusal's details hold the titles."""
+    """The index of the conversation that `choice` names. A refusal's details hold the titles."""
     if choice and re.fullmatch(r"[0-9]{1,9}", choice) and 0 < int(choice) <= len(titles):
         return int(choice) - 1
     wanted = search_key(choice or "")
-    places = [place for place, title in enumerate(titles) if wanted in search_key(title)]
-    places = [place for place in places if wanted == search_key(titles[place])] or places
-    if len(places) == 1:
-        return places[0]
-    named = [f"{place + 1} {quote(titles[place], 60)}" for place in places or range(len(titles))]
-    problem = "There are several conversations" if places else f"No title has {quote(choice)}"
+    partial = [index for index, title in enumerate(titles) if wanted in search_key(title)]
+    exact = [index for index in partial if wanted == search_key(titles[index])]
+    matches = exact or partial
+    if len(matches) == 1:
+        return matches[0]
+    named = [f"{index + 1} {quote(titles[index], 60)}" for index in matches or range(len(titles))]
+    problem = "There are several conversations" if matches else f"No title has {quote(choice)}"
     raise Refusal(
         Code.WHICH_CONVERSATION,
         f"{problem}. Choose one by its number or title: {join_limited(named, 20)}.",
@@ -70,22 +71,24 @@ def _read(file: BinaryIO, choice: str | None) -> Conversation:
     check_length(file.seek(0, io.SEEK_END))
     file.seek(0)
     head = file.read(4096)
-    start = file.seek(len(BOM_UTF8) * head.startswith(BOM_UTF8))
+    start = len(BOM_UTF8) if head.startswith(BOM_UTF8) else 0
+    file.seek(start)
     if head.startswith(b"PK\3\4"):
         raise Refusal(
             Code.BAD_FILE, "This is a zip file. Unzip it, and give its conversations.json."
         )
     if re.match(rb'\s*\[\s*\{\s*"', head[start:]):
-        return _exported(file.read(), choice)
+        return _read_export(file.read(), choice)
     if re.match(rb'\s*\{[ \t]*["\r\n]', head[start:]):
-        return _from_objects(file, start, is_indented=bool(re.match(rb"\s*\{\s*\n", head[start:])))
+        is_indented = bool(re.match(rb"\s*\{\s*\n", head[start:]))
+        return _read_objects(file, start, is_indented)
     if re.match(rb'(?:```|//|#).*\n[\s\[]*\{\s*"', head[start:]):
-        raise damaged(1, "a comment or a code fence stands before the JSON", "Remove it.")
-    return Conversation("text", plain_text(text_of(file.read())))
+        raise damaged(1, "a comment or a code fence comes before the JSON", "Remove it.")
+    return Conversation("text", read_plain_text(decode_text(file.read())))
 
 
-def _from_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation:
-    """A conversation written as one JSON object, or as one a line."""
+def _read_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation:
+    """Read a conversation that is one indented JSON object, or JSON Lines."""
     whole = file.read() if is_indented else b""
     skipped: list[int] = []
 
@@ -96,13 +99,13 @@ def _from_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation
 
     for row in rows(dict[str, Raw]):
         if EXPORT_KEYS & row.keys():
-            return _decode(whole or json.encode(row), Exported).conversation()
+            return _decode(whole or json.encode(row), ExportedConversation).conversation()
         for keys, (source, kind, read) in TRANSCRIPTS.items():
-            if row.keys() >= set(keys.split()):
+            if row.keys() >= set(keys):
                 return Conversation(source, read(rows(kind)), damaged_lines=skipped)
     file.seek(start)
-    _decode(whole or file.readline(), Raw)  # a damaged start is the likelier cause
-    raise _unknown()
+    _decode(whole or file.readline(), Raw)  # if the JSON is broken, report that instead
+    raise _not_a_conversation()
 
 
 def json_lines(lines: Iterable[bytes], kind: type[T], skipped: list[int]) -> Iterator[T]:
@@ -118,25 +121,26 @@ def json_lines(lines: Iterable[bytes], kind: type[T], skipped: list[int]) -> Ite
                 skipped.append(number)
 
 
-def _exported(data: bytes, choice: str | None) -> Conversation:
-    """Only the chosen conversation is decoded, since an export holds years of them."""
+def _read_export(data: bytes, choice: str | None) -> Conversation:
+    """Decode only the chosen conversation, since an export holds years of them."""
     unread = _decode(data, list[Raw])
     if not EXPORT_KEYS & _decode(data, dict[str, Raw], unread[0]).keys():
-        raise _unknown()
-    titles = [heading.label for heading in _decode(data, list[Heading])]
-    return _decode(data, Exported, unread[choose(titles, choice)]).conversation()
+        raise _not_a_conversation()
+    titles = [titled.label for titled in _decode(data, list[Titled])]
+    return _decode(data, ExportedConversation, unread[choose(titles, choice)]).conversation()
 
 
 def _decode(data: bytes, kind: type[T], part: Raw | None = None) -> T:
+    """Decode `data`, or only that `part` of it."""
     try:
         return json.decode(part or data, type=kind)
-    except UNDECODABLE:  # as text, it is refused with its line
-        text_of(data)
+    except UNDECODABLE:  # decode it again as text, for a refusal that names the line
+        decode_text(data)
         first_line = data.count(b"\n", 0, data.find(part or b"")) + 1
-        return json_of(bytes(part or data).decode(), kind, first_line)
+        return decode_json(bytes(part or data).decode(), kind, first_line)
 
 
-def _unknown() -> Refusal:
+def _not_a_conversation() -> Refusal:
     return Refusal(
         Code.BAD_FILE,
         "This JSON holds no conversation from Claude Code, Codex, Gemini CLI, ChatGPT or Claude. "

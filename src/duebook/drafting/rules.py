@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 
 from msgspec import Struct
 
@@ -14,12 +14,12 @@ from duebook.drafting.outline import Listing, OutlineItem, outline, unmarked
 from duebook.drafting.phrases import is_action, keywords
 
 LONGEST_SENTENCE = 600
-REACH = 200
+LOOKBACK = 200
 """How many of the latest tasks a remark can be about. It keeps the pass linear."""
 CLAUSE_END = re.compile(r"[;；]|,? (?:but|mais) |，(?=但|不过|另外)")
 
 
-class Open(Struct):
+class OpenTask(Struct):
     task: DraftedTask
     words: frozenset[str]
     number: int | None = None
@@ -27,43 +27,44 @@ class Open(Struct):
 
 class Drafter:
     def __init__(self) -> None:
-        self.open: dict[str, Open] = {}
-        self.last_plan: list[Open] = []
+        self.open: dict[str, OpenTask] = {}
+        self.last_plan: list[OpenTask] = []
         """The listed tasks of the latest turn that had any: what "step 2" and "all done" mean."""
-        self.just_opened: list[Open] = []
+        self.just_opened: list[OpenTask] = []
         self.asked_how = False
+        """Whether the previous turn asked how to do something."""
 
     def read(self, turn: Turn, is_answered: bool, is_last: bool) -> None:
         if phrases.DECLINED.match(turn.text) and len(self.just_opened) == 1:
             self._close(self.just_opened)
         before, self.just_opened = self.just_opened, []
-        listed: list[Open] = []
+        listed: list[OpenTask] = []
         for block in outline(turn.text):
             if isinstance(block, Listing):
                 listed += self._read_list(block, turn)
             elif len(block) <= LONGEST_SENTENCE:
                 self._read_sentence(block, turn.speaker, before, is_answered, is_last)
-        self.last_plan = listed[-REACH:] or self.last_plan
+        self.last_plan = listed[-LOOKBACK:] or self.last_plan
         self.asked_how = bool(phrases.HOW_TO.match(turn.text))
 
     def _read_sentence(
-        self, sentence: str, speaker: str, before: list[Open], is_answered: bool, is_last: bool
+        self, sentence: str, speaker: str, before: list[OpenTask], is_answered: bool, is_last: bool
     ) -> None:
-        # An agent does at once what it announces, and what it is asked.
+        # What an agent announces or is asked is usually done at once, so it leaves no task.
         promises = speaker != AGENT or is_last or bool(phrases.LATER.search(sentence))
         said = f"{speaker}: {sentence}" if speaker else sentence
         for clause in CLAUSE_END.split(sentence):
             texts = commitments(clause, promises, requests=speaker != AGENT and not is_answered)
-            # "Let's drop the cache" is a task, unless the cache was one.
+            # "Let's drop the cache" is a new task, unless it drops an open task about the cache.
             is_remark = not texts or phrases.DROPPED.match(texts[0])
             latest = [] if texts else self.just_opened or before
-            if is_remark and self.open and (with_bounds := self._settled_by(clause, latest)):
-                self._close(with_bounds)
+            if is_remark and self.open and (closed := self._closed_by(clause, latest)):
+                self._close(closed)
                 continue
             for text in texts:
-                self.just_opened += self._add(DraftedTask(text, sentence, description=said))
+                self.just_opened.append(self._add(DraftedTask(text, sentence, description=said)))
 
-    def _read_list(self, listing: Listing, turn: Turn) -> list[Open]:
+    def _read_list(self, listing: Listing, turn: Turn) -> list[OpenTask]:
         heading, items = listing.heading, listing.items
         lead = f"{heading} {listing.lead}"[-LONGEST_SENTENCE:]
         is_plan = _is_plan(lead, listing, self.asked_how)
@@ -72,20 +73,20 @@ class Drafter:
             self._close(self.last_plan)
         is_title = phrases.TO_DO.search(heading) or re.search(r"\bplan\b|计划", heading, re.I)
         group = "" if is_title else heading.rstrip(":： ")
-        opened: list[Open] = []
+        opened: list[OpenTask] = []
         for item in items:
             if item.ticked or (is_report and not is_plan and item.ticked is None):
                 self._close(self._same_as(item.text, group, opened))
             elif item.ticked is False or (is_plan and not phrases.OPTIONAL.search(item.text)):
                 for task in _tasks_of(item, group):
-                    opened += self._add(task, item.number, siblings=opened)
+                    opened.append(self._add(task, item.number, siblings=opened))
             elif not phrases.NOT_A_PLAN.search(lead):
                 is_person = turn.speaker != AGENT
                 for text in commitments(item.text[:LONGEST_SENTENCE], is_person, requests=False):
                     self._add(DraftedTask(text, unmarked(item.line)))
         return opened
 
-    def _settled_by(self, clause: str, latest: list[Open]) -> list[Open]:
+    def _closed_by(self, clause: str, latest: list[OpenTask]) -> list[OpenTask]:
         """The tasks that `clause` calls finished or dropped."""
         dropped = phrases.DROPPED.search(clause)
         marker = dropped or phrases.FINISHED.search(clause)
@@ -93,23 +94,28 @@ class Drafter:
             return []
         if not dropped and phrases.NOT_YET.search(clause):
             return []
-        if numbers := set(_numbers(clause)):
+        if numbers := set(_step_numbers(clause)):
             return [each for each in self.last_plan if each.number in numbers]
         pieces = re.split(r"[,，]", clause)
         piece = next((each for each in pieces if marker[0] in each), clause)
-        meant = [
-            each for part in re.split(r" and | et |和", piece) for each in self._meant_by(part)
-        ]
-        if meant := meant or self._meant_by(pieces[0]):
+        subjects = re.split(r" and | et |和", piece)
+        meant = [task for subject in subjects for task in self._meant_by(subject)]
+        meant = meant or self._meant_by(pieces[0])
+        if meant:
             return meant
         if dropped:
-            return latest if len(latest) == 1 and len(keywords(clause)) <= 3 else []
-        return self.last_plan if phrases.EVERYTHING.search(piece) and "test" not in piece else []
+            # A short "never mind" is about the one task that was just opened.
+            is_short = len(keywords(clause)) <= 3
+            return latest if is_short and len(latest) == 1 else []
+        # "All done" closes the plan, but "all tests are done" does not.
+        if phrases.EVERYTHING.search(piece) and "test" not in piece:
+            return self.last_plan
+        return []
 
-    def _latest(self) -> Iterator[Open]:
-        return islice(reversed(self.open.values()), REACH)
+    def _latest(self) -> Iterator[OpenTask]:
+        return islice(reversed(self.open.values()), LOOKBACK)
 
-    def _meant_by(self, remark: str) -> list[Open]:
+    def _meant_by(self, remark: str) -> list[OpenTask]:
         """The task that shares the most words with a remark, if it shares enough of them."""
         words = keywords(remark)
         subject = keywords(phrases.DROPPED.sub(" ", phrases.FINISHED.sub(" ", remark)))
@@ -120,35 +126,39 @@ class Drafter:
             return []
         return [best] if shared and shared * 2 >= min(len(best.words), len(subject)) else []
 
-    def _same_as(self, text: str, group: str, siblings: Sequence[Open]) -> list[Open]:
-        """The tasks that say much the same as `text`, but for its siblings and other steps'."""
-        words, apart = keywords(text), set(map(id, siblings[-REACH:]))
-        return [
-            each
-            for each in self._latest()
-            if (each.words <= words or words <= each.words) and id(each) not in apart
-            if not group or each.task.group in ("", group)
-            if len(each.words & words) > 0.6 * len(each.words | words) or each.task.text == text
-        ]
+    def _same_as(self, text: str, group: str, siblings: Sequence[OpenTask]) -> list[OpenTask]:
+        """The tasks that say much the same as `text`, ignoring siblings and other steps."""
+        words = keywords(text)
+        sibling_ids = set(map(id, siblings[-LOOKBACK:]))
+        same: list[OpenTask] = []
+        for other in self._latest():
+            if not (other.words <= words or words <= other.words) or id(other) in sibling_ids:
+                continue
+            if group and other.task.group not in ("", group):
+                continue
+            shares_most_words = len(other.words & words) > 0.6 * len(other.words | words)
+            if shares_most_words or other.task.text == text:
+                same.append(other)
+        return same
 
     def _add(
-        self, task: DraftedTask, number: int | None = None, siblings: Sequence[Open] = ()
-    ) -> list[Open]:
-        """A task that is said again takes the later wording and place."""
+        self, task: DraftedTask, number: int | None = None, siblings: Sequence[OpenTask] = ()
+    ) -> OpenTask:
+        """OpenTask a task. One that is said again takes the later wording and position."""
         self._close(self._same_as(task.text, task.group, siblings))
-        added = self.open[_key(task)] = Open(task, keywords(task.text), number)
-        return [added]
+        added = self.open[_key(task)] = OpenTask(task, keywords(task.text), number)
+        return added
 
-    def _close(self, closed: list[Open]) -> None:
+    def _close(self, closed: list[OpenTask]) -> None:
         for each in closed:
             self.open.pop(_key(each.task), None)
 
 
 def draft_by_rules(conversation: Conversation) -> list[DraftedTask]:
     drafter, turns = Drafter(), conversation.turns
-    for place, turn in enumerate(turns, 1):
-        is_last = place == len(turns)
-        drafter.read(turn, not is_last and turns[place].speaker == AGENT, is_last)
+    for turn, following in zip_longest(turns, turns[1:]):
+        is_answered = following is not None and following.speaker == AGENT
+        drafter.read(turn, is_answered, is_last=following is None)
     return [each.task for each in drafter.open.values()]
 
 
@@ -157,45 +167,50 @@ def _key(task: DraftedTask) -> str:
 
 
 def _is_plan(lead: str, listing: Listing, answers_how: bool) -> bool:
+    """Whether a list holds things to do, judging by its introduction and its items."""
     items = listing.items
     if phrases.TO_DO.search(lead):
-        return not phrases.FINISHED.search(lead) or not re.search(r"tasks|tâches|任务", lead, re.I)
+        is_report = phrases.FINISHED.search(lead) and re.search(r"tasks|tâches|任务", lead, re.I)
+        return not is_report
     if phrases.NOT_A_PLAN.search(lead):
         return False
-    actions = sum(
-        is_action(item.text)
-        or is_action(re.split(r" ?[:：] ?", item.text)[-1])
-        or bool(_steps(item))
-        for item in items
-    )
-    if phrases.NAMED_PLAN.search(lead) and items[0].number is not None:
-        return sum(bool(phrases.STATEMENT.match(item.text)) for item in items) * 2 < len(items)
+    if phrases.NAMED_PLAN.search(lead) and items and items[0].number is not None:
+        statements = sum(1 for item in items if phrases.STATEMENT.match(item.text))
+        return statements < len(items) / 2
+    actions = sum(1 for item in items if _is_actionable(item))
     if phrases.PLAN.search(lead):
-        return actions * 3 >= len(items)
-    if answers_how:  # instructions, which nobody has undertaken to follow
+        return actions >= len(items) / 3
+    if answers_how:  # instructions, which nobody has promised to follow
         return False
     is_ordered = len(items) > 1 and (items[0].number is not None or not listing.lead)
-    return is_ordered and actions * 3 >= len(items) * 2 and not phrases.FINISHED.search(lead)
+    return is_ordered and actions >= len(items) * 2 / 3 and not phrases.FINISHED.search(lead)
 
 
-def _steps(item: OutlineItem) -> list[OutlineItem]:
+def _is_actionable(item: OutlineItem) -> bool:
+    """Whether an item starts with a verb, perhaps after a "label:", or has tasks below it."""
+    after_label = re.split(r" ?[:：] ?", item.text)[-1]
+    return is_action(item.text) or is_action(after_label) or bool(_phase_items(item))
+
+
+def _phase_items(item: OutlineItem) -> list[OutlineItem]:
     """The tasks below an item that only names a phase."""
     if is_action(item.text) and " " in item.text:
         return []
-    lists = (each for each in outline("\n".join(item.below)) if isinstance(each, Listing))
-    below = [each for listing in lists for each in listing.items]
-    return below if below and sum(is_action(each.text) for each in below) * 2 > len(below) else []
+    lists = [block for block in outline("\n".join(item.below)) if isinstance(block, Listing)]
+    children = [child for listing in lists for child in listing.items]
+    actions = sum(1 for child in children if is_action(child.text))
+    return children if actions > len(children) / 2 else []
 
 
 def _tasks_of(item: OutlineItem, group: str) -> list[DraftedTask]:
     text = item.text.rstrip(".。:：;； ") or item.text
-    if steps := _steps(item):
-        return [task for step in steps for task in _tasks_of(step, text)]
+    if children := _phase_items(item):
+        return [task for child in children for task in _tasks_of(child, text)]
     details = shorten("\n".join(item.below), LONG_TEXT_LIMIT // 8)
     return [DraftedTask(text, unmarked(item.line), group, details)]
 
 
-def _numbers(clause: str) -> Iterator[int]:
-    for named in phrases.NUMBERED.findall(clause):
+def _step_numbers(clause: str) -> Iterator[int]:
+    for named in phrases.STEP_NUMBERS.findall(clause):
         for first, last in re.findall(r"(\d+)(?: ?(?:[-–到à]|to) ?(\d+))?", named):
             yield from range(int(first), int(last or first) + 1)

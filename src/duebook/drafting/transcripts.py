@@ -4,9 +4,9 @@ These formats are private, so each row type names only what is needed and other 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from msgspec import DecodeError, Struct, field, json
 
@@ -16,7 +16,7 @@ from duebook.drafting.conversation import AGENT, USER, Turn, objects, text_of
 PLAN_TOOL = re.compile(r"(TodoWrite|update_plan|write_todos|todo_write|TaskCreate|TaskUpdate)$")
 TITLE_KEYS = ("content", "step", "subject", "description")
 MARKS = {"completed": "x", "cancelled": "-", "deleted": "-"}
-# What a client puts in the user's mouth: context in <hyphenated-tags>, and notices.
+# What a client adds to the user's messages: context in <hyphenated-tags>, and notices.
 INJECTED = re.compile(
     r"(?:^|(?<=>))[ \t]*<([a-z]+[-_][\w-]+)>.*?(?:</\1>|\Z)"
     r"|\A(?:# AGENTS\.md instructions|Caveat: The messages below|\[Request interrupted).*",
@@ -30,49 +30,67 @@ class PlanCall(Struct):
 
 
 Event = Turn | PlanCall
+Plan = dict[str, dict[str, Any]]
+"""The items of a plan tool, by id."""
 
 
-def _said(speaker: str, content: Any) -> list[Event]:
+def _message_events(speaker: str, content: Any) -> list[Event]:
     text = text_of(content)
     if speaker == USER:
         text = INJECTED.sub("", text).strip()
     return [Turn(speaker, text)] if text else []
 
 
-def _called(tool: Any, arguments: Any) -> Iterator[Event]:
-    for given in objects([arguments]):
-        if tool == "ExitPlanMode":
-            yield from _said(AGENT, given.get("plan"))
-        elif known := PLAN_TOOL.search(str(tool)):
-            yield PlanCall(known[1], given)
+def _call_events(tool: Any, arguments: Any) -> list[Event]:
+    """The events of a tool call. Only calls that carry a plan have any."""
+    if not isinstance(arguments, dict):
+        return []
+    given = cast("dict[str, Any]", arguments)
+    if tool == "ExitPlanMode":
+        return _message_events(AGENT, given.get("plan"))
+    known = PLAN_TOOL.search(str(tool))
+    return [PlanCall(known[1], given)] if known else []
 
 
 def _turns(events: list[Event]) -> list[Turn]:
-    """The turns, with the plan tool's last state standing where it was last called."""
+    """The turns, with the plan tool's final state inserted where it was last called."""
     turns: list[Turn] = []
-    plan: dict[str, dict[str, Any]] = {}
-    place = 0
+    plan: Plan = {}
+    plan_index = 0
     for event in events:
         if isinstance(event, Turn):
             turns.append(event)
-            continue
-        place, given = len(turns), event.arguments
-        if event.tool == "TaskCreate":
-            plan[str(len(plan) + 1)] = given
-        elif event.tool == "TaskUpdate":
-            plan.get(str(given.get("taskId")), {}).update(given)
         else:
-            plan = plan if given.get("merge") else {}
-            for item in objects(given.get("todos") or given.get("plan")):
-                plan.setdefault(str(item.get("id", len(plan) + 1)), {}).update(item)
-    lines = [
-        f"- [{MARKS.get(str(item.get('status')), ' ')}] {one_line(str(title))}"
-        for item in plan.values()
-        if (title := next(filter(None, map(item.get, TITLE_KEYS)), None))
-    ]
-    if lines:
-        turns.insert(place, Turn(AGENT, "\n".join(lines), is_plan=True))
+            _update_plan(plan, event)
+            plan_index = len(turns)
+    if checklist := _as_checklist(plan):
+        turns.insert(plan_index, Turn(AGENT, checklist, is_plan=True))
     return turns
+
+
+def _update_plan(plan: Plan, call: PlanCall) -> None:
+    given = call.arguments
+    if call.tool == "TaskCreate":
+        plan[str(len(plan) + 1)] = given
+    elif call.tool == "TaskUpdate":
+        task_id = str(given.get("taskId"))
+        if task_id in plan:
+            plan[task_id].update(given)
+    else:
+        if not given.get("merge"):
+            plan.clear()
+        for item in objects(given.get("todos") or given.get("plan")):
+            item_id = str(item.get("id", len(plan) + 1))
+            plan.setdefault(item_id, {}).update(item)
+
+
+def _as_checklist(plan: Plan) -> str:
+    lines: list[str] = []
+    for item in plan.values():
+        if titles := [item[key] for key in TITLE_KEYS if item.get(key)]:
+            mark = MARKS.get(str(item.get("status")), " ")
+            lines.append(f"- [{mark}] {one_line(str(titles[0]))}")
+    return "\n".join(lines)
 
 
 class ClaudeMessage(Struct):
@@ -91,20 +109,21 @@ class ClaudeRow(Struct, rename="camel"):
 
 def claude_code(rows: Iterable[ClaudeRow]) -> list[Turn]:
     events: list[Event] = []
-    length_after: dict[str, int] = {}
+    event_count_after: dict[str, int] = {}
     for row in rows:
         # A summary repeats what the file already holds, unless the file begins with it.
         is_aside = row.is_meta or row.is_sidechain or (row.is_compact_summary and events)
         content = None if is_aside or not row.message else row.message.content
-        if row.type == "user" and (prompt := _said(USER, content)):
+        if row.type == "user" and (prompt := _message_events(USER, content)):
             # A prompt that follows an earlier row is a rewind, which abandons what came since.
-            events[length_after.get(row.parent_uuid or "", len(events)) :] = prompt
+            kept = event_count_after.get(row.parent_uuid or "", len(events))
+            events[kept:] = prompt
         elif row.type == "assistant":
-            events += _said(AGENT, content)
+            events += _message_events(AGENT, content)
             for block in objects(content):
-                events += _called(block.get("name"), block.get("input"))
+                events += _call_events(block.get("name"), block.get("input"))
         if row.uuid:
-            length_after[row.uuid] = len(events)
+            event_count_after[row.uuid] = len(events)
     return _turns(events)
 
 
@@ -124,21 +143,23 @@ class CodexRow(Struct):
 
 def codex(rows: Iterable[CodexRow]) -> list[Turn]:
     events: list[Event] = []
-    prompts: list[int] = []
+    prompt_indexes: list[int] = []
     for row in rows:
         item = row.payload
-        if item.type == "thread_rolled_back" and item.num_turns > 0 and prompts:
-            del events[prompts[-item.num_turns :][0] :], prompts[-item.num_turns :]
+        if item.type == "thread_rolled_back" and item.num_turns > 0 and prompt_indexes:
+            first_undone = max(0, len(prompt_indexes) - item.num_turns)
+            del events[prompt_indexes[first_undone] :]
+            del prompt_indexes[first_undone:]
         elif row.type != "response_item":
             continue
-        elif item.role == "user" and (prompt := _said(USER, item.content)):
-            prompts.append(len(events))
+        elif item.role == "user" and (prompt := _message_events(USER, item.content)):
+            prompt_indexes.append(len(events))
             events += prompt
         elif item.role == "assistant":
-            events += _said(AGENT, item.content)
+            events += _message_events(AGENT, item.content)
         elif PLAN_TOOL.search(item.name):
             with suppress(DecodeError, RecursionError):  # the client refused that call too
-                events += _called(item.name, json.decode(item.arguments))
+                events += _call_events(item.name, json.decode(item.arguments))
     return _turns(events)
 
 
@@ -164,14 +185,16 @@ def gemini(rows: Iterable[GeminiRow]) -> list[Turn]:
     for row in rows:
         while row.rewind_to in by_id:
             by_id.popitem()
-        for removed in row.patch.remove_ids if row.patch else ():
-            by_id.pop(removed, None)
-        if (history := (row.settings or row).messages) is not None:
+        if row.patch:
+            for removed in row.patch.remove_ids:
+                by_id.pop(removed, None)
+        history = (row.settings or row).messages
+        if history is not None:  # a whole history replaces the messages so far
             by_id.clear()
         for message in history or [row]:
             if message.type in ("user", "gemini"):
-                events = _said(USER if message.type == "user" else AGENT, message.content)
+                events = _message_events(USER if message.type == "user" else AGENT, message.content)
                 for call in message.tool_calls:
-                    events += _called(call.name, call.args)
+                    events += _call_events(call.name, call.args)
                 by_id[message.id] = events
     return _turns([event for events in by_id.values() for event in events])

@@ -1,5 +1,6 @@
 """Backlog.md: its `backlog` folder, or one task's file."""
 
+import math
 import re
 from pathlib import Path
 from typing import Any
@@ -16,20 +17,23 @@ from duebook.formats.reading import (
     PRIORITIES,
     check_length,
     damaged,
-    fields_of,
-    priority_of,
-    text_of,
+    decode_text,
+    read_priority,
+    split_fields,
 )
 
 FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
-"""Ids are used again, and then mean the task in the earliest of these."""
+"""Backlog.md reuses ids. A reused id refers to the task in the first of these folders."""
 BRACKET_LIMIT = 100
 DONE = ("done", "completed", "closed")
 DROPPED = ("cancelled", "canceled", "won't do", "wontfix", "rejected")
 MARKERS = re.compile(r"^(<!-- [A-Z_:]+:(BEGIN|END) -->|## Description) *(\n|\Z)", re.MULTILINE)
+UNQUOTED_MENTION = re.compile(r"(?m)(^\w+: +\[?|^ *- +|(?<=\w), *(?=@[\w.-]+[],]))(@[\w.-]+)")
+
+SortKey = list[float]
 
 
-class ChecklistItem(Struct):
+class FrontMatter(Struct):
     id: str
     title: str
     status: str = ""
@@ -45,39 +49,50 @@ class ChecklistItem(Struct):
 
 
 def read(text: str) -> Import:
-    return Import(entries=[_entry(text, "line 1", "tasks")[1]])
+    _, entry = _entry(text, "line 1", "tasks")
+    return Import(entries=[entry])
 
 
 def read_folder(root: Path) -> Import:
-    """`root` is the `backlog` folder, the one above it, or its `tasks` folder."""
-    candidates = (root / "backlog", root / ".backlog", root, root.resolve().parent)
-    root = next((it for it in candidates if (it / "config.yml").exists()), root)
-    root = root / "backlog" if (root / "backlog").is_dir() else root
-    paths = [(folder, path) for folder in FOLDERS for path in sorted((root / folder).glob("*.md"))]
-    paths = [(folder, path) for folder, path in paths if path.name.lower() != "readme.md"]
+    """Read every task file, in the order of the board."""
+    root = _backlog_folder(root)
+    paths = [
+        (folder, path)
+        for folder in FOLDERS
+        for path in sorted((root / folder).glob("*.md"))
+        if path.name.lower() != "readme.md"
+    ]
     if not paths:
         raise Refusal(
             Code.BAD_FILE, "It is a folder with no Backlog.md tasks. Name a file instead."
         )
     check_length(sum(path.stat().st_size for _, path in paths))
-    found: list[tuple[list[float], ImportedTask]] = []
+    found: list[tuple[SortKey, ImportedTask]] = []
     keys: set[str] = set()
     for folder, path in paths:
         where = one_line(f"{folder}/{path.name}")
         with about(where):
-            rank, entry = _entry(text_of(path.read_bytes()), where, folder)
-        entry.key = "" if entry.key in keys else entry.key
+            sort_key, entry = _entry(decode_text(path.read_bytes()), where, folder)
+        if entry.key in keys:
+            entry.key = ""
         keys.add(entry.key)
-        found.append((rank, entry))
+        found.append((sort_key, entry))
     return Import(entries=[entry for _, entry in sorted(found, key=lambda pair: pair[0])])
 
 
-def _entry(text: str, where: str, folder: str) -> tuple[list[float], ImportedTask]:
-    """A task, and its rank: by the board's own order, then by number."""
+def _backlog_folder(given: Path) -> Path:
+    """Find the `backlog` folder from itself, from its parent, or from its `tasks` folder."""
+    candidates = (given / "backlog", given / ".backlog", given, given.resolve().parent)
+    found = next((folder for folder in candidates if (folder / "config.yml").exists()), given)
+    return found / "backlog" if (found / "backlog").is_dir() else found
+
+
+def _entry(text: str, where: str, folder: str) -> tuple[SortKey, ImportedTask]:
+    """Read one task file, giving its sort key and the task."""
     front = FRONT_MATTER.match(text)
     if not front:
         raise damaged(1, "the block of fields between two --- lines is missing")
-    item, extra = fields_of(_yaml(front[1]), ChecklistItem, 1)
+    item, extra = split_fields(_read_yaml(front[1]), FrontMatter, 1)
     status = item.status.strip().lower()
     if status not in ("to do", "done"):
         extra["status"] = item.status
@@ -89,24 +104,30 @@ def _entry(text: str, where: str, folder: str) -> tuple[list[float], ImportedTas
         key=_key(item.id),
         identity=f"backlog.md {_key(item.id)} {item.created_date}",
         description=MARKERS.sub("", text[front.end() :]),
-        priority=priority_of(item.priority, PRIORITIES, extra),
-        tags=_several(item.labels),
+        priority=read_priority(item.priority, PRIORITIES, extra),
+        tags=_as_list(item.labels),
         due=item.due_date or None,
         done=status in DONE or folder == "completed",
         archived=status in DROPPED or folder.startswith("archive"),
         created_at=item.created_date,
         done_at=item.updated_date,
         parent=_key(item.parent_task_id),
-        after=[_key(other) for other in _several(item.dependencies)],
+        after=[_key(other) for other in _as_list(item.dependencies)],
         extra=extra | {"milestone": item.milestone, "old id": item.id},
     )
-    ordinal = item.ordinal if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", item.ordinal) else "inf"
-    return [float(number) for number in (ordinal, *re.findall("[0-9]+", item.id))], entry
+    return _sort_key(item), entry
 
 
-def _yaml(text: str) -> dict[str, Any]:
-    # Backlog.md's own reader forgives `assignee: @name`, which is not YAML.
-    text = re.sub(r"(?m)(^\w+: +\[?|^ *- +|(?<=\w), *(?=@[\w.-]+[],]))(@[\w.-]+)", r'\1"\2"', text)
+def _sort_key(item: FrontMatter) -> SortKey:
+    """By position on the board, then by number. Tasks with no position come last."""
+    has_position = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", item.ordinal)
+    position = float(item.ordinal) if has_position else math.inf
+    return [position, *map(float, re.findall("[0-9]+", item.id))]
+
+
+def _read_yaml(text: str) -> dict[str, Any]:
+    # Backlog.md's own reader accepts `assignee: @name`, which is not valid YAML.
+    text = UNQUOTED_MENTION.sub(r'\1"\2"', text)
     reader: Any = YAML(typ="base")  # every value stays text, so 3.10 is not 3.1
     # Deep brackets take the parser seconds, and aliases can repeat a value until memory is full.
     if text.count("[") + text.count("{") > BRACKET_LIMIT:
@@ -121,10 +142,13 @@ def _yaml(text: str) -> dict[str, Any]:
         raise damaged(2 + (mark.line if mark else 0), f"the YAML is broken ({cause})") from None
 
 
-def _several(given: list[str] | str) -> list[str]:
-    return list(filter(None, map(str.strip, given.split(",")))) if isinstance(given, str) else given
+def _as_list(given: list[str] | str) -> list[str]:
+    """A YAML list as it is, or the values of comma-separated text."""
+    if isinstance(given, str):
+        return [value.strip() for value in given.split(",") if value.strip()]
+    return given
 
 
 def _key(task_id: str) -> str:
-    """`TASK-03`, `task-3` and `3` are one task."""
+    """Normalise an id, so that `TASK-03`, `task-3` and `3` are the same task."""
     return re.sub(r"\b0+(?=\d)", "", task_id.strip().lower()).removeprefix("task-")

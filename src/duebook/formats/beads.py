@@ -5,11 +5,11 @@ from msgspec import Struct
 from duebook.book.tasks.fields import Priority
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, name_of
 from duebook.book.transfer.task_import import Import
-from duebook.formats.reading import fields_of, json_lines, json_of, priority_of
+from duebook.formats.reading import decode_json, json_lines, read_priority, split_fields
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
-BEYOND_SCALE: dict[str, Priority] = {"0": "high", "4": "low"}
-BOOKKEEPING = ("_type", "content_hash", "dependency_count", "dependent_count", "comment_count")
+NEAREST_ON_SCALE: dict[str, Priority] = {"0": "high", "4": "low"}
+IGNORED_FIELDS = ("_type", "content_hash", "dependency_count", "dependent_count", "comment_count")
 
 
 class Link(Struct):
@@ -41,27 +41,37 @@ class Issue(Struct):
 
 def read(text: str) -> Import:
     entries: dict[tuple[str, str | None], ImportedTask] = {}
-    others: list[str] = []
-    repeats: list[str] = []
+    not_issues: list[str] = []
+    outdated: list[str] = []
     for line, part in json_lines(text):
-        given = json_of(part, dict[str, object], line)
+        given = decode_json(part, dict[str, object], line)
         if given.get("_type", "issue") != "issue":
-            others.append(f"line {line}")
+            not_issues.append(f"line {line}")
             continue
         entry = _entry(given, line)
         # A merge in git can leave two versions of one issue.
-        if twin := entries.get((entry.key, entry.created_at)):
-            older, entry = sorted((twin, entry), key=lambda it: str(it.extra.get("updated_at", "")))
-            repeats.append(name_of(older))
+        if duplicate := entries.get((entry.key, entry.created_at)):
+            older, entry = sorted((duplicate, entry), key=_updated_at)
+            outdated.append(name_of(older))
         entries[entry.key, entry.created_at] = entry
-    remarks = {"Left out, as it is no issue": others, "Left out, for a later version": repeats}
+    remarks = {
+        "Left out, as it is not an issue": not_issues,
+        "Left out, for a later version": outdated,
+    }
     return Import(entries=list(entries.values()), remarks=remarks)
 
 
+def _updated_at(entry: ImportedTask) -> str:
+    return str(entry.extra.get("updated_at", ""))
+
+
 def _entry(given: dict[str, object], line: int) -> ImportedTask:
-    issue, extra = fields_of(given, Issue, line)
-    extra = {name: value for name, value in extra.items() if name not in BOOKKEEPING}
+    issue, extra = split_fields(given, Issue, line)
+    extra = {name: value for name, value in extra.items() if name not in IGNORED_FIELDS}
     status, level = issue.status.strip().lower(), str(issue.priority)
+    notes = [ImportedNote(issue.notes, None, issue.created_at)]
+    for comment in issue.comments:
+        notes.append(ImportedNote(comment.text, comment.author, comment.created_at))
     entry = ImportedTask(
         issue.title,
         where=f"line {line}",
@@ -69,7 +79,7 @@ def _entry(given: dict[str, object], line: int) -> ImportedTask:
         # Old versions numbered each repository's issues from bd-1.
         identity=f"beads {issue.id} {(issue.created_at or '')[:10]}",
         description=issue.description,
-        priority=priority_of(level, SCALE, extra) or BEYOND_SCALE.get(level),
+        priority=read_priority(level, SCALE, extra) or NEAREST_ON_SCALE.get(level),
         tags=issue.labels,
         due=issue.due_at,
         pinned=issue.pinned,
@@ -77,8 +87,7 @@ def _entry(given: dict[str, object], line: int) -> ImportedTask:
         archived=status == "tombstone",
         created_at=issue.created_at,
         done_at=issue.closed_at,
-        notes=[ImportedNote(issue.notes, None, issue.created_at)]
-        + [ImportedNote(it.text, it.author, it.created_at) for it in issue.comments],
+        notes=notes,
         extra=extra,
     )
     for link in issue.dependencies:

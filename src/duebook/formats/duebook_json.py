@@ -18,7 +18,7 @@ from duebook.book.transfer.project_file import (
 )
 from duebook.book.transfer.task_import import Import
 from duebook.formats.exporting import Run
-from duebook.formats.reading import Objects, damaged, json_of
+from duebook.formats.reading import LineFinder, damaged, decode_json
 
 VERSION = 1
 
@@ -26,7 +26,7 @@ Arrays = dict[str, list[tuple[int, Any]]]
 """By name, the records of each array with their lines."""
 
 
-class Head(Struct):
+class Header(Struct):
     duebook: int
     scope: Literal["book", "project"]
     checksum: str = ""
@@ -36,15 +36,15 @@ class Head(Struct):
 def write(run: Run, project: str) -> str:
     if project.strip().lower() == NO_PROJECT:
         rows = run(backup.GetWholeBook(project=project)).rows
-        return _document({"scope": "book", "checksum": backup.checksum(rows)}, rows)
+        return _encode({"scope": "book", "checksum": backup.checksum(rows)}, rows)
     found = run(GetProjectExport(project=project))
-    head = {"scope": "project", "project": found.about}
-    return _document(head, {"lists": found.lists, "tasks": found.entries})
+    header = {"scope": "project", "project": found.about}
+    return _encode(header, {"lists": found.lists, "tasks": found.entries})
 
 
-def _document(head: dict[str, Any], arrays: dict[str, list[Any]]) -> str:
-    """One record a line, so that a changed task is one changed line in a diff."""
-    parts = [json.encode({"duebook": VERSION, **head})[1:-1]]
+def _encode(header: dict[str, Any], arrays: dict[str, list[Any]]) -> str:
+    """Write one record per line, so that a changed task is one changed line in a diff."""
+    parts = [json.encode({"duebook": VERSION, **header})[1:-1]]
     for name, rows in arrays.items():
         lines = b",".join(b"\n" + json.encode(row) for row in rows)
         parts.append(b'"%s":[%s\n]' % (name.encode(), lines))
@@ -52,54 +52,68 @@ def _document(head: dict[str, Any], arrays: dict[str, list[Any]]) -> str:
 
 
 def read(text: str) -> Import:
-    top = json_of(text, dict[str, Raw])
-    if (version := bytes(top.get("duebook", b"")).decode()).isdigit() and version != str(VERSION):
+    top = decode_json(text, dict[str, Raw])
+    version = bytes(top.get("duebook", b"")).decode()
+    if version.isdigit() and version != str(VERSION):
         raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
-    head = json_of(text, Head)
-    if head.scope == "project":
-        return _project(head, _arrays(text, top, {"lists": PortableList, "tasks": ImportedTask}))
-    return _book(head, _arrays(text, top, backup.CARRIED))
+    header = decode_json(text, Header)
+    if header.scope == "project":
+        return _read_project(
+            header, _read_arrays(text, top, {"lists": PortableList, "tasks": ImportedTask})
+        )
+    return _read_book(header, _read_arrays(text, top, backup.CARRIED))
 
 
-def _arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Arrays:
-    objects = Objects(text)
+def _read_arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Arrays:
+    finder = LineFinder(text)
     arrays: Arrays = {name: [] for name in kinds}
-    for name in filter(kinds.__contains__, top):
-        start, array = next(objects.each([top[name]]))
-        parts = objects.each(json_of(array, list[Raw], start))
-        arrays[name] = [(line, json_of(part, kinds[name], line)) for line, part in parts]
+    for name in top:
+        if name not in kinds:
+            continue
+        start, array = next(finder.locate([top[name]]))
+        parts = finder.locate(decode_json(array, list[Raw], start))
+        arrays[name] = [(line, decode_json(part, kinds[name], line)) for line, part in parts]
     return arrays
 
 
-def _project(head: Head, arrays: Arrays) -> Import:
+def _read_project(header: Header, arrays: Arrays) -> Import:
     lists: dict[str, PortableList] = {
-        each.name: structs.replace(each, project=head.project, where=f"line {line}")
-        for line, each in arrays["lists"]
+        task_list.name: structs.replace(task_list, project=header.project, where=f"line {line}")
+        for line, task_list in arrays["lists"]
     }
     for line, entry in arrays["tasks"]:
         entry.where, entry.key = f"line {line}", entry.uid
         name = entry.list_name = entry.list_name or "wip"
         if name not in lists:
-            lists[name] = PortableList(name, project=head.project)
+            lists[name] = PortableList(name, project=header.project)
     return ImportWithLists(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
 
 
-def _book(head: Head, arrays: Arrays) -> Import:
-    rows = {name: [row for _, row in placed] for name, placed in arrays.items()}
-    owners: dict[int | None, PortableProject | None] = {None: None}
-    owners |= {it.id: PortableProject(it.name, it.origin, it.folder) for it in rows[Project.table]}
+def _lists_by_id(arrays: Arrays) -> dict[str, PortableList]:
+    projects: dict[int | None, PortableProject | None] = {None: None}
+    for _, project in arrays[Project.table]:
+        projects[project.id] = PortableProject(project.name, project.origin, project.folder)
     lists: dict[str, PortableList] = {}
-    for line, each in arrays[TaskList.table]:
-        if each.project_id not in owners:
-            raise damaged(line, f"a list is in project {each.project_id}, which the file lacks")
-        name, owner = each.builtin or each.name, owners[each.project_id]
-        lists[str(each.id)] = PortableList(
-            name, each.color, each.steps_in_order, owner, f"line {line}"
+    for line, row in arrays[TaskList.table]:
+        if row.project_id not in projects:
+            raise damaged(line, f"a list is in project {row.project_id}, which the file lacks")
+        lists[str(row.id)] = PortableList(
+            row.builtin or row.name,
+            color=row.color,
+            steps_in_order=row.steps_in_order,
+            project=projects[row.project_id],
+            where=f"line {line}",
         )
-    placed = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
-    entries = export_tasks([task for _, task in placed], rows[Note.table])
+    return lists
+
+
+def _read_book(header: Header, arrays: Arrays) -> Import:
+    rows = {name: [row for _, row in located] for name, located in arrays.items()}
+    lists = _lists_by_id(arrays)
+    tasks = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
+    entries = export_tasks([task for _, task in tasks], rows[Note.table])
     seen: set[int] = set()
-    for (line, task), entry in zip(placed, entries, strict=True):
+    for (line, task), entry in zip(tasks, entries, strict=True):
         if str(task.list_id) not in lists:
             raise damaged(line, f"a task is in list {task.list_id}, which the file lacks")
         if task.id in seen:
@@ -111,6 +125,6 @@ def _book(head: Head, arrays: Arrays) -> Import:
         entries=entries,
         lists=lists,
         rows=rows,
-        checksum=head.checksum,
+        checksum=header.checksum,
         event_lines=[line for line, _ in arrays[Event.table]],
     )

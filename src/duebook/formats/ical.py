@@ -15,7 +15,8 @@ from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import WORDS, as_rule, tidy
 from duebook.common.text import one_line, quote
-from duebook.formats.ical_parts import Line, Part, likely_zone, named_zone, read_parts, read_time
+from duebook.formats.ical_components import Component, Property, read_calendars, read_time
+from duebook.formats.ical_zones import guess_zone, named_zone
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")
 PRIORITIES: dict[str, Priority] = {
@@ -27,80 +28,93 @@ PRIORITIES: dict[str, Priority] = {
 
 def read(text: str) -> ImportCalendar:
     command = ImportCalendar()
-    for calendar in read_parts(text):
+    for calendar in read_calendars(text):
         _Reader(calendar, command).read()
     return command
 
 
 class _Reader:
-    def __init__(self, calendar: Part, command: ImportCalendar) -> None:
+    def __init__(self, calendar: Component, command: ImportCalendar) -> None:
         self.calendar = calendar
         self.command = command
-        self.home = named_zone(calendar.text("X-WR-TIMEZONE"))
-        self.definitions = {it.text("TZID"): it for it in calendar.parts if it.kind == "VTIMEZONE"}
+        self.default_zone = named_zone(calendar.text("X-WR-TIMEZONE"))
+        self.definitions = {
+            child.text("TZID"): child for child in calendar.children if child.kind == "VTIMEZONE"
+        }
         self.zones: dict[tuple[str, int], tzinfo | None] = {}
 
     def read(self) -> None:
-        for part in self.calendar.parts:
+        for component in self.calendar.children:
             try:
-                if part.kind == "VEVENT":
-                    self.command.events.append(self._event(part))
-                elif part.kind == "VTODO" and not part.all("RECURRENCE-ID"):
-                    self.command.entries.append(self._task(part))
-                elif part.kind != "VTIMEZONE":
-                    self._remark(f"Left out, as the book has no such {one_line(part.kind)}", part)
+                if component.kind == "VEVENT":
+                    self.command.events.append(self._event(component))
+                elif component.kind == "VTODO" and not component.all("RECURRENCE-ID"):
+                    self.command.entries.append(self._task(component))
+                elif component.kind != "VTIMEZONE":
+                    reason = f"Left out, as duebook does not import {one_line(component.kind)}"
+                    self._remark(reason, component)
             except (ValueError, OverflowError, Refusal):
-                self._remark("Left out, for a missing or unreadable time (as in 20270504)", part)
+                reason = "Left out, for a missing or unreadable time (write it as 20270504)"
+                self._remark(reason, component)
 
-    def _remark(self, reason: str, part: Part) -> None:
-        name = f"{quote(part.text('SUMMARY') or part.kind, 40)} (line {part.line})"
+    def _remark(self, reason: str, component: Component) -> None:
+        name = f"{quote(component.text('SUMMARY') or component.kind, 40)} (line {component.line})"
         self.command.remarks.setdefault(reason, []).append(name)
 
-    def _name_losses(self, part: Part, also: str) -> None:
-        lost = [name for name in (*NOT_KEPT, also) if part.all(name)]
-        lost += ["a second RRULE"] * (len(part.all("RRULE")) > 1)
-        lost += ["the length of an RDATE"] * any("/" in it.value for it in part.all("RDATE"))
-        if any("RANGE" in it.parameters for it in part.all("RECURRENCE-ID")):
+    def _report_losses(self, component: Component, also_lost: str) -> None:
+        """Remark on the properties that the book cannot store."""
+        lost = [name for name in (*NOT_KEPT, also_lost) if component.all(name)]
+        if len(component.all("RRULE")) > 1:
+            lost.append("a second RRULE")
+        if any("/" in dates.value for dates in component.all("RDATE")):
+            lost.append("the length of an RDATE")
+        if any("RANGE" in replaced.parameters for replaced in component.all("RECURRENCE-ID")):
             lost.append("a change to later occurrences (RANGE)")
         for what in lost:
-            self._remark(f"Not kept: {what}", part)
+            self._remark(f"Not kept: {what}", component)
 
     def _zone(self, name: str, year: int) -> tzinfo | None:
         if (name, year) not in self.zones:
-            is_defined_apart = name in WINTER_ZONES and name in self.definitions
-            zone = None if is_defined_apart else named_zone(name)
-            if not zone:
-                zone = likely_zone(name, self.definitions.get(name), year)
-                said = f"{quote(name)} as {zone or self.home or 'your own'}"
-                guesses = self.command.remarks.setdefault("Read a time zone of no known name", [])
-                guesses += [said] * (said not in guesses)
-            self.zones[name, year] = zone
+            self.zones[name, year] = self._find_zone(name, year)
         return self.zones[name, year]
 
-    def _moments(self, line: Line) -> list[Moment]:
-        """A time with no zone is left without one, to be read on the event's or reader's clock."""
+    def _find_zone(self, name: str, year: int) -> tzinfo | None:
+        # A name such as EST has no summer time, unless the file's own definition gives it one.
+        is_redefined = name in WINTER_ZONES and name in self.definitions
+        if not is_redefined and (zone := named_zone(name)):
+            return zone
+        zone = guess_zone(name, self.definitions.get(name), year)
+        guess = f"{quote(name)} as {zone or self.default_zone or 'your own'}"
+        guesses = self.command.remarks.setdefault("Read an unknown time zone", [])
+        if guess not in guesses:
+            guesses.append(guess)
+        return zone
+
+    def _read_times(self, times: Property) -> list[Moment]:
+        """Read a property's dates and times. A floating time stays without a zone."""
         found: list[Moment] = []
-        for text in filter(str.strip, line.value.split(",")):
+        for text in filter(str.strip, times.value.split(",")):
             moment = read_time(text.partition("/")[0])
-            name = line.parameters.get("TZID")
-            if line.parameters.get("VALUE", "").upper() == "DATE" and "T000000" in text:
+            name = times.parameters.get("TZID")
+            if times.parameters.get("VALUE", "").upper() == "DATE" and "T000000" in text:
                 moment = day_of(moment)
             if isinstance(moment, datetime) and name and not moment.tzinfo:
                 moment = moment.replace(tzinfo=self._zone(name, moment.year))
             found.append(moment)
         return found
 
-    def _all(self, part: Part, name: str) -> list[Moment]:
-        return [moment for line in part.all(name) for moment in self._moments(line)]
+    def _times(self, component: Component, name: str) -> list[Moment]:
+        return [moment for times in component.all(name) for moment in self._read_times(times)]
 
-    def _one(self, part: Part, name: str) -> Moment | None:
-        return next(iter(self._all(part, name)), None)
+    def _time(self, component: Component, name: str) -> Moment | None:
+        return next(iter(self._times(component, name)), None)
 
-    def _end(self, part: Part, name: str) -> Moment | None:
-        start, duration = self._one(part, "DTSTART"), part.text("DURATION")
-        if part.all(name) or not start or not duration:
-            return self._one(part, name)
-        # Days go by the wall clock, and hours by the time that passes.
+    def _end(self, component: Component, name: str) -> Moment | None:
+        """The time in property `name`, or else DTSTART plus DURATION."""
+        start, duration = self._time(component, "DTSTART"), component.text("DURATION")
+        if component.all(name) or not start or not duration:
+            return self._time(component, name)
+        # Across a clock change, days keep the local time, while hours are elapsed time.
         length = _duration(duration)
         days = timedelta(length.days if re.search("[DW]", duration) else 0)
         end = start + days
@@ -108,118 +122,139 @@ class _Reader:
             end = end.astimezone(UTC)
         return end + (length - days)
 
-    def _event(self, part: Part) -> ImportedEvent:
-        replaces = self._one(part, "RECURRENCE-ID")
-        start, end = self._one(part, "DTSTART") or replaces, self._end(part, "DTEND")
+    def _event_zone(self, start: datetime, repeats: bool) -> ZoneInfo | None:
+        """The start's named zone, or else the calendar's, or else UTC for a series given in UTC."""
+        if isinstance(start.tzinfo, ZoneInfo):
+            return start.tzinfo
+        if self.default_zone:
+            return self.default_zone
+        return ZoneInfo("UTC") if start.tzinfo and repeats else None
+
+    def _event(self, component: Component) -> ImportedEvent:
+        replaces = self._time(component, "RECURRENCE-ID")
+        start, end = self._time(component, "DTSTART") or replaces, self._end(component, "DTEND")
         if start is None:
-            raise ValueError
-        is_day = part.text("X-MICROSOFT-CDO-ALLDAYEVENT").strip().upper() == "TRUE"
-        if is_day and isinstance(start, datetime) and start.time() == time.min:
+            raise ValueError("the event has no start")
+        is_all_day = component.text("X-MICROSOFT-CDO-ALLDAYEVENT").strip().upper() == "TRUE"
+        if is_all_day and isinstance(start, datetime) and start.time() == time.min:
             start = start.date()
-        rule, zone = _rule(part.text("RRULE"), start), None
+        rule, zone = _simplify_rule(component.text("RRULE"), start), None
         if isinstance(start, datetime):
-            zone = start.tzinfo if isinstance(start.tzinfo, ZoneInfo) else self.home
-            # Without a zone of the calendar's, a series given in UTC stays on that clock.
-            zone = zone or (start.tzinfo and rule and ZoneInfo("UTC"))
+            zone = self._event_zone(start, repeats=bool(rule))
         elif end:
-            end = max(start, day_of(end) - timedelta(1))  # a calendar's end is the day after
+            end = max(start, day_of(end) - timedelta(1))  # DTEND is the day after the last
         fields: dict[str, Any] = {
-            "title": one_line(part.text("SUMMARY")) or "(no title)",
-            "start": _text(start, zone),
-            "end": end and _text(end, zone),
+            "title": one_line(component.text("SUMMARY")) or "(no title)",
+            "start": _iso_text(start, zone),
+            "end": end and _iso_text(end, zone),
             "all_day": not isinstance(start, datetime),
             "timezone": str(zone) if zone else None,
-            "location": part.text("LOCATION"),
-            "description": "\n\n".join(filter(None, map(part.text, ("DESCRIPTION", "URL")))),
+            "location": component.text("LOCATION"),
+            "description": "\n\n".join(filter(None, map(component.text, ("DESCRIPTION", "URL")))),
             "recurrence": rule,
-            "alarm_minutes_before": self._alarm(part, start, "START"),
+            "alarm_minutes_before": self._alarm(component, start, "START"),
         }
-        self._name_losses(part, "CATEGORIES")
-        version = part.text("SEQUENCE").strip()
+        self._report_losses(component, "CATEGORIES")
+        version = component.text("SEQUENCE").strip()
         return ImportedEvent(
-            one_line(part.text("UID")),
-            f"line {part.line}",
+            one_line(component.text("UID")),
+            f"line {component.line}",
             fields,
-            extra=self._all(part, "RDATE"),
-            skipped=self._all(part, "EXDATE"),
+            extra=self._times(component, "RDATE"),
+            skipped=self._times(component, "EXDATE"),
             replaces=replaces,
-            cancelled="CANCELLED" in part.text("STATUS").upper()
+            cancelled="CANCELLED" in component.text("STATUS").upper()
             or "CANCEL" in self.calendar.text("METHOD").upper(),
             version=int(version) if version.isdecimal() else 0,
         )
 
-    def _alarm(self, part: Part, moment: Moment | None, related: str) -> int | None:
-        """The book keeps one reminder, which rings before `moment`."""
-        alarms = [it for it in part.parts if it.kind == "VALARM" and it.text("ACTION") != "NONE"]
-        triggers = (line for it in alarms for line in it.all("TRIGGER"))
-        leads = [self._lead(part, line, moment, related) for line in triggers]
-        kept = next((it for it in leads if it is not None and 0 <= it <= ALARM_LIMIT), None)
-        if set(leads) - {kept} or (leads and kept is None):
-            self._remark("Not kept: an alarm that is a second one, or not set ahead of it", part)
+    def _alarm(self, component: Component, moment: Moment | None, related: str) -> int | None:
+        """The minutes before `moment` of the first usable alarm, since the book keeps only one."""
+        minutes = [
+            self._minutes_before(component, trigger, moment, related)
+            for alarm in component.children
+            if alarm.kind == "VALARM" and alarm.text("ACTION") != "NONE"
+            for trigger in alarm.all("TRIGGER")
+        ]
+        usable = [value for value in minutes if value is not None and 0 <= value <= ALARM_LIMIT]
+        kept = usable[0] if usable else None
+        if any(value is None or value != kept for value in minutes):
+            self._remark(
+                "Not kept: a second alarm, or one that does not ring beforehand", component
+            )
         return kept
 
-    def _lead(self, part: Part, trigger: Line, moment: Moment | None, related: str) -> int | None:
+    def _minutes_before(
+        self, component: Component, trigger: Property, moment: Moment | None, related: str
+    ) -> int | None:
+        """How long before `moment` a trigger rings. `related` is START or END: what `moment` is."""
         try:
-            if "P" not in trigger.value:
-                rings: Any = self._moments(trigger)[0]
+            if "P" not in trigger.value:  # a time, not a duration
+                rings: Any = self._read_times(trigger)[0]
                 return (moment - rings) // timedelta(minutes=1)
             # Some programs count from a to-do's due date without saying so, when it has no start.
-            usual = "START" if part.all("DTSTART") else related
-            counted_from = trigger.parameters.get("RELATED", usual).upper()
+            default = "START" if component.all("DTSTART") else related
+            counted_from = trigger.parameters.get("RELATED", default).upper()
             if counted_from == related:
                 return -_duration(trigger.value) // timedelta(minutes=1)
             if counted_from == "START":
-                start: Any = self._one(part, "DTSTART")
+                start: Any = self._time(component, "DTSTART")
                 return (moment - start - _duration(trigger.value)) // timedelta(minutes=1)
         except (ValueError, TypeError, IndexError):
             pass  # unreadable, or a time that cannot be compared with the start
         return None
 
-    def _task(self, part: Part) -> ImportedTask:
-        due, status = self._end(part, "DUE"), part.text("STATUS").strip().upper()
-        created, completed = self._one(part, "CREATED"), self._one(part, "COMPLETED")
-        self._name_losses(part, "RRULE")
-        start = self._one(part, "DTSTART")
+    def _task(self, component: Component) -> ImportedTask:
+        due, status = self._end(component, "DUE"), component.text("STATUS").strip().upper()
+        created, completed = self._time(component, "CREATED"), self._time(component, "COMPLETED")
+        self._report_losses(component, "RRULE")
+        start = self._time(component, "DTSTART")
         parents = [
-            it.value
-            for it in part.all("RELATED-TO")
-            if it.parameters.get("RELTYPE", "PARENT") == "PARENT"
+            relation.value
+            for relation in component.all("RELATED-TO")
+            if relation.parameters.get("RELTYPE", "PARENT") == "PARENT"
         ]
         return ImportedTask(
-            part.text("SUMMARY"),
-            where=f"line {part.line}",
-            key=part.text("UID"),
-            uid=part.text("UID"),
-            description=part.text("DESCRIPTION"),
-            priority=PRIORITIES.get(part.text("PRIORITY").strip()),
-            tags=[line.value for line in part.all("CATEGORIES")],
+            component.text("SUMMARY"),
+            where=f"line {component.line}",
+            key=component.text("UID"),
+            uid=component.text("UID"),
+            description=component.text("DESCRIPTION"),
+            priority=PRIORITIES.get(component.text("PRIORITY").strip()),
+            tags=[category.value for category in component.all("CATEGORIES")],
             due=due and due.isoformat(),
-            alarm_minutes_before=self._alarm(part, due, "END"),
+            alarm_minutes_before=self._alarm(component, due, "END"),
             done=status == "COMPLETED" or bool(completed),
             archived=status == "CANCELLED",
             created_at=created and created.isoformat(),
             done_at=completed and completed.isoformat(),
             parent=next(iter(parents), None),
-            extra={"start": start, "location": part.text("LOCATION"), "link": part.text("URL")},
+            extra={
+                "start": start,
+                "location": component.text("LOCATION"),
+                "link": component.text("URL"),
+            },
         )
 
 
-def _rule(text: str, start: Moment) -> str:
-    """Less the parts that say nothing, and as a word where one means the same."""
-    idle = r"X-.*|\w+=|RSCALE=GREGORIAN|SKIP=OMIT|COUNT=-1|"
-    if not isinstance(start, datetime):  # RFC 5545 has readers ignore these
-        idle += "|BY(HOUR|MINUTE|SECOND)=.*"
-    parts = [it for it in tidy(text).split(";") if not re.fullmatch(idle, it)]
-    words = (word for word in WORDS if {*as_rule(word, start).split(";")} == {*parts})
-    return next(words, ";".join(parts))
+def _simplify_rule(text: str, start: Moment) -> str:
+    """An RRULE without the parts that have no effect, or a word such as `weekly` that equals it."""
+    ignored = r"X-.*|\w+=|RSCALE=GREGORIAN|SKIP=OMIT|COUNT=-1|"
+    if not isinstance(start, datetime):  # RFC 5545 has readers ignore these in all-day events
+        ignored += "|BY(HOUR|MINUTE|SECOND)=.*"
+    clauses = [clause for clause in tidy(text).split(";") if not re.fullmatch(ignored, clause)]
+    for word in WORDS:
+        if set(as_rule(word, start).split(";")) == set(clauses):
+            return word
+    return ";".join(clauses)
 
 
 def _duration(text: str) -> timedelta:
     return vDuration.from_ical(text.strip())  # pyright: ignore[reportUnknownMemberType]
 
 
-def _text(moment: Moment, zone: object) -> str:
-    """With no offset on the event's own clock, where the hour may be one that is skipped."""
+def _iso_text(moment: Moment, zone: object) -> str:
+    """Format as ISO, with no offset in the event's own zone: a clock change may skip that hour."""
     if isinstance(moment, datetime) and zone and moment.tzinfo is zone:
         moment = moment.replace(tzinfo=None)
     return moment.isoformat()

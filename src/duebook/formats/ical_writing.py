@@ -18,72 +18,94 @@ from duebook.book.tasks.info import TaskInfo
 from duebook.book.transfer.event_import import ListStoredEvents, StoredEvents
 from duebook.common.dates import Moment, from_iso, from_seconds
 from duebook.common.recurrence import as_rule
-from duebook.formats.exporting import Run, tasks_of
+from duebook.formats.exporting import Run, tasks_to_export
 
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}
 YEARS_DEFINED = 30
-"""How far ahead clock changes are spelt out, for readers that do not know the zone's name."""
+"""How far ahead clock changes are listed, for readers that do not know the zone's name."""
 
 
 def write(run: Run, project: str) -> str:
-    """The agenda belongs to the book, so a project's calendar has only its tasks."""
+    """Write a calendar. Events belong to no project, so a project's calendar has only tasks."""
     stored: StoredEvents = run(ListStoredEvents())
     events = stored.events if project == NO_PROJECT else []
-    parts = [part for event in events for part in _series(event)]
-    parts += map(_task, tasks_of(run, project))
-    calendar = _part("VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {__version__}//EN")
-    years: dict[str, int] = {}
-    for event in events:
-        for one in (event, *(instance(event, key) for key in (*event.extra, *event.changed))):
-            if one.zone and one.zone != "UTC":
-                years[one.zone] = min(years.get(one.zone, stored.now.year), int(one.start[:4]))
-    for name, year in years.items():
-        calendar.add_component(_zone(name, year, stored.now.year + YEARS_DEFINED))
-    for part in parts:
-        part.add("dtstamp", stored.now.astimezone(UTC))
-        calendar.add_component(part)
+    components = [component for event in events for component in _series(event)]
+    components += map(_vtodo, tasks_to_export(run, project))
+    calendar = _component(
+        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {__version__}//EN"
+    )
+    for name, year in _first_year_by_zone(events, stored.now.year).items():
+        calendar.add_component(_vtimezone(name, year, stored.now.year + YEARS_DEFINED))
+    for component in components:
+        component.add("dtstamp", stored.now.astimezone(UTC))
+        calendar.add_component(component)
     return calendar.to_ical().decode().replace("\0", "")
 
 
-def _part(kind: str, **properties: Any) -> Any:
-    part: Any = icalendar.ComponentFactory().get_component_class(kind)()
+def _first_year_by_zone(events: list[Event], this_year: int) -> dict[str, int]:
+    """The zones that need a VTIMEZONE, each with the first year that it must cover."""
+    years: dict[str, int] = {}
+    for event in events:
+        exceptions = [instance(event, key) for key in (*event.extra, *event.changed)]
+        for occurrence in (event, *exceptions):
+            zone = occurrence.zone
+            if zone and zone != "UTC":
+                years[zone] = min(years.get(zone, this_year), int(occurrence.start[:4]))
+    return years
+
+
+def _component(kind: str, **properties: Any) -> Any:
+    component: Any = icalendar.ComponentFactory().get_component_class(kind)()
     for name, value in properties.items():
         if value not in (None, "", []):
-            part.add(name, _shielded(value))
-    return part
+            component.add(name, _protect_backslashes(value))
+    return component
 
 
-def _shielded(value: Any) -> Any:
-    """icalendar takes the `\\N` of `C:\\Notes` for a line break. A NUL parts them until the end."""
+def _protect_backslashes(value: Any) -> Any:
+    """Keep icalendar from taking the `\\N` of `C:\\Notes` for a line break.
+
+    A NUL goes between the two characters, and `write` removes it at the end.
+    """
     if isinstance(value, list):
-        return [_shielded(each) for each in cast(list[Any], value)]
+        return [_protect_backslashes(each) for each in cast(list[Any], value)]
     return value.replace("\\N", "\\\0N") if isinstance(value, str) else value
 
 
-def _zone(name: str, first_year: int, last_year: int) -> Any:
-    """icalendar's own VTIMEZONE has the clocks go forward an hour late."""
-    zone = ZoneInfo(name)
+def _clock_changes(
+    zone: ZoneInfo, first_year: int, last_year: int
+) -> dict[tuple[timedelta, timedelta], list[int]]:
+    """The instants at which the clocks change, by the UTC offsets before and after."""
 
     def offset(at: int) -> timedelta:
         return from_seconds(at, zone).utcoffset() or timedelta()
 
-    low, high = (
-        int(datetime(it, 1, 1, tzinfo=UTC).timestamp()) for it in (first_year - 1, last_year)
-    )
-    changes = {(offset(low), offset(low)): [low]}
+    def instant_of_change(day: int, new_offset: timedelta) -> int:
+        seconds = range(day, day + DAY)
+        return day + bisect_left(seconds, True, key=lambda at: offset(at) == new_offset)
+
+    low = int(datetime(first_year - 1, 1, 1, tzinfo=UTC).timestamp())
+    high = int(datetime(last_year, 1, 1, tzinfo=UTC).timestamp())
+    changes = {(offset(low), offset(low)): [low]}  # states the offset at the start
     for day in range(low, high, DAY):
-        if (after := offset(day + DAY)) != offset(day):
-            at = day + bisect_left(
-                range(day, day + DAY), True, key=lambda it, after=after: offset(it) == after
-            )
-            changes.setdefault((offset(day), after), []).append(at)
-    definition = _part("VTIMEZONE", tzid=name)
+        before, after = offset(day), offset(day + DAY)
+        if after != before:
+            changes.setdefault((before, after), []).append(instant_of_change(day, after))
+    return changes
+
+
+def _vtimezone(name: str, first_year: int, last_year: int) -> Any:
+    """Build a VTIMEZONE. The one that icalendar builds puts the clocks forward an hour late."""
+    changes = _clock_changes(ZoneInfo(name), first_year, last_year)
+    definition = _component("VTIMEZONE", tzid=name)
     for (before, after), instants in changes.items():
         first, *later = (from_seconds(at, UTC).replace(tzinfo=None) + before for at in instants)
-        part = _part("DAYLIGHT" if after > before else "STANDARD", dtstart=first, rdate=later)
-        part.add("tzoffsetfrom", before)
-        part.add("tzoffsetto", after)
-        definition.add_component(part)
+        component = _component(
+            "DAYLIGHT" if after > before else "STANDARD", dtstart=first, rdate=later
+        )
+        component.add("tzoffsetfrom", before)
+        component.add("tzoffsetto", after)
+        definition.add_component(component)
     return definition
 
 
@@ -94,13 +116,14 @@ def _moment(event: Event, text: str) -> Moment:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=ZoneInfo(event.zone))
 
 
-def _single(event: Event) -> Any:
+def _vevent(event: Event) -> Any:
     start = _moment(event, event.start)
     end = start + timedelta(seconds=event.length)
     if isinstance(start, datetime):
         end = from_seconds(start.timestamp() + event.length, start.tzinfo or UTC)
-        end = end.astimezone(UTC) if end.fold else end  # a zone's name means the first passing
-    part = _part(
+        if end.fold:  # in the repeated hour when clocks go back, a local time means the first
+            end = end.astimezone(UTC)
+    component = _component(
         "VEVENT",
         uid=event.uid,
         summary=event.name,
@@ -109,32 +132,40 @@ def _single(event: Event) -> Any:
         location=event.location,
         description=event.description,
     )
-    _add_alarm(part, event.alarm_minutes_before, event.name, "START")
-    return part
+    _add_alarm(component, event.alarm_minutes_before, event.name, "START")
+    return component
+
+
+def _until_clause(event: Event) -> str:
+    """UNTIL as RFC 5545 requires it: a date for an all-day event, and otherwise a time in UTC."""
+    if not event.until:
+        return ""
+    last = _moment(event, event.until)
+    if isinstance(last, datetime):
+        return f"UNTIL={last.astimezone(UTC):%Y%m%dT%H%M%SZ}"
+    return f"UNTIL={last.isoformat().replace('-', '')}"
 
 
 def _series(event: Event) -> Iterator[Any]:
-    part = _single(event)
+    """The event's VEVENT, then one for each occurrence that was changed."""
+    component = _vevent(event)
     if event.recurrence:
         rule = as_rule(event.recurrence, from_iso(event.start))
-        last = event.until and _moment(event, event.until)
-        until = f"{last.astimezone(UTC):%Y%m%dT%H%M%SZ}" if isinstance(last, datetime) else last
-        # Whatever was typed, UNTIL must be a day for an all-day event, and else in UTC.
-        ending = f"UNTIL={str(until).replace('-', '')}" if until else ""
-        part.add("rrule", icalendar.vRecur.from_ical(re.sub("UNTIL=[^;]*", ending, rule)))
+        rule = re.sub("UNTIL=[^;]*", _until_clause(event), rule)
+        component.add("rrule", icalendar.vRecur.from_ical(rule))
     for name, keys in (("rdate", event.extra), ("exdate", event.skipped)):
         for key in keys:
-            part.add(name, _moment(event, key))
-    yield part
+            component.add(name, _moment(event, key))
+    yield component
     for key in event.changed:
-        one = _single(instance(event, key))
-        one.add("recurrence-id", _moment(event, key))
-        yield one
+        changed = _vevent(instance(event, key))
+        changed.add("recurrence-id", _moment(event, key))
+        yield changed
 
 
-def _task(task: TaskInfo) -> Any:
+def _vtodo(task: TaskInfo) -> Any:
     due = task.due and from_iso(task.due)
-    part = _part(
+    component = _component(
         "VTODO",
         uid=task.uid,
         summary=task.text,
@@ -144,12 +175,12 @@ def _task(task: TaskInfo) -> Any:
         priority=PRIORITIES.get(task.priority or ""),
         categories=task.tags,
     )
-    _add_alarm(part, task.alarm_minutes_before if due else None, task.text, "END")
-    return part
+    _add_alarm(component, task.alarm_minutes_before if due else None, task.text, "END")
+    return component
 
 
-def _add_alarm(part: Any, minutes: int | None, title: str, related: str) -> None:
+def _add_alarm(component: Any, minutes: int | None, title: str, related: str) -> None:
     if minutes is not None:
-        alarm = _part("VALARM", action="DISPLAY", description=title)
+        alarm = _component("VALARM", action="DISPLAY", description=title)
         alarm.add("trigger", timedelta(minutes=-minutes), parameters={"RELATED": related})
-        part.add_component(alarm)
+        component.add_component(alarm)

@@ -18,6 +18,7 @@ PRIORITIES: dict[str, Priority] = {"high": "high", "medium": "medium", "low": "l
 
 
 def damaged(line: int, problem: str, advice: str = "Fix it, or export it again.") -> Refusal:
+    """The refusal for a file that cannot be read, naming the line."""
     return Refusal(Code.BAD_FILE, f"At line {line}, {problem}. {advice}", line=line)
 
 
@@ -26,8 +27,8 @@ def check_length(length: int) -> None:
         raise Refusal(Code.TOO_LONG, f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.")
 
 
-def text_of(data: bytes) -> str:
-    """With every line ending as a plain line feed."""
+def decode_text(data: bytes) -> str:
+    """Decode UTF-8, and turn every line ending into a line feed."""
     check_length(len(data))
     try:
         text = data.decode("utf-8-sig")
@@ -36,33 +37,38 @@ def text_of(data: bytes) -> str:
         raise damaged(line, "the text is not UTF-8", "Save the file as UTF-8.") from None
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise damaged(line, "there is something other than text", "Save the file as UTF-8.")
+        raise damaged(
+            line, "there is a NUL byte, which text cannot hold", "Save the file as UTF-8."
+        )
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def json_of(text: str, kind: type[T], first_line: int = 1) -> T:
+def decode_json(text: str, kind: type[T], first_line: int = 1) -> T:
+    """Decode JSON that starts at `first_line` of its file."""
     try:
         return json.decode(text, type=kind)
     except ValidationError as error:
-        raise damaged(
-            first_line, f"the JSON is not of this format ({one_line(str(error))})"
-        ) from None
+        problem = f"the JSON is not of this format ({one_line(str(error))})"
+        raise damaged(first_line, problem) from None
     except (DecodeError, RecursionError) as error:
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        before = text.rstrip().encode()[: int(byte[1]) if byte else None]
+        before_error = text.rstrip().encode()
+        if offset := re.search(r"\(byte (\d+)\)", str(error)):
+            before_error = before_error[: int(offset[1])]
+        line = first_line + before_error.count(b"\n")
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error)
         cause = re.sub(r"JSON is malformed: | \(byte \d+\)", "", cause).lower()
-        raise damaged(first_line + before.count(b"\n"), f"the JSON is broken ({cause})") from None
+        raise damaged(line, f"the JSON is broken ({cause})") from None
 
 
-class Objects:
-    """Reads the objects of a JSON document in the order in which they stand, with their lines."""
+class LineFinder:
+    """Finds the line of each value in a JSON document. Ask for them in the document's order."""
 
     def __init__(self, text: str) -> None:
         self._data = text.encode()
         self._offset, self._line = 0, 1
 
-    def each(self, parts: Iterable[Raw]) -> Iterator[tuple[int, str]]:
+    def locate(self, parts: Iterable[Raw]) -> Iterator[tuple[int, str]]:
+        """The first line and the text of each part."""
         for part in map(bytes, parts):
             start = max(self._offset, self._data.find(part, self._offset))
             self._line += self._data.count(b"\n", self._offset, start)
@@ -71,15 +77,15 @@ class Objects:
 
 
 def json_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The objects of an array, or of a file with one a line."""
+    """The line and text of each object, in a JSON array or in JSON Lines."""
     if text.lstrip().startswith("["):
-        return Objects(text).each(json_of(text, list[Raw]))
+        return LineFinder(text).locate(decode_json(text, list[Raw]))
     lines = enumerate(text.split("\n"), 1)
     return ((number, line.rstrip().removesuffix(",")) for number, line in lines if line.strip())
 
 
-def fields_of(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
-    """The fields that `kind` has a place for, and the others. Null stands for absence."""
+def split_fields(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
+    """Split `given` into a `kind` and the fields that `kind` lacks. Null counts as missing."""
     given = {name: value for name, value in given.items() if value is not None}
     try:
         known = convert(given, kind, strict=False)
@@ -89,15 +95,18 @@ def fields_of(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, dict[
     return known, {name: value for name, value in given.items() if name not in names}
 
 
-def item_of(text: str, kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
-    return fields_of(json_of(text, dict[str, Any], line), kind, line)
+def decode_item(text: str, kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
+    """Decode a JSON object into a `kind` and the fields that `kind` lacks."""
+    return split_fields(decode_json(text, dict[str, Any], line), kind, line)
 
 
-def priority_of(
+def read_priority(
     given: object, scale: Mapping[str, Priority], extra: dict[str, Any]
 ) -> Priority | None:
-    """A priority that duebook lacks is also put in `extra`."""
+    """Look a priority up in `scale`. One that is not there is recorded in `extra`."""
     word = name_key(str(given))
-    if word and word not in scale:
+    if word in scale:
+        return scale[word]
+    if word:
         extra["priority"] = given
-    return scale.get(word) or ("high" if word in ("critical", "urgent") else None)
+    return "high" if word in ("critical", "urgent") else None

@@ -14,7 +14,7 @@ from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
-from duebook.formats.reading import damaged, text_of
+from duebook.formats.reading import damaged, decode_text
 
 READERS = {
     "json": "duebook_json",
@@ -29,16 +29,22 @@ READERS = {
     "ics": "ical",
 }
 """The module for each format's name."""
-WRITERS = {name: READERS[name] for name in ("json", "markdown", "todotxt", "csv")}
-WRITERS["ics"] = "ical_writing"
+WRITERS = {
+    "json": "duebook_json",
+    "markdown": "markdown_writing",
+    "todotxt": "todotxt",
+    "csv": "spreadsheet",
+    "ics": "ical_writing",
+}
 
 
 def _column(name: str) -> str:
+    """A pattern for a header cell called `name`, whatever the separator."""
     return rf'(?<![^\n,;\t|])[" ]{{0,9}}{name}[" ]{{0,9}}[,;\t|\n]'
 
 
 ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
-SIGNS = [
+SIGNATURES = [
     ("ics", r"\.(ics|ical)", ""),
     ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
     ("json", ".*", r'\s*\{.*("duebook"\s*:\s*[^{\s]|"changes"\s*:\s*\[\s*\{\s*"action")'),
@@ -58,38 +64,40 @@ SIGNS = [
     ("todotxt", r"\.txt", ""),
     ("markdown", "", r"(.*\n)?[-*+] "),
 ]
-"""How a format is recognised: by the file's ending and its first text. The first match wins."""
-SIGN_LENGTH = 100_000
+"""A format, with patterns for the file's extension and its start. The first match wins."""
+SIGNATURE_LENGTH = 100_000
 
 
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
-    if b"BEGIN:VCALENDAR" in data[:SIGN_LENGTH].upper():
-        # A calendar may fold a line inside a character (RFC 5545, 3.1): fold it after that one.
+    if b"BEGIN:VCALENDAR" in data[:SIGNATURE_LENGTH].upper():
+        # A calendar may fold a line inside a character (RFC 5545, 3.1): move the fold past it.
         data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
-    text = text_of(data)
+    text = decode_text(data)
     if not text.strip():
         return Import()
-    format_name = format_name or _recognise(name, text[:SIGN_LENGTH])
+    format_name = format_name or _recognise(name, text[:SIGNATURE_LENGTH])
     return _module(READERS, format_name).read(text)
 
 
 def read_folder(folder: Path) -> Import:
-    """Backlog.md alone keeps its tasks in a folder."""
+    """The command that imports a folder. Only Backlog.md keeps its tasks in one."""
     return _module(READERS, "backlog-md").read_folder(folder)
 
 
 def write_file(run: Run, format_name: str, project: str | None = None) -> str:
-    """The whole book, or one project alone."""
+    """Export the whole book, or one project."""
     return _module(WRITERS, format_name).write(run, project or NO_PROJECT)
 
 
 def _recognise(name: str, start: str) -> str:
-    ending = PurePath(name).suffix.lower()
-    for format_name, endings, sign in SIGNS:
-        if re.fullmatch(endings, ending) and re.match(sign, start, re.DOTALL | re.IGNORECASE):
+    extension = PurePath(name).suffix.lower()
+    for format_name, extensions, signature in SIGNATURES:
+        if not re.fullmatch(extensions, extension):
+            continue
+        if re.match(signature, start, re.DOTALL | re.IGNORECASE):
             return format_name
-    if ending in (".json", ".jsonl") and not start.lstrip().startswith(("{", "[")):
+    if extension in (".json", ".jsonl") and not start.lstrip().startswith(("{", "[")):
         raise damaged(1, "JSON should begin with { or [", "Remove what comes before it.")
     raise Refusal(
         Code.UNKNOWN_FORMAT, f"Its format was not recognised. Name one of: {', '.join(READERS)}."

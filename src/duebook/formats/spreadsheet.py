@@ -1,115 +1,134 @@
-"""CSV with a `text` column, as duebook writes it, and the reading of any table."""
+"""CSV with a `text` column, as duebook writes it."""
 
 import csv
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
+from typing import Any
 
-from duebook.book.tasks.info import TaskInfo
+from msgspec import Struct, structs
+
+from duebook.book.tasks.fields import Priority
+from duebook.book.tasks.info import NoteInfo, TaskInfo
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import quote
-from duebook.formats.exporting import Run, list_of, tasks_of
-from duebook.formats.reading import FILE_LIMIT, PRIORITIES, damaged, priority_of
+from duebook.formats.csv_rows import read_rows
+from duebook.formats.exporting import Run, full_list_name, tasks_to_export
+from duebook.formats.reading import PRIORITIES, damaged, read_priority
 
-COLUMNS = (
-    *("id", "list", "group", "text", "description", "priority", "tags", "due"),
-    *("done", "archived", "after", "notes", "uid"),
-)
-SEPARATORS = ",;\t|"
-TITLE_ROWS = 50
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
-"""With any apostrophes that it had, so that adding one can be reversed."""
+"""The start of a formula. Leading apostrophes match too, so that escaping can be reversed."""
 YES = ("true", "yes", "y", "x", "1", "vrai", "oui", "是")
 NO = ("false", "no", "n", "", "0", "faux", "non", "否")
 
 
-def rows_of(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The filled cells of each row below the header, by their column's name in lower case."""
-    csv.field_size_limit(FILE_LIMIT)
-    lines = io.StringIO(text)
-    header, separator, top = _find_header(lines, required)
-    # A column with no name, or with another's, would lose its cells.
-    firsts = {name: place for place, name in reversed(list(enumerate(header))) if name}
-    header = [
-        it if firsts.get(it) == n else f"{it or 'column'} {n + 1}" for n, it in enumerate(header)
-    ]
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = top + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                advice = f"Put quotes around a cell that holds {quote(separator)}."
-                raise damaged(line, "the row has more cells than the header", advice)
-            row = zip(header, map(str.strip, cells), strict=False)
-            if filled := {name: cell for name, cell in row if cell}:
-                yield line, filled
-            line = top + reader.line_num + 1
-    except csv.Error:
-        raise damaged(line, "a quoted cell is not closed properly") from None
+class Row(Struct):
+    """A row being read. Each method removes one cell and converts it."""
+
+    cells: dict[str, str]
+    line: int
+
+    def text(self, name: str) -> str:
+        return self.cells.pop(name, "")
+
+    def optional_text(self, name: str) -> str | None:
+        return self.cells.pop(name, None)
+
+    def priority(self, name: str) -> Priority | None:
+        return read_priority(self.cells.pop(name, ""), PRIORITIES, self.cells)
+
+    def tags(self, name: str) -> list[str]:
+        return self.cells.pop(name, "").split(",")
+
+    def ids(self, name: str) -> list[str]:
+        return re.findall(r"[^\s,;]+", self.cells.pop(name, ""))
+
+    def flag(self, name: str) -> bool:
+        word = self.cells.pop(name, "").lower()
+        if word not in YES and word not in NO:
+            raise damaged(self.line, f"{name} is {quote(word, 40)}", "Write true or false.")
+        return word in YES
 
 
-def _find_header(lines: io.StringIO, required: tuple[str, ...]) -> tuple[list[str], str, int]:
-    for number in range(1, TITLE_ROWS + 1):
-        line = lines.readline()
-        splits = [
-            ([name.strip().lower().replace(" ", "_") for name in cells], separator, number)
-            for separator in SEPARATORS
-            for cells in csv.reader([line], delimiter=separator, skipinitialspace=True)
-        ]
-        if header := next((it for it in splits if set(required) <= set(it[0])), None):
-            return header
-    columns = " and ".join(map(quote, required))
-    raise damaged(1, f"no header row names {columns}", "Add one above the tasks.")
+def _format_text(value: str | None) -> str:
+    return value or ""
+
+
+def _format_flag(value: bool) -> str:
+    return "true" if value else "false"
+
+
+def _format_notes(notes: list[NoteInfo]) -> str:
+    return "\n\n".join(f"{note.author}, {note.at:%Y-%m-%d}: {note.text}" for note in notes)
+
+
+class Column(Struct, frozen=True):
+    field: str
+    """The attribute of `TaskInfo` that is written, and of `ImportedTask` that is read."""
+    read: Callable[[Row, str], Any] | None = Row.text
+    """None leaves the cell for the description, like that of an unknown column."""
+    write: Callable[[Any], str] = _format_text
+    imported_as: str | None = None
+    """The attribute of `ImportedTask`, where its name differs."""
+
+
+COLUMNS = {
+    "id": Column("id", imported_as="key"),
+    "list": Column("list_name", Row.optional_text),
+    "group": Column("group"),
+    "text": Column("text"),
+    "description": Column("description"),
+    "priority": Column("priority", Row.priority),
+    "tags": Column("tags", Row.tags, ", ".join),
+    "due": Column("due", Row.optional_text),
+    "done": Column("done", Row.flag, _format_flag),
+    "archived": Column("archived", Row.flag, _format_flag),
+    "after": Column("after", Row.ids, " ".join),
+    "notes": Column("notes", None, _format_notes),
+    "uid": Column("uid"),
+}
+"""The columns by their header, in the order in which they are written."""
+LEFT_OUT = ("alarm_minutes_before", "color", "pinned")
+"""The fields of a task that CSV does not carry, on purpose."""
 
 
 def read(text: str) -> Import:
-    return Import(entries=[_entry(row, line) for line, row in rows_of(text, "text")])
-
-
-def _entry(cells: dict[str, str], line: int) -> ImportedTask:
-    row = {name: it.removeprefix("'") if FORMULA.match(it) else it for name, it in cells.items()}
-
-    def flag(name: str) -> bool:
-        word = row.pop(name, "").lower()
-        if word not in YES + NO:
-            raise damaged(line, f"{name} is {quote(word, 40)}", "Write true or false.")
-        return word in YES
-
-    return ImportedTask(
-        row.pop("text", ""),
-        where=f"line {line}",
-        key=row.pop("id", ""),
-        uid=row.pop("uid", ""),
-        list_name=row.pop("list", None),
-        group=row.pop("group", ""),
-        description=row.pop("description", ""),
-        priority=priority_of(row.pop("priority", ""), PRIORITIES, row),
-        tags=row.pop("tags", "").split(","),
-        due=row.pop("due", None),
-        done=flag("done"),
-        archived=flag("archived"),
-        after=re.findall(r"[^\s,;]+", row.pop("after", "")),
-        extra=row,
-    )
+    readers = [
+        (name, column.imported_as or column.field, column.read)
+        for name, column in COLUMNS.items()
+        if column.read
+    ]
+    entries: list[ImportedTask] = []
+    for line, cells in read_rows(text, "text"):
+        _unescape(cells)
+        row = Row(cells, line)
+        fields = {field: read_cell(row, name) for name, field, read_cell in readers}
+        entries.append(ImportedTask(**fields, where=f"line {line}", extra=row.cells))
+    return Import(entries=entries)
 
 
 def write(run: Run, project: str) -> str:
     output = io.StringIO()
-    output.write("\ufeff")  # or Excel takes it for a local encoding
-    # All are quoted, or a spreadsheet that splits at semicolons could find a formula inside one.
+    output.write("\ufeff")  # without a byte-order mark, Excel assumes a local encoding
+    # Quote every cell, or a spreadsheet that splits at semicolons could find a formula inside one.
     writer = csv.writer(output, quoting=csv.QUOTE_ALL)
     writer.writerow(COLUMNS)
-    for task in tasks_of(run, project) + tasks_of(run, project, archived=True):
-        cells = _cells(task, list_of(task, project))
-        writer.writerow(f"'{cell}" if cell and FORMULA.match(cell) else cell for cell in cells)
+    for task in tasks_to_export(run, project) + tasks_to_export(run, project, archived=True):
+        writer.writerow(_cells(structs.replace(task, list_name=full_list_name(task, project))))
     return output.getvalue()
 
 
-def _cells(task: TaskInfo, list_name: str) -> list[str | None]:
-    notes = "\n\n".join(f"{it.author}, {it.at:%Y-%m-%d}: {it.text}" for it in task.notes)
-    return [
-        *(task.id, list_name, task.group, task.text, task.description, task.priority),
-        *(", ".join(task.tags), task.due, str(task.done).lower(), str(task.archived).lower()),
-        *(" ".join(task.after), notes, task.uid),
-    ]
+def _cells(task: TaskInfo) -> list[str]:
+    return [_escape(column.write(getattr(task, column.field))) for column in COLUMNS.values()]
+
+
+def _escape(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run as a formula."""
+    return f"'{cell}" if FORMULA.match(cell) else cell
+
+
+def _unescape(cells: dict[str, str]) -> None:
+    for name, cell in cells.items():
+        if cell[0] == "'" and FORMULA.match(cell):
+            cells[name] = cell[1:]

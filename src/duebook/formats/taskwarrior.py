@@ -7,10 +7,10 @@ from msgspec import Struct
 from duebook.book.tasks.fields import Priority
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
 from duebook.book.transfer.task_import import Import
-from duebook.formats.reading import item_of, json_lines, priority_of
+from duebook.formats.reading import decode_item, json_lines, read_priority
 
 SCALE: dict[str, Priority] = {"h": "high", "m": "medium", "l": "low"}
-BOOKKEEPING = ("id", "urgency", "modified", "mask", "imask")
+IGNORED_FIELDS = ("id", "urgency", "modified", "mask", "imask")
 
 
 class Annotation(Struct):
@@ -18,7 +18,7 @@ class Annotation(Struct):
     entry: str | None = None
 
 
-class ChecklistItem(Struct):
+class TaskFields(Struct):
     description: str
     uuid: str = ""
     status: str = "pending"
@@ -37,8 +37,8 @@ def read(text: str) -> Import:
 
 
 def _entry(text: str, line: int) -> ImportedTask:
-    item, extra = item_of(text, ChecklistItem, line)
-    extra = {name: value for name, value in extra.items() if name not in BOOKKEEPING}
+    item, extra = decode_item(text, TaskFields, line)
+    extra = {name: value for name, value in extra.items() if name not in IGNORED_FIELDS}
     status, depends = item.status.strip().lower(), item.depends
     if status not in ("pending", "completed"):
         extra["status"] = status
@@ -47,7 +47,7 @@ def _entry(text: str, line: int) -> ImportedTask:
         where=f"line {line}",
         key=item.uuid,
         identity=item.uuid,
-        priority=priority_of(item.priority, SCALE, extra),
+        priority=read_priority(item.priority, SCALE, extra),
         tags=[*item.tags, item.project],
         due=item.due,
         done=status == "completed",
@@ -55,6 +55,6 @@ def _entry(text: str, line: int) -> ImportedTask:
         created_at=item.entry,
         done_at=item.end,
         after=re.findall(r"[\w-]+", depends) if isinstance(depends, str) else depends,
-        notes=[ImportedNote(it.description, None, it.entry) for it in item.annotations],
+        notes=[ImportedNote(note.description, None, note.entry) for note in item.annotations],
         extra=extra | {"old id": item.uuid},
     )

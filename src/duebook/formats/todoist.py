@@ -11,40 +11,48 @@ from duebook.book.transfer.task_import import Import
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
 from duebook.common.text import name_key, quote
-from duebook.formats.reading import damaged, priority_of
-from duebook.formats.spreadsheet import rows_of
+from duebook.formats.csv_rows import read_rows
+from duebook.formats.reading import damaged, read_priority
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
 NO_PRIORITY = "4"
+DUE_COLUMNS = ("deadline", "date", "due_date")
+"""The first of these that is filled gives the due date."""
 
 
 def read(text: str) -> Import:
     entries: list[ImportedTask] = []
-    others: list[str] = []
+    left_out: list[str] = []
     section = ""
-    above: list[tuple[int, ImportedTask]] = []
-    for line, row in rows_of(text, "type", "content"):
+    # The latest task and its ancestors, outermost first, each with its indent.
+    ancestors: list[tuple[int, ImportedTask]] = []
+    for line, row in read_rows(text, "type", "content"):
         kind, content = name_key(row.pop("type", "task")), row.pop("content", "")
         if kind == "section":
-            section, above = content, []
-        elif kind == "note" and above:
-            above[-1][1].notes.append(ImportedNote(content, row.get("author"), row.get("date")))
+            section, ancestors = content, []
+        elif kind == "note" and ancestors:
+            entries[-1].notes.append(ImportedNote(content, row.get("author"), row.get("date")))
         elif kind == "task":
-            indent = _whole(row.pop("indent", "1"))
-            if not re.fullmatch("[0-9]{1,3}", indent):
-                raise damaged(
-                    line, f"INDENT is {quote(indent, 40)}", "Write 1, or 2 for a subtask."
-                )
-            above = [it for it in above if it[0] < int(indent)]
-            entries.append(_entry(content, row, f"line {line}", section, above))
-            above.append((int(indent), entries[-1]))
+            indent = _read_indent(row.pop("indent", "1"), line)
+            ancestors = [(depth, task) for depth, task in ancestors if depth < indent]
+            entry = _entry(content, row, f"line {line}", section, ancestors)
+            entries.append(entry)
+            ancestors.append((indent, entry))
         elif kind != "meta":
-            others.append(f"{quote(content or kind, 40)} (line {line})")
-    return Import(entries=entries, remarks={"Left out, as it is no task or task's note": others})
+            left_out.append(f"{quote(content or kind, 40)} (line {line})")
+    remarks = {"Left out, as it is neither a task nor a note on one": left_out}
+    return Import(entries=entries, remarks=remarks)
 
 
-def _whole(number: str) -> str:
-    """Spreadsheets may save 2 as 2.0."""
+def _read_indent(cell: str, line: int) -> int:
+    indent = _without_zero_decimals(cell)
+    if not re.fullmatch("[0-9]{1,3}", indent):
+        raise damaged(line, f"INDENT is {quote(indent, 40)}", "Write 1, or 2 for a subtask.")
+    return int(indent)
+
+
+def _without_zero_decimals(number: str) -> str:
+    """Turn 2.0, as a spreadsheet may save it, back into 2."""
     return re.sub(r"[.,]0+$", "", name_key(number))
 
 
@@ -53,29 +61,29 @@ def _entry(
     row: dict[str, str],
     where: str,
     section: str,
-    above: list[tuple[int, ImportedTask]],
+    ancestors: list[tuple[int, ImportedTask]],
 ) -> ImportedTask:
     zone = row.pop("timezone", "")
     extra = {name: cell for name, cell in row.items() if cell != "None" and "_lang" not in name}
-    level = _whole(extra.pop("priority", ""))
-    due = next((extra.pop(it) for it in ("deadline", "date", "due_date") if it in extra), None)
+    level = _without_zero_decimals(extra.pop("priority", ""))
+    due = next((extra.pop(name) for name in DUE_COLUMNS if name in extra), None)
     return ImportedTask(
         content,
         where=where,
         key=where,
-        identity=" / ".join([section, *(parent.text for _, parent in above), content]),
+        identity=" / ".join([section, *(parent.text for _, parent in ancestors), content]),
         group=section,
         description=extra.pop("description", ""),
-        priority=None if level == NO_PRIORITY else priority_of(level, SCALE, extra),
+        priority=None if level == NO_PRIORITY else read_priority(level, SCALE, extra),
         tags=re.findall(r"(?<!\S)@(\S*\w)", content),
         due=due and _in_zone(due, zone),
-        parent=above[-1][1].key if above else None,
+        parent=ancestors[-1][1].key if ancestors else None,
         extra=extra,
     )
 
 
 def _in_zone(due: str, zone: str) -> str:
-    """A time is in its row's zone. Where that is no known one, it is in the book's."""
+    """Read a date in its row's time zone. If that fails, leave it for the book to read."""
     with suppress(Refusal, LookupError, ValueError, OSError):
         return read_moment(due, datetime.now(ZoneInfo(zone))).isoformat()
     return due

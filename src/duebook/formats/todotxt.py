@@ -6,8 +6,8 @@ from duebook.book.tasks.fields import Priority
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
-from duebook.formats.exporting import Run, tasks_of
-from duebook.formats.reading import priority_of
+from duebook.formats.exporting import Run, tasks_to_export
+from duebook.formats.reading import read_priority
 
 SCALE: dict[str, Priority] = {"a": "high", "b": "medium", "c": "low"}
 LETTERS = {priority: letter.upper() for letter, priority in SCALE.items()}
@@ -30,7 +30,7 @@ def read(text: str) -> Import:
 
 def _entry(line: str, where: str) -> ImportedTask:
     start = START.match(line)
-    assert start  # all of it is optional
+    assert start  # every part of the pattern is optional
     done, done_at, letter, created_at = start.groups()
     words: list[str] = []
     extra: dict[str, str] = {}
@@ -47,7 +47,7 @@ def _entry(line: str, where: str) -> ImportedTask:
         key=extra.get("id", ""),
         # A repeating task has the same text in done.txt.
         identity=f"todo.txt {created_at} {text}",
-        priority=priority_of(letter, SCALE, extra) or ("low" if letter else None),
+        priority=read_priority(letter, SCALE, extra) or ("low" if letter else None),
         tags=TAG.findall(text),
         due=extra.pop("due", None),
         done=bool(done),
@@ -59,15 +59,25 @@ def _entry(line: str, where: str) -> ImportedTask:
 
 
 def write(run: Run, project: str) -> str:
-    return "".join(f"{_line(task)}\n" for task in tasks_of(run, project))
+    return "".join(f"{_line(task)}\n" for task in tasks_to_export(run, project))
 
 
 def _line(task: TaskInfo) -> str:
     letter = LETTERS.get(task.priority or "")
+    text = task.text
     # Text such as "x ray" would otherwise be read as done.
-    text = f"- {task.text}" if re.match(rf"x |\([A-Z]\) |{DAY}|#+ ", task.text) else task.text
-    tagged = TAG.findall(text)
-    tags = ["+" + re.sub(r"\s+", "-", tag) for tag in task.tags if tag not in tagged]
-    words = ["x" if task.done else letter and f"({letter})", text, *tags]
-    words += [task.due and f"due:{task.due[:10]}", task.done and letter and f"pri:{letter}"]
-    return " ".join(word for word in words if isinstance(word, str))
+    if re.match(rf"x |\([A-Z]\) |{DAY}|#+ ", text):
+        text = f"- {text}"
+    words: list[str] = []
+    if task.done:
+        words.append("x")
+    elif letter:
+        words.append(f"({letter})")
+    words.append(text)
+    tags_in_text = TAG.findall(text)
+    words += ["+" + re.sub(r"\s+", "-", tag) for tag in task.tags if tag not in tags_in_text]
+    if task.due:
+        words.append(f"due:{task.due[:10]}")
+    if task.done and letter:
+        words.append(f"pri:{letter}")
+    return " ".join(words)

@@ -1,0 +1,91 @@
+"""An iCalendar file as nested components that know their line numbers."""
+
+import re
+from datetime import date, datetime
+
+from icalendar.parser import Contentline, split_on_unescaped_comma
+from msgspec import Struct
+
+from duebook.common.dates import Moment
+from duebook.common.text import quote
+from duebook.formats.reading import damaged
+
+NESTING_LIMIT = 10
+
+
+class Property(Struct):
+    value: str
+    parameters: dict[str, str]
+
+
+class Component(Struct):
+    """Used instead of icalendar's, which has no line numbers and shares zones between files."""
+
+    kind: str
+    line: int
+    properties: dict[str, list[Property]] = {}
+    children: "list[Component]" = []
+
+    def all(self, name: str) -> list[Property]:
+        return self.properties.get(name, [])
+
+    def text(self, name: str) -> str:
+        """The value of the first property of that name, or an empty string."""
+        found = self.properties.get(name)
+        return found[0].value if found else ""
+
+
+def read_calendars(text: str) -> list[Component]:
+    """The file's VCALENDAR components. Text outside them is ignored."""
+    root = Component("", 0)
+    stack = [root]
+    number = 1
+    for folded in re.split(r"\n(?![ \t\n])", text):
+        line = re.sub(r"\n[ \t]?", "", folded)
+        in_calendar = len(stack) > 1
+        if line.strip() and (in_calendar or line.strip().upper() == "BEGIN:VCALENDAR"):
+            _read_line(stack, line, number)
+        number += folded.count("\n") + 1
+    if len(stack) > 1:
+        raise damaged(stack[-1].line, f"a {quote(stack[-1].kind)} begins that has no END")
+    if not root.children:
+        raise damaged(1, "there is no BEGIN:VCALENDAR")
+    return root.children
+
+
+def _read_line(stack: list[Component], line: str, number: int) -> None:
+    """Open a component, close one, or add a property to the innermost one in `stack`."""
+    try:
+        name, parameters, value = Contentline(line).parts()
+    except ValueError:
+        raise damaged(number, f"{quote(line, 40)} is not a NAME:VALUE line") from None
+    name = name.upper()
+    if name == "BEGIN":
+        if len(stack) > NESTING_LIMIT:
+            raise damaged(number, f"components are nested more than {NESTING_LIMIT} deep")
+        component = Component(value.strip().upper(), number)
+        stack[-1].children.append(component)
+        stack.append(component)
+    elif name == "END":
+        component = stack.pop()
+        if component.kind != value.strip().upper():
+            problem = f"{quote(line, 40)} does not match the BEGIN of line {component.line}"
+            raise damaged(number, problem)
+    else:
+        values = [value]
+        if name == "CATEGORIES":  # split before unescaping, so that a category keeps its comma
+            values = split_on_unescaped_comma(Contentline(line).raw_parts()[2])
+        texts = _parameter_texts(dict(parameters))
+        stack[-1].properties.setdefault(name, []).extend(Property(each, texts) for each in values)
+
+
+def _parameter_texts(parameters: dict[str, str | list[str]]) -> dict[str, str]:
+    return {
+        name: value if isinstance(value, str) else ",".join(value)
+        for name, value in parameters.items()
+    }
+
+
+def read_time(text: str) -> Moment:
+    text = text.strip().upper()
+    return datetime.fromisoformat(text) if "T" in text else date.fromisoformat(text)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.harness import print_table
 from duebook.drafting.draft import draft_tasks
-from duebook.drafting.outline import unmarked
+from duebook.drafting.outline import strip_markup
 from duebook.drafting.reading import read_bytes, read_path
 from tests.support.machine import SAMPLES
 
@@ -69,7 +69,9 @@ def samples(meetings):
             linked = [
                 [lines[n - 1] for n in item["evidence_lines"]] for item in facts["action_items"]
             ]
-            yield score(name, tasks, linked, lambda t, said: t.quote in unmarked(" ".join(said)))
+            yield score(
+                name, tasks, linked, lambda t, said: t.quote in strip_markup(" ".join(said))
+            )
         else:
             left = [
                 step["title"] for step in facts["last_plan"] or () if step["status"] != "completed"

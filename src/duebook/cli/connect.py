@@ -13,7 +13,7 @@ from duebook.cli.common import call, project_option, settings, show
 from duebook.cli.hook import name_option
 from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
-from duebook.clients.files import spelt_for, write_atomically
+from duebook.clients.files import serialise_for, write_atomically
 from duebook.clients.table import CLIENTS
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
@@ -155,7 +155,7 @@ def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
             Code.NO_HTTP,
             f"{client.title} has no file for one repository that can do without the token itself. "
             f"Nothing was written. By hand, merge this into {client.file} and keep that file "
-            f"private.\n\n{spelt_for(client.file, {client.key: {name: entry}})}",
+            f"private.\n\n{serialise_for(client.file, {client.key: {name: entry}})}",
         )
     changes.set_server(path, entry)
     changes.set_hooks(_launch(changes, "http") if is_own else None, session=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from duebook.clients.entries import BOOK_VARIABLES, Launch, program
-from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, spelt_for
+from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, serialise_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
 from duebook.clients.table import Client, Entry, Hooks
 from duebook.common.errors import Code, Refusal
@@ -78,7 +78,7 @@ class Changes:
     def preview(self, path: Path) -> str:
         """What duebook wants in a file, with nothing else that the file holds."""
         wanted = self._wanted.get(path)
-        return spelt_for(path, wanted) if wanted else ""
+        return serialise_for(path, wanted) if wanted else ""
 
     def texts(self) -> dict[Path, str | None]:
         """The new text of each file that changes, or None for one to delete."""

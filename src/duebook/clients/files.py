@@ -70,7 +70,7 @@ class SettingsFile:
         raise Unusable(self.path, "its layout or values could not be kept")
 
 
-def spelt_for(path: Path, data: Document) -> str:
+def serialise_for(path: Path, data: Document) -> str:
     """`data` in the format of that file."""
     _, dump = _parse(path, "")
     return cast(Dump, dump)(data)

@@ -41,7 +41,7 @@ class Listing(Struct):
     items: list[OutlineItem]
 
 
-def unmarked(text: str) -> str:
+def strip_markup(text: str) -> str:
     """`text` on one line, without bold marks and with plain apostrophes."""
     return one_line(text.replace("**", "").replace("’", "'"))
 
@@ -85,7 +85,7 @@ class _Reader:
         indent = len(line) - len(line.lstrip())
         item = _read_item(line)
         if heading := HEADING.match(stripped):
-            self._read_heading(unmarked(heading[1] or heading[2]), stripped)
+            self._read_heading(strip_markup(heading[1] or heading[2]), stripped)
             return
         last = self._listing.items[-1] if self._listing and self._listing.items else None
         if last and indent > self._list_indent + 1:
@@ -97,7 +97,7 @@ class _Reader:
         elif item:
             self._add_item(item, indent)
         elif _is_item_without_bullet(stripped, self._lead, last):
-            self._add_item(OutlineItem(unmarked(stripped), stripped), indent)
+            self._add_item(OutlineItem(strip_markup(stripped), stripped), indent)
         else:
             self._read_prose(stripped)
 
@@ -121,7 +121,7 @@ class _Reader:
 
     def _read_prose(self, line: str) -> None:
         self.end_list()
-        sentences = [sentence for sentence in SENTENCE_END.split(unmarked(line)) if sentence]
+        sentences = [sentence for sentence in SENTENCE_END.split(strip_markup(line)) if sentence]
         self.blocks += sentences
         if sentences:
             self._lead = sentences[-1]
@@ -148,7 +148,7 @@ def _read_item(line: str) -> OutlineItem | None:
     if line.startswith("|"):
         return _read_table_row(line)
     match = ITEM.match(line)
-    if not match or not (text := unmarked(match["text"])):
+    if not match or not (text := strip_markup(match["text"])):
         return None
     ticked = None
     if text.startswith("~~") or text.endswith("✅"):
@@ -161,7 +161,7 @@ def _read_item(line: str) -> OutlineItem | None:
 
 def _read_table_row(line: str) -> OutlineItem | None:
     """Take the first cell that starts with a verb as the item, or else the longest."""
-    cells = [unmarked(cell) for cell in line.split("|")]
+    cells = [strip_markup(cell) for cell in line.split("|")]
     text = next(filter(is_action, cells), max(cells, key=len))
     if not text:
         return None

@@ -10,7 +10,7 @@ from duebook.common.text import LONG_TEXT_LIMIT, name_key, shorten
 from duebook.drafting import phrases
 from duebook.drafting.commitments import commitments
 from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn
-from duebook.drafting.outline import Listing, OutlineItem, outline, unmarked
+from duebook.drafting.outline import Listing, OutlineItem, outline, strip_markup
 from duebook.drafting.phrases import is_action, keywords
 
 LONGEST_SENTENCE = 600
@@ -83,7 +83,7 @@ class Drafter:
             elif not phrases.NOT_A_PLAN.search(lead):
                 is_person = turn.speaker != AGENT
                 for text in commitments(item.text[:LONGEST_SENTENCE], is_person, requests=False):
-                    self._add(DraftedTask(text, unmarked(item.line)))
+                    self._add(DraftedTask(text, strip_markup(item.line)))
         return opened
 
     def _closed_by(self, clause: str, latest: list[OpenTask]) -> list[OpenTask]:
@@ -207,7 +207,7 @@ def _tasks_of(item: OutlineItem, group: str) -> list[DraftedTask]:
     if children := _phase_items(item):
         return [task for child in children for task in _tasks_of(child, text)]
     details = shorten("\n".join(item.below), LONG_TEXT_LIMIT // 8)
-    return [DraftedTask(text, unmarked(item.line), group, details)]
+    return [DraftedTask(text, strip_markup(item.line), group, details)]
 
 
 def _step_numbers(clause: str) -> Iterator[int]:

@@ -129,8 +129,10 @@ class _Reader:
     def _add_item(self, item: OutlineItem, indent: int) -> None:
         if self._listing is None:
             self._listing = Listing(self._lead, self._heading, [])
+            self._list_indent = indent
+        elif self._listing.items:  # a table's first row keeps the indent of its header
+            self._list_indent = indent
         self._listing.items.append(item)
-        self._list_indent = indent
 
 
 def _is_item_without_bullet(line: str, lead: str, last: OutlineItem | None) -> bool:

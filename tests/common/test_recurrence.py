@@ -16,7 +16,7 @@ REFUSED = {
     "repeats within a minute": {21, 54, 74},
     "needs BYMONTH": {45},
     "numbered BYDAY": {41},
-    "is no day like": {78, 79, 80},
+    "is not a day like": {78, 79, 80},
     "could not be read as a date": {24},
 }
 

@@ -21,9 +21,9 @@ class Grant(Struct, frozen=True):
 
     scopes: list[str]
     project_id: int | None = None
-    """The one project in sight, or None for all of them."""
+    """The one project that is visible, or None for all of them."""
     personal: bool = False
-    """The owner's own lists are in sight too."""
+    """The owner's own lists are visible too."""
 
 
 class Caller(Struct, frozen=True, kw_only=True):
@@ -38,7 +38,7 @@ class Caller(Struct, frozen=True, kw_only=True):
     """The process whose life keeps this session's claims alive."""
     lease: float = DEFAULT_LEASE
     project: str | None = None
-    """A standing choice of project. Unlike a call's own, it may name one yet to be created."""
+    """The default project. Unlike the one that a call names, it need not exist yet."""
     repository: Repository | None = None
     """Where the caller works."""
     remote: bool = False
@@ -58,9 +58,12 @@ STRANGER = Caller(client=SERVER.client, grant=Grant([]))
 
 
 def read_scopes(given: Iterable[str]) -> list[str]:
-    """Each of `given` may hold several, apart by commas or spaces."""
-    scopes = [it for each in given for it in each.lower().replace(",", " ").split() or [each]]
-    if unknown := [it for it in scopes if it not in SCOPES]:
+    """Check scope names. Each string may hold several, separated by commas or spaces."""
+    scopes: list[str] = []
+    for text in given:
+        names = text.lower().replace(",", " ").split()
+        scopes += names or [text]  # a blank string is kept, to be refused
+    if unknown := [scope for scope in scopes if scope not in SCOPES]:
         raise Refusal(
             Code.BAD_ARGUMENT, f"A scope is {', '.join(SCOPES)}, not {quote(unknown[0])}."
         )

@@ -13,12 +13,32 @@ Moment = date | datetime
 
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 )
 _FRENCH_MONTHS = (
-    *("janvier", "fevrier", "mars", "avril", "mai", "juin"),
-    *("juillet", "aout", "septembre", "octobre", "novembre", "decembre"),
+    "janvier",
+    "fevrier",
+    "mars",
+    "avril",
+    "mai",
+    "juin",
+    "juillet",
+    "aout",
+    "septembre",
+    "octobre",
+    "novembre",
+    "decembre",
 )
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
@@ -43,14 +63,18 @@ _WEEKDAY_NAMES = {
         WEEKDAYS,
         [day[:3] for day in WEEKDAYS],
         ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
-        *([prefix + day for day in "一二三四五六日"] for prefix in ("周", "星期")),
+        [f"周{day}" for day in "一二三四五六日"],
+        [f"星期{day}" for day in "一二三四五六日"],
     )
     for number, name in enumerate(names)
 }
 _CLOCK = re.compile(
-    r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?(\d{1,2})(?:[:h](\d\d)(?::00)?|h|(?= ?[ap]m)) ?([ap]m)?$"
+    r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?"
+    r"(?P<hour>\d{1,2})(?:[:h](?P<minute>\d\d)(?::00)?|h|(?= ?[ap]m)) ?(?P<half>[ap]m)?$"
 )
-_CHINESE_CLOCK = re.compile(r" ?(上午|下午)? ?(?<![\d:])(\d\d?)[点:](半|\d\d)?分?$")
+_CHINESE_CLOCK = re.compile(
+    r" ?(?P<half>上午|下午)? ?(?<![\d:])(?P<hour>\d\d?)[点:](?P<minute>半|\d\d)?分?$"
+)
 _ISO_TIME = re.compile(
     r"\d{4}-?\d\d-?\d\d(?P<join>[t ])(?P<hour>\d\d)(:?\d\d(?P<seconds>:?\d\d([.,]\d+)?)?)?"
     r" ?(z|(?P<offset>[+-]\d\d)(:?\d\d){0,2})?"
@@ -63,7 +87,8 @@ def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
     A time with no offset is in the zone of `now`, and one with no day is on `day`, or else today.
     """
     try:
-        moment = _read(" ".join(search_key(text[:100]).split()), now, day or now.date())
+        normalized = " ".join(search_key(text[:100]).split())
+        moment = _read_day_or_time(normalized, now, day or now.date())
         if not FIRST_YEAR <= moment.year <= LAST_YEAR:
             raise ValueError
     except (ValueError, OverflowError, OSError):
@@ -76,12 +101,12 @@ def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
 
 
 def read_zone(name: str) -> ZoneInfo:
-    """An IANA zone, in any case."""
+    """The IANA zone with this name, in upper or lower case."""
     if zone := zone_names().get(name.strip().lower().replace(" ", "_")):
         return ZoneInfo(zone)
     raise Refusal(
         Code.BAD_ZONE,
-        f"{quote(name)} is no time zone. Write it as Europe/Paris, Asia/Tokyo or UTC.",
+        f"{quote(name)} is not a time zone. Write it as Europe/Paris, Asia/Tokyo or UTC.",
     )
 
 
@@ -130,7 +155,7 @@ def from_seconds(seconds: float, zone: tzinfo) -> datetime:
 
 
 def with_weekday(moment: Moment) -> str:
-    """`Tue 2027-01-05 16:00`: the weekday lets a reader notice a slip."""
+    """`Tue 2027-01-05 16:00`: the weekday lets a reader notice a mistake."""
     clock = f" {moment:%H:%M}" if isinstance(moment, datetime) else ""
     return f"{WEEKDAYS[moment.weekday()][:3].title()} {moment:%Y-%m-%d}{clock}"
 
@@ -142,78 +167,110 @@ def span(start: Moment, end: Moment | None) -> str:
     return with_weekday(start) + (f" to {with_weekday(end)}" if end else "")
 
 
-def _read(text: str, now: datetime, day: date) -> Moment:
-    if re.fullmatch(r"\d{11,13}(\.0+)?", text):
+def _read_day_or_time(text: str, now: datetime, day: date) -> Moment:
+    """Like the readers below, it raises ValueError for what it cannot read."""
+    if re.fullmatch(r"\d{11,13}(\.0+)?", text):  # epoch milliseconds
         return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
     if iso := _ISO_TIME.fullmatch(text):
-        behind = -int(iso["offset"] or 0)
-        if not iso["seconds"] and (
-            behind > 12 or (iso["join"] == " " and behind > int(iso["hour"]))
-        ):
-            raise Refusal(
-                Code.BAD_DATE, f"{quote(text)} looks like two times. Give start and end apart."
-            )
-        return datetime.fromisoformat(re.sub(" (?=[z+-])", "", text).upper())
-    if not text.isascii() and (said := _CHINESE_CLOCK.search(text)):
-        minutes = "30" if said[3] == "半" else said[3] or "00"
-        half = {"上午": "am", "下午": "pm"}.get(said[1], "")
-        text = f"{text[: said.start()]} {said[2]}:{minutes}{half}"
+        return _read_iso_time(iso)
+    if not text.isascii():
+        text = _translate_chinese_clock(text)
     clock = _CLOCK.search(text)
     if not clock:
         return _read_day(text, now.date())
-    hour, minute = int(clock[1]), int(clock[2] or 0)
-    if clock[3]:
+    hour, minute = int(clock["hour"]), int(clock["minute"] or 0)
+    if clock["half"]:
         if not 1 <= hour <= 12:
             raise ValueError
-        hour = hour % 12 + (12 if clock[3] == "pm" else 0)
-    if clock.start():
-        day = _read_day(text[: clock.start()], now.date())
+        hour = hour % 12 + (12 if clock["half"] == "pm" else 0)
+    if day_text := text[: clock.start()]:
+        day = _read_day(day_text, now.date())
     return datetime.combine(day, time(hour, minute))
+
+
+def _read_iso_time(iso: re.Match[str]) -> datetime:
+    """Refuses `2027-05-04 09:00-10:00`, whose offset is more likely an end time."""
+    text = iso.string
+    hours_behind = -int(iso["offset"] or 0)
+    is_impossible_offset = hours_behind > 12
+    could_be_end = iso["join"] == " " and hours_behind > int(iso["hour"])
+    if not iso["seconds"] and (is_impossible_offset or could_be_end):
+        raise Refusal(
+            Code.BAD_DATE,
+            f"{quote(text)} looks like two times. Give the start and the end separately.",
+        )
+    return datetime.fromisoformat(re.sub(" (?=[z+-])", "", text).upper())
+
+
+def _translate_chinese_clock(text: str) -> str:
+    """`text`, with a final `下午3点半` written as `3:30pm`."""
+    clock = _CHINESE_CLOCK.search(text)
+    if not clock:
+        return text
+    minute = "30" if clock["minute"] == "半" else clock["minute"] or "00"
+    half = {"上午": "am", "下午": "pm"}.get(clock["half"], "")
+    return f"{text[: clock.start()]} {clock['hour']}:{minute}{half}"
 
 
 def _read_day(text: str, today: date) -> date:
     if text in _DAYS_AHEAD:
-        return today + timedelta(_DAYS_AHEAD[text])
-    if (weekday := _WEEKDAY_NAMES.get(re.sub("^(next|this) ", "", text))) is not None:
-        first = today + timedelta(text.startswith("next "))
-        return first + timedelta((weekday - first.weekday()) % 7)
-    name, _, rest = text.partition(" ")
-    if (weekday := _WEEKDAY_NAMES.get(name.rstrip(","))) is not None:
-        if (day := _read_day(rest, today)).weekday() != weekday:
+        return today + timedelta(days=_DAYS_AHEAD[text])
+    weekday = _WEEKDAY_NAMES.get(re.sub("^(next|this) ", "", text))
+    if weekday is not None:
+        earliest = today + timedelta(days=1) if text.startswith("next ") else today
+        return earliest + timedelta(days=(weekday - earliest.weekday()) % 7)
+    first_word, _, rest = text.partition(" ")
+    weekday = _WEEKDAY_NAMES.get(first_word.rstrip(","))
+    if weekday is not None:
+        day = _read_day(rest, today)
+        if day.weekday() != weekday:
             raise Refusal(
                 Code.BAD_DATE, f"{quote(text)} has the wrong weekday: that is {with_weekday(day)}."
             )
         return day
-    if match := re.fullmatch(r"(?:\+|in )(\d+) ?(d|days?|w|weeks?)", text):
-        return today + timedelta(int(match[1]) * (7 if match[2][0] == "w" else 1))
-    if match := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):
-        return date(*map(int, match.groups()))
-    if match := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
-        smaller, larger = sorted(map(int, match.group(1, 2)))
+    if ahead := re.fullmatch(r"(?:\+|in )(?P<count>\d+) ?(?P<unit>d|days?|w|weeks?)", text):
+        days_in_unit = 7 if ahead["unit"].startswith("w") else 1
+        return today + timedelta(days=int(ahead["count"]) * days_in_unit)
+    return _read_numeric_day(text) or _read_named_month(text, today)
+
+
+def _read_numeric_day(text: str) -> date | None:
+    """`2027/5/4`, `20270504`, or `25.12.2027` with its day and month in either order."""
+    if year_first := re.fullmatch(r"(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?", text):
+        return date(*map(int, year_first.groups()))
+    if year_last := re.fullmatch(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})", text):
+        year = year_last[3]
+        smaller, larger = sorted(map(int, year_last.group(1, 2)))
         if 0 < smaller < larger <= 12:
-            one, other = (
-                f"{match[3]}-{a:02}-{b:02}" for a, b in [(smaller, larger), (larger, smaller)]
-            )
+            one, other = f"{year}-{smaller:02}-{larger:02}", f"{year}-{larger:02}-{smaller:02}"
             raise Refusal(Code.BAD_DATE, f"{quote(text)} is ambiguous. Write {one} or {other}.")
-        return date(int(match[3]), smaller, larger)
+        return date(int(year), smaller, larger)
     if re.fullmatch(r"\d{8}", text):
         return date.fromisoformat(text)
-    return _read_named_month(text, today)
+    return None
 
 
 def _read_named_month(text: str, today: date) -> date:
     """`5 jan`, `January 5th, 2027`, `1er mars` or `3月1日`. With no year, the next such day."""
-    day = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
-    month, year = r"(?P<month>[a-z]{3,})\.?", r"(,? \d{4})?"
-    if chinese := re.fullmatch(r"0?([1-9]|1[0-2])月(\d\d?)[日号]", text):
-        text = f"{chinese[2]} {MONTHS[int(chinese[1]) - 1]}"
-    match = re.fullmatch(f"{day} {month}{year}", text) or re.fullmatch(f"{month} {day}{year}", text)
+    if chinese := re.fullmatch(r"0?(?P<month>[1-9]|1[0-2])月(?P<day>\d\d?)[日号]", text):
+        text = f"{chinese['day']} {MONTHS[int(chinese['month']) - 1]}"
+    day_form = r"(?P<day>\d\d?)(?:st|nd|rd|th|er)?"
+    month_form = r"(?P<month>[a-z]{3,})\.?"
+    year_form = r"(?:,? (?P<year>\d{4}))?"
+    day_first = re.fullmatch(f"{day_form} {month_form}{year_form}", text)
+    match = day_first or re.fullmatch(f"{month_form} {day_form}{year_form}", text)
     if not match:
         raise ValueError
-    is_named = [name.startswith(match["month"]) for name in MONTHS]
-    is_named += [name == match["month"] for name in _FRENCH_MONTHS]
-    number = is_named.index(True) % 12 + 1
-    has_passed = (number, int(match["day"])) < (today.month, today.day)
-    return date(
-        int(match[3][-4:]) if match[3] else today.year + has_passed, number, int(match["day"])
-    )
+    month, day = _month_number(match["month"]), int(match["day"])
+    if match["year"]:
+        return date(int(match["year"]), month, day)
+    has_passed = (month, day) < (today.month, today.day)
+    return date(today.year + 1 if has_passed else today.year, month, day)
+
+
+def _month_number(name: str) -> int:
+    """The month with this English name, which may be cut short, or this French name."""
+    for number, english in enumerate(MONTHS, 1):
+        if english.startswith(name):
+            return number
+    return _FRENCH_MONTHS.index(name) + 1

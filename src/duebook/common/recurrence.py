@@ -31,11 +31,12 @@ RANGES = {
     "BYMINUTE": (0, 59),
     "BYSECOND": (0, 59),
 }
+MINUTES_IN_DAY = 24 * 60
 Numbers = tuple[int, ...]
 
 
 class Days(Struct, frozen=True, cache_hash=True):
-    """Which days of each period a rule picks. An empty filter lets all pass."""
+    """Which days of each period a rule picks. An empty filter excludes nothing."""
 
     period: str
     week_start: int
@@ -50,12 +51,13 @@ class Days(Struct, frozen=True, cache_hash=True):
 class Rule(Struct, frozen=True):
     days: Days
     interval: int
-    step: int
-    """Minutes, for an hourly or minutely rule."""
+    step_minutes: int
+    """60 for an hourly rule, 1 for a minutely one, and otherwise 0."""
     hours: Numbers
     minutes: Numbers
     second: int | None
     positions: Numbers
+    """BYSETPOS: which of each period's times to keep."""
     count: int | None
     until: datetime | None
 
@@ -69,25 +71,30 @@ def bad_rule(text: str, cause: str) -> Refusal:
 
 
 def tidy(text: str) -> str:
-    """A word in lower case, or a rule in upper case."""
+    """Normalise a recurrence: a word goes into lower case, and a rule into upper case."""
     text = "".join(text.split()).upper().removeprefix("RRULE:").strip(";")
     return text.lower() if text.lower() in WORDS else text
 
 
 def as_rule(recurrence: str, start: date) -> str:
-    """What a word means. Unlike a bare rule, it falls on the last day of a month too short."""
+    """A recurrence as an RFC 5545 rule.
+
+    In a month too short for its day, `monthly` falls on the last day. FREQ=MONTHLY would skip it.
+    """
+    if recurrence == "monthly" and start.day == 31:
+        return "FREQ=MONTHLY;BYMONTHDAY=-1"
     if recurrence == "monthly" and start.day > 28:
         days = ",".join(map(str, range(28, start.day + 1)))
-        return f"FREQ=MONTHLY;BYMONTHDAY={'-1' if start.day == 31 else f'{days};BYSETPOS=-1'}"
+        return f"FREQ=MONTHLY;BYMONTHDAY={days};BYSETPOS=-1"
     if recurrence == "yearly" and (start.month, start.day) == (2, 29):
         return "FREQ=YEARLY;BYMONTH=2;BYMONTHDAY=-1"
     return f"FREQ={recurrence.upper()}" if recurrence in WORDS else recurrence
 
 
 def with_month(recurrence: str, start: date) -> str:
-    """Calendars disagree on a yearly BYMONTHDAY with no month, so the start's is spelt out."""
-    is_open = "FREQ=YEARLY" in recurrence and "BYMONTHDAY=" in recurrence
-    if not is_open or re.search("BYMONTH=|BYYEARDAY|BYWEEKNO", recurrence):
+    """Add the start's month to a yearly BYMONTHDAY with none, which calendars read differently."""
+    is_yearly_by_day = "FREQ=YEARLY" in recurrence and "BYMONTHDAY=" in recurrence
+    if not is_yearly_by_day or re.search("BYMONTH=|BYYEARDAY|BYWEEKNO", recurrence):
         return recurrence
     if re.search(rf"\d({'|'.join(DAY_CODES)})", recurrence):
         raise bad_rule(recurrence, "needs BYMONTH, to have both BYMONTHDAY and a numbered BYDAY")
@@ -96,27 +103,28 @@ def with_month(recurrence: str, start: date) -> str:
 
 def read_rule(recurrence: str, start: date) -> Rule:
     try:
-        return _read(as_rule(recurrence, start), start.month, start.day, start.weekday())
+        return _parse(as_rule(recurrence, start), start.month, start.day, start.weekday())
     except ValueError as error:
         raise bad_rule(recurrence, str(error)) from None
 
 
 @lru_cache(4096)
-def _parts(text: str) -> dict[str, str]:
+def _split_parts(text: str) -> dict[str, str]:
+    """A rule's values by name. A ValueError's message goes on from "The recurrence ..."."""
     if len(text) > 4000 or not re.fullmatch(r"[A-Z]+=[^;=]+(;[A-Z]+=[^;=]+)*", text):
         raise ValueError("could not be read")
     parts = dict(part.split("=") for part in text.split(";"))
     if len(parts) <= text.count(";"):
         raise ValueError("has a part twice")
-    for name in parts.keys() - {*RANGES, "FREQ", "UNTIL", "BYDAY", "WKST"}:
-        raise ValueError(f"has the unknown part {quote(name, 20)}")
+    if unknown := parts.keys() - {*RANGES, "FREQ", "UNTIL", "BYDAY", "WKST"}:
+        raise ValueError(f"has the unknown part {quote(min(unknown), 20)}")
     frequency = parts.get("FREQ", "")
     if frequency == "SECONDLY" or "," in parts.get("BYSECOND", ""):
         raise ValueError("repeats within a minute (SECONDLY or BYSECOND), which is too often")
     if frequency.lower() not in WORDS and frequency not in MINUTES_IN:
         raise ValueError("needs a FREQ from MINUTELY to YEARLY")
     if parts.get("WKST", "MO") not in DAY_CODES:
-        raise ValueError("has a WKST that is no day")
+        raise ValueError("has a WKST that is not a day like MO")
     if "COUNT" in parts and "UNTIL" in parts:
         raise ValueError("has both COUNT and UNTIL")
     if "BYWEEKNO" in parts and frequency != "YEARLY":
@@ -126,39 +134,44 @@ def _parts(text: str) -> dict[str, str]:
     return parts
 
 
-def _numbers(name: str, text: str) -> Numbers:
+def _read_numbers(name: str, text: str) -> Numbers:
     low, high = RANGES[name]
     items = text.split(",") if name.startswith("BY") else [text]
-    found = {int(it) if re.fullmatch(r"[+-]?[0-9]{1,6}", it) else high + 1 for it in items}
-    if min(found) < low or max(found) > high or (low and 0 in found):
-        raise ValueError(f"has a {name} that is not from {low} to {high:,}{', less 0' * (low < 0)}")
-    return tuple(sorted(found))
+    numbers: set[int] = set()
+    for item in items:
+        number = int(item) if re.fullmatch(r"[+-]?[0-9]{1,6}", item) else None
+        if number is None or not low <= number <= high or (low < 0 and number == 0):
+            except_zero = ", except 0" if low < 0 else ""
+            raise ValueError(f"has a {name} that is not from {low} to {high:,}{except_zero}")
+        numbers.add(number)
+    return tuple(sorted(numbers))
 
 
-def _weekday(code: str, may_rank: bool) -> tuple[int, int]:
+def _read_weekday(code: str, may_rank: bool) -> tuple[int, int]:
+    """`-1FR` as (4, -1): the weekday, and its rank or 0."""
     match = re.fullmatch(rf"([+-]?[1-9][0-9]?)?({'|'.join(DAY_CODES)})", code)
     if not match:
-        raise ValueError(f"has the BYDAY {quote(code, 20)}, which is no day like MO or -1FR")
+        raise ValueError(f"has the BYDAY {quote(code, 20)}, which is not a day like MO or -1FR")
     if match[1] and not may_rank:
         raise ValueError("has a numbered BYDAY, which needs MONTHLY, or YEARLY without BYWEEKNO")
     return DAY_CODES.index(match[2]), int(match[1] or 0)
 
 
-def _until(text: str) -> datetime:
+def _read_until(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text if "T" in text else f"{text}T235959")
     except ValueError:
-        raise ValueError("has an UNTIL that is no date like 20271231") from None
+        raise ValueError("has an UNTIL that is not a date like 20271231") from None
 
 
 @lru_cache(4096)
-def _read(text: str, month: int, day: int, weekday: int) -> Rule:
-    """What the rule leaves open comes from the day on which the series starts."""
-    parts = _parts(text)
-    numbers = {name: _numbers(name, parts[name]) for name in parts if name in RANGES}
+def _parse(text: str, month: int, day: int, weekday: int) -> Rule:
+    """Parse a rule. What it leaves open comes from the start's month, day and weekday."""
+    parts = _split_parts(text)
+    numbers = {name: _read_numbers(name, parts[name]) for name in parts if name in RANGES}
     frequency, weeks = parts["FREQ"], numbers.get("BYWEEKNO", ())
     may_rank = frequency in ("MONTHLY", "YEARLY") and not weeks
-    weekdays = {_weekday(it, may_rank) for it in parts.get("BYDAY", "").split(",") if it}
+    weekdays = {_read_weekday(code, may_rank) for code in parts.get("BYDAY", "").split(",") if code}
     if not (weekdays or "BYMONTHDAY" in numbers or "BYYEARDAY" in numbers):
         if frequency == "WEEKLY" or weeks:
             weekdays = {(weekday, 0)}
@@ -166,64 +179,79 @@ def _read(text: str, month: int, day: int, weekday: int) -> Rule:
             numbers["BYMONTHDAY"] = (day,)
             numbers.setdefault("BYMONTH", (month,) if frequency == "YEARLY" else ())
     days = Days(
-        "DAILY" if frequency in MINUTES_IN else frequency,
-        DAY_CODES.index(parts.get("WKST", "MO")),
-        numbers.get("BYMONTH", ()),
-        weeks,
-        numbers.get("BYYEARDAY", ()),
-        numbers.get("BYMONTHDAY", ()),
-        frozenset(weekdays),
+        period="DAILY" if frequency in MINUTES_IN else frequency,
+        week_start=DAY_CODES.index(parts.get("WKST", "MO")),
+        months=numbers.get("BYMONTH", ()),
+        weeks=weeks,
+        year_days=numbers.get("BYYEARDAY", ()),
+        month_days=numbers.get("BYMONTHDAY", ()),
+        weekdays=frozenset(weekdays),
     )
     return Rule(
         days,
         interval=numbers.get("INTERVAL", (1,))[0],
-        step=MINUTES_IN.get(frequency, 0),
+        step_minutes=MINUTES_IN.get(frequency, 0),
         hours=numbers.get("BYHOUR", ()),
         minutes=numbers.get("BYMINUTE", ()),
         second=numbers.get("BYSECOND", (None,))[0],
         positions=numbers.get("BYSETPOS", ()),
         count=numbers.get("COUNT", (None,))[0],
-        until=_until(parts["UNTIL"]) if "UNTIL" in parts else None,
+        until=_read_until(parts["UNTIL"]) if "UNTIL" in parts else None,
     )
 
 
 def expand(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
     """The rule's times from `low` to `high`, in order. COUNT and UNTIL are left to the caller."""
     low = max(low, start)
-    days, stride = rule.days, 1 if rule.step else rule.interval
-    origin, first = _period(days, start), _period(days, low)
+    days = rule.days
+    # The period of an hourly or minutely rule is the day, and its interval counts steps.
+    stride = 1 if rule.step_minutes else rule.interval
+    origin, first = _period_number(days, start), _period_number(days, low)
+    first += (origin - first) % stride
     second = start.second if rule.second is None else rule.second
-    minutes = rule.minutes or (start.minute,)
-    times = [time(h, m, second) for h in rule.hours or (start.hour,) for m in minutes]
-    for period in range(first + (origin - first) % stride, _period(days, high) + 1, stride):
-        picked = _days_of(days, period)
-        if not picked:
+    hours, minutes = rule.hours or (start.hour,), rule.minutes or (start.minute,)
+    times = [time(hour, minute, second) for hour in hours for minute in minutes]
+    for period in range(first, _period_number(days, high) + 1, stride):
+        picked_days = _days_of(days, period)
+        if not picked_days:
             continue
-        if rule.step:
-            since = ((origin - period) * 1440 + start.hour * 60 + start.minute) // rule.step
-            times = _times_of(rule, since % rule.interval, minutes, second)
+        if rule.step_minutes:
+            minutes_to_start = (origin - period) * MINUTES_IN_DAY + start.hour * 60 + start.minute
+            first_step = minutes_to_start // rule.step_minutes % rule.interval
+            times = _times_of_day(rule, first_step, minutes, second)
         if rule.positions:
-            size = len(picked) * len(times)
-            places = sorted({(n - (n > 0)) % size for n in rule.positions if abs(n) <= size})
-            pairs = [(picked[n // len(times)], times[n % len(times)]) for n in places]
+            indexes = _indexes(rule.positions, len(picked_days) * len(times))
+            pairs = [(picked_days[n // len(times)], times[n % len(times)]) for n in indexes]
         else:
-            pairs = product(picked, times)
-        for day, clock in pairs:
-            if (wall := datetime.combine(day, clock)) > high:
+            pairs = product(picked_days, times)
+        for day, time_of_day in pairs:
+            wall = datetime.combine(day, time_of_day)
+            if wall > high:
                 return
             if wall >= low:
                 yield wall
 
 
+def _indexes(positions: Numbers, size: int) -> list[int]:
+    """Positions among `size` things (1 is the first, -1 the last), as sorted indexes from 0."""
+    in_range = [position for position in positions if abs(position) <= size]
+    return sorted({position - 1 if position > 0 else size + position for position in in_range})
+
+
 @lru_cache(2048)
-def _times_of(rule: Rule, phase: int, minutes: Numbers, second: int) -> list[time]:
-    """One day of an hourly or minutely rule, which first falls `phase` steps after midnight."""
-    steps = range(phase, 1440 // rule.step, rule.interval)
-    if rule.step == 60:
-        found = [(hour, minute) for hour in steps for minute in minutes]
+def _times_of_day(rule: Rule, first_step: int, minutes: Numbers, second: int) -> list[time]:
+    """One day of an hourly or minutely rule, which begins `first_step` steps after midnight."""
+    steps = range(first_step, MINUTES_IN_DAY // rule.step_minutes, rule.interval)
+    if rule.step_minutes == 60:
+        times = [time(hour, minute, second) for hour in steps for minute in minutes]
     else:
-        found = [divmod(n, 60) for n in steps if not rule.minutes or n % 60 in rule.minutes]
-    return [time(h, m, second) for h, m in found if not rule.hours or h in rule.hours]
+        times = [time(step // 60, step % 60, second) for step in steps]
+    return [
+        each
+        for each in times
+        if (not rule.hours or each.hour in rule.hours)
+        and (not rule.minutes or each.minute in rule.minutes)
+    ]
 
 
 def _first_week(year: int, week_start: int) -> int:
@@ -232,7 +260,8 @@ def _first_week(year: int, week_start: int) -> int:
     return fourth.toordinal() - (fourth.weekday() - week_start) % 7
 
 
-def _period(days: Days, day: date) -> int:
+def _period_number(days: Days, day: date) -> int:
+    """The running number of the day, week, month or year that holds `day`."""
     if days.period == "DAILY":
         return day.toordinal()
     if days.period == "WEEKLY":
@@ -247,33 +276,44 @@ def _period(days: Days, day: date) -> int:
 
 @lru_cache(8192)
 def _days_of(days: Days, period: int) -> list[date]:
+    """The days that a rule picks in one period."""
+    candidates = (
+        date.fromordinal(first + offset)
+        for first, length in _spans_of(days, period)
+        for offset in range(length)
+    )
+    return [day for day in candidates if _passes_filters(days, day)]
+
+
+def _spans_of(days: Days, period: int) -> list[tuple[int, int]]:
+    """The runs of days to look at in one period, each as its first ordinal and its length."""
     if days.period == "DAILY":
-        spans = [(period, 1)]
-    elif days.period == "WEEKLY":
-        spans = [(period * 7 + 1 + days.week_start, 7)]
-    elif days.weeks:
-        first, after = (_first_week(year, days.week_start) for year in (period, period + 1))
-        count = (after - first) // 7
-        weeks = {(n - (n > 0)) % count for n in days.weeks if abs(n) <= count}
-        spans = [(first + 7 * week, 7) for week in sorted(weeks)]
-    else:
-        is_month = days.period == "MONTHLY"
-        year = period // 12 if is_month else period
-        months = [period % 12 + 1] if is_month else days.months or range(1, 13)
-        spans = [(date(year, m, 1).toordinal(), monthrange(year, m)[1]) for m in months]
-    every = (date.fromordinal(first + n) for first, size in spans for n in range(size))
-    return [day for day in every if _passes(days, day)]
+        return [(period, 1)]
+    if days.period == "WEEKLY":
+        return [(period * 7 + 1 + days.week_start, 7)]
+    if days.period == "MONTHLY":
+        return [_month_span(period // 12, period % 12 + 1)]
+    if days.weeks:
+        first = _first_week(period, days.week_start)
+        weeks_in_year = (_first_week(period + 1, days.week_start) - first) // 7
+        return [(first + 7 * week, 7) for week in _indexes(days.weeks, weeks_in_year)]
+    return [_month_span(period, month) for month in days.months or range(1, 13)]
 
 
-def _passes(days: Days, day: date) -> bool:
+def _month_span(year: int, month: int) -> tuple[int, int]:
+    return date(year, month, 1).toordinal(), monthrange(year, month)[1]
+
+
+def _passes_filters(days: Days, day: date) -> bool:
     if days.months and day.month not in days.months:
         return False
-    # Each place is counted from the start, and from the end.
+    # A day's position is counted both ways: the last of January is 31, and also -1.
     in_month = (day.day, day.day - monthrange(day.year, day.month)[1] - 1)
     if days.month_days and not any(n in days.month_days for n in in_month):
         return False
-    number = day.toordinal() - date(day.year, 1, 1).toordinal() + 1
-    in_year = (number, number - 366 - isleap(day.year))
+    day_of_year = day.toordinal() - date(day.year, 1, 1).toordinal() + 1
+    days_in_year = 366 if isleap(day.year) else 365
+    in_year = (day_of_year, day_of_year - days_in_year - 1)
     if days.year_days and not any(n in days.year_days for n in in_year):
         return False
     forwards, backwards = in_month if days.period == "MONTHLY" or days.months else in_year

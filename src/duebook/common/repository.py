@@ -16,10 +16,10 @@ class Repository(Struct, frozen=True):
     """`host/owner/name`, the same for the ssh and https spellings."""
     branch: str | None
     read_from: tuple[tuple[Path, int | None], ...] = ()
-    """The files that say so, and when each had last changed."""
+    """The files that this was read from, and when each had last changed."""
 
     def is_outdated(self) -> bool:
-        return any(_changed_at(path) != then for path, then in self.read_from)
+        return any(_changed_at(path) != changed_at for path, changed_at in self.read_from)
 
     def names(self) -> list[str]:
         """What the project could be called, shortest first."""
@@ -46,9 +46,9 @@ def folder_of(root: str) -> str:
 
 def plain_origin(address: str) -> str:
     """An origin without its scheme, credentials, port or `.git`."""
-    remote = re.fullmatch(r"[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", address)
-    remote = remote or re.fullmatch(r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", address)
-    if remote:
+    as_url = re.fullmatch(r"[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", address)
+    as_scp = re.fullmatch(r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", address)
+    if remote := as_url or as_scp:
         address = f"{remote[1]}/{remote[2].strip('/')}".lower()
     return address.removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
 
@@ -59,32 +59,40 @@ def find_repository(folder: str) -> Repository | None:
         start = Path(folder_of(folder)).expanduser().resolve(strict=True)
         for checkout in (start, *start.parents):
             if (checkout / ".git").exists():
-                return None if checkout == Path.home().resolve() else _read(checkout)
+                return None if checkout == Path.home().resolve() else _read_repository(checkout)
     except (OSError, ValueError, RuntimeError):
         pass  # what cannot be read is no repository
     return None
 
 
-def _read(checkout: Path) -> Repository:
-    own = checkout / ".git"
-    if own.is_file():  # a linked worktree or a submodule
-        own = (checkout / _text(own).removeprefix("gitdir:").strip()).resolve()
-    common = (own / _text(own / "commondir")).resolve()
-    read_from = tuple((path, _changed_at(path)) for path in (own / "HEAD", common / "config"))
-    main = common.parent if common.name == ".git" else common
-    origin = _origin_in(_text(common / "config"))
+def _read_repository(checkout: Path) -> Repository:
+    git_dir = checkout / ".git"
+    if git_dir.is_file():  # a linked worktree or a submodule
+        git_dir = (checkout / _text_or_empty(git_dir).removeprefix("gitdir:").strip()).resolve()
+    common_dir = (git_dir / _text_or_empty(git_dir / "commondir")).resolve()
+    read_from = tuple(
+        (path, _changed_at(path)) for path in (git_dir / "HEAD", common_dir / "config")
+    )
+    main = _checkout_of(common_dir)
+    origin = _origin_in(_text_or_empty(common_dir / "config"))
     if origin and (source := main / origin.removeprefix("file://")).is_dir():
         # A clone of a folder belongs to the same project as that folder.
-        source = source.resolve()
-        main = source.parent if source.name == ".git" else source
-        origin = _origin_in(_text(main / ".git" / "config") or _text(main / "config"))
-    branch = re.fullmatch(r"ref: refs/heads/(\S+)", _text(own / "HEAD"))
+        main = _checkout_of(source.resolve())
+        origin = _origin_in(
+            _text_or_empty(main / ".git" / "config") or _text_or_empty(main / "config")
+        )
+    branch = re.fullmatch(r"ref: refs/heads/(\S+)", _text_or_empty(git_dir / "HEAD"))
     return Repository(
         folder=f"{host_name()}:{main.as_posix()}",
         origin=origin and plain_origin(origin),
         branch=branch[1] if branch else None,
         read_from=read_from,
     )
+
+
+def _checkout_of(folder: Path) -> Path:
+    """The checkout that holds a `.git` folder. Any other folder is its own checkout."""
+    return folder.parent if folder.name == ".git" else folder
 
 
 def _changed_at(path: Path) -> int | None:
@@ -100,5 +108,5 @@ def _origin_in(config: str) -> str | None:
     return url[1] if url else None
 
 
-def _text(path: Path) -> str:
+def _text_or_empty(path: Path) -> str:
     return path.read_text("utf-8", "replace").strip() if path.is_file() else ""

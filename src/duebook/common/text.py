@@ -20,7 +20,7 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "œ": "oe", "æ": "ae", "ł": "l", "�
 
 
 def one_line(text: str) -> str:
-    """`text` trimmed, with nothing in it that could start a row or drive a terminal."""
+    """`text` trimmed, with no line break, control character or terminal escape."""
     if not text.isprintable():
         text = _CONTROLS.sub(" ", _HIDDEN.sub("", text))
     return text.strip()
@@ -49,13 +49,14 @@ def cut(text: str, characters: int) -> str:
 
 
 def shorten(text: str, characters: int) -> str:
+    """`text` cut to this many characters, with an ellipsis if anything was cut."""
     # Four code points a character is ample, and bounds a pile of combining marks.
     start = cut(text, characters)[: characters * 4]
     return text if start == text else start.rstrip() + "…"
 
 
 def quote(text: object, characters: int = 80) -> str:
-    """Any value, fit to stand inside a sentence."""
+    """Any value in quotes, shortened and on one line, for use in a message."""
     return f'"{shorten(one_line(str(text)), characters)}"'
 
 
@@ -64,7 +65,7 @@ def plural(count: int, noun: str) -> str:
 
 
 def join_limited(names: list[str], most: int = 40) -> str:
-    """The first names of a list that may be long."""
+    """Join at most `most` names with commas, and say how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
 
@@ -79,5 +80,6 @@ def search_key(text: str) -> str:
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
         text = unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS))
-    # An ESCAPE clause would stop SQLite using its index. NFKD leaves no full-width form behind.
+    # Wildcards become their full-width forms, which NFKD has removed from the text. An ESCAPE
+    # clause would stop SQLite using its index.
     return text.lower().replace("%", "％").replace("_", "＿").replace("\\", "＼")

@@ -5,7 +5,7 @@ import pytest
 from duebook import Refusal
 from duebook.book.agenda.edit import UpdateAgenda
 from duebook.book.agenda.listing import ListEvents
-from duebook.book.agenda.reminders import reminders
+from duebook.book.agenda.reminders import reminder_times
 from duebook.book.core.command import Command, Result
 
 
@@ -202,7 +202,9 @@ def test_reminders_ring_at_each_occurrences_own_lead(book):
 
     class Ring(Command):
         def apply(self, work):
-            rung.extend((at - low, it.id, it.start.day) for at, it in reminders(work, low, high))
+            rung.extend(
+                (at - low, it.id, it.start.day) for at, it in reminder_times(work, low, high)
+            )
             return Result()
 
     book.run(Ring(), book.caller)

@@ -2,12 +2,12 @@
 
 from msgspec import Struct, structs
 
-from duebook.book.agenda.fields import NewEvent, with_fields
+from duebook.book.agenda.fields import NewEvent, blank_event, with_fields
 from duebook.book.agenda.info import EventInfo
 from duebook.book.agenda.listing import describe_event
-from duebook.book.agenda.replies import warnings_for, when
+from duebook.book.agenda.replies import describe_time, warnings_for
 from duebook.book.agenda.series import occurrence_at
-from duebook.book.agenda.series_changes import as_series
+from duebook.book.agenda.series_changes import ready_to_store
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -16,7 +16,7 @@ from duebook.common.caller import AGENDA_WRITE
 from duebook.common.errors import Code, Refusal
 
 CLASHES_CHECKED = 20
-"""For how many events of one call."""
+"""Only this many events of one call are checked for clashes."""
 
 
 class Scheduled(Struct):
@@ -34,7 +34,7 @@ class EventsAdded(Result):
 
     @property
     def ids(self) -> list[str]:
-        return [each.event.id for each in self.added]
+        return [scheduled.event.id for scheduled in self.added]
 
 
 class AddEvents(Write[EventsAdded]):
@@ -51,21 +51,24 @@ class AddEvents(Write[EventsAdded]):
         check_size(self.events, "events")
         if not self.events:
             raise Refusal(
-                Code.EMPTY_PLAN, "Nothing to file: give an event with a title and a start."
+                Code.EMPTY_PLAN, "Nothing to add: give an event with a title and a start."
             )
-        made: list[tuple[Event, list[str]]] = []
-        for place, new in enumerate(self.events, 1):
-            blank, notes = Event(tx.new_id(Event), new_uid(), "", ""), list[str]()
-            try:
-                event = with_fields(tx, blank, structs.asdict(new), notes)
-                made.append((as_series(None, event, notes), notes))
-            except Refusal as refusal:
-                which = f"Event #{place}: " if len(self.events) > 1 else ""
-                raise Refusal(refusal.code, f"{which}{refusal}", place=place) from None
-        tx.insert("added", [event for event, _ in made])
+        prepared = [self._prepare(tx, new, place) for place, new in enumerate(self.events, 1)]
+        tx.insert("added", [event for event, _ in prepared])
         added: list[Scheduled] = []
-        for event, notes in made:
+        for event, notes in prepared:
             first = occurrence_at(event, None, tx.zone)
-            notes += warnings_for(tx, first, len(added) < CLASHES_CHECKED)
-            added.append(Scheduled(describe_event(tx, event), when(tx, first), notes))
+            notes += warnings_for(tx, first, check_clashes=len(added) < CLASHES_CHECKED)
+            added.append(Scheduled(describe_event(tx, event), describe_time(tx, first), notes))
         return EventsAdded(added)
+
+    def _prepare(self, tx: Transaction, new: NewEvent, place: int) -> tuple[Event, list[str]]:
+        """The event to store, and the warnings about it."""
+        notes: list[str] = []
+        blank = blank_event(tx.new_id(Event), new_uid())
+        try:
+            event = with_fields(tx, blank, structs.asdict(new), notes)
+            return ready_to_store(None, event, notes), notes
+        except Refusal as refusal:
+            which = f"Event #{place}: " if len(self.events) > 1 else ""
+            raise Refusal(refusal.code, f"{which}{refusal}", place=place) from None

@@ -1,21 +1,20 @@
 """Changing and removing events, and single occurrences of a series."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
-from msgspec import UNSET, UnsetType, to_builtins
+from msgspec import UNSET, to_builtins
 
-from duebook.book.agenda.fields import CLEARABLE, FIELDS
+from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.lookup import event_refusal, find_key, require_event
-from duebook.book.agenda.replies import warnings_for, when
-from duebook.book.agenda.series import (
-    occurrence_at,
-    skipping,
-    wall_of,
-    with_bounds,
+from duebook.book.agenda.replies import describe_time, warnings_for
+from duebook.book.agenda.series import occurrence_at, wall_of, with_bounds, with_skipped
+from duebook.book.agenda.series_changes import (
+    ready_to_store,
+    with_occurrence_fields,
+    with_series_fields,
 )
-from duebook.book.agenda.series_changes import as_series, with_own_fields, with_series_fields
 from duebook.book.core.command import Batch, Op, Outcome, Write, apply_each, needs, quote_subject
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -24,33 +23,22 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote, shorten
 
 
-def _outcome(tx: Transaction, verb: str, found: Occurrence, notes: list[str]) -> Outcome:
-    which = "one occurrence of " if found.occurrence else "the series " * bool(found.recurrence)
-    facts = "; ".join([when(tx, found), *notes])
+def _outcome(tx: Transaction, verb: str, occurrence: Occurrence, notes: list[str]) -> Outcome:
+    name = f"{occurrence.id} {quote_subject(occurrence.title)}"
+    if occurrence.occurrence:
+        name = f"one occurrence of {name}"
+    elif occurrence.recurrence:
+        name = f"the series {name}"
+    facts = "; ".join([describe_time(tx, occurrence), *notes])
     return Outcome(
-        message=f"{verb} {which}{found.id} {quote_subject(found.title)} ({facts})",
-        id=found.id,
-        subject=found.title,
-        details={"start": to_builtins(found.start)},
+        message=f"{verb} {name} ({facts})",
+        id=occurrence.id,
+        subject=occurrence.title,
+        details={"start": to_builtins(occurrence.start)},
     )
 
 
-class EditEvent(Op, tag="edit"):
-    aliases: ClassVar[dict[str, str]] = {"id": "event_id"}
-
-    event_id: str
-    occurrence: str | None = None
-    """Change only the one with this key, or on this day."""
-    title: str | UnsetType | None = UNSET
-    start: str | UnsetType | None = UNSET
-    end: str | UnsetType | None = UNSET
-    all_day: bool | UnsetType | None = UNSET
-    timezone: str | UnsetType | None = UNSET
-    location: str | UnsetType | None = UNSET
-    description: str | UnsetType | None = UNSET
-    recurrence: str | UnsetType | None = UNSET
-    alarm_minutes_before: int | UnsetType | None = UNSET
-    clear: list[str] = []
+class EditEvent(EventEdit, tag="edit"):
     whole_series: bool = False
     """With `occurrence`: change the series, so that this occurrence gets the given times."""
     was: dict[str, Any] = {}
@@ -61,43 +49,39 @@ class EditEvent(Op, tag="edit"):
 
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
-        given = self._given(event)
+        given = self._given_fields(event)
         key = find_key(tx, event, self.occurrence) if self.occurrence else None
-        only_one = key and not self.whole_series
-        is_lone = not event.recurrence and event.extra == [wall_of(event.start).isoformat()]
-        if is_lone and not given.get("recurrence"):  # an invitation to one of a series
-            key = only_one = event.extra[0]
+        edits_series = self.whole_series
+        if _is_lone_occurrence(event) and not given.get("recurrence"):
+            key, edits_series = event.extra[0], False
         before = occurrence_at(event, key, tx.zone)
-        for name, seen in self.was.items():
-            now = to_builtins(getattr(before, name)) if name in FIELDS else seen
-            if now != seen and (now, seen) != ("", None):
-                raise event_refusal(
-                    Code.CONFLICT, event, f"has had its {name} changed by someone else."
-                )
+        self._check_unchanged(event, before)
+
         notes: list[str] = []
         try:
-            if key and only_one:
-                new = with_bounds(with_own_fields(tx, event, key, given, notes))
+            if key and not edits_series:
+                new = with_bounds(with_occurrence_fields(tx, event, key, given, notes))
             else:
-                new = as_series(event, with_series_fields(tx, event, key, given, notes), notes)
-                key = None
+                new = ready_to_store(event, with_series_fields(tx, event, key, given, notes), notes)
+                key = None  # the reply describes the series
         except Refusal as refusal:
             raise event_refusal(refusal.code, event, f"was left as it is. {refusal}") from None
         if new == event:
             raise event_refusal(Code.NO_CHANGE, event, "is already in that state.")
         tx.save("edited", [(event, new)])
+
         after = occurrence_at(new, key, tx.zone)
         if (after.start, after.end) != (before.start, before.end):
             notes += warnings_for(tx, after)
-            first = wall_of(new.start).isoformat()
-            if not key and (first in new.skipped or "start" in new.changed.get(first, {})):
+            if not key and _first_is_skipped_or_moved(new):
                 notes.append("that first occurrence itself stays skipped or moved")
         if new.recurrence != event.recurrence:
             notes.insert(0, f"repeats {shorten(new.recurrence or 'no more', 120)}")
         return _outcome(tx, "edited", after, notes)
 
-    def _given(self, event: Event) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in FIELDS if getattr(self, name) is not UNSET}
+    def _given_fields(self, event: Event) -> dict[str, Any]:
+        """The fields to change, with None for those to clear."""
+        given = {name: getattr(self, name) for name in NAMES if getattr(self, name) is not UNSET}
         for name in self.clear:
             if name not in CLEARABLE or given.get(name):
                 raise Refusal(
@@ -110,6 +94,27 @@ class EditEvent(Op, tag="edit"):
             raise event_refusal(Code.BAD_ARGUMENT, event, "was given no field to change.")
         return given
 
+    def _check_unchanged(self, event: Event, current: Occurrence) -> None:
+        """Refuse the edit if a field in `was` has another value by now."""
+        for name, seen in self.was.items():
+            if name not in NAMES:
+                continue
+            value = to_builtins(getattr(current, name))
+            both_empty = value == "" and seen is None
+            if value != seen and not both_empty:
+                message = f"has had its {name} changed by someone else."
+                raise event_refusal(Code.CONFLICT, event, message)
+
+
+def _is_lone_occurrence(event: Event) -> bool:
+    """Whether it is one occurrence imported without its series, as from an invitation."""
+    return not event.recurrence and event.extra == [wall_of(event.start).isoformat()]
+
+
+def _first_is_skipped_or_moved(event: Event) -> bool:
+    first_key = wall_of(event.start).isoformat()
+    return first_key in event.skipped or "start" in event.changed.get(first_key, {})
+
 
 class RemoveEvent(Op, tag="remove"):
     event_id: str
@@ -119,7 +124,7 @@ class RemoveEvent(Op, tag="remove"):
         event = require_event(tx, self.event_id)
         key = find_key(tx, event, self.occurrence) if self.occurrence else None
         if key:
-            tx.save("edited", [(event, with_bounds(skipping(event, [key])))])
+            tx.save("edited", [(event, with_bounds(with_skipped(event, [key])))])
         else:
             tx.delete("removed", [event])
         return _outcome(tx, "removed", occurrence_at(event, key, tx.zone), [])
@@ -153,7 +158,8 @@ class RemoveEvents(Write[Batch]):
     def apply(self, tx: Transaction) -> Batch:
         if not self.event_ids:
             raise Refusal(Code.EMPTY_PLAN, 'Nothing to remove: "event_ids" was empty. Give an id.')
-        return Batch(apply_each(tx, (RemoveEvent(it, self.occurrence) for it in self.event_ids)))
+        ops = [RemoveEvent(event_id, self.occurrence) for event_id in self.event_ids]
+        return Batch(apply_each(tx, ops))
 
 
 class UpdateAgenda(Write[Batch]):

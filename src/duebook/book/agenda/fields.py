@@ -1,10 +1,16 @@
-"""Checking what callers give for an event's fields, and putting it in its stored form."""
+"""The table of an event's fields, and putting what callers give into its stored form.
 
-from typing import Any
+A new stored field needs a migration, an attribute of `Event`, a row of `FIELDS`, an argument in
+`NewEvent` and `EventEdit`, and its place in `info.py`. A test fails for each one that is missing.
+"""
 
-from msgspec import Struct, structs
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from msgspec import UNSET, Struct, UnsetType, structs
 
 from duebook.book.agenda.timing import read_timing
+from duebook.book.core.command import Op
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import read_fields
@@ -12,30 +18,59 @@ from duebook.common import recurrence
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, paragraphs
 
-TIMES = ("start", "end", "all_day", "timezone")
-CLEARABLE = ("end", "location", "description", "recurrence", "alarm_minutes_before")
-FIELDS = ("title", "start", "all_day", "timezone", *CLEARABLE)
+
+class EventField(Struct, frozen=True):
+    """One thing that a caller can set. It has one of `read`, `task_field` and `is_timing`."""
+
+    name: str
+    """What callers call it."""
+    column: str | None
+    """The attribute of `Event` that stores it, unless it follows from the others."""
+    read: Callable[[Any], Any] | None = None
+    """Checks a given value, and returns its stored form."""
+    task_field: str | None = None
+    """The field of a task whose checks and limits it shares."""
+    is_timing: bool = False
+    """These depend on each other, so `read_timing` reads them together."""
+    clearable: bool = True
+    per_occurrence: bool = True
+    """One occurrence of a series may have its own value."""
 
 
-def with_fields(tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
-    """`event` with the given fields, where None clears one. What may surprise goes in `notes`."""
-    # An event's title, description and reminder have the limits of a task's.
-    names = given.keys() & {"title", "description", "alarm_minutes_before"}
-    shared = {"text" if name == "title" else name: given[name] for name in names}
-    fields, was_cut = read_fields(tx, shared, event.description)
-    if was_cut:
-        notes.append("the title was too long, and is whole in the description")
-    if "text" in fields:
-        fields["name"] = fields.pop("text")
-    if not fields.get("name", event.name):
-        raise Refusal(Code.TITLE_EMPTY, "An event needs a title.")
-    if "location" in given:
-        fields["location"] = one_line(paragraphs(given["location"] or "", "location"))
-    if "recurrence" in given:
-        fields["recurrence"] = recurrence.tidy(given["recurrence"] or "") or None
-    if given.keys() & TIMES:
-        fields |= read_timing(tx, event, given, notes)
-    return structs.replace(event, **fields)
+def _read_location(text: str) -> str:
+    return one_line(paragraphs(text, "location"))
+
+
+def _read_recurrence(text: str) -> str | None:
+    return recurrence.tidy(text) or None
+
+
+FIELDS = (
+    EventField("title", "name", task_field="text", clearable=False),
+    EventField("start", "start", is_timing=True, clearable=False),
+    EventField("end", "length", is_timing=True),
+    EventField("all_day", None, is_timing=True, clearable=False),
+    EventField("timezone", "zone", is_timing=True, clearable=False),
+    EventField("location", "location", read=_read_location),
+    EventField("description", "description", task_field="description"),
+    EventField("recurrence", "recurrence", read=_read_recurrence, per_occurrence=False),
+    EventField("alarm_minutes_before", "alarm_minutes_before", task_field="alarm_minutes_before"),
+)
+
+NAMES = tuple(field.name for field in FIELDS)
+CLEARABLE = tuple(field.name for field in FIELDS if field.clearable)
+TIMING_NAMES = tuple(field.name for field in FIELDS if field.is_timing)
+TIMING_COLUMNS = tuple(field.column for field in FIELDS if field.column and field.is_timing)
+OCCURRENCE_COLUMNS = tuple(
+    field.column for field in FIELDS if field.column and field.per_occurrence
+)
+"""The columns in which one occurrence may differ from its series."""
+EXCEPTION_COLUMNS = ("extra", "skipped", "changed")
+LABELS: dict[str, str] = {
+    **{field.column: field.name for field in FIELDS if field.column},
+    **dict.fromkeys(EXCEPTION_COLUMNS, "occurrences"),
+}
+"""By column, the word that the log uses for it."""
 
 
 class NewEvent(Struct):
@@ -49,3 +84,59 @@ class NewEvent(Struct):
     description: str | None = None
     recurrence: str | None = None
     alarm_minutes_before: int | None = None
+
+
+class EventEdit(Op):
+    """Which event to change, and its new values. Null clears a field."""
+
+    aliases: ClassVar[dict[str, str]] = {"id": "event_id"}
+
+    event_id: str
+    occurrence: str | None = None
+    """Change only the one with this key, or on this day."""
+    title: str | UnsetType | None = UNSET
+    start: str | UnsetType | None = UNSET
+    end: str | UnsetType | None = UNSET
+    all_day: bool | UnsetType | None = UNSET
+    timezone: str | UnsetType | None = UNSET
+    location: str | UnsetType | None = UNSET
+    description: str | UnsetType | None = UNSET
+    recurrence: str | UnsetType | None = UNSET
+    alarm_minutes_before: int | UnsetType | None = UNSET
+    clear: list[str] = []
+
+
+def blank_event(event_id: int = 0, uid: str = "") -> Event:
+    """An event with every field empty, for `with_fields` to fill."""
+    return Event(event_id, uid, name="", start="")
+
+
+def with_fields(tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
+    """`event` with the given fields, where None clears one. Warnings are added to `notes`."""
+    columns = _read_task_fields(tx, event, given, notes)
+    if not columns.get("name", event.name):
+        raise Refusal(Code.TITLE_EMPTY, "An event needs a title.")
+    for field in FIELDS:
+        if field.read and field.column and field.name in given:
+            value = given[field.name]
+            empty = getattr(blank_event(), field.column)
+            columns[field.column] = empty if value is None else field.read(value)
+    if given.keys() & TIMING_NAMES:
+        columns |= read_timing(tx, event, given, notes)
+    return structs.replace(event, **columns)
+
+
+def _read_task_fields(
+    tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]
+) -> dict[str, Any]:
+    """By column, the stored form of the given fields that a task has too."""
+    shared = {field.task_field: field for field in FIELDS if field.task_field}
+    as_task = {name: given[field.name] for name, field in shared.items() if field.name in given}
+    stored, was_cut = read_fields(tx, as_task, event.description)
+    if was_cut:
+        notes.append("the title was too long, and is whole in the description")
+    return {
+        field.column: stored[name]
+        for name, field in shared.items()
+        if field.column and name in stored
+    }

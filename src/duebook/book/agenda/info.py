@@ -10,9 +10,12 @@ from duebook.common.dates import Moment, day_of, from_iso, from_seconds, with_we
 from duebook.common.text import shorten
 
 DAY = 86400
+"""In seconds."""
 
 
 class Occurrence(Struct, gc=False):
+    """One time that an event happens, or a task on its due date."""
+
     id: str
     title: str
     start: Moment
@@ -33,14 +36,17 @@ class Occurrence(Struct, gc=False):
     overdue: bool = False
 
 
-def build_occurrence(event: Event, at: float, key: datetime | None, reader: tzinfo) -> Occurrence:
-    start: Moment = from_seconds(at, reader)
+def build_occurrence(
+    event: Event, at: float, key: datetime | None, reader_zone: tzinfo
+) -> Occurrence:
+    """The occurrence of `event` that starts at the epoch second `at`."""
+    start: Moment = from_seconds(at, reader_zone)
     if event.zone:
-        end = from_seconds(at + event.length, reader) if event.length else None
+        end = from_seconds(at + event.length, reader_zone) if event.length else None
     else:
         start = start.date()
         end = start + timedelta(0, event.length - DAY) if event.length > DAY else None
-    # Positional, since a window builds many.
+    # Positional arguments are faster, and a window builds thousands.
     return Occurrence(
         f"e{event.id}",
         event.name,
@@ -81,15 +87,16 @@ class EventInfo(Struct):
     """The starts of coming occurrences besides those of the rule."""
     skipped: list[str] = []
     changed: dict[str, dict[str, Any]] = {}
-    """By its planned start, what a coming occurrence has of its own."""
+    """By its planned start, the fields in which a coming occurrence differs from the series."""
 
     def facts(self) -> list[str]:
         """What is set besides its title and time, in words."""
-        until = f" until {with_weekday(day_of(from_iso(self.until)))}" if self.until else ""
-        alarm = self.alarm_minutes_before
-        facts = {
-            f"repeats {shorten(self.recurrence or '', 120)}{until}": self.recurrence,
-            f"at {shorten(self.location, 120)}": self.location,
-            f"reminder {alarm} min before": alarm is not None,
-        }
-        return [fact for fact, is_set in facts.items() if is_set]
+        facts: list[str] = []
+        if self.recurrence:
+            until = f" until {with_weekday(day_of(from_iso(self.until)))}" if self.until else ""
+            facts.append(f"repeats {shorten(self.recurrence, 120)}{until}")
+        if self.location:
+            facts.append(f"at {shorten(self.location, 120)}")
+        if self.alarm_minutes_before is not None:
+            facts.append(f"reminder {self.alarm_minutes_before} min before")
+        return facts

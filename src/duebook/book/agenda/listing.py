@@ -1,52 +1,81 @@
 """Listing each event once, with its next occurrence and its exceptions."""
 
-from msgspec import field, to_builtins
+from msgspec import Struct, field, to_builtins
 
+from duebook.book.agenda.fields import FIELDS
 from duebook.book.agenda.info import EventInfo, Occurrence
 from duebook.book.agenda.read import (
     GetAgenda,
-    as_planned,
     due_tasks,
     events_between,
     first_occurrence,
     window_of,
 )
-from duebook.book.agenda.series import FOREVER, lasts_to, occurrence_at
+from duebook.book.agenda.series import FOREVER, lasts_to, occurrence_at, planned_occurrence
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ
-from duebook.common.dates import day_of, read_moment
+from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Code, Refusal
 
-OWN_SHOWN = ("start", "end", "title", "location", "description", "alarm_minutes_before")
+CHANGES_SHOWN = (
+    "start",
+    "end",
+    *(each.name for each in FIELDS if each.per_occurrence and not each.is_timing),
+)
+"""The fields that `EventInfo.changed` can hold. A new zone shows in the start and the end."""
 
 
-def _shown(first: Occurrence) -> EventInfo:
+def _info_from(occurrence: Occurrence) -> EventInfo:
     names = EventInfo.__struct_fields__
-    return EventInfo(**{name: it for name, it in to_builtins(first).items() if name in names})
+    values = to_builtins(occurrence)
+    return EventInfo(**{name: value for name, value in values.items() if name in names})
 
 
 def describe_event(tx: Transaction, event: Event, since: float = FOREVER) -> EventInfo:
-    """With the exceptions to its rule that are not over at `since`."""
-    shown = _shown(occurrence_at(event, None, tx.zone))
-    coming = first_occurrence(tx, event, tx.now / 1000)
-    shown.next = coming and to_builtins(coming.start)
+    """An event as callers get it, with the exceptions to its rule that are not over at `since`."""
+    info = _info_from(occurrence_at(event, None, tx.zone))
+    if coming := first_occurrence(tx, event, tx.now / 1000):
+        info.next = to_builtins(coming.start)
     if event.until:
-        shown.until = to_builtins(as_planned(tx, event, event.until).start)
+        info.until = to_builtins(planned_occurrence(event, event.until, tx.zone).start)
     for key in sorted({*event.extra, *event.skipped, *event.changed}):
-        plain, own = as_planned(tx, event, key), occurrence_at(event, key, tx.zone)
-        if not any(lasts_to(it, since, tx.zone) for it in (plain, own)):
+        planned = planned_occurrence(event, key, tx.zone)
+        actual = occurrence_at(event, key, tx.zone)
+        if not lasts_to(planned, since, tx.zone) and not lasts_to(actual, since, tx.zone):
             continue
-        start = to_builtins(plain.start)
+        planned_start = to_builtins(planned.start)
         if key in event.skipped:
-            shown.skipped.append(start)
+            info.skipped.append(planned_start)
         elif key in event.changed:
-            names = [name for name in OWN_SHOWN if getattr(own, name) != getattr(plain, name)]
-            shown.changed[start] = {name: to_builtins(getattr(own, name)) for name in names}
+            info.changed[planned_start] = {
+                name: to_builtins(getattr(actual, name))
+                for name in CHANGES_SHOWN
+                if getattr(actual, name) != getattr(planned, name)
+            }
         else:
-            shown.extra.append(start)
-    return shown
+            info.extra.append(planned_start)
+    return info
+
+
+class _Row(Struct, gc=False):
+    """An event or a due task that matches. Only the rows on the page are described in full."""
+
+    occurrence: Occurrence
+    """Its first in the window or, for an event that is over, its start."""
+    event: Event | None = None
+    """None for a task."""
+    in_window: bool = True
+
+    def sort_key(self) -> tuple[float, int]:
+        return self.occurrence.at, self.event.id if self.event else 0
+
+    def describe(self, tx: Transaction, since: float) -> EventInfo:
+        info = describe_event(tx, self.event, since) if self.event else _info_from(self.occurrence)
+        if self.in_window:
+            info.in_window = to_builtins(self.occurrence.start)
+        return info
 
 
 class Events(Result):
@@ -54,7 +83,7 @@ class Events(Result):
     total: int
     """How many match, on all pages."""
     outside: int
-    """How many of the book's events do not."""
+    """How many of the book's events do not match."""
     timezone: str
 
 
@@ -74,26 +103,30 @@ class ListEvents(Command[Events]):
     def apply(self, tx: Transaction) -> Events:
         if self.limit == 0:
             raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
-        now = tx.local(tx.now)
-        end = read_moment(self.to, now) if self.to else None
-        start = read_moment(self.start, now) if self.start else now
-        if end and self.include_past and not self.start and day_of(end) <= now.date():
-            start = day_of(end)
-        low, high = window_of(tx, start, end)
-        rows: list[tuple[float, Event | None, Occurrence | None]] = []
-        for event in events_between(tx, -FOREVER if self.include_past else low, high):
-            if found := first_occurrence(tx, event, low, high):
-                rows.append((found.at, event, found))
-            elif self.include_past and not first_occurrence(tx, event, now.timestamp()):
-                rows.append((occurrence_at(event, None, tx.zone).at, event, None))
-        rows = [row for row in rows if row[0] <= high]
+        low, high = window_of(tx, *self._start_and_end(tx))
+        rows = self._event_rows(tx, low, high)
         outside = tx.db.value("SELECT count(*) FROM events") - len(rows)
         if self.tasks:
-            rows += [(it.at, None, it) for it in due_tasks(tx, low, high, self.include_past)]
-        rows.sort(key=lambda row: (row[0], row[1].id if row[1] else 0))
-        page: list[EventInfo] = []
-        for _, event, found in rows[self.offset :][: self.limit]:
-            if shown := describe_event(tx, event, low) if event else found and _shown(found):
-                shown.in_window = found and to_builtins(found.start)
-                page.append(shown)
+            rows += map(_Row, due_tasks(tx, low, high, overdue=self.include_past))
+        rows.sort(key=_Row.sort_key)
+        page = [row.describe(tx, since=low) for row in rows[self.offset :][: self.limit]]
         return Events(page, len(rows), outside, tx.zone.key)
+
+    def _start_and_end(self, tx: Transaction) -> tuple[Moment, Moment | None]:
+        now = tx.local(tx.now)
+        end = read_moment(self.to, now) if self.to else None
+        if self.start:
+            return read_moment(self.start, now), end
+        if end and self.include_past and day_of(end) <= now.date():
+            return day_of(end), end  # a window from now would end before it starts
+        return now, end
+
+    def _event_rows(self, tx: Transaction, low: float, high: float) -> list[_Row]:
+        now = tx.local(tx.now).timestamp()
+        rows: list[_Row] = []
+        for event in events_between(tx, -FOREVER if self.include_past else low, high):
+            if first := first_occurrence(tx, event, low, high):
+                rows.append(_Row(first, event))
+            elif self.include_past and not first_occurrence(tx, event, now):
+                rows.append(_Row(occurrence_at(event, None, tx.zone), event, in_window=False))
+        return [row for row in rows if row.occurrence.at <= high]

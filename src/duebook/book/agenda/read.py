@@ -11,9 +11,8 @@ from duebook.book.agenda.series import (
     HORIZON,
     by_start,
     lasts_to,
-    occurrence_at,
     occurrences_of,
-    planned,
+    overlaps,
 )
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Event, Task
@@ -36,20 +35,29 @@ WINDOW_LIMIT = 100_000
 
 
 def events_between(tx: Transaction, low: float, high: float, where: str = "TRUE") -> list[Event]:
+    """The events that may have an occurrence in a window of epoch seconds."""
     bounds = (int(low * 1000), int(high * 1000))
     return tx.find(Event, f"last_at >= ? AND first_at <= ? AND {where}", *bounds)
 
 
+def first_occurrence(
+    tx: Transaction, event: Event, low: float, high: float = FOREVER
+) -> Occurrence | None:
+    return next(occurrences_of(event, low, high, tx.zone), None)
+
+
 def first_occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
-    """Each event's first in a window."""
+    """Each event's first occurrence in a window, by start."""
     found = (first_occurrence(tx, event, low, high) for event in events_between(tx, low, high))
     return sorted(filter(None, found), key=by_start)
 
 
 def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
-    """All that touch a window of epoch seconds, both ends included."""
-    each = (occurrences_of(event, low, high, tx.zone) for event in events_between(tx, low, high))
-    found = list(islice(chain.from_iterable(each), WINDOW_LIMIT + 1))
+    """The occurrences that overlap a window of epoch seconds, both ends included."""
+    per_event = (
+        occurrences_of(event, low, high, tx.zone) for event in events_between(tx, low, high)
+    )
+    found = list(islice(chain.from_iterable(per_event), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(
             Code.TOO_MANY,
@@ -62,6 +70,7 @@ def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -
     """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
     if not tx.caller.may(TODO_READ):
         return []
+    # SQL narrows the tasks with a margin, since a due day's instant depends on the zone.
     latest = stored(from_seconds(min(max(high, tx.now / 1000) + DAY, FOREVER), UTC))
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
     lists = tx.visible.lists
@@ -69,11 +78,7 @@ def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -
     in_sight = f"list_id + 0 IN ({placeholders(lists)})"
     where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight}"
     found = [_due(tx, task) for task in tx.find(Task, where, earliest, latest, *lists)]
-    return [
-        it
-        for it in found
-        if (overdue and it.overdue) or (it.at <= high and lasts_to(it, low, tx.zone))
-    ]
+    return [due for due in found if (overdue and due.overdue) or overlaps(due, low, high, tx.zone)]
 
 
 def _due(tx: Transaction, task: Task) -> Occurrence:
@@ -93,15 +98,17 @@ def _due(tx: Transaction, task: Task) -> Occurrence:
     return found
 
 
-def _instant(tx: Transaction, moment: Moment, clock: time = time.min) -> float:
+def _instant(tx: Transaction, moment: Moment, time_of_day: time = time.min) -> float:
+    """A moment in epoch seconds. A day is taken at `time_of_day`, in the caller's zone."""
     if not isinstance(moment, datetime):
-        moment = datetime.combine(moment, clock, tx.zone)
+        moment = datetime.combine(moment, time_of_day, tx.zone)
     return moment.timestamp()
 
 
 def window_of(tx: Transaction, start: Moment, end: Moment | None) -> tuple[float, float]:
-    """An end that is a day includes that day."""
-    low, high = _instant(tx, start), _instant(tx, end, time(23, 59, 59)) if end else FOREVER
+    """A window's bounds in epoch seconds. An end that is a day includes that day."""
+    low = _instant(tx, start)
+    high = _instant(tx, end, time(23, 59, 59)) if end else FOREVER
     if end and high < low:
         raise Refusal(
             Code.BAD_DATE,
@@ -135,20 +142,12 @@ class GetAgenda(Command[Agenda]):
     def apply(self, tx: Transaction) -> Agenda:
         now = tx.local(tx.now)
         start = read_moment(self.start or "today", now)
-        end = day_of(start) + timedelta(min(self.days, HORIZON.days) - 1)
-        end = read_moment(self.to, now) if self.to else end
+        if self.to:
+            end = read_moment(self.to, now)
+        else:
+            end = day_of(start) + timedelta(days=min(self.days, HORIZON.days) - 1)
         low, high = window_of(tx, start, end)
         found = _occurrences(tx, low, high)
         if self.tasks:
             found += due_tasks(tx, low, high, self.overdue)
         return Agenda(sorted(found, key=by_start), start, end, tx.zone.key)
-
-
-def first_occurrence(
-    tx: Transaction, event: Event, low: float, high: float = FOREVER
-) -> Occurrence | None:
-    return next(occurrences_of(event, low, high, tx.zone), None)
-
-
-def as_planned(tx: Transaction, event: Event, key: str) -> Occurrence:
-    return occurrence_at(planned(event, key), None, tx.zone)

@@ -12,24 +12,31 @@ from duebook.common.dates import span, with_weekday
 from duebook.common.text import join_limited, quote
 
 
-def when(tx: Transaction, found: Occurrence) -> str:
-    """With the weekday and the zone, so that a reader can notice a slip."""
-    text = span(found.start, found.end)
-    if not found.timezone or not isinstance(found.start, datetime):
+def describe_time(tx: Transaction, occurrence: Occurrence) -> str:
+    """The start and end, with the weekday and the zone so that a reader can notice a mistake."""
+    text = span(occurrence.start, occurrence.end)
+    if not occurrence.timezone or not isinstance(occurrence.start, datetime):
         return f"{text}, all day"
-    if found.timezone == tx.zone.key:
-        return f"{text} {found.timezone}"
-    there = found.start.astimezone(ZoneInfo(found.timezone))
-    return f"{text} {tx.zone.key}, which is {with_weekday(there)} {found.timezone}"
+    if occurrence.timezone == tx.zone.key:
+        return f"{text} {occurrence.timezone}"
+    in_own_zone = occurrence.start.astimezone(ZoneInfo(occurrence.timezone))
+    return f"{text} {tx.zone.key}, which is {with_weekday(in_own_zone)} {occurrence.timezone}"
 
 
-def warnings_for(tx: Transaction, found: Occurrence, check_clashes: bool = True) -> list[str]:
+def warnings_for(tx: Transaction, occurrence: Occurrence, check_clashes: bool = True) -> list[str]:
+    """Warn of a start in the past, or else of a clash with other timed events."""
     now = tx.now / 1000
-    if not (lasts_to(found, now, tx.zone) if found.all_day else found.at >= now):
+    is_past = not lasts_to(occurrence, now, tx.zone) if occurrence.all_day else occurrence.at < now
+    if is_past:
         return ["the start is in the past"]
-    if found.all_day or not check_clashes or not tx.caller.may(AGENDA_READ):
+    if occurrence.all_day or not check_clashes or not tx.caller.may(AGENDA_READ):
         return []
-    end = found.end.timestamp() - 1 if isinstance(found.end, datetime) else found.at
-    others = [it for it in first_occurrences(tx, found.at, end) if it.id != found.id]
-    names = [f"{it.id} {quote(it.title, 40)}" for it in others if not it.all_day]
-    return [f"it clashes with {join_limited(names, 3)}"] if names else []
+    last_second = occurrence.at
+    if isinstance(occurrence.end, datetime):
+        last_second = occurrence.end.timestamp() - 1
+    clashes = [
+        f"{other.id} {quote(other.title, 40)}"
+        for other in first_occurrences(tx, occurrence.at, last_second)
+        if other.id != occurrence.id and not other.all_day
+    ]
+    return [f"it clashes with {join_limited(clashes, 3)}"] if clashes else []

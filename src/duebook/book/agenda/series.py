@@ -1,7 +1,7 @@
 """When one event happens: its rule, its exceptions and its zone, put together.
 
 An occurrence is known by its key, the wall-clock time at which the series would have it start.
-Instants are epoch seconds here.
+A `wall` is a wall-clock time with no zone. Instants, such as `low` and `high`, are epoch seconds.
 """
 
 from collections.abc import Collection, Iterator
@@ -25,114 +25,138 @@ FOREVER = (END_OF_TIME - EPOCH).total_seconds()
 HORIZON = timedelta(days=36525)
 """How far ahead an occurrence is looked for."""
 NO_OFFSET = timedelta()
-TIMING = ("start", "zone", "length")
-OWN_FIELDS = ("name", "location", "description", "alarm_minutes_before")
-"""With its timing, what one occurrence may have of its own."""
 by_start = attrgetter("at")
 
 
 def wall_of(text: str) -> datetime:
-    """A stored start or key as the clock on the wall shows it. A day is its midnight."""
+    """A stored start or key as a wall-clock time. A day is its midnight."""
     return datetime.fromisoformat(text[:19])
 
 
 def start_text(event: Event, wall: datetime) -> str:
+    """A wall-clock time in the form of `Event.start`."""
     return (wall if event.zone else wall.date()).isoformat()
 
 
 def planned(event: Event, key: str) -> Event:
-    """One occurrence as the series would have it, as an event of its own."""
+    """One occurrence without its own changes, as a single event."""
     start = start_text(event, wall_of(key))
     return structs.replace(event, start=start, recurrence=None, extra=[], skipped=[], changed={})
 
 
 def instance(event: Event, key: str) -> Event:
-    """One occurrence with its own changes."""
+    """One occurrence with its own changes, as a single event."""
     return structs.replace(planned(event, key), **event.changed.get(key, {}))
 
 
-def skipping(event: Event, keys: Collection[str]) -> Event:
-    changed = {key: own for key, own in event.changed.items() if key not in keys}
+def with_skipped(event: Event, keys: Collection[str]) -> Event:
+    """`event` without these occurrences, and without the changes that they had."""
+    changed = {key: changes for key, changes in event.changed.items() if key not in keys}
     return structs.replace(event, skipped=sorted({*event.skipped, *keys}), changed=changed)
 
 
-def occurrence_at(event: Event, key: str | None, reader: tzinfo) -> Occurrence:
+def occurrence_at(event: Event, key: str | None, reader_zone: tzinfo) -> Occurrence:
     """The occurrence with this key or, with none, the event's own start and end."""
-    one = instance(event, key) if key else event
-    start = datetime.fromisoformat(one.start)
+    single = instance(event, key) if key else event
+    start = datetime.fromisoformat(single.start)
     if not start.tzinfo:
-        start = start.replace(tzinfo=ZoneInfo(one.zone) if one.zone else reader)
-    found = build_occurrence(one, start.timestamp(), wall_of(key) if key else None, reader)
-    found.recurrence = event.recurrence
-    return found
+        start = start.replace(tzinfo=ZoneInfo(single.zone) if single.zone else reader_zone)
+    wall = wall_of(key) if key else None
+    occurrence = build_occurrence(single, start.timestamp(), wall, reader_zone)
+    occurrence.recurrence = event.recurrence
+    return occurrence
 
 
-def ruled(event: Event, low: datetime, high: datetime) -> Iterator[datetime]:
-    """The keys that the rule gives between two wall-clock times."""
+def planned_occurrence(event: Event, key: str, reader_zone: tzinfo) -> Occurrence:
+    """The occurrence with this key, without its own changes."""
+    return occurrence_at(planned(event, key), None, reader_zone)
+
+
+def _rule_times(event: Event, earliest: datetime, latest: datetime) -> Iterator[datetime]:
+    """The wall-clock times that the rule gives between two others, both included."""
     start = wall_of(event.start)
     if not event.recurrence:
-        return iter([start] if low <= start <= high else [])
-    high = min(high, wall_of(event.until) if event.until else END_OF_TIME)
-    return expand(read_rule(event.recurrence, start), start, low, high)
+        return iter([start] if earliest <= start <= latest else [])
+    latest = min(latest, wall_of(event.until) if event.until else END_OF_TIME)
+    return expand(read_rule(event.recurrence, start), start, earliest, latest)
 
 
-def keys_between(event: Event, low: datetime, high: datetime) -> list[str]:
-    """Skipped ones too."""
-    extra = (key for key in event.extra if low <= wall_of(key) <= high)
-    return sorted({*extra, *(wall.isoformat() for wall in ruled(event, low, high))})
+def keys_between(event: Event, earliest: datetime, latest: datetime) -> list[str]:
+    """The keys between two wall-clock times, with those of skipped occurrences."""
+    extra = {key for key in event.extra if earliest <= wall_of(key) <= latest}
+    regular = {wall.isoformat() for wall in _rule_times(event, earliest, latest)}
+    return sorted(extra | regular)
 
 
 def has_key(event: Event, wall: datetime) -> bool:
-    return event.is_series and (wall.isoformat() in event.extra or any(ruled(event, wall, wall)))
-
-
-def occurrences_of(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[Occurrence]:
-    """Those that start by `high` and are not over at `low`, in order."""
-    keys = {*event.extra, *event.changed} - {*event.skipped} if event.is_series else [None]
-    apart = [occurrence_at(event, key, reader) for key in keys]
-    apart = [it for it in apart if it.at <= high and lasts_to(it, low, reader)]
     if not event.is_series:
-        return iter(apart)
-    regular = _regular(event, low, high, reader)
-    return merge(regular, sorted(apart, key=by_start), key=by_start) if apart else regular
+        return False
+    return wall.isoformat() in event.extra or any(_rule_times(event, wall, wall))
 
 
-def lasts_to(found: Occurrence, low: float, reader: tzinfo) -> bool:
-    if found.at >= low:
+def occurrences_of(
+    event: Event, low: float, high: float, reader_zone: tzinfo
+) -> Iterator[Occurrence]:
+    """The occurrences that start by `high` and are not over at `low`, in order."""
+    if not event.is_series:
+        only = occurrence_at(event, None, reader_zone)
+        return iter([only] if overlaps(only, low, high, reader_zone) else [])
+    regular = _regular_occurrences(event, low, high, reader_zone)
+    keys = {*event.extra, *event.changed} - {*event.skipped}
+    if not keys:
+        return regular
+    exceptions = (occurrence_at(event, key, reader_zone) for key in keys)
+    in_window = [each for each in exceptions if overlaps(each, low, high, reader_zone)]
+    return merge(regular, sorted(in_window, key=by_start), key=by_start)
+
+
+def overlaps(occurrence: Occurrence, low: float, high: float, reader_zone: tzinfo) -> bool:
+    return occurrence.at <= high and lasts_to(occurrence, low, reader_zone)
+
+
+def lasts_to(occurrence: Occurrence, instant: float, reader_zone: tzinfo) -> bool:
+    """Whether an occurrence is not over yet at `instant`."""
+    if occurrence.at >= instant:
         return True
-    last = found.end or found.start
+    last = occurrence.end or occurrence.start
     if isinstance(last, datetime):
-        return last.timestamp() > low
-    return last >= from_seconds(low, reader).date()
+        return last.timestamp() > instant
+    return last >= from_seconds(instant, reader_zone).date()
 
 
-def _regular(event: Event, low: float, high: float, reader: tzinfo) -> Iterator[Occurrence]:
-    zone = ZoneInfo(event.zone) if event.zone else reader
-    apart = set(map(wall_of, (*event.skipped, *event.extra, *event.changed)))
-    # No zone is a day from UTC, so these wall-clock times hold the window.
+def _regular_occurrences(
+    event: Event, low: float, high: float, reader_zone: tzinfo
+) -> Iterator[Occurrence]:
+    """The occurrences in a window that come from the rule and are not skipped or changed."""
+    zone = ZoneInfo(event.zone) if event.zone else reader_zone
+    exceptions = set(map(wall_of, (*event.skipped, *event.extra, *event.changed)))
+    # Every zone is less than a day from UTC, so a day's margin on each side covers the window.
     earliest = EPOCH + timedelta(seconds=max(low - event.length, event.first_at // 1000) - DAY)
     latest = EPOCH + timedelta(seconds=high + DAY) if high < FOREVER else earliest + HORIZON
+    # An hour that the clocks skip is read as the next one, so two times can give one instant.
     seen: set[float] = set()
-    for wall in ruled(event, earliest, latest):
+    for wall in _rule_times(event, earliest, latest):
         at = (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET)).total_seconds()
-        # An hour that the clocks skip is read as the next one, which must not come twice.
-        if at <= high and at not in seen and not (apart and wall in apart):
-            seen.add(at)
-            found = build_occurrence(event, at, wall, reader)
-            if at >= low or lasts_to(found, low, reader):
-                yield found
+        if at > high or at in seen or (exceptions and wall in exceptions):
+            continue
+        seen.add(at)
+        occurrence = build_occurrence(event, at, wall, reader_zone)
+        if at >= low or lasts_to(occurrence, low, reader_zone):
+            yield occurrence
 
 
-def first_key(event: Event) -> datetime:
-    """Where the rule first falls, which is the start unless the two disagree."""
+def first_rule_time(event: Event) -> datetime:
+    """The first wall-clock time that the rule gives: the start, if that fits the rule."""
     start = wall_of(event.start)
-    for wall in ruled(event, start, start + HORIZON):
-        return wall
-    raise bad_rule(event.recurrence or "", f"gives no occurrence on or after {start:%Y-%m-%d}")
+    first = next(_rule_times(event, start, start + HORIZON), None)
+    if first is None:
+        cause = f"gives no occurrence on or after {start:%Y-%m-%d}"
+        raise bad_rule(event.recurrence or "", cause)
+    return first
 
 
 def with_bounds(event: Event) -> Event:
-    """The event with its derived fields worked out."""
+    """`event` with `until`, `first_at` and `last_at` worked out, and its exceptions checked."""
     event = with_until(event)
     for key in (*event.skipped, *event.changed):
         if not has_key(event, wall_of(key)):
@@ -141,36 +165,43 @@ def with_bounds(event: Event) -> Event:
                 f"The series {event.public_id} has a skipped or changed occurrence, "
                 f"{with_weekday(wall_of(key))}, that its rule would not give. Edit it instead.",
             )
-    alone = [instance(event, key) for key in (*event.extra, *event.changed)]
-    spans = [((wall_of(it.start) - EPOCH).total_seconds(), it.length) for it in (event, *alone)]
+    exceptions = [instance(event, key) for key in (*event.extra, *event.changed)]
+    spans = [(_as_if_utc(wall_of(each.start)), each.length) for each in (event, *exceptions)]
     if event.recurrence:
         last = wall_of(event.until) if event.until else END_OF_TIME
-        spans.append(((last - EPOCH).total_seconds(), event.length))
-    return structs.replace(
-        event,
-        first_at=int(min(start for start, _ in spans) - DAY) * 1000,
-        last_at=int(max(map(sum, spans)) + DAY) * 1000,
-    )
+        spans.append((_as_if_utc(last), event.length))
+    # A day's margin makes the bounds hold in any zone.
+    first_start = min(start for start, _ in spans) - DAY
+    last_end = max(start + length for start, length in spans) + DAY
+    return structs.replace(event, first_at=int(first_start) * 1000, last_at=int(last_end) * 1000)
+
+
+def _as_if_utc(wall: datetime) -> float:
+    return (wall - EPOCH).total_seconds()
 
 
 def with_until(event: Event) -> Event:
-    return structs.replace(event, until=_until(event))
+    last = _end_of_rule(event)
+    until = last.replace(tzinfo=None).isoformat(timespec="seconds") if last else None
+    return structs.replace(event, until=until)
 
 
-def _until(event: Event) -> str | None:
-    """COUNT is counted out here, once, so that no read has to walk from the start."""
+def _end_of_rule(event: Event) -> datetime | None:
+    """The time after which the rule gives nothing, on the event's clock.
+
+    COUNT is turned into such a time when the event is written, so no read counts from the start.
+    """
     if not event.recurrence:
         return None
     start = wall_of(event.start)
     rule = read_rule(event.recurrence, start)
-    if not event.zone and (rule.step or rule.hours or rule.minutes or rule.second):
+    if not event.zone and (rule.step_minutes or rule.hours or rule.minutes or rule.second):
         raise bad_rule(event.recurrence, "names times of day, but the event is all-day")
-    last = rule.until
     if rule.count:
         walls = expand(rule, start, start, min(start + HORIZON, END_OF_TIME))
-        last = max(islice(walls, rule.count), default=start)
-    elif last and last.year >= LAST_YEAR:
+        return max(islice(walls, rule.count), default=start)
+    if rule.until is None or rule.until.year >= LAST_YEAR:
         return None
-    elif last and last.tzinfo and last.year > 1:
-        last = last.astimezone(ZoneInfo(event.zone) if event.zone else UTC)
-    return last and last.replace(tzinfo=None).isoformat(timespec="seconds")
+    if rule.until.tzinfo and rule.until.year > 1:  # converting year 1 can overflow
+        return rule.until.astimezone(ZoneInfo(event.zone) if event.zone else UTC)
+    return rule.until

@@ -1,10 +1,9 @@
 """What an agent should know when its conversation starts, or after it was compacted."""
 
-from typing import TYPE_CHECKING
-
 from msgspec import Struct
 
-from duebook.book.agents.checklists import Todo, checklists_here, items_of
+from duebook.book.agenda.info import Occurrence
+from duebook.book.agents.checklists import Todo, checklists_here, todos_of
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Checklist, Event, Session, Task
@@ -14,15 +13,12 @@ from duebook.book.tasks.dependencies import OPEN
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
 
-if TYPE_CHECKING:
-    from duebook.book.agenda.info import Occurrence
-
-LEFT_SHOWN = 2
+LEFT_BEHIND_SHOWN = 2
 READY_SHOWN = 5
 
 
 class Unfinished(Struct):
-    """What one session is in the middle of."""
+    """One session's claims and checklist."""
 
     session: str
     author: str
@@ -35,13 +31,13 @@ class Briefing(Result):
     left_behind: list[Unfinished]
     ready: list[TaskInfo]
     open: int
-    today: "list[Occurrence]"
-    overdue: "list[Occurrence]"
+    today: list[Occurrence]
+    overdue: list[Occurrence]
     """The latest first."""
 
 
 class GetBriefing(Command[Briefing]):
-    # A hook ends at once, and the session's claims must go on living with its server.
+    # A hook's process ends at once, so the session must stay tied to its MCP server's process.
     renews_session = False
 
     session: str | None = None
@@ -57,32 +53,37 @@ class GetBriefing(Command[Briefing]):
         lists = work_lists(tx)
         agenda = _today_and_overdue(tx)
         return Briefing(
-            own=own and _unfinished(tx, own, handover.own_checklist(tx)),
+            own=_unfinished(tx, own, handover.own_checklist(tx)) if own else None,
             left_behind=self._left_behind(tx),
             ready=describe_tasks(tx, ready_tasks(tx, lists, READY_SHOWN), full=False),
-            open=sum(each.open_count for each in lists),
-            today=[each for each in agenda if not each.overdue],
-            overdue=[each for each in reversed(agenda) if each.overdue],
+            open=sum(task_list.open_count for task_list in lists),
+            today=[entry for entry in agenda if not entry.overdue],
+            overdue=[entry for entry in reversed(agenda) if entry.overdue],
         )
 
     def _left_behind(self, tx: Transaction) -> list[Unfinished]:
         """The latest work in this project that the caller could take over with `resume`."""
         project_id = tx.visible.project_id
-        checklists = {owner.id: each for each, owner in checklists_here(tx)}
+        checklists = {owner.id: checklist for checklist, owner in checklists_here(tx)}
         held = tx.find(Task, "holder IS NOT NULL")
         holders = {task.holder for task in held if tx.project_of(task) == project_id}
         others = [
-            each
-            for each in tx.among(Session, holders | checklists.keys())
-            if each.who == tx.caller.who and not sessions.is_own(tx, each.id)
+            session
+            for session in tx.among(Session, holders | checklists.keys())
+            if session.who == tx.caller.who and not sessions.is_own(tx, session.id)
         ]
-        others.sort(key=lambda each: (each.called_at, each.id), reverse=True)
-        left = [each for each in others if self.cleared and _has_our_client(each)]
-        left += [each for each in others if each not in left and sessions.has_departed(tx, each)]
-        return [_unfinished(tx, each, checklists.get(each.id)) for each in left[:LEFT_SHOWN]]
+        others.sort(key=lambda session: (session.called_at, session.id), reverse=True)
+        cleared = [session for session in others if self.cleared and _has_our_client(session)]
+        departed = [
+            session
+            for session in others
+            if session not in cleared and sessions.has_departed(tx, session)
+        ]
+        shown = (cleared + departed)[:LEFT_BEHIND_SHOWN]
+        return [_unfinished(tx, session, checklists.get(session.id)) for session in shown]
 
 
-def _today_and_overdue(tx: Transaction) -> "list[Occurrence]":
+def _today_and_overdue(tx: Transaction) -> list[Occurrence]:
     # The agenda and the machine's zone are slow to load, and many books have no dates.
     if not tx.first(Event, "TRUE") and not tx.first(Task, f"due IS NOT NULL AND {OPEN}"):
         return []
@@ -93,8 +94,7 @@ def _today_and_overdue(tx: Transaction) -> "list[Occurrence]":
 
 def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:
     held = describe_tasks(tx, held_tasks(tx, session), full=False)
-    todos = [item.whole() for item in items_of(tx, checklist)]
-    return Unfinished(session.name, sessions.name_of(session), held, todos)
+    return Unfinished(session.name, sessions.name_of(session), held, todos_of(tx, checklist))
 
 
 def _has_our_client(session: Session) -> bool:
@@ -106,8 +106,9 @@ def _has_our_client(session: Session) -> bool:
 
     try:
         server = psutil.Process(pid)
-        # A launcher (uvx, duebook.exe) has the arguments that it passes on. The client has not.
-        clients = (it for it in server.parents() if it.cmdline()[-1:] != server.cmdline()[-1:])
+        # Skip launchers (uvx, duebook.exe), whose command lines end as the server's does.
+        last_argument = server.cmdline()[-1:]
+        clients = (parent for parent in server.parents() if parent.cmdline()[-1:] != last_argument)
         return next(clients, None) in psutil.Process().parents()
     except psutil.Error:
         return False

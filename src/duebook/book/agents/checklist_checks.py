@@ -15,22 +15,25 @@ def invalid(message: str) -> Refusal:
 
 
 def todo_key(todo: Todo) -> str:
-    """Models mix up 7 and "7"."""
+    """An item's id as text, since models mix up 7 and "7"."""
     return str(todo.get("id"))
 
 
 def validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
-    """`existing` with the given items laid over it, each checked in turn."""
+    """`existing` with the given items merged in by id. The first bad item is refused."""
     todos = {todo_key(todo): todo for todo in existing}
     seen: set[str] = set()
     for place, change in enumerate(given, 1):
         key = todo_key(change)
-        todo = change if key in seen or "id" not in change else {**todos.get(key, {}), **change}
-        is_repeat = key in seen and "id" in change
-        if problem := problem_of(todos[key] | change if is_repeat and existing else todo):
+        has_id = "id" in change
+        # Only a merge lets an item leave out fields, which then keep their values.
+        todo = {**todos.get(key, {}), **change} if has_id and existing else change
+        if problem := problem_of(todo):
             raise invalid(f"{problem} (item {place}). Fix it and send the list again.")
-        if is_repeat:
-            raise invalid(f"Duplicate ID: {_shown(key)} (item {place}). Give each item its own id.")
+        if key in seen:
+            raise invalid(
+                f"Duplicate ID: {_short_text(key)} (item {place}). Give each item its own id."
+            )
         seen.add(key)
         todos[key] = todo
     if len(todos) > ITEM_LIMIT:
@@ -38,11 +41,12 @@ def validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
     return list(todos.values())
 
 
-def _shown(value: object) -> str:
+def _short_text(value: object) -> str:
     return shorten(one_line(str(value)), 80)
 
 
 def problem_of(todo: Todo) -> str | None:
+    """What is wrong with an item, if anything."""
     for name in REQUIRED:
         if name not in todo:
             return f"Missing required field: {name}"
@@ -52,11 +56,13 @@ def problem_of(todo: Todo) -> str | None:
         return "Content cannot be empty"
     for name, choices in CHOICES.items():
         if todo[name] not in choices:
-            return f"Invalid {name}: {_shown(todo[name])} is not one of {', '.join(choices)}"
+            return f"Invalid {name}: {_short_text(todo[name])} is not one of {', '.join(choices)}"
     if isinstance(todo["id"], list | dict):
         return "ID must be text or a number"
     try:
         size = len(to_json(todo))
     except TypeError:
         return "An item may hold only JSON values"
-    return f"An item has at most {LONG_TEXT_LIMIT:,} characters" if size > LONG_TEXT_LIMIT else None
+    if size > LONG_TEXT_LIMIT:
+        return f"An item has at most {LONG_TEXT_LIMIT:,} characters"
+    return None

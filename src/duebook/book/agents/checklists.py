@@ -1,4 +1,4 @@
-"""An agent's working memory: one checklist for each conversation."""
+"""Reading checklists. Each session has one, as the agent's working memory."""
 
 from datetime import datetime
 from typing import Any
@@ -7,13 +7,13 @@ from msgspec import Struct, structs
 
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
+from duebook.book.core.records import Checklist, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
 from duebook.common.caller import TODO_READ
 
 Todo = dict[str, Any]
-OFFERED_FOR = 7 * 24 * 3600 * 1000
+RECENT_MILLISECONDS = 7 * 24 * 3600 * 1000
 
 
 class ChecklistInfo(Struct):
@@ -27,26 +27,24 @@ class ChecklistInfo(Struct):
     todos: list[Todo]
 
 
-def items_of(tx: Transaction, checklist: Checklist | None) -> list[ChecklistItem]:
-    return (
-        tx.find(ChecklistItem, "checklist_id = ? ORDER BY position", checklist.id)
-        if checklist
-        else []
-    )
+def todos_of(tx: Transaction, checklist: Checklist | None) -> list[Todo]:
+    """A checklist's items, as the agent wrote them."""
+    return [item.whole() for item in handover.items_of(tx, checklist)]
 
 
 def describe_checklist(tx: Transaction, checklist: Checklist, session: Session) -> ChecklistInfo:
     task = tx.get(Task, checklist.task_id)
-    task = task if task and tx.visible.shows(task) else None
+    if task and not tx.visible.shows(task):
+        task = None
     return ChecklistInfo(
         session=session.name,
         author=sessions.name_of(session),
         project=tx.visible.project_name(checklist.project_id),
-        task=task and task.public_id,
-        task_text=task and task.text,
+        task=task.public_id if task else None,
+        task_text=task.text if task else None,
         departed=sessions.has_departed(tx, session),
         changed_at=tx.local(checklist.touched_at),
-        todos=[item.whole() for item in items_of(tx, checklist)],
+        todos=todos_of(tx, checklist),
     )
 
 
@@ -58,17 +56,23 @@ def recent_checklists(
         Checklist,
         f"unfinished > 0 AND touched_at > ? AND {where} "
         "ORDER BY touched_at DESC, id DESC LIMIT 200",
-        *(tx.now - OFFERED_FOR, *parameters),
+        tx.now - RECENT_MILLISECONDS,
+        *parameters,
     )
-    owners = {it.id: it for it in tx.among(Session, {each.session_id for each in found})}
-    return [(each, owners[each.session_id]) for each in found if each.session_id in owners]
+    session_ids = {checklist.session_id for checklist in found}
+    owners = {session.id: session for session in tx.among(Session, session_ids)}
+    return [
+        (checklist, owners[checklist.session_id])
+        for checklist in found
+        if checklist.session_id in owners
+    ]
 
 
 def checklists_here(tx: Transaction) -> list[tuple[Checklist, Session]]:
-    """The recent ones of the caller's sessions in this project, or in none."""
+    """The recent checklists of the caller's sessions, in the caller's project or lack of one."""
     project_id = -1 if tx.visible.project_id is None else tx.visible.project_id
     found = recent_checklists(tx, "coalesce(project_id, -1) = ?", project_id)
-    return [(each, owner) for each, owner in found if owner.who == tx.caller.who]
+    return [(checklist, owner) for checklist, owner in found if owner.who == tx.caller.who]
 
 
 class Checklists(Result):
@@ -76,7 +80,7 @@ class Checklists(Result):
 
 
 class ListChecklists(Command[Checklists]):
-    """What the agents are in the middle of."""
+    """The agents' unfinished checklists."""
 
     access = needs(TODO_READ)
 
@@ -86,14 +90,21 @@ class ListChecklists(Command[Checklists]):
             found = recent_checklists(tx, "TRUE")
         else:
             found = recent_checklists(tx, "project_id = ?", project_id)
-        return Checklists([describe_checklist(tx, *it) for it in found if tx.visible.shows(it[0])])
+        return Checklists(
+            [
+                describe_checklist(tx, checklist, owner)
+                for checklist, owner in found
+                if tx.visible.shows(checklist)
+            ]
+        )
 
 
 class Todos(Result):
     todos: list[Todo]
     left_behind: ChecklistInfo | None = None
+    """A departed session's checklist, which the caller could resume."""
     lost: str | None = None
-    """Why the checklist is gone, if it went with a claim."""
+    """Why the checklist is gone, if another agent took it over with a claim."""
 
 
 class GetChecklist(Command[Todos]):
@@ -106,9 +117,14 @@ class GetChecklist(Command[Todos]):
 
     def apply(self, tx: Transaction) -> Todos:
         if checklist := handover.own_checklist(tx):
-            return Todos([item.whole() for item in items_of(tx, checklist)])
+            return Todos(todos_of(tx, checklist))
         if tx.caller.agent and not tx.caller.session:
             tx.caller = structs.replace(tx.caller, session=sessions.new_handle())
-        left = (it for it in checklists_here(tx) if sessions.has_departed(tx, it[1]))
-        offer = next((describe_checklist(tx, *it) for it in left), None)
-        return Todos([], offer, lost=claims.lost_claims(tx))
+        return Todos([], _latest_left_behind(tx), lost=claims.lost_claims(tx))
+
+
+def _latest_left_behind(tx: Transaction) -> ChecklistInfo | None:
+    for checklist, owner in checklists_here(tx):
+        if sessions.has_departed(tx, owner):
+            return describe_checklist(tx, checklist, owner)
+    return None

@@ -1,7 +1,7 @@
 """Writing a session's checklist, or taking over another's."""
 
 from duebook.book.agents.checklist_checks import invalid, problem_of, todo_key, validated
-from duebook.book.agents.checklists import Todo, items_of
+from duebook.book.agents.checklists import Todo
 from duebook.book.core import sessions
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Task
@@ -10,6 +10,9 @@ from duebook.book.tasks import claims, handover
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
+
+ACTIONS = {"completed": "completed", "in_progress": "started", "pending": "reopened"}
+"""By an item's new status, the word that the log uses for the change."""
 
 
 class TodosWritten(Result):
@@ -25,7 +28,7 @@ class TodosWritten(Result):
 
 
 class WriteChecklist(Write[TodosWritten]):
-    access = needs(TODO_READ, TODO_WRITE)  # its reply holds stored words
+    access = needs(TODO_READ, TODO_WRITE)  # the reply shows stored items
     example = '{"todos": [{"id": "1", "content": "Lint", "priority": "high", "status": "pending"}]}'
 
     todos: list[Todo] | None = None
@@ -41,71 +44,94 @@ class WriteChecklist(Write[TodosWritten]):
             raise invalid(f"todos is missing. A valid call: {self.example}")
         check_size(self.todos or [], "checklist items")
         resumed = _resume(tx, self.resume) if self.resume else None
-        checklist = handover.own_checklist(tx)
-        old = items_of(tx, checklist)
-        before = [item.whole() for item in old]
+        given = self.todos or []
         merging = self.merge or self.todos is None
+        checklist = handover.own_checklist(tx)
+        old_items = handover.items_of(tx, checklist)
+        old_todos = [item.whole() for item in old_items]
+
         lost = claims.lost_claims(tx)
-        if lost and merging and not old and any(map(problem_of, self.todos or [])):
+        if lost and merging and not old_items and any(map(problem_of, given)):
+            # These are updates to items that have passed to another agent with the claim.
             raise Refusal(Code.HELD, f"{lost} Your checklist went with it.")
-        todos = validated(self.todos or [], before if merging else [])
-        dropped = [] if merging else _dropped(before, todos)
-        task_id = None
-        if todos or old:
-            checklist = _tie_to_claim(tx, checklist, is_new=not (merging and old))
-            task_id, project_id = checklist.task_id, tx.visible.project_id
-            if checklist.project_id != project_id and not merging:
-                tx.delete("dropped", old)  # first, so that their words stay in their project
-                old = []
-            checklist = tx.update("tied", checklist, project_id=project_id)
-            _store(tx, checklist, old, todos)
-        finished = not dropped and all(todo["status"] == "completed" for todo in todos)
-        finished = finished and bool(todos or not merging)
-        if finished:
-            tx.delete("cleared", items_of(tx, checklist))
-        task = f"t{task_id}" if task_id else None
-        return TodosWritten(
-            [] if finished else todos, dropped, finished, task, resumed, notice=lost
-        )
+
+        if merging:
+            todos, dropped = validated(given, old_todos), []
+        else:
+            todos = validated(given, [])
+            dropped = _dropped(old_todos, todos)
+
+        task = None
+        if todos or old_items:
+            checklist = _save(tx, checklist, old_items, todos, merging=merging)
+            task = f"t{checklist.task_id}" if checklist.task_id else None
+
+        nothing_to_merge = merging and not todos
+        has_unfinished = any(todo["status"] != "completed" for todo in todos)
+        all_completed = not (nothing_to_merge or has_unfinished or dropped)
+        if all_completed:
+            tx.delete("cleared", handover.items_of(tx, checklist))
+            todos = []
+        return TodosWritten(todos, dropped, all_completed, task, resumed, notice=lost)
+
+
+def _save(
+    tx: Transaction,
+    checklist: Checklist | None,
+    old_items: list[ChecklistItem],
+    todos: list[Todo],
+    *,
+    merging: bool,
+) -> Checklist:
+    """Store `todos` as the caller's checklist, in its project and on the task that it holds."""
+    checklist = _attach_to_claim(tx, checklist, is_new=not (merging and old_items))
+    project_id = tx.visible.project_id
+    if checklist.project_id != project_id and not merging:
+        # Deleted before the checklist moves, so that their history stays in the old project.
+        tx.delete("dropped", old_items)
+        old_items = []
+    checklist = tx.update("tied", checklist, project_id=project_id)
+    _store_items(tx, checklist, old_items, todos)
+    return checklist
 
 
 def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
+    """The unfinished items of `before` that `after` lacks."""
     # A new plan tends to use the ids 1, 2, 3 again, so an id alone does not keep an item.
     contents = {todo["content"].strip() for todo in after}
     unfinished = (todo for todo in before if todo["status"] != "completed")
     return [todo for todo in unfinished if todo["content"].strip() not in contents]
 
 
-def _tie_to_claim(tx: Transaction, checklist: Checklist | None, *, is_new: bool) -> Checklist:
-    """The caller's checklist, on the task that it holds."""
+def _attach_to_claim(tx: Transaction, checklist: Checklist | None, *, is_new: bool) -> Checklist:
+    """The caller's checklist, created if need be, and attached to a task that the caller holds."""
     session = sessions.ensure_session(tx)
     if checklist is None:
         checklist = Checklist(tx.new_id(Checklist), tx.visible.project_id, session.id)
         tx.insert("began", [checklist])
     task = tx.get(Task, checklist.task_id)
-    if not task or task.holder != session.id:
-        if task and not task.done and checklist.unfinished:
-            handover.leave_copy(tx, checklist)
-        held = max((each.id for each in claims.held_by(tx, session)), default=None)
-        # Ticking off an older list must not displace the one that came with the task.
-        if not is_new and tx.first(Checklist, "task_id = ? AND unfinished > 0", held):
-            held = None
-        checklist = handover.attach_checklist(tx, checklist, held)
-    return checklist
+    if task and task.holder == session.id:
+        return checklist
+    if task and not task.done and checklist.unfinished:
+        handover.leave_copy(tx, checklist)
+    held_id = max((held.id for held in claims.held_by(tx, session)), default=None)
+    # Ticking off an older list must not displace the one that came with the task.
+    if not is_new and tx.first(Checklist, "task_id = ? AND unfinished > 0", held_id):
+        held_id = None
+    return handover.attach_checklist(tx, checklist, held_id)
 
 
-def _store(
-    tx: Transaction, checklist: Checklist, old: list[ChecklistItem], todos: list[Todo]
+def _store_items(
+    tx: Transaction, checklist: Checklist, old_items: list[ChecklistItem], todos: list[Todo]
 ) -> None:
     """Write only the items that differ, so that the history holds no more than the change."""
-    unused = {todo_key(item.fields): item for item in old}
+    unused = {todo_key(item.fields): item for item in old_items}
     added: list[ChecklistItem] = []
     for position, todo in enumerate(todos):
         status = todo["status"]
         fields = {name: value for name, value in todo.items() if name != "status"}
         if item := unused.pop(todo_key(todo), None):
-            verbs = {"completed": "completed", "in_progress": "started", "pending": "reopened"}
-            action = "edited" if status == item.status else verbs[status]
+            action = "edited" if status == item.status else ACTIONS[status]
             tx.update(action, item, position=position, status=status, fields=fields)
         else:
             added.append(
@@ -118,8 +144,10 @@ def _store(
 def _resume(tx: Transaction, name: str) -> list[str]:
     """Move a departed session's checklist and claims to the caller."""
     other = sessions.named(tx, one_line(name))
-    checklist, held = other and handover.checklist_of(tx, other), claims.held_by(tx, other)
-    checklist = checklist if checklist and checklist.unfinished else None
+    held = claims.held_by(tx, other)
+    checklist = handover.checklist_of(tx, other) if other else None
+    if checklist and not checklist.unfinished:
+        checklist = None
     if not other or sessions.is_own(tx, other.id) or not (checklist or held):
         raise Refusal(
             Code.NOTHING_TO_RESUME,
@@ -133,7 +161,7 @@ def _resume(tx: Transaction, name: str) -> list[str]:
             Code.HELD, f"Session {quote(name)} is still at work. Start your own checklist."
         )
     if checklist:
-        if items_of(tx, handover.own_checklist(tx)):
+        if handover.items_of(tx, handover.own_checklist(tx)):
             raise Refusal(
                 Code.HAS_CHECKLIST,
                 "You have a checklist of your own. Finish it, or write todos: [], then resume.",

@@ -34,7 +34,7 @@ class App(Record, frozen=True):
 class AppInfo(Struct):
     id: str
     name: str
-    """What it calls itself. Like its id, this proves nothing."""
+    """The app chooses its name and its id, so neither proves who it is."""
     asked_at: datetime
     waiting: list[str]
     """The scopes that it asked for, and that have had no answer."""
@@ -50,15 +50,15 @@ class Apps(Result):
 def describe_apps(tx: Transaction) -> list[AppInfo]:
     return [
         AppInfo(
-            it.app_id,
-            it.name,
-            tx.local(it.asked_at),
-            it.waiting,
-            it.scopes,
-            it.denied,
-            tx.visible.project_name(it.project_id),
+            id=app.app_id,
+            name=app.name,
+            asked_at=tx.local(app.asked_at),
+            waiting=app.waiting,
+            scopes=app.scopes,
+            denied=app.denied,
+            project=tx.visible.project_name(app.project_id),
         )
-        for it in tx.find(App, "TRUE ORDER BY id")
+        for app in tx.find(App, "TRUE ORDER BY id")
     ]
 
 
@@ -72,8 +72,9 @@ def check_id(app_id: str) -> None:
         )
 
 
-def _among(scopes: Collection[str], but: Collection[str] = ()) -> list[str]:
-    return [scope for scope in SCOPES if scope in scopes and scope not in but]
+def _sorted_scopes(scopes: Collection[str], without: Collection[str] = ()) -> list[str]:
+    """Each scope once, in the standard order."""
+    return [scope for scope in SCOPES if scope in scopes and scope not in without]
 
 
 def _find(tx: Transaction, app_id: str) -> App | None:
@@ -91,14 +92,14 @@ def _find_or_new(tx: Transaction, app_id: str) -> App:
     return _find(tx, app_id) or App(tx.new_id(App), app_id, app_id, tx.now)
 
 
-def _keep(tx: Transaction, app: App, **fields: object) -> None:
-    """Outside the history, so that no undo can bring a grant back."""
+def _save(tx: Transaction, app: App, **fields: object) -> None:
+    """Store an app outside the history, so that no undo can bring a grant back."""
     table_of(App).delete(tx.db, [app])
     table_of(App).insert(tx.db, [structs.replace(app, **fields)])
 
 
 class AskForScopes(Write[Result]):
-    """An app has registered. What was answered before is not asked again."""
+    """Record the scopes that an app asks for, except those that the owner has answered."""
 
     access = ANYONE  # only the server sends it
 
@@ -108,10 +109,10 @@ class AskForScopes(Write[Result]):
 
     def apply(self, tx: Transaction) -> Result:
         app = _find_or_new(tx, self.id)
-        waiting = _among(app.waiting + self.scopes, but=app.scopes + app.denied)
+        waiting = _sorted_scopes(app.waiting + self.scopes, without=app.scopes + app.denied)
         if waiting != app.waiting:
             name = shorten(one_line(self.name), 60) or self.id
-            _keep(tx, app, name=name, asked_at=tx.now, waiting=waiting)
+            _save(tx, app, name=name, asked_at=tx.now, waiting=waiting)
             unanswered = tx.find(App, "scopes = '[]' AND denied = '[]' ORDER BY id")
             table_of(App).delete(tx.db, unanswered[:-WAITING_LIMIT])
         return Result()
@@ -134,9 +135,9 @@ class GetGrant(Command[Granted]):
 
 
 def narrowed(grant: Grant | None, declared: Collection[str]) -> Grant:
-    """An app has only the scopes that it declares, even with the owner's token."""
+    """`grant`, limited to the scopes that an app declares. This holds for the owner's token too."""
     grant = grant or Grant(list(SCOPES), personal=True)
-    return structs.replace(grant, scopes=[it for it in grant.scopes if it in declared])
+    return structs.replace(grant, scopes=[scope for scope in grant.scopes if scope in declared])
 
 
 class ListApps(Command[Apps]):
@@ -155,24 +156,25 @@ class AllowApp(Write[Apps]):
 
     def apply(self, tx: Transaction) -> Apps:
         app = _find_or_new(tx, self.id)
-        # An earlier refusal is overturned only by name, or when there is nothing else to allow.
+        # A denied scope is allowed only if it is named, or if there is nothing else to allow.
         given = read_scopes(self.scopes) or app.waiting or app.scopes or app.denied
-        if not (scopes := _among(app.scopes + given)):
+        scopes = _sorted_scopes(app.scopes + given)
+        if not scopes:
             raise Refusal(
                 Code.APP_NOT_FOUND,
                 f"No app with the id {quote(self.id)} has asked for anything. See `duebook apps`, "
                 "or name the scopes to allow it ahead of time.",
             )
-        project_id = app.project_id if self.only is None else self._project(tx, self.only)
-        denied = _among(app.denied + app.waiting, but=scopes)
-        _keep(tx, app, waiting=[], scopes=scopes, denied=denied, project_id=project_id)
+        project_id = app.project_id if self.only is None else self._project_id(tx, self.only)
+        denied = _sorted_scopes(app.denied + app.waiting, without=scopes)
+        _save(tx, app, waiting=[], scopes=scopes, denied=denied, project_id=project_id)
         return Apps(describe_apps(tx))
 
     @staticmethod
-    def _project(tx: Transaction, name: str) -> int | None:
+    def _project_id(tx: Transaction, name: str) -> int | None:
         projects = tx.visible.projects
         project = projects.chosen(one_line(name), may_create=False)
-        return project and projects.stored_id(project)
+        return projects.stored_id(project) if project else None
 
 
 class DenyApp(Write[Apps]):
@@ -182,7 +184,7 @@ class DenyApp(Write[Apps]):
 
     def apply(self, tx: Transaction) -> Apps:
         app = _require(tx, self.id)
-        _keep(tx, app, waiting=[], denied=_among(app.denied + app.waiting))
+        _save(tx, app, waiting=[], denied=_sorted_scopes(app.denied + app.waiting))
         return Apps(describe_apps(tx))
 
 

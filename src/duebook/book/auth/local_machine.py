@@ -1,4 +1,4 @@
-"""What is the owner's beside the book: this machine's conversations, and the model."""
+"""Access to what only the owner may use: this machine's conversations, and the model."""
 
 from pathlib import Path
 
@@ -25,6 +25,6 @@ class GetCheckout(Command[Checkout]):
 
 
 def may_draft_with_model(caller: Caller) -> bool:
-    """Whoever may add tasks may draft them, but only the owner with the model."""
+    """Whether the caller may use the model. One who may not add tasks at all is refused."""
     require(caller, TODO_WRITE)
     return caller.grant is None

@@ -17,15 +17,18 @@ NEEDED = (
 
 
 class Server(Session, frozen=True):
-    """It is there or gone as a session is. `client` is its URL, and `name` its database's."""
+    """A running `duebook serve`, whose liveness is checked like a session's.
+
+    `client` holds its URL, and `name` the name of its database.
+    """
 
     table = "servers"
 
 
 def running(tx: Transaction) -> list[Server]:
-    # Not by its process alone: in a copy of the book, that would be the original's server.
-    heard = tx.find(Server, "seen_at + lease > ? ORDER BY id", tx.now)
-    return [server for server in heard if not sessions.has_departed(tx, server)]
+    # A live process is not enough: a copied book still lists the server of the original.
+    within_lease = tx.find(Server, "seen_at + lease > ? ORDER BY id", tx.now)
+    return [server for server in within_lease if not sessions.has_departed(tx, server)]
 
 
 class Announce(Write[Result]):
@@ -34,12 +37,21 @@ class Announce(Write[Result]):
     url: str
 
     def apply(self, tx: Transaction) -> Result:
-        process, lease = sessions.process_name(os.getpid()), LEASE_SECONDS * 1000
+        process = sessions.process_name(os.getpid())
         known = tx.first(Server, "process = ?", process)
-        number = known.id if known else tx.new_id(Session)
-        tx.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", number, tx.now)
-        itself = Server(number, OWNER, tx.db.name, self.url, process, lease, tx.now, tx.now)
-        table_of(Server).insert(tx.db, [itself])
+        server_id = known.id if known else tx.new_id(Session)
+        tx.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", server_id, tx.now)
+        server = Server(
+            id=server_id,
+            who=OWNER,
+            name=tx.db.name,
+            client=self.url,
+            process=process,
+            lease=LEASE_SECONDS * 1000,
+            seen_at=tx.now,
+            called_at=tx.now,
+        )
+        table_of(Server).insert(tx.db, [server])
         return Result()
 
 
@@ -52,6 +64,7 @@ class ListLocalServers(Command[LocalServers]):
     def apply(self, tx: Transaction) -> LocalServers:
         urls: dict[int, str] = {}
         for server in running(tx):
-            if (pid := sessions.local_pid(server)) and server.name == tx.db.name:
+            pid = sessions.local_pid(server)
+            if pid and server.name == tx.db.name:
                 urls[pid] = server.client
         return LocalServers(urls)

@@ -26,7 +26,7 @@ class Token(Record, frozen=True):
 
     digest: str = ""
     kind: str = "token"
-    """`token`, or a one-time `code`, or the token that a `browser` got for one of those."""
+    """`token`, `code` (for one sign-in), or `browser` (a signed-in browser's own token)."""
     who: str = OWNER
     created_at: int = 0
     scopes: list[str] = []
@@ -43,7 +43,7 @@ OWNERS_TOKEN = Token(0)
 
 
 def bearer(headers: Mapping[str, str]) -> str:
-    """The secret that a request came with, or nothing."""
+    """The secret that a request came with, or an empty string."""
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     return secret if scheme.lower() == "bearer" else ""
 
@@ -57,16 +57,17 @@ class Issued(Result):
     """The secret itself, which cannot be read again."""
 
 
-def _issue(tx: Transaction, like: Token, kind: str) -> Issued:
+def _issue(tx: Transaction, template: Token, kind: str) -> Issued:
+    """Store a new secret with the name and rights of `template`."""
     secret = f"duebook_{token_urlsafe(32)}"
     token = structs.replace(
-        like, id=tx.new_id(Token), digest=_digest(secret), kind=kind, created_at=tx.now
+        template, id=tx.new_id(Token), digest=_digest(secret), kind=kind, created_at=tx.now
     )
     table_of(Token).insert(tx.db, [token])
     return Issued(secret)
 
 
-def _unknown() -> Refusal:
+def _unauthorized() -> Refusal:
     return Refusal(
         Code.UNAUTHORIZED,
         "The token or link is missing, used up or revoked. Run `duebook open` to sign in, or send "
@@ -86,20 +87,21 @@ class GetToken(Command[Found]):
 
     def apply(self, tx: Transaction) -> Found:
         token = tx.first(Token, "digest = ? AND kind IN (?, ?)", _digest(self.secret), *self.kinds)
-        if not token or (token.kind == "code" and token.created_at < _oldest_code(tx)):
-            raise _unknown()
+        if not token or (token.kind == "code" and token.created_at < _code_cutoff(tx)):
+            raise _unauthorized()
         return Found(token)
 
 
-def _oldest_code(tx: Transaction) -> int:
+def _code_cutoff(tx: Transaction) -> int:
+    """Sign-in codes that were made before this time have expired."""
     return tx.now - CODE_MINUTES * 60_000
 
 
 class MakeCode(Write[Issued]):
-    """A code that signs the owner in, once and soon."""
+    """Make a one-time code that signs the owner in. It expires after `CODE_MINUTES`."""
 
     def apply(self, tx: Transaction) -> Issued:
-        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _oldest_code(tx))
+        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _code_cutoff(tx))
         return _issue(tx, OWNERS_TOKEN, "code")
 
 
@@ -112,7 +114,7 @@ class SignIn(Write[Issued]):
 
     def apply(self, tx: Transaction) -> Issued:
         if self.token != OWNERS_TOKEN and not tx.get(Token, self.token.id):
-            raise _unknown()  # used or revoked since it was found
+            raise _unauthorized()  # used or revoked since it was found
         tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", self.token.id)
         return _issue(tx, self.token, "browser")
 
@@ -144,23 +146,24 @@ class Tokens(Result):
 
 class ListTokens(Command[Tokens]):
     def apply(self, tx: Transaction) -> Tokens:
-        browsers = Counter(it.who for it in tx.find(Token, "kind = 'browser'"))
-        shown = [
+        browsers = Counter(token.who for token in tx.find(Token, "kind = 'browser'"))
+        tokens = [
             TokenInfo(
-                it.who,
-                it.scopes,
-                tx.visible.project_name(it.project_id),
-                it.personal,
-                tx.local(it.created_at),
-                browsers[it.who],
+                name=token.who,
+                scopes=token.scopes,
+                project=tx.visible.project_name(token.project_id),
+                personal=token.personal,
+                created_at=tx.local(token.created_at),
+                browsers=browsers[token.who],
             )
-            for it in tx.find(Token, "kind = 'token' ORDER BY id")
+            for token in tx.find(Token, "kind = 'token' ORDER BY id")
         ]
-        return Tokens(shown, browsers[OWNER])
+        return Tokens(tokens, browsers[OWNER])
 
 
-def _held_by(tx: Transaction, name: str) -> list[Token]:
-    return [it for it in tx.find(Token) if name_key(it.who) == name_key(name)]
+def _tokens_named(tx: Transaction, name: str) -> list[Token]:
+    """The token with this name, and those of the browsers that it signed in."""
+    return [token for token in tx.find(Token) if name_key(token.who) == name_key(name)]
 
 
 class AddToken(Write[Issued]):
@@ -176,34 +179,37 @@ class AddToken(Write[Issued]):
         name = one_line(self.name)
         if not 0 < len(name) <= NAME_LIMIT:
             raise Refusal(Code.BAD_ARGUMENT, f"A token's name has 1 to {NAME_LIMIT} characters.")
-        if name_key(name) == OWNER or _held_by(tx, name):
+        if name_key(name) == OWNER or _tokens_named(tx, name):
             raise Refusal(
                 Code.NAME_TAKEN,
                 f"The name {quote(name)} is taken. Pick another, or revoke it first.",
             )
         allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
-        scopes = [it for it in allowed if it in (read_scopes(self.scopes) or SCOPES)]
-        project_id = None if self.only is None else self._project(tx, one_line(self.only))
-        like = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
-        return _issue(tx, like, "token")
+        wanted = read_scopes(self.scopes) or SCOPES
+        scopes = [scope for scope in allowed if scope in wanted]
+        project_id = None if self.only is None else self._project_id(tx, one_line(self.only))
+        template = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
+        return _issue(tx, template, "token")
 
     @staticmethod
-    def _project(tx: Transaction, name: str) -> int:
+    def _project_id(tx: Transaction, name: str) -> int:
         projects = tx.visible.projects
-        project = (name and projects.chosen(name, may_create=True)) or projects.require(name)
-        return projects.stored_id(project)
+        project = projects.chosen(name, may_create=True) if name else None
+        # An empty name or `none` chooses no project, which `require` refuses.
+        return projects.stored_id(project or projects.require(name))
 
 
 class RevokeToken(Write[Result]):
-    """With it go the browsers that it signed in. The name `owner` stands for the owner's."""
+    """Delete a token and sign out its browsers. The name `owner` signs out the owner's."""
 
     name: str
 
     def apply(self, tx: Transaction) -> Result:
-        if not (held := _held_by(tx, self.name)):
+        tokens = _tokens_named(tx, self.name)
+        if not tokens:
             raise Refusal(
                 Code.TOKEN_NOT_FOUND,
                 f"No token is called {quote(self.name)}. See the list of tokens.",
             )
-        table_of(Token).delete(tx.db, held)
+        table_of(Token).delete(tx.db, tokens)
         return Result()

@@ -10,28 +10,62 @@ from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.transaction import Transaction
 
 
+def find_checklists(tx: Transaction, where: str, *parameters: Any) -> Iterator[Checklist]:
+    """The checklists that match and that the caller may open."""
+    return filter(tx.visible.opens, tx.find(Checklist, where, *parameters))
+
+
+def checklist_of(tx: Transaction, session: Session) -> Checklist | None:
+    return next(find_checklists(tx, "session_id = ?", session.id), None)
+
+
+def own_checklist(tx: Transaction) -> Checklist | None:
+    return checklist_of(tx, tx.session) if tx.session else None
+
+
+def items_of(tx: Transaction, checklist: Checklist | None) -> list[ChecklistItem]:
+    if checklist is None:
+        return []
+    return tx.find(ChecklistItem, "checklist_id = ? ORDER BY position", checklist.id)
+
+
 def pass_checklist(tx: Transaction, task: Task) -> None:
-    """A checklist stays on its task until another takes its place."""
-    mine, left = own_checklist(tx), next(find_checklists(tx, "task_id = ?", task.id), None)
-    is_busy = bool(mine and mine.unfinished)
-    if left and left.unfinished:
-        if left == mine or not tx.caller.agent:
+    """Settle the checklists when the caller claims `task`.
+
+    An agent takes over an unfinished checklist that is on the task. If there is none, the caller's
+    own is attached to the task, unless it is unfinished work on another one.
+    """
+    own = own_checklist(tx)
+    on_task = next(find_checklists(tx, "task_id = ?", task.id), None)
+    if on_task and on_task.unfinished:
+        if on_task != own and tx.caller.agent:
+            _take_over(tx, on_task, own)
+    elif own and not (own.unfinished and own.task_id):
+        attach_checklist(tx, own, task.id)
+
+
+def _take_over(tx: Transaction, on_task: Checklist, own: Checklist | None) -> None:
+    """Give the caller the checklist on its new task, unless it still needs its own."""
+    owner = tx.get(Session, on_task.session_id)
+    owner_is_active = owner is not None and not sessions.has_departed(tx, owner)
+    if own and own.unfinished:
+        if not _is_on_abandoned_task(tx, own):
+            if not owner_is_active:
+                # It stays on the task, where no third session can resume it.
+                tx.update("left", on_task, session_id=None)
             return
-        owner = tx.get(Session, left.session_id)
-        is_in_use = owner and not sessions.has_departed(tx, owner)
-        if mine and is_busy:
-            earlier = tx.get(Task, mine.task_id)
-            if not earlier or earlier.done or earlier.holder == mine.session_id:
-                if not is_in_use:  # no longer on offer to a third
-                    tx.update("left", left, session_id=None)
-                return
-            tx.update("left", mine, session_id=None)  # on the task that was given up
-        if is_in_use:  # its owner keeps its own working memory
-            tx.update("untied", left, task_id=None)
-            left = leave_copy(tx, left)
-        adopt(tx, left)
-    elif mine and not (is_busy and mine.task_id):
-        attach_checklist(tx, mine, task.id)
+        tx.update("left", own, session_id=None)  # it waits there for the next agent
+    if owner_is_active:
+        # The owner keeps the original, and the caller gets a copy.
+        tx.update("untied", on_task, task_id=None)
+        on_task = leave_copy(tx, on_task)
+    adopt(tx, on_task)
+
+
+def _is_on_abandoned_task(tx: Transaction, checklist: Checklist) -> bool:
+    """Whether a checklist is on an unfinished task that its session does not hold."""
+    task = tx.get(Task, checklist.task_id)
+    return task is not None and not task.done and task.holder != checklist.session_id
 
 
 def attach_checklist(tx: Transaction, checklist: Checklist, task_id: int | None) -> Checklist:
@@ -42,31 +76,21 @@ def attach_checklist(tx: Transaction, checklist: Checklist, task_id: int | None)
 
 
 def leave_copy(tx: Transaction, checklist: Checklist) -> Checklist:
-    """Put a copy of a checklist on its task, for whoever comes next."""
-    copy = Checklist(tx.new_id(Checklist), checklist.project_id, None, checklist.task_id)
-    tx.insert("copied", [copy])
-    items = tx.find(ChecklistItem, "checklist_id = ? ORDER BY position", checklist.id)
-    tx.insert(
-        "copied",
-        [structs.replace(it, id=tx.new_id(ChecklistItem), checklist_id=copy.id) for it in items],
+    """Put a copy of a checklist on its task, for the next agent."""
+    copy = Checklist(
+        tx.new_id(Checklist), checklist.project_id, session_id=None, task_id=checklist.task_id
     )
+    tx.insert("copied", [copy])
+    copied_items = [
+        structs.replace(item, id=tx.new_id(ChecklistItem), checklist_id=copy.id)
+        for item in items_of(tx, checklist)
+    ]
+    tx.insert("copied", copied_items)
     return copy
-
-
-def own_checklist(tx: Transaction) -> Checklist | None:
-    return tx.session and checklist_of(tx, tx.session)
-
-
-def checklist_of(tx: Transaction, session: Session) -> Checklist | None:
-    return next(find_checklists(tx, "session_id = ?", session.id), None)
-
-
-def find_checklists(tx: Transaction, where: str, *parameters: Any) -> Iterator[Checklist]:
-    return filter(tx.visible.opens, tx.find(Checklist, where, *parameters))
 
 
 def adopt(tx: Transaction, checklist: Checklist) -> None:
     """Make a checklist the caller's, in place of its empty one."""
-    if mine := own_checklist(tx):
-        tx.update("left", mine, session_id=None, task_id=None)
+    if own := own_checklist(tx):
+        tx.update("left", own, session_id=None, task_id=None)
     tx.update("took over", checklist, session_id=sessions.ensure_session(tx).id)

@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from duebook.book.agenda.fields import with_fields
-from duebook.book.agenda.series import keys_between, skipping, start_text, wall_of, with_bounds
-from duebook.book.agenda.series_changes import as_series, with_own_fields
+from duebook.book.agenda.fields import blank_event, with_fields
+from duebook.book.agenda.series import keys_between, start_text, wall_of, with_bounds, with_skipped
+from duebook.book.agenda.series_changes import ready_to_store, with_occurrence_fields
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -30,7 +30,7 @@ class ImportedEvent(Struct):
     extra: list[Moment] = []
     skipped: list[Moment] = []
     replaces: Moment | None = None
-    """The occurrence of the series with this UID that it stands for."""
+    """The occurrence that it replaces, in the series with this UID (RECURRENCE-ID)."""
     cancelled: bool = False
     version: int = 0
 
@@ -39,7 +39,9 @@ class ImportedEvent(Struct):
         return f"{quote(self.fields['title'], 40)} ({self.where})"
 
     def refused(self, refusal: Refusal) -> str:
-        return f"{self.name}: {str(refusal).split('. ')[0]}"
+        """Its name, and why it was refused."""
+        first_sentence = str(refusal).split(". ")[0]
+        return f"{self.name}: {first_sentence}"
 
 
 class ImportCalendar(Import, kw_only=True):
@@ -47,13 +49,13 @@ class ImportCalendar(Import, kw_only=True):
 
     def bring_in(self, tx: Transaction, result: Imported) -> None:
         super().bring_in(tx, result)
-        families = _families(self.events)
-        known = {event.uid: event for event in tx.among(Event, families, "uid")}
+        groups = _group_by_uid(self.events)
+        known = {event.uid: event for event in tx.among(Event, groups, "uid")}
         new: list[Event] = []
-        for uid, entries in families.items():
+        for uid, entries in groups.items():
             old = known.get(uid)
             try:
-                event = _event(tx, old or Event(0, uid, "", ""), entries, result)
+                event = _merge_entries(tx, old or blank_event(uid=uid), entries, result)
             except Refusal as refusal:
                 result.remark("Left out", entries[0].refused(refusal))
                 continue
@@ -62,7 +64,7 @@ class ImportCalendar(Import, kw_only=True):
                 tx.delete("removed", [old] if old else [])
             elif old is None:
                 new.append(structs.replace(event, id=tx.new_id(Event)))
-            elif _gist(event) == _gist(old):
+            elif _comparable(event) == _comparable(old):
                 result.known += 1
             else:
                 tx.save("edited", [(old, event)])
@@ -72,62 +74,68 @@ class ImportCalendar(Import, kw_only=True):
         result.events += len(new)
 
 
-def _gist(event: Event) -> Event:
-    """A rule's parts come in any order, and `until` holds what any spelling of UNTIL means."""
+def _comparable(event: Event) -> Event:
+    """`event` with its rule's parts sorted. UNTIL is left out, since `until` holds its meaning."""
     rule = as_rule(event.recurrence or "", wall_of(event.start))
-    parts = [it for it in rule.split(";") if not it.startswith("UNTIL")]
+    parts = [part for part in rule.split(";") if not part.startswith("UNTIL")]
     return structs.replace(event, recurrence=";".join(sorted(parts)))
 
 
-def _families(entries: list[ImportedEvent]) -> dict[str, list[ImportedEvent]]:
+def _group_by_uid(entries: list[ImportedEvent]) -> dict[str, list[ImportedEvent]]:
     """By UID: the latest version of each event, then the occurrences that differ from it."""
-    families: defaultdict[str, list[ImportedEvent]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda it: (it.replaces is not None, -it.version)):
-        own = digest(entry.uid, entry.fields["title"], entry.fields["start"])
-        family = families[entry.uid or own]
-        if entry.replaces is not None or not family:
-            family.append(entry)
-        elif entry.version == family[0].version and entry.fields != family[0].fields:
-            families[own] = [entry]  # some programs give different events one UID
-    return families
+    groups: defaultdict[str, list[ImportedEvent]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: (entry.replaces is not None, -entry.version)):
+        derived_uid = digest(entry.uid, entry.fields["title"], entry.fields["start"])
+        group = groups[entry.uid or derived_uid]
+        if entry.replaces is not None or not group:
+            group.append(entry)
+        elif entry.version == group[0].version and entry.fields != group[0].fields:
+            groups[derived_uid] = [entry]  # some programs give different events one UID
+    return groups
 
 
-def _event(
+def _merge_entries(
     tx: Transaction, old: Event, entries: list[ImportedEvent], result: Imported
 ) -> Event | None:
-    """A file may hold only some occurrences, of a series that the book has or has not."""
+    """The event that the entries of one UID make, or None if it is cancelled.
+
+    A file may hold only some occurrences of a series. `old` is blank if the book lacks the series.
+    """
     first = entries[0]
-    if first.cancelled and (first.replaces is None or not old.id):
+    is_in_book = bool(old.id)
+    if first.cancelled and (first.replaces is None or not is_in_book):
         return None
     event = old
     if first.replaces is None:
-        event = _series(tx, Event(old.id, old.uid, "", ""), first, result)
-    elif not old.id:
+        event = _series_from(tx, blank_event(old.id, old.uid), first, result)
+    elif not is_in_book:
         event = with_fields(tx, old, first.fields, [])
-        wall = _wall(event, first.replaces)
+        wall = _wall_clock(event, first.replaces)
         event = structs.replace(event, start=start_text(event, wall), extra=[wall.isoformat()])
     for entry in reversed(entries):  # the latest version last
         if entry.replaces is not None:
             event = _with_exception(tx, event, entry, entry.replaces)
-    return None if event.skipped and not event.is_series else with_bounds(event)
+    if event.skipped and not event.is_series:
+        return None  # its only occurrence is cancelled
+    return with_bounds(event)
 
 
-def _series(tx: Transaction, blank: Event, entry: ImportedEvent, result: Imported) -> Event:
+def _series_from(tx: Transaction, blank: Event, entry: ImportedEvent, result: Imported) -> Event:
     event = with_fields(tx, blank, entry.fields, [])
     try:
-        series = as_series(None, event, [])
+        series = ready_to_store(None, event, [])
     except Refusal as refusal:
         result.remark("Only the first occurrence was kept", entry.refused(refusal))
         series = structs.replace(event, recurrence=None)
     # In a calendar, the start is an occurrence even where the rule does not give it.
     extra = {wall_of(event.start)} - {wall_of(series.start)}
-    extra |= {_wall(series, moment) for moment in entry.extra}
+    extra |= {_wall_clock(series, moment) for moment in entry.extra}
     series = structs.replace(series, extra=sorted(wall.isoformat() for wall in extra))
-    skipped = {key for moment in entry.skipped for key in _keys(series, moment)}
-    return skipping(series, skipped if series.is_series else [])
+    skipped = {key for moment in entry.skipped for key in _keys_at(series, moment)}
+    return with_skipped(series, skipped if series.is_series else [])
 
 
-def _wall(event: Event, moment: Moment) -> datetime:
+def _wall_clock(event: Event, moment: Moment) -> datetime:
     """A moment on the event's own clock. A day stands for the event's time on that day."""
     read_moment(moment.isoformat(), datetime.min)  # refuses a year that the book cannot hold
     if not event.zone or not isinstance(moment, datetime):
@@ -137,24 +145,27 @@ def _wall(event: Event, moment: Moment) -> datetime:
     return moment.replace(tzinfo=None)
 
 
-def _keys(event: Event, moment: Moment) -> list[str]:
-    wall = _wall(event, moment)
+def _keys_at(event: Event, moment: Moment) -> list[str]:
+    """The keys of the occurrences at an instant, or on a day."""
+    wall = _wall_clock(event, moment)
     if isinstance(moment, datetime):
         return keys_between(event, wall, wall)
     return keys_between(event, datetime.combine(wall, time.min), datetime.combine(wall, time.max))
 
 
 def _with_exception(tx: Transaction, event: Event, entry: ImportedEvent, replaces: Moment) -> Event:
-    keys = _keys(event, replaces)
+    """`event` with the occurrence that `entry` replaces skipped, changed or added."""
+    keys = _keys_at(event, replaces)
     if entry.cancelled:
-        return skipping(event, keys)
-    key = keys[0] if keys else _wall(event, replaces).isoformat()
+        return with_skipped(event, keys)
+    key = keys[0] if keys else _wall_clock(event, replaces).isoformat()
     if not keys or not event.is_series:
         event = structs.replace(event, extra=sorted({*event.extra, key}))
     if key in event.skipped:
         return event
-    series = {"recurrence": event.recurrence, "timezone": entry.fields["timezone"] or event.zone}
-    return with_own_fields(tx, event, key, entry.fields | series, [])
+    zone = entry.fields["timezone"] or event.zone
+    given = entry.fields | {"recurrence": event.recurrence, "timezone": zone}
+    return with_occurrence_fields(tx, event, key, given, [])
 
 
 class StoredEvents(Result):

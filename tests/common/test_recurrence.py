@@ -35,8 +35,12 @@ def test_published_cases_pass_or_are_refused_by_name(laptop, samples):
         for skipped in case.get("exdates", []):
             book.remove_events(ids, skipped)
         last = "2100-01-01" if case["complete"] else case["expected"][-1]
-        found = [it.start.isoformat() for it in book.agenda(case.get("from", "1990-01-01"), last)]
-        assert [it if case["zone"] else it[:19] for it in found] == case["expected"], case["id"]
+        found = [
+            each.start.isoformat() for each in book.agenda(case.get("from", "1990-01-01"), last)
+        ]
+        assert [each if case["zone"] else each[:19] for each in found] == case["expected"], case[
+            "id"
+        ]
         book.remove_events(ids)
     for case in published["invalid"]:
         with pytest.raises(Refusal, match="could not be read"):
@@ -100,7 +104,7 @@ def test_a_series_keeps_its_wall_clock_in_any_zone_for_any_reader(laptop):
         expected = [
             (at, at + 3600) for at in instants if low.timestamp() - 3600 < at <= high.timestamp()
         ]
-        found = [(it.start.timestamp(), it.end.timestamp()) for it in book.agenda(low, high)]
+        found = [(each.start.timestamp(), each.end.timestamp()) for each in book.agenda(low, high)]
         assert found == expected, (event, away)
         book.remove_events(ids)
 
@@ -121,6 +125,16 @@ def test_a_series_keeps_its_wall_clock_in_any_zone_for_any_reader(laptop):
         ("FREQ=DAILY;FREQ=WEEKLY", "twice"),
         ("FREQ=YEARLY;RSCALE=CHINESE", "RSCALE"),
         ("FREQ=WEEKLY;BYDAY=FRIDAY", "BYDAY"),
+        ("FREQ=WEEKLY;BYDAY=2FR", "numbered BYDAY"),
+        ("FREQ=YEARLY;BYWEEKNO=2;BYDAY=1FR", "numbered BYDAY"),
+        ("FREQ=YEARLY;BYMONTHDAY=8;BYDAY=2FR", "needs BYMONTH"),
+        ("FREQ=MONTHLY;BYWEEKNO=2", "needs FREQ=YEARLY"),
+        ("FREQ=HOURLY;BYSETPOS=1", "needs FREQ=DAILY or longer"),
+        ("FREQ=WEEKLY;WKST=XX", "WKST"),
+        ("FREQ=DAILY;BYSECOND=0,30", "too often"),
+        ("FREQ=MONTHLY;BYMONTHDAY=0", "from -31 to 31, except 0"),
+        ("FREQ=YEARLY;BYMONTH=MAY", "BYMONTH that is not from 1 to 12"),
+        ("INTERVAL=2", "needs a FREQ"),
     ],
 )
 def test_a_bad_rule_is_refused_with_its_cause_and_a_good_one(laptop, rule, cause):
@@ -129,3 +143,60 @@ def test_a_bad_rule_is_refused_with_its_cause_and_a_good_one(laptop, rule, cause
         book.add_events({"title": "Retro", "start": "2027-01-08T16:00", "recurrence": rule})
     assert refusal.value.code == "BAD_RECURRENCE"
     assert book.log() == []
+
+
+@pytest.mark.parametrize(
+    ("start", "rule", "expected"),
+    [
+        # 2027 begins on a Friday, so its week 1 begins on 4 January, and 2026 has 53 weeks.
+        ("2027-01-01", "YEARLY;BYWEEKNO=1;BYDAY=MO", "2027-01-04 2028-01-03 2029-01-01 2029-12-31"),
+        ("2026-06-01", "YEARLY;BYWEEKNO=53;BYDAY=FR", "2027-01-01 2032-12-31"),
+        ("2027-06-01", "YEARLY;BYWEEKNO=-1;BYDAY=SU", "2028-01-02 2028-12-31"),
+        ("2027-01-01", "YEARLY;BYWEEKNO=1;BYDAY=SU;WKST=MO", "2027-01-10 2028-01-09"),
+        ("2027-01-01", "YEARLY;BYWEEKNO=1;BYDAY=SU;WKST=SU", "2027-01-03 2028-01-02"),
+        ("2027-01-05", "WEEKLY;INTERVAL=2;BYDAY=TU,SU;WKST=MO", "2027-01-05 2027-01-10 2027-01-19"),
+        ("2027-01-05", "WEEKLY;INTERVAL=2;BYDAY=TU,SU;WKST=SU", "2027-01-05 2027-01-17 2027-01-19"),
+        ("2027-01-01", "YEARLY;BYYEARDAY=60", "2027-03-01 2028-02-29 2029-03-01"),
+        ("2027-01-01", "YEARLY;BYYEARDAY=-1,-366", "2027-12-31 2028-01-01 2028-12-31 2029-12-31"),
+        ("2027-01-01", "YEARLY;BYYEARDAY=366", "2028-12-31 2032-12-31"),
+        ("2027-01-01", "YEARLY;BYDAY=20MO,-1FR", "2027-05-17 2027-12-31 2028-05-15"),
+        ("2027-01-01", "YEARLY;BYMONTH=11;BYDAY=4TH", "2027-11-25 2028-11-23"),
+        ("2027-01-01", "MONTHLY;BYDAY=FR;BYMONTHDAY=13", "2027-08-13 2028-10-13"),
+        ("2027-01-01", "MONTHLY;BYDAY=MO,TU,WE,TH,FR;BYSETPOS=-1", "2027-01-29 2027-02-26"),
+        ("2027-01-01", "MONTHLY;BYDAY=SA,SU;BYSETPOS=2,10", "2027-01-03 2027-01-31 2027-02-07"),
+    ],
+)
+def test_days_counted_on_a_calendar(start, rule, expected):
+    start, rule = datetime.fromisoformat(start), f"FREQ={rule}"
+    days = [datetime.fromisoformat(day) for day in expected.split()]
+    assert list(expand(read_rule(rule, start), start, start, days[-1])) == days
+    assert list(islice(rrulestr(rule, dtstart=start), len(days))) == days
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "FREQ=DAILY;BYHOUR=9,17;BYMINUTE=0,30;BYSETPOS=2,-1",
+        "FREQ=DAILY;BYSECOND=15",
+        "FREQ=HOURLY;INTERVAL=5;BYMINUTE=10,40;BYHOUR=4,9,14",
+        "FREQ=MINUTELY;INTERVAL=25;BYMINUTE=0,5",
+        "FREQ=MINUTELY;INTERVAL=90;BYDAY=SA;BYHOUR=9,12",
+    ],
+)
+def test_times_of_day_are_what_dateutil_finds(rule):
+    start = datetime(2027, 1, 4, 9)
+    expected = list(islice(rrulestr(rule, dtstart=start), 12))
+    assert list(expand(read_rule(rule, start), start, start, expected[-1])) == expected
+
+
+def test_a_week_number_alone_takes_the_weekday_of_the_start():
+    """So says RFC 5545. dateutil gives all seven days."""
+    start = datetime.fromisocalendar(2027, 20, 3)
+    found = expand(read_rule("FREQ=YEARLY;BYWEEKNO=20", start), start, start, datetime(2030, 1, 1))
+    assert list(found) == [datetime.fromisocalendar(year, 20, 3) for year in (2027, 2028, 2029)]
+
+
+def test_a_day_of_the_month_must_pass_every_filter():
+    start, rule = datetime(2027, 1, 1), "FREQ=YEARLY;BYYEARDAY=60,61;BYMONTHDAY=1"
+    found = expand(read_rule(rule, start), start, start, datetime(2029, 1, 1))
+    assert list(found) == [datetime(2027, 3, 1), datetime(2028, 3, 1)]

@@ -1,15 +1,18 @@
 import random
+from datetime import UTC, datetime
 
 import pytest
 
-from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze
+from duebook import Refusal
+from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze, reminder_times
 from duebook.book.board.live import GetLiveUpdate
+from duebook.book.core.command import Command, Result
 from duebook.common.caller import Grant
-from duebook.common.errors import Refusal
+from tests.book.agenda.helpers import add, edit
 
 
 def ring(book, after_gap=False):
-    return [(it.id, it.missed) for it in book.call(Ring, after_gap=after_gap).reminders]
+    return [(each.id, each.missed) for each in book.call(Ring, after_gap=after_gap).reminders]
 
 
 def before(book):
@@ -25,7 +28,7 @@ def test_tasks_and_events_ring_once_at_their_lead_time(machine, book):
     assert (ring(book), ring(book)) == ([("e1", False)], [])
     machine.clock.advance(minutes=15)
     assert ring(book) == [("t1", False)]
-    assert [it.title for it in before(book)] == ["Retro", "Post the letter"]
+    assert [each.title for each in before(book)] == ["Retro", "Post the letter"]
 
 
 def test_a_reminder_follows_its_task(machine, book):
@@ -46,7 +49,7 @@ def test_after_a_gap_a_series_is_missed_once_and_an_old_calendar_not_at_all(mach
     book.add_events([{**event, "alarm_minutes_before": 5} for event in (daily, old)])
     machine.clock.advance(days=10)
     assert ring(book, after_gap=True) == [("e1", True)]
-    assert [it.start.day for it in before(book)] == [11]
+    assert [each.start.day for each in before(book)] == [11]
     assert not book.call(GetReminderSchedule).is_due
 
 
@@ -58,7 +61,7 @@ def test_each_person_snoozes_and_dismisses_for_themselves(machine, book):
     assert len(ring(book)) == 3
     teammate = machine.open(who="laptop-2", grant=Grant(["todo:read"]))
     (shared,) = before(teammate)
-    for other in (it for it in before(book) if it.id != "t1"):
+    for other in (each for each in before(book) if each.id != "t1"):
         with pytest.raises(Refusal):
             teammate.call(Dismiss, key=other.key)
         book.call(Dismiss, key=other.key)
@@ -69,7 +72,7 @@ def test_each_person_snoozes_and_dismisses_for_themselves(machine, book):
     assert (ring(book), before(teammate)) == ([], [])
     machine.clock.advance(minutes=1)
     assert ring(book) == []
-    assert [it.key for it in before(teammate)] == [shared.key]
+    assert [each.key for each in before(teammate)] == [shared.key]
     for minutes in (0, -1, 1e9, "nan"):
         with pytest.raises(Refusal, match="A snooze lasts"):
             teammate.call(Snooze, key=shared.key, minutes=minutes)
@@ -90,3 +93,21 @@ def test_following_the_schedule_rings_everything_on_time_and_once(machine, book,
             rung.setdefault(task, []).append(minute)
         machine.clock.advance(minutes=1)
     assert rung == expected != {}
+
+
+def test_reminders_ring_at_each_occurrences_own_lead(book):
+    add(book, "2027-01-04T09:00", recurrence="daily", alarm_minutes_before=10)
+    edit(book, occurrence="2027-01-06", alarm_minutes_before=2 * 1440)
+    book.add([{"text": "Pay", "due": "2027-01-04T10:00", "alarm_minutes_before": 60}])
+    low, high = (datetime(2027, 1, 4, hour, tzinfo=UTC).timestamp() for hour in (7, 8))
+    rung = []
+
+    class Collect(Command):
+        def apply(self, tx):
+            rung.extend(
+                (at - low, each.id, each.start.day) for at, each in reminder_times(tx, low, high)
+            )
+            return Result()
+
+    book.run(Collect(), book.caller)
+    assert sorted(rung) == [(3000, "e1", 4), (3600, "e1", 6), (3600, "t1", 4)]

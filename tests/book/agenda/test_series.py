@@ -1,7 +1,7 @@
 import pytest
 
 from duebook import Refusal
-from tests.book.agenda.helpers import add, starts
+from tests.book.agenda.helpers import add, edit, starts
 
 
 def test_the_hour_holds_across_clock_changes(machine, book):
@@ -30,3 +30,10 @@ def test_an_all_day_series_cannot_name_hours_and_a_far_until_is_no_end(book):
     with pytest.raises(Refusal, match="names times of day"):
         add(book, "2027-05-04", recurrence="FREQ=DAILY;BYHOUR=9")
     assert add(book, "2027-05-04", recurrence="FREQ=DAILY;UNTIL=99991231").event.until is None
+
+
+def test_occurrences_moved_to_one_time_keep_their_order(book):
+    add(book, "2027-06-01T09:00", recurrence="FREQ=DAILY;COUNT=6")
+    for day in (4, 2, 6, 1, 5, 3):
+        edit(book, occurrence=f"2027-06-0{day}", start="2027-07-01")
+    assert [each.occurrence.day for each in book.agenda("2027-07-01")] == [1, 2, 3, 4, 5, 6]

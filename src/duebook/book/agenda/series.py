@@ -105,7 +105,7 @@ def occurrences_of(
     keys = {*event.extra, *event.changed} - {*event.skipped}
     if not keys:
         return regular
-    exceptions = (occurrence_at(event, key, reader_zone) for key in keys)
+    exceptions = (occurrence_at(event, key, reader_zone) for key in sorted(keys))
     in_window = [each for each in exceptions if overlaps(each, low, high, reader_zone)]
     return merge(regular, sorted(in_window, key=by_start), key=by_start)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pytest
 
 from duebook import Refusal
+from duebook.book.transfer.backup import GetWholeBook
 
 NAMES = ["In progress", "Personal", "Other", "A", "B"]
 WORDS = ["alpha", "bravo", "charlie", "登录页"]
@@ -71,6 +72,13 @@ class Model:
             place = same_step[-1] + 1 if same_step else place
         tasks.insert(place, task)
 
+    def follow_order(self, order, may_move):
+        """Where tasks go to keep their steps whole is tested apart. No other task may move."""
+        for tasks in self.lists.values():
+            staying = [task for task in tasks if task.id not in may_move]
+            tasks.sort(key=lambda task: order[task.id])
+            assert [task for task in tasks if task.id not in may_move] == staying
+
     def rows(self, keep):
         return [
             (name, t.id, t.text, t.group, t.priority, t.done, t.notes)
@@ -85,6 +93,16 @@ def rows(book, **options):
         (t.list_name, t.id, t.text, t.group, t.priority, t.done, [note.text for note in t.notes])
         for t in book.tasks(**options)
     ]
+
+
+def stored_order(book):
+    tasks = book.call(GetWholeBook).rows["tasks"]
+    return {task.public_id: task.position for task in tasks}
+
+
+def regrouped(book, result):
+    changes = book.log(limit=1, changes=1000)[0].changes if result.revision else []
+    return [change.id for change in changes if change.action == "regrouped"]
 
 
 def random_op(pick, count, may_erase):
@@ -127,6 +145,7 @@ def test_random_batches_match_the_model_and_undo_gives_back_each_earlier_state(b
             ]
             model.add(name, tasks)
             result = book.add(tasks, list=name, create_list=True)
+            model.follow_order(stored_order(book), result.ids if result.joined else [])
         elif kind == "list":
             emptying = [{"op": "remove", "task": task.id} for task in model.lists.get(name, [])]
             if emptying and pick([True, False]):
@@ -134,13 +153,16 @@ def test_random_batches_match_the_model_and_undo_gives_back_each_earlier_state(b
                     model.apply(**op)
                 states[book.update(emptying).revision] = before
                 before = (book.tasks(include_done=True), book.tasks(archived=True), book.lists())
+            archive = [task.id for task in model.lists.get(name, [])]
             model.remove_list(name)
             result = book.update_lists([{"op": "list.remove", "list": name}])
+            model.follow_order(stored_order(book), archive if result.applied else [])
         else:
             ops = [random_op(pick, model.count, may_erase) for _ in range(pick([1, 6]))]
             for op in ops:
                 model.apply(**op)
             result = book.update(ops)
+            model.follow_order(stored_order(book), regrouped(book, result))
         states[result.revision] = before
         check(book, model, pick(WORDS), pick(range(8)))
     for revision in sorted(filter(None, states), reverse=True):

@@ -28,7 +28,7 @@ def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     machine.run("tokens", "add", "visitor")
     machine.run("export", "--output", "book.json")
     exported = (machine.home / "book.json").read_text("utf-8")
-    assert all(json.loads(exported)[table] for table in backup.CARRIED)
+    assert all(json.loads(exported)[table] for table in backup.EXPORTED)
     assert "swordfish" not in exported
     assert "visitor" not in exported
     shop = other.repository("shop", "https://example.com/acme/shop.git")
@@ -55,7 +55,7 @@ def test_every_table_is_exported_or_left_out_on_purpose(postgres, laptop):
     }
     for address, query in queries.items():
         with closing(store_at(address)) as db, db.transaction(write=False):
-            assert {row[0] for row in db.rows(query)} - {*backup.LEFT_OUT} == {*backup.CARRIED}
+            assert {row[0] for row in db.rows(query)} - {*backup.LEFT_OUT} == {*backup.EXPORTED}
 
 
 def test_a_book_that_is_not_empty_gains_what_it_lacks(machine, other):

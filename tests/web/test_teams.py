@@ -14,8 +14,9 @@ from duebook.book.agenda.reminders import Ring
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.tokens import AddToken, MakeCode
 from duebook.book.board.live import GetLiveUpdate
-from duebook.book.board.pages import GetOverview, GetToday
+from duebook.book.board.overview import GetOverview
 from duebook.book.board.task_panel import GetTaskPanel
+from duebook.book.board.today import GetToday
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.next_task import GetNextTask

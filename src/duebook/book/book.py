@@ -5,16 +5,18 @@ from contextlib import ExitStack, closing, contextmanager
 from datetime import datetime
 from functools import cache
 from threading import Semaphore
-from typing import Any, Self, get_type_hints
+from typing import Self
 from zoneinfo import ZoneInfo
-
-from msgspec import json
 
 from duebook.book.auth import access, servers
 from duebook.book.core import sessions
-from duebook.book.core.command import Command, Result, T
-from duebook.book.core.tables import to_json
+from duebook.book.core.command import Command, T
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.core.records import Event, Task
+from duebook.book.core.retries import apply_once
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.check import enforce_invariants
+from duebook.book.invariants.split_steps import regrouping_notice
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
@@ -41,7 +43,7 @@ class Book:
         self.zone: Callable[[], ZoneInfo] = (lambda: zone) if zone else cache(local_zone)
         self._clock = clock
         self._idle: list[Store] = []
-        self._turns = {True: Semaphore(1), False: Semaphore(READERS)}
+        self._slots = {True: Semaphore(1), False: Semaphore(READERS)}
 
     def run(self, command: Command[T], caller: Caller) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written."""
@@ -50,10 +52,10 @@ class Book:
         zone = None if command.in_books_zone else caller.zone
         with (
             access.withholding(caller, unread),
-            self._work(caller, command.project, command.writes(), zone) as tx,
+            self._transaction(caller, command.project, command.writes(), zone) as tx,
         ):
             needs_renewal = command.renews_session and sessions.renew_session(tx)
-            result = _apply_once(command, tx)
+            result = apply_once(command, tx, _apply)
             if unread:
                 access.withhold(result, unread)
             if tx.caller.session != caller.session:
@@ -79,7 +81,7 @@ class Book:
         self.close()
 
     @contextmanager
-    def _work(
+    def _transaction(
         self, caller: Caller, project: str | None, writes: bool, zone: ZoneInfo | None = None
     ) -> Generator[Transaction]:
         with self._connection(writes) as db:
@@ -94,22 +96,21 @@ class Book:
                     writes=writes,
                 )
                 yield tx
-                # A write that changed nothing must not leave a new project behind.
-                if writes and (tx.change_count or not tx.visible.created_project):
+                if writes:
                     db.commit()
             if tx.erased:
                 db.scrub()
 
     @contextmanager
     def _connection(self, writes: bool) -> Generator[Store]:
-        """Writers go one at a time anyway, and wait more cheaply and fairly here."""
-        turn = self._turns[writes]
-        if not turn.acquire(timeout=BUSY_SECONDS):
+        """The database takes one writer at a time, and a semaphore is a cheaper, fairer queue."""
+        slot = self._slots[writes]
+        if not slot.acquire(timeout=BUSY_SECONDS):
             raise Refusal(
                 Code.STORAGE, f"The book stayed busy for {BUSY_SECONDS} seconds. Try again."
             )
         with ExitStack() as afterwards:
-            afterwards.callback(turn.release)
+            afterwards.callback(slot.release)
             try:
                 db = self._idle.pop()
             except IndexError:
@@ -124,7 +125,7 @@ class Book:
 
     def _renew(self, caller: Caller) -> None:
         try:
-            with self._work(caller, "none", writes=True) as tx:
+            with self._transaction(caller, NO_PROJECT, writes=True) as tx:
                 sessions.renew_session(tx)
         except Refusal:
             pass  # the read has its answer, and the next call renews
@@ -134,28 +135,18 @@ def _apply(command: Command[T], tx: Transaction) -> T:
     result = command.apply(tx)
     result.project = tx.visible.project_name(tx.visible.project_id)
     if tx.writes:
-        result.revision = tx.write_history()
-    if tx.sets_reminder and not servers.running(tx):
-        result.notice = servers.NEEDED
+        enforce_invariants(tx)
+        result.revision = tx.finish()
+        notices = [result.notice, regrouping_notice(tx), _server_notice(tx)]
+        result.notice = " ".join(filter(None, notices)) or None
     return result
 
 
-def _apply_once(command: Command[T], tx: Transaction) -> T:
-    """With a `request_id` that was seen before, give the first answer again."""
-    request_id = command.retry_id()
-    if not request_id:
-        return _apply(command, tx)
-    from hashlib import sha256
-
-    request = [tx.caller.who, tx.visible.project_id, type(command).__name__, request_id]
-    key, digest = (sha256(json.encode(part)).hexdigest()[:32] for part in (request, command))
-    for first_digest, answer in tx.db.rows(
-        "SELECT digest, answer FROM requests WHERE key = ?", key
-    ):
-        kind: type[Result] = get_type_hints(command.apply)["return"]
-        first: Any = json.decode(answer, type=kind)
-        first.request_id_reused = digest != first_digest
-        return first
-    result = _apply(command, tx)
-    tx.db.run("INSERT INTO requests VALUES (?, ?, ?)", key, digest, to_json(result))
-    return result
+def _server_notice(tx: Transaction) -> str | None:
+    """A reminder that was just set rings only if a server runs."""
+    pairs = (pair for saved in tx.saved if saved.kind in (Task, Event) for pair in saved.pairs)
+    sets_reminder = any(
+        new and new.alarm_minutes_before not in (None, old and old.alarm_minutes_before)
+        for old, new in pairs
+    )
+    return servers.NEEDED if sets_reminder and not servers.running(tx) else None

@@ -3,11 +3,20 @@
 from pathlib import Path
 
 from duebook.book.core.command import Command, Result
+from duebook.book.core.derived import WAITS_FOR_OPEN_TASK
+from duebook.book.core.records import OPEN
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.dependencies import OPEN
+from duebook.book.invariants.loops import stored_loops
 from duebook.common.text import one_line
+from duebook.store.base import Store
 
 _IN_LIST = "SELECT count(*) FROM tasks WHERE list_id = lists.id AND"
+_STEP_STARTS = (
+    'SELECT list_id, position, "group" FROM (SELECT list_id, position, "group", lag("group") '
+    "OVER (PARTITION BY list_id ORDER BY position) AS previous FROM tasks WHERE NOT archived) "
+    'AS listed WHERE previous IS NULL OR previous <> "group"'
+)
+_STORED_STEPS = "SELECT list_id, position, name FROM steps"
 FAULTS = {
     "Lists whose counts are wrong": f"lists WHERE open_count <> ({_IN_LIST} {OPEN}) "
     f"OR done_count <> ({_IN_LIST} done AND NOT archived) "
@@ -15,7 +24,11 @@ FAULTS = {
     "Tasks in no list": "tasks WHERE NOT EXISTS (SELECT 1 FROM lists WHERE id = tasks.list_id)",
     "Tasks that search cannot find": "tasks WHERE NOT EXISTS "
     "(SELECT 1 FROM task_words WHERE rowid = tasks.id)",
+    "Tasks whose state is wrong": f"tasks WHERE blocked <> {WAITS_FOR_OPEN_TASK}",
+    "Steps that are not recorded": f"({_STEP_STARTS} EXCEPT {_STORED_STEPS}) AS missing",
+    "Steps that no task begins": f"({_STORED_STEPS} EXCEPT {_STEP_STARTS}) AS extra",
 }
+"""Each kind of fault, and the rows that have it."""
 
 
 def may_exist(address: str) -> bool:
@@ -28,14 +41,23 @@ class IntegrityReport(Result):
     """Where the book is, without any password."""
     tasks: int
     faults: list[str]
+    loops: list[str]
+    """Tasks that wait for each other, which is no damage: a person can take a link out."""
 
 
 class CheckBook(Command[IntegrityReport]):
     def apply(self, tx: Transaction) -> IntegrityReport:
         db = tx.db
-        pages = db.rows("PRAGMA integrity_check(5)") if db.dialect == "sqlite" else []
-        faults = [one_line(message) for (message,) in pages if message != "ok"]
+        faults = _damaged_pages(db) if db.dialect == "sqlite" else []
         for fault, rows in FAULTS.items():
             if count := db.value(f"SELECT count(*) FROM {rows}"):
                 faults.append(f"{fault}: {count:,}")
-        return IntegrityReport(db.name, db.value("SELECT count(*) FROM tasks"), faults)
+        tasks = db.value("SELECT count(*) FROM tasks")
+        return IntegrityReport(db.name, tasks, faults, [] if faults else stored_loops(tx))
+
+
+def _damaged_pages(db: Store) -> list[str]:
+    # The check trusts what this connection last read of the search index, so read it afresh.
+    db.rows("SELECT rowid FROM task_words LIMIT 1")
+    messages = db.rows("PRAGMA integrity_check(5)")
+    return [one_line(message) for (message,) in messages if message != "ok"]

@@ -39,14 +39,14 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
         if may_exist(settings().database):
             call(GetLists, project="none")  # the right address may still lack its password
         return click.echo(fingerprint(settings().database))
-    findings = [_finding("Book", _book)]
+    findings = _book()
     if findings[0].ok:
         findings += [_finding("Project", _project), *_clients(), _finding("Server", _server)]
     if as_json:
         show_json(findings)
     else:
         marks = {True: painter()("ok  ", fg="green"), False: painter()("FAIL", fg="red")}
-        show(f"{marks[it.ok]}  {it.subject}: {it.message}" for it in findings)
+        show(f"{marks[each.ok]}  {each.subject}: {each.message}" for each in findings)
     sys.exit(not all(each.ok for each in findings))
 
 
@@ -57,14 +57,22 @@ def _finding(subject: str, check: Callable[[], str]) -> Finding:
         return Finding(subject, False, one_line(str(refusal)))
 
 
-def _book() -> str:
-    found = call(CheckBook, project="none")
-    if found.faults:
-        faults = "; ".join(found.faults)
-        raise Refusal(
-            Code.STORAGE, f"{found.name} is damaged ({faults}). Restore it from a backup."
-        )
-    return f"{found.name} is sound, and holds {plural(found.tasks, 'task')}."
+def _book() -> list[Finding]:
+    """The database first, then any loops among its tasks."""
+    try:
+        report = call(CheckBook, project="none")
+    except Refusal as refusal:
+        return [Finding("Book", False, one_line(str(refusal)))]
+    name = one_line(report.name)
+    if report.faults:
+        faults = "; ".join(report.faults)
+        return [Finding("Book", False, f"{name} is damaged ({faults}). Restore it from a backup.")]
+    verdict = "is undamaged" if report.loops else "is sound"
+    advice = "Take a link out with `duebook edit ID --clear after`, or move a task."
+    return [
+        Finding("Book", True, f"{name} {verdict}, and holds {plural(report.tasks, 'task')}."),
+        *(Finding("Tasks", False, f"in a loop: {loop}. {advice}") for loop in report.loops),
+    ]
 
 
 def _project() -> str:
@@ -112,7 +120,8 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
         return f"{place} uses {url[0]} (not tried)."
     if path not in client.files():
         return f"{place} was not tried: doctor runs no command that a repository names."
-    advice = f"To fix it: duebook connect {key}{f' --name {name}' * (name != DEFAULT_NAME)}"
+    name_option = "" if name == DEFAULT_NAME else f" --name {name}"
+    advice = f"To fix it: duebook connect {key}{name_option}"
     try:
         opened = probing.book_opened_by(launch_in(entry, client))
     except Refusal as refusal:

@@ -82,7 +82,8 @@ def apply_to_each(
     given = {name: value for name, value in fields.items() if value is not None}
     ops = [{"op": op, "task": task_id, **given} for task_id in ids]
     changed = call(UpdateTasks, ops=ops, session=session, project=project)
-    report(changed, as_json, *(f"Now ready: {t.id} {quote(t.text, 300)}" for t in changed.ready))
+    ready = (f"Now ready: {task.id} {quote(task.text, 300)}" for task in changed.ready)
+    report(changed, as_json, *ready)
 
 
 @click.command()
@@ -107,10 +108,12 @@ def add(
         return show_json(filed)
     owner = f"project {filed.list_project}" if filed.list_project else "your own lists"
     added = call(ListTasks, ids=filed.ids, project=project).tasks
+    created = " (list created)" if filed.created else ""
     return show(
         [
-            f"Added to {quote(filed.list_name)}{' (list created)' * filed.created} in {owner}:",
+            f"Added to {quote(filed.list_name)}{created} in {owner}:",
             *(f"  {task_line(task, painter())}" for task in added),
+            *filed.step_remarks(),
             *(f"{each} was cut; its whole text is in its description." for each in filed.cut),
         ]
     )

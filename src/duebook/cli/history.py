@@ -18,8 +18,8 @@ CHANGES_SHOWN = 20
 def _changes(revision: RevisionInfo, whole: bool = True) -> Iterator[str]:
     for change in revision.changes:
         if change.title:
-            name = change.id if change.kind in ("task", "event") else change.kind
-            name = f"note on {change.id}" if change.kind == "note" else name
+            by_kind = {"task": change.id, "event": change.id, "note": f"note on {change.id}"}
+            name = by_kind.get(change.kind, change.kind)
             yield f"    {change.action} {name} {quote(change.title, 300)} {change.detail}".rstrip()
     if whole and revision.size > len(revision.changes):
         yield f"    and {revision.size - len(revision.changes):,} more"

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import click
 
 from duebook.book.core.tables import ROWS_PER_WRITE
-from duebook.book.transfer.task_import import Import, Imported
+from duebook.book.transfer.import_result import Imported
+from duebook.book.transfer.task_import import Import
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from duebook.book.tasks.claims import blockers
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo
 from duebook.cli.common import in_terminal, now, painter
@@ -12,6 +11,7 @@ from duebook.common.dates import Moment, day_of, from_iso, with_weekday
 from duebook.common.text import join_limited, one_line
 
 Paint = Callable[..., str]
+NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 ITEM_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 
 
@@ -19,15 +19,15 @@ def in_words(moment: Moment, today: date) -> str:
     """`tomorrow 16:00`, `Friday` or `Tue 5 Jan` in a terminal; the full date in a pipe."""
     if not in_terminal():
         return with_weekday(moment)
-    day, clock = (
-        (moment.date(), f" {moment:%H:%M}") if isinstance(moment, datetime) else (moment, "")
-    )
+    day = day_of(moment)
+    clock = f" {moment:%H:%M}" if isinstance(moment, datetime) else ""
     ahead = (day - today).days
-    if -1 <= ahead <= 1:
-        return ("today", "tomorrow", "yesterday")[ahead] + clock
+    if ahead in NEAR_DAYS:
+        return NEAR_DAYS[ahead] + clock
     if 1 < ahead < 7:
         return f"{day:%A}{clock}"
-    return f"{day:%a} {day.day} {day:%b}{f' {day.year}' if day.year != today.year else ''}{clock}"
+    year = "" if day.year == today.year else f" {day.year}"
+    return f"{day:%a} {day.day} {day:%b}{year}{clock}"
 
 
 def rgb(color: str) -> tuple[int, ...]:
@@ -44,35 +44,36 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
         facts.append(_due(task, from_iso(task.due), paint))
     if task.waiting_on:
         facts.append(paint(f"after {join_limited(task.waiting_on, 5)}", dim=True))
+    elif task.state == "waiting":
+        facts.append(paint(f"waits for {task.waits_for()}", dim=True))
     if task.claimed_by:
-        done = sum(item["status"] == "completed" for item in task.checklist)
-        progress = f", {done} of {len(task.checklist)}" if task.checklist else ""
-        lapsed = ", lapsed" * task.claim_lapsed
-        facts.append(paint(f"claimed by {task.claimed_by}{progress}{lapsed}", fg="cyan"))
+        facts.append(paint(task.claim_in_words(), fg="cyan"))
     if task.tags:
         facts.append(paint(" ".join(f"#{tag}" for tag in task.tags), fg="blue"))
-    mark = "[-]" if task.archived else paint("[x]", fg="green") if task.done else "[ ]"
     text = paint(task.text, dim=True) if task.done else task.text
-    line = f"{mark} {paint(task.id.ljust(id_width), dim=True)}  {text}"
+    line = f"{_mark(task, paint)} {paint(task.id.ljust(id_width), dim=True)}  {text}"
     return f"{line}  ({'; '.join(facts)})" if facts else line
 
 
+def _mark(task: TaskInfo, paint: Paint) -> str:
+    if task.state == "done":
+        return paint("[x]", fg="green")
+    return "[-]" if task.state == "archived" else "[ ]"
+
+
 def _due(task: TaskInfo, due: Moment, paint: Paint) -> str:
-    present = now()
-    day = day_of(due)
-    late = due < present if isinstance(due, datetime) else day < present.date()
-    words = in_words(due, present.date())
-    if task.done or task.archived:
-        return f"due {words}"
-    if late:
-        return paint(f"overdue, due {words}", fg="red")
-    return paint(f"due {words}", fg="yellow" if day == present.date() else None)
+    today = now().date()
+    words = f"due {in_words(due, today)}"
+    if task.overdue:
+        return paint(f"overdue, {words}", fg="red")
+    is_urgent = day_of(due) == today and not (task.done or task.archived)
+    return paint(words, fg="yellow") if is_urgent else words
 
 
-def list_heading(each: ListInfo, paint: Paint) -> str:
-    counts = f"{each.open} open{f', {each.done} done' if each.done else ''}"
-    counts += ", steps in order" * each.steps_in_order + ", finished" * each.finished
-    return f"{paint(each.address, bold=True, fg=rgb(each.color))}  {paint(counts, dim=True)}"
+def list_heading(task_list: ListInfo, paint: Paint) -> str:
+    counts = task_list.counts_in_words() + (", finished" if task_list.finished else "")
+    name = paint(task_list.heading, bold=True, fg=rgb(task_list.color))
+    return f"{name}  {paint(counts, dim=True)}"
 
 
 def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iterator[str]:
@@ -99,19 +100,19 @@ def in_full(task: TaskInfo) -> Iterator[str]:
     yield task_line(task, paint)
     place = filter(None, (task.project, task.list_name, task.group))
     yield paint(f"    {' > '.join(place)}", dim=True)
-    if task.is_blocked:
-        yield f"    Waits for {blockers(task)}"
+    if waits_for := task.waits_for():
+        yield f"    Waits for {waits_for}"
     if task.alarm_minutes_before is not None:
         yield f"    Reminder {task.alarm_minutes_before} min before"
     if task.branch:
         yield f"    Git branch {task.branch}"
-    yield from _behind_a_bar(task.description, paint)
+    yield from _quoted_lines(task.description, paint)
     for note in task.notes:
         yield paint(f"    Note by {note.author}, {in_words(note.at, now().date())}", bold=True)
-        yield from _behind_a_bar(note.text, paint)
+        yield from _quoted_lines(note.text, paint)
     yield from checklist_lines(task.checklist)
 
 
-def _behind_a_bar(text: str, paint: Paint) -> Iterator[str]:
-    """So that no line of stored text can pass for a row."""
+def _quoted_lines(text: str, paint: Paint) -> Iterator[str]:
+    """Stored text behind a bar, so that none of its lines can pass for a row."""
     return (f"    {paint('|', dim=True)} {line}" for line in text.splitlines())

@@ -60,9 +60,8 @@ def list_tasks(
     lines = [painter()(f"Project {page.project}\n", dim=True)] if page.project else []
     lines += under_headings(page.tasks, page.lists)
     if page.total > len(page.tasks):
-        lines.append(
-            f"\n{len(page.tasks)} of {page.total}{' or more' * page.more_than_total} shown."
-        )
+        total = f"{page.total} or more" if page.more_than_total else page.total
+        lines.append(f"\n{len(page.tasks)} of {total} shown.")
     if not page.tasks:
         narrowed = search or archived or list_name
         lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')
@@ -112,9 +111,9 @@ def checklists(project: str | None, as_json: bool) -> None:
     paint, lines = painter(), list[str]()
     for each in found:
         task = f" on {each.task} {quote(each.task_text)}" if each.task else ""
-        facts = (
-            f"{each.session}, {in_words(each.changed_at, now().date())}{', ended' * each.departed}"
-        )
+        facts = f"{each.session}, {in_words(each.changed_at, now().date())}"
+        if each.departed:
+            facts += ", ended"
         lines.append(f"{paint(each.author + task, bold=True)}  {paint(facts, dim=True)}")
         lines += checklist_lines(each.todos)
     return show(lines or ["No agent has an unfinished checklist."])

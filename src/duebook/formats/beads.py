@@ -56,7 +56,7 @@ def read(text: str) -> Import:
         entries[entry.key, entry.created_at] = entry
     remarks = {
         "Left out, as it is not an issue": not_issues,
-        "Left out, for a later version": outdated,
+        "Left out, as the file has a newer version of it": outdated,
     }
     return Import(entries=list(entries.values()), remarks=remarks)
 

@@ -61,7 +61,7 @@ def read(text: str) -> Import:
         return _read_project(
             header, _read_arrays(text, top, {"lists": PortableList, "tasks": ImportedTask})
         )
-    return _read_book(header, _read_arrays(text, top, backup.CARRIED))
+    return _read_book(header, _read_arrays(text, top, backup.EXPORTED))
 
 
 def _read_arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Arrays:

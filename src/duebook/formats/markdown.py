@@ -12,7 +12,8 @@ from textwrap import dedent
 from msgspec import Struct
 
 from duebook.book.transfer.imported_task import ImportedTask
-from duebook.book.transfer.task_import import Import, digest
+from duebook.book.transfer.known_tasks import digest
+from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import PRIORITIES, damaged
 
 FRONT_MATTER = re.compile(r"\s*---[ \t]*\n([\w-]+:.*?\n)---[ \t]*(?:\n|$)", re.DOTALL)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.claims import blockers
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
 from duebook.book.tasks.next_task import GetNextTask, Next
@@ -19,14 +18,13 @@ WRAP_AT = 1500
 
 def word_filed(_: AddTasks, filed: Filed) -> Reply:
     ids = filed.ids
+    created = " (list created)" if filed.created else ""
     sentences = [
-        f"Filed {plural(len(ids), 'task')} into {quote(filed.list_name, 200)}"
-        f"{' (list created)' * filed.created}. "
+        f"Filed {plural(len(ids), 'task')} into {quote(filed.list_name, 200)}{created}. "
         "They appear in the To-do widget in the order given, under their steps.",
-        f"Ids: {ids[0]}{f'-{ids[-1]}' if len(ids) > 1 else ''}.",
-        where(filed.list_project)
-        if filed.list_project
-        else f"They are in the person's own lists{'' if filed.project else ' (no project)'}.",
+        f"Ids: {ids[0]}-{ids[-1]}." if len(ids) > 1 else f"Ids: {ids[0]}.",
+        _whose_list(filed),
+        *filed.step_remarks(),
     ]
     if filed.blank:
         sentences.append(f"{plural(filed.blank, 'line')} had no text.")
@@ -38,29 +36,39 @@ def word_filed(_: AddTasks, filed: Filed) -> Reply:
     return Reply(" ".join(sentences))
 
 
+def _whose_list(filed: Filed) -> str:
+    if filed.list_project:
+        return where(filed.list_project)
+    return f"They are in the person's own lists{'' if filed.project else ' (no project)'}."
+
+
 def task_row(task: TaskInfo) -> str:
-    facts: list[str] = []
+    facts = "; ".join(_facts(task))
+    return f"[{task.id}] {task.text} ({facts})" if facts else f"[{task.id}] {task.text}"
+
+
+def _facts(task: TaskInfo) -> Iterator[str]:
+    """Only what is set. A row that names no state is ready."""
     if task.done:
-        facts.append("done")
+        yield "done"
     if task.archived:
-        facts.append("archived")
+        yield "archived"
     if task.pinned:
-        facts.append("pinned")
+        yield "pinned"
     if task.priority:
-        facts.append(f"{task.priority} priority")
-    if task.after:
-        facts.append(f"after {join_limited(task.after, 10)}")
+        yield f"{task.priority} priority"
+    if task.waiting_on:
+        yield f"after {join_limited(task.waiting_on, 10)}"
+    elif task.state == "waiting":
+        yield "waiting"
     if task.due:
-        facts.append(f"due {with_weekday(from_iso(task.due))}")
+        yield f"{'overdue, ' if task.overdue else ''}due {with_weekday(from_iso(task.due))}"
     if task.alarm_minutes_before is not None:
-        facts.append(f"reminder {task.alarm_minutes_before} min before")
+        yield f"reminder {task.alarm_minutes_before} min before"
     if task.claimed_by:
-        done = sum(item["status"] == "completed" for item in task.checklist)
-        progress = f", {done} of {len(task.checklist)}" if task.checklist else ""
-        facts.append(f"claimed by {task.claimed_by}{progress}{', lapsed' * task.claim_lapsed}")
+        yield task.claim_in_words()
     if task.tags:
-        facts.append(f"tags {join_limited(task.tags, 10)}")
-    return f"[{task.id}] {task.text} ({'; '.join(facts)})" if facts else f"[{task.id}] {task.text}"
+        yield f"tags {join_limited(task.tags, 10)}"
 
 
 def _rows_under_headings(page: Page) -> Iterator[str]:
@@ -78,8 +86,7 @@ def _rows_under_headings(page: Page) -> Iterator[str]:
 
 
 def _list_with_counts(each: ListInfo) -> str:
-    facts = f"{each.open} open{f', {each.done} done' if each.done else ''}"
-    return f"{quote(each.address, 200)} ({facts}{', steps in order' * each.steps_in_order})"
+    return f"{quote(each.heading, 200)} ({each.counts_in_words()})"
 
 
 def _quoted_lines(text: str) -> Iterator[str]:
@@ -93,8 +100,10 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
     yield task_row(task)
     step = f", step {quote(task.group)}" if task.group else ""
     yield f"  In {quote(task.list_name, 200)}{step}."
-    if task.is_blocked:
-        yield f"  Waits for {blockers(task)}."
+    if waits_for := task.waits_for():
+        yield f"  Waits for {waits_for}."
+    if finished := [other for other in task.after if other not in task.waiting_on]:
+        yield f"  Follows {join_limited(finished, 10)} (closed)."
     if task.branch:
         yield f"  Git branch: {task.branch}"
     if task.description:
@@ -116,15 +125,15 @@ def word_page(command: ListTasks, page: Page) -> Reply:
         return Reply("\n".join(filter(None, [where(page.project), *shown, rest])))
     head = where(page.project) if page.project else "No project: this is the whole book."
     rows = list(_rows_under_headings(page))
-    # The closing lines are at their longest when every list is named there.
-    if size("\n".join([head, *rows, tail := _other_lists(command, page, len(rows))])) > PAGE_BYTES:
+    tail = _other_lists(command, page, len(rows))
+    if size("\n".join([head, *rows, tail])) > PAGE_BYTES:
+        # The closing lines are at their longest when every list is named there.
         rows = take_within_bytes(
             rows, PAGE_BYTES - size(head) - size(_other_lists(command, page, 0))
         )
         tail = _other_lists(command, page, len(rows))
-    rest = _paging_hint(
-        command.offset, len(rows), page.total, "or more " * page.more_than_total + "tasks"
-    )
+    counted = "or more tasks" if page.more_than_total else "tasks"
+    rest = _paging_hint(command.offset, len(rows), page.total, counted)
     return Reply("\n".join(filter(None, [head, *(rows or ["Nothing matched."]), rest, tail])))
 
 
@@ -164,11 +173,9 @@ def word_list_changes(_: UpdateLists, changed: ListsChanged) -> Reply:
 
 
 def word_next(_: GetNextTask, found: Next) -> Reply:
-    held = (
-        f" You {'also ' * found.claimed}hold {join_limited(found.also_held)}."
-        if found.also_held
-        else ""
-    )
+    held = ""
+    if found.also_held:
+        held = f" You {'also hold' if found.claimed else 'hold'} {join_limited(found.also_held)}."
     if found.task is None:
         head = "Nothing is ready." if found.open else "Nothing is ready: all tasks are done."
         return Reply("\n".join([f"{head} {where(found.project)}", *found.why_not()]))

@@ -50,7 +50,8 @@ def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> R
     if tool.prepare:
         command = tool.prepare(command)
     result: Result = book.run(command, caller)
-    reply = tool.word(command, result)
+    # The usual wording would say that what was undone is in the book.
+    reply = Reply(NOTHING_WRITTEN) if result.undone_by else tool.word(command, result)
     if result.notice:
         reply.text += f"\n{result.notice}"
     if result.request_id_reused:

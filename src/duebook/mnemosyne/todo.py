@@ -5,8 +5,8 @@ from duebook.book.core.decoding import decode
 from duebook.book.tasks.add import AddTasks
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.mixed_update import UpdateBacklog
+from duebook.book.tasks.operations import Remove
 from duebook.book.tasks.search import ListTasks, Page
-from duebook.book.tasks.update import Remove
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.mnemosyne.fields import (

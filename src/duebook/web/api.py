@@ -7,8 +7,10 @@ from duebook.book.agenda.edit import UpdateAgenda
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
-from duebook.book.board.pages import GetLocale, GetOverview, GetToday, ListColumns, ListSteps
+from duebook.book.board.overview import GetLocale, GetOverview
+from duebook.book.board.pages import ListColumns, ListSteps
 from duebook.book.board.task_panel import GetTaskPanel
+from duebook.book.board.today import GetToday
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo

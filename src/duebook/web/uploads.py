@@ -16,7 +16,8 @@ from starlette.routing import Route
 
 from duebook.book.auth import access
 from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
-from duebook.book.transfer.task_import import REMARKS_SHOWN, Import
+from duebook.book.transfer.import_result import REMARKS_SHOWN
+from duebook.book.transfer.task_import import Import
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited

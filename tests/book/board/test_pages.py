@@ -1,11 +1,14 @@
 import random
 from itertools import groupby
+from zoneinfo import ZoneInfo
 
 import pytest
 from msgspec import to_builtins
 
 from duebook.book.board.markdown import elements
-from duebook.book.board.pages import GetOverview, GetToday, ListColumns, ListSteps
+from duebook.book.board.overview import GetOverview
+from duebook.book.board.pages import ListColumns, ListSteps
+from duebook.book.board.today import GetToday
 from duebook.book.tasks.capture import ParseCapture
 
 
@@ -69,7 +72,9 @@ def test_today_runs_from_midnight_to_midnight_in_the_readers_zone(machine, zone)
     dues = ["yesterday", "yesterday 23:59", "today", "today 0:00", "today 23:59"]
     book.add([{"text": due, "due": due} for due in (*dues, "tomorrow", "tomorrow 0:00")])
     found = {it.name: {task.text for task in it.tasks} for it in book.call(GetToday).sections}
-    assert found == {"overdue": set(dues[:2]), "due": set(dues[2:])}
+    is_midnight = machine.clock.now.astimezone(ZoneInfo(zone)).hour == 0
+    overdue = {*dues[:2]} if is_midnight else {*dues[:2], "today 0:00"}
+    assert found == {"overdue": overdue, "due": set(dues) - overdue}
     assert book.call(GetOverview).today_count == 5
 
 
@@ -115,6 +120,6 @@ def test_each_column_has_its_own_first_tasks_and_its_whole_count(book, in_order)
     page = book.call(ListColumns, list="Plan", limit=4)
     waiting, ready, claimed, done = page.sections
     for column, is_blocked in [(waiting, True), (ready, False)]:
-        wanted = [task.id for task in free if task.is_blocked == is_blocked]
+        wanted = [task.id for task in free if bool(task.blockers()) == is_blocked]
         assert ([task.id for task in column.tasks], column.total) == (wanted[:4], len(wanted))
     assert (claimed.total, done.total, page.more) == (3, 3, True)

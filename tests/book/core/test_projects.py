@@ -1,6 +1,7 @@
 import pytest
 
 from duebook import Refusal
+from duebook.book.auth.tokens import AddToken, ListTokens
 from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.common.repository import find_repository, folder_of, plain_origin
 
@@ -136,3 +137,22 @@ def test_a_running_server_notices_a_new_repository_and_a_new_branch(laptop):
     assert 'Project: "shop"' in agent.call("backlog_add", tasks=["a"])
     laptop.git(folder, "switch", "--create", "checkout-page")
     assert "Git branch: checkout-page" in agent.call("backlog_next", claim=True)
+
+
+def test_a_write_outside_the_history_is_kept_in_a_repository_with_no_project(machine, book):
+    shop = machine.open(cwd=machine.repository("shop"))
+    shop.call(AddToken, name="all")
+    assert book.call(ListProjects).projects == []
+    shop.call(AddToken, name="one", only="shop")
+    tokens = book.call(ListTokens).tokens
+    assert [(token.name, token.project) for token in tokens] == [("all", None), ("one", "shop")]
+    assert shop.add("a").list_key == "list:4"
+
+
+def test_a_listing_of_the_whole_book_names_each_lists_project(machine):
+    shop = machine.repository("shop")
+    machine.run("add", "a", "--list", "Sprint", "--create-list", cwd=shop)
+    assert "\nSprint  1 open" in machine.run("list", cwd=shop)
+    for command in ("list", "lists"):
+        assert "shop/Sprint  1 open" in machine.run(command, "--all-projects", cwd=shop)
+    assert 'List "shop/Sprint" (1 open)' in machine.agent().call("backlog_list")

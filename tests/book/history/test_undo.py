@@ -128,3 +128,19 @@ def test_a_list_does_not_come_back_into_a_merged_project(machine, book):
     book.call(MergeProjects, name="old", into="new")
     with pytest.raises(Refusal, match="merged into another"):
         book.undo(removed.revision)
+
+
+@pytest.mark.parametrize("list_name", ["In progress", "Personal"])
+def test_a_change_made_on_the_board_is_the_latest_in_the_project_that_sees_it(machine, list_name):
+    shop, board = machine.open(cwd=machine.repository("shop")), machine.open()
+    shop.add("A", list=list_name)
+    shop.add("B")
+    board.update([{"op": "complete", "task": "t1"}])
+    machine.open(project="blog").add("Elsewhere")
+    board.update([{"op": "complete", "task": "t3"}])
+    assert shop.undo().undone.summary == "completed 1 task"
+    assert sorted((task.text, task.done) for task in board.tasks(include_done=True)) == [
+        ("A", False),
+        ("B", False),
+        ("Elsewhere", True),
+    ]

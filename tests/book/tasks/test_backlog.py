@@ -215,3 +215,22 @@ def test_a_search_with_thousands_of_matches_still_pages_in_order(book):
         assert (page.total, page.more_than_total) == (
             (2400, False) if offset > 2000 else (2001, True)
         )
+
+
+def test_erasing_a_typed_task_that_is_called_as_its_step_touches_no_other(book):
+    book.add([{"text": "Tag", "group": "Ship"}, {"text": "Ship", "group": "Ship", "after": ["#1"]}])
+    before = book.tasks(ids="t1")
+    one(book, "remove", "t2", permanent=True)
+    assert book.tasks() == before
+    assert book.log(task="t1")[0].changes[0].new["group"] == "Ship"
+
+
+@pytest.mark.parametrize("side", ["last", "first"])
+def test_keys_stay_short_when_many_tasks_go_to_one_place(side):
+    low = between(None, None, 1)
+    high = between(low, None, 2)
+    for task_id in range(3, 100_000):
+        key = between(low, high, task_id)
+        assert low < key < high
+        low, high = (key, high) if side == "last" else (low, key)
+    assert len(key) < 32

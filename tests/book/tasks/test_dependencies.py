@@ -60,13 +60,16 @@ def test_a_loop_through_steps_is_refused_and_spelled_out(book):
     assert ordering.outcomes[0].code == "LOOP"
 
 
-def test_next_explains_a_plan_that_a_move_has_jammed(book):
-    tasks = [BUILD_THEN_SIGN[0], {**BUILD_THEN_SIGN[2], "after": ["#1"]}]
-    book.add(tasks, steps_in_order=True)
-    update(book, "move", "t2", before="t1", group="Sign")
-    assert book.call(GetNextTask).why_not() == [
-        't2 "Sign" waits for t1.',
-        't1 "Compile" waits for the step "Sign".',
+def test_next_explains_what_is_in_the_way(machine, book):
+    book.add([*BUILD_THEN_SIGN[:3], {"text": "Tag", "after": ["#1"]}], steps_in_order=True)
+    agent = machine.open("a")
+    update(agent, "claim", "t1")
+    update(agent, "release", "t2", text="Which linker?")
+    assert machine.open("b").call(GetNextTask).why_not() == [
+        't1 "Compile" is held by Agent a.',
+        't2 "Link" is tagged needs-person.',
+        't3 "Sign" waits for the step "Build".',
+        't4 "Tag" waits for the step "Build", t1.',
     ]
 
 

@@ -190,7 +190,7 @@ def test_of_two_versions_of_an_issue_the_later_comes_in(laptop):
     ]
     result = take(book, "issues.jsonl", beads(*versions))
     assert [task.text for task in book.tasks()] == ["09"]
-    assert result.remarks == {"Left out, for a later version": ['"02" (line 2)']}
+    assert result.remarks == {"Left out, as the file has a newer version of it": ['"02" (line 2)']}
 
 
 def test_no_cell_is_lost_under_a_repeated_or_empty_header(laptop):

@@ -15,9 +15,10 @@ from duebook.book.agenda.series_changes import (
     with_occurrence_fields,
     with_series_fields,
 )
-from duebook.book.core.command import Batch, Op, Outcome, Write, apply_each, needs, quote_subject
+from duebook.book.core.command import Batch, Op, Outcome, Write, needs, quote_subject
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.batch import apply_each
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote, shorten

@@ -10,15 +10,14 @@ from duebook.book.agenda.series import (
     FOREVER,
     HORIZON,
     by_start,
-    lasts_to,
     occurrences_of,
     overlaps,
 )
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import Event, Task
+from duebook.book.core.records import OPEN, Event, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.dependencies import OPEN
+from duebook.book.tasks.state import is_overdue
 from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.dates import (
     Moment,
@@ -94,7 +93,7 @@ def _due(tx: Transaction, task: Task) -> Occurrence:
         alarm_minutes_before=task.alarm_minutes_before,
         kind="task",
     )
-    found.overdue = not lasts_to(found, tx.now / 1000, tx.zone)
+    found.overdue = is_overdue(task, tx)
     return found
 
 

@@ -15,7 +15,6 @@ from duebook.book.agenda.series import FOREVER, occurrences_of
 from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Event, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.history.log import latest_revision
 from duebook.common.caller import AGENDA_READ, OWNER
 from duebook.common.dates import Moment
 from duebook.common.errors import Code, Refusal
@@ -115,7 +114,7 @@ class GetReminderSchedule(Command[Schedule]):
     last: Schedule | None = None
 
     def apply(self, tx: Transaction) -> Schedule:
-        now, revision = tx.now / 1000, latest_revision(tx)
+        now, revision = tx.now / 1000, tx.latest_revision()
         snooze_is_over = bool(tx.db.rows(f"SELECT 1 FROM rings WHERE {_SNOOZE_IS_OVER}", tx.now))
         if self.last and self.last.as_of == revision and now < self.last.next_at:
             return Schedule(revision, self.last.next_at, snooze_is_over)

@@ -6,10 +6,9 @@ from duebook.book.agenda.info import Occurrence
 from duebook.book.agents.checklists import Todo, checklists_here, todos_of
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
-from duebook.book.core.records import Checklist, Event, Session, Task
+from duebook.book.core.records import OPEN, Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import handover
-from duebook.book.tasks.dependencies import OPEN
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
 

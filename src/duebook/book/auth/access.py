@@ -1,4 +1,4 @@
-"""Scopes: what a caller with a grant may run, and what it is told. `View` has what it sees."""
+"""Scopes: what a caller with a grant may run, and what it is told. `Visibility` has the rest."""
 
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -7,8 +7,14 @@ from typing import Any
 from msgspec import Struct, json
 
 from duebook.book.core.command import OWNER_ONLY, Batch, Command, Outcome, Result
-from duebook.book.core.records import TRACKED, Checklist, Project, Record, Revision, Task, TaskList
-from duebook.book.core.tables import placeholders
+from duebook.book.core.records import (
+    PARENT_OF,
+    TRACKED,
+    Event,
+    Project,
+    Revision,
+    TaskList,
+)
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Code, Refusal
@@ -48,13 +54,6 @@ ABOUT_THE_DATABASE = {
     "Ask its owner to upgrade this server.",
     Code.FOREIGN_DATABASE: "This server's database is not a duebook database. Tell its owner.",
 }
-PARENTS: dict[str, type[Record]] = {
-    "project_id": Project,
-    "list_id": TaskList,
-    "task_id": Task,
-    "checklist_id": Checklist,
-}
-IS_EVENT = "changes.kind = 'events'"
 
 
 def require(caller: Caller, *scopes: str) -> None:
@@ -106,52 +105,44 @@ def withholding(caller: Caller, unread: str | None) -> Generator[None]:
 
 
 def withhold(result: Result, unread: str) -> None:
-    """The same for a batch's result. An add repeats only what it was given."""
+    """Keep stored words out of a batch's result. An add repeats only what it was given."""
     if not isinstance(result, Batch):
         return
     for name in result.__struct_fields__:
         shown: Any = getattr(result, name)
         if name != "outcomes" and shown and type(shown) is list and isinstance(shown[0], Struct):
             setattr(result, name, [])
-    for place, it in enumerate(result.outcomes):
-        names_a_record = it.id and not it.id.startswith(TaskList.prefix)
-        if names_a_record or not (it.ok or it.code in ABOUT_THE_REQUEST):
-            message = f"applied {it.op} to {it.id}" if it.ok else _withheld(it.code, it.id, unread)
-            bare = Outcome(op=it.op, ok=it.ok, message=message, id=it.id, code=it.code)
-            result.outcomes[place] = bare
+    for place, outcome in enumerate(result.outcomes):
+        names_a_record = outcome.id and not outcome.id.startswith(TaskList.prefix)
+        if names_a_record or not (outcome.ok or outcome.code in ABOUT_THE_REQUEST):
+            result.outcomes[place] = _without_words(outcome, unread)
 
 
-def readable_changes(tx: Transaction) -> tuple[str, list[int]]:
-    """The condition for the history rows that the caller's grant lets it read."""
-    caller = tx.caller
-    if caller.grant is None:
-        return "TRUE", []
-    ids = list(tx.visible.projects.by_id) if caller.may(TODO_READ) else []
-    parts = [f"changes.project_id IN ({placeholders(ids)})"]
-    if caller.may(TODO_READ) and caller.grant.personal:
-        parts.append(f"(changes.project_id IS NULL AND NOT {IS_EVENT})")
-    if caller.may(AGENDA_READ):
-        parts.append(IS_EVENT)
-    return f"({' OR '.join(parts)})", ids
+def _without_words(outcome: Outcome, unread: str) -> Outcome:
+    if outcome.ok:
+        message = f"applied {outcome.op} to {outcome.id}"
+    else:
+        message = _withheld(outcome.code, outcome.id, unread)
+    return Outcome(op=outcome.op, ok=outcome.ok, message=message, id=outcome.id, code=outcome.code)
 
 
 def check_undo(tx: Transaction, revision: Revision) -> None:
     """Refuse unless the caller may read and write all that the revision touched, then and now."""
     if tx.caller.grant is None:
         return
-    where, ids = readable_changes(tx)
+    where, ids = tx.visible.granted_changes()
     rows = tx.db.rows(
         f'SELECT kind, record_id, "old" FROM changes WHERE revision = ? AND {where}',
         *(revision.id, *ids),
     )
-    is_in_sight = len(rows) == revision.size
+    is_visible = len(rows) == revision.size
     for table in {row[0] for row in rows}:
         records = tx.among(TRACKED[table], {row[1] for row in rows if row[0] == table})
-        is_in_sight &= table != Project.table and all(map(tx.visible.shows, records))
-        require(tx.caller, AGENDA_WRITE if table == "events" else TODO_WRITE)
+        is_visible &= table != Project.table and all(map(tx.visible.shows, records))
+        require(tx.caller, AGENDA_WRITE if table == Event.table else TODO_WRITE)
     before: list[dict[str, Any]] = [json.decode(old) for _, _, old in rows if old]
-    for column, kind in PARENTS.items():  # the places that things would go back to
-        parents = tx.among(kind, {it.get(column) for it in before} - {None})
-        is_in_sight &= all(map(tx.visible.shows, parents))
-    if not is_in_sight:
+    for kind, column in set(PARENT_OF.values()):  # the places that things would go back to
+        parents = tx.among(kind, {fields.get(column) for fields in before} - {None})
+        is_visible &= all(map(tx.visible.shows, parents))
+    if not is_visible:
         raise Refusal(Code.NOTHING_TO_UNDO, f"Revision {revision.id} is not yours to undo.")

@@ -1,11 +1,9 @@
 """What an open board is told without asking."""
 
 from duebook.book.agenda.reminders import Reminder, ringing
-from duebook.book.auth.access import readable_changes
 from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
 from duebook.book.core.transaction import Transaction
-from duebook.book.history.log import latest_revision
 
 
 class LiveUpdate(Result):
@@ -26,11 +24,11 @@ class GetLiveUpdate(Command[LiveUpdate]):
 
     def apply(self, tx: Transaction) -> LiveUpdate:
         seen, since = (self.last.latest, self.last.as_of) if self.last else (0, 0)
-        where, values = readable_changes(tx)
+        where, values = tx.visible.granted_changes()
         latest = tx.db.value(
             f"SELECT revision FROM changes WHERE revision > ? AND {where} "
             "ORDER BY revision DESC LIMIT 1",
             *(since, *values),
         )
         apps = [] if tx.caller.grant else describe_apps(tx)
-        return LiveUpdate(latest or seen, latest_revision(tx), ringing(tx), apps)
+        return LiveUpdate(latest or seen, tx.latest_revision(), ringing(tx), apps)

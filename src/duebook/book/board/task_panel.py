@@ -24,7 +24,9 @@ class GetTaskPanel(Command[TaskPanel]):
     def apply(self, tx: Transaction) -> TaskPanel:
         found = tx.visible.require_task(self.task)
         (task,) = describe_tasks(tx, [found])
-        after = [it for it in tx.among(Task, found.after) if it.list_id in tx.visible.lists]
+        after = [
+            other for other in tx.among(Task, found.after) if other.list_id in tx.visible.lists
+        ]
         notes = [elements(note.text) for note in task.notes]
         return TaskPanel(
             task, elements(task.description), notes, describe_tasks(tx, after, full=False)

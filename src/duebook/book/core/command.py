@@ -1,6 +1,6 @@
 """What all commands and their results have in common."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -31,6 +31,8 @@ class Result(Struct, kw_only=True):
     """The handle given to a caller that needed a session and had none."""
     request_id_reused: bool = False
     """This is the answer to an earlier, different request with the same `request_id`."""
+    undone_by: int | None = None
+    """In the answer to a repeated `request_id`: the revision that has undone the first call."""
     notice: str | None = None
     """Something that the person should know, whatever the command was."""
 
@@ -150,31 +152,3 @@ def check_size(items: Collection[object], what: str) -> None:
             f"{len(items):,} {what} were given, and the limit is {BATCH_LIMIT} a call. "
             "Send them in several calls.",
         )
-
-
-def apply_each(tx: Transaction, ops: Iterable[Op]) -> list[Outcome]:
-    ops = list(ops)
-    check_size(ops, "operations")
-    if not ops:
-        raise Refusal(
-            Code.EMPTY_PLAN, 'Nothing to do: "ops" was empty. Give at least one operation.'
-        )
-    outcomes: list[Outcome] = []
-    for op in ops:
-        written = tx.change_count
-        try:
-            outcome = op.apply(tx)
-        except Refusal as refusal:
-            if tx.change_count != written:
-                raise  # half an operation must not be kept
-            outcome = Outcome(
-                ok=False,
-                message=str(refusal),
-                id=refusal.details.get("id"),
-                subject=refusal.details.get("subject"),
-                code=refusal.code,
-                details=refusal.details,
-            )
-        outcome.op = op.op
-        outcomes.append(outcome)
-    return outcomes

@@ -34,7 +34,7 @@ def decode(kind: type[S], arguments: Any) -> S:
 
 
 def members(annotation: Any) -> list[Any]:
-    """The types that an annotation allows, less null and absence."""
+    """The types that an annotation allows, without None and UNSET."""
     is_union = get_origin(annotation) in (Union, UnionType)
     options = get_args(annotation) if is_union else [annotation]
     return [option for option in options if option not in (NoneType, UnsetType)]

@@ -1,89 +1,77 @@
-"""What is worked out from records as they are saved: counts, links and the search index."""
+"""What is worked out from records as they are saved: counts, links, steps and the search index."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple
 
-from duebook.book.core.records import ChecklistItem, Note, Record, Task
-from duebook.book.core.tables import rows_among, table_of
-from duebook.common.text import search_key
+from duebook.book.core import search_index
+from duebook.book.core.records import ChecklistItem, Note, Pair, Record, Task
+from duebook.book.core.step_index import StepChanges, refresh_steps
+from duebook.book.core.tables import run_among
 from duebook.store.base import Store
 
-MANY_TASKS = 200
+WAITS_FOR_OPEN_TASK = (
+    "EXISTS (SELECT 1 FROM waits JOIN tasks AS other ON other.id = waits.on_id "
+    "WHERE waits.task_id = tasks.id AND NOT other.done AND NOT other.archived)"
+)
+"""What the column `tasks.blocked` holds."""
 
-Pair = tuple[Any, Any]
-"""A record before and after a change. None stands for no record."""
+CountChanges = dict[int, Counter[str]]
+"""By list, how much each of its counts has changed."""
 
 
-def refresh(db: Store, now: int, kind: type[Record], pairs: Sequence[Pair]) -> None:
+class Effects(NamedTuple):
+    counts: CountChanges
+    steps: StepChanges
+
+
+def refresh(db: Store, now: int, kind: type[Record], pairs: Sequence[Pair]) -> Effects:
+    """Bring what is derived up to date, after these records were written."""
     if kind is Task:
-        _count_tasks(db, now, pairs)
-        _link(db, pairs)
-        _index(db, pairs)
-    elif kind is Note:
-        _reindex(db, {(old or new).task_id for old, new in pairs})
+        _refresh_links(db, pairs)
+        search_index.refresh_tasks(db, pairs)
+        return Effects(_refresh_counts(db, now, pairs), refresh_steps(db, pairs))
+    if kind is Note:
+        search_index.reindex(db, {(old or new).task_id for old, new in pairs})
     elif kind is ChecklistItem:
         db.run_many(
             "UPDATE checklists SET touched_at = ?, unfinished = (SELECT count(*) FROM items "
             "WHERE checklist_id = checklists.id AND status <> 'completed') WHERE id = ?",
             {(now, item.checklist_id) for pair in pairs for item in pair if item},
         )
+    return Effects({}, Counter())
 
 
-def _count_tasks(db: Store, now: int, pairs: Sequence[Pair]) -> None:
-    counts: defaultdict[int, Counter[str]] = defaultdict(Counter)
+def _refresh_counts(db: Store, now: int, pairs: Sequence[Pair]) -> CountChanges:
+    changes: CountChanges = defaultdict(Counter)
     for old, new in pairs:
-        for task, step in ((old, -1), (new, 1)):
-            if task:
-                state = "archived" if task.archived else "done" if task.done else "open"
-                counts[task.list_id][state] += step
+        if old:
+            changes[old.list_id][old.status] -= 1
+        if new:
+            changes[new.list_id][new.status] += 1
     db.run_many(
         "UPDATE lists SET open_count = open_count + ?, done_count = done_count + ?, "
         "archived_count = archived_count + ?, touched_at = ? WHERE id = ?",
-        [(c["open"], c["done"], c["archived"], now, list_id) for list_id, c in counts.items()],
+        [
+            (change["open"], change["done"], change["archived"], now, list_id)
+            for list_id, change in changes.items()
+        ],
     )
+    return changes
 
 
-def _link(db: Store, pairs: Sequence[Pair]) -> None:
+def _refresh_links(db: Store, pairs: Sequence[Pair]) -> None:
     before = {(old.id, other) for old, _ in pairs if old for other in old.after}
     after = {(new.id, other) for _, new in pairs if new for other in new.after}
     db.run_many("DELETE FROM waits WHERE task_id = ? AND on_id = ?", sorted(before - after))
     db.run_many("INSERT INTO waits VALUES (?, ?)", sorted(after - before))
+    relinked = {task_id for task_id, _ in before ^ after}
+    opened_or_closed = [(old or new).id for old, new in pairs if _is_open(old) != _is_open(new)]
+    correct = f"UPDATE tasks SET blocked = NOT blocked WHERE blocked <> {WAITS_FOR_OPEN_TASK}"
+    run_among(db, f"{correct} AND id IN ({{}})", relinked)
+    waiters = "SELECT task_id FROM waits WHERE on_id IN ({})"
+    run_among(db, f"{correct} AND id IN ({waiters})", opened_or_closed)
 
 
-def _words(task: Task) -> str:
-    return "\n".join((task.text, task.group, *task.tags, task.description))
-
-
-def _index(db: Store, pairs: Sequence[Pair]) -> None:
-    _unindex(db, [(old.id,) for old, new in pairs if not new])
-    added = [(new.id, search_key(_words(new))) for old, new in pairs if not old]
-    db.run_many("INSERT INTO task_words (rowid, words) VALUES (?, ?)", added)
-    _reindex(db, {new.id for old, new in pairs if old and new and _words(old) != _words(new)})
-
-
-def _unindex(db: Store, task_ids: list[tuple[int]]) -> None:
-    # SQLite wipes a deleted task's words from its index one by one. For many tasks, writing the
-    # index afresh wipes them as well, in a fraction of the time.
-    in_bulk = db.dialect == "sqlite" and len(task_ids) > MANY_TASKS
-    secure_delete = "INSERT INTO task_words (task_words, rank) VALUES ('secure-delete', ?)"
-    if in_bulk:
-        db.run(secure_delete, 0)
-    db.run_many("DELETE FROM task_words WHERE rowid = ?", task_ids)
-    if in_bulk:
-        db.run("INSERT INTO task_words (task_words) VALUES ('optimize')")
-        db.run(secure_delete, 1)
-
-
-def _reindex(db: Store, task_ids: set[int]) -> None:
-    tasks = table_of(Task)
-    found = tasks.records(list(rows_among(db, f"{tasks.select} WHERE id IN ({{}})", task_ids)))
-    words = {task.id: [_words(task)] for task in found}
-    for task_id, text in rows_among(
-        db, "SELECT task_id, text FROM notes WHERE task_id IN ({})", words
-    ):
-        words[task_id].append(text)
-    db.run_many(
-        "UPDATE task_words SET words = ? WHERE rowid = ?",
-        [(search_key("\n".join(texts)), task_id) for task_id, texts in words.items()],
-    )
+def _is_open(task: Task | None) -> bool:
+    return task is not None and task.is_open

@@ -1,23 +1,19 @@
 """Finding the caller's project, and creating it at its first write."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import TYPE_CHECKING
+from itertools import chain
 
 from msgspec import structs
 
 from duebook.book.core.list_names import PALETTE, PERSON
+from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import Project, TaskList
 from duebook.book.core.tables import table_of
-from duebook.common.caller import TODO_READ, TODO_WRITE
+from duebook.common.caller import TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository, find_repository, folder_of
 from duebook.common.text import join_limited, name_key, one_line, quote
-
-if TYPE_CHECKING:
-    from duebook.book.core.transaction import Transaction
 
 UNSAVED = 0
 """The id of a project, and of its first list, before anything is written to it."""
@@ -27,25 +23,35 @@ ABSOLUTE = r"[/\\~]|file:/|[a-zA-Z]:[/\\]"
 
 
 class Projects:
-    def __init__(self, tx: Transaction) -> None:
-        self.tx = tx
-        self._has_tasks = tx.caller.may(TODO_READ) or tx.caller.may(TODO_WRITE)
-        known = tx.find(Project, "TRUE ORDER BY id") if self._has_tasks else []
-        self.by_id = {project.id: project for project in known}
-        """To a caller with one project no other exists, and to one with the agenda alone, none."""
-        grant = tx.caller.grant if self._has_tasks else None
-        self._only = (
-            self.survivor(self.by_id[grant.project_id]) if grant and grant.project_id else None
-        )
-        if self._only:
-            self.by_id = {n: p for n, p in self.by_id.items() if self.survivor(p) == self._only}
+    """The projects that exist for a caller.
+
+    With a grant for one project, that is only that one. With the agenda's scopes alone, none.
+    """
+
+    def __init__(self, records: RecordStore, caller: Caller, *, writes: bool) -> None:
+        self._records = records
+        self._caller = caller
+        self._writes = writes
+        self._has_tasks = caller.may(TODO_READ) or caller.may(TODO_WRITE)
+        self._only: Project | None = None
+        self.by_id: dict[int, Project] = {}
+        self.referred_to: set[int] = set()
+        if self._has_tasks:
+            self.by_id = {each.id: each for each in records.find(Project, "TRUE ORDER BY id")}
+        if self._has_tasks and caller.grant and caller.grant.project_id:
+            self._only = self.survivor(self.by_id[caller.grant.project_id])
+            self.by_id = {each: self.by_id[each] for each in self.merged_with(self._only.id)}
+
+    def merged_with(self, project_id: int) -> list[int]:
+        """The ids of a project and of all that were merged into it."""
+        return [each.id for each in self.by_id.values() if self.survivor(each).id == project_id]
 
     def live(self) -> list[Project]:
         return [project for project in self.by_id.values() if project.merged_into is None]
 
     def named(self, name: str) -> Project | None:
         key = name_key(name)
-        found = next((p for p in self.by_id.values() if name_key(p.name) == key), None)
+        found = next((each for each in self.by_id.values() if name_key(each.name) == key), None)
         return found and self.survivor(found)
 
     def require(self, name: str) -> Project:
@@ -57,11 +63,12 @@ class Projects:
             Code.PROJECT_NOT_FOUND,
             f"No project or git repository is called {quote(name)}. Projects that exist: "
             f"{join_limited([quote(name) for name in names]) or 'none yet'}. "
-            f"Name one of them{'' if self.tx.caller.grant else otherwise}.",
+            f"Name one of them{'' if self._caller.grant else otherwise}.",
             projects=names,
         )
 
     def survivor(self, project: Project) -> Project:
+        """The project itself, or the one that it was merged into."""
         while project.merged_into is not None:
             project = self.by_id[project.merged_into]
         return project
@@ -70,28 +77,28 @@ class Projects:
         return name_key(name) not in (NO_PROJECT, PERSON, "") and not self.named(name)
 
     def of_caller(self, asked: str | None) -> Project | None:
-        """The call's own choice, else the caller's standing one, else where the caller works."""
-        caller = self.tx.caller
+        """The project that the call names, else the caller's default, else its repository's."""
+        caller = self._caller
         if not self._has_tasks:
             return None
         # Some clients pass `${workspaceFolder}` on as it is.
-        standing = "" if "${" in (caller.project or "") else one_line(caller.project or "")
-        name = (asked and one_line(asked)) or standing
+        default = "" if "${" in (caller.project or "") else one_line(caller.project or "")
+        name = (asked and one_line(asked)) or default
         if self._only:
             return self.require(name) if name and name_key(name) != NO_PROJECT else self._only
         if not name:
             return caller.repository and self._of_repository(caller.repository)
-        return self.chosen(name, may_create=name_key(name) == name_key(standing))
+        return self.chosen(name, may_create=name_key(name) == name_key(default))
 
     def chosen(self, name: str, *, may_create: bool) -> Project | None:
         """The project that a name or a folder means."""
-        caller = self.tx.caller
+        caller = self._caller
         if name_key(name) == NO_PROJECT:
             return None
         if project := self.named(name):
             return project
         if re.match(rf"{ABSOLUTE}|\.|file:", name):
-            # This disk is the owner's, and this working folder nobody's but a local caller's.
+            # Only the owner may look at this disk, and a relative path needs a local caller.
             may_look = not caller.grant and (not caller.remote or re.match(ABSOLUTE, name))
             if may_look and (repository := find_repository(name)):
                 return self._of_repository(repository)
@@ -105,34 +112,57 @@ class Projects:
 
     def save(self, project: Project) -> Project:
         """Store a new project with its built-in list. This is no change that undo would reverse."""
-        tx = self.tx
-        project = structs.replace(project, id=tx.new_id(Project))
-        table_of(Project).insert(tx.db, [project])
-        table_of(TaskList).insert(tx.db, [first_list(tx.new_id(TaskList), project.id)])
+        records = self._records
+        project = structs.replace(project, id=records.new_id(Project))
+        table_of(Project).insert(records.db, [project])
+        table_of(TaskList).insert(records.db, [first_list(records.new_id(TaskList), project.id)])
         self.by_id[project.id] = project
         return project
 
     def stored_id(self, project: Project) -> int:
-        return (self.save(project) if project.id == UNSAVED else project).id
+        """The id of a project that a token or an app is about to refer to."""
+        if project.id == UNSAVED:
+            project = self.save(project)
+        self.referred_to.add(project.id)
+        return project.id
+
+    def drop(self, project: Project) -> None:
+        """Take back `save`, within the same transaction."""
+        records = self._records
+        (builtin,) = records.find(TaskList, "project_id = ?", project.id)
+        for record in (builtin, project):
+            table_of(type(record)).delete(records.db, [record])
+            records.return_id(type(record), record.id)
 
     def _of_repository(self, repository: Repository) -> Project:
-        known = self.by_id.values()
         origin, folder = repository.origin, repository.folder
-        found = next((p for p in known if origin and p.origin == origin), None)
-        found = found or next((p for p in known if p.origin is None and p.folder == folder), None)
-        # One that was made by its name alone, as over HTTP, is the first such repository's.
-        short = name_key(repository.names()[0])
-        unplaced = (p for p in known if not (p.origin or p.folder))
-        found = found or next((p for p in unplaced if name_key(p.name) == short), None)
+        found = self._known_as(repository)
         if found is None:
             names = [one_line(name) for name in repository.names()]
-            names.append(f"{names[0]}-{len(known) + 1}")
+            names.append(f"{names[0]}-{len(self.by_id) + 1}")
             return Project(UNSAVED, next(filter(self.is_free, names)), origin, folder)
-        placed = structs.replace(found, origin=origin, folder=found.folder or folder)
-        if placed != found and self.tx.writes:
-            found = self.by_id[found.id] = placed
-            table_of(Project).update(self.tx.db, found, ["origin", "folder"])
+        located = structs.replace(found, origin=origin, folder=found.folder or folder)
+        if located != found and self._writes:
+            found = self.by_id[found.id] = located
+            table_of(Project).update(self._records.db, found, ["origin", "folder"])
         return self.survivor(found)
+
+    def _known_as(self, repository: Repository) -> Project | None:
+        """By its origin, else by its folder, else by its name."""
+        projects = self.by_id.values()
+        without_origin = [each for each in projects if each.origin is None]
+        short_name = name_key(repository.names()[0])
+        candidates = chain(
+            (each for each in projects if repository.origin and each.origin == repository.origin),
+            (each for each in without_origin if each.folder == repository.folder),
+            # One that was made by its name alone, as over HTTP, is the first such repository's.
+            (
+                each
+                for each in without_origin
+                if not each.folder and name_key(each.name) == short_name
+            ),
+        )
+        return next(candidates, None)
 
 
 def check_length(name: str) -> None:

@@ -1,8 +1,15 @@
 """What the book stores. Each record is one row of the table of the same shape."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
+
+OPEN = "NOT done AND NOT archived"
+"""`Task.is_open` in SQL, as the partial indexes spell it."""
+
+
+Pair = tuple[Any, Any]
+"""A record before and after a change. None stands for no record."""
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -47,7 +54,7 @@ class TaskList(Record, frozen=True):
     project_id: int | None
     """None for the person's own lists."""
     name: str
-    """Empty for a built-in list that goes by its translated label."""
+    """Empty for a built-in list that has not been renamed: it is shown in the reader's language."""
     color: str
     builtin: str | None = None
     steps_in_order: bool = False
@@ -98,6 +105,13 @@ class Task(Record, frozen=True):
     def is_open(self) -> bool:
         return not self.done and not self.archived
 
+    @property
+    def status(self) -> str:
+        """Which of its list's three counts it is in."""
+        if self.archived:
+            return "archived"
+        return "done" if self.done else "open"
+
 
 class Note(Record, frozen=True):
     table = "notes"
@@ -134,7 +148,7 @@ class ChecklistItem(Record, frozen=True):
     position: int
     status: str
     fields: dict[str, Any]
-    """The item as it was written, less its status."""
+    """The item as it was written, without its status."""
 
     @property
     def title(self) -> str:
@@ -153,7 +167,8 @@ class Event(Record, frozen=True):
     uid: str
     name: str
     start: str
-    """A day, or a wall-clock time in `zone`. It has an offset only in an hour's second passing."""
+    """A day, or a wall-clock time in `zone`. It has an offset only in the repeated hour
+    when clocks go back."""
     zone: str | None = None
     """None for an all-day event."""
     length: int = 0
@@ -216,3 +231,19 @@ TRACKED: dict[str, type[Record]] = {
     kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event)
 }
 """The records whose changes go into the history, by the name that it gives them."""
+
+
+class Parent(NamedTuple):
+    kind: type[Record]
+    column: str
+    """The child's column that holds the parent's id."""
+
+
+PARENT_OF: dict[type[Record], Parent] = {
+    TaskList: Parent(Project, "project_id"),
+    Task: Parent(TaskList, "list_id"),
+    Note: Parent(Task, "task_id"),
+    Checklist: Parent(Project, "project_id"),
+    ChecklistItem: Parent(Checklist, "checklist_id"),
+}
+"""Which record belongs to which. Grants, the history and undo all follow it."""

@@ -27,7 +27,7 @@ def new_handle() -> str:
 
 @cache
 def _machine() -> str:
-    """Process ids mean something only on one host, and inside one container."""
+    """This host and container, outside which a process id means nothing."""
     with suppress(OSError):
         return f"{host_name()}/{Path('/proc/self/ns/pid').stat().st_ino}"
     return host_name()
@@ -62,9 +62,9 @@ def _as_of_now(tx: Transaction, session_id: int, name: str) -> Session:
 
 
 def renew_session(tx: Transaction) -> bool:
-    """Look up the caller's session, and count this call as its sign of life.
+    """Look up the caller's session, and record this call as a sign of life.
 
-    A read cannot store that. It returns True when a write should follow, which is rarely.
+    A read cannot write, so it returns True on the rare call that should be followed by a write.
     """
     name = _name(tx)
     known = None if name is None else named(tx, name)
@@ -81,7 +81,7 @@ def renew_session(tx: Transaction) -> bool:
 
 
 def ensure_session(tx: Transaction) -> Session:
-    """The caller's session, which is stored once it has something to hold."""
+    """The caller's session. It is first stored here, when it gets a claim or a checklist."""
     if tx.session is None:
         name = _name(tx)
         if name is None:
@@ -111,13 +111,14 @@ def has_lapsed(tx: Transaction, session: Session) -> bool:
 
 
 def lapsed_holders(tx: Transaction) -> list[Session]:
-    """Asked at each claim, so the many that have called within their lease are not even read."""
+    """The sessions whose claims have lapsed. Those that called within their lease are not read."""
     holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
     quiet = tx.find(Session, f"called_at + lease < ? AND {holds}", tx.now)
     return [session for session in quiet if has_lapsed(tx, session)]
 
 
 def has_departed(tx: Transaction, session: Session) -> bool:
+    """Whether its claims have lapsed, or its process is known to have ended."""
     return has_lapsed(tx, session) or _is_running(session) is False
 
 

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar, get_origin
 from msgspec import json, structs
 
 from duebook.book.core.records import Record
-from duebook.store.base import Store
+from duebook.store.base import Row, Store
 
 R = TypeVar("R", bound=Record)
 IDS_PER_QUERY = 500
@@ -20,15 +20,24 @@ def to_json(value: object) -> str:
 
 
 def placeholders(values: Collection[object]) -> str:
+    """`?, ?, ?`, to stand in `IN (…)`."""
     return ", ".join("?" * len(values)) or "NULL"
 
 
-def rows_among(db: Store, sql: str, values: Collection[Any]) -> Iterator[tuple[Any, ...]]:
-    """Run `sql`, in which `{}` stands for a list of `values` that may be very long."""
+def rows_among(db: Store, sql: str, values: Collection[Any], *before: Any) -> Iterator[Row]:
+    """Run `sql`, in which `{}` stands for a list of `values` that may be very long.
+
+    `before` holds the values of any other parameters, which must all come before that list.
+    """
     pending = list(values)
     for start in range(0, len(pending), IDS_PER_QUERY):
         part = pending[start : start + IDS_PER_QUERY]
-        yield from db.rows(sql.replace("{}", placeholders(part)), *part)
+        yield from db.rows(sql.replace("{}", placeholders(part)), *before, *part)
+
+
+def run_among(db: Store, sql: str, values: Collection[Any]) -> None:
+    """As `rows_among`, for a statement that gives no rows."""
+    list(rows_among(db, sql, values))
 
 
 class Table(Generic[R]):
@@ -39,7 +48,9 @@ class Table(Generic[R]):
         self.columns = ", ".join(f'"{name}"' for name in self.names)
         self.select = f"SELECT {self.columns} FROM {kind.table}"
         self._flags = [n for n, field in enumerate(fields) if field.type is bool]
-        self._nested = [n for n, f in enumerate(fields) if get_origin(f.type) in (list, dict)]
+        self._nested = [
+            n for n, field in enumerate(fields) if get_origin(field.type) in (list, dict)
+        ]
 
     def records(self, rows: Sequence[Sequence[Any]]) -> list[R]:
         if not rows:
@@ -68,7 +79,9 @@ class Table(Generic[R]):
         )
 
     def delete(self, db: Store, records: Sequence[R]) -> None:
-        db.run_many(f"DELETE FROM {self.kind.table} WHERE id = ?", [(r.id,) for r in records])
+        db.run_many(
+            f"DELETE FROM {self.kind.table} WHERE id = ?", [(record.id,) for record in records]
+        )
 
     def _row(self, record: R) -> list[Any]:
         row = list(structs.astuple(record))

@@ -1,20 +1,21 @@
-"""One transaction. Every change to a record goes through here, and so into the history."""
+"""One transaction. Changes to tracked records go through `save`, and so into the history."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 from zoneinfo import ZoneInfo
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from duebook.book.core import derived
+from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
     Checklist,
-    ChecklistItem,
     Note,
+    Pair,
     Project,
     Record,
     Revision,
@@ -22,7 +23,8 @@ from duebook.book.core.records import (
     Task,
     TaskList,
 )
-from duebook.book.core.tables import R, rows_among, table_of, to_json
+from duebook.book.core.step_index import StepChanges
+from duebook.book.core.tables import R, table_of, to_json
 from duebook.book.core.visibility import Visibility
 from duebook.common.caller import Caller
 from duebook.common.dates import from_epoch
@@ -30,7 +32,28 @@ from duebook.common.text import plural
 from duebook.store.base import Store
 
 
-class Transaction:
+class PendingChange(Struct, frozen=True, gc=False):
+    """A row of the table `changes`, before its revision has a number."""
+
+    kind: str
+    record_id: int
+    project_id: int | None
+    task_id: int | None
+    action: str
+    old: str | None
+    new: str | None
+
+
+class Saved(NamedTuple):
+    """One call of `Transaction.save`."""
+
+    action: str
+    kind: type[Record]
+    pairs: Sequence[Pair]
+    steps: StepChanges
+
+
+class Transaction(RecordStore):
     def __init__(
         self,
         db: Store,
@@ -42,22 +65,21 @@ class Transaction:
         project: str | None,
         writes: bool,
     ) -> None:
-        self.db = db
+        super().__init__(db)
         self.caller = caller
         self.now = now
-        self.language = language
         self.writes = writes
+        self.visible = Visibility(self, caller, project, now=now, language=language, writes=writes)
         self.session: Session | None = None
         """The caller's session, once it has held a claim or a checklist."""
         self.undoes: int | None = None
         self.erased = False
-        self.sets_reminder = False
+        self.placed: set[int] = set()
+        """The tasks whose order the command has decided. The invariants do not move them."""
+        self.saved: list[Saved] = []
+        self._checked = 0
+        self._changes: list[PendingChange] = []
         self._zone = zone
-        self._changes: list[tuple[Any, ...]] = []
-        self._tally: Counter[tuple[str, str]] = Counter()
-        self._counters: dict[str, int] = {}
-        self._projects_of: dict[tuple[type[Record], int], int | None] = {}
-        self.visible = Visibility(self, project)
 
     @cached_property
     def zone(self) -> ZoneInfo:
@@ -69,30 +91,6 @@ class Transaction:
     @property
     def change_count(self) -> int:
         return len(self._changes)
-
-    def find(self, kind: type[R], where: str = "TRUE", *parameters: Any) -> list[R]:
-        table = table_of(kind)
-        return table.records(self.db.rows(f"{table.select} WHERE {where}", *parameters))
-
-    def first(self, kind: type[R], where: str, *parameters: Any) -> R | None:
-        return next(iter(self.find(kind, f"{where} LIMIT 1", *parameters)), None)
-
-    def get(self, kind: type[R], record_id: int | None) -> R | None:
-        return None if record_id is None else self.first(kind, "id = ?", record_id)
-
-    def among(self, kind: type[R], values: Collection[Any], column: str = "id") -> list[R]:
-        """The records whose `column` is one of `values`, by id."""
-        table = table_of(kind)
-        rows = rows_among(self.db, f"{table.select} WHERE {column} IN ({{}})", values)
-        return table.records(sorted(rows))
-
-    def new_id(self, kind: type[Record]) -> int:
-        name = kind.table
-        if name not in self._counters:
-            last = self.db.value("SELECT value FROM counters WHERE name = ?", name)
-            self._counters[name] = last or 0
-        self._counters[name] += 1
-        return self._counters[name]
 
     def insert(self, action: str, records: Sequence[Record]) -> None:
         self.save(action, [(None, record) for record in records])
@@ -108,117 +106,128 @@ class Transaction:
     def delete(self, action: str, records: Sequence[Record]) -> None:
         self.save(action, [(record, None) for record in records])
 
-    def save(self, action: str, pairs: Sequence[derived.Pair]) -> None:
+    def save(self, action: str, pairs: Sequence[Pair]) -> None:
         """Write records of one kind, each given as it was and as it is to be."""
         if not pairs:
             return
         kind = type(cast(Record, pairs[0][0] or pairs[0][1]))
         table = table_of(kind)
         for old, new in pairs:
-            was, now = (getattr(side, "alarm_minutes_before", None) for side in (old, new))
-            self.sets_reminder |= now not in (None, was)
             record = new or old
             if old and new:
-                names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
-                table.update(self.db, new, names)
-                self._projects_of.pop((kind, record.id), None)  # it may have changed project
-                old, new = ({name: getattr(side, name) for name in names} for side in (old, new))
-            task_id = record.id if kind is Task else record.task_id if kind is Note else None
-            place = (kind.table, record.id, self.project_of(record), task_id)
-            self._changes.append((*place, action, old and to_json(old), new and to_json(new)))
+                old, new = self._update_row(old, new)
+            self._remember(action, record, old, new)
         table.delete(self.db, [old for old, new in pairs if not new])
         table.insert(self.db, [new for old, new in pairs if not old])
-        derived.refresh(self.db, self.now, kind, pairs)
-        if kind is not Checklist:  # its items tell the story
-            self._tally[action, kind.noun] += len(pairs)
+        effects = derived.refresh(self.db, self.now, kind, pairs)
+        self.saved.append(Saved(action, kind, pairs, effects.steps))
+        self.visible.add_to_counts(effects.counts)
         if kind in (TaskList, Project):
-            self.visible.forget()
-            self._projects_of.clear()
+            self._forget_cached()
 
-    def erase(self, task: Task) -> None:
-        """Delete a task and its notes, and blank them throughout the history."""
-        self.delete("erased", self.find(Note, "task_id = ?", task.id))
-        self.delete("erased", [task])
-        self.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, self.project_of(task))
-        self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task.id)
-        self._changes = [(*c[:5], None, None) if c[3] == task.id else c for c in self._changes]
-        self._rename_step_of(task)
+    def _update_row(self, old: Record, new: Record) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Write the fields that differ, and give their old and new values."""
+        table = table_of(type(new))
+        names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
+        table.update(self.db, new, names)
+        self._projects_of.pop((type(new), new.id), None)  # it may have changed project
+        before = {name: getattr(old, name) for name in names}
+        return before, {name: getattr(new, name) for name in names}
+
+    def _remember(self, action: str, record: Record, old: object, new: object) -> None:
+        task_id = None
+        if isinstance(record, Task):
+            task_id = record.id
+        elif isinstance(record, Note):
+            task_id = record.task_id
+        self._changes.append(
+            PendingChange(
+                record.table,
+                record.id,
+                self.project_of(record),
+                task_id,
+                action,
+                to_json(old) if old else None,
+                to_json(new) if new else None,
+            )
+        )
+
+    def _forget_cached(self) -> None:
+        self.visible.forget()
+        self._projects_of.clear()
+
+    def take_unchecked(self) -> list[Saved]:
+        """What was saved since the invariants were last checked."""
+        unchecked = self.saved[self._checked :]
+        self._checked = len(self.saved)
+        return unchecked
+
+    def blank_history(self, task_id: int) -> None:
+        """Remove all that the history says of a task and its notes. The rows themselves stay."""
+        self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task_id)
+        self._changes = [
+            structs.replace(change, old=None, new=None) if change.task_id == task_id else change
+            for change in self._changes
+        ]
         self.erased = True
 
-    def _rename_step_of(self, task: Task) -> None:
-        """An import names a step after the task that waits for it, so the name must go too."""
-        is_cut = task.group.endswith("…") and task.text.startswith(task.group[:-1])
-        if not task.after or not (is_cut or task.group == task.text):
-            return
-        name, project = f"Subtasks of {task.public_id}", self.project_of(task)
-        old, new = (f'"group":{to_json(it)}' for it in (task.group, name))
-        # As with the rest of an erasure, the history is changed and not added to.
-        pairs = [
-            (it, structs.replace(it, group=name))
-            for it in self.find(Task, '"group" = ?', task.group)
-            if self.project_of(it) == project
-        ]
-        for _, member in pairs:
-            table_of(Task).update(self.db, member, ["group"])
-        derived.refresh(self.db, self.now, Task, pairs)
+    def replace_in_history(self, project_id: int | None, text: str, replacement: str) -> None:
+        """Replace some JSON text wherever a project's history has it."""
         self.db.run(
             'UPDATE changes SET "old" = replace("old", ?, ?), "new" = replace("new", ?, ?) '
             "WHERE coalesce(project_id, 0) = ? "
             'AND (replace("old", ?, ?) <> "old" OR replace("new", ?, ?) <> "new")',
-            *(old, new, old, new, project or 0, old, new, old, new),
+            *(text, replacement, text, replacement),
+            project_id or 0,
+            *(text, replacement, text, replacement),
         )
-        self._changes = [
-            (*c[:5], *(it and it.replace(old, new) for it in c[5:])) if c[2] == project else c
-            for c in self._changes
-        ]
+        for index, change in enumerate(self._changes):
+            if change.project_id == project_id:
+                old = change.old and change.old.replace(text, replacement)
+                new = change.new and change.new.replace(text, replacement)
+                self._changes[index] = structs.replace(change, old=old, new=new)
+
+    def savepoint(self) -> Callable[[], None]:
+        """Mark this point, and give the function that rolls back to it."""
+        name = f"after_{len(self.saved)}"
+        self.db.run(f"SAVEPOINT {name}")
+        lists = (list(self._changes), list(self.saved), dict(self._last_ids))
+        rest = (self._checked, self.session, self.caller, self.erased)
+
+        def roll_back() -> None:
+            self.db.run(f"ROLLBACK TO SAVEPOINT {name}")
+            self._changes, self.saved, self._last_ids = lists
+            self._checked, self.session, self.caller, self.erased = rest
+            self._forget_cached()
+
+        return roll_back
 
     @contextmanager
     def dry_run(self) -> Generator[None]:
-        """Keep nothing of what is written inside, which must be all that the command writes."""
-        counters = dict(self._counters)
-        self.db.run("SAVEPOINT rehearsal")
+        """Keep nothing of what is written inside."""
+        roll_back = self.savepoint()
         yield
-        self.db.run("ROLLBACK TO SAVEPOINT rehearsal")
-        self._changes, self._counters = [], counters
+        roll_back()
 
-    def project_of(self, record: Record) -> int | None:
-        """The project that a record belongs to, or None for what is the person's own."""
-        match record:
-            case Task():
-                key = (TaskList, record.list_id)
-            case Note():
-                key = (Task, record.task_id)
-            case ChecklistItem():
-                key = (Checklist, record.checklist_id)
-            case Project():
-                return record.id
-            case _:
-                return getattr(record, "project_id", None)
-        if key not in self._projects_of:
-            parent = self.get(*key)
-            self._projects_of[key] = parent and self.project_of(parent)
-        return self._projects_of[key]
-
-    def write_history(self) -> int | None:
-        """Record this transaction's changes as one revision, and give its number."""
+    def finish(self) -> int | None:
+        """Record the changes as one revision, and give its number if there were any."""
         number = None
         if self._changes:
             number = self.new_id(Revision)
             table_of(Revision).insert(self.db, [self._revision(number)])
             self.db.run_many(
                 "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                ((number, sequence, *change) for sequence, change in enumerate(self._changes)),
+                (
+                    (number, sequence, *structs.astuple(change))
+                    for sequence, change in enumerate(self._changes)
+                ),
             )
-        self.db.run_many(
-            "INSERT INTO counters VALUES (?, ?) "
-            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-            self._counters.items(),
-        )
+        else:
+            self.visible.drop_unused_project()
+        self.save_counters()
         return number
 
     def _revision(self, number: int) -> Revision:
-        parts = [f"{action} {plural(n, noun)}" for (action, noun), n in self._tally.items()]
-        summary = ", ".join(parts) or "took over a checklist"
         return Revision(
             id=number,
             at=self.now,
@@ -227,7 +236,15 @@ class Transaction:
             agent=self.caller.agent,
             session=self.caller.session,
             project_id=self.visible.project_id,
-            summary=f"undid revision {self.undoes}" if self.undoes else summary,
+            summary=f"undid revision {self.undoes}" if self.undoes else self._summary(),
             size=len(self._changes),
             undoes=self.undoes,
         )
+
+    def _summary(self) -> str:
+        counts: Counter[tuple[str, str]] = Counter()
+        for saved in self.saved:
+            if saved.kind is not Checklist:  # checklists are left out; their items are counted
+                counts[saved.action, saved.kind.noun] += len(saved.pairs)
+        parts = [f"{action} {plural(count, noun)}" for (action, noun), count in counts.items()]
+        return ", ".join(parts) or "took over a checklist"

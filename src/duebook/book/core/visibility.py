@@ -1,22 +1,22 @@
 """What a caller sees of the book, and how its names and ids are understood."""
 
-from __future__ import annotations
-
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from msgspec import structs
+
+from duebook.book.core.derived import CountChanges
 from duebook.book.core.list_names import BUILTIN, PERSON, answers_to
 from duebook.book.core.projects import UNSAVED, Projects, first_list
-from duebook.book.core.records import Checklist, Record, Task, TaskList
-from duebook.common.caller import AGENDA_READ
+from duebook.book.core.record_store import RecordStore
+from duebook.book.core.records import Checklist, Event, Record, Task, TaskList
+from duebook.book.core.tables import placeholders
+from duebook.common.caller import AGENDA_READ, TODO_READ, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, quote
 
-if TYPE_CHECKING:
-    from duebook.book.core.transaction import Transaction
-
 FINISHED_AFTER = 14 * 24 * 3600 * 1000
+IS_EVENT = "changes.kind = 'events'"
 
 
 def task_number(task_id: str) -> int | None:
@@ -30,56 +30,114 @@ class Visibility:
     A grant narrows either to its own project, and may leave out the person's lists.
     """
 
-    def __init__(self, tx: Transaction, asked: str | None) -> None:
-        self.tx = tx
+    def __init__(
+        self,
+        records: RecordStore,
+        caller: Caller,
+        asked: str | None,
+        *,
+        now: int,
+        language: str,
+        writes: bool,
+    ) -> None:
+        self._records = records
+        self._caller = caller
+        self._now = now
+        self._writes = writes
+        self.language = language
+        """For the names of the built-in lists."""
         self.project = self.projects.of_caller(asked)
-        self.created_project = False
-        if self.project and self.project.id == UNSAVED and tx.writes:
+        self._created_project = False
+        if self.project and self.project.id == UNSAVED and writes:
             self.project = self.projects.save(self.project)
-            self.created_project = True
+            self._created_project = True
         self.project_id = self.project.id if self.project else None
+
+    def drop_unused_project(self) -> None:
+        """A write that changed nothing in a new project does not leave that project behind."""
+        is_new = self._created_project
+        if self.project and is_new and self.project.id not in self.projects.referred_to:
+            self.projects.drop(self.project)
 
     @cached_property
     def projects(self) -> Projects:
-        return Projects(self.tx)
+        return Projects(self._records, self._caller, writes=self._writes)
 
     @cached_property
     def lists(self) -> dict[int, TaskList]:
-        """The visible lists, in order. Their counts are as they were when first read."""
+        """The visible lists by id, in the order in which they are shown."""
         if self.project_id is None:
-            found = self.tx.find(TaskList)
+            found = self._records.find(TaskList)
         else:
-            found = self.tx.find(TaskList, "project_id = ? OR project_id IS NULL", self.project_id)
+            here = "project_id = ? OR project_id IS NULL"
+            found = self._records.find(TaskList, here, self.project_id)
         found = [each for each in found if self._is_granted(each.project_id)]
         if self.project_id == UNSAVED:
             found.append(first_list(UNSAVED, UNSAVED))
-        found.sort(key=lambda it: (it.project_id != self.project_id, it.project_id or 0, it.id))
+        found.sort(
+            key=lambda each: (each.project_id != self.project_id, each.project_id or 0, each.id)
+        )
         return {each.id: each for each in found}
 
     @cached_property
-    def _by_name(self) -> dict[str, list[TaskList]]:
-        index: dict[str, list[TaskList]] = {}
+    def _ids_by_name(self) -> dict[str, list[int]]:
+        index: dict[str, list[int]] = {}
         for each in self.lists.values():
             for key in answers_to(each.name, each.builtin):
-                index.setdefault(key, []).append(each)
+                index.setdefault(key, []).append(each.id)
         return index
-
-    def shows(self, record: Record) -> bool:
-        """Whether the caller's grant covers a record, whichever project the caller is in."""
-        if self.tx.caller.grant is None:
-            return True
-        if record.table == "events":
-            return self.tx.caller.may(AGENDA_READ)
-        return self._is_granted(self.tx.project_of(record))
-
-    def opens(self, checklist: Checklist) -> bool:
-        """Whether a session's or a task's checklist is in sight. One in no project always is."""
-        return checklist.project_id is None or self._is_granted(checklist.project_id)
 
     def forget(self) -> None:
         """Read lists and projects again, after a change to one."""
-        for name in ("projects", "lists", "_by_name"):
+        for name in ("projects", "lists", "_ids_by_name"):
             vars(self).pop(name, None)
+
+    def add_to_counts(self, changes: CountChanges) -> None:
+        """Keep the lists that were already read in step with a write to their tasks."""
+        lists: dict[int, TaskList] = vars(self).get("lists", {})
+        for list_id, change in changes.items():
+            if old := lists.get(list_id):
+                lists[list_id] = structs.replace(
+                    old,
+                    open_count=old.open_count + change["open"],
+                    done_count=old.done_count + change["done"],
+                    archived_count=old.archived_count + change["archived"],
+                    touched_at=self._now,
+                )
+
+    def shows(self, record: Record) -> bool:
+        """Whether the caller's grant covers a record, whichever project the caller is in."""
+        if self._caller.grant is None:
+            return True
+        if isinstance(record, Event):
+            return self._caller.may(AGENDA_READ)
+        return self._is_granted(self._records.project_of(record))
+
+    def opens(self, checklist: Checklist) -> bool:
+        """Whether a session's or a task's checklist is visible. One in no project always is."""
+        return checklist.project_id is None or self._is_granted(checklist.project_id)
+
+    def granted_changes(self) -> tuple[str, list[int]]:
+        """The SQL condition for the history rows that the caller's grant lets it read."""
+        caller = self._caller
+        if caller.grant is None:
+            return "TRUE", []
+        ids = list(self.projects.by_id) if caller.may(TODO_READ) else []
+        parts = [f"changes.project_id IN ({placeholders(ids)})"]
+        if caller.may(TODO_READ) and caller.grant.personal:
+            parts.append(f"(changes.project_id IS NULL AND NOT {IS_EVENT})")
+        if caller.may(AGENDA_READ):
+            parts.append(IS_EVENT)
+        return f"({' OR '.join(parts)})", ids
+
+    def changes_here(self) -> tuple[str, list[int]]:
+        """As `granted_changes`, and only those of the caller's project and of the person."""
+        granted, values = self.granted_changes()
+        if self.project_id is None:
+            return granted, values
+        ids = self.projects.merged_with(self.project_id)
+        here = f"(changes.project_id IS NULL OR changes.project_id IN ({placeholders(ids)}))"
+        return f"{granted} AND {here}", [*values, *ids]
 
     def project_name(self, project_id: int | None) -> str | None:
         if project_id is None:
@@ -88,18 +146,25 @@ class Visibility:
         return project and self.projects.survivor(project).name
 
     def label(self, task_list: TaskList) -> str:
-        return task_list.name or BUILTIN[task_list.builtin or "wip"][self.tx.language]
+        """A list's name, without its project."""
+        return task_list.name or BUILTIN[task_list.builtin or "wip"][self.language]
 
     def address(self, task_list: TaskList) -> str:
         """The shortest name by which this caller can name a list."""
         label = self.label(task_list)
-        if [each.id for each in self._called(label)] == [task_list.id]:
+        if [each.id for each in self._lists_named(label)] == [task_list.id]:
             return label
         return f"{self.project_name(task_list.project_id) or PERSON}/{label}"
 
+    def heading(self, task_list: TaskList) -> str:
+        """A list's name in a listing: with its project, unless that is the caller's own."""
+        if task_list.project_id in (None, self.project_id):
+            return self.address(task_list)
+        return f"{self.project_name(task_list.project_id)}/{self.label(task_list)}"
+
     def is_finished(self, task_list: TaskList) -> bool:
-        idle = self.tx.now - task_list.touched_at > FINISHED_AFTER
-        return idle and not task_list.open_count and not task_list.builtin
+        is_idle = self._now - task_list.touched_at > FINISHED_AFTER
+        return is_idle and not task_list.open_count and not task_list.builtin
 
     def is_worth_naming(self, task_list: TaskList) -> bool:
         """Replies leave out finished lists, and the empty In progress of other owners."""
@@ -109,8 +174,8 @@ class Visibility:
 
     def default_list(self, project_id: int | None) -> TaskList:
         self._check_may_file(project_id)
-        lists = self.lists.values()
-        return next(it for it in lists if it.builtin == "wip" and it.project_id == project_id)
+        owned = (each for each in self.lists.values() if each.project_id == project_id)
+        return next(each for each in owned if each.builtin == "wip")
 
     def split_owner(self, name: str) -> tuple[int | None, str]:
         """The owner that an address such as `shop/Blog` names (else the caller's), and the rest."""
@@ -125,16 +190,15 @@ class Visibility:
     def find_list(self, name: str) -> TaskList | None:
         if match := re.fullmatch(rf"{TaskList.prefix}([0-9]{{1,9}})", name):
             return self.lists.get(int(match[1]))
-        found = self._called(name)
+        found = self._lists_named(name)
         if not found and "/" in name:
             owner, rest = self.split_owner(name)
-            found = [it for it in self._by_name.get(name_key(rest), []) if it.project_id == owner]
+            found = [each for each in self._all_named(rest) if each.project_id == owner]
         if len(found) > 1:
             names = [self.address(each) for each in found]
-            choices = join_limited([quote(name) for name in names])
             raise Refusal(
                 Code.LIST_NOT_FOUND,
-                f"Several lists have that name: {choices}. Pick one.",
+                f"Several lists have that name: {_quoted(names)}. Pick one.",
                 lists=names,
             )
         return found[0] if found else None
@@ -144,10 +208,10 @@ class Visibility:
             return found
         names = self.list_names()
         finished = sum(map(self.is_finished, self.lists.values()))
+        unnamed = f" (and {finished} finished)" if finished else ""
         raise Refusal(
             Code.LIST_NOT_FOUND,
-            f"No list by that name. Lists that exist: {join_limited([quote(it) for it in names])}"
-            f"{f' (and {finished} finished)' if finished else ''}. {advice}",
+            f"No list by that name. Lists that exist: {_quoted(names)}{unnamed}. {advice}",
             lists=names,
         )
 
@@ -155,14 +219,14 @@ class Visibility:
         return [self.address(each) for each in self.lists.values() if self.is_worth_naming(each)]
 
     def require_task(self, task_id: str) -> Task:
-        task = self.tx.get(Task, task_number(task_id))
+        task = self._records.get(Task, task_number(task_id))
         if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
                 Code.TASK_NOT_FOUND,
                 f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
             )
         if task.list_id not in self.lists:
-            project = quote(self.project_name(self.tx.project_of(task)))
+            project = quote(self.project_name(self._records.project_of(task)))
             raise Refusal(
                 Code.TASK_NOT_FOUND,
                 f"{task.public_id} belongs to the project {project}. Name that project for it.",
@@ -170,8 +234,10 @@ class Visibility:
         return task
 
     def _is_granted(self, project_id: int | None) -> bool:
-        grant = self.tx.caller.grant
-        return not grant or (project_id in self.projects.by_id if project_id else grant.personal)
+        grant = self._caller.grant
+        if grant is None:
+            return True
+        return project_id in self.projects.by_id if project_id else grant.personal
 
     def _check_may_file(self, project_id: int | None) -> None:
         if project_id is None and not self._is_granted(None):
@@ -179,11 +245,18 @@ class Visibility:
             raise Refusal(
                 Code.PROJECT_NOT_FOUND,
                 "The owner's own lists are not open to you, so name a project. Projects that "
-                f"exist: {join_limited([quote(name) for name in names]) or 'none yet'}.",
+                f"exist: {_quoted(names) or 'none yet'}.",
                 projects=names,
             )
 
-    def _called(self, name: str) -> list[TaskList]:
+    def _all_named(self, name: str) -> list[TaskList]:
+        return [self.lists[list_id] for list_id in self._ids_by_name.get(name_key(name), [])]
+
+    def _lists_named(self, name: str) -> list[TaskList]:
         """The lists that a bare name could mean. The caller's own comes before any other."""
-        found = self._by_name.get(name_key(name), [])
+        found = self._all_named(name)
         return [each for each in found if each.project_id == self.project_id] or found
+
+
+def _quoted(names: list[str]) -> str:
+    return join_limited([quote(name) for name in names])

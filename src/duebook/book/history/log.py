@@ -6,16 +6,18 @@ from typing import Any
 
 from msgspec import Struct, convert, json, to_builtins
 
-from duebook.book.auth.access import readable_changes
+from duebook.book.agenda import fields as event_fields
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, TaskList
-from duebook.book.core.tables import placeholders
+from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.common.caller import AGENDA_READ, TODO_READ, author
 from duebook.common.text import one_line, quote, shorten
 
 Fields = dict[str, Any] | None
+
+LABELS = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
+"""The stored fields that people know by another name."""
 
 
 class Change(Struct):
@@ -72,22 +74,6 @@ def changes_of(
     ]
 
 
-def in_sight(tx: Transaction) -> tuple[str, list[int]]:
-    """The condition for the history rows of the caller's project and of the person."""
-    visible = tx.visible
-    granted, values = readable_changes(tx)
-    if visible.project_id is None:
-        return granted, values
-    projects = visible.projects
-    ids = [p.id for p in projects.by_id.values() if projects.survivor(p).id == visible.project_id]
-    here = f"(changes.project_id IS NULL OR changes.project_id IN ({placeholders(ids)}))"
-    return f"{granted} AND {here}", [*values, *ids]
-
-
-def latest_revision(tx: Transaction) -> int:
-    return tx.db.value("SELECT max(id) FROM revisions") or 0
-
-
 class Log(Result):
     revisions: list[RevisionInfo]
     """The newest first."""
@@ -105,12 +91,12 @@ class ListRevisions(Command[Log]):
     """How many of each revision's changes to give."""
 
     def apply(self, tx: Transaction) -> Log:
-        where, values = in_sight(tx)
-        latest = latest_revision(tx)
+        where, values = tx.visible.changes_here()
+        latest = tx.latest_revision()
         chosen = f"EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {where})"
         if self.task:
             tx.visible.require_task(self.task)
-            where, values = readable_changes(tx)
+            where, values = tx.visible.granted_changes()
             where, values = f"{where} AND task_id = ?", [*values, task_number(self.task)]
             chosen = f"id IN (SELECT revision FROM changes WHERE {where})"
         revisions = tx.find(
@@ -140,7 +126,7 @@ def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]
         undoes=revision.undoes,
         undone_by=revision.undone_by,
         size=revision.size,
-        changes=[_show(tx, change) for change in changes],
+        changes=[_describe_change(tx, change) for change in changes],
     )
 
 
@@ -156,28 +142,37 @@ def _last_known(tx: Transaction, change: Change) -> Record | None:
     return last and json.decode(last, type=change.kind)
 
 
-def _show(tx: Transaction, change: Change) -> ChangeInfo:
-    old, new = change.old, change.new
-    record, detail, absence = None, "", "(deleted permanently)"
-    if old and new:
-        record = _last_known(tx, change)
-        if record and not tx.visible.shows(record):
-            record, absence = None, "(moved elsewhere)"
-        record = record and convert({**to_builtins(record), **new}, change.kind)
-        detail = _detail(tx, change, new) if change.kind is not Checklist else ""
-    elif whole := old or new:
-        record = convert(whole, change.kind)
-    title = tx.visible.label(record) if isinstance(record, TaskList) else record and record.title
-    public_id = f"{change.kind.prefix}{change.record_id}" if change.kind.prefix else None
+def _describe_change(tx: Transaction, change: Change) -> ChangeInfo:
+    kind, old, new = change.kind, change.old, change.new
+    is_edit = bool(old and new)
+    if change.task_id:
+        public_id = f"{Task.prefix}{change.task_id}"
+    else:
+        public_id = f"{kind.prefix}{change.record_id}" if kind.prefix else None
     return ChangeInfo(
-        kind=change.kind.noun,
-        id=f"t{change.task_id}" if change.task_id else public_id,
+        kind=kind.noun,
+        id=public_id,
         action=change.action,
-        title=absence if title is None else shorten(one_line(title), 300),
-        detail=detail,
+        title=_title(tx, change),
+        detail=_detail(tx, change, new) if new and is_edit and kind is not Checklist else "",
         old=old,
         new=new,
     )
+
+
+def _title(tx: Transaction, change: Change) -> str:
+    """The record's name as the change left it."""
+    fields = change.new or change.old
+    if change.old and change.new:  # an edit holds only the fields that changed
+        latest = _last_known(tx, change)
+        if latest and not tx.visible.shows(latest):
+            return "(moved elsewhere)"
+        fields = latest and {**to_builtins(latest), **change.new}
+    if not fields:
+        return "(deleted permanently)"
+    record = convert(fields, change.kind)
+    title = tx.visible.label(record) if isinstance(record, TaskList) else record.title
+    return shorten(one_line(title), 300)
 
 
 def _detail(tx: Transaction, change: Change, new: dict[str, Any]) -> str:
@@ -188,8 +183,6 @@ def _detail(tx: Transaction, change: Change, new: dict[str, Any]) -> str:
 
 def in_words(kind: type[Record], fields: Iterable[str]) -> str:
     """Stored fields, by the names that people know."""
-    words = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
-    if kind is Event:
-        words = {"name": "title", "length": "end", "zone": "timezone"}
-        words |= dict.fromkeys(("extra", "skipped", "changed"), "occurrences")
-    return ", ".join(dict.fromkeys(words.get(it, it) for it in fields if it not in kind.derived))
+    labels = event_fields.LABELS if kind is Event else LABELS
+    words = (labels.get(name, name) for name in fields if name not in kind.derived)
+    return ", ".join(dict.fromkeys(words))

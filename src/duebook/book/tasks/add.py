@@ -1,45 +1,41 @@
 """Filing a plan: new tasks, in order, all or nothing."""
 
 import os
-import re
-from typing import ClassVar
+from collections.abc import Iterable
+from typing import Any, ClassVar
 
-from msgspec import Struct, field, structs
+from msgspec import field, structs
 
 from duebook.book.core.command import Result, Write, check_size, needs
-from duebook.book.core.records import Task
+from duebook.book.core.records import Task, TaskList
+from duebook.book.core.steps import positions_before, step_at
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import dependencies
-from duebook.book.tasks.fields import Priority, read_fields
+from duebook.book.tasks.fields import ALIASES, TaskFields, read_fields
+from duebook.book.tasks.links import read_after
 from duebook.book.tasks.lists import target_list
-from duebook.book.tasks.ordering import positions
+from duebook.book.tasks.ordering import Placement, place_in_steps
 from duebook.common.caller import TODO_WRITE
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import one_line, quote
+from duebook.common.text import join_limited, one_line
+
+Stored = dict[int, dict[str, Any]]
+"""The stored form of each new task's fields, by its id."""
 
 
 def new_uid() -> str:
     return os.urandom(16).hex()
 
 
-class NewTask(Struct):
-    shorthand: ClassVar[str] = "text"
-    aliases: ClassVar[dict[str, str]] = {"dueAt": "due"}
+class NewTask(TaskFields):
+    """In `after`, `#2` is the second task of the same call."""
 
-    text: str
-    group: str | None = None
-    description: str | None = None
-    priority: Priority | None = None
-    tags: list[str] = []
-    due: str | None = None
-    after: list[str] = []
-    """Task ids, or places in the same call such as `#2`."""
-    alarm_minutes_before: int | None = None
-    color: str | None = None
-    pinned: bool = False
+    shorthand: ClassVar[str] = "text"
+    aliases: ClassVar[dict[str, str]] = ALIASES
 
 
 class Filed(Result):
+    """It is kept for retries, so it holds none of the tasks' words."""
+
     ids: list[str]
     list_name: str
     list_key: str
@@ -50,6 +46,19 @@ class Filed(Result):
     cut: list[str]
     """The tasks whose text or step was too long, and is whole in the description."""
     list_builtin: str | None = None
+    joined: list[str] = []
+    """The tasks that went into a step that the list already had."""
+    repeated: list[str] = []
+    """The tasks that stand under a second heading of their step, to keep the call's order."""
+
+    def step_remarks(self) -> list[str]:
+        remarks: list[str] = []
+        if self.joined:
+            remarks.append(f"Joined an existing step: {join_limited(self.joined, 10)}.")
+        if self.repeated:
+            ids = join_limited(self.repeated, 10)
+            remarks.append(f"Under a second heading of their step, to keep your order: {ids}.")
+        return remarks
 
 
 class AddTasks(Write[Filed]):
@@ -62,7 +71,7 @@ class AddTasks(Write[Filed]):
     color: str | None = None
     steps_in_order: bool | None = None
     before: str | None = None
-    """A task of that list to put them ahead of, instead of at the end."""
+    """A task of that list to put them ahead of."""
     request_id: str | None = None
 
     def retry_id(self) -> str | None:
@@ -77,62 +86,66 @@ class AddTasks(Write[Filed]):
                 "Nothing to file: every task was blank after trimming. Give some text.",
             )
         target, created = target_list(tx, self.list_name, self.create_list, self.color)
-        ahead_of = tx.visible.require_task(self.before) if self.before else None
-        if ahead_of and ahead_of.list_id != target.id:
-            raise Refusal(Code.BAD_ARGUMENT, f"{ahead_of.public_id} is in another list.")
-        ids = {place: tx.new_id(Task) for place in given}
-        keys = positions(tx, target.id, ahead_of and ahead_of.position, list(ids.values()))
-        tasks: list[Task] = []
-        was_cut: list[str] = []
-        for (place, new), key in zip(given.items(), keys, strict=True):
-            try:
-                fields, too_long = read_fields(tx, structs.asdict(new))
-                fields["after"] = read_after(tx, new.after, ids)
-            except Refusal as refusal:
-                raise Refusal(refusal.code, f"Task #{place}: {refusal}") from None
-            tasks.append(Task(ids[place], new_uid(), target.id, key, created_at=tx.now, **fields))
-            if too_long:
-                was_cut.append(tasks[-1].public_id)
+        stored, were_cut = _read_tasks(tx, given)
+        if self.before:
+            placement = _place_before(tx, target, tx.visible.require_task(self.before), stored)
+        else:
+            steps = [(task_id, fields["group"]) for task_id, fields in stored.items()]
+            placement = place_in_steps(tx, target, steps)
         if self.steps_in_order is not None:
-            if self.steps_in_order and not target.steps_in_order:
-                dependencies.check_steps(tx, target)
             tx.update("edited", target, steps_in_order=self.steps_in_order)
+        tasks = [
+            Task(task_id, new_uid(), target.id, position, created_at=tx.now, **stored[task_id])
+            for task_id, position in zip(stored, placement.positions, strict=True)
+        ]
         tx.insert("filed", tasks)
-        # Tasks added at the end that only look backwards cannot close a loop.
-        if any(ahead_of or other >= task.id for task in tasks for other in task.after):
-            dependencies.check_tasks(tx, tasks)
         return Filed(
-            ids=[task.public_id for task in tasks],
+            ids=_public(stored),
             list_name=tx.visible.address(target),
             list_key=target.public_id,
             list_project=tx.visible.project_name(target.project_id),
             created=created,
             blank=len(self.tasks) - len(given),
-            cut=was_cut,
+            cut=_public(were_cut),
             list_builtin=target.builtin,
+            joined=_public(placement.joined),
+            repeated=_public(placement.repeated),
         )
 
 
-def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> list[int]:
-    """The ids that `after` names. `places` has the id of each task in the same call."""
-    check_size(given, "tasks to wait for")
-    ids: list[int] = []
-    for name in given:
-        place = re.fullmatch(r"\s*#([0-9]{1,9})\s*", name)
-        if name.strip().isdecimal() and len(places) > 1:
-            raise Refusal(
-                Code.BAD_ARGUMENT,
-                f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
-                f'or "t{name}" for the stored one.',
-            )
-        if not place:
-            ids.append(tx.visible.require_task(name).id)
-        elif int(place[1]) in places:
-            ids.append(places[int(place[1])])
-        else:
-            raise Refusal(
-                Code.TASK_NOT_FOUND,
-                f'{quote(name)} is no task of this call. "#1" is the first task being filed; '
-                'for a stored task give its id, such as "t12".',
-            )
-    return list(dict.fromkeys(ids))
+def _public(task_ids: Iterable[int]) -> list[str]:
+    return [f"{Task.prefix}{task_id}" for task_id in task_ids]
+
+
+def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, list[int]]:
+    """`given` is by place in the call. Also gives the ids of the tasks whose text was cut."""
+    ids = {place: tx.new_id(Task) for place in given}
+    stored: Stored = {}
+    were_cut: list[int] = []
+    for place, new in given.items():
+        try:
+            fields, was_cut = read_fields(tx, structs.asdict(new))
+            fields["after"] = read_after(tx, new.after, ids)
+        except Refusal as refusal:
+            raise Refusal(refusal.code, f"Task #{place}: {refusal}") from None
+        stored[ids[place]] = fields
+        if was_cut:
+            were_cut.append(ids[place])
+    return stored, were_cut
+
+
+def _place_before(tx: Transaction, target: TaskList, ahead_of: Task, stored: Stored) -> Placement:
+    """Inside a step, tasks with no step of their own join it. Others go ahead of that step."""
+    if ahead_of.list_id != target.id:
+        raise Refusal(Code.BAD_ARGUMENT, f"{ahead_of.public_id} is in another list.")
+    position = ahead_of.position
+    step = step_at(tx, target.id, position)
+    if step and step.start < position:
+        if all(fields["group"] in ("", step.name) for fields in stored.values()):
+            for fields in stored.values():
+                fields["group"] = step.name
+        elif step.name:
+            position = step.start
+    if len({fields["group"] for fields in stored.values()}) > 1:
+        tx.placed.update(stored)  # joining their steps could change their order
+    return Placement(positions_before(tx, target.id, position, stored), [], [])

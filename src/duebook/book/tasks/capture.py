@@ -15,7 +15,8 @@ from duebook.common.errors import Refusal
 
 DATE_WORDS = 6
 PRIORITIES: dict[str, Priority] = {f"!{name}": name for name in get_args(Priority)}
-# As dates these would be a surprise: "Port 20270101", "Cache it for 2h", "Follow the sun".
+# More often part of the title than a date:
+# "Port 20270101", "Cache it for 2h", "Follow the sun".
 _MORE_LIKELY_TEXT = re.compile(r"[\d.]+|\d+h|sun|sat|mon", re.IGNORECASE)
 
 

@@ -7,21 +7,19 @@ from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import handover
-from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.info import describe_tasks
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, one_line, quote
-
-NEEDS_PERSON = "needs-person"
+from duebook.common.text import join_limited, one_line
 
 
 def refusal(code: Code, task: Task, message: str) -> Refusal:
-    """A refusal that names its task. `message` goes on from the task's id and text."""
+    """A refusal that names its task. `message` continues after the task's id and text."""
     name = f"{task.public_id} {quote_subject(task.text)}"
     return Refusal(code, f"{name} {message}", id=task.public_id, subject=task.text)
 
 
 def check_may_take(tx: Transaction, task: Task) -> None:
-    """An agent keeps off what another holds. A person may always step in."""
+    """Refuse an agent what another holds. A person may always step in."""
     if not tx.caller.agent or sessions.is_own(tx, task.holder):
         return
     holder = tx.get(Session, task.holder)
@@ -50,13 +48,6 @@ def lost_claims(tx: Transaction) -> str | None:
     return f"Your claim on {ids} was handed on. Stop work on it." if ids else None
 
 
-def blockers(task: TaskInfo) -> str:
-    """What a task waits for, in words. Empty when it is ready."""
-    step = task.waiting_on_step
-    steps = [] if step is None else [f"the step {quote(step)}" if step else "the step before"]
-    return join_limited([*steps, *task.waiting_on], 10)
-
-
 def claim(tx: Transaction, task: Task) -> Task:
     if sessions.is_own(tx, task.holder):
         raise refusal(Code.NO_CHANGE, task, "is already yours.")
@@ -65,7 +56,7 @@ def claim(tx: Transaction, task: Task) -> Task:
         raise refusal(
             Code.NOT_OPEN, task, f"is {'done' if task.done else 'archived'}. Take another task."
         )
-    if tx.caller.agent and (waits := blockers(describe_tasks(tx, [task], full=False)[0])):
+    if tx.caller.agent and (waits := describe_tasks(tx, [task], full=False)[0].blockers()):
         raise refusal(Code.BLOCKED, task, f"still waits for {waits}. Take a task that is ready.")
     return hand_over(tx, task)
 
@@ -77,7 +68,9 @@ def hand_over(tx: Transaction, task: Task) -> Task:
     # The branch where earlier work stopped is worth more than the one the taker starts from.
     branch = task.branch or (repository and repository.branch and one_line(repository.branch))
     handover.pass_checklist(tx, task)
-    former = task.holder or (None if task.former_holder == session.id else task.former_holder)
+    former = task.holder or task.former_holder
+    if former == session.id:
+        former = None
     return tx.update("claimed", task, holder=session.id, former_holder=former, branch=branch)
 
 

@@ -1,6 +1,14 @@
-"""Checking what callers give for a task's fields, and putting it in its stored form."""
+"""The one table of a task's fields: how each is given, checked, stored and shown.
 
-from typing import Any, Literal
+Adding, editing, clearing, showing, importing and exporting all go by it. ARCHITECTURE.md has the
+recipe for a new field.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any, Literal, NamedTuple, get_args
+
+from msgspec import Struct, structs
 
 from duebook.book.core.list_names import read_color
 from duebook.book.core.transaction import Transaction
@@ -9,64 +17,66 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import cut, name_key, one_line, paragraphs, quote
 
 Priority = Literal["high", "medium", "low"]
+Convert = Callable[[Transaction, Any], Any]
 
-CUT_AT = {"text": 300, "group": 80}
+TEXT_LENGTH, STEP_LENGTH = 300, 80
 TAG_LIMIT, TAG_LENGTH = 50, 80
 ALARM_LIMIT = 366 * 24 * 60
-EMPTY: dict[str, Any] = {
-    "description": "",
-    "group": "",
-    "tags": [],
-    "after": [],
-    "pinned": False,
-    **dict.fromkeys(("priority", "due", "alarm_minutes_before", "color")),
-}
-"""The fields that can be cleared, and what that leaves."""
+ALIASES = {"dueAt": "due"}
+"""Mnemosyne's names."""
 
 
-def read_fields(
-    tx: Transaction, given: dict[str, Any], description: str = ""
-) -> tuple[dict[str, Any], bool]:
-    """The stored form of the given fields, and whether text had to be cut.
+class TaskFields(Struct):
+    """The fields as callers give and get them. A default is what clearing the field leaves."""
 
-    What is cut is kept whole at the top of the description: the given one, else `description`.
-    """
-    fields = {
-        name: EMPTY.get(name, "") if value in (None, "") else _read(tx, name, value)
-        for name, value in given.items()
-    }
-    whole: list[str] = []
-    for name, limit in CUT_AT.items():
-        if name in fields and (start := cut(fields[name], limit)) != fields[name]:
-            whole.append(given[name] if name == "text" else f"Step: {given[name]}")
-            fields[name] = start.rstrip()
-    if whole:
-        kept = "\n\n".join([*whole, fields.get("description", description)])
-        fields["description"] = paragraphs(kept, "text, with its description,")
-    return fields, bool(whole)
+    text: str
+    group: str = ""
+    description: str = ""
+    priority: Priority | None = None
+    tags: list[str] = []
+    due: str | None = None
+    """Given in any form that people type. Shown as a day, or an instant in the reader's zone."""
+    after: list[str] = []
+    """The tasks that it waits for."""
+    alarm_minutes_before: int | None = None
+    color: str | None = None
+    pinned: bool = False
 
 
-def _read(tx: Transaction, name: str, value: Any) -> Any:
-    match name:
-        case "text" | "group":
-            return one_line(value)
-        case "description":
-            return paragraphs(value, "description")
-        case "tags":
-            return _read_tags(value)
-        case "due":
-            return stored(read_moment(value, tx.local(tx.now)))
-        case "color":
-            return read_color(value)
-        case "alarm_minutes_before" if value > ALARM_LIMIT:
-            raise Refusal(
-                Code.BAD_ARGUMENT, f"A reminder is at most {ALARM_LIMIT:,} minutes ahead."
-            )
-        case _:
-            return value
+class Field(NamedTuple):
+    """How a field differs between callers and the store. By default it does not."""
+
+    read: Convert | None = None
+    """Checks a given value that is not empty, and gives its stored form."""
+    show: Convert | None = None
+    """Gives a stored value as callers see it."""
+    cut_at: int | None = None
+    """Longer text is cut to this length, and kept whole in the description."""
 
 
-def _read_tags(given: list[str]) -> list[str]:
+def _read_line(_: Transaction, given: str) -> str:
+    return one_line(given)
+
+
+def _show_step(_: Transaction, name: str) -> str | None:
+    return name or None
+
+
+def _read_description(_: Transaction, given: str) -> str:
+    return paragraphs(given, "description")
+
+
+def _read_color(_: Transaction, given: str) -> str:
+    return read_color(given)
+
+
+def _read_priority(_: Transaction, given: str) -> str:
+    if given not in get_args(Priority):
+        raise Refusal(Code.BAD_ARGUMENT, "A priority is high, medium or low.")
+    return given
+
+
+def _read_tags(_: Transaction, given: list[str]) -> list[str]:
     tags: dict[str, str] = {}
     for tag in filter(None, map(one_line, given)):
         if len(tag) > TAG_LENGTH:
@@ -77,3 +87,67 @@ def _read_tags(given: list[str]) -> list[str]:
     if len(tags) > TAG_LIMIT:
         raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.")
     return list(tags.values())
+
+
+def _read_due(tx: Transaction, given: str) -> str:
+    return stored(read_moment(given, tx.local(tx.now)))
+
+
+def _show_due(tx: Transaction, due: str | None) -> str | None:
+    if due and "T" in due:
+        return datetime.fromisoformat(due).astimezone(tx.zone).isoformat()
+    return due
+
+
+def _read_alarm(_: Transaction, minutes: int) -> int:
+    if minutes < 0:
+        raise Refusal(Code.BAD_ARGUMENT, "A reminder is 0 or more minutes ahead.")
+    if minutes > ALARM_LIMIT:
+        raise Refusal(Code.BAD_ARGUMENT, f"A reminder is at most {ALARM_LIMIT:,} minutes ahead.")
+    return minutes
+
+
+FIELDS: dict[str, Field] = {
+    "text": Field(_read_line, cut_at=TEXT_LENGTH),
+    "group": Field(_read_line, _show_step, STEP_LENGTH),
+    "description": Field(_read_description),
+    "priority": Field(_read_priority),
+    "tags": Field(_read_tags),
+    "due": Field(_read_due, _show_due),
+    "after": Field(),  # it names other tasks, so `links.py` reads it and `info.py` shows it
+    "alarm_minutes_before": Field(_read_alarm),
+    "color": Field(_read_color),
+    "pinned": Field(),
+}
+
+EMPTY = {name: value for name, value in structs.asdict(TaskFields("")).items() if name != "text"}
+"""The fields that can be cleared, and what that leaves."""
+
+
+def read_fields(
+    tx: Transaction, given: dict[str, Any], description: str = ""
+) -> tuple[dict[str, Any], bool]:
+    """The stored form of the given fields, and whether text had to be cut.
+
+    What is cut is kept whole at the top of the description: the given one, else `description`.
+    """
+    fields: dict[str, Any] = {}
+    uncut: list[str] = []
+    for name, value in given.items():
+        field = FIELDS[name]
+        if value is None or value == "":
+            fields[name] = EMPTY.get(name, "")
+            continue
+        fields[name] = field.read(tx, value) if field.read else value
+        if field.cut_at and (start := cut(fields[name], field.cut_at)) != fields[name]:
+            fields[name] = start.rstrip()
+            uncut.append(f"Step: {value}" if name == "group" else value)
+    if uncut:
+        kept = "\n\n".join([*uncut, fields.get("description", description)])
+        fields["description"] = paragraphs(kept, "text, with its description,")
+    return fields, bool(uncut)
+
+
+def step_name(given: str) -> str:
+    """A step's name as `read_fields` would store it."""
+    return cut(one_line(given), STEP_LENGTH).rstrip()

@@ -1,15 +1,20 @@
 """Tasks as callers see them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
+from itertools import repeat
+from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
 
 from duebook.book.core import sessions
-from duebook.book.core.records import Checklist, ChecklistItem, Note, Session, Task
+from duebook.book.core.records import OPEN, Checklist, ChecklistItem, Note, Session, Task
+from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import dependencies
+from duebook.book.tasks.fields import FIELDS, TaskFields
+from duebook.book.tasks.state import NEEDS_PERSON, State, States, is_overdue
+from duebook.common.text import join_limited, quote
 
 
 class NoteInfo(Struct):
@@ -18,96 +23,129 @@ class NoteInfo(Struct):
     at: datetime
 
 
-class TaskInfo(Struct, gc=False):
-    id: str
-    text: str
-    description: str
-    list_name: str = field(name="list")
-    list_key: str
-    project: str | None
-    group: str | None
-    priority: str | None
-    tags: list[str]
-    due: str | None
-    """A day, or an instant with the reader's offset."""
-    alarm_minutes_before: int | None
-    color: str | None
-    pinned: bool
-    done: bool
-    archived: bool
-    uid: str
-    branch: str | None
-    after: list[str] = []
+class TaskInfo(TaskFields, gc=False):
+    group: str | None = None  # pyright: ignore[reportIncompatibleVariableOverride]
+
+    id: str = ""
+    uid: str = ""
+    done: bool = False
+    archived: bool = False
+    branch: str | None = None
+    state: State = "ready"
+    overdue: bool = False
+    list_name: str = field(name="list", default="")
+    list_key: str = ""
+    project: str | None = None
     waiting_on: list[str] = []
     """Those of `after` that are still open."""
     waiting_on_step: str | None = None
     """The earlier step that must finish first. Empty for one with no name."""
+    needs_person: bool = False
+    """An agent has handed it to a person."""
     claimed_by: str | None = None
     claim_session: str | None = None
     claim_lapsed: bool = False
     notes: list[NoteInfo] = []
     checklist: list[dict[str, Any]] = []
 
-    @property
-    def is_blocked(self) -> bool:
-        return bool(self.waiting_on) or self.waiting_on_step is not None
+    def blockers(self) -> str:
+        """The step and the tasks that it waits for, in words. Empty if there are none."""
+        steps: list[str] = []
+        if self.waiting_on_step:
+            steps = [f"the step {quote(self.waiting_on_step)}"]
+        elif self.waiting_on_step is not None:
+            steps = ["the step before"]
+        return join_limited([*steps, *self.waiting_on], 10)
+
+    def waits_for(self) -> str:
+        """As `blockers`, and a person if it needs one."""
+        person = "a person" if self.needs_person else ""
+        return " and ".join(filter(None, [self.blockers(), person]))
+
+    def claim_in_words(self) -> str:
+        """`claimed by Claude Code, 3 of 5`."""
+        parts = [f"claimed by {self.claimed_by}"]
+        if self.checklist:
+            done = sum(item["status"] == "completed" for item in self.checklist)
+            parts.append(f"{done} of {len(self.checklist)}")
+        if self.claim_lapsed:
+            parts.append("lapsed")
+        return ", ".join(parts)
 
 
-def describe_tasks(tx: Transaction, tasks: Sequence[Task], *, full: bool = True) -> list[TaskInfo]:
+def describe_tasks(
+    tx: Transaction, tasks: Sequence[Task], *, full: bool = True, states: States | None = None
+) -> list[TaskInfo]:
     """Without `full`, notes and the checklists of unclaimed tasks are left out."""
+    states = states or States(tx)
+    state_of = states.of(tasks)
+    # Built a column at a time, which keeps the loops in C.
+    columns = [*_shown_fields(tx, tasks), [f"{Task.prefix}{task.id}" for task in tasks]]
+    columns += [map(attrgetter(name), tasks) for name in ("uid", "done", "archived", "branch")]
+    columns += [[state_of[task.id] for task in tasks], map(is_overdue, tasks, repeat(tx))]
+    infos = dict(zip([task.id for task in tasks], map(TaskInfo, *columns), strict=True))
+    _add_lists(tx, tasks, infos)
+    _add_links(tx, [task for task in tasks if task.after], infos)
+    _add_other_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
+    held = [task for task in tasks if task.holder]
+    _add_claims(tx, held, infos)
+    if full:
+        for note in tx.among(Note, infos, "task_id"):
+            infos[note.task_id].notes.append(NoteInfo(note.text, note.author, tx.local(note.at)))
+    _add_checklists(tx, tasks if full else held, infos)
+    return list(infos.values())
+
+
+def _shown_fields(tx: Transaction, tasks: Sequence[Task]) -> Iterator[Iterable[Any]]:
+    for name in TaskFields.__struct_fields__:
+        values, show = map(attrgetter(name), tasks), FIELDS[name].show
+        yield map(show, repeat(tx), values) if show else values
+
+
+def _add_lists(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
     visible = tx.visible
-    lists = [visible.lists[list_id] for list_id in {task.list_id for task in tasks}]
-    places = {
-        it.id: (visible.label(it), it.public_id, visible.project_name(it.project_id))
-        for it in lists
+    lists = (visible.lists[list_id] for list_id in {task.list_id for task in tasks})
+    names = {
+        each.id: (visible.label(each), each.public_id, visible.project_name(each.project_id))
+        for each in lists
     }
-    steps = dependencies.current_steps(tx, tasks)
-    is_open = dependencies.links(tx, tasks)
-    holders = {it.id: it for it in tx.among(Session, {t.holder for t in tasks if t.holder})}
-    shown: dict[int, TaskInfo] = {}
     for task in tasks:
-        list_name, list_key, project = places[task.list_id]
-        # Positional, since a page builds many.
-        each = shown[task.id] = TaskInfo(
-            f"t{task.id}",
-            task.text,
-            task.description,
-            list_name,
-            list_key,
-            project,
-            task.group or None,
-            task.priority,
-            task.tags,
-            task.due and _local(tx, task.due),
-            task.alarm_minutes_before,
-            task.color,
-            task.pinned,
-            task.done,
-            task.archived,
-            task.uid,
-            task.branch,
-        )
-        if task.after:
-            each.after = [f"t{other}" for other in task.after if other in is_open]
-            each.waiting_on = [f"t{other}" for other in task.after if is_open.get(other)]
-        if (step := steps[task.list_id]) and task.is_open and task.position >= step.end:
-            each.waiting_on_step = step.name
-        if task.holder and (holder := holders.get(task.holder)):
-            each.claimed_by, each.claim_session = sessions.name_of(holder), holder.name or None
-            each.claim_lapsed = sessions.has_lapsed(tx, holder)
-    for note in tx.among(Note, shown if full else [], "task_id"):
-        shown[note.task_id].notes.append(NoteInfo(note.text, note.author, tx.local(note.at)))
-    _add_checklists(tx, shown if full else {t.id: shown[t.id] for t in tasks if t.holder})
-    return list(shown.values())
+        info = infos[task.id]
+        info.list_name, info.list_key, info.project = names[task.list_id]
 
 
-def _local(tx: Transaction, due: str) -> str:
-    return datetime.fromisoformat(due).astimezone(tx.zone).isoformat() if "T" in due else due
+def _add_links(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    """A link to a task that was deleted permanently is left out."""
+    others = {other for task in tasks for other in task.after}
+    is_open = dict(rows_among(tx.db, f"SELECT id, {OPEN} FROM tasks WHERE id IN ({{}})", others))
+    for task in tasks:
+        info = infos[task.id]
+        info.after = [f"{Task.prefix}{other}" for other in task.after if other in is_open]
+        info.waiting_on = [f"{Task.prefix}{other}" for other in task.after if is_open.get(other)]
 
 
-def _add_checklists(tx: Transaction, shown: dict[int, TaskInfo]) -> None:
-    checklists = filter(tx.visible.opens, tx.among(Checklist, shown, "task_id"))
-    task_of = {each.id: each.task_id or 0 for each in checklists}
+def _add_other_waits(states: States, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    for task in tasks:
+        if task.is_open:
+            info, step = infos[task.id], states.current_step(task.list_id)
+            if step and task.position >= step.end:
+                info.waiting_on_step = step.name
+            info.needs_person = NEEDS_PERSON in map(str.lower, task.tags)
+
+
+def _add_claims(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    holders = {each.id: each for each in tx.among(Session, {task.holder for task in tasks})}
+    for task in tasks:
+        if holder := holders.get(task.holder or 0):
+            info = infos[task.id]
+            info.claimed_by = sessions.name_of(holder)
+            info.claim_session = holder.name or None
+            info.claim_lapsed = info.state != "claimed"
+
+
+def _add_checklists(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    checklists = tx.among(Checklist, [task.id for task in tasks], "task_id")
+    task_of = {each.id: each.task_id or 0 for each in checklists if tx.visible.opens(each)}
     items = tx.among(ChecklistItem, task_of, "checklist_id")
-    for item in sorted(items, key=lambda item: (item.checklist_id, item.position)):
-        shown[task_of[item.checklist_id]].checklist.append(item.whole())
+    for item in sorted(items, key=attrgetter("checklist_id", "position")):
+        infos[task_of[item.checklist_id]].checklist.append(item.whole())

@@ -13,18 +13,18 @@ from duebook.book.core.command import (
     Outcome,
     Result,
     Write,
-    apply_each,
     needs,
     quote_subject,
 )
 from duebook.book.core.list_names import BUILTIN, PALETTE, answers_to, read_color
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import dependencies
+from duebook.book.invariants.batch import apply_each
+from duebook.book.invariants.check import refuse_if_holding_tasks
 from duebook.book.tasks.ordering import move_all
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import name_key, one_line, plural, quote
+from duebook.common.text import name_key, one_line, quote
 
 NAME_LIMIT = 120
 
@@ -34,6 +34,9 @@ class ListInfo(Struct):
     """Names this list for any caller, whatever it is renamed to."""
     name: str
     address: str
+    """The shortest name that tells it from the other lists."""
+    heading: str
+    """Its name in a listing, with its project where that is not the caller's."""
     project: str | None
     color: str
     builtin: str | None
@@ -44,6 +47,15 @@ class ListInfo(Struct):
     finished: bool
     worth_naming: bool
 
+    def counts_in_words(self) -> str:
+        """`3 open, 2 done, steps in order`."""
+        parts = [f"{self.open} open"]
+        if self.done:
+            parts.append(f"{self.done} done")
+        if self.steps_in_order:
+            parts.append("steps in order")
+        return ", ".join(parts)
+
 
 def describe_lists(tx: Transaction) -> list[ListInfo]:
     visible = tx.visible
@@ -52,6 +64,7 @@ def describe_lists(tx: Transaction) -> list[ListInfo]:
             key=each.public_id,
             name=visible.label(each),
             address=visible.address(each),
+            heading=visible.heading(each),
             project=visible.project_name(each.project_id),
             color=each.color,
             builtin=each.builtin,
@@ -76,13 +89,13 @@ def check_name(
     if re.fullmatch(rf"{TaskList.prefix}\d+", name):
         raise Refusal(Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.")
     key = name_key(name)
-    rivals = [answers_to("", each) for each in BUILTIN if not itself or each != itself.builtin]
-    rivals += [
+    taken = [answers_to("", each) for each in BUILTIN if not itself or each != itself.builtin]
+    taken += [
         answers_to(each.name, each.builtin)
         for each in tx.find(TaskList, "coalesce(project_id, 0) = ?", owner or 0)
         if not itself or each.id != itself.id
     ]
-    if any(key in names for names in rivals):
+    if any(key in names for names in taken):
         raise Refusal(
             Code.NAME_TAKEN,
             f"A list is already called {quote(name)}. Pick another name.",
@@ -150,14 +163,12 @@ class EditList(Op, tag="list.edit"):
         fields: dict[str, Any] = {}
         if self.name is not None:
             fields["name"] = one_line(self.name)
-            if fields["name"] or not found.builtin:  # no name gives a built-in its own again
+            if fields["name"] or not found.builtin:  # an empty name resets a built-in list's
                 check_name(tx, fields["name"], found.project_id, found)
         if self.color is not None:
             fields["color"] = read_color(self.color)
         if self.steps_in_order is not None:
             fields["steps_in_order"] = self.steps_in_order
-            if self.steps_in_order and not found.steps_in_order:
-                dependencies.check_steps(tx, found)
         edited = tx.update("edited", found, **fields)
         if edited is found:
             name = tx.visible.label(found)
@@ -179,15 +190,8 @@ class RemoveList(Op, tag="list.remove"):
                 f"{quote_subject(name)} is built in: it can be renamed, not removed.",
                 subject=name,
             )
-        if count := found.open_count + found.done_count:
-            raise Refusal(
-                Code.LIST_NOT_EMPTY,
-                f"The list {quote_subject(name)} still holds {plural(count, 'task')} "
-                f"({found.done_count:,} done) and was not removed. Move or remove them first.",
-                subject=name,
-                count=count,
-            )
-        # Its archive stays within reach of `restore`.
+        refuse_if_holding_tasks(tx, found)  # before its archive is moved
+        # Its archived tasks go to the default list, where they can still be restored.
         archived = tx.find(Task, "list_id = ? ORDER BY position", found.id)
         move_all(tx, archived, tx.visible.default_list(found.project_id))
         tx.delete("removed", [found])

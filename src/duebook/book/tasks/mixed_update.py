@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from duebook.book.core.command import Op, Outcome, Write, apply_each, needs
+from duebook.book.core.command import Op, Outcome, Write, needs
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.lists import CreateList, EditList, ListsChanged, RemoveList
-from duebook.book.tasks.update import Complete, Edit, Move, Remove
+from duebook.book.tasks.operations import Complete, Edit, Move, Remove
 from duebook.common.caller import TODO_WRITE
 
 
@@ -14,9 +15,8 @@ class MoveToList(Move, tag="move"):
 
     def apply(self, tx: Transaction) -> Outcome:
         outcome, visible = super().apply(tx), tx.visible
-        outcome.details = {
-            "list": visible.address(visible.lists[visible.require_task(self.task).list_id])
-        }
+        task_list = visible.lists[visible.require_task(self.task).list_id]
+        outcome.details = {"list": visible.address(task_list)}
         return outcome
 
 

@@ -2,20 +2,20 @@
 
 from msgspec import field
 
-from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.positions import END
-from duebook.book.core.records import Session, Task, TaskList
+from duebook.book.core.records import OPEN, Session, Task, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims, dependencies
+from duebook.book.tasks import claims
 from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.state import NEEDS_PERSON, States
 from duebook.common.caller import TODO_READ
 from duebook.common.text import quote
 
 STUCK_SHOWN = 10
 URGENT = "(pinned OR priority = 'high')"
-NOT_FOR_A_PERSON = f"lower(tags) NOT LIKE '%\"{claims.NEEDS_PERSON}\"%'"
+"""As the index of urgent tasks spells it."""
+BY_URGENCY = "pinned DESC, coalesce(priority, '') = 'high' DESC, position"
 
 
 def work_lists(tx: Transaction, list_name: str | None = None) -> list[TaskList]:
@@ -23,26 +23,25 @@ def work_lists(tx: Transaction, list_name: str | None = None) -> list[TaskList]:
     visible = tx.visible
     if list_name and list_name.strip():
         return [visible.require_list(list_name)]
-    return [it for it in visible.lists.values() if visible.project_id in (None, it.project_id)]
+    return [
+        each for each in visible.lists.values() if visible.project_id in (None, each.project_id)
+    ]
 
 
-def ready_tasks(tx: Transaction, lists: list[TaskList], limit: int) -> list[Task]:
-    """Open, unblocked and free: pinned first, then high priority, then in plan order."""
-    lapsed = [session.id for session in sessions.lapsed_holders(tx)]
-    ready = (
-        f"list_id = ? AND {dependencies.OPEN} AND position < ? AND {NOT_FOR_A_PERSON} "
-        f"AND (holder IS NULL OR holder IN ({placeholders(lapsed)})) AND {dependencies.UNBLOCKED}"
-    )
-    by_urgency = "pinned DESC, coalesce(priority, '') = 'high' DESC, position"
+def ready_tasks(
+    tx: Transaction, lists: list[TaskList], limit: int, states: States | None = None
+) -> list[Task]:
+    """Pinned first, then high priority, then in plan order."""
+    states = states or States(tx)
     found: dict[int, Task] = {}
-    for each in (it for it in lists if it.open_count):
-        step = dependencies.current_step(tx, each)
-        values = (each.id, step.end if step else END, *lapsed, limit)
-        tasks = tx.find(Task, f"{ready} AND {URGENT} ORDER BY {by_urgency} LIMIT ?", *values)
+    for task_list in (each for each in lists if each.open_count):
+        ready, values = states.where("ready", task_list.id)
+        tasks = tx.find(Task, f"{ready} AND {URGENT} ORDER BY {BY_URGENCY} LIMIT ?", *values, limit)
         if len(found) < limit:
-            tasks += tx.find(Task, f"{ready} ORDER BY position LIMIT ?", *values)
+            tasks += tx.find(Task, f"{ready} ORDER BY position LIMIT ?", *values, limit)
         found |= {task.id: task for task in tasks}
-    return sorted(found.values(), key=lambda t: (not t.pinned, t.priority != "high"))[:limit]
+    by_urgency = sorted(found.values(), key=lambda task: (not task.pinned, task.priority != "high"))
+    return by_urgency[:limit]
 
 
 def held_tasks(tx: Transaction, session: Session | None) -> list[Task]:
@@ -60,19 +59,17 @@ class Next(Result):
 
     def why_not(self) -> list[str]:
         """With nothing ready: one sentence for each of the first open tasks."""
-        lines: list[str] = []
-        for task in self.stuck:
-            if task.claimed_by:
-                holder = "you" if task.id in self.also_held else task.claimed_by
-                reason = f"is held by {holder}"
-            elif task.is_blocked:
-                reason = f"waits for {claims.blockers(task)}"
-            else:
-                reason = f"is tagged {claims.NEEDS_PERSON}"
-            lines.append(f"{task.id} {quote(task.text, 60)} {reason}.")
+        lines = [f"{task.id} {quote(task.text, 60)} {self._reason(task)}." for task in self.stuck]
         if self.open > len(lines):
             lines.append(f"And {self.open - len(lines):,} more.")
         return lines
+
+    def _reason(self, task: TaskInfo) -> str:
+        if task.state == "claimed":
+            return f"is held by {'you' if task.id in self.also_held else task.claimed_by}"
+        if blockers := task.blockers():
+            return f"waits for {blockers}"
+        return f"is tagged {NEEDS_PERSON}"
 
 
 class GetNextTask(Command[Next]):
@@ -90,16 +87,22 @@ class GetNextTask(Command[Next]):
         return self.claim
 
     def apply(self, tx: Transaction) -> Next:
-        lists = work_lists(tx, self.list_name)
+        lists, states = work_lists(tx, self.list_name), States(tx)
         held = [task.public_id for task in held_tasks(tx, tx.session)]
-        for task in ready_tasks(tx, lists, 1):
-            if self.claim:
-                task = claims.hand_over(tx, task)
-            return Next(describe_tasks(tx, [task])[0], self.claim, held)
-        ids = [each.id for each in lists if each.open_count]
-        where = f"list_id IN ({placeholders(ids)}) AND {dependencies.OPEN}"
-        order = f"ORDER BY list_id, position LIMIT {STUCK_SHOWN}"
-        stuck = tx.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
-        stuck += tx.find(Task, f"holder IS NULL AND {where} {order}", *ids)
-        total = sum(each.open_count for each in lists)
-        return Next(None, False, held, total, describe_tasks(tx, stuck, full=False))
+        ready = ready_tasks(tx, lists, 1, states)
+        if not ready:
+            total = sum(each.open_count for each in lists)
+            stuck = describe_tasks(tx, _first_open(tx, lists), full=False, states=states)
+            return Next(None, False, held, total, stuck)
+        # A claim changes neither which step is current nor whose claims have lapsed.
+        task = claims.hand_over(tx, ready[0]) if self.claim else ready[0]
+        return Next(describe_tasks(tx, [task], states=states)[0], self.claim, held)
+
+
+def _first_open(tx: Transaction, lists: list[TaskList]) -> list[Task]:
+    """The first that are held, then the first of the others."""
+    ids = [each.id for each in lists if each.open_count]
+    where = f"list_id IN ({placeholders(ids)}) AND {OPEN}"
+    order = f"ORDER BY list_id, position LIMIT {STUCK_SHOWN}"
+    held = tx.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
+    return held + tx.find(Task, f"holder IS NULL AND {where} {order}", *ids)

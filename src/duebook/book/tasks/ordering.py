@@ -1,39 +1,73 @@
-"""Where in its list a task goes."""
+"""Where in a list tasks go when they are filed, imported or moved there together."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 from msgspec import structs
 
-from duebook.book.core.positions import END, between
+from duebook.book.core.positions import END
 from duebook.book.core.records import Task, TaskList
+from duebook.book.core.steps import Step, positions_before, steps_named
 from duebook.book.core.transaction import Transaction
 
 
-def positions(
-    tx: Transaction, list_id: int, before: str | None, task_ids: Sequence[int]
-) -> list[str]:
-    """Keys that put these tasks, in order, ahead of the position `before` or at the end."""
-    last = "SELECT position FROM tasks WHERE list_id = ? AND position < ? ORDER BY position DESC"
-    low: str | None = tx.db.value(f"{last} LIMIT 1", list_id, before or END)
-    return [low := between(low, before, task_id) for task_id in task_ids]
+class Placement(NamedTuple):
+    positions: list[str]
+    joined: list[int]
+    """The tasks that went into a step that the list had."""
+    repeated: list[int]
+    """The tasks that could not, for the order in which they were given, so their step repeats."""
 
 
-def end_of_step(tx: Transaction, task: Task, list_id: int, group: str) -> str | None:
-    """The position that follows the list's last run of `group`, leaving `task` aside."""
-    others = "SELECT position FROM tasks WHERE list_id = ? AND id <> ?"
-    last = tx.db.value(
-        f'{others} AND "group" = ? AND NOT archived ORDER BY position DESC LIMIT 1',
-        *(list_id, task.id, group),
-    )
-    return last and tx.db.value(
-        f"{others} AND position > ? ORDER BY position LIMIT 1", list_id, task.id, last
-    )
+def place_in_steps(
+    tx: Transaction, task_list: TaskList, tasks: Sequence[tuple[int, str]]
+) -> Placement:
+    """Positions for tasks, each given as its id and its step's name. Their order always holds.
+
+    A task joins the end of its step, where that keeps the order. The others go just ahead of the
+    next step that is joined, or else to the end of the list.
+    """
+    names = {name for _, name in tasks if name}
+    existing = {step.name: step for step in steps_named(tx, task_list.id, names)}
+    placement = Placement([], [], [])
+    ahead_of: dict[str, list[int]] = {}
+    unplaced: list[int] = []
+    reached = ""
+    for name, run in groupby(tasks, itemgetter(1)):
+        task_ids = [task_id for task_id, _ in run]
+        step = existing.get(name)
+        if step and step.start >= reached:
+            ahead_of.setdefault(step.start, []).extend(unplaced)
+            ahead_of.setdefault(end_of(tx, task_list, step), []).extend(task_ids)
+            placement.joined.extend(task_ids)
+            unplaced, reached = [], step.end
+        else:
+            unplaced += task_ids
+            placement.repeated.extend(task_ids if step else [])
+    ahead_of.setdefault(END, []).extend(unplaced)
+    for position, task_ids in ahead_of.items():
+        if task_ids:
+            placement.positions.extend(positions_before(tx, task_list.id, position, task_ids))
+    tx.placed.update(task_id for task_id, _ in tasks)
+    return placement
+
+
+def end_of(tx: Transaction, task_list: TaskList, step: Step) -> str:
+    """The position that follows a step's last task, which may be an archived task's."""
+    if not task_list.archived_count:
+        return step.end
+    in_list = "SELECT position FROM tasks WHERE list_id = ?"
+    last = f"{in_list} AND position < ? AND NOT archived ORDER BY position DESC LIMIT 1"
+    following = f"{in_list} AND position > ({last}) ORDER BY position LIMIT 1"
+    return tx.db.value(following, task_list.id, task_list.id, step.end) or END
 
 
 def move_all(tx: Transaction, tasks: Sequence[Task], target: TaskList) -> None:
-    keys = positions(tx, target.id, None, [task.id for task in tasks])
+    placement = place_in_steps(tx, target, [(task.id, task.group) for task in tasks])
     moved = [
-        (task, structs.replace(task, list_id=target.id, position=key))
-        for task, key in zip(tasks, keys, strict=True)
+        (task, structs.replace(task, list_id=target.id, position=position))
+        for task, position in zip(tasks, placement.positions, strict=True)
     ]
     tx.save("moved", moved)

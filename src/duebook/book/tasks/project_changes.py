@@ -35,10 +35,12 @@ class ListProjects(Command[ProjectList]):
         )
         counts = {row[0]: (int(row[1]), int(row[2])) for row in rows}
         shown: list[ProjectInfo] = []
-        for it in tx.visible.projects.live():
-            folder = None if tx.caller.grant else it.folder  # the disk is the owner's
-            is_current = it.id == tx.visible.project_id
-            shown.append(ProjectInfo(it.name, it.origin, folder, *counts[it.id], is_current))
+        for project in tx.visible.projects.live():
+            folder = None if tx.caller.grant else project.folder  # only the owner sees paths
+            is_current = project.id == tx.visible.project_id
+            shown.append(
+                ProjectInfo(project.name, project.origin, folder, *counts[project.id], is_current)
+            )
         return ProjectList(shown)
 
 
@@ -71,13 +73,20 @@ class MergeProjects(Write[Result]):
         existing = tx.find(TaskList, "project_id = ?", target.id)
         for each in tx.find(TaskList, "project_id = ? ORDER BY id", source.id):
             names = answers_to(each.name, each.builtin)
-            twins = [it for it in existing if names & answers_to(it.name, it.builtin)]
+            twins = [twin for twin in existing if names & answers_to(twin.name, twin.builtin)]
             if twins:
-                move_all(tx, tx.find(Task, "list_id = ? ORDER BY position", each.id), twins[0])
-                tx.delete("removed", [each])
+                _merge_lists(tx, each, twins[0])
             else:
                 tx.update("moved", each, project_id=target.id)
         for checklist in tx.find(Checklist, "project_id = ? AND unfinished > 0", source.id):
             tx.update("moved", checklist, project_id=target.id)
         tx.update("merged", source, merged_into=target.id)
         return Result()
+
+
+def _merge_lists(tx: Transaction, source: TaskList, target: TaskList) -> None:
+    """If either has its steps in order, so has the result: no step may start too early."""
+    if source.steps_in_order:
+        target = tx.update("edited", target, steps_in_order=True)
+    move_all(tx, tx.find(Task, "list_id = ? ORDER BY position", source.id), target)
+    tx.delete("removed", [source])

@@ -3,10 +3,9 @@
 from msgspec import field
 
 from duebook.book.core.command import Command, Result, check_size, needs
-from duebook.book.core.records import Task, TaskList
+from duebook.book.core.records import OPEN, Task, TaskList
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.dependencies import OPEN
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.common.caller import TODO_READ
@@ -44,9 +43,8 @@ class ListTasks(Command[Page]):
         visible = tx.visible
         if self.ids:
             check_size(self.ids, "ids")
-            tasks = describe_tasks(
-                tx, [*{t.id: t for t in map(visible.require_task, self.ids)}.values()]
-            )
+            distinct = {task.id: task for task in map(visible.require_task, self.ids)}
+            tasks = describe_tasks(tx, list(distinct.values()))
             return Page(tasks, len(tasks), describe_lists(tx))
         if self.limit == 0:
             raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
@@ -57,23 +55,25 @@ class ListTasks(Command[Page]):
         if words:
             found, total, more = self._matching(tx, lists, words)
         else:
-            (found, total), more = self._in_order(tx, lists), False
+            found, total = self._in_order(tx, lists)
+            more = False
         return Page(describe_tasks(tx, found, full=not self.brief), total, describe_lists(tx), more)
 
     @property
-    def _state(self) -> str:
+    def _status_filter(self) -> str:
         return "archived" if self.archived else "NOT archived" if self.include_done else OPEN
 
     def _count(self, task_list: TaskList) -> int:
         if self.archived:
             return task_list.archived_count
-        return task_list.open_count + task_list.done_count * self.include_done
+        return task_list.open_count + (task_list.done_count if self.include_done else 0)
 
     def _in_order(self, tx: Transaction, lists: list[TaskList]) -> tuple[list[Task], int]:
         """The lists' own counts give the total, so only the page is read."""
         table = table_of(Task)
         select = table.select.replace('"description"', "''") if self.brief else table.select
-        query = f"{select} WHERE list_id = ? AND {self._state} ORDER BY position LIMIT ? OFFSET ?"
+        where = f"list_id = ? AND {self._status_filter}"
+        query = f"{select} WHERE {where} ORDER BY position LIMIT ? OFFSET ?"
         total = sum(map(self._count, lists))
         tasks: list[Task] = []
         skip, wanted = self.offset, self.limit or total
@@ -97,7 +97,7 @@ class ListTasks(Command[Page]):
         enough = max(COUNTED, end)
         # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
         # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
-        joined = f"WHERE id = task_words.rowid AND {self._state}"
+        joined = f"WHERE id = task_words.rowid AND {self._status_filter}"
         by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
         by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
         rows = tx.db.rows(

@@ -42,13 +42,14 @@ class StoredChange(Struct, gc=False):
     new: str | None
 
 
-CARRIED: dict[str, Any] = {
+EXPORTED: dict[str, Any] = {
     kind.table: kind
     for kind in (*TRACKED.values(), Session, Erased, Revision, StoredChange, Counter)
 }
 LEFT_OUT = {
     "duebook": "the database's own format version",
     "waits": "worked out again from the tasks",
+    "steps": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
     "requests": "answers kept for retries",
     "tokens": "secrets",
@@ -63,7 +64,7 @@ Rows = dict[str, list[Any]]
 
 
 def checksum(rows: Rows) -> str:
-    """Of what the rows say, however a file lays them out."""
+    """A checksum of the rows' values, which no reformatting of the file changes."""
     filled = {table: each for table, each in rows.items() if each}
     return sha256(json.encode(filled, order="sorted")).hexdigest()
 
@@ -77,9 +78,9 @@ class GetWholeBook(Command[WholeBook]):
         # Sorted here, since the two databases order text differently.
         rows: Rows = {
             table: sorted(tx.find(kind), key=attrgetter(*kind.__struct_fields__[:2]))
-            for table, kind in CARRIED.items()
+            for table, kind in EXPORTED.items()
         }
-        rows[Counter.table] = [it for it in rows[Counter.table] if it.name in CARRIED]
+        rows[Counter.table] = [row for row in rows[Counter.table] if row.name in EXPORTED]
         return WholeBook(rows)
 
 
@@ -88,12 +89,13 @@ def is_empty(tx: Transaction) -> bool:
 
 
 def restore(tx: Transaction, rows: Rows, progress: Callable[[int], None]) -> None:
-    """This is no revision: the book is then as the other one was, history and all."""
+    """Make an empty book a copy of another, history and all. This writes no revision."""
     db = tx.db
-    # Counts arrive with their lists, which come last so that no task is counted again.
-    for table, kind in sorted(CARRIED.items(), key=lambda it: bool(getattr(it[1], "derived", ()))):
+    # Records with derived fields come last, so that the counts they bring are not added to.
+    for table in sorted(EXPORTED, key=lambda table: bool(getattr(EXPORTED[table], "derived", ()))):
+        kind = EXPORTED[table]
         if table == Counter.table:
-            db.run_many("DELETE FROM counters WHERE name = ?", [(name,) for name in CARRIED])
+            db.run_many("DELETE FROM counters WHERE name = ?", [(name,) for name in EXPORTED])
         else:
             db.run(f"DELETE FROM {table}")
         for start in range(0, len(rows[table]), ROWS_PER_WRITE):

@@ -13,7 +13,9 @@ from duebook.book.agenda.series_changes import ready_to_store, with_occurrence_f
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
-from duebook.book.transfer.task_import import Import, Imported, digest
+from duebook.book.transfer.import_result import Imported
+from duebook.book.transfer.known_tasks import digest
+from duebook.book.transfer.task_import import Import
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import as_rule

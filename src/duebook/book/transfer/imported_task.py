@@ -9,7 +9,7 @@ from typing import Any, cast
 from msgspec import Struct, field
 
 from duebook.book.core.tables import to_json
-from duebook.book.tasks.fields import Priority
+from duebook.book.tasks.fields import TaskFields
 from duebook.common.errors import Refusal
 from duebook.common.text import quote
 
@@ -20,10 +20,9 @@ class ImportedNote(Struct):
     at: str | None = None
 
 
-class ImportedTask(Struct, omit_defaults=True):
+class ImportedTask(TaskFields, omit_defaults=True):
     """Nothing in it is cleaned or checked yet. Dates are in any form that people may type."""
 
-    text: str
     where: str = ""
     """Its place in the source, for messages: `line 12`."""
     key: str = ""
@@ -33,23 +32,14 @@ class ImportedTask(Struct, omit_defaults=True):
     uid: str = ""
     """Instead of `identity`, where the source is duebook itself."""
     list_name: str | None = field(name="list", default=None)
-    group: str = ""
-    description: str = ""
-    priority: Priority | None = None
-    tags: list[str] = []
-    due: str | None = None
-    alarm_minutes_before: int | None = None
-    color: str | None = None
-    pinned: bool = False
     done: bool = False
     archived: bool = False
     created_at: str | None = None
     done_at: str | None = None
     parent: str | None = None
-    after: list[str] = []
     notes: list[ImportedNote] = []
     extra: dict[str, Any] = {}
-    """The fields that have no home. They go into the description."""
+    """The fields that duebook lacks. They go into the description."""
 
     @property
     def is_open(self) -> bool:
@@ -82,7 +72,7 @@ def _label(name: str) -> str:
 
 
 def describe(description: str, extra: dict[str, Any]) -> str:
-    """The description, then a line for each field that has no home: `Test strategy: …`."""
+    """The description, then a line for each field that duebook lacks: `Test strategy: …`."""
     parts = [description.rstrip()] if description.strip() else []
     for name, value in extra.items():
         if value is not None and (words := _in_words(value)):

@@ -1,4 +1,4 @@
-"""Between books: a project as it travels, and taking in what another book exported."""
+"""A project as it is exported, and taking in what another book exported."""
 
 from datetime import UTC
 
@@ -13,8 +13,9 @@ from duebook.book.tasks.add import new_uid
 from duebook.book.tasks.lists import NAME_LIMIT, create_list
 from duebook.book.transfer import backup
 from duebook.book.transfer.event_checks import checked
+from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about
-from duebook.book.transfer.task_import import Import, Imported
+from duebook.book.transfer.task_import import Import
 from duebook.common.dates import from_epoch, stored
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, plural, quote
@@ -65,7 +66,7 @@ class ProjectExport(Result):
 
 
 class GetProjectExport(Command[ProjectExport]):
-    """In an order, and with contents, that do not depend on the book that it is in."""
+    """A project's lists and tasks, the same from whichever book holds them."""
 
     def apply(self, tx: Transaction) -> ProjectExport:
         project = tx.visible.project
@@ -83,7 +84,7 @@ class GetProjectExport(Command[ProjectExport]):
             entry.list_name = names[task.list_id] or None
         lists = [
             PortableList(name or "wip", each.color if name else None, each.steps_in_order)
-            for name, each in sorted((name, tx.visible.lists[it]) for it, name in names.items())
+            for name, each in sorted((names[key], tx.visible.lists[key]) for key in names)
             if name or each.steps_in_order
         ]
         return ProjectExport(PortableProject(project.name, project.origin), lists, entries)
@@ -119,12 +120,14 @@ class ImportWithLists(Import, kw_only=True):
 def _project(tx: Transaction, given: PortableProject) -> Project:
     """The same project in this book, which is made if need be."""
     projects = tx.visible.projects
-    name, origin, folder = (it and one_line(it) for it in structs.astuple(given))
+    name, origin, folder = (part and one_line(part) for part in structs.astuple(given))
     name = name[:NAME_LIMIT]
-    same = next((p for p in projects.by_id.values() if origin and p.origin == origin), None)
+    for project in projects.by_id.values():
+        if origin and project.origin == origin:
+            return projects.survivor(project)
     named = projects.named(name)
-    if found := same or (named if named and not (origin and named.origin) else None):
-        return projects.survivor(found)
+    if named and not (origin and named.origin):  # two origins that differ are two projects
+        return named
     if not projects.is_free(name):
         name = f"{name}-{len(projects.by_id) + 1}"
     if not name or not projects.is_free(name):
@@ -137,7 +140,7 @@ def _project(tx: Transaction, given: PortableProject) -> Project:
 
 
 class ImportBook(ImportWithLists, kw_only=True):
-    """A whole book. Only rows that are as a book wrote them are trusted to go in unchecked."""
+    """A whole book. Its rows go in unchecked only if the checksum shows that nobody edited them."""
 
     rows: backup.Rows
     checksum: str
@@ -158,7 +161,7 @@ class ImportBook(ImportWithLists, kw_only=True):
         why = "a list was named" if self.list_name else why
         if result.tasks:
             checklists = plural(
-                len({it.checklist_id for it in self.rows[ChecklistItem.table]}), "checklist"
+                len({item.checklist_id for item in self.rows[ChecklistItem.table]}), "checklist"
             )
             result.remark(
                 f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"

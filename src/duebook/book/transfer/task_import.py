@@ -1,105 +1,46 @@
 """The rules of every import: what is new, where it goes, and what waits for what."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import nullcontext
 from datetime import datetime, time
-from hashlib import sha256
 from itertools import groupby
-from typing import Any, get_args
+from typing import Any
 
-from msgspec import Struct, field
-
-from duebook.book.core.command import Result, Write
+from duebook.book.core.command import Write
+from duebook.book.core.graphs import depth_first
 from duebook.book.core.records import Note, Task, TaskList
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import dependencies
-from duebook.book.tasks.fields import EMPTY, Priority, read_fields
+from duebook.book.invariants.check import enforce_invariants
+from duebook.book.tasks.fields import EMPTY, read_fields, step_name
 from duebook.book.tasks.lists import target_list
-from duebook.book.tasks.ordering import positions
+from duebook.book.tasks.ordering import place_in_steps
+from duebook.book.transfer.import_result import Imported, Previewed
 from duebook.book.transfer.imported_links import (
     Links,
     Ranks,
-    depth_first,
     families,
     in_step_order,
     inherited,
     with_links,
 )
-from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about, describe, name_of
+from duebook.book.transfer.imported_task import (
+    ImportedNote,
+    ImportedTask,
+    about,
+    describe,
+    name_of,
+)
+from duebook.book.transfer.known_tasks import KnownTasks
 from duebook.common.dates import Moment, read_moment, stored
-from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, one_line, paragraphs, plural, quote, shorten
+from duebook.common.errors import Refusal
+from duebook.common.text import one_line, paragraphs, quote, shorten
 
-REMARKS_SHOWN = 5
 PREVIEW_LIMIT = 200
-PRIORITY_VALUES = (None, *get_args(Priority))
-AS_GIVEN = ("text", "priority", "tags", "alarm_minutes_before", "color", "pinned")
 
 Homes = dict[int, tuple[int, str]]
 """The list and the position of each new entry."""
-
-
-class Previewed(Struct):
-    text: str
-    list_name: str = field(name="list")
-    group: str
-    state: str
-
-
-class Imported(Result):
-    dry_run: bool = False
-    restored: bool = False
-    """An empty book was given a whole one, with its ids and history."""
-    tasks: int = 0
-    done: int = 0
-    archived: int = 0
-    notes: int = 0
-    dependencies: int = 0
-    events: int = 0
-    known: int = 0
-    """How many were in the book already, and were left as they are."""
-    known_tasks: list[str] = []
-    lists: list[str] = []
-    remarks: dict[str, list[str]] = {}
-    """What did not come in as it was written: each reason, and what it concerns."""
-    preview: list[Previewed] = []
-    """In a dry run, the first tasks."""
-
-    def count(self, tasks: list[Task]) -> None:
-        self.tasks = len(tasks)
-        self.archived = sum(task.archived for task in tasks)
-        self.done = sum(task.done and not task.archived for task in tasks)
-        self.dependencies = sum(len(task.after) for task in tasks)
-
-    def remark(self, reason: str, subject: str) -> None:
-        self.remarks.setdefault(reason, []).append(subject)
-
-    def sentences(self) -> list[str]:
-        states = [f"{n:,} {s}" for s, n in (("done", self.done), ("archived", self.archived)) if n]
-        tasks = plural(self.tasks, "task") + (f" ({', '.join(states)})" if states else "")
-        others = {"dependency link": self.dependencies, "note": self.notes, "event": self.events}
-        parts = [tasks] * bool(self.tasks) + [plural(n, noun) for noun, n in others.items() if n]
-        into = (
-            f" into {join_limited([quote(name) for name in self.lists], 5)}" if self.lists else ""
-        )
-        verb = "Would import" if self.dry_run else "Imported"
-        if self.restored:
-            lines = [f"{verb} the whole book, with its ids and history: {', '.join(parts)}."]
-        elif parts:
-            lines = [f"{verb} {', '.join(parts)}{into}."]
-        else:
-            lines = ["Nothing new to import." if self.known else "No tasks were found to import."]
-        if self.known:
-            which = (
-                f" ({join_limited(self.known_tasks, REMARKS_SHOWN)})" if self.known_tasks else ""
-            )
-            lines.append(f"Already in the book, and left unchanged: {self.known:,}{which}.")
-        return lines + [
-            f"{why}: {join_limited(it, REMARKS_SHOWN)}." for why, it in self.remarks.items()
-        ]
 
 
 class Import(Write[Imported], kw_only=True):
@@ -112,45 +53,43 @@ class Import(Write[Imported], kw_only=True):
     """The list for all the tasks, which is created if need be."""
     dry_run: bool = False
     progress: Callable[[int], None] = lambda _: None
-    """Told each time that so many more entries are dealt with."""
+    """Called with the number of entries that were done since the last call."""
 
     def apply(self, tx: Transaction) -> Imported:
         remarks = {reason: list(subjects) for reason, subjects in self.remarks.items() if subjects}
         result = Imported(dry_run=self.dry_run, remarks=remarks)
         with tx.dry_run() if self.dry_run else nullcontext():
             self.bring_in(tx, result)
+            enforce_invariants(tx)  # here, so that a dry run is refused as the real one would be
         return result
 
     def bring_in(self, tx: Transaction, result: Imported) -> None:
-        _Filing(tx, self, result).file()
+        _Importer(tx, self, result).file()
 
     def list_called(self, tx: Transaction, name: str | None) -> TaskList:
         return target_list(tx, name, create=True)[0]
 
 
-def digest(*parts: object) -> str:
-    return sha256(repr(parts).encode()).hexdigest()[:32]
-
-
-class _Filing:
+class _Importer:
     def __init__(self, tx: Transaction, source: Import, result: Imported) -> None:
         self.tx = tx
         self.source = source
         self.entries = source.entries
         self.result = result
-        self.today = tx.local(tx.now)
+        self.now = tx.local(tx.now)
         self.ids: dict[int, int] = {}
         """The task that stands for each entry, new or not, by the entry's place."""
 
     def file(self) -> None:
         tx = self.tx
         # Where two entries have one key, it means the first.
-        places = {it.key: n for n, it in reversed(list(enumerate(self.entries))) if it.key}
+        numbered = reversed(list(enumerate(self.entries)))
+        places = {entry.key: place for place, entry in numbered if entry.key}
         steps, children = families(self.entries, places)
         uids = self._find_new()
         new = [place for place in steps if place in uids]
         self.ids |= {place: tx.new_id(Task) for place in new}
-        homes = self._homes(new)
+        homes = self._homes(new, steps)
         links = self._links(new, places, children, self._ranks(new, steps, homes))
         self.source.progress(len(self.entries) - len(new))
         filed: list[Task] = []
@@ -169,42 +108,25 @@ class _Filing:
             filed += tasks
             self.result.notes += len(notes)
             self.source.progress(len(tasks))
-        self._close(filed)
+        self._summarise(filed)
 
     def _find_new(self) -> dict[int, str]:
         """The uid of each entry that the caller does not have yet, by its place."""
-        rows = self.tx.db.rows(
-            "SELECT uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
-            "UNION ALL SELECT uid, NULL, project_id FROM erased"
-        )
-        here, projects = self.tx.visible.project_id, self.tx.visible.projects
-        merged = (it for it in projects.by_id.values() if it.merged_into)
-        own = [here, *(it.id for it in merged if projects.survivor(it).id == here)]
-        known = {uid: task for uid, task, owner in rows if None in (here, owner) or owner in own}
-        elsewhere = {row[0] for row in rows} - known.keys()
-        seen: Counter[str] = Counter()
+        known = KnownTasks(self.tx)
         uids: dict[int, str] = {}
         for place, entry in enumerate(self.entries):
             if not one_line(entry.text):
                 self.result.remark("Left out, for having no text", entry.where)
                 continue
-            uid = entry.uid
-            if not re.fullmatch(r"[0-9a-f]{32}", uid):
-                uid = digest(uid or entry.identity or (entry.group, entry.text))
-            seen[uid] += 1
-            if seen[uid] > 1:
-                uid = digest(uid, seen[uid])
-            # Another project may have the same source, or have had it. A uid is for one task.
-            copies = [digest(uid, "in", project) for project in own] if rows else []
-            uid = next(filter(known.__contains__, copies), copies[0] if uid in elsewhere else uid)
-            if uid not in known:
+            uid = known.uid_for(entry)
+            if uid not in known.ids:
                 uids[place] = uid
-            elif known[uid] is None:
+            elif (task_id := known.ids[uid]) is None:
                 self.result.remark("Left out, for having been deleted permanently", entry.where)
             else:
-                self.ids[place] = known[uid]
+                self.ids[place] = task_id
                 self.result.known += 1
-                self.result.known_tasks.append(f"{Task.prefix}{known[uid]}")
+                self.result.known_tasks.append(f"{Task.prefix}{task_id}")
         return uids
 
     def _ranks(self, new: list[int], steps: dict[int, str], homes: Homes) -> Ranks:
@@ -220,7 +142,7 @@ class _Filing:
     def _links(
         self, new: list[int], places: dict[str, int], children: Links, ranks: Ranks
     ) -> Links:
-        """What each new entry waits for, less the links that lead nowhere or close a loop."""
+        """What each new entry waits for, without the links that lead nowhere or close a loop."""
         wanted: dict[int, list[int]] = {}
         for place in new:
             entry = self.entries[place]
@@ -228,8 +150,8 @@ class _Filing:
                 if key not in places:
                     subject = f"{name_of(entry)} on {quote(key, 40)}"
                     self.result.remark("Dependency left out, as it is not in the source", subject)
-            others = [*children.get(place, ()), *(places[k] for k in entry.after if k in places)]
-            if others:
+            named = [places[key] for key in entry.after if key in places]
+            if others := [*children.get(place, ()), *named]:
                 wanted[place] = [other for other in dict.fromkeys(others) if other in self.ids]
         possible = in_step_order(wanted, ranks)
         # Parents first, so that it is a subtask's link to its parent that gives way.
@@ -242,7 +164,7 @@ class _Filing:
         handed_down = in_step_order(inherited(self.entries, new, links, children), ranks)
         return with_links(links, handed_down) if handed_down else links
 
-    def _homes(self, new: list[int]) -> Homes:
+    def _homes(self, new: list[int], steps: dict[int, str]) -> Homes:
         lists: dict[str | None, TaskList] = {}
         members: defaultdict[int, list[int]] = defaultdict(list)
         for place in new:
@@ -253,7 +175,8 @@ class _Filing:
             members[lists[name].id].append(place)
         homes: Homes = {}
         for list_id, places in members.items():
-            keys = positions(self.tx, list_id, None, [self.ids[place] for place in places])
+            tasks = [(self.ids[place], step_name(steps[place])) for place in places]
+            keys = place_in_steps(self.tx, self.tx.visible.lists[list_id], tasks).positions
             homes |= {place: (list_id, key) for place, key in zip(places, keys, strict=True)}
         return homes
 
@@ -263,12 +186,16 @@ class _Filing:
             extra = {**extra, "due": entry.due}
             reason = "Kept in the description, as it is no single date such as 2027-05-04"
             self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
-        given = {name: it for name in AS_GIVEN if (it := getattr(entry, name)) != EMPTY.get(name)}
-        if entry.priority not in PRIORITY_VALUES:
-            raise Refusal(Code.BAD_ARGUMENT, "A priority is high, medium or low.")
-        if (entry.alarm_minutes_before or 0) < 0:
-            raise Refusal(Code.BAD_ARGUMENT, "A reminder is 0 or more minutes ahead.")
-        given |= {"group": step, "description": describe(entry.description, extra)}
+        given = {
+            name: value for name, empty in EMPTY.items() if (value := getattr(entry, name)) != empty
+        }
+        given |= {
+            "text": entry.text,
+            "group": step,
+            "description": describe(entry.description, extra),
+        }
+        for name in ("due", "after"):  # these two never refuse an import, so they are read apart
+            given.pop(name, None)
         return {
             **read_fields(self.tx, given)[0],
             "due": due and stored(due),
@@ -293,7 +220,7 @@ class _Filing:
 
     def _moment(self, text: str | None) -> Moment | None:
         try:
-            return read_moment(text, self.today) if text else None
+            return read_moment(text, self.now) if text else None
         except Refusal:
             return None
 
@@ -304,16 +231,14 @@ class _Filing:
             moment = datetime.combine(moment, time(), self.tx.zone)
         return max(0, round(moment.timestamp() * 1000)) if moment else self.tx.now
 
-    def _close(self, tasks: list[Task]) -> None:
+    def _summarise(self, tasks: list[Task]) -> None:
         visible, result = self.tx.visible, self.result
-        names = {
-            it: visible.address(visible.lists[it]) for it in dict.fromkeys(t.list_id for t in tasks)
-        }
-        # `_links` does not see a loop through both the order of steps and another list.
-        if any(visible.lists[list_id].steps_in_order for list_id in names):
-            dependencies.check_tasks(self.tx, [task for task in tasks if task.after])
+        list_ids = dict.fromkeys(task.list_id for task in tasks)
+        names = {list_id: visible.address(visible.lists[list_id]) for list_id in list_ids}
         result.lists = list(names.values())
         result.count(tasks)
-        for task in tasks[: PREVIEW_LIMIT if result.dry_run else 0]:
-            state = "archived" if task.archived else "done" if task.done else "open"
-            result.preview.append(Previewed(task.text, names[task.list_id], task.group, state))
+        if result.dry_run:
+            result.preview = [
+                Previewed(task.text, names[task.list_id], task.group, task.status)
+                for task in tasks[:PREVIEW_LIMIT]
+            ]

@@ -1,0 +1,68 @@
+"""Reading a list's steps. A step is a run of unarchived tasks with the same `group`."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from duebook.book.core.positions import END, between
+from duebook.book.core.record_store import RecordStore
+from duebook.book.core.records import OPEN, TaskList
+from duebook.book.core.tables import rows_among
+
+
+class Step(NamedTuple):
+    name: str
+    """Empty for tasks that were given no step."""
+    start: str
+    end: str
+    """The position at which the next step begins, or `END`."""
+
+
+def _end_after(table: str) -> str:
+    following = (
+        f"SELECT later.position FROM steps AS later WHERE later.list_id = {table}.list_id "
+        f"AND later.position > {table}.position ORDER BY later.position LIMIT 1"
+    )
+    return f"coalesce(({following}), '{END}')"
+
+
+_STEPS = f"SELECT name, position, {_end_after('steps')} FROM steps WHERE list_id = ?"
+_FIRST_OPEN = (
+    f'SELECT "group", position, {_end_after("tasks")} FROM tasks '
+    f"WHERE list_id = ? AND {OPEN} ORDER BY position LIMIT 1"
+)
+
+
+def steps_of(records: RecordStore, list_id: int) -> list[Step]:
+    return [Step(*row) for row in records.db.rows(f"{_STEPS} ORDER BY position", list_id)]
+
+
+def steps_named(records: RecordStore, list_id: int, names: Collection[str]) -> list[Step]:
+    """In the list's order."""
+    rows = rows_among(records.db, f"{_STEPS} AND name IN ({{}})", names, list_id)
+    return sorted((Step(*row) for row in rows), key=lambda step: step.start)
+
+
+def step_at(records: RecordStore, list_id: int, position: str) -> Step | None:
+    query = f"{_STEPS} AND position <= ? ORDER BY position DESC LIMIT 1"
+    return next((Step(*row) for row in records.db.rows(query, list_id, position)), None)
+
+
+def current_step(records: RecordStore, task_list: TaskList) -> Step | None:
+    """What is left of the first unfinished step, in a list whose steps are in order."""
+    if not task_list.steps_in_order:
+        return None
+    return next((Step(*row) for row in records.db.rows(_FIRST_OPEN, task_list.id)), None)
+
+
+def positions_before(
+    records: RecordStore, list_id: int, before: str, task_ids: Collection[int]
+) -> list[str]:
+    """Keys that put these tasks, in order, just ahead of a position. `END` is the list's end."""
+    last = "SELECT position FROM tasks WHERE list_id = ? AND position < ? ORDER BY position DESC"
+    low: str | None = records.db.value(f"{last} LIMIT 1", list_id, before)
+    high = None if before == END else before
+    keys: list[str] = []
+    for task_id in task_ids:
+        low = between(low, high, task_id)
+        keys.append(low)
+    return keys

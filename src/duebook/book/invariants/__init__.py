@@ -1,0 +1,1 @@
+"""What must hold after any write, whichever command made it."""

@@ -1,0 +1,60 @@
+"""The one place where the invariants are enforced. `Book.run` calls it after every write.
+
+- No list is removed with tasks in it: the write is refused.
+- No step is split or doubled by accident: the tasks that did it are moved.
+- No tasks wait for each other in a loop: the write is refused.
+
+Only what the write changed is looked at, so a fault that is already stored blocks nothing else.
+"""
+
+from collections.abc import Iterable
+
+from duebook.book.core.command import quote_subject
+from duebook.book.core.records import Pair, Record, Task, TaskList
+from duebook.book.core.transaction import Saved, Transaction
+from duebook.book.invariants.loops import refuse_new_loop
+from duebook.book.invariants.split_steps import rejoin_steps
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import plural
+
+
+def enforce_invariants(tx: Transaction) -> None:
+    """Cover what was saved since the last call."""
+    saved = tx.take_unchecked()
+    if not any(each.kind in (Task, TaskList) for each in saved):
+        return
+    lists = _net_changes(saved, TaskList)
+    for old, new in lists:
+        if old and not new:
+            refuse_if_holding_tasks(tx, old)
+    rejoin_steps(tx, _net_changes(saved, Task), [each.steps for each in saved])
+    refuse_new_loop(tx, _net_changes([*saved, *tx.take_unchecked()], Task), lists)
+
+
+def refuse_if_holding_tasks(tx: Transaction, task_list: TaskList) -> None:
+    """Archived tasks do not count: whoever removes a list moves those."""
+    listed = "FROM tasks WHERE list_id = ? AND NOT archived"
+    ((count, done),) = tx.db.rows(
+        f"SELECT count(*), count(*) FILTER (WHERE done) {listed}", task_list.id
+    )
+    if count:
+        name = tx.visible.label(task_list)
+        raise Refusal(
+            Code.LIST_NOT_EMPTY,
+            f"The list {quote_subject(name)} still holds {plural(count, 'task')} ({done:,} done) "
+            "and was not removed. Move or remove them first.",
+            subject=name,
+            count=count,
+        )
+
+
+def _net_changes(saved: Iterable[Saved], kind: type[Record]) -> list[Pair]:
+    """Each record as it was before the first of these saves, and after the last."""
+    changes: dict[int, Pair] = {}
+    for each in saved:
+        if each.kind is kind:
+            for old, new in each.pairs:
+                record_id = (old or new).id
+                first = changes[record_id][0] if record_id in changes else old
+                changes[record_id] = (first, new)
+    return list(changes.values())

@@ -1,0 +1,59 @@
+"""Deleting a task permanently, with every trace of its words."""
+
+from msgspec import json, structs
+
+from duebook.book.core import derived
+from duebook.book.core.records import Note, Task
+from duebook.book.core.tables import table_of, to_json
+from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import task_number
+
+
+def only_in_history(tx: Transaction, task_id: str) -> Task | None:
+    """A task whose filing was undone. Its words are still in the history."""
+    number = task_number(task_id)
+    if tx.get(Task, number):
+        return None
+    where, values = tx.visible.changes_here()
+    last = tx.db.value(
+        'SELECT "old" FROM changes WHERE task_id = ? AND kind = ? AND "new" IS NULL '
+        f"AND {where} ORDER BY revision DESC LIMIT 1",
+        *(number, Task.table, *values),
+    )
+    return last and json.decode(last, type=Task)
+
+
+def erase(tx: Transaction, task: Task) -> str | None:
+    """Delete a task and its notes, and blank them in the history. Gives its step's new name."""
+    gave_its_name = _step_is_named_after(tx, task)
+    tx.delete("erased", tx.find(Note, "task_id = ?", task.id))
+    tx.delete("erased", [task])
+    tx.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, tx.project_of(task))
+    tx.blank_history(task.id)
+    return _rename_step(tx, task) if gave_its_name else None
+
+
+def _step_is_named_after(tx: Transaction, task: Task) -> bool:
+    """An import names the step of some subtasks after their parent, which waits for them."""
+    is_cut = task.group.endswith("…") and task.text.startswith(task.group[:-1])
+    if not task.after or not (is_cut or task.group == task.text):
+        return False
+    first_change = tx.db.value(
+        "SELECT action FROM changes WHERE task_id = ? ORDER BY revision, sequence LIMIT 1", task.id
+    )
+    return first_change == "imported"
+
+
+def _rename_step(tx: Transaction, task: Task) -> str:
+    """Not through `save`, which would record the old name. The history gets the new one too."""
+    name, project_id = f"Subtasks of {task.public_id}", tx.project_of(task)
+    pairs = [
+        (member, structs.replace(member, group=name))
+        for member in tx.find(Task, '"group" = ?', task.group)
+        if tx.project_of(member) == project_id
+    ]
+    for _, member in pairs:
+        table_of(Task).update(tx.db, member, ["group"])
+    derived.refresh(tx.db, tx.now, Task, pairs)
+    tx.replace_in_history(project_id, f'"group":{to_json(task.group)}', f'"group":{to_json(name)}')
+    return name

@@ -1,0 +1,33 @@
+"""Reading the tasks that a caller names in `after`."""
+
+import re
+
+from duebook.book.core.command import check_size
+from duebook.book.core.transaction import Transaction
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
+
+
+def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> list[int]:
+    """The ids that `after` names. `places` has the id of each task in the same call."""
+    check_size(given, "tasks to wait for")
+    ids: list[int] = []
+    for name in given:
+        place = re.fullmatch(r"\s*#([0-9]{1,9})\s*", name)
+        if name.strip().isdecimal() and len(places) > 1:
+            raise Refusal(
+                Code.BAD_ARGUMENT,
+                f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
+                f'or "t{name}" for the stored one.',
+            )
+        if not place:
+            ids.append(tx.visible.require_task(name).id)
+        elif int(place[1]) in places:
+            ids.append(places[int(place[1])])
+        else:
+            raise Refusal(
+                Code.TASK_NOT_FOUND,
+                f'{quote(name)} is no task of this call. "#1" is the first task being filed; '
+                'for a stored task give its id, such as "t12".',
+            )
+    return list(dict.fromkeys(ids))

@@ -1,0 +1,233 @@
+"""The operations on one task. Each has its own outcome in a batch."""
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from msgspec import UNSET, UnsetType, defstruct, field, structs
+
+from duebook.book.core import sessions
+from duebook.book.core.command import Op, Outcome, quote_subject
+from duebook.book.core.positions import END
+from duebook.book.core.records import Note, Task, TaskList
+from duebook.book.core.steps import positions_before, steps_named
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks import claims
+from duebook.book.tasks.claims import refusal
+from duebook.book.tasks.erase import erase, only_in_history
+from duebook.book.tasks.fields import ALIASES, EMPTY, FIELDS, TaskFields, read_fields
+from duebook.book.tasks.info import describe_tasks
+from duebook.book.tasks.links import read_after
+from duebook.book.tasks.ordering import end_of
+from duebook.book.tasks.state import NEEDS_PERSON
+from duebook.common.caller import author
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import paragraphs, quote
+
+WAS_CUT = "; the text was too long, and is whole in the description"
+
+
+class TaskOp(Op):
+    task: str
+
+    def apply(self, tx: Transaction) -> Outcome:
+        task = tx.visible.require_task(self.task)
+        written = tx.change_count
+        verb, detail = self.change(tx, task)
+        if tx.change_count == written:
+            raise refusal(Code.NO_CHANGE, task, "is already in that state.")
+        return _outcome(verb, tx.get(Task, task.id) or task, detail)
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        """Make the change, and give the words that go before and after the task's name."""
+        raise NotImplementedError
+
+
+def _outcome(verb: str, task: Task, detail: str) -> Outcome:
+    message = f"{verb} {task.public_id} {quote_subject(task.text)}{detail}"
+    return Outcome(message=message, id=task.public_id, subject=task.text)
+
+
+if TYPE_CHECKING:  # the type checker cannot follow generated fields
+    WithEveryField = TaskOp
+else:
+    WithEveryField = defstruct(
+        "WithEveryField",
+        [(each.name, each.type | UnsetType | None, UNSET) for each in structs.fields(TaskFields)],
+        bases=(TaskOp,),
+    )
+
+
+class Edit(WithEveryField, tag="edit"):
+    """A field that is left out stays as it is, and None clears one."""
+
+    aliases: ClassVar[dict[str, str]] = ALIASES
+
+    clear: list[str] = []
+    was: dict[str, Any] = {}
+    """Fields as the caller last read them. If one has changed since, the edit is refused."""
+
+    def compares_stored_values(self) -> bool:
+        return bool(self.was)
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        given = self._given(task)
+        self._check_unchanged(tx, task)
+        fields, was_cut = read_fields(tx, given, task.description)
+        if fields.get("text") == "":
+            raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
+        if "after" in fields:
+            fields["after"] = read_after(tx, fields["after"], {})
+        tx.update("edited", task, **fields)
+        return "edited", WAS_CUT if was_cut else ""
+
+    def _given(self, task: Task) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in FIELDS}
+        given = {name: value for name, value in values.items() if value is not UNSET}
+        for name in (ALIASES.get(each, each) for each in self.clear):
+            if name not in EMPTY:
+                raise Refusal(
+                    Code.BAD_ARGUMENT, f"clear takes {', '.join(EMPTY)}, not {quote(name)}."
+                )
+            if given.get(name):
+                raise Refusal(Code.BAD_ARGUMENT, f"{name} is both set and cleared. Do one of them.")
+            given[name] = None
+        if not given:
+            raise refusal(Code.BAD_ARGUMENT, task, "was given no field to change.")
+        return given
+
+    def _check_unchanged(self, tx: Transaction, task: Task) -> None:
+        if not self.was:
+            return
+        (now,) = describe_tasks(tx, [task], full=False)
+        for name, seen in self.was.items():
+            if name in FIELDS and getattr(now, name) != seen:
+                raise refusal(Code.CONFLICT, task, f"has had its {name} changed by someone else.")
+
+
+class Complete(TaskOp, tag="complete"):
+    done: bool = True
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if not self.done:
+            tx.update("reopened", task, done=False, done_at=None)
+            return "reopened", ""
+        claims.check_may_take(tx, task)
+        if not task.done:
+            tx.update("completed", task, done=True, done_at=tx.now, **claims.unclaimed(tx, task))
+        return "completed", ""
+
+
+class Move(TaskOp, tag="move"):
+    list_name: str | None = field(name="list", default=None)
+    before: str | None = None
+    group: str | UnsetType | None = UNSET
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if not self.list_name and not self.before and self.group is UNSET:
+            raise refusal(
+                Code.BAD_ARGUMENT, task, "needs somewhere to go: give list, before or group."
+            )
+        ahead_of = tx.visible.require_task(self.before) if self.before else None
+        target = self._target(tx, task, ahead_of)
+        # Put down inside another step, a task joins it rather than cutting it in two.
+        group = (ahead_of or task).group if self.group is UNSET else self.group
+        fields, was_cut = read_fields(tx, {"group": group}, task.description)
+        before = ahead_of.position if ahead_of else self._spot(tx, task, target, fields["group"])
+        if not _is_just_before(tx, task, target, before):
+            (fields["position"],) = positions_before(tx, target.id, before, [task.id])
+        tx.update("moved", task, list_id=target.id, **fields)
+        place = [f" to {quote(tx.visible.address(target))}"]
+        if fields["group"] not in ("", task.group):
+            place.append(f"step {quote(fields['group'])}")
+        if ahead_of:
+            place.append(f"before {ahead_of.public_id}")
+        return "moved", ", ".join(place) + (WAS_CUT if was_cut else "")
+
+    def _target(self, tx: Transaction, task: Task, ahead_of: Task | None) -> TaskList:
+        visible = tx.visible
+        if not self.list_name:
+            return visible.lists[(ahead_of or task).list_id]
+        target = visible.require_list(self.list_name)
+        if ahead_of and ahead_of.list_id != target.id:
+            address = quote(visible.address(target))
+            raise refusal(Code.BAD_ARGUMENT, ahead_of, f"is not in {address}.")
+        return target
+
+    def _spot(self, tx: Transaction, task: Task, target: TaskList, step_name: str) -> str:
+        """The end of the step that was asked for, or of its own step in another list."""
+        brings_its_step = target.id != task.list_id and bool(task.group)
+        if self.group is UNSET and not brings_its_step:
+            return END
+        steps = steps_named(tx, target.id, [step_name])
+        return end_of(tx, target, steps[-1]) if steps else END
+
+
+def _is_just_before(tx: Transaction, task: Task, target: TaskList, position: str) -> bool:
+    if task.list_id != target.id:
+        return False
+    following = "SELECT min(position) FROM tasks WHERE list_id = ? AND position > ?"
+    return position in (task.position, tx.db.value(following, target.id, task.position) or END)
+
+
+class Remove(TaskOp, tag="remove"):
+    permanent: bool = False
+
+    def apply(self, tx: Transaction) -> Outcome:
+        if self.permanent and (task := only_in_history(tx, self.task)):
+            erase(tx, task)
+            return _outcome("deleted", task, " permanently from the history")
+        return super().apply(tx)
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if task.holder:
+            claims.check_may_take(tx, task)
+        if not self.permanent:
+            tx.update("archived", task, archived=True, **claims.unclaimed(tx, task))
+            return "archived", ": it can be restored"
+        detail = " permanently: it is not in the archive"
+        if step_name := erase(tx, task):
+            detail += f", and the step that was named after it is now {quote(step_name)}"
+        return "deleted", detail
+
+
+class Restore(TaskOp, tag="restore"):
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        tx.update("restored", task, archived=False)
+        return "restored", f" to {quote(tx.visible.address(tx.visible.lists[task.list_id]))}"
+
+
+def _add_note(tx: Transaction, task: Task, text: str) -> None:
+    name = author(tx.caller.who, tx.caller.client, tx.caller.agent)
+    tx.insert("added", [Note(tx.new_id(Note), task.id, name, tx.now, text)])
+
+
+class AddNote(TaskOp, tag="note"):
+    text: str
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if not (text := paragraphs(self.text, "note")):
+            raise refusal(Code.TEXT_EMPTY, task, "was given a blank note.")
+        _add_note(tx, task, text)
+        lost_it = tx.caller.agent and sessions.is_own(tx, task.former_holder)
+        return "noted on", "; your claim on it was handed on" if lost_it else ""
+
+
+class Claim(TaskOp, tag="claim"):
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        claims.claim(tx, task)
+        return "claimed", f"; work began on the branch {task.branch}" if task.branch else ""
+
+
+class Release(TaskOp, tag="release"):
+    text: str | None = None
+    """Why it cannot be done. This holds the task back until a person has looked."""
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        claims.check_may_take(tx, task)
+        reason = paragraphs(self.text or "", "reason")
+        if not reason:
+            tx.update("released", task, **claims.unclaimed(tx, task))
+            return "released", ""
+        tagged, _ = read_fields(tx, {"tags": [*task.tags, NEEDS_PERSON]})
+        tx.update("released", task, **claims.unclaimed(tx, task), **tagged)
+        _add_note(tx, task, reason)
+        return "released", f" and tagged it {NEEDS_PERSON}"

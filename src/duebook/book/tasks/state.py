@@ -1,0 +1,128 @@
+"""A task's state, and whether it is overdue. Every door gets both from here."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from duebook.book.core import sessions
+from duebook.book.core.positions import END
+from duebook.book.core.records import Task
+from duebook.book.core.steps import Step, current_step
+from duebook.book.core.tables import placeholders, rows_among
+from duebook.book.core.transaction import Transaction
+from duebook.common.dates import stored
+
+State = Literal["archived", "done", "claimed", "waiting", "ready"]
+
+NEEDS_PERSON = "needs-person"
+"""The tag of a task that an agent has handed to a person."""
+
+
+class Sql(NamedTuple):
+    """A condition on the table `tasks`, and the values of its parameters."""
+
+    text: str
+    values: tuple[Any, ...] = ()
+
+
+class Circumstances(NamedTuple):
+    """What a state depends on, besides the task's own row."""
+
+    lapsed: tuple[int, ...]
+    """The sessions whose claims do not count."""
+    step_end: str
+    """The position from which the list's tasks wait for an earlier step."""
+
+
+def _is_unclaimed(given: Circumstances) -> Sql:
+    if not given.lapsed:
+        return Sql("holder IS NULL")
+    return Sql(f"(holder IS NULL OR holder IN ({placeholders(given.lapsed)}))", given.lapsed)
+
+
+def _waits_for_nothing(given: Circumstances) -> Sql:
+    not_for_a_person = f"lower(tags) NOT LIKE '%\"{NEEDS_PERSON}\"%'"
+    return Sql(f"NOT blocked AND position < ? AND {not_for_a_person}", (given.step_end,))
+
+
+UNLESS: dict[State, Callable[[Circumstances], Sql]] = {
+    "archived": lambda _: Sql("NOT archived"),
+    "done": lambda _: Sql("NOT done"),
+    "claimed": _is_unclaimed,
+    "waiting": _waits_for_nothing,
+}
+"""A task is in the first of these states whose condition it fails, and `ready` if it meets all.
+
+They say what gets a task past a state, because that is the form that the indexes can answer.
+"""
+
+
+class States:
+    """The states of visible tasks, as of now. Make a new one after a write that affects them."""
+
+    def __init__(self, tx: Transaction) -> None:
+        self._tx = tx
+        self._steps: dict[int, Step | None] = {}
+
+    def current_step(self, list_id: int) -> Step | None:
+        if list_id not in self._steps:
+            self._steps[list_id] = current_step(self._tx, self._tx.visible.lists[list_id])
+        return self._steps[list_id]
+
+    def where(self, state: State, list_id: int) -> Sql:
+        """The condition that picks a list's tasks in one state."""
+        given = Circumstances(self._lapsed, self._step_end(list_id))
+        parts = [Sql("list_id = ?", (list_id,))]
+        for name, condition in UNLESS.items():
+            passes = condition(given)
+            if name == state:
+                parts.append(Sql(f"NOT ({passes.text})", passes.values))
+                break
+            parts.append(passes)
+        return _joined(" AND ", parts)
+
+    def of(self, tasks: Iterable[Task]) -> dict[int, State]:
+        """By task id."""
+        by_step_end: defaultdict[str, list[int]] = defaultdict(list)
+        any_held = False
+        for task in tasks:
+            by_step_end[self._step_end(task.list_id)].append(task.id)
+            any_held = any_held or task.holder is not None
+        states: dict[int, State] = {}
+        for step_end, task_ids in by_step_end.items():
+            case = _as_case(Circumstances(self._lapsed if any_held else (), step_end))
+            query = f"SELECT id, {case.text} FROM tasks WHERE id IN ({{}})"
+            states.update(rows_among(self._tx.db, query, task_ids, *case.values))
+        return states
+
+    @cached_property
+    def _lapsed(self) -> tuple[int, ...]:
+        return tuple(session.id for session in sessions.lapsed_holders(self._tx))
+
+    def _step_end(self, list_id: int) -> str:
+        step = self.current_step(list_id)
+        return step.end if step else END
+
+
+def _as_case(given: Circumstances) -> Sql:
+    branches: list[Sql] = []
+    for name, condition in UNLESS.items():
+        passes = condition(given)
+        branches.append(Sql(f"WHEN NOT ({passes.text}) THEN '{name}'", passes.values))
+    return _joined(" ", [Sql("CASE"), *branches, Sql("ELSE 'ready' END")])
+
+
+def _joined(separator: str, parts: list[Sql]) -> Sql:
+    values = tuple(value for part in parts for value in part.values)
+    return Sql(separator.join(part.text for part in parts), values)
+
+
+def is_overdue(task: Task, tx: Transaction) -> bool:
+    return task.due is not None and task.is_open and has_passed(task.due, tx.local(tx.now))
+
+
+def has_passed(due: str, now: datetime) -> bool:
+    """Whether a stored due date is over: an instant at that instant, and a day at its end."""
+    return due < stored(now if "T" in due else now.date())

@@ -1,0 +1,75 @@
+"""What an import brought in, and the words for it."""
+
+from msgspec import Struct, field
+
+from duebook.book.core.command import Result
+from duebook.book.core.records import Task
+from duebook.common.text import join_limited, plural, quote
+
+REMARKS_SHOWN = 5
+
+
+class Previewed(Struct):
+    text: str
+    list_name: str = field(name="list")
+    group: str
+    state: str
+
+
+class Imported(Result):
+    dry_run: bool = False
+    restored: bool = False
+    """An empty book was given a whole one, with its ids and history."""
+    tasks: int = 0
+    done: int = 0
+    archived: int = 0
+    notes: int = 0
+    dependencies: int = 0
+    events: int = 0
+    known: int = 0
+    """How many were in the book already, and were left as they are."""
+    known_tasks: list[str] = []
+    lists: list[str] = []
+    remarks: dict[str, list[str]] = {}
+    """What did not come in as it was written: each reason, and what it concerns."""
+    preview: list[Previewed] = []
+    """In a dry run, the first tasks."""
+
+    def count(self, tasks: list[Task]) -> None:
+        self.tasks = len(tasks)
+        self.archived = sum(task.archived for task in tasks)
+        self.done = sum(task.done and not task.archived for task in tasks)
+        self.dependencies = sum(len(task.after) for task in tasks)
+
+    def remark(self, reason: str, subject: str) -> None:
+        self.remarks.setdefault(reason, []).append(subject)
+
+    def sentences(self) -> list[str]:
+        lines = [self._headline()]
+        if self.known:
+            ids = join_limited(self.known_tasks, REMARKS_SHOWN)
+            which = f" ({ids})" if ids else ""
+            lines.append(f"Already in the book, and left unchanged: {self.known:,}{which}.")
+        for reason, subjects in self.remarks.items():
+            lines.append(f"{reason}: {join_limited(subjects, REMARKS_SHOWN)}.")
+        return lines
+
+    def _headline(self) -> str:
+        verb, counts = "Would import" if self.dry_run else "Imported", self._counts()
+        if self.restored:
+            return f"{verb} the whole book, with its ids and history: {counts}."
+        if not counts:
+            return "Nothing new to import." if self.known else "No tasks were found to import."
+        names = join_limited([quote(name) for name in self.lists], 5)
+        return f"{verb} {counts} into {names}." if names else f"{verb} {counts}."
+
+    def _counts(self) -> str:
+        """`5 tasks (1 done), 2 notes`."""
+        parts: list[str] = []
+        if self.tasks:
+            closed = {"done": self.done, "archived": self.archived}
+            detail = ", ".join(f"{count:,} {word}" for word, count in closed.items() if count)
+            parts.append(plural(self.tasks, "task") + (f" ({detail})" if detail else ""))
+        others = {"dependency link": self.dependencies, "note": self.notes, "event": self.events}
+        parts += [plural(count, noun) for noun, count in others.items() if count]
+        return ", ".join(parts)

@@ -1,7 +1,9 @@
 import random
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 import pytest
+from msgspec import structs
 
 from duebook import Refusal
 from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze, reminder_times
@@ -111,3 +113,14 @@ def test_reminders_ring_at_each_occurrences_own_lead(book):
 
     book.run(Collect(), book.caller)
     assert sorted(rung) == [(3000, "e1", 4), (3600, "e1", 6), (3600, "t1", 4)]
+
+
+def test_only_the_occurrence_that_has_a_reminder_rings_in_the_callers_zone(machine, book):
+    add(book, "2027-01-02T12:00", recurrence="daily")
+    edit(book, occurrence="2027-01-03", alarm_minutes_before=0)
+    assert ring(book) == []
+    machine.clock.advance(days=1)
+    assert ring(book) == [("e1", False)]
+    in_tokyo = structs.replace(book.caller, zone=ZoneInfo("Asia/Tokyo"))
+    (reminder,) = book.run(GetLiveUpdate(), in_tokyo).reminders
+    assert reminder.start.isoformat() == "2027-01-03T20:00:00+09:00"

@@ -55,3 +55,16 @@ def test_a_checklist_is_offered_and_resumed_once_its_session_has_departed(machin
         second.todo_write(resume="a")
     second.todo_write([])
     assert second.todo_write(resume="a").todos == [todo(1)]
+
+
+def test_a_new_list_in_another_project_moves_the_checklist_there(machine):
+    shop, blog = (machine.repository(name) for name in ("shop", "blog"))
+    machine.open("a", cwd=shop).todo_write([todo(1)])
+    machine.open("a", cwd=blog).todo_write([todo(1, content="Publish")])
+    assert machine.open(cwd=shop).call(ListChecklists).checklists == []
+    (moved,) = machine.open(cwd=blog).call(ListChecklists).checklists
+    assert (moved.project, moved.todos) == ("blog", [todo(1, content="Publish")])
+
+
+def test_an_agent_without_a_session_is_given_one_when_it_reads(laptop):
+    assert laptop.open(agent=True).call(GetChecklist).new_session

@@ -4,41 +4,178 @@ import ast
 import re
 import subprocess
 import sys
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 
+import pytest
+
+from duebook.cli.app import COMMANDS
+from duebook.formats.registry import READERS, WRITERS
 from tests.support.machine import ROOT
 
 SOURCE = ROOT / "src" / "duebook"
-CORE = {"common", "book", "settings", "__version__"}
+BELOW_THE_DOORS = {"common", "book", "settings", "__init__"}  # `__init__` has the version
 MAY_IMPORT = {
     "common": set(),
     "store": {"common"},
-    "book": {"common", "store", "settings"},
-    "formats": CORE,
-    "drafting": CORE | {"formats"},
-    "clients": CORE,
-    "mcp": CORE,
-    "mnemosyne": CORE,
-    "web": CORE | {"mcp", "mnemosyne", "formats", "drafting"},
-    "cli": CORE | {"mcp", "web", "formats", "drafting", "clients"},
+    "book": {"common", "store"},
+    "settings": {"common"},
+    "formats": BELOW_THE_DOORS,
+    "drafting": BELOW_THE_DOORS | {"formats"},
+    "clients": BELOW_THE_DOORS,
+    "api": {"common", "book", "settings"},
+    "mcp": BELOW_THE_DOORS,
+    "mnemosyne": BELOW_THE_DOORS,
+    "web": BELOW_THE_DOORS | {"mcp", "mnemosyne", "formats", "drafting"},
+    "cli": BELOW_THE_DOORS | {"mcp", "web", "formats", "drafting", "clients"},
+    "__init__": {"common", "settings", "api"},
+    "__main__": {"cli"},
 }
+BOOK_RULES = {"core", "invariants", "auth", "tasks", "agenda", "agents", "history"}
+MAY_IMPORT_IN_BOOK = {
+    "__init__": set(),
+    "core": set(),
+    "invariants": {"core"},
+    "auth": {"core"},
+    "tasks": {"core", "invariants"},
+    "agenda": {"core", "invariants", "tasks"},
+    "agents": {"core", "invariants", "tasks", "agenda"},
+    "history": {"core", "invariants", "auth", "tasks", "agenda"},
+    "transfer": {"core", "invariants", "tasks", "agenda"},
+    "board": BOOK_RULES | {"book", "integrity"},
+    "book": BOOK_RULES | {"transfer", "integrity"},
+    "integrity": BOOK_RULES | {"transfer", "book"},
+}
+IMPORTED_BY_NAME = {
+    "cli.app": {f"cli.{module}" for module in COMMANDS.values()},
+    "formats.registry": {f"formats.{module}" for module in [*READERS.values(), *WRITERS.values()]},
+}
+"""The modules that call `import_module`, and what they load with it."""
+FILES = {
+    ".".join(path.relative_to(SOURCE).with_suffix("").parts): path for path in SOURCE.rglob("*.py")
+}
+"""Each source file, by a name such as `book.core.tables` or `cli.__init__`."""
 
 
-def imported_by(path):
-    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names = (f"{prefix}{alias.name}".split(".") for alias in node.names)
-            yield from (parts[1] for parts in names if parts[0] == "duebook" and parts[1:])
+def import_statements(source):
+    """Every import, whether at the top, under TYPE_CHECKING or inside a function."""
+    nodes = ast.walk(ast.parse(source))
+    return [node for node in nodes if isinstance(node, ast.Import | ast.ImportFrom)]
 
 
-def test_each_package_imports_only_what_it_may_and_doors_write_no_sql():
-    for path in SOURCE.glob("*/**/*.py"):
-        package = path.relative_to(SOURCE).parts[0]
-        assert set(imported_by(path)) <= MAY_IMPORT[package] | {package}, path
-        if package not in ("book", "store"):
-            assert not re.search(r"\bSELECT\b|\bINSERT INTO\b|work\.db", path.read_text("utf-8")), (
-                path
-            )
+def imported_files(importer, source):
+    """The project's files that `source` imports from."""
+    package = f"duebook.{importer}".rpartition(".")[0]
+    found = set()
+    for statement in import_statements(source):
+        prefix = ""
+        if isinstance(statement, ast.ImportFrom):
+            prefix = resolve_name("." * statement.level + (statement.module or ""), package) + "."
+        for alias in statement.names:
+            top, *parts = (prefix + alias.name).split(".")
+            if top == "duebook":
+                found.add(file_defining(parts))
+    return found
+
+
+def file_defining(parts):
+    for name in (".".join(parts), ".".join([*parts, "__init__"])):
+        if name in FILES:
+            return name
+    return file_defining(parts[:-1])
+
+
+IMPORTS = sorted(
+    (importer, imported)
+    for importer, path in FILES.items()
+    for imported in imported_files(importer, path.read_text("utf-8"))
+    | IMPORTED_BY_NAME.get(importer, set())
+)
+
+
+def top_package(name):
+    return name.split(".")[0]
+
+
+def book_package(name):
+    """The part of `book/` that a file is in, or None."""
+    return name.split(".")[1] if top_package(name) == "book" else None
+
+
+def forbidden_imports(package_of, may_import):
+    forbidden = []
+    for importer, imported in IMPORTS:
+        source, target = package_of(importer), package_of(imported)
+        if source and target and source != target and target not in may_import[source]:
+            forbidden.append((importer, imported))
+    return forbidden
+
+
+def find_cycle(edges):
+    sorter = TopologicalSorter()
+    for source, target in edges:
+        if source != target:
+            sorter.add(target, source)
+    try:
+        sorter.prepare()
+    except CycleError as error:
+        return " -> ".join(error.args[1])
+    return None
+
+
+def test_hidden_and_relative_imports_are_seen_and_a_cycle_is_spelled_out():
+    source = """
+if TYPE_CHECKING:
+    from duebook.book.core import tables
+def later():
+    import duebook.store.base, json
+    from ..settings import Settings
+    from duebook import Refusal
+"""
+    found = imported_files("cli.app", source)
+    assert found == {"book.core.tables", "store.base", "settings", "__init__"}
+    assert find_cycle([("a", "b"), ("b", "c"), ("c", "b")]) == "b -> c -> b"
+
+
+def test_every_module_that_imports_by_name_is_accounted_for():
+    dynamic = re.compile(r"\b(import_module|__import__)\b")
+    found = {name for name, path in FILES.items() if dynamic.search(path.read_text("utf-8"))}
+    assert found == IMPORTED_BY_NAME.keys()
+    assert {imported for _, imported in IMPORTS} <= FILES.keys()
+
+
+def test_each_package_imports_only_what_it_may():
+    assert forbidden_imports(top_package, MAY_IMPORT) == []
+
+
+def test_each_part_of_the_book_imports_only_what_it_may():
+    assert forbidden_imports(book_package, MAY_IMPORT_IN_BOOK) == []
+
+
+def test_only_the_web_server_imports_the_boards_queries():
+    importers = {importer for importer, imported in IMPORTS if book_package(imported) == "board"}
+    assert {top_package(name) for name in importers if book_package(name) != "board"} == {"web"}
+
+
+@pytest.mark.parametrize("depth", [None, 1, 2], ids=["files", "packages", "sub-packages"])
+def test_there_is_no_import_cycle(depth):
+    def unit(name):
+        return ".".join(name.split(".")[:depth])
+
+    assert find_cycle((unit(importer), unit(imported)) for importer, imported in IMPORTS) is None
+
+
+def test_a_sub_packages_init_imports_nothing():
+    """Importing any file of a package runs its `__init__.py`, which would slow every start."""
+    inits = [name for name in FILES if name.endswith(".__init__")]
+    importing = [name for name in inits if import_statements(FILES[name].read_text("utf-8"))]
+    assert importing == ["cli.__init__"]
+
+
+def test_only_the_book_and_the_store_write_sql():
+    sql = re.compile(r"\bSELECT\b|\bINSERT INTO\b|\b(work|tx|transaction)\.db\b")
+    writers = [name for name, path in FILES.items() if sql.search(path.read_text("utf-8"))]
+    assert [name for name in writers if top_package(name) not in ("book", "store")] == []
 
 
 def test_a_short_command_loads_no_server_library(laptop):

@@ -69,12 +69,15 @@ def conversation_id(context: Context) -> str | None:
     return next((str(meta[key]) for key in CONVERSATION_KEYS if meta.get(key)), None)
 
 
+def _with_mnemosyne_names(text: str) -> str:
+    for tool in TOOLS:
+        text = text.replace(tool.name, tool.mnemosyne_name or tool.name)
+    return text
+
+
 def build_server(book: Book, identify: Identify, *, mnemosyne_names: bool = False) -> Server[Any]:
     def rename(text: str) -> str:
-        if mnemosyne_names:
-            for tool in TOOLS:
-                text = text.replace(tool.name, tool.mnemosyne_name or tool.name)
-        return text
+        return _with_mnemosyne_names(text) if mnemosyne_names else text
 
     def describe(tool: Tool[Any]) -> types.Tool:
         meta = {"_meta": {"anthropic/alwaysLoad": True}} if tool.always_load else {}

@@ -71,6 +71,9 @@ def check_contents(machine):
     ]
     assert starts == ["2027-01-08T16:00", "2027-01-14T09:00", "2027-01-29T16:00", "2027-06-09"]
     assert len(book.log()) == 9
+    book.undo(9)
+    book.undo(8)
+    assert len(book.agenda("2027-01-15", "2027-01-22")) == 2
     book.undo(6)
     assert [task.text for task in book.tasks(list="Personal")] == ["Undone"]
     assert book.add("New").ids == ["t7"]

@@ -19,6 +19,8 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
     """Before the number, in the ids that callers see."""
     derived: ClassVar[tuple[str, ...]] = ()
     """Fields that are kept up to date from other records, and so have no history."""
+    keyed: ClassVar[tuple[str, ...]] = ()
+    """Mappings, and sorted lists of keys, whose history is kept a key at a time."""
 
     id: int
 
@@ -163,6 +165,7 @@ class Event(Record, frozen=True):
     noun = "event"
     prefix = "e"
     derived = ("until", "first_at", "last_at")
+    keyed = ("extra", "skipped", "changed")
 
     uid: str
     name: str

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct, structs
 
 from duebook.book.core import derived
+from duebook.book.core.differences import difference
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
     Checklist,
@@ -131,8 +132,7 @@ class Transaction(RecordStore):
         names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
         table.update(self.db, new, names)
         self._projects_of.pop((type(new), new.id), None)  # it may have changed project
-        before = {name: getattr(old, name) for name in names}
-        return before, {name: getattr(new, name) for name in names}
+        return difference(old, new, names)
 
     def _remember(self, action: str, record: Record, old: object, new: object) -> None:
         task_id = None

@@ -8,6 +8,7 @@ from msgspec import Struct, convert, json, to_builtins
 
 from duebook.book.agenda import fields as event_fields
 from duebook.book.core.command import Command, Result, needs
+from duebook.book.core.differences import field_of
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
@@ -184,5 +185,5 @@ def _detail(tx: Transaction, change: Change, new: dict[str, Any]) -> str:
 def in_words(kind: type[Record], fields: Iterable[str]) -> str:
     """Stored fields, by the names that people know."""
     labels = event_fields.LABELS if kind is Event else LABELS
-    words = (labels.get(name, name) for name in fields if name not in kind.derived)
+    words = (labels.get(name, name) for name in map(field_of, fields) if name not in kind.derived)
     return ", ".join(dict.fromkeys(words))

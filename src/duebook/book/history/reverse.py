@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import convert, json, structs
 
 from duebook.book.agenda.series import with_bounds
+from duebook.book.core.differences import value_of, with_values
 from duebook.book.core.records import (
     PARENT_OF,
     TRACKED,
@@ -123,14 +124,14 @@ def _before(change: Change, record: Record | None) -> Record | None:
     if record is None:
         raise Refusal(Code.UNDO_CONFLICT, f"A {kind.noun} that it changed has been removed since.")
     _check_still_has(record, change.new)
-    return structs.replace(record, **change.old)
+    return with_values(record, change.old)
 
 
 def _check_still_has(record: Record, fields: dict[str, Any]) -> None:
     changed = [
         name
         for name, value in fields.items()
-        if name not in record.derived and getattr(record, name) != value
+        if name not in record.derived and value_of(record, name) != value
     ]
     if changed:
         raise _conflict(record, f"has been changed since ({in_words(type(record), changed)})")

@@ -209,7 +209,7 @@ def test_today_gathers_from_all_lists_and_offers_to_reschedule(board):
     board.open()
     board.capture.fill("Now")
     board.press("Enter")
-    board.shows("From earlier days", "Late", "Due today", "Now", "Pinned", "Kept in sight")
+    board.shows("Overdue", "Late", "Due today", "Now", "Pinned", "Kept in sight")
     board.page.get_by_role("button", name="Reschedule").click()
     board.choose("+3d")
     board.shows("Due today", "Now", "Pinned", "Kept in sight")

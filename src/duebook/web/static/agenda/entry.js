@@ -16,7 +16,12 @@ export function Entry({
   ...rest
 }) {
   const isTask = entry.kind === "task";
-  return html`<button class=${classes("entry", { task: isTask, "all-day": entry.all_day })}
+  const className = classes("entry", {
+    task: isTask,
+    overdue: entry.overdue,
+    "all-day": entry.all_day,
+  });
+  return html`<button class=${className}
     title=${entry.title} onClick=${() => (isTask ? openTask(entry.id) : editEvent(entry))}
     onPointerDown=${(event) => dragEntry(event, entry)} ...${rest}>
     ${time && html`<span class="time">${time}</span>`}
@@ -32,6 +37,7 @@ export function EntryLine({ entry }) {
   return html`<${Entry} entry=${entry} time=${entry.all_day ? allDayLabel : hours}>
     ${entry.recurrence && html`<${Icon} name="repeat" label=${t("Repeats")} />`}
     ${entry.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
+    ${entry.overdue && html`<span class="due overdue">${t("Overdue")}</span>`}
     ${entry.location && html`<span class="location label">${entry.location}</span>`}
   <//>`;
 }

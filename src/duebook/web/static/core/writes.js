@@ -45,6 +45,10 @@ function enqueue(job, optimistic) {
   return withOptimisticUpdate(queue, optimistic);
 }
 
+/** A toast's text, followed by what the book adds, such as that it has moved other tasks. */
+const withNotices = (text, results) =>
+  [text, ...results.map((result) => result.notice)].filter(Boolean).join(" · ");
+
 const undoButton = () => ({ label: t("Undo"), run: undo });
 const redoButton = () => ({ label: t("Redo"), run: redo });
 
@@ -53,7 +57,7 @@ const redoButton = () => ({ label: t("Redo"), run: redo });
  * It gives `{results, refusal, changed}`. The options are:
  *
  * - `optimistic`: as for `withOptimisticUpdate`.
- * - `confirmation`: the text of a toast, shown if the book changed.
+ * - `confirmation`: the text of a toast, shown if the book changed. The book's notices join it.
  * - `permanent`: the action cannot be undone.
  * - `silentRefusal`: the caller shows a refusal itself.
  */
@@ -65,8 +69,9 @@ export async function write(calls, { optimistic, confirmation, permanent, silent
   }
   if (outcome.refusal) {
     if (!silentRefusal) showRefusal(outcome.refusal);
-  } else if (outcome.changed && confirmation) {
-    showToast(confirmation, { action: permanent ? null : undoButton() });
+  } else if (outcome.changed) {
+    const text = withNotices(confirmation, outcome.results);
+    if (text) showToast(text, { action: permanent ? null : undoButton() });
   }
   return outcome;
 }
@@ -83,15 +88,15 @@ function reverseLast(from, to) {
 }
 
 export async function undo() {
-  const { refusal, changed } = await reverseLast(undoStack, redoStack);
+  const { refusal, changed, results } = await reverseLast(undoStack, redoStack);
   if (refusal) showRefusal(refusal);
-  else if (changed) showToast(t("Undone"), { action: redoButton() });
+  else if (changed) showToast(withNotices(t("Undone"), results), { action: redoButton() });
   else showToast(t("Nothing to undo here. Earlier changes are under Agents."));
 }
 
 export async function redo() {
-  const { refusal, changed } = await reverseLast(redoStack, undoStack);
+  const { refusal, changed, results } = await reverseLast(redoStack, undoStack);
   if (refusal) showRefusal(refusal);
-  else if (changed) showToast(t("Redone"), { action: undoButton() });
+  else if (changed) showToast(withNotices(t("Redone"), results), { action: undoButton() });
   else showToast(t("Nothing to redo."));
 }

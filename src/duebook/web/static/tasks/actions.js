@@ -35,14 +35,15 @@ export function complete(tasks, done = !tasks.every((task) => task.done)) {
   const confirmation = done
     ? t("Task completed|{n} tasks completed", { n })
     : t("Task reopened|{n} tasks reopened", { n });
-  const optimistic = withFields(tasks, { done });
+  // Only the book can tell what state a reopened task is in.
+  const optimistic = withFields(tasks, { done, state: done ? "done" : null });
   return update(tasks, [{ op: "complete", done }], { optimistic, confirmation, linger: true });
 }
 
 export const togglePin = (tasks) => edit(tasks, { pinned: !tasks.every((task) => task.pinned) });
 
 export const toggleClaim = (tasks) =>
-  update(tasks, [{ op: tasks.every((task) => task.claimed_by) ? "release" : "claim" }]);
+  update(tasks, [{ op: tasks.every((task) => task.state === "claimed") ? "release" : "claim" }]);
 
 function removeFromView(tasks, op, options) {
   setState({ selected: [], opened: null });

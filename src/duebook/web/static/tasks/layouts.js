@@ -1,11 +1,10 @@
 // Sections of tasks, drawn as rows under headings or as columns.
 
 import { html } from "../components/html.js";
-import { t } from "../core/language.js";
 import { listOf, state } from "../core/state.js";
 import { taskRow } from "./row.js";
 import { onScreen, tasksOf } from "./selection.js";
-import { isWaiting } from "./status.js";
+import { stateNames } from "./status.js";
 
 /** The one task that the Tab key stops at. */
 function tabStop(sections) {
@@ -14,9 +13,8 @@ function tabStop(sections) {
 }
 
 /** All in one flat list, so that a row keeps its element when it changes section. */
-export function Rows({ sections, impliedDue, heading }) {
+export function Rows({ sections, showReady, impliedDue, heading }) {
   const areSteps = onScreen.list !== null;
-  const showReady = areSteps && tasksOf(sections).some(isWaiting);
   const tabbable = tabStop(sections);
   const timesSeen = new Map(); // two steps may have the same name
   const items = [];
@@ -41,12 +39,7 @@ export function Rows({ sections, impliedDue, heading }) {
 }
 
 export function Columns({ sections }) {
-  const names = {
-    waiting: t("Waiting"),
-    ready: t("Ready"),
-    claimed: t("In progress"),
-    done: t("Done"),
-  };
+  const names = stateNames();
   const tabbable = tabStop(sections);
   const column = ({ name, total, tasks }) =>
     html`<section key=${name} aria-label=${names[name]} data-column=${name === "waiting" ? null : name}>

@@ -7,7 +7,7 @@ import { t } from "../core/language.js";
 import { setValues, toggleClaim } from "./actions.js";
 import * as choices from "./choices.js";
 import { openTask } from "./selection.js";
-import { Claim, DueDate } from "./status.js";
+import { Claim, DueDate, PanelState } from "./status.js";
 
 const Property = ({ icon, label, children }) =>
   html`<div><dt><${Icon} name=${icon} />${label}</dt><dd>${children}</dd></div>`;
@@ -38,7 +38,7 @@ function Tags({ task }) {
 
 function Dependencies({ task, after }) {
   const dependency = (other) =>
-    html`<span class=${classes("dependency", { done: other.done || other.archived })}>
+    html`<span class=${classes("dependency", { done: !task.waiting_on.includes(other.id) })}>
       <button class="value" onClick=${() => openTask(other.id)}>${other.text}</button>
       <${RemoveButton} task=${task} field="after" value=${other.id} label=${other.text} />
     </span>`;
@@ -53,6 +53,7 @@ function Dependencies({ task, after }) {
 export function Properties({ task, after }) {
   const minutes = task.alarm_minutes_before;
   return html`<dl class="properties">
+    <${Property} icon="check" label=${t("State")}><${PanelState} task=${task} /><//>
     <${Choice} task=${task} icon="calendar" label=${t("Due date")} choose=${choices.chooseDue}
       value=${task.due && html`<${DueDate} task=${task} />`} />
     <${Choice} task=${task} icon="bell" label=${t("Reminder")} choose=${choices.chooseReminder}

@@ -1,4 +1,4 @@
-// Showing a task's state, claim and due date.
+// Showing a task's state, claim and due date. The book decides `state` and `overdue`.
 
 import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
@@ -6,20 +6,24 @@ import { dayOf, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import * as actions from "./actions.js";
 
-export const isWaiting = (task) =>
-  !task.done && (task.waiting_on.length > 0 || task.waiting_on_step !== null);
+export const stateNames = () => ({
+  waiting: t("Waiting"),
+  ready: t("Ready"),
+  claimed: t("In progress"),
+  done: t("Done"),
+  archived: t("Archived"),
+});
 
-export function Tick({ task }) {
-  const className = classes("tick", { waiting: isWaiting(task), claimed: task.claimed_by });
-  return html`<input type="checkbox" class=${className} checked=${task.done}
+export const Tick = ({ task }) =>
+  html`<input type="checkbox" class="tick" data-state=${task.state} checked=${task.done}
     disabled=${task.archived} aria-label=${task.text} tabindex="-1"
     style=${{ "--color": task.color }} onChange=${() => actions.complete([task])} />`;
-}
 
 export function DueDate({ task }) {
-  const day = task.done ? null : dayOf(task.due);
-  const className = classes("due", { overdue: day && day < today(), today: day === today() });
-  return html`<span class=${className}>${relativeDate(task.due)}</span>`;
+  const date = relativeDate(task.due);
+  if (task.overdue) return html`<span class="due overdue">${t("Overdue")} · ${date}</span>`;
+  const isToday = !task.done && dayOf(task.due) === today();
+  return html`<span class=${classes("due", { today: isToday })}>${date}</span>`;
 }
 
 /** Who has claimed the task, and the progress of their checklist. */
@@ -35,16 +39,31 @@ export function Claim({ task }) {
 }
 
 function WaitsFor({ task }) {
+  const person = task.needs_person && t("a person");
   const step = task.waiting_on_step === "" ? t("the step before") : task.waiting_on_step;
-  const what = [step, ...task.waiting_on].filter(Boolean).join(", ");
-  return html`<span class="waits-for"><${Icon} name="hourglass" />
+  const what = [person, step, ...task.waiting_on].filter(Boolean).join(", ");
+  return html`<span class="waits-for"><${Icon} name=${task.needs_person ? "user" : "hourglass"} />
     <span>${t("Waits for {what}", { what })}</span>
   </span>`;
 }
 
+/** The state as a row shows it. A claim that has lapsed is shown beside it. */
 export function RowState({ task, showReady }) {
-  if (task.done || task.archived) return null;
-  if (task.claimed_by) return html`<${Claim} task=${task} />`;
-  if (isWaiting(task)) return html`<${WaitsFor} task=${task} />`;
-  return showReady && html`<span class="chip ready">${t("Ready")}</span>`;
+  const lapsedClaim = task.claim_lapsed && html`<${Claim} task=${task} />`;
+  switch (task.state) {
+    case "claimed":
+      return html`<${Claim} task=${task} />`;
+    case "waiting":
+      return html`${lapsedClaim}<${WaitsFor} task=${task} />`;
+    case "ready":
+      return html`${lapsedClaim}${showReady && html`<span class="chip ready">${t("Ready")}</span>`}`;
+    default:
+      return null;
+  }
 }
+
+/** The state as the panel shows it: always by name, or by what the task waits for. */
+export const PanelState = ({ task }) =>
+  html`<span class="state">
+    ${task.state === "waiting" ? html`<${WaitsFor} task=${task} />` : stateNames()[task.state]}
+  </span>`;

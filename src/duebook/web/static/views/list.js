@@ -46,6 +46,8 @@ function ListBySteps({ list }) {
   const folded = preferences.folded[list.key] ?? [];
   const args = { list: list.key, folded, include_done: showsDone };
   const { query, sections, showMore } = useSections("steps", args, list);
+  // In a list where nothing waits, "Ready" on every row would say nothing.
+  const showReady = query.data?.any_waiting;
 
   function heading({ name, done, total }, index) {
     if (!name) return index > 0 && html`<h2 class="unnamed">${t("No step")}</h2>`;
@@ -70,7 +72,7 @@ function ListBySteps({ list }) {
       onLeaveStep=${() => setAddingTo(null)} />
     <div class="scrollable page">
       <${QueryError} query=${query} />
-      <${Rows} sections=${sections} heading=${heading} />
+      <${Rows} sections=${sections} heading=${heading} showReady=${showReady} />
       ${
         query.data?.sections.length === 0 &&
         html`<${EmptyState} icon="check" title=${list.done ? t("All done") : t("Nothing here yet")}>

@@ -16,7 +16,7 @@ import { useSections } from "../tasks/sections.js";
 
 function todayHeading({ name, tasks }) {
   const names = {
-    overdue: t("From earlier days"),
+    overdue: t("Overdue"),
     due: t("Due today"),
     claimed: t("In progress"),
     pinned: t("Pinned"),

@@ -25,6 +25,8 @@ class Store(ABC):
 
     dialect: ClassVar[str]
     errors: ClassVar[tuple[type[Exception], ...]]
+    keeps_snapshots: ClassVar[bool] = False
+    """Whether copies of the book are made unasked. They keep deleted text until they age out."""
     name: str
     """The database as messages name it, without any password."""
     now: int

@@ -30,6 +30,7 @@ CAUSES: dict[type[Exception], str] = {
 class SqliteStore(Store):
     dialect = "sqlite"
     errors = (apsw.Error, OSError)
+    keeps_snapshots = True
 
     def __init__(self, path: str) -> None:
         self.name = path

@@ -1,17 +1,15 @@
 """`duebook mcp`: one client, over standard input and output."""
 
-import asyncio
 import logging
 import os
-import threading
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
+from typing import Any, cast
 
 import anyio
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server.stdio import stdio_server
-from mcp.shared.message import SessionMessage
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from duebook.book.book import Book
@@ -19,10 +17,8 @@ from duebook.book.core.sessions import KeepAlive, new_handle, process_name
 from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
 from duebook.common.repository import Repository, find_repository
-from duebook.mcp.line_limit import LineLimit
+from duebook.mcp.pipes import Input, Output
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
-from duebook.mcp.tools import TOO_LARGE
-from duebook.mcp.wording import NOTHING_WRITTEN
 from duebook.settings import Settings
 
 ROOTS_SECONDS = 5
@@ -120,26 +116,16 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
                 await to_thread.run_sync(book.run, KeepAlive(), caller, abandon_on_cancel=True)
 
 
-def _too_large(request_id: types.RequestId | None) -> SessionMessage:
-    error = types.ErrorData(code=types.INVALID_REQUEST, message=f"{TOO_LARGE} {NOTHING_WRITTEN}")
-    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
-
-
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
     server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
-    line_limit = LineLimit()
-    loop = asyncio.get_running_loop()
-    # The transport moves the protocol off descriptors 0 and 1, so no child process inherits it.
-    async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as background:
-
-        def refuse(request_id: types.RequestId | None) -> None:
-            asyncio.run_coroutine_threadsafe(outgoing.send(_too_large(request_id)), loop).result()
-
-        threading.Thread(target=line_limit.forward, args=[refuse], daemon=True).start()
-        background.start_soon(_keep_claims_alive, book, client)
-        await server.run(incoming, outgoing, server.create_initialization_options())
-        background.cancel_scope.cancel()
+    with closing(Output()) as output:
+        # The transport is declared to take anyio's files, and uses only what these two have.
+        transport = stdio_server(cast(Any, Input(output)), cast(Any, output))
+        async with transport as streams, anyio.create_task_group() as background:
+            background.start_soon(_keep_claims_alive, book, client)
+            await server.run(*streams, server.create_initialization_options())
+            background.cancel_scope.cancel()
 
 
 def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:

@@ -1,15 +1,17 @@
 """What a caller sees of the book, and how its names and ids are understood."""
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec import structs
 
 from duebook.book.core.derived import CountChanges
+from duebook.book.core.list_index import ListIndex
 from duebook.book.core.list_names import BUILTIN, PERSON, answers_to
 from duebook.book.core.projects import UNSAVED, Projects, first_list
 from duebook.book.core.record_store import RecordStore
-from duebook.book.core.records import Checklist, Event, Record, Task, TaskList
+from duebook.book.core.records import Checklist, Event, Pair, Record, Task, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.common.caller import AGENDA_READ, TODO_READ, Caller
 from duebook.common.errors import Code, Refusal
@@ -64,46 +66,58 @@ class Visibility:
         return Projects(self._records, self._caller, writes=self._writes)
 
     @cached_property
-    def lists(self) -> dict[int, TaskList]:
+    def lists(self) -> ListIndex:
         """The visible lists by id, in the order in which they are shown."""
         if self.project_id is None:
             found = self._records.find(TaskList)
         else:
             here = "project_id = ? OR project_id IS NULL"
             found = self._records.find(TaskList, here, self.project_id)
-        found = [each for each in found if self._is_granted(each.project_id)]
+        found = [each for each in found if self._is_in_view(each.project_id)]
         if self.project_id == UNSAVED:
             found.append(first_list(UNSAVED, UNSAVED))
-        found.sort(
-            key=lambda each: (each.project_id != self.project_id, each.project_id or 0, each.id)
-        )
-        return {each.id: each for each in found}
+        return ListIndex(found, first=self.project_id)
 
     @cached_property
-    def _ids_by_name(self) -> dict[str, list[int]]:
-        index: dict[str, list[int]] = {}
-        for each in self.lists.values():
-            for key in answers_to(each.name, each.builtin):
-                index.setdefault(key, []).append(each.id)
-        return index
+    def _owners_by_name(self) -> dict[str, int | None]:
+        owners = self.lists.owners()
+        return {name_key(self.project_name(owner) or PERSON): owner for owner in owners}
 
     def forget(self) -> None:
-        """Read lists and projects again, after a change to one."""
-        for name in ("projects", "lists", "_ids_by_name"):
+        """Read lists and projects again, after a change that `note_lists` was not told of."""
+        for name in ("projects", "lists", "_owners_by_name"):
             vars(self).pop(name, None)
+
+    def note_lists(self, pairs: Sequence[Pair]) -> None:
+        """Keep the lists that were already read in step with these, once their rows are written."""
+        if "lists" not in vars(self):
+            return
+        # Read back, since a record that was passed to `save` may have outdated counts.
+        saved = self._records.among(TaskList, [new.id for _, new in pairs if new])
+        owners = {each.project_id for pair in pairs for each in pair if each}
+        had_lists = owners & self.lists.owners()
+        for old, new in pairs:
+            self.lists.discard((old or new).id)
+        for each in saved:
+            if self._is_in_view(each.project_id):
+                self.lists.add(each)
+        if had_lists != owners & self.lists.owners():
+            vars(self).pop("_owners_by_name", None)
 
     def add_to_counts(self, changes: CountChanges) -> None:
         """Keep the lists that were already read in step with a write to their tasks."""
-        lists: dict[int, TaskList] = vars(self).get("lists", {})
+        if "lists" not in vars(self):
+            return
         for list_id, change in changes.items():
-            if old := lists.get(list_id):
-                lists[list_id] = structs.replace(
+            if old := self.lists.get(list_id):
+                counted = structs.replace(
                     old,
                     open_count=old.open_count + change["open"],
                     done_count=old.done_count + change["done"],
                     archived_count=old.archived_count + change["archived"],
                     touched_at=self._now,
                 )
+                self.lists.recount(counted)
 
     def shows(self, record: Record) -> bool:
         """Whether the caller's grant covers a record, whichever project the caller is in."""
@@ -174,13 +188,18 @@ class Visibility:
 
     def default_list(self, project_id: int | None) -> TaskList:
         self._check_may_file(project_id)
-        owned = (each for each in self.lists.values() if each.project_id == project_id)
-        return next(each for each in owned if each.builtin == "wip")
+        return self.lists.builtin("wip", project_id)
+
+    def lists_called(self, name: str, project_id: int | None) -> list[TaskList]:
+        """The lists of one owner that answer to a name, even outside the caller's project."""
+        if self._is_in_view(project_id):
+            return self.lists.called(name, project_id)
+        owned = self._records.find(TaskList, "coalesce(project_id, 0) = ?", project_id or 0)
+        return [each for each in owned if name_key(name) in answers_to(each.name, each.builtin)]
 
     def split_owner(self, name: str) -> tuple[int | None, str]:
         """The owner that an address such as `shop/Blog` names (else the caller's), and the rest."""
-        owners = {each.project_id for each in self.lists.values()}
-        prefixes = {name_key(self.project_name(owner) or PERSON): owner for owner in owners}
+        prefixes = self._owners_by_name
         for slash in reversed(list(re.finditer("/", name[:500]))):
             if (prefix := name_key(name[: slash.start()])) in prefixes:
                 return prefixes[prefix], name[slash.end() :].strip()
@@ -193,7 +212,7 @@ class Visibility:
         found = self._lists_named(name)
         if not found and "/" in name:
             owner, rest = self.split_owner(name)
-            found = [each for each in self._all_named(rest) if each.project_id == owner]
+            found = self.lists.called(rest, owner)
         if len(found) > 1:
             names = [self.address(each) for each in found]
             raise Refusal(
@@ -239,6 +258,11 @@ class Visibility:
             return True
         return project_id in self.projects.by_id if project_id else grant.personal
 
+    def _is_in_view(self, project_id: int | None) -> bool:
+        """Whether an owner's lists are among `lists`."""
+        is_here = self.project_id is None or project_id in (None, self.project_id)
+        return is_here and self._is_granted(project_id)
+
     def _check_may_file(self, project_id: int | None) -> None:
         if project_id is None and not self._is_granted(None):
             names = [project.name for project in self.projects.live()]
@@ -249,13 +273,9 @@ class Visibility:
                 projects=names,
             )
 
-    def _all_named(self, name: str) -> list[TaskList]:
-        return [self.lists[list_id] for list_id in self._ids_by_name.get(name_key(name), [])]
-
     def _lists_named(self, name: str) -> list[TaskList]:
         """The lists that a bare name could mean. The caller's own comes before any other."""
-        found = self._all_named(name)
-        return [each for each in found if each.project_id == self.project_id] or found
+        return self.lists.called(name, self.project_id) or self.lists.all_called(name)
 
 
 def _quoted(names: list[str]) -> str:

@@ -52,14 +52,14 @@ def test_the_language_follows_the_browser_until_one_is_chosen(browser, laptop):
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
-@pytest.mark.parametrize("language", ["fr", "zh"])
-def test_each_text_of_the_page_has_a_translation_with_the_same_values(language):
+def test_each_text_of_the_page_has_one_translation_into_each_language_with_the_same_values():
     code = "".join(
         path.read_text("utf-8") for path in STATIC.rglob("*.js") if "vendor" not in path.parts
     )
-    table = (STATIC / "languages" / f"{language}.js").read_text("utf-8")
-    pairs = re.findall(r'^  (?:"(.+?)"|(\w+)):\s+"(.+)",$', table, re.MULTILINE)
-    translations = {quoted or bare: text for quoted, bare, text in pairs}
-    assert set(translations) == set(re.findall(r'\bt\(\s*"(.+?)"', code))
-    for english, text in translations.items():
-        assert set(re.findall(r"\{\w+\}", english)) == set(re.findall(r"\{\w+\}", text)), english
+    tables = "".join(path.read_text("utf-8") for path in STATIC.glob("languages/*.js"))
+    rows = re.findall(r'^  (?:"(.+?)"|(\w+)):\s+\[\s*"(.+?)",\s+"(.+?)",?\s*\],$', tables, re.M)
+    translated = sorted(quoted or bare for quoted, bare, _, _ in rows)
+    assert translated == sorted(set(re.findall(r'\bt\(\s*"(.+?)"', code)))
+    for quoted, _, *translations in rows:
+        for text in translations:
+            assert set(re.findall(r"\{\w+\}", quoted)) == set(re.findall(r"\{\w+\}", text)), quoted

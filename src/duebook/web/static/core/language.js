@@ -1,11 +1,10 @@
 // The board's language, and the translation of its texts.
 
-import fr from "../languages/fr.js";
-import zh from "../languages/zh.js";
+import texts from "../languages/texts.js";
 import { preferences, state } from "./state.js";
 
 export const LANGUAGES = { en: "English", fr: "Français", zh: "中文" };
-const TRANSLATIONS = { en: {}, fr, zh };
+const COLUMNS = { fr: 0, zh: 1 };
 
 /** The person's choice, else the book's language, else the browser's. */
 export function language() {
@@ -24,7 +23,7 @@ export const regionalLocale = () =>
  * A text of the form "singular|plural" chooses by `values.n`.
  */
 export function t(text, values = {}) {
-  const translation = TRANSLATIONS[language()][text] ?? text;
+  const translation = texts[text]?.[COLUMNS[language()]] ?? text;
   const [singular, plural = singular] = translation.split("|");
   const form = values.n === 1 ? singular : plural;
   return form.replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString(language()));

@@ -1,0 +1,7 @@
+// Every text of the board: by its English, its French and its Chinese.
+
+import agenda from "./agenda.js";
+import shell from "./shell.js";
+import tasks from "./tasks.js";
+
+export default { ...tasks, ...agenda, ...shell };

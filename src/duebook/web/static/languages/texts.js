@@ -1,7 +1,8 @@
 // Every text of the board: by its English, its French and its Chinese.
 
 import agenda from "./agenda.js";
+import refusals from "./refusals.js";
 import shell from "./shell.js";
 import tasks from "./tasks.js";
 
-export default { ...tasks, ...agenda, ...shell };
+export default { ...tasks, ...agenda, ...shell, ...refusals };

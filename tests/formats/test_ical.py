@@ -316,3 +316,18 @@ def test_only_an_alarm_before_the_start_is_kept(alarm, minutes, is_reported):
 def test_what_a_series_loses_is_named(lines, lost):
     text = calendar(event(f"DTSTART:20270607T090000Z|{lines}"))
     assert list(registry.read_file("calendar.ics", text.encode()).remarks) == [f"Not kept: {lost}"]
+
+
+def test_a_dry_run_previews_the_events_that_it_would_add_or_update_in_order(book):
+    kept, moved = event("DTSTART:20270301T090000Z", "a", "Kept"), "DTSTART:202705{}T090000Z"
+    bring(book, calendar(kept, event(moved.format("03"), "b", "Moved")))
+    new = event("DTSTART;VALUE=DATE:20270401|RRULE:FREQ=YEARLY", "c", "New")
+    text = calendar(kept, event(moved.format("04"), "b", "Moved"), new)
+    command = registry.read_file("calendar.ics", text.encode())
+    command.dry_run = True
+    preview = book.run(command, book.caller).event_preview
+    assert [(shown.title, shown.start, bool(shown.recurrence)) for shown in preview] == [
+        ("New", date(2027, 4, 1), True),
+        ("Moved", datetime(2027, 5, 4, 9, tzinfo=UTC), False),
+    ]
+    assert bring(book, text).event_preview == []

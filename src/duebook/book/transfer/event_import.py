@@ -8,14 +8,22 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct, structs
 
 from duebook.book.agenda.fields import blank_event, with_fields
-from duebook.book.agenda.series import keys_between, start_text, wall_of, with_bounds, with_skipped
+from duebook.book.agenda.series import (
+    by_start,
+    keys_between,
+    occurrence_at,
+    start_text,
+    wall_of,
+    with_bounds,
+    with_skipped,
+)
 from duebook.book.agenda.series_changes import ready_to_store, with_occurrence_fields
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.known_tasks import digest
-from duebook.book.transfer.task_import import Import
+from duebook.book.transfer.task_import import PREVIEW_LIMIT, Import
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import as_rule
@@ -54,6 +62,7 @@ class ImportCalendar(Import, kw_only=True):
         groups = _group_by_uid(self.events)
         known = {event.uid: event for event in tx.among(Event, groups, "uid")}
         new: list[Event] = []
+        updated: list[Event] = []
         for uid, entries in groups.items():
             old = known.get(uid)
             try:
@@ -71,9 +80,12 @@ class ImportCalendar(Import, kw_only=True):
             else:
                 tx.save("edited", [(old, event)])
                 result.remark("Updated from the file", f"{old.public_id} {entries[0].name}")
-                result.events += 1
+                updated.append(event)
         tx.insert("imported", new)
-        result.events += len(new)
+        result.events += len(new) + len(updated)
+        if self.dry_run:
+            starts = (occurrence_at(event, None, tx.zone) for event in (*new, *updated))
+            result.event_preview = sorted(starts, key=by_start)[:PREVIEW_LIMIT]
 
 
 def _comparable(event: Event) -> Event:

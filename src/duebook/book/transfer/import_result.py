@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from duebook.book.agenda.info import Occurrence
 from duebook.book.core.command import Result
 from duebook.book.core.records import Task
 from duebook.common.text import join_limited, plural, quote
@@ -34,6 +35,8 @@ class Imported(Result):
     """What did not come in as it was written: each reason, and what it concerns."""
     preview: list[Previewed] = []
     """In a dry run, the first tasks."""
+    event_preview: list[Occurrence] = []
+    """In a dry run, the first events that would be added or updated, each at its own start."""
 
     def count(self, tasks: list[Task]) -> None:
         self.tasks = len(tasks)

@@ -3,6 +3,7 @@
 import { Dialogs } from "./components/dialog.js";
 import { html } from "./components/html.js";
 import { QueryError } from "./components/page.js";
+import { keepDraftsOf } from "./core/drafts.js";
 import { isTyping, runShortcut } from "./core/keyboard.js";
 import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
@@ -42,6 +43,7 @@ function goToStartView(overview) {
 function Board() {
   const locale = useQuery("locale");
   state.locale = locale.data;
+  if (state.locale) keepDraftsOf(state.locale.who);
   const { data: overview, error } = useQuery(
     "overview",
     { language: language() },

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useMemo } from "../vendor/hooks.js";
 import { call, UNREACHABLE } from "./server.js";
-import { redraw } from "./state.js";
+import { drawn, redraw } from "./state.js";
 
 const queries = new Set();
 let writesBegun = 0;
@@ -13,6 +13,7 @@ let writesEnded = 0;
  *
  * When `args` change the data is cleared, unless `keepPrevious` is set: then it stays until the
  * reply. `receive(reply, previous, args)` gives the data to show for a reply.
+ * `await untilCurrent(query)` waits until the data on screen is that of the latest `args`.
  */
 export function useQuery(name, args = {}, { keepPrevious, receive = (reply) => reply } = {}) {
   const argsKey = JSON.stringify(args);
@@ -26,11 +27,15 @@ export function useQuery(name, args = {}, { keepPrevious, receive = (reply) => r
   return query;
 }
 
+const isCurrent = (query) => JSON.stringify(query.answeredArgs) === JSON.stringify(query.args);
+
 /** Send a query. If it is already on its way, it is sent once more after the reply. */
-async function load(query) {
+function load(query) {
   query.stale = true;
-  if (query.loading) return;
-  query.loading = true;
+  query.loading ??= loadUntilFresh(query);
+}
+
+async function loadUntilFresh(query) {
   while (query.stale) {
     query.stale = false;
     const writesEndedBefore = writesEnded;
@@ -41,6 +46,7 @@ async function load(query) {
       if (!query.data || writesBegun === writesEndedBefore) {
         query.data = query.receive(reply, query.data, args);
         query.confirmed = query.data;
+        query.answeredArgs = args;
       }
       query.error = null;
     } catch (error) {
@@ -48,7 +54,15 @@ async function load(query) {
     }
     redraw();
   }
-  query.loading = false;
+  query.loading = null;
+}
+
+/** Wait until the reply to a query's latest arguments is drawn. Give false if there was none. */
+export async function untilCurrent(query) {
+  await drawn();
+  if (!isCurrent(query)) await query.loading;
+  await drawn();
+  return isCurrent(query);
 }
 
 export function refresh() {

@@ -1,5 +1,7 @@
 // The only module that reaches the server. To host the page elsewhere, replace it.
 
+import { forgetDrafts } from "./drafts.js";
+
 const TOKEN_KEY = "duebook.token";
 const SILENCE_LIMIT_MS = 40_000; // the server sends a heartbeat every 15 seconds
 const RETRY_DELAY_MS = 1000;
@@ -9,9 +11,11 @@ export const FILE_UNREADABLE = "FILE_UNREADABLE";
 export const SIGNED_OUT = "UNAUTHORIZED";
 
 export class Refusal extends Error {
-  constructor(code, message) {
+  /** `details` holds the values that its sentence needs. */
+  constructor(code, message, details) {
     super(message);
     this.code = code;
+    this.details = details ?? {};
   }
 }
 
@@ -34,8 +38,8 @@ async function request(path, options) {
   if (options.body instanceof File) await checkReadable(options.body);
   const reply = await fetch(`api/${path}`, { headers, ...options });
   if (reply.ok) return reply;
-  const { code, message } = await reply.json();
-  throw new Refusal(code, message);
+  const { code, message, details } = await reply.json();
+  throw new Refusal(code, message, details);
 }
 
 const asRefusal = (error) =>
@@ -77,7 +81,9 @@ export async function signIn(code) {
   localStorage.setItem(TOKEN_KEY, (await call("sign-in", { code })).token);
 }
 
+/** Sign this browser out. What the person had typed goes too. */
 export function forgetToken() {
+  forgetDrafts();
   localStorage.removeItem(TOKEN_KEY);
 }
 

@@ -44,6 +44,9 @@ export function onRedraw(listener) {
 
 export const redraw = () => redrawPage();
 
+/** Wait for a redraw that was asked for. Preact queues it as a microtask. */
+export const drawn = () => Promise.resolve();
+
 export function setState(changes) {
   Object.assign(state, changes);
   redraw();

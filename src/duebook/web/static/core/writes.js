@@ -2,7 +2,8 @@
 
 import { t } from "./language.js";
 import { withOptimisticUpdate } from "./queries.js";
-import { call, Refusal, UNREACHABLE, upload } from "./server.js";
+import { sendOnce } from "./requests.js";
+import { Refusal, UNREACHABLE } from "./server.js";
 import { hideToast, showRefusal, showToast } from "./toasts.js";
 
 export const BATCH_LIMIT = 200;
@@ -27,10 +28,10 @@ async function send(calls, stack) {
   let refusal;
   try {
     for (const [name, args, file] of calls) {
-      const result = await (file ? upload(name, args, file) : call(name, args));
+      const result = await sendOnce(name, args, file);
       results.push(result);
       const refused = result.outcomes?.find(({ ok, code }) => !ok && code !== "NO_CHANGE");
-      if (refused) throw new Refusal(refused.code, refused.message);
+      if (refused) throw new Refusal(refused.code, refused.message, refused.details);
     }
   } catch (error) {
     refusal = error;

@@ -10,7 +10,8 @@ import pytest
 from dateutil.rrule import rrulestr
 
 from duebook import Refusal
-from duebook.common.recurrence import DAY_CODES, expand, read_rule
+from duebook.common.recurrence import DAY_CODES, read_rule
+from duebook.common.rule_times import count_before, expand, nth_time
 
 REFUSED = {
     "repeats within a minute": {21, 54, 74},
@@ -83,6 +84,20 @@ def test_any_window_of_a_random_rule_is_what_dateutil_finds_from_the_start():
         low = expected[first - 1] + timedelta(seconds=1) if first else datetime(2020, 1, 1)
         found = expand(read_rule(text, start), start, low, expected[-1])
         assert list(found) == expected[first:], (text, start)
+
+
+def test_counting_by_arithmetic_agrees_with_walking_the_rule():
+    pick = random.Random(100)
+    for _ in range(300):
+        text = random_rule(pick)
+        start = datetime(2027, pick.randint(1, 12), pick.randint(1, 28), pick.randrange(24), 30)
+        rule, high = read_rule(text, start), datetime(2040, 1, 1)
+        walls = list(islice(expand(rule, start, start, high), 2000))
+        for place in pick.sample(range(len(walls)), min(3, len(walls))):
+            assert nth_time(rule, start, place + 1, high) == walls[place], (text, start)
+            assert count_before(rule, start, walls[place]) == place, (text, start)
+        if len(walls) < 2000:
+            assert nth_time(rule, start, len(walls) + 1, high) is None, (text, start)
 
 
 def test_a_series_keeps_its_wall_clock_in_any_zone_for_any_reader(laptop):

@@ -1,18 +1,12 @@
-"""Recurrence rules (RFC 5545, section 3.3.10), on a wall clock that knows no zone.
-
-Days, weeks, months and years are numbered, so a window is reached by arithmetic however long ago
-the series began, and the work is bounded by the window even for a rule that never matches.
-"""
+"""Reading recurrence rules (RFC 5545, section 3.3.10)."""
 
 import re
-from calendar import isleap, monthrange
-from collections.abc import Iterator
-from datetime import date, datetime, time
+from datetime import date, datetime
 from functools import lru_cache
-from itertools import product
 
 from msgspec import Struct
 
+from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
@@ -31,7 +25,6 @@ RANGES = {
     "BYMINUTE": (0, 59),
     "BYSECOND": (0, 59),
 }
-MINUTES_IN_DAY = 24 * 60
 Numbers = tuple[int, ...]
 
 
@@ -48,7 +41,7 @@ class Days(Struct, frozen=True, cache_hash=True):
     """Each with its rank in the month or year, or 0 for all of them."""
 
 
-class Rule(Struct, frozen=True):
+class Rule(Struct, frozen=True, cache_hash=True):
     days: Days
     interval: int
     step_minutes: int
@@ -60,6 +53,8 @@ class Rule(Struct, frozen=True):
     """BYSETPOS: which of each period's times to keep."""
     count: int | None
     until: datetime | None
+    steps_per_period: int
+    """What one period costs of a call's effort. Long lists of numbers cost more."""
 
 
 def bad_rule(text: str, cause: str) -> Refusal:
@@ -167,6 +162,7 @@ def _read_until(text: str) -> datetime:
 @lru_cache(4096)
 def _parse(text: str, month: int, day: int, weekday: int) -> Rule:
     """Parse a rule. What it leaves open comes from the start's month, day and weekday."""
+    spend(len(text) // 4)
     parts = _split_parts(text)
     numbers = {name: _read_numbers(name, parts[name]) for name in parts if name in RANGES}
     frequency, weeks = parts["FREQ"], numbers.get("BYWEEKNO", ())
@@ -197,125 +193,5 @@ def _parse(text: str, month: int, day: int, weekday: int) -> Rule:
         positions=numbers.get("BYSETPOS", ()),
         count=numbers.get("COUNT", (None,))[0],
         until=_read_until(parts["UNTIL"]) if "UNTIL" in parts else None,
+        steps_per_period=1 + len(text) // 200,
     )
-
-
-def expand(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
-    """The rule's times from `low` to `high`, in order. COUNT and UNTIL are left to the caller."""
-    low = max(low, start)
-    days = rule.days
-    # The period of an hourly or minutely rule is the day, and its interval counts steps.
-    stride = 1 if rule.step_minutes else rule.interval
-    origin, first = _period_number(days, start), _period_number(days, low)
-    first += (origin - first) % stride
-    second = start.second if rule.second is None else rule.second
-    hours, minutes = rule.hours or (start.hour,), rule.minutes or (start.minute,)
-    times = [time(hour, minute, second) for hour in hours for minute in minutes]
-    for period in range(first, _period_number(days, high) + 1, stride):
-        picked_days = _days_of(days, period)
-        if not picked_days:
-            continue
-        if rule.step_minutes:
-            minutes_to_start = (origin - period) * MINUTES_IN_DAY + start.hour * 60 + start.minute
-            first_step = minutes_to_start // rule.step_minutes % rule.interval
-            times = _times_of_day(rule, first_step, minutes, second)
-        if rule.positions:
-            indexes = _indexes(rule.positions, len(picked_days) * len(times))
-            pairs = [(picked_days[n // len(times)], times[n % len(times)]) for n in indexes]
-        else:
-            pairs = product(picked_days, times)
-        for day, time_of_day in pairs:
-            wall = datetime.combine(day, time_of_day)
-            if wall > high:
-                return
-            if wall >= low:
-                yield wall
-
-
-def _indexes(positions: Numbers, size: int) -> list[int]:
-    """Positions among `size` things (1 is the first, -1 the last), as sorted indexes from 0."""
-    in_range = [position for position in positions if abs(position) <= size]
-    return sorted({position - 1 if position > 0 else size + position for position in in_range})
-
-
-@lru_cache(2048)
-def _times_of_day(rule: Rule, first_step: int, minutes: Numbers, second: int) -> list[time]:
-    """One day of an hourly or minutely rule, which begins `first_step` steps after midnight."""
-    steps = range(first_step, MINUTES_IN_DAY // rule.step_minutes, rule.interval)
-    if rule.step_minutes == 60:
-        times = [time(hour, minute, second) for hour in steps for minute in minutes]
-    else:
-        times = [time(step // 60, step % 60, second) for step in steps]
-    return [
-        each
-        for each in times
-        if (not rule.hours or each.hour in rule.hours)
-        and (not rule.minutes or each.minute in rule.minutes)
-    ]
-
-
-def _first_week(year: int, week_start: int) -> int:
-    """The ordinal of the day that opens week 1, which is the week of 4 January."""
-    fourth = date(year, 1, 4)
-    return fourth.toordinal() - (fourth.weekday() - week_start) % 7
-
-
-def _period_number(days: Days, day: date) -> int:
-    """The running number of the day, week, month or year that holds `day`."""
-    if days.period == "DAILY":
-        return day.toordinal()
-    if days.period == "WEEKLY":
-        return (day.toordinal() - 1 - days.week_start) // 7
-    if days.period == "MONTHLY":
-        return day.year * 12 + day.month - 1
-    if days.weeks:  # a week belongs to the year of its fourth day
-        fourth = day.toordinal() - (day.weekday() - days.week_start) % 7 + 3
-        return date.fromordinal(fourth).year
-    return day.year
-
-
-@lru_cache(8192)
-def _days_of(days: Days, period: int) -> list[date]:
-    """The days that a rule picks in one period."""
-    candidates = (
-        date.fromordinal(first + offset)
-        for first, length in _spans_of(days, period)
-        for offset in range(length)
-    )
-    return [day for day in candidates if _passes_filters(days, day)]
-
-
-def _spans_of(days: Days, period: int) -> list[tuple[int, int]]:
-    """The runs of days to look at in one period, each as its first ordinal and its length."""
-    if days.period == "DAILY":
-        return [(period, 1)]
-    if days.period == "WEEKLY":
-        return [(period * 7 + 1 + days.week_start, 7)]
-    if days.period == "MONTHLY":
-        return [_month_span(period // 12, period % 12 + 1)]
-    if days.weeks:
-        first = _first_week(period, days.week_start)
-        weeks_in_year = (_first_week(period + 1, days.week_start) - first) // 7
-        return [(first + 7 * week, 7) for week in _indexes(days.weeks, weeks_in_year)]
-    return [_month_span(period, month) for month in days.months or range(1, 13)]
-
-
-def _month_span(year: int, month: int) -> tuple[int, int]:
-    return date(year, month, 1).toordinal(), monthrange(year, month)[1]
-
-
-def _passes_filters(days: Days, day: date) -> bool:
-    if days.months and day.month not in days.months:
-        return False
-    # A day's position is counted both ways: the last of January is 31, and also -1.
-    in_month = (day.day, day.day - monthrange(day.year, day.month)[1] - 1)
-    if days.month_days and not any(n in days.month_days for n in in_month):
-        return False
-    day_of_year = day.toordinal() - date(day.year, 1, 1).toordinal() + 1
-    days_in_year = 366 if isleap(day.year) else 365
-    in_year = (day_of_year, day_of_year - days_in_year - 1)
-    if days.year_days and not any(n in days.year_days for n in in_year):
-        return False
-    forwards, backwards = in_month if days.period == "MONTHLY" or days.months else in_year
-    ranks = (0, (forwards + 6) // 7, backwards // 7)
-    return not days.weekdays or any((day.weekday(), rank) in days.weekdays for rank in ranks)

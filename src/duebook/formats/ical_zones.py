@@ -9,7 +9,8 @@ from zoneinfo import ZoneInfo
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from duebook.common.dates import zone_names
-from duebook.common.recurrence import expand, read_rule, tidy
+from duebook.common.recurrence import read_rule, tidy
+from duebook.common.rule_times import expand
 from duebook.formats.ical_components import Component
 
 CHANGE_LIMIT = 10

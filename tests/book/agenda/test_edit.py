@@ -66,3 +66,11 @@ def test_a_call_that_changes_nothing_is_refused(book):
 def test_was_takes_null_for_empty_text_and_ignores_other_names(book):
     add(book, "2027-05-04T16:00")
     assert edit(book, location="Lyon", was={"location": None, "overdue": True}).ok
+
+
+def test_the_reply_names_each_field_that_was_changed_or_emptied(book):
+    add(book, "2027-05-04T16:00", location="Lyon", description="Bring cake", recurrence="daily")
+    reply = edit(book, title="Demo", location="Lyon", alarm_minutes_before=0, description=None)
+    assert "; changed title, alarm_minutes_before; emptied description)" in reply.message
+    reply = edit(book, occurrence="2027-05-06", start="17:00", clear=["location"])
+    assert "; changed start; emptied location)" in reply.message

@@ -1,14 +1,12 @@
 import random
-from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 from msgspec import structs
 
 from duebook import Refusal
-from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze, reminder_times
+from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Snooze
 from duebook.book.board.live import GetLiveUpdate
-from duebook.book.core.command import Command, Result
 from duebook.common.caller import Grant
 from tests.book.agenda.helpers import add, edit
 
@@ -97,22 +95,18 @@ def test_following_the_schedule_rings_everything_on_time_and_once(machine, book,
     assert rung == expected != {}
 
 
-def test_reminders_ring_at_each_occurrences_own_lead(book):
+def test_reminders_ring_at_each_occurrences_own_lead(machine, book):
     add(book, "2027-01-04T09:00", recurrence="daily", alarm_minutes_before=10)
     edit(book, occurrence="2027-01-06", alarm_minutes_before=2 * 1440)
     book.add([{"text": "Pay", "due": "2027-01-04T10:00", "alarm_minutes_before": 60}])
-    low, high = (datetime(2027, 1, 4, hour, tzinfo=UTC).timestamp() for hour in (7, 8))
+    machine.clock.advance(days=1, hours=20)
     rung = []
-
-    class Collect(Command):
-        def apply(self, tx):
-            rung.extend(
-                (at - low, each.id, each.start.day) for at, each in reminder_times(tx, low, high)
-            )
-            return Result()
-
-    book.run(Collect(), book.caller)
-    assert sorted(rung) == [(3000, "e1", 4), (3600, "e1", 6), (3600, "t1", 4)]
+    for minute in range(10, 61, 10):
+        machine.clock.advance(minutes=10)
+        rung += [
+            (minute, each.id, each.start.day) for each in book.call(Ring, after_gap=False).reminders
+        ]
+    assert rung == [(50, "e1", 4), (60, "e1", 6), (60, "t1", 4)]
 
 
 def test_only_the_occurrence_that_has_a_reminder_rings_in_the_callers_zone(machine, book):

@@ -13,6 +13,7 @@ from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import new_uid
 from duebook.common.caller import AGENDA_WRITE
+from duebook.common.effort import limited_effort
 from duebook.common.errors import Code, Refusal
 
 CLASHES_CHECKED = 20
@@ -47,6 +48,7 @@ class AddEvents(Write[EventsAdded]):
     def retry_id(self) -> str | None:
         return self.request_id
 
+    @limited_effort()
     def apply(self, tx: Transaction) -> EventsAdded:
         check_size(self.events, "events")
         if not self.events:

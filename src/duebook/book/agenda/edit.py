@@ -9,7 +9,13 @@ from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.lookup import event_refusal, find_key, require_event
 from duebook.book.agenda.replies import describe_time, warnings_for
-from duebook.book.agenda.series import occurrence_at, wall_of, with_bounds, with_skipped
+from duebook.book.agenda.series import (
+    count_exceptions,
+    occurrence_at,
+    wall_of,
+    with_extent,
+    with_skipped,
+)
 from duebook.book.agenda.series_changes import (
     ready_to_store,
     with_occurrence_fields,
@@ -20,6 +26,7 @@ from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.common.caller import AGENDA_WRITE
+from duebook.common.effort import limited_effort, spend
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote, shorten
 
@@ -50,6 +57,7 @@ class EditEvent(EventEdit, tag="edit"):
 
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
+        spend(count_exceptions(event))
         given = self._given_fields(event)
         key = find_key(tx, event, self.occurrence) if self.occurrence else None
         edits_series = self.whole_series
@@ -61,7 +69,7 @@ class EditEvent(EventEdit, tag="edit"):
         notes: list[str] = []
         try:
             if key and not edits_series:
-                new = with_bounds(with_occurrence_fields(tx, event, key, given, notes))
+                new = with_extent(with_occurrence_fields(tx, event, key, given, notes))
             else:
                 new = ready_to_store(event, with_series_fields(tx, event, key, given, notes), notes)
                 key = None  # the reply describes the series
@@ -69,7 +77,6 @@ class EditEvent(EventEdit, tag="edit"):
             raise event_refusal(refusal.code, event, f"was left as it is. {refusal}") from None
         if new == event:
             raise event_refusal(Code.NO_CHANGE, event, "is already in that state.")
-        tx.save("edited", [(event, new)])
 
         after = occurrence_at(new, key, tx.zone)
         if (after.start, after.end) != (before.start, before.end):
@@ -78,6 +85,8 @@ class EditEvent(EventEdit, tag="edit"):
                 notes.append("that first occurrence itself stays skipped or moved")
         if new.recurrence != event.recurrence:
             notes.insert(0, f"repeats {shorten(new.recurrence or 'no more', 120)}")
+        notes[:0] = _name_changes(before if key else occurrence_at(event, None, tx.zone), after)
+        tx.save("edited", [(event, new)])
         return _outcome(tx, "edited", after, notes)
 
     def _given_fields(self, event: Event) -> dict[str, Any]:
@@ -107,6 +116,15 @@ class EditEvent(EventEdit, tag="edit"):
                 raise event_refusal(Code.CONFLICT, event, message)
 
 
+def _name_changes(before: Occurrence, after: Occurrence) -> list[str]:
+    """Name the fields that were changed or emptied, so that a caller sees its own slip."""
+    differing = [name for name in NAMES if getattr(before, name) != getattr(after, name)]
+    emptied = [name for name in differing if getattr(after, name) in (None, "")]
+    changed = [name for name in differing if name not in emptied]
+    groups = {"changed": changed, "emptied": emptied}
+    return [f"{verb} {', '.join(names)}" for verb, names in groups.items() if names]
+
+
 def _is_lone_occurrence(event: Event) -> bool:
     """Whether it is one occurrence imported without its series, as from an invitation."""
     return not event.recurrence and event.extra == [wall_of(event.start).isoformat()]
@@ -124,11 +142,13 @@ class RemoveEvent(Op, tag="remove"):
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
         key = find_key(tx, event, self.occurrence) if self.occurrence else None
+        removed = occurrence_at(event, key, tx.zone)
         if key:
-            tx.save("edited", [(event, with_bounds(with_skipped(event, [key])))])
+            spend(count_exceptions(event))
+            tx.save("edited", [(event, with_extent(with_skipped(event, [key])))])
         else:
             tx.delete("removed", [event])
-        return _outcome(tx, "removed", occurrence_at(event, key, tx.zone), [])
+        return _outcome(tx, "removed", removed, [])
 
 
 class UpdateEvents(Write[Batch]):
@@ -140,6 +160,7 @@ class UpdateEvents(Write[Batch]):
     def operations(self) -> Sequence[Op]:
         return self.changes
 
+    @limited_effort()
     def apply(self, tx: Transaction) -> Batch:
         if not self.changes:
             raise Refusal(
@@ -156,6 +177,7 @@ class RemoveEvents(Write[Batch]):
     occurrence: str | None = None
     """Skip only the one with this key, or on this day."""
 
+    @limited_effort()
     def apply(self, tx: Transaction) -> Batch:
         if not self.event_ids:
             raise Refusal(Code.EMPTY_PLAN, 'Nothing to remove: "event_ids" was empty. Give an id.')
@@ -173,5 +195,6 @@ class UpdateAgenda(Write[Batch]):
     def operations(self) -> Sequence[Op]:
         return self.ops
 
+    @limited_effort()
     def apply(self, tx: Transaction) -> Batch:
         return Batch(apply_each(tx, self.ops))

@@ -9,11 +9,13 @@ from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.dates import Moment, day_of, read_moment, with_weekday
+from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote
 
 
 def require_event(tx: Transaction, event_id: str) -> Event:
+    spend(0)  # a call that has used up its effort loads no more events
     number = re.fullmatch(r"\[?e?([0-9]{1,9})\]?", event_id.strip().lower())
     event = tx.get(Event, int(number[1])) if number else None
     if event:
@@ -40,7 +42,7 @@ def find_key(tx: Transaction, event: Event, text: str) -> str | None:
         hint = f"The next is {with_weekday(following.start)}" if following else "None is later"
         message = f"has no occurrence on {with_weekday(asked)}. {hint}."
         raise event_refusal(Code.EVENT_NOT_FOUND, event, message)
-    keys = [key for key in matches if key not in event.skipped]
+    keys = sorted({*matches} - {*event.skipped})
     if not keys:
         message = f"is already skipped on {with_weekday(asked)}."
         raise event_refusal(Code.EVENT_NOT_FOUND, event, message)
@@ -55,18 +57,24 @@ def find_key(tx: Transaction, event: Event, text: str) -> str | None:
 
 def _matching_keys(tx: Transaction, event: Event, asked: Moment) -> list[str]:
     """The keys that `asked` names, by the first of four readings that gives any."""
-    midnight = datetime.combine(asked, time())
-    nearby = keys_between(event, midnight - timedelta(days=2), midnight + timedelta(days=3))
-    keys = sorted({*nearby, *event.changed})
-
     has_no_offset = isinstance(asked, datetime) and asked.tzinfo is tx.zone
     as_key = asked.isoformat()[:19]
-    if has_no_offset and as_key in keys:
+    if has_no_offset and keys_between(event, wall_of(as_key), wall_of(as_key)):
         return [as_key]
+
+    midnight = datetime.combine(asked, time())
+    earliest, latest = midnight - timedelta(days=2), midnight + timedelta(days=3)
+    moved_near = (
+        key
+        for key, own in event.changed.items()
+        if earliest <= wall_of(own.get("start", key)) <= latest
+    )
+    keys = sorted({*keys_between(event, earliest, latest), *moved_near})
+    skipped = set(event.skipped)
     by_actual_start = [
         key
         for key in keys
-        if key not in event.skipped and _names(asked, occurrence_at(event, key, tx.zone).start)
+        if key not in skipped and _names(asked, occurrence_at(event, key, tx.zone).start)
     ]
     if by_actual_start:
         return by_actual_start

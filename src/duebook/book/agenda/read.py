@@ -45,12 +45,6 @@ def first_occurrence(
     return next(occurrences_of(event, low, high, tx.zone), None)
 
 
-def first_occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
-    """Each event's first occurrence in a window, by start."""
-    found = (first_occurrence(tx, event, low, high) for event in events_between(tx, low, high))
-    return sorted(filter(None, found), key=by_start)
-
-
 def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
     """The occurrences that overlap a window of epoch seconds, both ends included."""
     per_event = (
@@ -65,7 +59,9 @@ def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
     return found
 
 
-def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -> list[Occurrence]:
+def due_tasks(
+    tx: Transaction, low: float, high: float, overdue: bool = False, where: str = "TRUE"
+) -> list[Occurrence]:
     """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
     if not tx.caller.may(TODO_READ):
         return []
@@ -75,7 +71,7 @@ def due_tasks(tx: Transaction, low: float, high: float, overdue: bool = False) -
     lists = tx.visible.lists
     # `+ 0` keeps SQLite on the index of due dates.
     in_sight = f"list_id + 0 IN ({placeholders(lists)})"
-    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight}"
+    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight} AND {where}"
     found = [_due(tx, task) for task in tx.find(Task, where, earliest, latest, *lists)]
     return [due for due in found if (overdue and due.overdue) or overlaps(due, low, high, tx.zone)]
 

@@ -4,14 +4,20 @@ When one rings is worked out from its event or task, so it moves or ends with th
 The table `rings` holds only what has rung, and each person's answer to it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
+from itertools import islice
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.read import due_tasks, events_between
-from duebook.book.agenda.series import FOREVER, occurrences_of
+from duebook.book.agenda.series import (
+    FOREVER,
+    exceptional_occurrences,
+    occurrence_at,
+    regular_occurrences,
+)
 from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.records import Event, Task
 from duebook.book.core.transaction import Transaction
@@ -38,28 +44,72 @@ class Reminder(Struct):
     missed: bool
 
 
-def reminder_times(tx: Transaction, low: float, high: float) -> Iterator[tuple[float, Occurrence]]:
-    """The reminders of events and tasks that ring after `low` and by `high`, with their times."""
-    candidates = due_tasks(tx, low, FOREVER)
+Ringing = tuple[float, Occurrence]
+"""When an occurrence's reminder rings, and the occurrence."""
+
+
+def _ringing_between(
+    occurrences: Iterable[Occurrence], low: float, high: float
+) -> Iterator[Ringing]:
+    for occurrence in occurrences:
+        if occurrence.alarm_minutes_before is not None:
+            rings_at = occurrence.at - occurrence.alarm_minutes_before * 60
+            if low < rings_at <= high:
+                yield rings_at, occurrence
+
+
+def _regular_ringing(tx: Transaction, event: Event, low: float, high: float) -> Iterator[Ringing]:
+    """In order, the reminders of the occurrences that simply follow the event's rule."""
+    if event.alarm_minutes_before is None:
+        return iter(())
+    lead = event.alarm_minutes_before * 60
+    # Without its length, so that earlier occurrences which still last are not walked through.
+    starts = regular_occurrences(structs.replace(event, length=0), low + lead, high + lead, tx.zone)
+    return _ringing_between(starts, low, high)
+
+
+def _first_regular(tx: Transaction, event: Event, low: float, high: float) -> list[Ringing]:
+    return list(islice(_regular_ringing(tx, event, low, high), 1))
+
+
+def _last_regular(tx: Transaction, event: Event, low: float, high: float) -> list[Ringing]:
+    """Looks back in growing windows, so that a frequent rule is not walked from `low`."""
+    seconds = 3600
+    while high > low:
+        earlier = max(high - seconds, low)
+        if found := list(_regular_ringing(tx, event, earlier, high)):
+            return found[-1:]
+        high, seconds = earlier, min(seconds * 8, 8 * DAY)
+    return []
+
+
+def _reminder_times(
+    tx: Transaction,
+    low: float,
+    high: float,
+    pick_regular: Callable[[Transaction, Event, float, float], list[Ringing]],
+) -> Iterator[Ringing]:
+    """The reminders that ring after `low` and by `high`: of each rule, only the one picked."""
+    tasks = due_tasks(tx, low, FOREVER, where="alarm_minutes_before >= 0")
+    yield from _ringing_between(tasks, low, high)
     may_have_reminder = "(alarm_minutes_before >= 0 OR changed <> '{}')"
     for event in events_between(tx, low, FOREVER, may_have_reminder):
+        if not event.is_series:
+            yield from _ringing_between([occurrence_at(event, None, tx.zone)], low, high)
+            continue
+        yield from pick_regular(tx, event, low, high)
         leads = [event.alarm_minutes_before]
         leads += [changes.get("alarm_minutes_before") for changes in event.changed.values()]
         longest_lead = max(minutes or 0 for minutes in leads) * 60
-        candidates += occurrences_of(event, low, high + longest_lead, tx.zone)
-    for occurrence in candidates:
-        if occurrence.alarm_minutes_before is None:
-            continue
-        rings_at = occurrence.at - occurrence.alarm_minutes_before * 60
-        if low < rings_at <= high:
-            yield rings_at, occurrence
+        exceptions = exceptional_occurrences(event, low, high + longest_lead, tx.zone)
+        yield from _ringing_between(exceptions, low, high)
 
 
-def _due_reminders(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
+def _due_reminders(tx: Transaction) -> dict[str, Ringing]:
     """By key, the latest reminder that is due for each event and task that the caller sees."""
     now = tx.now / 1000
-    in_order = sorted(reminder_times(tx, now - LOOK_BACK, now), key=lambda pair: pair[0])
-    latest = {occurrence.id: (at, occurrence) for at, occurrence in in_order}
+    due = _reminder_times(tx, now - LOOK_BACK, now, _last_regular)
+    latest = {each.id: (at, each) for at, each in sorted(due, key=lambda pair: pair[0])}
     return {
         f"{occurrence.id}@{int(at)}": (at, occurrence)
         for at, occurrence in latest.values()
@@ -67,7 +117,7 @@ def _due_reminders(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
     }
 
 
-def _not_yet_rung(tx: Transaction) -> dict[str, tuple[float, Occurrence]]:
+def _not_yet_rung(tx: Transaction) -> dict[str, Ringing]:
     rung = {key for (key,) in tx.db.rows("SELECT key FROM rings WHERE who = ?", OWNER)}
     return {key: pair for key, pair in _due_reminders(tx).items() if key not in rung}
 
@@ -118,7 +168,7 @@ class GetReminderSchedule(Command[Schedule]):
         snooze_is_over = bool(tx.db.rows(f"SELECT 1 FROM rings WHERE {_SNOOZE_IS_OVER}", tx.now))
         if self.last and self.last.as_of == revision and now < self.last.next_at:
             return Schedule(revision, self.last.next_at, snooze_is_over)
-        coming = (at for at, _ in reminder_times(tx, now, now + LOOK_AHEAD))
+        coming = (at for at, _ in _reminder_times(tx, now, now + LOOK_AHEAD, _first_regular))
         next_at = now if _not_yet_rung(tx) else min(coming, default=now + LOOK_AHEAD)
         return Schedule(revision, next_at, snooze_is_over or next_at <= now)
 

@@ -1,15 +1,23 @@
 """What the reply to a write says about an event's time."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from duebook.book.agenda.info import Occurrence
-from duebook.book.agenda.read import first_occurrences
-from duebook.book.agenda.series import lasts_to
+from duebook.book.agenda.info import DAY, Occurrence
+from duebook.book.agenda.read import events_between, first_occurrence
+from duebook.book.agenda.series import by_start, count_exceptions, lasts_to
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ
 from duebook.common.dates import span, with_weekday
+from duebook.common.effort import STEP_LIMIT, spend, steps_left
 from duebook.common.text import join_limited, quote
+
+LONGEST_CLASH = 366 * DAY
+"""Only so much of a long event is checked."""
+STEPS_KEPT = STEP_LIMIT // 2
+"""Looking for clashes leaves this much of a call's effort for its changes."""
+QUERY_STEPS, EVENT_STEPS = 500, 8
 
 
 def describe_time(tx: Transaction, occurrence: Occurrence) -> str:
@@ -33,10 +41,26 @@ def warnings_for(tx: Transaction, occurrence: Occurrence, check_clashes: bool = 
         return []
     last_second = occurrence.at
     if isinstance(occurrence.end, datetime):
-        last_second = occurrence.end.timestamp() - 1
+        last_second = min(occurrence.end.timestamp() - 1, occurrence.at + LONGEST_CLASH)
     clashes = [
         f"{other.id} {quote(other.title, 40)}"
-        for other in first_occurrences(tx, occurrence.at, last_second)
-        if other.id != occurrence.id and not other.all_day
+        for other in sorted(_timed_occurrences(tx, occurrence.at, last_second), key=by_start)
+        if other.id != occurrence.id
     ]
     return [f"it clashes with {join_limited(clashes, 3)}"] if clashes else []
+
+
+def _timed_occurrences(tx: Transaction, low: float, high: float) -> Iterator[Occurrence]:
+    """Each event's first timed occurrence in a window, while the call has effort to spare."""
+    if steps_left() < STEPS_KEPT:
+        return
+    spend(QUERY_STEPS)
+    most = (steps_left() - STEPS_KEPT) // EVENT_STEPS
+    for event in events_between(tx, low, high, f"TRUE ORDER BY id LIMIT {max(most, 0)}"):
+        steps = EVENT_STEPS + count_exceptions(event) // 4
+        if steps_left() - steps < STEPS_KEPT:
+            return
+        spend(steps)
+        first = first_occurrence(tx, event, low, high)
+        if first and not first.all_day:
+            yield first

@@ -4,10 +4,11 @@ An occurrence is known by its key, the wall-clock time at which the series would
 A `wall` is a wall-clock time with no zone. Instants, such as `low` and `high`, are epoch seconds.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import lru_cache
 from heapq import merge
-from itertools import islice
 from operator import attrgetter
 from zoneinfo import ZoneInfo
 
@@ -16,14 +17,18 @@ from msgspec import structs
 from duebook.book.agenda.info import DAY, Occurrence, build_occurrence
 from duebook.book.core.records import Event
 from duebook.common.dates import LAST_YEAR, from_seconds, with_weekday
+from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
-from duebook.common.recurrence import bad_rule, expand, read_rule
+from duebook.common.recurrence import Rule, bad_rule, read_rule
+from duebook.common.rule_times import expand, nth_time
 
 EPOCH = datetime(1970, 1, 1)
 END_OF_TIME = datetime(LAST_YEAR, 12, 31)
 FOREVER = (END_OF_TIME - EPOCH).total_seconds()
 HORIZON = timedelta(days=36525)
 """How far ahead an occurrence is looked for."""
+LOOKUP_STEPS = 4
+"""The effort of finding or building one occurrence."""
 NO_OFFSET = timedelta()
 by_start = attrgetter("at")
 
@@ -40,6 +45,7 @@ def start_text(event: Event, wall: datetime) -> str:
 
 def planned(event: Event, key: str) -> Event:
     """One occurrence without its own changes, as a single event."""
+    spend(LOOKUP_STEPS)
     start = start_text(event, wall_of(key))
     return structs.replace(event, start=start, recurrence=None, extra=[], skipped=[], changed={})
 
@@ -77,21 +83,26 @@ def _rule_times(event: Event, earliest: datetime, latest: datetime) -> Iterator[
     start = wall_of(event.start)
     if not event.recurrence:
         return iter([start] if earliest <= start <= latest else [])
+    spend(LOOKUP_STEPS)
     latest = min(latest, wall_of(event.until) if event.until else END_OF_TIME)
     return expand(read_rule(event.recurrence, start), start, earliest, latest)
 
 
 def keys_between(event: Event, earliest: datetime, latest: datetime) -> list[str]:
     """The keys between two wall-clock times, with those of skipped occurrences."""
-    extra = {key for key in event.extra if earliest <= wall_of(key) <= latest}
-    regular = {wall.isoformat() for wall in _rule_times(event, earliest, latest)}
-    return sorted(extra | regular)
+    first = bisect_left(event.extra, earliest, key=wall_of)
+    extra = event.extra[first : bisect_right(event.extra, latest, key=wall_of)]
+    regular = [wall.isoformat() for wall in _rule_times(event, earliest, latest)]
+    spend(len(regular))
+    return sorted({*extra, *regular})
 
 
 def has_key(event: Event, wall: datetime) -> bool:
-    if not event.is_series:
-        return False
-    return wall.isoformat() in event.extra or any(_rule_times(event, wall, wall))
+    return event.is_series and bool(keys_between(event, wall, wall))
+
+
+def count_exceptions(event: Event) -> int:
+    return len(event.extra) + len(event.skipped) + len(event.changed)
 
 
 def occurrences_of(
@@ -101,13 +112,25 @@ def occurrences_of(
     if not event.is_series:
         only = occurrence_at(event, None, reader_zone)
         return iter([only] if overlaps(only, low, high, reader_zone) else [])
-    regular = _regular_occurrences(event, low, high, reader_zone)
-    keys = {*event.extra, *event.changed} - {*event.skipped}
-    if not keys:
+    regular = regular_occurrences(event, low, high, reader_zone)
+    if not (event.extra or event.changed):
         return regular
-    exceptions = (occurrence_at(event, key, reader_zone) for key in sorted(keys))
-    in_window = [each for each in exceptions if overlaps(each, low, high, reader_zone)]
-    return merge(regular, sorted(in_window, key=by_start), key=by_start)
+    return merge(regular, exceptional_occurrences(event, low, high, reader_zone), key=by_start)
+
+
+def exceptional_occurrences(
+    event: Event, low: float, high: float, reader_zone: tzinfo
+) -> list[Occurrence]:
+    """The extra and changed occurrences in a window, by start."""
+    # Comparing text sets most of them aside, at a fraction of the cost of building them.
+    longest = max([event.length, *(own.get("length", 0) for own in event.changed.values())])
+    earliest = _wall_in_utc(max(low - longest, event.first_at // 1000) - 2 * DAY).isoformat()
+    latest = _wall_in_utc(high + DAY).isoformat()
+    starts = {key: key for key in event.extra}
+    starts |= {key: own.get("start", key) for key, own in event.changed.items()}
+    near = {key for key, start in starts.items() if earliest <= start <= latest}
+    found = (occurrence_at(event, key, reader_zone) for key in sorted(near - {*event.skipped}))
+    return sorted((each for each in found if overlaps(each, low, high, reader_zone)), key=by_start)
 
 
 def overlaps(occurrence: Occurrence, low: float, high: float, reader_zone: tzinfo) -> bool:
@@ -124,20 +147,20 @@ def lasts_to(occurrence: Occurrence, instant: float, reader_zone: tzinfo) -> boo
     return last >= from_seconds(instant, reader_zone).date()
 
 
-def _regular_occurrences(
+def regular_occurrences(
     event: Event, low: float, high: float, reader_zone: tzinfo
 ) -> Iterator[Occurrence]:
     """The occurrences in a window that come from the rule and are not skipped or changed."""
     zone = ZoneInfo(event.zone) if event.zone else reader_zone
-    exceptions = set(map(wall_of, (*event.skipped, *event.extra, *event.changed)))
-    # Every zone is less than a day from UTC, so a day's margin on each side covers the window.
-    earliest = EPOCH + timedelta(seconds=max(low - event.length, event.first_at // 1000) - DAY)
-    latest = EPOCH + timedelta(seconds=high + DAY) if high < FOREVER else earliest + HORIZON
+    exceptions = {*event.skipped, *event.extra, *event.changed}
+    first_start = max(low - event.length, event.first_at // 1000)
+    earliest = min(_walls_at(first_start if event.zone else first_start - DAY, zone))
+    latest = max(_walls_at(high, zone)) if high < FOREVER else earliest + HORIZON
     # An hour that the clocks skip is read as the next one, so two times can give one instant.
     seen: set[float] = set()
     for wall in _rule_times(event, earliest, latest):
         at = (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET)).total_seconds()
-        if at > high or at in seen or (exceptions and wall in exceptions):
+        if at > high or at in seen or (exceptions and wall.isoformat() in exceptions):
             continue
         seen.add(at)
         occurrence = build_occurrence(event, at, wall, reader_zone)
@@ -145,13 +168,25 @@ def _regular_occurrences(
             yield occurrence
 
 
+def _wall_in_utc(instant: float) -> datetime:
+    return EPOCH + timedelta(0, instant)
+
+
+@lru_cache(256)
+def _walls_at(instant: float, zone: tzinfo) -> tuple[datetime, ...]:
+    """An instant as a wall-clock time, by the zone's offsets before and after any clock change."""
+    offsets = (from_seconds(instant + shift, zone).utcoffset() for shift in (-DAY, DAY))
+    return tuple(_wall_in_utc(instant) + (offset or NO_OFFSET) for offset in offsets)
+
+
 def first_rule_time(event: Event) -> datetime:
     """The first wall-clock time that the rule gives: the start, if that fits the rule."""
-    start = wall_of(event.start)
-    first = next(_rule_times(event, start, start + HORIZON), None)
+    start, text = wall_of(event.start), event.recurrence or ""
+    rule = read_rule(text, start)
+    last = min(start + HORIZON, END_OF_TIME, _until_of(event, rule) or END_OF_TIME)
+    first = next(expand(rule, start, start, last), None)
     if first is None:
-        cause = f"gives no occurrence on or after {start:%Y-%m-%d}"
-        raise bad_rule(event.recurrence or "", cause)
+        raise bad_rule(text, f"gives no occurrence on or after {start:%Y-%m-%d}")
     return first
 
 
@@ -165,14 +200,19 @@ def with_bounds(event: Event) -> Event:
                 f"The series {event.public_id} has a skipped or changed occurrence, "
                 f"{with_weekday(wall_of(key))}, that its rule would not give. Edit it instead.",
             )
-    exceptions = [instance(event, key) for key in (*event.extra, *event.changed)]
-    spans = [(_as_if_utc(wall_of(each.start)), each.length) for each in (event, *exceptions)]
+    return with_extent(event)
+
+
+def with_extent(event: Event) -> Event:
+    """`event` with `first_at` and `last_at` worked out. Enough where its rule stays as it is."""
+    spans = [(event.start, event.length), *((key, event.length) for key in event.extra)]
+    for key, own in event.changed.items():
+        spans.append((own.get("start", key), own.get("length", event.length)))
     if event.recurrence:
-        last = wall_of(event.until) if event.until else END_OF_TIME
-        spans.append((_as_if_utc(last), event.length))
+        spans.append((event.until or END_OF_TIME.isoformat(), event.length))
     # A day's margin makes the bounds hold in any zone.
-    first_start = min(start for start, _ in spans) - DAY
-    last_end = max(start + length for start, length in spans) + DAY
+    first_start = _as_if_utc(wall_of(min(spans)[0])) - DAY
+    last_end = max(_as_if_utc(wall_of(start)) + length for start, length in spans) + DAY
     return structs.replace(event, first_at=int(first_start) * 1000, last_at=int(last_end) * 1000)
 
 
@@ -182,8 +222,7 @@ def _as_if_utc(wall: datetime) -> float:
 
 def with_until(event: Event) -> Event:
     last = _end_of_rule(event)
-    until = last.replace(tzinfo=None).isoformat(timespec="seconds") if last else None
-    return structs.replace(event, until=until)
+    return structs.replace(event, until=last.isoformat(timespec="seconds") if last else None)
 
 
 def _end_of_rule(event: Event) -> datetime | None:
@@ -198,10 +237,16 @@ def _end_of_rule(event: Event) -> datetime | None:
     if not event.zone and (rule.step_minutes or rule.hours or rule.minutes or rule.second):
         raise bad_rule(event.recurrence, "names times of day, but the event is all-day")
     if rule.count:
-        walls = expand(rule, start, start, min(start + HORIZON, END_OF_TIME))
-        return max(islice(walls, rule.count), default=start)
-    if rule.until is None or rule.until.year >= LAST_YEAR:
+        horizon = min(start + HORIZON, END_OF_TIME)
+        return nth_time(rule, start, rule.count, horizon) or horizon
+    return _until_of(event, rule)
+
+
+def _until_of(event: Event, rule: Rule) -> datetime | None:
+    """The rule's UNTIL, on the event's clock."""
+    until = rule.until
+    if until is None or until.year >= LAST_YEAR:
         return None
-    if rule.until.tzinfo and rule.until.year > 1:  # converting year 1 can overflow
-        return rule.until.astimezone(ZoneInfo(event.zone) if event.zone else UTC)
-    return rule.until
+    if until.tzinfo and until.year > 1:  # converting year 1 can overflow
+        until = until.astimezone(ZoneInfo(event.zone) if event.zone else UTC)
+    return until.replace(tzinfo=None)

@@ -15,6 +15,7 @@ from duebook.book.agenda.series import (
     start_text,
     wall_of,
     with_bounds,
+    with_extent,
     with_until,
 )
 from duebook.book.core.records import Event
@@ -30,7 +31,7 @@ SEVERAL_TIMES_A_DAY = r"HOURLY|MINUTELY|(HOUR|MINUTE)=\d+,"
 def ready_to_store(old: Event | None, new: Event, notes: list[str]) -> Event:
     """`new`, starting on its rule, with the exceptions that still fit it and with its bounds."""
     if old and (old.start, old.zone, old.recurrence) == (new.start, new.zone, new.recurrence):
-        return with_bounds(new)
+        return with_extent(new)
     if new.recurrence:
         if old and old.recurrence == new.recurrence:
             new = _with_moved_rule(old, new, new.recurrence)
@@ -44,7 +45,7 @@ def ready_to_store(old: Event | None, new: Event, notes: list[str]) -> Event:
 def _with_new_rule(event: Event, rule: str, notes: list[str]) -> Event:
     """`event` with its start moved on to the rule's first match."""
     start = wall_of(event.start)
-    event = with_until(structs.replace(event, recurrence=recurrence.with_month(rule, start)))
+    event = structs.replace(event, recurrence=recurrence.with_month(rule, start))
     first = first_rule_time(event)
     if first != start:
         notes.append("the start does not fit the rule, so the series begins at the next match")
@@ -55,7 +56,7 @@ def _with_moved_rule(old: Event, new: Event, rule: str) -> Event:
     """`new` with its rule adjusted to its start. A start that still does not fit is refused."""
     start = wall_of(new.start)
     rule = _move_rule(old, new, rule)
-    new = with_until(structs.replace(new, recurrence=rule))
+    new = structs.replace(new, recurrence=rule)
     if first_rule_time(new) != start:
         raise Refusal(
             Code.BAD_RECURRENCE,

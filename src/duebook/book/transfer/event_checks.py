@@ -23,6 +23,7 @@ def checked(tx: Transaction, event: Event) -> Event:
     for key in (*event.extra, *event.skipped, *event.changed):
         _check_time(tx, key, WALL_CLOCK_FORM)
     changed = {key: _checked_changes(tx, event, key) for key in event.changed}
+    event = structs.replace(event, extra=sorted(event.extra))
     return with_bounds(structs.replace(_checked_fields(tx, event), changed=changed))
 
 

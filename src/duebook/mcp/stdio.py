@@ -2,6 +2,7 @@
 
 import logging
 import os
+import time
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, cast
@@ -22,6 +23,8 @@ from duebook.mcp.server import Context, build_server, client_name, conversation_
 from duebook.settings import Settings
 
 ROOTS_SECONDS = 5
+CLOCK_CHECK_SECONDS = 1
+"""How soon a heartbeat follows a sleep, or a change of the clock."""
 
 log = logging.getLogger(__name__)
 
@@ -109,8 +112,13 @@ class _LenientRoots(types.Result):
 
 async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
     caller = Caller(client="duebook", agent=True, process=client.process)
+    interval = client.lease / 3
+    due_from = time.time()  # not the monotonic clock, which may stand still during sleep
     while True:
-        await anyio.sleep(client.lease / 3)
+        await anyio.sleep(min(interval, CLOCK_CHECK_SECONDS))
+        if abs(time.time() - due_from) < interval:
+            continue
+        due_from = time.time()
         if client.has_called:
             with suppress(Refusal):  # the next renewal tries again
                 await to_thread.run_sync(book.run, KeepAlive(), caller, abandon_on_cancel=True)

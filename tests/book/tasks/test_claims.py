@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 
@@ -6,7 +5,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.agents.checklists import GetChecklist
-from duebook.book.core.sessions import KeepAlive, process_name
+from duebook.book.core.sessions import process_name
 
 
 def one(book, op, task, **fields):
@@ -72,17 +71,6 @@ def test_reading_counts_as_a_sign_of_life(machine, book):
         machine.clock.advance(seconds=40)
         holder.tasks()
     assert machine.open("two").next() is None
-
-
-def test_a_claim_survives_sleep_but_not_two_silent_hours(machine, book):
-    book.add("a")
-    holder = machine.open("one", lease=60, process=process_name(os.getpid()))
-    holder.next(claim=True)
-    machine.clock.advance(minutes=119)
-    assert machine.open("two").next() is None
-    machine.clock.advance(minutes=2)
-    holder.call(KeepAlive)
-    assert machine.open("two").next().id == "t1"
 
 
 def test_a_claim_lapses_once_its_process_has_died(machine):

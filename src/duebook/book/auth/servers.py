@@ -27,7 +27,7 @@ class Server(Session, frozen=True):
 
 def running(tx: Transaction) -> list[Server]:
     # A live process is not enough: a copied book still lists the server of the original.
-    within_lease = tx.find(Server, "seen_at + lease > ? ORDER BY id", tx.now)
+    within_lease = tx.find(Server, "abs(seen_at - ?) < lease ORDER BY id", tx.now)
     return [server for server in within_lease if not sessions.has_departed(tx, server)]
 
 
@@ -40,7 +40,7 @@ class Announce(Write[Result]):
         process = sessions.process_name(os.getpid())
         known = tx.first(Server, "process = ?", process)
         server_id = known.id if known else tx.new_id(Session)
-        tx.db.run("DELETE FROM servers WHERE id = ? OR seen_at + lease < ?", server_id, tx.now)
+        tx.db.run("DELETE FROM servers WHERE id = ? OR abs(seen_at - ?) > lease", server_id, tx.now)
         server = Server(
             id=server_id,
             who=OWNER,

@@ -87,21 +87,22 @@ class GetToken(Command[Found]):
 
     def apply(self, tx: Transaction) -> Found:
         token = tx.first(Token, "digest = ? AND kind IN (?, ?)", _digest(self.secret), *self.kinds)
-        if not token or (token.kind == "code" and token.created_at < _code_cutoff(tx)):
+        if not token or (token.kind == "code" and _has_expired(tx, token)):
             raise _unauthorized()
         return Found(token)
 
 
-def _code_cutoff(tx: Transaction) -> int:
-    """Sign-in codes that were made before this time have expired."""
-    return tx.now - CODE_MINUTES * 60_000
+def _has_expired(tx: Transaction, code: Token) -> bool:
+    """A sign-in code that was made while the clock was ahead has expired too."""
+    return abs(tx.now - code.created_at) > CODE_MINUTES * 60_000
 
 
 class MakeCode(Write[Issued]):
     """Make a one-time code that signs the owner in. It expires after `CODE_MINUTES`."""
 
     def apply(self, tx: Transaction) -> Issued:
-        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND created_at < ?", _code_cutoff(tx))
+        codes = tx.find(Token, "kind = 'code'")
+        table_of(Token).delete(tx.db, [code for code in codes if _has_expired(tx, code)])
         return _issue(tx, OWNERS_TOKEN, "code")
 
 

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from msgspec import structs
 
@@ -76,7 +77,7 @@ def renew_session(tx: Transaction) -> bool:
         columns = ["client", "process", "lease", "seen_at", "called_at"]
         table_of(Session).update(tx.db, tx.session, columns)
         return False
-    stale = tx.now - known.called_at > min(known.lease // 4, 60_000)
+    stale = abs(tx.now - known.called_at) > min(known.lease // 4, 60_000)
     return stale or known.process != tx.caller.process
 
 
@@ -104,22 +105,32 @@ def has_lapsed(tx: Transaction, session: Session) -> bool:
     """Whether others may take this session's claims."""
     if session.lease is None or is_own(tx, session.id):
         return False
-    if tx.now - session.called_at > max(SILENCE_LIMIT, session.lease):
+    silence_limit = max(SILENCE_LIMIT, session.lease)
+    unseen_for = tx.now - session.seen_at
+    if unseen_for < -session.lease:  # the clock was ahead, and no heartbeat has come since
         return True
-    # After a laptop's sleep the lease has run out, but the process is still there.
-    return tx.now - session.seen_at > session.lease and not _is_running(session)
+    if unseen_for <= session.lease:
+        return tx.now - session.called_at > silence_limit
+    # The heartbeats have stopped. If the process is still there, its machine has just woken.
+    if session.seen_at - session.called_at > silence_limit:
+        return True
+    state = _process_state(session)
+    if state == "suspended":
+        return tx.now - session.called_at > silence_limit
+    return state != "running"
 
 
 def lapsed_holders(tx: Transaction) -> list[Session]:
     """The sessions whose claims have lapsed. Those that called within their lease are not read."""
     holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
-    quiet = tx.find(Session, f"called_at + lease < ? AND {holds}", tx.now)
+    is_quiet = "(called_at + lease < ? OR seen_at - lease > ?)"
+    quiet = tx.find(Session, f"{is_quiet} AND {holds}", tx.now, tx.now)
     return [session for session in quiet if has_lapsed(tx, session)]
 
 
 def has_departed(tx: Transaction, session: Session) -> bool:
     """Whether its claims have lapsed, or its process is known to have ended."""
-    return has_lapsed(tx, session) or _is_running(session) is False
+    return has_lapsed(tx, session) or _process_state(session) == "ended"
 
 
 def local_pid(session: Session) -> int | None:
@@ -128,31 +139,42 @@ def local_pid(session: Session) -> int | None:
     return int(pid) if machine == _machine() else None
 
 
-def _is_running(session: Session) -> bool | None:
-    """None where this machine cannot tell."""
+def _process_state(session: Session) -> Literal["running", "suspended", "ended", "unknown"]:
     pid = local_pid(session)
     if pid is None:
-        return None
+        return "unknown"
     if pid == os.getpid():
-        return True
+        return "running"
     import psutil
 
     try:
         process = psutil.Process(pid)
         # A process that began after the last sign of life merely has the same number.
-        same = process.create_time() < session.seen_at / 1000 + 2
-        return same and process.status() != psutil.STATUS_ZOMBIE
+        is_same = process.create_time() < session.seen_at / 1000 + 2
+        status = process.status()
     except psutil.NoSuchProcess:
-        return False
+        return "ended"
     except psutil.Error:
-        return None
+        return "unknown"
+    if not is_same or status == psutil.STATUS_ZOMBIE:
+        return "ended"
+    return "suspended" if status == psutil.STATUS_STOPPED else "running"
 
 
 class KeepAlive(Write[Result]):
-    """Sent by a server process, on a timer, for all the sessions that it serves."""
+    """The heartbeat of a server process, for all the sessions that it serves.
+
+    A gap between two that is longer than the lease, or negative, is a sleep or a change of the
+    clock. The last call is moved by as much, so that only waking time counts as silence.
+    """
 
     renews_session = False
 
     def apply(self, tx: Transaction) -> Result:
-        tx.db.run("UPDATE sessions SET seen_at = ? WHERE process = ?", tx.now, tx.caller.process)
+        tx.db.run(
+            "UPDATE sessions SET seen_at = ?, called_at = called_at + "
+            "CASE WHEN ? - seen_at BETWEEN 0 AND lease THEN 0 ELSE ? - seen_at END "
+            "WHERE process = ?",
+            *(tx.now, tx.now, tx.now, tx.caller.process),
+        )
         return Result()

@@ -62,14 +62,17 @@ class Model:
         )
         if target not in self.lists or ahead_of is task:
             return
+        was_at = self.lists[source].index(task)
         self.lists[source].remove(task)
         tasks = self.lists[target]
         place = len(tasks)
         if ahead_of:
             place, task.group = tasks.index(ahead_of), ahead_of.group
-        elif task.group and target != source:
+        elif task.group:
             same_step = [n for n, t in enumerate(tasks) if t.group == task.group and not t.archived]
             place = same_step[-1] + 1 if same_step else place
+            if target == source and not task.archived and (not same_step or place <= was_at):
+                place = was_at  # it is the last of its step already
         tasks.insert(place, task)
 
     def follow_order(self, order, may_move):

@@ -1,7 +1,7 @@
 """The book: the one place where commands meet the database."""
 
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from threading import Semaphore
@@ -9,8 +9,9 @@ from typing import Self
 from zoneinfo import ZoneInfo
 
 from duebook.book.auth import access, servers
-from duebook.book.core import sessions
+from duebook.book.core import search_index, sessions
 from duebook.book.core.command import Command, T
+from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event, Task
 from duebook.book.core.retries import apply_once
@@ -50,6 +51,9 @@ class Book:
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, command.session_name())
         zone = None if command.in_books_zone else caller.zone
+        if isinstance(command, PlannedWrite) and command.writes():
+            with self._transaction(caller, command.project, False, zone) as tx:
+                command.plan(tx)
         with (
             access.withholding(caller, unread),
             self._transaction(caller, command.project, command.writes(), zone) as tx,
@@ -96,10 +100,12 @@ class Book:
                     writes=writes,
                 )
                 yield tx
+                if tx.erased:
+                    search_index.purge(db, begin=True)
                 if writes:
                     db.commit()
             if tx.erased:
-                db.scrub()
+                _wipe_erased(db)
 
     @contextmanager
     def _connection(self, writes: bool) -> Generator[Store]:
@@ -129,6 +135,17 @@ class Book:
                 sessions.renew_session(tx)
         except Refusal:
             pass  # the read has its answer, and the next call renews
+
+
+def _wipe_erased(db: Store) -> None:
+    """Finish clearing erased words out of the files, in short writes that let others in."""
+    is_unfinished = True
+    with suppress(Refusal):  # the delete is saved, and the next one or a merge clears the rest
+        while is_unfinished:
+            with db.transaction(write=True):
+                is_unfinished = search_index.purge(db, begin=False)
+                db.commit()
+    db.scrub()
 
 
 def _apply(command: Command[T], tx: Transaction) -> T:

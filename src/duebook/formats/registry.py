@@ -14,6 +14,7 @@ from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
+from duebook.formats.item_counts import refuse_too_many
 from duebook.formats.reading import damaged, decode_text
 
 READERS = {
@@ -77,6 +78,7 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     if not text.strip():
         return Import()
     format_name = format_name or _recognise(name, text[:SIGNATURE_LENGTH])
+    refuse_too_many(format_name, text)
     return _module(READERS, format_name).read(text)
 
 

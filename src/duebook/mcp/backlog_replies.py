@@ -163,7 +163,9 @@ def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
 
 
 def word_changes(_: UpdateTasks, changed: TasksChanged) -> Reply:
-    ready = join_limited([f"{task.id} {quote(task.text, 60)}" for task in changed.ready], 10)
+    ready = ", ".join(f"{task.id} {quote(task.text, 60)}" for task in changed.ready[:10])
+    if len(changed.ready) > 10:
+        ready += " and more"
     return word_batch(changed, ready and f"Now ready: {ready}.", where(changed.project))
 
 

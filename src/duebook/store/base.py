@@ -38,6 +38,14 @@ class Store(ABC):
     @abstractmethod
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
+    def insert_rows(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        if not rows:
+            return
+        names = ", ".join(f'"{name}"' for name in columns)
+        self.run_many(
+            f"INSERT INTO {table} ({names}) VALUES ({', '.join('?' * len(columns))})", rows
+        )
+
     def run(self, sql: str, *parameters: Any) -> None:
         self.rows(sql, *parameters)
 

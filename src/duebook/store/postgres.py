@@ -12,6 +12,8 @@ from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import one_line
 from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
 
+COPY_FROM_ROWS = 20
+"""From about this many rows, COPY is quicker than inserting each."""
 MIGRATION_LOCK = int.from_bytes(b"duebook")
 VERSION_AND_TIME = (
     "SELECT version, (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM duebook"
@@ -71,6 +73,15 @@ class PostgresStore(Store):
             self.run(sql, *rows[0])
         elif rows:
             self._db.cursor().executemany(with_placeholders(sql), rows)
+
+    def insert_rows(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
+        if len(rows) < COPY_FROM_ROWS:
+            super().insert_rows(table, columns, rows)
+            return
+        names = ", ".join(f'"{name}"' for name in columns)
+        with self._db.cursor().copy(f"COPY {table} ({names}) FROM STDIN".encode()) as copy:
+            for row in rows:
+                copy.write_row(row)
 
     def commit(self) -> None:
         try:

@@ -104,5 +104,8 @@ def test_doctor_finds_a_stored_loop_and_the_book_can_be_changed_meanwhile(machin
         db.commit()
     assert 'FAIL  Tasks: in a loop: t2 "A" waits for t1 "B"' in machine.run("doctor", status=1)
     book.add([{"text": "D", "after": ["t2"]}], list="Plan")
+    book.add("Unrelated")
+    renaming = [{"op": "edit", "task": task, "group": "Deux"} for task in ("t3", "t1")]
+    assert codes(book, *renaming, {"op": "edit", "task": "t1", "after": ["t5"]}) == [None] * 3
     assert codes(book, {"op": "edit", "task": "t2", "clear": ["after"]}) == [None]
     assert "is sound" in machine.run("doctor")

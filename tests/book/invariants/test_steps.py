@@ -85,7 +85,7 @@ def test_renaming_a_step_to_anothers_name_merges_them_and_undo_parts_them(book):
     book.add(plan("a1", "b1", "c1", "c2"))
     renamed = change(book, ("edit", "t3", {"group": "a"}), ("edit", "t4", {"group": "a"}))
     assert (layout(book), steps(book)) == ("a1 c1 c2 b1", ["a", "b"])
-    assert renamed.notice == "Moved t3, t4, to keep each step in one piece."
+    assert renamed.notice == "To keep each step in one piece, moved t3 after t1, t4 after t3."
     book.undo()
     assert (layout(book), steps(book)) == ("a1 b1 c1 c2", ["a", "b", "c"])
 
@@ -135,3 +135,60 @@ def test_merging_projects_keeps_the_order_of_steps(machine, book, ordered):
     assert (agent.next(claim=True).text, agent.next()) == ("backup", None)
     book.undo()
     assert [each.project for each in book.lists() if each.steps_in_order] == [ordered]
+
+
+def test_a_write_that_ends_where_it_began_is_no_revision(book):
+    book.add(plan("a1", "a2", "b1"))
+    assert (
+        book.update([{"op": "move", "task": "t2", "list": "wip"}]).outcomes[0].code == "NO_CHANGE"
+    )
+    assert (
+        change(book, ("complete", "t1", {}), ("complete", "t1", {"done": False})).revision is None
+    )
+    assert book.undo().undone.summary == "filed 3 tasks"
+
+
+def test_a_move_that_would_split_a_step_says_where_the_task_went(book):
+    book.add(plan("a1", "b1", "b2"))
+    moved = change(book, ("move", "t1", {"before": "t3", "group": "a"}))
+    assert moved.outcomes[0].message.endswith("would have split a step, so it is not there")
+    assert moved.notice == "To keep each step in one piece, moved t1 after t3."
+
+
+def test_a_refused_operation_does_not_reorder_the_rest_of_its_batch(book):
+    book.add(plan("a1", "a2", "a3", "a4", "b1"))
+    ops = [{"op": "edit", "task": task, "group": "n"} for task in ("t2", "t3", "t1", "t4")]
+    result = book.update([*ops[:2], {"op": "edit", "task": "t5", "after": ["t5"]}, *ops[2:]])
+    assert [outcome.code for outcome in result.outcomes] == [None, None, "LOOP", None, None]
+    assert (layout(book), steps(book)) == ("a1 a2 a3 a4 b1", ["n", "b"])
+
+
+def test_archived_tasks_do_not_decide_where_merged_ones_go(machine, book):
+    machine.open(project="new").add(plan("a1", "b1"))
+    old = machine.open(project="old")
+    old.add(plan("b0", "a2", "b9", "a3", "b2"))
+    change(old, ("remove", "t3", {}), ("remove", "t5", {}))
+    book.call(MergeProjects, name="old", into="new")
+    assert layout(book) == "a1 a2 a3 b1 b2"
+
+
+def test_a_step_that_the_given_order_doubles_is_always_named(book):
+    book.add(plan("a1", "b1", "c1"))
+    assert book.add(plan("c2", "x1", "a2"), before="t1").repeated == ["t4"]
+    remarks = take(book, "plan.md", "## b\n- [ ] b2\n## a\n- [ ] a3\n").remarks
+    reason = "Put under a second heading of its step, to keep the source's order"
+    assert remarks == {reason: ['"a3" (line 4)']}
+
+
+def test_a_grown_file_comes_in_without_its_link_to_a_later_step(book):
+    book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": True}])
+    rows = "id,text,group,after\n1,one,Build,\n2,two,Ship,\n"
+    take(book, "plan.csv", rows)
+    result = take(book, "plan.csv", f"{rows}3,three,Build,1 2\n4,four,Ship,2 3\n")
+    assert list(result.remarks) == ["Dependency left out, as it would close a loop"]
+    assert [(task.text, task.after) for task in book.tasks()] == [
+        ("one", []),
+        ("three", ["t1"]),
+        ("two", []),
+        ("four", ["t2", "t3"]),
+    ]

@@ -48,3 +48,12 @@ def test_a_time_is_overdue_at_once_and_a_day_at_its_end_in_every_view(machine, b
         assert (late.name, sorted(task.id for task in late.tasks)) == ("overdue", expected)
     book.update([{"op": "complete", "task": "t1"}])
     assert not book.tasks(ids="t1")[0].overdue
+
+
+def test_only_the_whole_tag_hands_a_task_to_a_person(book):
+    tags = [["Needs-Person"], ["a", "needs-person"], ['no "needs-person'], ['["needs-person"]']]
+    book.add([{"text": "x", "tags": each} for each in tags])
+    assert [(task.state, task.needs_person) for task in book.tasks()] == [
+        *[("waiting", True)] * 2,
+        *[("ready", False)] * 2,
+    ]

@@ -1,14 +1,14 @@
 """A list's tasks under headings: by its steps, or in a column for each state."""
 
-from collections.abc import Iterator
-from itertools import chain, groupby, pairwise
-from operator import attrgetter
-from typing import NamedTuple
+from collections.abc import Collection
 
 from msgspec import Struct, field
 
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import Task
+from duebook.book.core.positions import END
+from duebook.book.core.records import OPEN, Task, TaskList
+from duebook.book.core.steps import START_OF_STEP, progress_of, steps_starting_at
+from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import State, States
@@ -41,33 +41,6 @@ class Sections(Result):
     """For steps: some task of the list is waiting, shown or not. Only then is Ready news."""
 
 
-class Row(NamedTuple):
-    id: int
-    group: str
-    done: bool
-    position: str
-
-
-def _in_order(tx: Transaction, list_id: int) -> Iterator[Row]:
-    """Read in parts, so that the first page costs the same in a list of any length."""
-    query = (
-        'SELECT id, "group", done, position FROM tasks '
-        "WHERE list_id = ? AND position > ? AND NOT archived ORDER BY position LIMIT 500"
-    )
-    after = ""
-    while rows := tx.db.rows(query, list_id, after):
-        yield from map(Row._make, rows)
-        after = rows[-1][3]
-
-
-def _steps(tx: Transaction, list_id: int) -> Iterator[tuple[Section, list[Row]]]:
-    runs = (list(run) for _, run in groupby(_in_order(tx, list_id), attrgetter("group")))
-    for rows, following in pairwise(chain(runs, [list[Row]()])):
-        followed_by = f"{Task.prefix}{following[0].id}" if following else None
-        done = sum(row.done for row in rows)
-        yield Section(rows[0].group, [], done, len(rows), followed_by), rows
-
-
 class ListSteps(Command[Sections]):
     access = needs(TODO_READ)
 
@@ -78,25 +51,57 @@ class ListSteps(Command[Sections]):
     limit: int = 100
 
     def apply(self, tx: Transaction) -> Sections:
-        list_id = tx.visible.require_list(self.list_name).id
-        steps: list[tuple[Section, list[int]]] = []
-        room, folded = self.limit, set(self.folded)
-        for step, rows in _steps(tx, list_id):
-            if ids := [row.id for row in rows if self.include_done or not row.done]:
-                wanted = [] if step.name in folded else ids
-                if room:
-                    steps.append((step, wanted[:room]))
-                room -= len(wanted) or 1
-                if room < 0:
-                    break
+        task_list = tx.visible.require_list(self.list_name)
+        ids_by_step, more = self._page(tx, task_list.id)
         states = States(tx)
-        tasks = tx.among(Task, [task_id for _, ids in steps for task_id in ids])
-        shown = {each.id: each for each in describe_tasks(tx, tasks, full=False, states=states)}
-        for section, ids in steps:
-            section.tasks = [shown[f"{Task.prefix}{task_id}"] for task_id in ids]
-        waiting, values = states.where("waiting", list_id)
-        any_waiting = bool(tx.db.rows(f"SELECT 1 FROM tasks WHERE {waiting} LIMIT 1", *values))
-        return Sections([section for section, _ in steps], room < 0, any_waiting)
+        tasks = tx.among(Task, [task_id for ids in ids_by_step.values() for task_id in ids])
+        infos = describe_tasks(tx, tasks, full=False, states=states)
+        by_id = {task.id: info for task, info in zip(tasks, infos, strict=True)}
+        sections = _headings(tx, task_list, ids_by_step)
+        for start, section in sections.items():
+            section.tasks = [by_id[task_id] for task_id in ids_by_step[start]]
+        return Sections(list(sections.values()), more, states.any_waiting(task_list.id))
+
+    def _page(self, tx: Transaction, list_id: int) -> tuple[dict[str, list[int]], bool]:
+        """The tasks to show, by where their step starts, and whether there are more.
+
+        A folded step takes the room of one task.
+        """
+        shown = "NOT archived" if self.include_done else OPEN
+        query = (
+            f'SELECT id, "group", {START_OF_STEP} FROM tasks '
+            f"WHERE list_id = ? AND {shown} AND position >= ? ORDER BY position LIMIT ?"
+        )
+        page: dict[str, list[int]] = {}
+        room, folded, position = self.limit, set(self.folded), ""
+        while position != END:
+            rows = tx.db.rows(query, list_id, position, room + 1)
+            position = END
+            for task_id, name, start in rows:
+                if not room:
+                    return page, True
+                room -= 1
+                if name not in folded:
+                    page.setdefault(start, []).append(task_id)
+                    continue
+                page[start] = []
+                position = steps_starting_at(tx, list_id, [start])[0].end
+                break  # read on from past the folded step
+        return page, False
+
+
+def _headings(tx: Transaction, task_list: TaskList, starts: Collection[str]) -> dict[str, Section]:
+    """The steps that start at these positions, in order, with their progress and no tasks."""
+    steps = steps_starting_at(tx, task_list.id, starts)
+    ends = [step.end for step in steps]
+    query = "SELECT position, id FROM tasks WHERE list_id = ? AND position IN ({})"
+    followers = dict(rows_among(tx.db, query, ends, task_list.id))
+    sections: dict[str, Section] = {}
+    for step, (done, still_open) in zip(steps, progress_of(tx, task_list, steps), strict=True):
+        follower = followers.get(step.end)
+        followed_by = f"{Task.prefix}{follower}" if follower else None
+        sections[step.start] = Section(step.name, [], done, done + still_open, followed_by)
+    return sections
 
 
 class ListColumns(Command[Sections]):

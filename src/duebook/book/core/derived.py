@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from duebook.book.core import search_index
@@ -25,14 +26,24 @@ class Effects(NamedTuple):
     steps: StepChanges
 
 
-def refresh(db: Store, now: int, kind: type[Record], pairs: Sequence[Pair]) -> Effects:
-    """Bring what is derived up to date, after these records were written."""
+def refresh(
+    db: Store,
+    now: int,
+    kind: type[Record],
+    pairs: Sequence[Pair],
+    index_later: set[int] | None = None,
+) -> Effects:
+    """Bring what is derived up to date, after these records were written.
+
+    Given `index_later`, tasks whose words have changed are put there for the caller to index.
+    """
+    reindex = partial(search_index.reindex, db) if index_later is None else index_later.update
     if kind is Task:
         _refresh_links(db, pairs)
-        search_index.refresh_tasks(db, pairs)
+        reindex(search_index.refresh_tasks(db, pairs))
         return Effects(_refresh_counts(db, now, pairs), refresh_steps(db, pairs))
     if kind is Note:
-        search_index.reindex(db, {(old or new).task_id for old, new in pairs})
+        reindex({(old or new).task_id for old, new in pairs})
     elif kind is ChecklistItem:
         db.run_many(
             "UPDATE checklists SET touched_at = ?, unfinished = (SELECT count(*) FROM items "
@@ -64,7 +75,7 @@ def _refresh_links(db: Store, pairs: Sequence[Pair]) -> None:
     before = {(old.id, other) for old, _ in pairs if old for other in old.after}
     after = {(new.id, other) for _, new in pairs if new for other in new.after}
     db.run_many("DELETE FROM waits WHERE task_id = ? AND on_id = ?", sorted(before - after))
-    db.run_many("INSERT INTO waits VALUES (?, ?)", sorted(after - before))
+    db.insert_rows("waits", ("task_id", "on_id"), sorted(after - before))
     relinked = {task_id for task_id, _ in before ^ after}
     opened_or_closed = [(old or new).id for old, new in pairs if _is_open(old) != _is_open(new)]
     correct = f"UPDATE tasks SET blocked = NOT blocked WHERE blocked <> {WAITS_FOR_OPEN_TASK}"

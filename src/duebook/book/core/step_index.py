@@ -68,7 +68,7 @@ def _refresh_from(db: Store, list_id: int, start: str, limit: int, changes: Step
         "DELETE FROM steps WHERE list_id = ? AND position = ?",
         [(list_id, position) for position, _ in lost],
     )
-    db.run_many("INSERT INTO steps VALUES (?, ?, ?)", [(list_id, *step) for step in gained])
+    db.insert_rows("steps", ("list_id", "position", "name"), [(list_id, *step) for step in gained])
     changes.update((list_id, name) for _, name in gained)
     changes.subtract((list_id, name) for _, name in lost)
     return end

@@ -31,6 +31,12 @@ _FIRST_OPEN = (
     f"WHERE list_id = ? AND {OPEN} ORDER BY position LIMIT 1"
 )
 
+START_OF_STEP = (
+    "(SELECT steps.position FROM steps WHERE steps.list_id = tasks.list_id "
+    "AND steps.position <= tasks.position ORDER BY steps.position DESC LIMIT 1)"
+)
+"""For a query on `tasks`: where the row's step starts."""
+
 
 def steps_of(records: RecordStore, list_id: int) -> list[Step]:
     return [Step(*row) for row in records.db.rows(f"{_STEPS} ORDER BY position", list_id)]
@@ -40,6 +46,33 @@ def steps_named(records: RecordStore, list_id: int, names: Collection[str]) -> l
     """In the list's order."""
     rows = rows_among(records.db, f"{_STEPS} AND name IN ({{}})", names, list_id)
     return sorted((Step(*row) for row in rows), key=lambda step: step.start)
+
+
+def steps_starting_at(records: RecordStore, list_id: int, starts: Collection[str]) -> list[Step]:
+    """In the list's order."""
+    rows = rows_among(records.db, f"{_STEPS} AND position IN ({{}})", starts, list_id)
+    return sorted((Step(*row) for row in rows), key=lambda step: step.start)
+
+
+def progress_of(
+    records: RecordStore, task_list: TaskList, steps: list[Step]
+) -> list[tuple[int, int]]:
+    """For each step, how many of its tasks are done and how many are open."""
+    if len(steps) == 1 and steps[0].end == END:
+        first = "SELECT position FROM steps WHERE list_id = ? ORDER BY position LIMIT 1"
+        if records.db.value(first, task_list.id) == steps[0].start:  # it is the whole list
+            return [(task_list.done_count, task_list.open_count)]
+    count = (
+        "SELECT count(*) FROM tasks WHERE tasks.list_id = steps.list_id "
+        f"AND tasks.position >= steps.position AND tasks.position < {_end_after('steps')}"
+    )
+    query = (
+        f"SELECT position, ({count} AND done AND NOT archived), ({count} AND {OPEN}) "
+        "FROM steps WHERE list_id = ? AND position IN ({})"
+    )
+    rows = rows_among(records.db, query, [step.start for step in steps], task_list.id)
+    counts = {start: (done, still_open) for start, done, still_open in rows}
+    return [counts[step.start] for step in steps]
 
 
 def step_at(records: RecordStore, list_id: int, position: str) -> Step | None:

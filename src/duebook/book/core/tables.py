@@ -45,8 +45,8 @@ class Table(Generic[R]):
         self.kind = kind
         fields = structs.fields(kind)
         self.names = [field.name for field in fields]
-        self.columns = ", ".join(f'"{name}"' for name in self.names)
-        self.select = f"SELECT {self.columns} FROM {kind.table}"
+        columns = ", ".join(f'"{name}"' for name in self.names)
+        self.select = f"SELECT {columns} FROM {kind.table}"
         self._flags = [n for n, field in enumerate(fields) if field.type is bool]
         self._nested = [
             n for n, field in enumerate(fields) if get_origin(field.type) in (list, dict)
@@ -64,10 +64,7 @@ class Table(Generic[R]):
         return list(map(self.kind, *columns))
 
     def insert(self, db: Store, records: Sequence[R]) -> None:
-        db.run_many(
-            f"INSERT INTO {self.kind.table} ({self.columns}) VALUES ({placeholders(self.names)})",
-            map(self._row, records),
-        )
+        db.insert_rows(self.kind.table, self.names, [self._row(record) for record in records])
 
     def update(self, db: Store, record: R, names: Collection[str]) -> None:
         values = dict(zip(self.names, self._row(record), strict=True))
@@ -83,11 +80,11 @@ class Table(Generic[R]):
             f"DELETE FROM {self.kind.table} WHERE id = ?", [(record.id,) for record in records]
         )
 
-    def _row(self, record: R) -> list[Any]:
+    def _row(self, record: R) -> Row:
         row = list(structs.astuple(record))
         for n in self._nested:
             row[n] = to_json(row[n])
-        return row
+        return tuple(row)
 
 
 @cache

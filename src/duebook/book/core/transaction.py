@@ -1,8 +1,7 @@
 """One transaction. Changes to tracked records go through `save`, and so into the history."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -10,7 +9,7 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from duebook.book.core import derived
+from duebook.book.core import derived, search_index
 from duebook.book.core.differences import difference
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
@@ -25,7 +24,7 @@ from duebook.book.core.records import (
     TaskList,
 )
 from duebook.book.core.step_index import StepChanges
-from duebook.book.core.tables import R, table_of, to_json
+from duebook.book.core.tables import ROWS_PER_WRITE, R, table_of, to_json
 from duebook.book.core.visibility import Visibility
 from duebook.common.caller import Caller
 from duebook.common.dates import from_epoch
@@ -54,6 +53,18 @@ class Saved(NamedTuple):
     steps: StepChanges
 
 
+def net_changes(saves: Iterable[Saved], kind: type[Record]) -> list[Pair]:
+    """Each record as it was before the first of these saves, and after the last."""
+    changes: dict[int, Pair] = {}
+    for saved in saves:
+        if saved.kind is kind:
+            for pair in saved.pairs:
+                record_id = (pair[0] or pair[1]).id
+                earlier = changes.get(record_id)
+                changes[record_id] = (earlier[0], pair[1]) if earlier else pair
+    return list(changes.values())
+
+
 class Transaction(RecordStore):
     def __init__(
         self,
@@ -79,6 +90,10 @@ class Transaction(RecordStore):
         """The tasks whose order the command has decided. The invariants do not move them."""
         self.saved: list[Saved] = []
         self._checked = 0
+        self._savepoints = 0
+        self._is_dry_run = False
+        self._stale_words: set[int] = set()
+        """The tasks to index again, which is done once however often each one changes."""
         self._changes: list[PendingChange] = []
         self._zone = zone
 
@@ -112,6 +127,9 @@ class Transaction(RecordStore):
         if not pairs:
             return
         kind = type(cast(Record, pairs[0][0] or pairs[0][1]))
+        if self._is_dry_run:
+            self._pretend(kind, pairs)
+            return
         table = table_of(kind)
         for old, new in pairs:
             record = new or old
@@ -120,11 +138,23 @@ class Transaction(RecordStore):
             self._remember(action, record, old, new)
         table.delete(self.db, [old for old, new in pairs if not new])
         table.insert(self.db, [new for old, new in pairs if not old])
-        effects = derived.refresh(self.db, self.now, kind, pairs)
+        effects = derived.refresh(self.db, self.now, kind, pairs, self._stale_words)
         self.saved.append(Saved(action, kind, pairs, effects.steps))
         self.visible.add_to_counts(effects.counts)
-        if kind in (TaskList, Project):
+        if kind is Project:
             self._forget_cached()
+        elif kind is TaskList:
+            self.visible.note_lists(pairs)
+            self._projects_of.clear()
+
+    def begin_dry_run(self) -> None:
+        """From here on `save` writes nothing, so a read can tell what a write would do."""
+        self._is_dry_run = True
+
+    def _pretend(self, kind: type[Record], pairs: Sequence[Pair]) -> None:
+        """Only lists are remembered, so that a name goes on meaning the same one."""
+        if kind is TaskList:
+            self.visible.pretend_lists([new for _, new in pairs])
 
     def _update_row(self, old: Record, new: Record) -> tuple[dict[str, Any], dict[str, Any]]:
         """Write the fields that differ, and give their old and new values."""
@@ -189,43 +219,48 @@ class Transaction(RecordStore):
 
     def savepoint(self) -> Callable[[], None]:
         """Mark this point, and give the function that rolls back to it."""
-        name = f"after_{len(self.saved)}"
+        self._savepoints += 1
+        name = f"point_{self._savepoints}"
         self.db.run(f"SAVEPOINT {name}")
-        lists = (list(self._changes), list(self.saved), dict(self._last_ids))
+        changes, saved = list(self._changes), list(self.saved)
+        last_ids, placed = dict(self._last_ids), set(self.placed)
         rest = (self._checked, self.session, self.caller, self.erased)
 
         def roll_back() -> None:
             self.db.run(f"ROLLBACK TO SAVEPOINT {name}")
-            self._changes, self.saved, self._last_ids = lists
+            self._changes, self.saved = list(changes), list(saved)
+            self._last_ids, self.placed = dict(last_ids), set(placed)
             self._checked, self.session, self.caller, self.erased = rest
             self._forget_cached()
 
         return roll_back
 
-    @contextmanager
-    def dry_run(self) -> Generator[None]:
-        """Keep nothing of what is written inside."""
-        roll_back = self.savepoint()
-        yield
-        roll_back()
-
     def finish(self) -> int | None:
         """Record the changes as one revision, and give its number if there were any."""
         number = None
-        if self._changes:
+        if self._changes and not self._cancels_out():
             number = self.new_id(Revision)
             table_of(Revision).insert(self.db, [self._revision(number)])
-            self.db.run_many(
-                "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (
-                    (number, sequence, *structs.astuple(change))
-                    for sequence, change in enumerate(self._changes)
-                ),
-            )
+            self._insert_changes(number)
         else:
             self.visible.drop_unused_project()
+        search_index.reindex(self.db, self._stale_words)
         self.save_counters()
         return number
+
+    def _cancels_out(self) -> bool:
+        """Whether every record is as it was, which would leave undo nothing to reverse."""
+        if self.erased or self.undoes or len(self.saved) == 1:
+            return False
+        kinds = {saved.kind for saved in self.saved}
+        return all(old == new for kind in kinds for old, new in net_changes(self.saved, kind))
+
+    def _insert_changes(self, revision: int) -> None:
+        columns = ("revision", "sequence", *PendingChange.__struct_fields__)
+        for start in range(0, len(self._changes), ROWS_PER_WRITE):
+            part = enumerate(self._changes[start : start + ROWS_PER_WRITE], start)
+            rows = [(revision, sequence, *structs.astuple(change)) for sequence, change in part]
+            self.db.insert_rows("changes", columns, rows)
 
     def _revision(self, number: int) -> Revision:
         return Revision(

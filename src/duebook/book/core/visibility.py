@@ -104,6 +104,13 @@ class Visibility:
         if had_lists != owners & self.lists.owners():
             vars(self).pop("_owners_by_name", None)
 
+    def pretend_lists(self, lists: Sequence[TaskList]) -> None:
+        """For a dry run: show lists that are not written."""
+        for each in lists:
+            self.lists.discard(each.id)
+            self.lists.add(each)
+        vars(self).pop("_owners_by_name", None)
+
     def add_to_counts(self, changes: CountChanges) -> None:
         """Keep the lists that were already read in step with a write to their tasks."""
         if "lists" not in vars(self):

@@ -7,11 +7,9 @@
 Only what the write changed is looked at, so a fault that is already stored blocks nothing else.
 """
 
-from collections.abc import Iterable
-
 from duebook.book.core.command import quote_subject
-from duebook.book.core.records import Pair, Record, Task, TaskList
-from duebook.book.core.transaction import Saved, Transaction
+from duebook.book.core.records import Task, TaskList
+from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.invariants.loops import refuse_new_loop
 from duebook.book.invariants.split_steps import rejoin_steps
 from duebook.common.errors import Code, Refusal
@@ -23,12 +21,12 @@ def enforce_invariants(tx: Transaction) -> None:
     saved = tx.take_unchecked()
     if not any(each.kind in (Task, TaskList) for each in saved):
         return
-    lists = _net_changes(saved, TaskList)
+    lists = net_changes(saved, TaskList)
     for old, new in lists:
         if old and not new:
             refuse_if_holding_tasks(tx, old)
-    rejoin_steps(tx, _net_changes(saved, Task), [each.steps for each in saved])
-    refuse_new_loop(tx, _net_changes([*saved, *tx.take_unchecked()], Task), lists)
+    rejoin_steps(tx, net_changes(saved, Task), [each.steps for each in saved])
+    refuse_new_loop(tx, net_changes([*saved, *tx.take_unchecked()], Task), lists)
 
 
 def refuse_if_holding_tasks(tx: Transaction, task_list: TaskList) -> None:
@@ -46,15 +44,3 @@ def refuse_if_holding_tasks(tx: Transaction, task_list: TaskList) -> None:
             subject=name,
             count=count,
         )
-
-
-def _net_changes(saved: Iterable[Saved], kind: type[Record]) -> list[Pair]:
-    """Each record as it was before the first of these saves, and after the last."""
-    changes: dict[int, Pair] = {}
-    for each in saved:
-        if each.kind is kind:
-            for old, new in each.pairs:
-                record_id = (old or new).id
-                first = changes[record_id][0] if record_id in changes else old
-                changes[record_id] = (first, new)
-    return list(changes.values())

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from duebook.book.core.graphs import loops_through
 from duebook.book.core.positions import END
-from duebook.book.core.records import OPEN, Pair, Task
+from duebook.book.core.records import OPEN, Pair, Task, TaskList
 from duebook.book.core.step_index import place_of
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
@@ -44,11 +44,40 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
     linked = "SELECT id FROM tasks WHERE \"after\" <> '[]' AND list_id IN ({})"
     suspects += [task_id for (task_id,) in rows_among(tx.db, linked, newly_ordered)]
     loop = next(graph.loops_of_links(relinked), None)
-    loop = loop or next(graph.loops_with_steps([*relinked, *suspects]), None)
+    if not loop:
+        before = {(old or new).id: old for old, new in tasks}
+        loops = graph.loops_with_steps([*relinked, *suspects])
+        loop = next(
+            (each for each in loops if not _was_there(tx, each, before, newly_ordered)), None
+        )
     if loop:
         raise Refusal(
             Code.LOOP, f"That would make a loop: {spell_out(tx, loop)}. Drop one of these links."
         )
+
+
+def _was_there(
+    tx: Transaction, loop: list[Node], before: dict[int, Task | None], newly_ordered: list[int]
+) -> bool:
+    """Whether each task of a loop waited for the next before this write too."""
+    ids = [node for node in loop if isinstance(node, int)]
+    tasks = {task.id: task for task in tx.among(Task, set(ids) - before.keys())} | before
+    for waiter, awaited in pairwise(tasks[task_id] for task_id in ids):
+        if not (waiter and awaited and waiter.is_open):
+            return False
+        if awaited.id not in waiter.after and not _waited_by_step(
+            tx, waiter, awaited, newly_ordered
+        ):
+            return False
+    return True
+
+
+def _waited_by_step(tx: Transaction, waiter: Task, awaited: Task, newly_ordered: list[int]) -> bool:
+    task_list = tx.get(TaskList, waiter.list_id)
+    if not (task_list and task_list.steps_in_order) or task_list.id in newly_ordered:
+        return False
+    is_earlier = awaited.list_id == waiter.list_id and awaited.position < waiter.position
+    return is_earlier and awaited.group != waiter.group
 
 
 def stored_loops(tx: Transaction) -> list[str]:

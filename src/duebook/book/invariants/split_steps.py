@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from msgspec import structs
 
@@ -12,10 +13,10 @@ from duebook.book.core.records import Pair, Task
 from duebook.book.core.step_index import StepChanges, place_of
 from duebook.book.core.steps import Step, positions_before, steps_named, steps_of
 from duebook.book.core.transaction import Transaction
-from duebook.common.text import join_limited
 
 REGROUPED = "regrouped"
 """The history's word for these moves."""
+PLACES_NAMED = 5
 
 
 @dataclass
@@ -55,10 +56,28 @@ def rejoin_steps(tx: Transaction, tasks: Sequence[Pair], changes: Iterable[StepC
             _move_pieces(tx, list_id, _arrange(_pieces(tx, list_id, in_list)))
 
 
-def regrouping_notice(tx: Transaction) -> str | None:
+def regrouped_tasks(tx: Transaction) -> dict[str, Task]:
+    """By public id, the tasks that this transaction moved to keep steps whole."""
     moves = (saved for saved in tx.saved if saved.action == REGROUPED)
-    ids = list(dict.fromkeys(new.public_id for saved in moves for _, new in saved.pairs))
-    return f"Moved {join_limited(ids, 10)}, to keep each step in one piece." if ids else None
+    return {new.public_id: new for saved in moves for _, new in saved.pairs}
+
+
+def regrouping_notice(tx: Transaction) -> str | None:
+    tasks = regrouped_tasks(tx)
+    if not tasks:
+        return None
+    places = [_where_now(tx, task) for task in islice(tasks.values(), PLACES_NAMED)]
+    rest = f" and {len(tasks) - len(places):,} more" if len(tasks) > len(places) else ""
+    return f"To keep each step in one piece, moved {', '.join(places)}{rest}."
+
+
+def _where_now(tx: Transaction, task: Task) -> str:
+    previous = tx.db.value(
+        "SELECT id FROM tasks WHERE list_id = ? AND position < ? AND NOT archived "
+        "ORDER BY position DESC LIMIT 1",
+        *(task.list_id, task.position),
+    )
+    return f"{task.public_id} {f'after {Task.prefix}{previous}' if previous else 'to the top'}"
 
 
 def _has_more_doubles(tx: Transaction, list_id: int, gained: Counter[str]) -> bool:

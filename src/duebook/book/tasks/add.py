@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, ClassVar
 
 from msgspec import field, structs
 
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task, TaskList
-from duebook.book.core.steps import positions_before, step_at
+from duebook.book.core.steps import positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import ALIASES, TaskFields, read_fields
 from duebook.book.tasks.links import read_after
@@ -146,6 +148,22 @@ def _place_before(tx: Transaction, target: TaskList, ahead_of: Task, stored: Sto
                 fields["group"] = step.name
         elif step.name:
             position = step.start
-    if len({fields["group"] for fields in stored.values()}) > 1:
+    names = {fields["group"] for fields in stored.values()}
+    repeated: list[int] = []
+    if len(names) > 1:
         tx.placed.update(stored)  # joining their steps could change their order
-    return Placement(positions_before(tx, target.id, position, stored), [], [])
+        repeated = _repeating(tx, target, position, stored)
+    return Placement(positions_before(tx, target.id, position, stored), [], repeated)
+
+
+def _repeating(tx: Transaction, target: TaskList, position: str, stored: Stored) -> list[int]:
+    """Those that, at `position`, stand apart from a step of their name that the list has."""
+    tasks = [(task_id, fields["group"]) for task_id, fields in stored.items()]
+    existing = steps_named(tx, target.id, {name for _, name in tasks if name})
+    runs = [(name, [task_id for task_id, _ in run]) for name, run in groupby(tasks, itemgetter(1))]
+    if any(step.name == runs[0][0] and step.end == position for step in existing):
+        del runs[0]
+    if any(step.name == runs[-1][0] and step.start == position for step in existing):
+        del runs[-1]
+    names = {step.name for step in existing}
+    return [task_id for name, task_ids in runs if name in names for task_id in task_ids]

@@ -88,14 +88,9 @@ def check_name(
         raise Refusal(Code.TOO_LONG, f"A list's name has at most {NAME_LIMIT} characters.")
     if re.fullmatch(rf"{TaskList.prefix}\d+", name):
         raise Refusal(Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.")
-    key = name_key(name)
-    taken = [answers_to("", each) for each in BUILTIN if not itself or each != itself.builtin]
-    taken += [
-        answers_to(each.name, each.builtin)
-        for each in tx.find(TaskList, "coalesce(project_id, 0) = ?", owner or 0)
-        if not itself or each.id != itself.id
-    ]
-    if any(key in names for names in taken):
+    reserved = (answers_to("", key) for key in BUILTIN if not itself or key != itself.builtin)
+    others = {each.id for each in tx.visible.lists_called(name, owner)} - {itself and itself.id}
+    if others or any(name_key(name) in names for names in reserved):
         raise Refusal(
             Code.NAME_TAKEN,
             f"A list is already called {quote(name)}. Pick another name.",
@@ -108,7 +103,7 @@ def create_list(
 ) -> TaskList:
     owner, name = tx.visible.split_owner(one_line(name))
     check_name(tx, name, owner)
-    siblings = sum(each.project_id == owner for each in tx.visible.lists.values())
+    siblings = tx.visible.lists.count_of(owner)
     color = read_color(color) if color else PALETTE[siblings % len(PALETTE)]
     created = TaskList(
         tx.new_id(TaskList), owner, name, color, None, steps_in_order, touched_at=tx.now

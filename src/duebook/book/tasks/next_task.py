@@ -4,7 +4,7 @@ from msgspec import field
 
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import OPEN, Session, Task, TaskList
-from duebook.book.core.tables import placeholders
+from duebook.book.core.tables import placeholders, rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.book.tasks.info import TaskInfo, describe_tasks
@@ -33,15 +33,30 @@ def ready_tasks(
 ) -> list[Task]:
     """Pinned first, then high priority, then in plan order."""
     states = states or States(tx)
+    with_tasks = [each for each in lists if each.open_count]
+    urgent = _lists_with_urgent_tasks(tx, with_tasks)
     found: dict[int, Task] = {}
-    for task_list in (each for each in lists if each.open_count):
+    for task_list in with_tasks:
+        if len(found) >= limit and task_list.id not in urgent:
+            continue
         ready, values = states.where("ready", task_list.id)
-        tasks = tx.find(Task, f"{ready} AND {URGENT} ORDER BY {BY_URGENCY} LIMIT ?", *values, limit)
-        if len(found) < limit:
+        tasks: list[Task] = []
+        if task_list.id in urgent:
+            tasks = tx.find(
+                Task, f"{ready} AND {URGENT} ORDER BY {BY_URGENCY} LIMIT ?", *values, limit
+            )
+        if len(found) + len(tasks) < limit:
             tasks += tx.find(Task, f"{ready} ORDER BY position LIMIT ?", *values, limit)
         found |= {task.id: task for task in tasks}
     by_urgency = sorted(found.values(), key=lambda task: (not task.pinned, task.priority != "high"))
     return by_urgency[:limit]
+
+
+def _lists_with_urgent_tasks(tx: Transaction, lists: list[TaskList]) -> set[int]:
+    """One query, where asking each list for its ready ones would take one a list."""
+    has_urgent = f"EXISTS (SELECT 1 FROM tasks WHERE list_id = lists.id AND {OPEN} AND {URGENT})"
+    query = f"SELECT id FROM lists WHERE {has_urgent} AND id IN ({{}})"
+    return {list_id for (list_id,) in rows_among(tx.db, query, [each.id for each in lists])}
 
 
 def held_tasks(tx: Transaction, session: Session | None) -> list[Task]:
@@ -102,7 +117,17 @@ class GetNextTask(Command[Next]):
 def _first_open(tx: Transaction, lists: list[TaskList]) -> list[Task]:
     """The first that are held, then the first of the others."""
     ids = [each.id for each in lists if each.open_count]
-    where = f"list_id IN ({placeholders(ids)}) AND {OPEN}"
-    order = f"ORDER BY list_id, position LIMIT {STUCK_SHOWN}"
-    held = tx.find(Task, f"holder IS NOT NULL AND {where} {order}", *ids)
-    return held + tx.find(Task, f"holder IS NULL AND {where} {order}", *ids)
+    # `+ 0` keeps the database on the index of held tasks.
+    in_lists = f"list_id + 0 IN ({placeholders(ids)})"
+    held = tx.find(
+        Task,
+        f"holder IS NOT NULL AND {in_lists} ORDER BY list_id + 0, position LIMIT ?",
+        *ids,
+        STUCK_SHOWN,
+    )
+    others: list[Task] = []
+    for list_id in sorted(ids):
+        if room := STUCK_SHOWN - len(others):
+            where = f"list_id = ? AND {OPEN} AND holder IS NULL ORDER BY position LIMIT ?"
+            others += tx.find(Task, where, list_id, room)
+    return held + others

@@ -8,7 +8,10 @@ from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import States
+from duebook.store.base import Row
 
+READY_LIMIT = 200
+_FIRST = f"SELECT list_id, position, id FROM tasks WHERE {{}} ORDER BY position LIMIT {READY_LIMIT}"
 _WAITERS = "id IN (SELECT task_id FROM waits WHERE on_id IN ({}))"
 
 
@@ -26,32 +29,32 @@ class NowReady:
         }
 
     def tasks(self) -> list[TaskInfo]:
-        """The visible tasks for which a closed one was the last thing in the way, in order."""
+        """The first visible tasks for which a closed one was the last thing in the way."""
         tx = self._tx
         still_open = {task.id for task in tx.among(Task, self._were_open) if task.is_open}
         closed = [task_id for task_id in self._were_open if task_id not in still_open]
         if not closed:
             return []
         states = States(tx)
-        ids = {*self._in_opened_steps(states), *self._waiters(states, closed)}
-        ready = sorted(tx.among(Task, ids), key=lambda task: (task.list_id, task.position))
+        found = {*self._in_opened_steps(states), *self._waiters(states, closed)}
+        ready = tx.among(Task, [task_id for _, _, task_id in sorted(found)[:READY_LIMIT]])
+        ready.sort(key=lambda task: (task.list_id, task.position))
         return describe_tasks(tx, ready, full=False, states=states)
 
-    def _in_opened_steps(self, states: States) -> list[int]:
-        ids: list[int] = []
+    def _in_opened_steps(self, states: States) -> list[Row]:
+        rows: list[Row] = []
         for list_id, step in self._steps.items():
             if step:
                 ready, values = states.where("ready", list_id)
-                query = f"SELECT id FROM tasks WHERE {ready} AND position >= ?"
-                ids += [task_id for (task_id,) in self._tx.db.rows(query, *values, step.end)]
-        return ids
+                query = _FIRST.format(f"{ready} AND position >= ?")
+                rows += self._tx.db.rows(query, *values, step.end)
+        return rows
 
-    def _waiters(self, states: States, closed: list[int]) -> list[int]:
+    def _waiters(self, states: States, closed: list[int]) -> list[Row]:
         db = self._tx.db
         in_lists = rows_among(db, f"SELECT DISTINCT list_id FROM tasks WHERE {_WAITERS}", closed)
-        ids: list[int] = []
+        rows: list[Row] = []
         for list_id in {list_id for (list_id,) in in_lists} & self._tx.visible.lists.keys():
-            ready, values = states.where("ready", list_id)
-            query = f"SELECT id FROM tasks WHERE {ready} AND {_WAITERS}"
-            ids += [task_id for (task_id,) in rows_among(db, query, closed, *values)]
-        return ids
+            ready, values = states.where("ready", list_id, walk_list=False)
+            rows += rows_among(db, _FIRST.format(f"{ready} AND {_WAITERS}"), closed, *values)
+        return rows

@@ -153,9 +153,8 @@ class Move(TaskOp, tag="move"):
         return target
 
     def _spot(self, tx: Transaction, task: Task, target: TaskList, step_name: str) -> str:
-        """The end of the step that was asked for, or of its own step in another list."""
-        brings_its_step = target.id != task.list_id and bool(task.group)
-        if self.group is UNSET and not brings_its_step:
+        """The end of the step that was asked for, or of its own step, or else of the list."""
+        if self.group is UNSET and not task.group:
             return END
         steps = steps_named(tx, target.id, [step_name])
         return end_of(tx, target, steps[-1]) if steps else END

@@ -18,6 +18,7 @@ State = Literal["archived", "done", "claimed", "waiting", "ready"]
 
 NEEDS_PERSON = "needs-person"
 """The tag of a task that an agent has handed to a person."""
+FOR_A_PERSON = f"replace(lower(tags), '[', ',') LIKE '%,\"{NEEDS_PERSON}\"%'"
 
 
 class Sql(NamedTuple):
@@ -43,8 +44,7 @@ def _is_unclaimed(given: Circumstances) -> Sql:
 
 
 def _waits_for_nothing(given: Circumstances) -> Sql:
-    not_for_a_person = f"lower(tags) NOT LIKE '%\"{NEEDS_PERSON}\"%'"
-    return Sql(f"NOT blocked AND position < ? AND {not_for_a_person}", (given.step_end,))
+    return Sql(f"NOT blocked AND position < ? AND NOT {FOR_A_PERSON}", (given.step_end,))
 
 
 UNLESS: dict[State, Callable[[Circumstances], Sql]] = {
@@ -71,10 +71,13 @@ class States:
             self._steps[list_id] = current_step(self._tx, self._tx.visible.lists[list_id])
         return self._steps[list_id]
 
-    def where(self, state: State, list_id: int) -> Sql:
-        """The condition that picks a list's tasks in one state."""
+    def where(self, state: State, list_id: int, *, walk_list: bool = True) -> Sql:
+        """The condition that picks a list's tasks in one state.
+
+        Without `walk_list`, the database leaves the list's indexes aside for a narrower condition.
+        """
         given = Circumstances(self._lapsed, self._step_end(list_id))
-        parts = [Sql("list_id = ?", (list_id,))]
+        parts = [Sql("list_id = ?" if walk_list else "list_id + 0 = ?", (list_id,))]
         for name, condition in UNLESS.items():
             passes = condition(given)
             if name == state:
@@ -82,6 +85,19 @@ class States:
                 break
             parts.append(passes)
         return _joined(" AND ", parts)
+
+    def any_waiting(self, list_id: int) -> bool:
+        waiting = self.where("waiting", list_id)
+        # Each reason to wait has an index, which saves reading a long list to find none.
+        reasons = [
+            Sql(f"(blocked OR {FOR_A_PERSON})"),
+            Sql("position >= ?", (self._step_end(list_id),)),
+        ]
+        conditions = (_joined(" AND ", [waiting, reason]) for reason in reasons)
+        return any(
+            self._tx.db.rows(f"SELECT 1 FROM tasks WHERE {text} LIMIT 1", *values)
+            for text, values in conditions
+        )
 
     def of(self, tasks: Iterable[Task]) -> dict[int, State]:
         """By task id."""

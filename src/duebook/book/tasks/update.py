@@ -23,7 +23,7 @@ from duebook.common.caller import TODO_WRITE
 
 class TasksChanged(Batch):
     ready: list[TaskInfo]
-    """The tasks that are ready because this batch closed others."""
+    """The tasks that are ready because this batch closed others: the first 200."""
 
 
 class UpdateTasks(Write[TasksChanged]):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, time
+from functools import cached_property
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -23,6 +24,7 @@ from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.known_tasks import digest
+from duebook.book.transfer.limits import check_import_size
 from duebook.book.transfer.task_import import PREVIEW_LIMIT, Import
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
@@ -54,21 +56,63 @@ class ImportedEvent(Struct):
         return f"{self.name}: {first_sentence}"
 
 
+class _Reading(Struct):
+    """What the entries with one UID come to."""
+
+    old: Event | None
+    """The book's event when they were read."""
+    event: Event | None
+    """None if it is cancelled."""
+    remarks: dict[str, list[str]]
+    refusal: Refusal | None = None
+
+
+def _read(tx: Transaction, uid: str, old: Event | None, entries: list[ImportedEvent]) -> _Reading:
+    scratch = Imported()
+    try:
+        event = _merge_entries(tx, old or blank_event(uid=uid), entries, scratch)
+    except Refusal as refusal:
+        return _Reading(old, None, scratch.remarks, refusal.with_traceback(None))
+    return _Reading(old, event, scratch.remarks)
+
+
 class ImportCalendar(Import, kw_only=True):
     events: list[ImportedEvent] = []
 
+    @cached_property
+    def _by_uid(self) -> dict[str, list[ImportedEvent]]:
+        return _group_by_uid(self.events)
+
+    @cached_property
+    def _readings(self) -> dict[str, _Reading]:
+        return {}
+
+    def check_size(self, tx: Transaction) -> None:
+        check_import_size(self.entries, len(self.events))
+
+    def plan(self, tx: Transaction) -> None:
+        super().plan(tx)
+        self._read_events(tx)
+
+    def _read_events(self, tx: Transaction) -> None:
+        """Read those that are not read yet, or whose event someone has changed since."""
+        known = {event.uid: event for event in tx.among(Event, self._by_uid, "uid")}
+        for uid, entries in self._by_uid.items():
+            if uid not in self._readings or self._readings[uid].old != known.get(uid):
+                self._readings[uid] = _read(tx, uid, known.get(uid), entries)
+
     def bring_in(self, tx: Transaction, result: Imported) -> None:
         super().bring_in(tx, result)
-        groups = _group_by_uid(self.events)
-        known = {event.uid: event for event in tx.among(Event, groups, "uid")}
+        self._read_events(tx)
         new: list[Event] = []
         updated: list[Event] = []
-        for uid, entries in groups.items():
-            old = known.get(uid)
-            try:
-                event = _merge_entries(tx, old or blank_event(uid=uid), entries, result)
-            except Refusal as refusal:
-                result.remark("Left out", entries[0].refused(refusal))
+        for uid, entries in self._by_uid.items():
+            reading = self._readings[uid]
+            old, event = reading.old, reading.event
+            for reason, subjects in reading.remarks.items():
+                result.remarks.setdefault(reason, []).extend(subjects)
+            if reading.refusal:
+                result.remark("Left out", entries[0].refused(reading.refusal))
                 continue
             if event is None:
                 result.remark("Left out or removed, for being cancelled", entries[0].name)

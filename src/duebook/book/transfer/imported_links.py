@@ -1,6 +1,7 @@
 """What waits for what among the entries of an import: families, and links without loops."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from duebook.book.core.graphs import depth_first
 from duebook.book.tasks.fields import STEP_LENGTH
@@ -10,19 +11,24 @@ from duebook.common.text import one_line, shorten
 INHERITED_LIMIT = 20
 """For one subtask. Without it, links would grow with the square of a large family."""
 
-Ranks = dict[int, tuple[int, int]]
-"""Where steps are in order, the list of each new entry and the number of its step."""
+Ranks = dict[int, tuple[int, str]]
+"""Where steps are in order, each entry's list, and a key that sorts as its step does."""
 Links = Mapping[int, list[int]]
 """From one entry to others, each by its place in the source."""
 
 
-def families(
-    entries: list[ImportedTask], places: Mapping[str, int]
-) -> tuple[dict[int, str], Links]:
-    """Each entry's step, in the order of filing, and each parent's subtasks.
+class Outline(NamedTuple):
+    places: dict[str, int]
+    """By key. Where two entries have one key, it means the first."""
+    steps: dict[int, str]
+    """Each entry's step, in the order of filing."""
+    children: Links
 
-    A family stands where its parent stood, in one step, with the parent last.
-    """
+
+def outline_of(entries: list[ImportedTask]) -> Outline:
+    """A family stands where its parent stood, in one step, with the parent last."""
+    numbered = reversed(list(enumerate(entries)))
+    places = {entry.key: place for place, entry in numbered if entry.key}
     children: dict[int, list[int]] = {}
     roots: list[int] = []
     for place, entry in enumerate(entries):
@@ -34,7 +40,8 @@ def families(
     names = {place: shorten(one_line(entries[place].text), STEP_LENGTH - 1) for place in children}
     # Entries that are each other's parents have no root, and would otherwise be lost.
     order = depth_first([*roots, *children], children)
-    return {place: entries[root].group or names.get(root, "") for root, place, _ in order}, children
+    steps = {place: entries[root].group or names.get(root, "") for root, place, _ in order}
+    return Outline(places, steps, children)
 
 
 def inherited(

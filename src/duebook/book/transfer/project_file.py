@@ -1,12 +1,13 @@
 """A project as it is exported, and taking in what another book exported."""
 
 from datetime import UTC
+from functools import cached_property
 
 from msgspec import Struct, structs
 
 from duebook.book.core.command import Command, Result
 from duebook.book.core.list_names import PERSON
-from duebook.book.core.projects import UNSAVED
+from duebook.book.core.projects import UNSAVED, first_list
 from duebook.book.core.records import ChecklistItem, Event, Note, Project, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import new_uid
@@ -15,6 +16,7 @@ from duebook.book.transfer import backup
 from duebook.book.transfer.event_checks import checked
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about
+from duebook.book.transfer.limits import check_import_size
 from duebook.book.transfer.task_import import Import
 from duebook.common.dates import from_epoch, stored
 from duebook.common.errors import Code, Refusal
@@ -96,6 +98,9 @@ class ImportWithLists(Import, kw_only=True):
     lists: dict[str, PortableList]
     """By what the entries call them."""
 
+    def check_size(self, tx: Transaction) -> None:
+        check_import_size(self.entries, lists=len(self.lists))
+
     def bring_in(self, tx: Transaction, result: Imported) -> None:
         super().bring_in(tx, result)
         used = {entry.list_name for entry in self.entries}
@@ -134,8 +139,14 @@ def _project(tx: Transaction, given: PortableProject) -> Project:
         raise Refusal(
             Code.NAME_TAKEN, f"No project can be called {quote(name)}. Rename it in the file."
         )
-    created = projects.save(Project(UNSAVED, name, origin, folder))
-    tx.visible.forget()
+    created = Project(UNSAVED, name, origin, folder)
+    if tx.writes:
+        created = projects.save(created)
+        tx.visible.forget()
+    else:  # a dry run
+        created = structs.replace(created, id=tx.new_id(Project))
+        projects.by_id[created.id] = created
+        tx.visible.pretend_lists([first_list(tx.new_id(TaskList), created.id)])
     return created
 
 
@@ -146,10 +157,26 @@ class ImportBook(ImportWithLists, kw_only=True):
     checksum: str
     event_lines: list[int]
 
+    @cached_property
+    def is_intact(self) -> bool:
+        return self.checksum == backup.checksum(self.rows)
+
+    def restores(self, tx: Transaction) -> bool:
+        return self.is_intact and backup.is_empty(tx) and not self.list_name
+
+    def check_size(self, tx: Transaction) -> None:
+        """A backup of any size is restored: an empty book has no writers to keep out."""
+        if not self.restores(tx):
+            check_import_size(self.entries, len(self.rows[Event.table]), len(self.lists))
+
+    def plan(self, tx: Transaction) -> None:
+        if not self.restores(tx):
+            super().plan(tx)
+
     def bring_in(self, tx: Transaction, result: Imported) -> None:
-        intact = self.checksum == backup.checksum(self.rows)
-        if intact and backup.is_empty(tx) and not self.list_name:
-            backup.restore(tx, self.rows, self.progress)
+        if self.restores(tx):
+            if not self.dry_run:
+                backup.restore(tx, self.rows, self.progress)
             result.restored = True
             result.count(self.rows[Task.table])
             result.notes = len(self.rows[Note.table])
@@ -157,7 +184,9 @@ class ImportBook(ImportWithLists, kw_only=True):
             return
         super().bring_in(tx, result)
         self._merge_events(tx, result)
-        why = "this book is not empty" if intact else "the file was changed after its export"
+        why = (
+            "this book is not empty" if self.is_intact else "the file was changed after its export"
+        )
         why = "a list was named" if self.list_name else why
         if result.tasks:
             checklists = plural(

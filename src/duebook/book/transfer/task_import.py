@@ -2,40 +2,38 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import nullcontext
-from datetime import datetime, time
+from functools import cached_property
 from itertools import groupby
-from typing import Any
 
-from duebook.book.core.command import Write
+from msgspec import structs
+
 from duebook.book.core.graphs import depth_first
+from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.records import Note, Task, TaskList
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.core.transaction import Transaction
-from duebook.book.invariants.check import enforce_invariants
-from duebook.book.tasks.fields import EMPTY, read_fields, step_name
+from duebook.book.tasks.fields import step_name
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import place_in_steps
+from duebook.book.transfer.drafts import Draft, draft_of
 from duebook.book.transfer.import_result import Imported, Previewed
 from duebook.book.transfer.imported_links import (
     Links,
+    Outline,
     Ranks,
-    families,
     in_step_order,
     inherited,
+    outline_of,
     with_links,
 )
 from duebook.book.transfer.imported_task import (
-    ImportedNote,
     ImportedTask,
     about,
-    describe,
     name_of,
 )
 from duebook.book.transfer.known_tasks import KnownTasks
-from duebook.common.dates import Moment, read_moment, stored
-from duebook.common.errors import Refusal
-from duebook.common.text import one_line, paragraphs, quote, shorten
+from duebook.book.transfer.limits import check_import_size
+from duebook.common.text import one_line, quote
 
 PREVIEW_LIMIT = 200
 
@@ -43,7 +41,7 @@ Homes = dict[int, tuple[int, str]]
 """The list and the position of each new entry."""
 
 
-class Import(Write[Imported], kw_only=True):
+class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     """One source, in one revision. A source that holds more than tasks extends `bring_in`."""
 
     entries: list[ImportedTask] = []
@@ -55,12 +53,33 @@ class Import(Write[Imported], kw_only=True):
     progress: Callable[[int], None] = lambda _: None
     """Called with the number of entries that were done since the last call."""
 
+    def writes(self) -> bool:
+        return not self.dry_run
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline_of(self.entries)
+
+    @cached_property
+    def drafts(self) -> dict[int, Draft]:
+        """By place, the entries that `plan` has checked already."""
+        return {}
+
+    def check_size(self, tx: Transaction) -> None:
+        check_import_size(self.entries)
+
+    def plan(self, tx: Transaction) -> None:
+        self.check_size(tx)
+        for place in _Importer(tx, self, Imported()).find_new():
+            self.drafts[place] = draft_of(tx, self.entries[place], self.outline.steps[place])
+
     def apply(self, tx: Transaction) -> Imported:
         remarks = {reason: list(subjects) for reason, subjects in self.remarks.items() if subjects}
         result = Imported(dry_run=self.dry_run, remarks=remarks)
-        with tx.dry_run() if self.dry_run else nullcontext():
-            self.bring_in(tx, result)
-            enforce_invariants(tx)  # here, so that a dry run is refused as the real one would be
+        if self.dry_run:
+            self.check_size(tx)
+            tx.begin_dry_run()
+        self.bring_in(tx, result)
         return result
 
     def bring_in(self, tx: Transaction, result: Imported) -> None:
@@ -76,17 +95,13 @@ class _Importer:
         self.source = source
         self.entries = source.entries
         self.result = result
-        self.now = tx.local(tx.now)
         self.ids: dict[int, int] = {}
         """The task that stands for each entry, new or not, by the entry's place."""
 
     def file(self) -> None:
         tx = self.tx
-        # Where two entries have one key, it means the first.
-        numbered = reversed(list(enumerate(self.entries)))
-        places = {entry.key: place for place, entry in numbered if entry.key}
-        steps, children = families(self.entries, places)
-        uids = self._find_new()
+        places, steps, children = self.source.outline
+        uids = self.find_new()
         new = [place for place in steps if place in uids]
         self.ids |= {place: tx.new_id(Task) for place in new}
         homes = self._homes(new, steps)
@@ -97,12 +112,20 @@ class _Importer:
             tasks: list[Task] = []
             notes: list[Note] = []
             for place in new[start : start + ROWS_PER_WRITE]:
-                entry, task_id = self.entries[place], self.ids[place]
-                with about(entry):
-                    fields = self._fields(entry, steps[place])
-                    notes += self._notes(entry.notes, task_id)
-                after = [self.ids[other] for other in links.get(place, ())]
-                tasks.append(Task(task_id, uids[place], *homes[place], after=after, **fields))
+                draft, task_id = self._draft(place), self.ids[place]
+                list_id, position = homes[place]
+                tasks.append(
+                    structs.replace(
+                        draft.task,
+                        id=task_id,
+                        uid=uids[place],
+                        list_id=list_id,
+                        position=position,
+                        after=[self.ids[other] for other in links.get(place, ())],
+                    )
+                )
+                for note in draft.notes:
+                    notes.append(structs.replace(note, id=tx.new_id(Note), task_id=task_id))
             tx.insert("imported", tasks)
             tx.insert("imported", notes)
             filed += tasks
@@ -110,7 +133,16 @@ class _Importer:
             self.source.progress(len(tasks))
         self._summarise(filed)
 
-    def _find_new(self) -> dict[int, str]:
+    def _draft(self, place: int) -> Draft:
+        entry = self.entries[place]
+        draft = self.source.drafts.pop(place, None)
+        draft = draft or draft_of(self.tx, entry, self.source.outline.steps[place])
+        if entry.due and not draft.task.due:
+            reason = "Kept in the description, as it is no single date such as 2027-05-04"
+            self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
+        return draft
+
+    def find_new(self) -> dict[int, str]:
         """The uid of each entry that the caller does not have yet, by its place."""
         known = KnownTasks(self.tx)
         uids: dict[int, str] = {}
@@ -130,14 +162,27 @@ class _Importer:
         return uids
 
     def _ranks(self, new: list[int], steps: dict[int, str], homes: Homes) -> Ranks:
+        """A new entry's rank is where its step's new tasks begin, and a known one's its position.
+
+        New tasks go to the end of their step, so a known task past them is in a later one.
+        """
         lists = self.tx.visible.lists
         ordered = [
             place
-            for place in sorted(new, key=lambda place: homes[place][0])
+            for place in sorted(new, key=homes.__getitem__)
             if lists[homes[place][0]].steps_in_order and not self.entries[place].archived
         ]
-        runs = enumerate(groupby(ordered, lambda place: one_line(steps[place])))
-        return {place: (homes[place][0], rank) for rank, (_, run) in runs for place in run}
+        ranks: Ranks = {}
+        for _, run in groupby(ordered, lambda place: (homes[place][0], one_line(steps[place]))):
+            places = list(run)
+            ranks |= dict.fromkeys(places, homes[places[0]])
+        keys = self.source.outline.places
+        awaited = {keys.get(key, -1) for place in ordered for key in self.entries[place].after}
+        known = {self.ids[place]: place for place in awaited - homes.keys() if place in self.ids}
+        for task in self.tx.among(Task, known):
+            if task.is_open:
+                ranks[known[task.id]] = (task.list_id, task.position)
+        return ranks
 
     def _links(
         self, new: list[int], places: dict[str, int], children: Links, ranks: Ranks
@@ -175,61 +220,18 @@ class _Importer:
             members[lists[name].id].append(place)
         homes: Homes = {}
         for list_id, places in members.items():
-            tasks = [(self.ids[place], step_name(steps[place])) for place in places]
-            keys = place_in_steps(self.tx, self.tx.visible.lists[list_id], tasks).positions
-            homes |= {place: (list_id, key) for place, key in zip(places, keys, strict=True)}
+            tasks = [
+                (self.ids[place], None if self.entries[place].archived else step_name(steps[place]))
+                for place in places
+            ]
+            placement = place_in_steps(self.tx, self.tx.visible.lists[list_id], tasks)
+            repeated = set(placement.repeated)
+            for place, position in zip(places, placement.positions, strict=True):
+                homes[place] = (list_id, position)
+                if self.ids[place] in repeated:
+                    reason = "Put under a second heading of its step, to keep the source's order"
+                    self.result.remark(reason, name_of(self.entries[place]))
         return homes
-
-    def _fields(self, entry: ImportedTask, step: str) -> dict[str, Any]:
-        extra, due = entry.extra, self._moment(entry.due)
-        if entry.due and not due:
-            extra = {**extra, "due": entry.due}
-            reason = "Kept in the description, as it is no single date such as 2027-05-04"
-            self.result.remark(reason, f"{quote(entry.due, 40)} ({entry.where})")
-        given = {
-            name: value for name, empty in EMPTY.items() if (value := getattr(entry, name)) != empty
-        }
-        given |= {
-            "text": entry.text,
-            "group": step,
-            "description": describe(entry.description, extra),
-        }
-        for name in ("due", "after"):  # these two never refuse an import, so they are read apart
-            given.pop(name, None)
-        return {
-            **read_fields(self.tx, given)[0],
-            "due": due and stored(due),
-            "done": entry.done,
-            "archived": entry.archived,
-            "created_at": self._time(entry.created_at),
-            "done_at": self._time(entry.done_at) if entry.done else None,
-        }
-
-    def _notes(self, notes: list[ImportedNote], task_id: int) -> list[Note]:
-        return [
-            Note(
-                self.tx.new_id(Note),
-                task_id,
-                shorten(one_line(note.author or ""), 80) or self.tx.caller.who,
-                self._time(note.at),
-                text,
-            )
-            for note in notes
-            if (text := paragraphs(note.text, "note"))
-        ]
-
-    def _moment(self, text: str | None) -> Moment | None:
-        try:
-            return read_moment(text, self.now) if text else None
-        except Refusal:
-            return None
-
-    def _time(self, text: str | None) -> int:
-        """In epoch milliseconds. What the source does not date happens now."""
-        moment = self._moment(text)
-        if moment and not isinstance(moment, datetime):
-            moment = datetime.combine(moment, time(), self.tx.zone)
-        return max(0, round(moment.timestamp() * 1000)) if moment else self.tx.now
 
     def _summarise(self, tasks: list[Task]) -> None:
         visible, result = self.tx.visible, self.result

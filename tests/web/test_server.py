@@ -138,7 +138,8 @@ def test_bad_requests_get_a_code_and_a_sentence(laptop):
             reply = server.http.post(
                 f"{server.url}/api/{name}", content=body, headers=server.bearer()
             )
-            assert (reply.status_code, set(reply.json())) == (status, {"code", "message"})
+        fields = {"code", "message", "details"}
+        assert (reply.status_code, set(reply.json())) == (status, fields)
     assert server.post("nothing").status_code == 404
     assert server.errors == ""
 

@@ -3,30 +3,34 @@
 from typing import Any
 
 from duebook.book.agenda.add import AddEvents
-from duebook.book.agenda.edit import UpdateAgenda
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
 from duebook.book.board.overview import GetLocale, GetOverview
 from duebook.book.board.pages import ListColumns, ListSteps
+from duebook.book.board.task_ids import ListTaskIds
 from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.board.today import GetToday
+from duebook.book.board.writes import SaveEvents, SaveTasks
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.capture import ParseCapture, ParseDate
-from duebook.book.tasks.lists import GetLists, UpdateLists
+from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.project_changes import ListProjects
 from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import UpdateTasks
+from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 
 COMMANDS: dict[str, type[Command[Any]]] = {
     "tasks": ListTasks,
     "add": AddTasks,
-    "update": UpdateTasks,
+    "update": SaveTasks,
+    "update-many": UpdateMany,
+    "task-ids": ListTaskIds,
     "lists": GetLists,
-    "change-lists": UpdateLists,
+    "change-lists": UpdateListsAndSteps,
     "projects": ListProjects,
     "checklists": ListChecklists,
     "log": ListRevisions,
@@ -41,7 +45,7 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "read-date": ParseDate,
     "agenda": GetAgenda,
     "add-events": AddEvents,
-    "change-events": UpdateAgenda,
+    "change-events": SaveEvents,
     "apps": ListApps,
     "apps/allow": AllowApp,
     "apps/deny": DenyApp,

@@ -41,9 +41,13 @@ def json_response(value: object, status: int = 200) -> Response:
     return Response(json.encode(value), status, media_type="application/json")
 
 
+def describe_refusal(refusal: Refusal) -> dict[str, object]:
+    return {"code": refusal.code, "message": str(refusal), "details": refusal.details}
+
+
 def refused(refusal: Refusal) -> Response:
     status = STATUS.get(refusal.code, 400)
-    response = json_response({"code": refusal.code, "message": str(refusal)}, status)
+    response = json_response(describe_refusal(refusal), status)
     if status == 401:
         response.headers["www-authenticate"] = "Bearer"
     return response

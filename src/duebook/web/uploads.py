@@ -16,7 +16,9 @@ from starlette.routing import Route
 
 from duebook.book.auth import access
 from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
-from duebook.book.transfer.import_result import REMARKS_SHOWN
+from duebook.book.core.command import Retryable
+from duebook.book.core.transaction import Transaction
+from duebook.book.transfer.import_result import REMARKS_SHOWN, Imported
 from duebook.book.transfer.task_import import Import
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
@@ -28,9 +30,32 @@ from duebook.formats import registry
 from duebook.formats.reading import check_length
 from duebook.web.auth import Auth
 from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
-from duebook.web.origin_check import json_response
+from duebook.web.origin_check import describe_refusal, json_response
 
 Progress = Callable[[int, int], None]
+
+
+class ImportUpload(Retryable[Imported]):
+    """An import of any format, with a `request_id` and its remarks as the board shows them."""
+
+    access = Import.access
+
+    source: Import
+
+    def writes(self) -> bool:
+        return self.source.writes()
+
+    def retry_id(self) -> str | None:
+        return None if self.source.dry_run else self.request_id
+
+    def apply(self, tx: Transaction) -> Imported:
+        result = self.source.apply(tx)
+        result.known_tasks = []
+        result.add_remark_codes()
+        result.remarks = {
+            reason: [join_limited(names, REMARKS_SHOWN)] for reason, names in result.remarks.items()
+        }
+        return result
 
 
 async def _upload(request: Request) -> bytes:
@@ -63,7 +88,7 @@ async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[by
         except Refusal as refusal:
             if refusal.code == Code.WHICH_CONVERSATION:
                 return event("titles", refusal.details["titles"])
-            return event("refused", {"code": refusal.code, "message": str(refusal)})
+            return event("refused", describe_refusal(refusal))
 
     job = asyncio.create_task(to_thread.run_sync(outcome))
     job.add_done_callback(lambda _: pending_events.put_nowait(b""))
@@ -131,12 +156,9 @@ class Uploads:
             command.list_name, command.dry_run = query.get("list"), "dry_run" in query
             if command.list_name or not command.project:  # a whole book keeps its projects
                 command.project = query.get("project")
-            result = self._auth.book.run(command, caller)
-            result.known_tasks = []
-            result.remarks = {
-                reason: [join_limited(names, REMARKS_SHOWN)]
-                for reason, names in result.remarks.items()
-            }
-            return json_response(result)
+            upload = ImportUpload(
+                command, project=command.project, request_id=query.get("request_id")
+            )
+            return json_response(self._auth.book.run(upload, caller))
 
         return await to_thread.run_sync(run)

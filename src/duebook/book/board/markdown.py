@@ -17,6 +17,8 @@ class Element(Struct, omit_defaults=True):
     tag: str
     children: list["Element | str"]
     href: str | None = None
+    start: int | None = None
+    """The first number of an `ol`, unless it is 1."""
 
 
 def elements(markdown: str) -> list[Element | str]:
@@ -46,5 +48,7 @@ def _element(token: Token) -> Element | None:
         return Element("a", label, address) if address.lower().startswith(LINKS) else None
     if token.hidden or not token.tag:
         return None
+    if token.tag == "ol" and "start" in token.attrs:
+        return Element("ol", [], start=int(token.attrs["start"]))
     tag = "pre" if token.block and token.tag == "code" else token.tag
     return Element(tag, [token.content] if token.content else [])

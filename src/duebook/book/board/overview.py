@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
+from duebook.book.agenda.read import events_between, first_occurrence, window_of
 from duebook.book.board.today import today_ids
 from duebook.book.core.command import ANYONE, Command, Result, needs
 from duebook.book.core.list_names import BUILTIN
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.lists import ListInfo, describe_lists
-from duebook.common.caller import TODO_READ
+from duebook.common.caller import AGENDA_READ, SCOPES, TODO_READ
 
 
 class Overview(Result):
@@ -15,6 +16,7 @@ class Overview(Result):
     today_count: int
     latest_list: str | None
     """The list with open tasks that was last written to."""
+    has_events_today: bool
 
 
 class GetOverview(Command[Overview]):
@@ -28,13 +30,28 @@ class GetOverview(Command[Overview]):
             tx.visible.language = self.language
         busy = [each for each in tx.visible.lists.values() if each.open_count]
         latest = max(busy, key=lambda each: each.touched_at, default=None)
-        return Overview(describe_lists(tx), len(today_ids(tx)), latest and latest.public_id)
+        return Overview(
+            describe_lists(tx),
+            len(today_ids(tx)),
+            latest and latest.public_id,
+            _has_events_today(tx),
+        )
+
+
+def _has_events_today(tx: Transaction) -> bool:
+    today = tx.local(tx.now).date()
+    window = window_of(tx, today, today)
+    events = events_between(tx, *window) if tx.caller.may(AGENDA_READ) else []
+    return any(first_occurrence(tx, event, *window) for event in events)
 
 
 class Locale(Result):
     now: datetime
     language: str
     who: str
+    scopes: list[str]
+    is_owner: bool
+    """Some things, such as importing and allowing apps, no scope allows."""
 
 
 class GetLocale(Command[Locale]):
@@ -43,4 +60,8 @@ class GetLocale(Command[Locale]):
     access = ANYONE
 
     def apply(self, tx: Transaction) -> Locale:
-        return Locale(tx.local(tx.now), tx.visible.language, tx.caller.who)
+        caller = tx.caller
+        scopes = [scope for scope in SCOPES if caller.may(scope)]
+        return Locale(
+            tx.local(tx.now), tx.visible.language, caller.who, scopes, caller.grant is None
+        )

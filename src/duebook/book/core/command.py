@@ -1,15 +1,16 @@
 """What all commands and their results have in common."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from duebook.book.core.transaction import Transaction
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 BATCH_LIMIT = 200
+WORDLESS_DETAILS = ("field", "limit", "count")
 
 Access = tuple[tuple[str, ...], ...]
 """Who may run a command: sets of scopes, of which any one is enough."""
@@ -20,6 +21,15 @@ ANYONE: Access = ((),)
 def needs(*scopes: str) -> Access:
     """Access for a caller with all of these scopes. Add two with `+` for either of them."""
     return (scopes,)
+
+
+class Notice(Struct, omit_defaults=True):
+    """One sentence of a result's `notice`, for a door that words it in another language."""
+
+    code: Literal["REGROUPED", "SERVER_NEEDED", "UNDONE_SINCE"]
+    """Tasks were moved to keep each step in one piece; a reminder rings only while a server runs;
+    the first call with this `request_id` has been undone."""
+    count: int | None = None
 
 
 class Result(Struct, kw_only=True):
@@ -35,6 +45,11 @@ class Result(Struct, kw_only=True):
     """In the answer to a repeated `request_id`: the revision that has undone the first call."""
     notice: str | None = None
     """Something that the person should know, whatever the command was."""
+    notices: list[Notice] = []
+
+    def without_words(self) -> Self:
+        """The answer as it is kept for retries, where a permanent delete would not reach it."""
+        return self
 
 
 T = TypeVar("T", bound=Result)
@@ -64,6 +79,10 @@ class Command(Struct, Generic[T], kw_only=True):
         """The call's `request_id`. A second call with it gets the first one's answer."""
         return None
 
+    def answer_again(self, tx: Transaction, first: T) -> T:
+        """The answer to a repeated `request_id`, given what was kept of the first."""
+        return first
+
     def operations(self) -> Sequence["Op"]:
         """The operations, if it is a batch."""
         return ()
@@ -75,6 +94,15 @@ class Command(Struct, Generic[T], kw_only=True):
 class Write(Command[T]):
     def writes(self) -> bool:
         return True
+
+
+class Retryable(Write[T], kw_only=True):
+    """A write that is safe to send again. A result that quotes tasks defines `without_words`."""
+
+    request_id: str | None = None
+
+    def retry_id(self) -> str | None:
+        return self.request_id
 
 
 class Outcome(Struct, kw_only=True):
@@ -95,6 +123,14 @@ class Outcome(Struct, kw_only=True):
         if self.subject is None:
             return self.message
         return self.message.replace(quote_subject(self.subject), quote(self.subject, characters), 1)
+
+    def without_words(self) -> "Outcome":
+        verdict = "applied" if self.ok else f"refused ({self.code})"
+        message = (
+            f"{self.op} was {verdict} for {self.id}" if self.id else f"{self.op} was {verdict}"
+        )
+        details = {name: self.details[name] for name in WORDLESS_DETAILS if name in self.details}
+        return structs.replace(self, message=message, subject=None, details=details)
 
 
 def quote_subject(text: str) -> str:
@@ -135,6 +171,9 @@ class UnreadableOp(Op):
 class Batch(Result):
     outcomes: list[Outcome]
 
+    def without_words(self) -> Self:
+        return structs.replace(self, outcomes=[each.without_words() for each in self.outcomes])
+
     @property
     def applied(self) -> int:
         return sum(outcome.ok for outcome in self.outcomes)
@@ -145,10 +184,12 @@ class Batch(Result):
         return sum(not outcome.ok and outcome.code != Code.NO_CHANGE for outcome in self.outcomes)
 
 
-def check_size(items: Collection[object], what: str) -> None:
-    if len(items) > BATCH_LIMIT:
+def check_size(items: Collection[object], what: str, limit: int = BATCH_LIMIT) -> None:
+    if len(items) > limit:
         raise Refusal(
             Code.TOO_MANY,
-            f"{len(items):,} {what} were given, and the limit is {BATCH_LIMIT} a call. "
+            f"{len(items):,} {what} were given, and the limit is {limit:,} a call. "
             "Send them in several calls.",
+            count=len(items),
+            limit=limit,
         )

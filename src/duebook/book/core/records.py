@@ -228,6 +228,9 @@ class Revision(Record, frozen=True):
     size: int
     undoes: int | None = None
     undone_by: int | None = None
+    also_undoes: list[int] = []
+    """The later revisions that an undo took with it. Until it is itself undone, this is empty and
+    their `undone_by` says so."""
 
 
 TRACKED: dict[str, type[Record]] = {

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any, get_type_hints
 
-from msgspec import json
+from msgspec import convert, json, structs
 
-from duebook.book.core.command import Command, Result, T
+from duebook.book.core.command import Command, Notice, T
 from duebook.book.core.records import Revision
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
+
+KEPT_MILLISECONDS = 30 * 24 * 3600 * 1000
 
 
 def apply_once(
@@ -17,19 +19,21 @@ def apply_once(
     request_id = command.retry_id()
     if not request_id:
         return apply(command, tx)
-    key = _digest([tx.caller.who, tx.visible.project_id, type(command).__name__, request_id])
+    tx.db.run("DELETE FROM requests WHERE at < ?", tx.now - KEPT_MILLISECONDS)
+    key = _key(command, tx, request_id)
     rows = tx.db.rows("SELECT digest, answer FROM requests WHERE key = ?", key)
     if not rows:
         result = apply(command, tx)
-        tx.db.run("INSERT INTO requests VALUES (?, ?, ?)", key, _digest(command), to_json(result))
+        answer = to_json(result.without_words())
+        tx.db.run("INSERT INTO requests VALUES (?, ?, ?, ?)", key, _digest(command), answer, tx.now)
         return result
     ((first_digest, answer),) = rows
-    kind: type[Result] = get_type_hints(command.apply)["return"]
-    first: Any = json.decode(answer, type=kind)
+    first = command.answer_again(tx, _read_answer(get_type_hints(command.apply)["return"], answer))
     first.request_id_reused = _digest(command) != first_digest
     revision = tx.get(Revision, first.revision)
     if revision and revision.undone_by:
         first.undone_by = revision.undone_by
+        first.notices = [Notice("UNDONE_SINCE")]
         first.notice = (
             "An earlier call with this request_id was filed and then undone, in revision "
             f"{revision.undone_by}, so what it filed is not in the book. "
@@ -38,7 +42,23 @@ def apply_once(
     return first
 
 
+def _read_answer(kind: type[T], answer: str) -> T:
+    """A field at a time, since those that are kept empty may be of types that cannot be decoded."""
+    kept = json.decode(answer)
+    fields = (field for field in structs.fields(kind) if field.encode_name in kept)
+    values = ((field, kept[field.encode_name]) for field in fields)
+    return kind(**{field.name: value and convert(value, field.type) for field, value in values})
+
+
+def _key(command: Command[Any], tx: Transaction, request_id: str) -> str:
+    parts: list[object] = [tx.caller.who, tx.visible.project_id, type(command).__name__, request_id]
+    if tx.caller.grant:  # a later token of the same name may see less
+        parts.append(tx.caller.grant)
+    return _digest(parts)
+
+
 def _digest(value: object) -> str:
     from hashlib import sha256  # slow to import, and few calls need it
 
-    return sha256(json.encode(value)).hexdigest()[:32]
+    # What JSON cannot hold, such as an import's callback, is no part of the request.
+    return sha256(json.encode(value, enc_hook=lambda _: None)).hexdigest()[:32]

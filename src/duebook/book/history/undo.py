@@ -1,9 +1,11 @@
 """Undoing a revision with a new one, where that destroys nobody's later work."""
 
-from typing import Any
+from typing import Any, Self
+
+from msgspec import structs
 
 from duebook.book.auth import access
-from duebook.book.core.command import Result, Write, needs
+from duebook.book.core.command import Result, Retryable, needs
 from duebook.book.core.records import Revision
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
@@ -20,8 +22,11 @@ class Undone(Result):
     kept: list[str]
     """What stays as it is, and why."""
 
+    def without_words(self) -> Self:
+        return structs.replace(self, undone=structs.replace(self.undone, changes=[]), kept=[])
 
-class Undo(Write[Undone]):
+
+class Undo(Retryable[Undone]):
     access = needs(TODO_READ, TODO_WRITE) + needs(AGENDA_READ, AGENDA_WRITE)
 
     revision: int | None = None

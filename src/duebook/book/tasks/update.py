@@ -1,6 +1,9 @@
 """Changing tasks: a batch of operations, each with its own outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+from msgspec import structs
 
 from duebook.book.core.command import Batch, Op, Write, needs
 from duebook.book.core.transaction import Transaction
@@ -25,6 +28,9 @@ class TasksChanged(Batch):
     ready: list[TaskInfo]
     """The tasks that are ready because this batch closed others: the first 200."""
 
+    def without_words(self) -> Self:
+        return structs.replace(super().without_words(), ready=[])
+
 
 class UpdateTasks(Write[TasksChanged]):
     access = needs(TODO_WRITE)
@@ -40,7 +46,14 @@ class UpdateTasks(Write[TasksChanged]):
         return self.ops
 
     def apply(self, tx: Transaction) -> TasksChanged:
-        closing = (task_number(op.task) for op in self.ops if isinstance(op, Complete | Remove))
-        now_ready = NowReady(tx, set(filter(None, closing)))
-        outcomes = apply_each(tx, self.ops)
-        return TasksChanged(outcomes, now_ready.tasks())
+        return update_tasks(tx, self.ops)
+
+
+def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
+    now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Complete | Remove)))
+    outcomes = apply_each(tx, ops)
+    return TasksChanged(outcomes, now_ready.tasks())
+
+
+def watch_closing(tx: Transaction, task_ids: Iterable[str]) -> NowReady:
+    return NowReady(tx, set(filter(None, map(task_number, task_ids))))

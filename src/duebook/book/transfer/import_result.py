@@ -1,6 +1,8 @@
 """What an import brought in, and the words for it."""
 
-from msgspec import Struct, field
+from typing import Self
+
+from msgspec import Struct, field, structs
 
 from duebook.book.agenda.info import Occurrence
 from duebook.book.core.command import Result
@@ -8,6 +10,27 @@ from duebook.book.core.records import Task
 from duebook.common.text import join_limited, plural, quote
 
 REMARKS_SHOWN = 5
+REMARK_CODES = {
+    "Left out": "LEFT_OUT",
+    "Left out, for having no text": "NO_TEXT",
+    "Left out, for having been deleted permanently": "ERASED",
+    "Left out, as it is a comment": "COMMENT",
+    "Left out, as it is neither a task nor a note on one": "NOT_A_TASK",
+    "Text left out, as it is under no task": "UNDER_NO_TASK",
+    "Dependency left out, as it is not in the source": "LINK_NOT_IN_SOURCE",
+    "Dependency left out, as it would close a loop": "LINK_LOOP",
+    "Kept in the description, as it is no single date such as 2027-05-04": "BAD_DATE",
+    "Left out or removed, for being cancelled": "CANCELLED",
+    "Updated from the file": "UPDATED",
+    "Only the first occurrence was kept": "FIRST_OCCURRENCE_ONLY",
+    "Read an unknown time zone": "UNKNOWN_ZONE",
+}
+"""By reason, for a door that words it in another language."""
+
+
+class RemarkCode(Struct):
+    code: str
+    count: int
 
 
 class Previewed(Struct):
@@ -33,10 +56,22 @@ class Imported(Result):
     lists: list[str] = []
     remarks: dict[str, list[str]] = {}
     """What did not come in as it was written: each reason, and what it concerns."""
+    remark_codes: dict[str, RemarkCode] = {}
+    """By reason."""
     preview: list[Previewed] = []
     """In a dry run, the first tasks."""
     event_preview: list[Occurrence] = []
     """In a dry run, the first events that would be added or updated, each at its own start."""
+
+    def without_words(self) -> Self:
+        return structs.replace(self, remarks={reason: [] for reason in self.remarks}, preview=[])
+
+    def add_remark_codes(self) -> None:
+        self.remark_codes = {
+            reason: RemarkCode(REMARK_CODES[reason], len(subjects))
+            for reason, subjects in self.remarks.items()
+            if reason in REMARK_CODES
+        }
 
     def count(self, tasks: list[Task]) -> None:
         self.tasks = len(tasks)

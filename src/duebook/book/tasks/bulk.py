@@ -1,0 +1,186 @@
+"""The same operations on many tasks, in one revision."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import Any
+
+from msgspec import UNSET, Struct, structs
+
+from duebook.book.core.command import (
+    BATCH_LIMIT,
+    Op,
+    Outcome,
+    Retryable,
+    UnreadableOp,
+    check_size,
+    needs,
+    quote_subject,
+)
+from duebook.book.core.decoding import decode
+from duebook.book.core.positions import END
+from duebook.book.core.records import Task
+from duebook.book.core.steps import positions_before
+from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import task_number
+from duebook.book.invariants.batch import apply_each
+from duebook.book.invariants.check import enforce_invariants
+from duebook.book.tasks.claims import refusal
+from duebook.book.tasks.deferred import Deferred
+from duebook.book.tasks.operations import Claim, Complete, Move, Remove, TaskOp
+from duebook.book.tasks.relative_edits import AnyTaskOp
+from duebook.book.tasks.update import TasksChanged, watch_closing
+from duebook.common.caller import TODO_WRITE
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
+
+TASK_LIMIT = 10_000
+OP_LIMIT = 5
+
+
+class _Ops(Struct):
+    ops: list[AnyTaskOp]
+
+
+class UpdateMany(Retryable[TasksChanged]):
+    """Each task has an outcome for each operation, as in `UpdateTasks`."""
+
+    access = needs(TODO_WRITE)
+    example = '{"tasks": ["t12", "t13"], "ops": [{"op": "tag", "tag": "design"}]}'
+
+    tasks: list[str]
+    ops: list[dict[str, Any]]
+    """Without their `task`."""
+    session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
+
+    def operations(self) -> Sequence[TaskOp]:
+        check_size(self.ops, "operations", OP_LIMIT)
+        ops = decode(_Ops, {"ops": [{**op, "task": "each"} for op in self.ops]}).ops
+        for op in ops:
+            if isinstance(op, UnreadableOp):
+                raise Refusal(op.code, op.message)
+        return ops
+
+    def apply(self, tx: Transaction) -> TasksChanged:
+        check_size(self.tasks, "tasks", TASK_LIMIT)
+        ops = self.operations()
+        names = list({task_number(name) or name: name for name in self.tasks}.values())
+        if not (names and ops):
+            raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
+        closes = any(isinstance(op, Complete | Remove) for op in ops)
+        now_ready = watch_closing(tx, names if closes else [])
+        return TasksChanged(_apply_all(tx, ops, names), now_ready.tasks())
+
+
+def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list[Outcome]:
+    """A loop refuses a large action whole. In a small one, only the tasks that would close it."""
+    roll_back = tx.savepoint()
+    by_op = [apply_to_all(tx, op, names) for op in ops]
+    try:
+        enforce_invariants(tx)
+    except Refusal:
+        if len(names) * len(ops) > BATCH_LIMIT:
+            raise
+        roll_back()
+        return apply_each(tx, [structs.replace(op, task=name) for name in names for op in ops])
+    return [outcome for of_task in zip(*by_op, strict=True) for outcome in of_task]
+
+
+def apply_to_all(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcome]:
+    """One outcome for each of these distinct tasks. The invariants are left to the caller."""
+    numbers = [task_number(name) for name in names]
+    found = tx.among(Task, list(filter(None, numbers)))
+    visible = {task.id: task for task in found if task.list_id in tx.visible.lists}
+    tasks = [visible[number] for number in numbers if number in visible]
+    outcomes: dict[int | None, Outcome] = {}
+    if isinstance(op, Move):
+        outcomes.update(_move(tx, op, tasks))
+    elif _can_be_deferred(tx, op):
+        deferred = Deferred(tx)
+        outcomes.update((task.id, _apply_deferred(deferred, op, task)) for task in tasks)
+        deferred.flush()
+    return [
+        outcomes.get(number) or _apply_alone(tx, op, name)
+        for name, number in zip(names, numbers, strict=True)
+    ]
+
+
+def _can_be_deferred(tx: Transaction, op: TaskOp) -> bool:
+    """An erasure rewrites the history, and an agent's claim looks at those that it has."""
+    is_erasure = isinstance(op, Remove) and op.permanent
+    return not is_erasure and not (isinstance(op, Claim) and tx.caller.agent)
+
+
+def _apply_alone(tx: Transaction, op: TaskOp, name: str) -> Outcome:
+    written = tx.change_count
+    try:
+        return structs.replace(structs.replace(op, task=name).apply(tx), op=op.op)
+    except Refusal as cause:
+        if tx.change_count != written:
+            raise  # half an operation must not be kept
+        return _refused(op, cause)
+
+
+def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
+    written = len(tx.kept_back)
+    try:
+        verb, detail = op.change(tx, task)
+    except Refusal as cause:
+        if len(tx.kept_back) != written:
+            raise
+        return _refused(op, cause)
+    if len(tx.kept_back) == written:
+        return _refused(op, refusal(Code.NO_CHANGE, task, "is already in that state."))
+    changed = tx.kept_back[written]
+    return _applied(op, verb, changed if isinstance(changed, Task) else task, detail)
+
+
+def _move(tx: Transaction, op: Move, tasks: list[Task]) -> Iterator[tuple[int, Outcome]]:
+    """Of the neighbours that go to one place, the first is moved and the others follow it."""
+
+    def destination(task: Task) -> tuple[int, str] | None:
+        return None if op.before else (task.list_id, task.group if op.group is UNSET else "")
+
+    ahead_of = task_number(op.before or "")
+    for _, run in groupby((task for task in tasks if task.id != ahead_of), destination):
+        first, *others = run
+        outcome = _apply_alone(tx, op, first.public_id)
+        yield first.id, outcome
+        if others and (outcome.ok or outcome.code == Code.NO_CHANGE):
+            leader = tx.visible.require_task(first.public_id)
+            _put_after(tx, leader, others)
+            detail = f" to {quote(tx.visible.address(tx.visible.lists[leader.list_id]))}"
+            if leader.group:
+                detail += f", step {quote(leader.group)}"
+            yield from ((task.id, _applied(op, "moved", task, detail)) for task in others)
+
+
+def _put_after(tx: Transaction, leader: Task, tasks: list[Task]) -> None:
+    following = "SELECT min(position) FROM tasks WHERE list_id = ? AND position > ?"
+    before = tx.db.value(following, leader.list_id, leader.position) or END
+    positions = positions_before(tx, leader.list_id, before, [task.id for task in tasks])
+    pairs = [
+        (task, structs.replace(task, list_id=leader.list_id, group=leader.group, position=position))
+        for task, position in zip(tasks, positions, strict=True)
+    ]
+    tx.save("moved", [(old, new) for old, new in pairs if old != new])
+
+
+def _applied(op: Op, verb: str, task: Task, detail: str) -> Outcome:
+    message = f"{verb} {task.public_id} {quote_subject(task.text)}{detail}"
+    return Outcome(op=op.op, message=message, id=task.public_id, subject=task.text)
+
+
+def _refused(op: Op, cause: Refusal) -> Outcome:
+    details = cause.details
+    return Outcome(
+        op=op.op,
+        ok=False,
+        message=str(cause),
+        id=details.get("id"),
+        subject=details.get("subject"),
+        code=cause.code,
+        details=details,
+    )

@@ -1,0 +1,72 @@
+"""Edits that start from what a task has, so that one operation suits many different tasks."""
+
+from datetime import datetime
+
+from msgspec import UNSET, structs
+
+from duebook.book.core.records import Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.fields import read_fields
+from duebook.book.tasks.links import read_after
+from duebook.book.tasks.operations import (
+    AddNote,
+    Claim,
+    Complete,
+    Edit,
+    Move,
+    Release,
+    Remove,
+    Restore,
+    TaskOp,
+)
+from duebook.common.dates import Moment, day_of, from_iso, read_moment
+from duebook.common.errors import Code, Refusal
+
+
+class EditWithDueDay(Edit, tag="edit"):
+    due_day: str | None = None
+    """The day on which the task is due, at the hour that it has."""
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if not self.due_day:
+            return super().change(tx, task)
+        if self.due is not UNSET:  # pyright: ignore
+            raise Refusal(Code.BAD_ARGUMENT, "Give due or due_day, not both.", field="due")
+        due: Moment = day_of(read_moment(self.due_day, tx.local(tx.now)))
+        if task.due and isinstance(old := from_iso(task.due), datetime):
+            due = datetime.combine(due, old.astimezone(tx.zone).time(), tx.zone)
+        return structs.replace(self, due=due.isoformat(), due_day=None).change(tx, task)
+
+
+class AddTag(TaskOp, tag="tag"):
+    tag: str
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        fields, _ = read_fields(tx, {"tags": [*task.tags, self.tag]})
+        tx.update("edited", task, **fields)
+        return "tagged", ""
+
+
+class AddWait(TaskOp, tag="wait"):
+    after: str
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        (other,) = read_after(tx, [self.after], {})
+        if other not in task.after:
+            tx.update("edited", task, after=[*task.after, other])
+        return "made", f" wait for {Task.prefix}{other}"
+
+
+AnyTaskOp = (
+    EditWithDueDay
+    | Complete
+    | Move
+    | Remove
+    | Restore
+    | AddNote
+    | Claim
+    | Release
+    | AddTag
+    | AddWait
+)
+"""The tools' operations, and those that are not worth a model's attention."""

@@ -69,7 +69,7 @@ class ListSteps(Command[Sections]):
         """
         shown = "NOT archived" if self.include_done else OPEN
         query = (
-            f'SELECT id, "group", {START_OF_STEP} FROM tasks '
+            f'SELECT id, "group", {START_OF_STEP} AS step_start FROM tasks '
             f"WHERE list_id = ? AND {shown} AND position >= ? ORDER BY position LIMIT ?"
         )
         page: dict[str, list[int]] = {}

@@ -3,9 +3,10 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.board.test_safety import MARKUP
+from tests.board.test_safety import MARKUP, sign_in_as_teammate
 from tests.drafting.test_model import PASTED, RENEW, completion, model, plan
 from tests.support import conversations as made
+from tests.support.replies import lost_replies
 
 __all__ = ["model"]
 
@@ -106,7 +107,7 @@ def test_the_text_outlives_an_empty_draft_a_lost_server_and_a_reload(board):
     board.audit()
     board.server.stop()
     board.button("Draft tasks").click()
-    expect(board.dialog.get_by_role("status")).to_contain_text("cannot reach the server")
+    expect(board.dialog.get_by_role("status")).to_contain_text("The server does not answer")
     board.server.start()
     board.page.reload()
     expect(board.sidebar).to_be_visible()
@@ -126,7 +127,9 @@ def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_m
     board.button("Stop").click()
     model.replies = [(401, "{}", {})]
     board.button("Draft tasks").click()
-    expect(board.dialog.get_by_role("status")).to_contain_text("401")
+    expect(board.dialog.get_by_role("status")).to_contain_text("The model gave no draft.")
+    board.dialog.get_by_text("Technical details").click()
+    expect(board.dialog.get_by_text("refused the key (401)")).to_be_visible()
     expect(board.dialog.get_by_role("textbox")).to_have_value(text)
     board.audit()
     board.button("Draft without the model").click()
@@ -165,3 +168,107 @@ def test_this_machine_and_the_model_are_the_owners_alone(board_with_model, model
         assert post(name, "wrong").status_code == 401
     assert "Write the menu" in post("draft", teammate).text
     assert model.requests == []
+
+
+def correct_the_plan(board):
+    paste(board, PLAN)
+    titles(board).first.fill("Print the menu")
+    board.button("Remove").nth(2).click()
+    board.dialog.get_by_role("checkbox", name="Bake the bread").uncheck()
+    board.button("Add a task").click()
+    expect(titles(board).last).to_be_focused()
+    board.page.keyboard.type("Sweep up")
+    board.dialog.get_by_label("Step").last.fill("Opening day")
+    board.dialog.get_by_title("Choose a list").click()
+    board.dialog.get_by_role("combobox").fill("Café")
+    board.dialog.get_by_role("option", name="New list: Café").click()
+
+
+CORRECTED = [
+    ("Prepare", "Print the menu"),
+    ("Prepare", "Order the chairs"),
+    ("Opening day", "Invite the neighbours"),
+    ("Opening day", "Sweep up"),
+]
+
+
+def test_corrections_outlive_escape_a_reload_and_a_closed_tab(board):
+    board.open()
+    correct_the_plan(board)
+    expect(board.dialog).to_have_count(1)
+    board.press("Escape")
+    expect(board.dialog).to_have_count(0)
+    board.page.reload()
+    board.button("Conversation Unsaved").click()
+    expect(board.dialog).to_contain_text("Unsaved")
+    expect(titles(board).first).to_have_value("Print the menu")
+    board.page.close()
+    board.page = board.page.context.new_page()
+    board.page.errors = []
+    board.page.goto(board.server.url)
+    board.button("Conversation Unsaved").click()
+    board.button("Create 4 tasks").click()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Café")
+    assert board.stored("group", "text")() == CORRECTED
+    expect(board.page.get_by_text("Unsaved")).to_have_count(0)
+
+
+def test_a_new_draft_replaces_corrections_only_when_the_person_agrees(board):
+    board.open()
+    correct_the_plan(board)
+    for answer, title in (("Cancel", "Print the menu"), ("Draft again", "Write the menu")):
+        board.button("Back").click()
+        board.button("Draft tasks").click()
+        board.button(answer).click()
+        if answer == "Cancel":
+            board.button("Return to the unsaved tasks").click()
+        expect(titles(board).first).to_have_value(title)
+    board.button("Discard").click()
+    expect(board.dialog.get_by_role("textbox")).to_have_value(PLAN)
+    board.button("Discard").click()
+    expect(board.page.get_by_text("Unsaved")).to_have_count(0)
+
+
+@pytest.mark.parametrize("is_undone_meanwhile", [False, True])
+def test_create_after_a_lost_reply_adds_the_plan_once(board, is_undone_meanwhile):
+    board.open()
+    correct_the_plan(board)
+    with lost_replies(board.page, "add"):
+        board.button("Create 4 tasks").click()
+        expect(board.dialog).to_contain_text("Press Create again")
+    assert board.stored("group", "text")() == CORRECTED
+    if is_undone_meanwhile:
+        board.book.undo(board.book.log()[0].revision)
+    board.page.reload()
+    board.button("Conversation Unsaved").click()
+    expect(titles(board).first).to_be_disabled()
+    board.audit()
+    board.button("Create 4 tasks").click()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Café")
+    assert board.stored("group", "text")() == CORRECTED
+
+
+def test_a_review_whose_list_is_gone_says_so_and_takes_another(board):
+    board.open_plan(["Earlier"])
+    paste(board, PLAN)
+    expect(titles(board)).to_have_count(5)
+    board.book.undo(board.book.log()[0].revision)
+    board.button("Create 5 tasks").click()
+    expect(board.dialog).to_contain_text("That list is not there any more. Choose another.")
+    board.dialog.get_by_title("Choose a list").click()
+    board.dialog.get_by_role("option", name="Personal").click()
+    board.button("Create 5 tasks").click()
+    expect(board.page.locator(".row")).to_have_count(5)
+
+
+def test_what_a_revoked_teammate_drafted_is_not_left_for_the_next_person(board):
+    sign_in_as_teammate(board, "--project", "shop")
+    paste(board, PLAN)
+    titles(board).first.fill("Ask for a raise")
+    board.machine.run("tokens", "revoke", "teammate")
+    expect(board.page.get_by_text("duebook open")).to_be_visible()
+    stored = board.page.evaluate("JSON.stringify([{...localStorage}, {...sessionStorage}])")
+    assert "raise" not in stored and "chairs" not in stored
+    board.open()
+    board.press("Shift+C")
+    expect(board.dialog.get_by_role("textbox")).to_have_value("")

@@ -1,7 +1,11 @@
+import json
+import re
+
 from playwright.sync_api import expect
 
 from duebook.formats.reading import FILE_LIMIT
 from tests.board.test_safety import MARKUP
+from tests.formats.test_ical import calendar, event
 from tests.support import conversations as made
 
 PLAN = f"## Prepare\n- [x] Find a room\n- [ ] {MARKUP}\n- [ ]  \n## Open\n- [ ] Bake\n".encode()
@@ -81,3 +85,60 @@ def test_a_file_may_be_larger_than_other_requests_up_to_its_own_limit(board):
     board.drop_path(path)
     expect(board.dialog).to_contain_text("over the limit of 200 MB")
     assert "413" in board.page.errors.pop()
+
+
+def add_project(board, name):
+    agent = board.machine.open(name, cwd=board.machine.repository(name), real_time=True)
+    agent.update([{"op": "complete", "task": agent.add(["Earlier"]).ids[0]}])
+    return agent
+
+
+def test_a_calendar_shows_its_events_and_no_list_to_choose(board):
+    board.open()
+    retro = event("DTSTART:20400504T140000Z|RRULE:FREQ=WEEKLY", "a", MARKUP)
+    text = calendar(retro, event("DTSTART;VALUE=DATE:20400102", "b", "Day off")).encode()
+    board.drop("team.ics", text)
+    lines = [
+        re.compile("2 Jan 2040.*Day off"),
+        re.compile(f"4 May 2040 16:00.*{re.escape(MARKUP)}"),
+    ]
+    expect(board.dialog.locator(".previewed-event")).to_have_text(lines)
+    expect(board.dialog.get_by_role("img", name="Repeats")).to_have_count(1)
+    expect(board.dialog.get_by_title("Choose a list")).to_have_count(0)
+    board.audit()
+    board.button("Import").click()
+    board.button("OK").click()
+    board.drop("team.ics", text)
+    expect(board.dialog).to_contain_text("Nothing new to import.")
+    expect(board.dialog.get_by_title("Choose a list")).to_have_count(0)
+
+
+def test_a_dropped_plan_goes_where_agents_are_offered_it_and_says_so(board):
+    agent = add_project(board, "shop")
+    board.open("agents")
+    board.drop("plan.md", b"- [ ] Bake\n")
+    expect(board.dialog).to_contain_text("The tasks go to shop, where agents are offered them.")
+    board.button("Import").click()
+    board.button("OK").click()
+    assert agent.next().text == "Bake"
+    board.sidebar.get_by_role("link", name="Personal").click()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Personal")
+    board.drop("home.md", b"- [ ] Sweep\n")
+    expect(board.dialog).to_contain_text("your own lists. Agents in a project are not offered them")
+
+
+def test_an_exported_project_keeps_its_own_project(board):
+    add_project(board, "shop")
+    export = {
+        "duebook": 1,
+        "scope": "project",
+        "project": {"name": "blog"},
+        "lists": [{"name": "Posts"}],
+        "tasks": [{"text": "Write", "list": "Posts"}],
+    }
+    board.open("agents")
+    board.drop("blog.json", json.dumps(export).encode())
+    expect(board.dialog).to_contain_text("Write")
+    expect(board.dialog).not_to_contain_text("The tasks go to")
+    board.button("Import").click()
+    board.eventually(board.stored("project", "text"), [("blog", "Write")])

@@ -4,6 +4,7 @@ import sys
 
 from playwright.sync_api import expect
 
+from tests.support.browser import go
 from tests.support.machine import ROOT
 
 MARKUP = "<img src=x onerror=alert(1)><b>bold</b>"
@@ -34,26 +35,37 @@ def test_the_link_signs_in_once_and_a_token_can_be_pasted(board):
     board.page.get_by_role("option", name="Sign out").click()
     expect(board.page.get_by_text("duebook open")).to_be_visible()
     board.page.goto(link)
-    expect(board.page.get_by_role("alert")).to_be_visible()
+    expect(board.page.get_by_role("alert")).to_have_text(
+        "That link or token does not work any more. Sign in with a new one."
+    )
     expect(board.page.get_by_text("Private")).to_have_count(0)
     board.page.get_by_label("Token").fill(board.server.token)
     board.press("Enter")
     board.shows("Private")
 
 
-def test_a_teammate_sees_their_project_and_is_told_what_is_closed(board):
+def sign_in_as_teammate(board, *options):
+    """With a token that has these options, on a book with a shared task and a private one."""
     shop = board.machine.open(cwd=board.machine.repository("shop"), real_time=True)
     shop.add([{"text": "Shared", "due": "today"}])
     board.book.add([{"text": "Private", "due": "today"}])
-    token = board.machine.json("tokens", "add", "teammate", "--project", "shop")["token"]
+    token = board.machine.json("tokens", "add", "teammate", *options)["token"]
     board.page.goto(board.server.url)
     board.page.get_by_label("Token").fill(token)
     board.press("Enter")
+    expect(board.sidebar).to_be_visible()
+
+
+def test_a_teammate_sees_their_project_and_is_told_what_is_closed(board):
+    sign_in_as_teammate(board, "--project", "shop")
     board.shows("Due today", "Shared")
     board.press("j", "c")
     expect(board.row("Shared")).to_contain_text("You")
-    board.press("2")
-    expect(board.page.get_by_role("alert")).to_have_text("Your token does not give access to this.")
+    board.drop("plan.md", b"- [ ] Bake")
+    expect(board.button("Create 1 task")).to_be_visible()
+    board.press("Escape")
+    go(board.page, "agenda")
+    expect(board.page.get_by_role("alert")).to_contain_text("Your token does not")
     board.machine.run("tokens", "revoke", "teammate")
     expect(board.page.get_by_text("duebook open")).to_be_visible()
 

@@ -111,6 +111,9 @@ export const explain = ({ code, details }) => (REFUSALS[code] ?? fault)(details 
 /** A short sentence for one of a result's `notices`, or "" if it concerns only agents. */
 export const explainNotice = (notice) => NOTICES[notice.code]?.(notice) ?? "";
 
+/** Whether a write that ended with this refusal may have been saved all the same. */
+export const isUnanswered = (refusal) => [UNREACHABLE, "OUTCOME_UNKNOWN"].includes(refusal?.code);
+
 /**
  * Whether the person has all these scopes, such as "todo:write".
  * It is for leaving out what would only be refused. The server does the real check.

@@ -6,9 +6,9 @@ import { html } from "../components/html.js";
 import { EmptyState } from "../components/page.js";
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
+import { explain } from "../core/refusals.js";
 import { call } from "../core/server.js";
 import { isOwner, projectNames, setState, state, toggled } from "../core/state.js";
-import { refusalMessage } from "../core/toasts.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 
 const WHOLE_BOOK = "none";
@@ -31,7 +31,7 @@ function useAnswer({ id }) {
   const [refusal, setRefusal] = useState(null);
   const answer = (name, args) =>
     call(`apps/${name}`, { id, ...args }).then(({ apps }) => setState({ apps }), setRefusal);
-  return [answer, refusal && html`<p class="problem" role="alert">${refusalMessage(refusal)}</p>`];
+  return [answer, refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`];
 }
 
 const AppHeader = ({ app, children }) =>

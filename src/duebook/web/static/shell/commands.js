@@ -2,39 +2,56 @@
 
 import { defineCommands } from "../core/commands.js";
 import { LANGUAGES, t } from "../core/language.js";
-import { go } from "../core/route.js";
+import { may } from "../core/refusals.js";
+import { go, readAddress } from "../core/route.js";
 import { setPreferences, state } from "../core/state.js";
 import { redo, undo } from "../core/writes.js";
 import { listOptions } from "../tasks/lists.js";
 import { showHelp } from "./help.js";
 import { openPalette } from "./palette.js";
 import { signOut } from "./sign-in.js";
+import { mayOpen } from "./views.js";
 
 function goToAdjacentList(step) {
   const keys = listOptions().map((option) => option.value.key);
   go("list", keys.at((keys.indexOf(state.route[1]) + step) % keys.length));
 }
 
+const goToLastList = () => go("list", state.lastList ?? state.latestList ?? state.lists[0]?.key);
+
+/** From its own results, Search keeps its words. */
+const goToSearch = () => (state.route[0] === "search" ? readAddress() : go("search"));
+
+const viewCommand = (view, label, icon, keys, run = () => go(view)) => ({
+  label,
+  icon,
+  keys,
+  run,
+  when: () => mayOpen(view),
+});
+
+const adjacentListCommand = (label, key, step) => ({
+  ...viewCommand("list", label, null, [key], () => goToAdjacentList(step)),
+  hidden: true,
+});
+
 defineCommands("go", [
-  { label: () => t("Today"), icon: "star", keys: ["1"], run: () => go("today") },
-  { label: () => t("Agenda"), icon: "calendar", keys: ["2"], run: () => go("agenda") },
-  { label: () => t("Agents"), icon: "bot", keys: ["3"], run: () => go("agents") },
-  {
-    label: () => t("To-do"),
-    icon: "list",
-    keys: ["4", "Ctrl+4"],
-    run: () => go("list", state.lastList ?? state.latestList ?? state.lists[0]?.key),
-  },
-  { label: () => t("Archive"), icon: "archive", keys: ["5"], run: () => go("archive") },
-  { label: () => t("Search"), icon: "search", keys: ["/"], run: () => go("search") },
-  { label: () => t("Previous list"), keys: ["["], hidden: true, run: () => goToAdjacentList(-1) },
-  { label: () => t("Next list"), keys: ["]"], hidden: true, run: () => goToAdjacentList(1) },
+  viewCommand("today", () => t("Today"), "star", ["1"]),
+  viewCommand("agenda", () => t("Agenda"), "calendar", ["2"]),
+  viewCommand("agents", () => t("Agents"), "bot", ["3"]),
+  viewCommand("list", () => t("To-do"), "list", ["4", "Ctrl+4"], goToLastList),
+  viewCommand("archive", () => t("Archive"), "archive", ["5"]),
+  viewCommand("search", () => t("Search"), "search", ["/"], goToSearch),
+  adjacentListCommand(() => t("Previous list"), "[", -1),
+  adjacentListCommand(() => t("Next list"), "]", 1),
 ]);
+
+const mayUndo = () => may("todo:read", "todo:write") || may("agenda:read", "agenda:write");
 
 defineCommands("general", [
   { label: () => t("Quick find"), keys: ["Ctrl+K"], hidden: true, run: openPalette },
-  { label: () => t("Undo"), icon: "undo-2", keys: ["Ctrl+Z"], run: undo },
-  { label: () => t("Redo"), icon: "repeat", keys: ["Ctrl+Shift+Z"], run: redo },
+  { label: () => t("Undo"), icon: "undo-2", keys: ["Ctrl+Z"], when: mayUndo, run: undo },
+  { label: () => t("Redo"), icon: "repeat", keys: ["Ctrl+Shift+Z"], when: mayUndo, run: redo },
   { label: () => t("Keyboard shortcuts"), icon: "keyboard", keys: ["?"], run: showHelp },
 ]);
 

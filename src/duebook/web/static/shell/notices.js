@@ -6,7 +6,7 @@ import { state } from "../core/state.js";
 import { hideToast } from "../core/toasts.js";
 import { useEffect } from "../vendor/hooks.js";
 import { AppPrompt } from "./apps.js";
-import { Reminder } from "./reminders.js";
+import { Reminders } from "./reminders.js";
 
 const TOAST_MS = 7000;
 const ERROR_TOAST_MS = 14_000;
@@ -22,15 +22,13 @@ function Toast({ toast }) {
   </div>`;
 }
 
-const reminderCard = (reminder) => html`<${Reminder} key=${reminder.key} reminder=${reminder} />`;
-
 const OfflineBanner = () =>
   html`<p class="offline">${t("Cannot reach the server. What you type is kept here.")}</p>`;
 
 export const Notices = () =>
   html`<div class="notifications">
       <${AppPrompt} />
-      ${state.locale && state.reminders.map(reminderCard)}
+      ${state.locale && state.reminders.length > 0 && html`<${Reminders} />`}
     </div>
     <div class="toasts" role="status">
       ${state.toast && html`<${Toast} toast=${state.toast} />`}

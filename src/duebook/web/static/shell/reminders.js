@@ -1,7 +1,7 @@
-// The card of a reminder that is ringing.
+// The cards of the reminders that are ringing.
 
 import { Icon } from "../components/basics.js";
-import { html } from "../components/html.js";
+import { classes, html } from "../components/html.js";
 import { pick } from "../components/picker.js";
 import { MINUTES_PER_DAY, relativeDate } from "../core/dates.js";
 import { durationInWords } from "../core/durations.js";
@@ -9,6 +9,7 @@ import { t } from "../core/language.js";
 import { call } from "../core/server.js";
 import { setState, state } from "../core/state.js";
 import { showRefusal } from "../core/toasts.js";
+import { useState } from "../vendor/hooks.js";
 
 function answerReminder(name, args) {
   const removeCard = () =>
@@ -25,8 +26,8 @@ async function snooze(key) {
   if (minutes) answerReminder("snooze", { key, minutes });
 }
 
-export const Reminder = ({ reminder: { key, title, start, missed } }) =>
-  html`<div class="notification" role="alert">
+const Reminder = ({ reminder: { key, title, start, missed } }) =>
+  html`<div class="notification reminder" role="alert">
     <${Icon} name="bell" />
     <div>
       <strong>${title}</strong>
@@ -35,3 +36,24 @@ export const Reminder = ({ reminder: { key, title, start, missed } }) =>
       <button class="button" onClick=${() => answerReminder("dismiss", { key })}>${t("Dismiss")}</button>
     </div>
   </div>`;
+
+const reminderCard = (reminder) => html`<${Reminder} key=${reminder.key} reminder=${reminder} />`;
+
+function dismissAll() {
+  for (const { key } of state.reminders) answerReminder("dismiss", { key });
+}
+
+/** On a phone only the first card shows, until the person asks for the others. */
+export function Reminders() {
+  const [showsAll, setShowsAll] = useState(false);
+  const otherCount = state.reminders.length - 1;
+  const allReminders = html`<div class="notification all-reminders">
+    <button class="link narrow-only" aria-expanded=${showsAll} onClick=${() => setShowsAll(!showsAll)}>
+      ${showsAll ? t("Show fewer") : t("and {n} more", { n: otherCount })}
+    </button>
+    <button class="link" onClick=${dismissAll}>${t("Clear all reminders")}</button>
+  </div>`;
+  return html`<div class=${classes("reminders", { folded: !showsAll })}>
+    ${state.reminders.map(reminderCard)} ${otherCount > 0 && allReminders}
+  </div>`;
+}

@@ -2,13 +2,18 @@
 
 import { Dot, Icon, IconButton, Keys } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { openMenu } from "../components/menu.js";
+import { commandOptions, openMenu } from "../components/menu.js";
+import { Unsaved } from "../components/unsaved.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { address } from "../core/route.js";
-import { projectNames, setState, state } from "../core/state.js";
+import { setState, state } from "../core/state.js";
 import { createList } from "../tasks/lists.js";
+import { draftFrom, hasUnsavedConversation } from "../uploads/conversation.js";
+import { openProjects } from "../uploads/destination.js";
 import { showHelp } from "./help.js";
 import { openPalette } from "./palette.js";
+import { mayOpen } from "./views.js";
 
 const closeSidebar = () => setState({ sidebarOpen: false });
 
@@ -22,6 +27,7 @@ function Link({ route, icon, label, count, ...rest }) {
 }
 
 const ViewLink = ({ name, icon, ...rest }) =>
+  mayOpen(name) &&
   html`<${Link} route=${[name]} icon=${html`<${Icon} name=${icon} />`} ...${rest} />`;
 
 const listLink = (list) =>
@@ -35,7 +41,10 @@ function ProjectLists({ project }) {
   return html`<section>
     <header>
       <h2>${project ?? t("My lists")}</h2>
-      <${IconButton} icon="plus" label=${t("New list")} onClick=${() => createList(project)} />
+      ${
+        may("todo:write") &&
+        html`<${IconButton} icon="plus" label=${t("New list")} onClick=${() => createList(project)} />`
+      }
     </header>
     ${lists.filter((list) => !list.finished).map(listLink)}
     ${
@@ -48,9 +57,17 @@ function ProjectLists({ project }) {
   </section>`;
 }
 
+/** The way back to a conversation, or its review, that was left unfinished. */
+const UnsavedConversation = () =>
+  hasUnsavedConversation() &&
+  html`<button class="unsaved-conversation" onClick=${() => draftFrom()}>
+    <${Icon} name="message-square-text" /><span class="label">${t("Conversation")}</span>
+    <${Unsaved} draft=${{ isUnsaved: true }} />
+  </button>`;
+
 export function Sidebar({ todayCount }) {
-  const projects = projectNames();
-  if (state.lists.some((list) => list.project === null)) projects.push(null);
+  const projects = openProjects();
+  const addButton = html`<${IconButton} icon="plus" label=${t("Add")} onClick=${() => openMenu("add")} />`;
   return html`<nav class=${classes("sidebar", { open: state.sidebarOpen })}>
       <button class="palette-button" onClick=${() => openPalette()}>
         <${Icon} name="search" /><span class="label">${t("Quick find")}</span>
@@ -60,11 +77,13 @@ export function Sidebar({ todayCount }) {
         <${ViewLink} name="today" icon="star" label=${t("Today")} count=${todayCount} data-today />
         <${ViewLink} name="agenda" icon="calendar" label=${t("Agenda")} />
         <${ViewLink} name="agents" icon="bot" label=${t("Agents")} />
+        <${ViewLink} name="search" icon="search" label=${t("Search")} />
         ${projects.map((project) => html`<${ProjectLists} key=${project} project=${project} />`)}
       </div>
+      <${UnsavedConversation} />
       <footer>
         <${ViewLink} name="archive" icon="archive" label=${t("Archive")} />
-        <${IconButton} icon="plus" label=${t("Add")} onClick=${() => openMenu("add")} />
+        ${commandOptions("add").length > 0 && addButton}
         <${IconButton} icon="keyboard" label=${t("Keyboard shortcuts")} onClick=${showHelp} />
         <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${() => openMenu("settings")} />
       </footer>

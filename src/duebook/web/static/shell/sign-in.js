@@ -3,6 +3,7 @@
 import { html } from "../components/html.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
+import { explain } from "../core/refusals.js";
 import * as server from "../core/server.js";
 import { setState, state } from "../core/state.js";
 
@@ -35,7 +36,7 @@ export function connect() {
 }
 
 const signIn = (code) =>
-  server.signIn(code).catch((refusal) => setState({ signInProblem: refusal.message }));
+  server.signIn(code).catch((refusal) => setState({ signInProblem: refusal }));
 
 /** Exchange the one-time code of a sign-in link for a token, and take it out of the address. */
 export async function followLink() {
@@ -60,6 +61,6 @@ export function SignIn() {
         placeholder=${t("Or paste a token")} />
       <button class="button primary">${t("Sign in")}</button>
     </form>
-    ${state.signInProblem && html`<p class="problem" role="alert">${state.signInProblem}</p>`}
+    ${state.signInProblem && html`<p class="problem" role="alert">${explain(state.signInProblem)}</p>`}
   </main>`;
 }

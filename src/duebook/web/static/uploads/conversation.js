@@ -1,32 +1,40 @@
 // The dialog that takes a conversation, and has the server draft tasks from it.
 
-import { Dialog, openDialog } from "../components/dialog.js";
+import { askToConfirm, Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { pick } from "../components/picker.js";
+import { Unsaved } from "../components/unsaved.js";
 import { defineCommands } from "../core/commands.js";
-import { draftOf, setDraft } from "../core/drafts.js";
+import { draftOf, useDraft } from "../core/drafts.js";
 import { hasCtrl } from "../core/keyboard.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { uploadAndListen } from "../core/server.js";
-import { currentList, isOwner, listOf, projectNames, state } from "../core/state.js";
-import { refusalMessage } from "../core/toasts.js";
+import { currentList, isOwner, state } from "../core/state.js";
 import { useEffect, useState } from "../vendor/hooks.js";
+import { likelyProject } from "./destination.js";
 import { chooseFile, useDrop } from "./files.js";
+import { Problem, TechnicalDetails } from "./problem.js";
 import { RecentConversations } from "./recent-conversations.js";
-import { draftedBy, Review } from "./review.js";
+import { beginReview, draftedBy, Review, unsavedReview } from "./review.js";
 
-/** Longer text does not fit the browser's storage, and is kept only until a reload. */
-const MAX_STORED_LENGTH = 1_000_000;
-let pasted = draftOf("conversation")?.text ?? "";
+const PASTED = "conversation.text";
 
-function setPasted(text) {
-  pasted = text;
-  setDraft("conversation", text.length <= MAX_STORED_LENGTH ? { text } : null);
+export const hasUnsavedConversation = () => Boolean(draftOf(PASTED) || unsavedReview());
+
+/** A new draft takes the place of the review, so corrections are not given up without a word. */
+async function mayReplaceReview() {
+  if (!unsavedReview()?.isCorrected) return true;
+  return askToConfirm({
+    title: t("Draft again?"),
+    text: t("Your corrections to the unsaved tasks will be lost."),
+    action: t("Draft again"),
+  });
 }
 
 /** The open list, unless the conversation is a recent one of another project. */
 function suggestedList(source, project) {
-  const projectLists = state.lists.filter((list) => list.project === (project ?? null));
+  const projectLists = state.lists.filter((list) => list.project === project);
   const open = currentList();
   if (open && (!source.path || projectLists.includes(open))) return open;
   return projectLists[0] ?? state.lists[0];
@@ -45,19 +53,33 @@ function DraftingProgress({ progress }) {
 const NoTasksFound = ({ draft }) =>
   html`<p class="no-tasks">
     ${t("Nothing to do was found in this conversation.")}
-    <span class="hint">${draftedBy(draft)} ${draft.warning}</span>
-  </p>`;
+    <span class="hint">${draftedBy(draft)}</span>
+  </p>
+  ${draft.warning && html`<${TechnicalDetails} text=${draft.warning} />`}`;
 
 function Conversation({ file, close }) {
-  const [project, setProject] = useState(listOf(state.lastList)?.project ?? projectNames()[0]);
+  const [project, setProject] = useState(likelyProject);
+  const [pasted, setPasted, pastedDraft] = useDraft(PASTED, "");
+  const [showsReview, setShowsReview] = useState(!file);
   /** What is being drafted: `{body}` or `{path}`, perhaps with a `choice` or `rules`. */
-  const [source, setSource] = useState(file && { body: file });
+  const [source, setSource] = useState(null);
   const [{ progress, draft, refusal }, setStatus] = useState({});
   const isBusy = source && !draft && !refusal;
 
   function start(next) {
     setStatus({});
     setSource(next);
+  }
+
+  async function startAnew(next) {
+    if (await mayReplaceReview()) start(next);
+  }
+
+  function onDrafted(drafted) {
+    if (!drafted.tasks.length) return setStatus({ draft: drafted });
+    beginReview(drafted, suggestedList(source, project), source.body?.length);
+    start(null);
+    setShowsReview(true);
   }
 
   async function chooseAmong(titles) {
@@ -72,7 +94,7 @@ function Conversation({ file, close }) {
     const { body, ...args } = source;
     const handlers = {
       progress: (data) => setStatus({ progress: data }),
-      drafted: (data) => setStatus({ draft: data }),
+      drafted: onDrafted,
       refused(error) {
         if (!request.signal.aborted) setStatus({ refusal: error });
       },
@@ -83,18 +105,22 @@ function Conversation({ file, close }) {
     );
     return () => request.abort();
   }, [source]);
-  useDrop(draft?.tasks.length ? null : ([body]) => start({ body }));
+  useEffect(() => {
+    if (file) startAnew({ body: file });
+  }, []);
+  const review = showsReview && unsavedReview();
+  useDrop(review ? null : ([body]) => startAnew({ body }));
 
-  if (draft?.tasks.length) {
+  if (review) {
     const onCreated = () => {
-      if (source.body === pasted) setPasted("");
+      if (review.pastedLength === pasted.length) pastedDraft.discard();
     };
-    return html`<${Review} draft=${draft} list=${suggestedList(source, project)} close=${close}
-      onBack=${() => start(null)} onCreated=${onCreated} />`;
+    return html`<${Review} review=${review} close=${close} onBack=${() => setShowsReview(false)}
+      onCreated=${onCreated} />`;
   }
 
   function send() {
-    if (pasted.trim()) start({ body: pasted });
+    if (pasted.trim()) startAnew({ body: pasted });
   }
 
   function onKeyDown(event) {
@@ -107,25 +133,32 @@ function Conversation({ file, close }) {
       <textarea autofocus rows="7" aria-label=${t("Conversation")} value=${pasted}
         placeholder=${t("Paste a conversation, or drop its file here")}
         onInput=${(event) => setPasted(event.target.value)} onKeyDown=${onKeyDown} />
+      <div class="footnote"><${Unsaved} draft=${pastedDraft} /></div>
       ${
         isOwner() &&
         html`<${RecentConversations} project=${project} onProject=${setProject}
-          onChoose=${(path) => start({ path })} />`
+          onChoose=${(path) => startAnew({ path })} />`
       }
     </div>
     <div class="status" role="status">
       ${isBusy && html`<${DraftingProgress} progress=${progress} />`}
       ${draft && html`<${NoTasksFound} draft=${draft} />`}
-      ${refusal && html`<p class="problem">${refusalMessage(refusal)}</p>`}
+      ${refusal && html`<${Problem} refusal=${refusal} />`}
       ${
         ["MODEL_FAILED", "BAD_SETTING"].includes(refusal?.code) &&
         html`<button class="link" onClick=${() => start({ ...source, rules: true })}>
           ${t("Draft without the model")}
         </button>`
       }
+      ${
+        unsavedReview() &&
+        html`<button class="link" onClick=${() => setShowsReview(true)}>
+          ${t("Return to the unsaved tasks")}
+        </button>`
+      }
     </div>
     <footer>
-      <button class="text-button" onClick=${() => chooseFile((body) => start({ body }))}>
+      <button class="text-button" onClick=${() => chooseFile((body) => startAnew({ body }))}>
         ${t("Choose a file")}
       </button>
       ${isBusy && html`<button class="button" onClick=${() => start(null)}>${t("Stop")}</button>`}
@@ -143,6 +176,7 @@ defineCommands("add", [
     label: () => t("Tasks from this conversation"),
     icon: "message-square-text",
     keys: ["Shift+C"],
+    when: () => may("todo:write"),
     run: () => draftFrom(),
   },
 ]);

@@ -1,6 +1,8 @@
-// What an import would add, or did add: its counts, its remarks and its first tasks.
+// What an import would add, or did add: its counts, its remarks and its first tasks and events.
 
+import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
+import { fullDate } from "../core/dates.js";
 import { t } from "../core/language.js";
 
 /** The counts that are not zero, in words. */
@@ -39,18 +41,31 @@ export function ImportSummary({ result }) {
 
 const headingOf = (task) => task && [task.list, task.group].filter(Boolean).join(" / ");
 
-export function ImportPreview({ result: { preview, tasks } }) {
+function taskLine(task, index, tasks) {
   const stateNames = { open: t("To-do"), done: t("Done"), archived: t("Archived") };
-  function line(task, index) {
-    const startsSection = headingOf(task) !== headingOf(preview[index - 1]);
-    return html`${startsSection && html`<li><h3>${headingOf(task)}</h3></li>`}
-      <li class=${task.state === "done" ? "completed" : task.state}>
-        <span class="status-mark" role="img" aria-label=${stateNames[task.state]} />${task.text}
-      </li>`;
-  }
-  const hiddenCount = tasks - preview.length;
+  const startsSection = headingOf(task) !== headingOf(tasks[index - 1]);
+  return html`${startsSection && html`<li><h3>${headingOf(task)}</h3></li>`}
+    <li class=${task.state === "done" ? "completed" : task.state}>
+      <span class="status-mark" role="img" aria-label=${stateNames[task.state]} />${task.text}
+    </li>`;
+}
+
+const eventLine = ({ title, start, recurrence }) =>
+  html`<li class="previewed-event">
+    <span class="hint">${fullDate(start)}</span>
+    <span>${title}</span>
+    ${recurrence && html`<${Icon} name="repeat" label=${t("Repeats")} />`}
+  </li>`;
+
+export function ImportPreview({ result: { preview, event_preview, tasks, events } }) {
+  const shownCount = preview.length + event_preview.length;
+  if (!shownCount) return null;
+  const hiddenCount = tasks + events - shownCount;
   return html`<div class="body bordered" tabindex="0">
-    <ul class="checklist">${preview.map(line)}</ul>
+    <ul class="checklist">
+      ${event_preview.length > 0 && html`<li><h3>${t("Agenda")}</h3></li>`}
+      ${event_preview.map(eventLine)} ${preview.map(taskLine)}
+    </ul>
     ${hiddenCount > 0 && html`<p class="hint">${t("and {n} more", { n: hiddenCount })}</p>`}
   </div>`;
 }

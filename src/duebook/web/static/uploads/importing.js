@@ -4,18 +4,22 @@ import { Icon } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { pick } from "../components/picker.js";
+import { Unsaved } from "../components/unsaved.js";
 import { defineCommands } from "../core/commands.js";
+import { useDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
+import { isUnanswered, may } from "../core/refusals.js";
 import { go } from "../core/route.js";
 import { call, upload } from "../core/server.js";
-import { currentList, isOwner, projectNames, state } from "../core/state.js";
-import { refusalMessage, showRefusal, showToast } from "../core/toasts.js";
+import { currentList, isOwner, state } from "../core/state.js";
+import { showRefusal, showToast } from "../core/toasts.js";
 import { undo, write } from "../core/writes.js";
 import { useEffect, useRef, useState } from "../vendor/hooks.js";
 import { draftFrom } from "./conversation.js";
-import { DestinationButton } from "./destination.js";
+import { DestinationButton, DestinationNote, likelyProject, openProjects } from "./destination.js";
 import { chooseFile, useDrop } from "./files.js";
 import { addsAnything, ImportPreview, ImportSummary } from "./import-summary.js";
+import { Problem } from "./problem.js";
 
 const FORMATS = {
   markdown: "Markdown",
@@ -35,11 +39,31 @@ async function showLatestList() {
   if (latest_list) go("list", latest_list);
 }
 
-const listsFromFile = (project) => ({ project, label: t("Lists from the file"), icon: "file-up" });
+const listsFromFile = (project) => ({ project });
 
-function Import({ file, close }) {
-  const [destination, setDestination] = useState(listsFromFile(currentList()?.project ?? null));
-  const [format, setFormat] = useState(null);
+/** An export of duebook's own says which projects its tasks belong to. */
+async function namesItsProjects(file) {
+  const start = await file
+    .slice(0, 100)
+    .text()
+    .catch(() => ""); // the preview says why
+  return /^\s*\{\s*"duebook"/.test(start);
+}
+
+/** Beside the open list. From any other view, a plan is meant for a project's agents. */
+const defaultProject = () => (currentList() ? currentList().project : likelyProject());
+
+/** Whether a preview is that of a calendar, with no task to put in a list. */
+function hasOnlyEvents({ tasks, events, restored }, file) {
+  return !tasks && !restored && (events > 0 || /\.ics$/i.test(file.name));
+}
+
+function Import({ file, isExport, close }) {
+  // A file cannot be kept, but what was chosen for it is there when it is dropped again.
+  const [defaults] = useState({ destination: listsFromFile(isExport ? null : defaultProject()) });
+  const [choices, setChoices, draft] = useDraft(`import.${file.name}`, defaults);
+  const { destination, format } = choices;
+  const [takesList, setTakesList] = useState(false);
   const [{ result, refusal, busyText }, setStatus] = useState({ busyText: t("Reading…") });
   const args = { name: file.name, format, project: destination.project, list: destination.list };
   const isSent = useRef(false);
@@ -47,9 +71,13 @@ function Import({ file, close }) {
   const isDone = result && !result.dry_run;
 
   useEffect(() => {
+    if (isSent.current) return;
     const request = new AbortController();
     function show(status) {
-      if (!request.signal.aborted) setStatus(status);
+      if (request.signal.aborted) return;
+      setStatus(status);
+      if (status.result) setTakesList(!hasOnlyEvents(status.result, file));
+      else if (status.refusal && draft.isUnsaved) setTakesList(true); // it may be the list's fault
     }
     show({ busyText: t("Reading…") });
     upload("import", { ...args, dry_run: true }, file, request.signal).then(
@@ -65,6 +93,7 @@ function Import({ file, close }) {
     isSent.current = true;
     setStatus({ busyText: t("Importing…") });
     const outcome = await write([["import", args, file]], { silentRefusal: true });
+    if (!outcome.refusal) draft.discard();
     const wasClosed = !state.dialogs.some((dialog) => dialog.close === close);
     if (wasClosed) {
       if (outcome.refusal) showRefusal(outcome.refusal);
@@ -81,17 +110,29 @@ function Import({ file, close }) {
 
   async function chooseFormat() {
     const options = Object.entries(FORMATS).map(([value, label]) => ({ label, value }));
-    setFormat((await pick({ title: t("Choose its format"), options })) ?? format);
+    const chosen = await pick({ title: t("Choose its format"), options });
+    if (chosen) setChoices({ ...choices, format: chosen });
+  }
+
+  function cancel() {
+    draft.discard();
+    close();
   }
 
   // Closing with a promise makes the next dropped file wait for it.
   const undoImport = () => close(undo());
   const readAsConversation = () => close(draftFrom(file));
   const canImport = result && addsAnything(result);
-  const previewButtons = html`
-    <${DestinationButton} destination=${destination} onChange=${setDestination}
-      others=${[...projectNames(), null].map(listsFromFile)} />
-    <button class="button" onClick=${() => close()}>${t("Cancel")}</button>
+  // The file may have come in, and into another project it would come in a second time.
+  const isInDoubt = Boolean(result) && isUnanswered(refusal);
+  const canChoose = !isSent.current && !isInDoubt;
+  const keepsItsProjects = isExport && !destination.list && !result?.project;
+  const goesToDestination = result?.tasks > 0 && !keepsItsProjects;
+  const destinationButton = html`<${DestinationButton} destination=${destination}
+    disabled=${isInDoubt} others=${openProjects().map(listsFromFile)}
+    onChange=${(chosen) => setChoices({ ...choices, destination: chosen })} />`;
+  const previewButtons = html`${takesList && destinationButton}
+    <button class="button" onClick=${cancel}>${t("Cancel")}</button>
     <button class="button primary" disabled=${!canImport} onClick=${run}>${t("Import")}</button>`;
   const doneButtons = html`
     ${result?.revision && html`<button class="button" onClick=${undoImport}>${t("Undo")}</button>`}
@@ -100,12 +141,19 @@ function Import({ file, close }) {
   return html`<${Dialog} title=${title} className="upload" holdsText close=${close}>
     <div class="status" role="status" tabindex="-1" autofocus>
       ${busyText && html`<p>${busyText}</p><progress aria-label=${t("Progress")} />`}
-      ${refusal && html`<p class="problem">${refusalMessage(refusal)}</p>`}
+      ${refusal && html`<${Problem} refusal=${refusal} />`}
       ${result && html`<${ImportSummary} result=${result} />`}
     </div>
-    ${result?.preview.length > 0 && html`<${ImportPreview} result=${result} />`}
+    ${result && html`<${ImportPreview} result=${result} />`}
     ${
-      !isSent.current &&
+      canChoose &&
+      html`<div class="footnote">
+        ${goesToDestination && html`<${DestinationNote} destination=${destination} />`}
+        <${Unsaved} draft=${draft} />
+      </div>`
+    }
+    ${
+      canChoose &&
       html`<p class="alternatives">
         <button class="link" onClick=${chooseFormat}>
           ${FORMATS[format] ?? t("Choose its format")}
@@ -120,14 +168,28 @@ function Import({ file, close }) {
 }
 
 async function importFiles(files) {
-  for (const file of files) await openDialog(Import, { file });
+  for (const file of files) {
+    await openDialog(Import, { file, isExport: await namesItsProjects(file) });
+  }
+}
+
+async function draftFromFiles(files) {
+  for (const file of files) await draftFrom(file);
+}
+
+/** Only the owner imports. For a teammate who may add tasks, a file is a conversation. */
+function dropAction() {
+  if (state.dialogs.length || !may("todo:write")) return null;
+  if (isOwner()) return { label: t("Drop to import"), run: importFiles };
+  return { label: t("Drop to draft tasks"), run: draftFromFiles };
 }
 
 /** Takes the files that are dropped on the board, and says so while they are over it. */
 export function DropZone() {
-  useDrop(state.dialogs.length ? null : importFiles);
-  if (state.dialogs.length) return null;
-  return html`<div class="drop-zone"><${Icon} name="file-up" />${t("Drop to import")}</div>`;
+  const action = dropAction();
+  useDrop(action?.run);
+  if (!action) return null;
+  return html`<div class="drop-zone"><${Icon} name="file-up" />${action.label}</div>`;
 }
 
 defineCommands("add", [

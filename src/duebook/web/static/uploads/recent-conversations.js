@@ -4,9 +4,9 @@ import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { relativeDate } from "../core/dates.js";
 import { t } from "../core/language.js";
+import { explain } from "../core/refusals.js";
 import { upload } from "../core/server.js";
 import { projectNames } from "../core/state.js";
-import { refusalMessage } from "../core/toasts.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 
 export function RecentConversations({ project, onProject, onChoose }) {
@@ -15,7 +15,7 @@ export function RecentConversations({ project, onProject, onChoose }) {
     const request = new AbortController();
     setFound(null);
     upload("conversations", { project }, null, request.signal).then(setFound, (refusal) => {
-      if (!request.signal.aborted) setFound({ problem: refusalMessage(refusal) });
+      if (!request.signal.aborted) setFound({ problem: explain(refusal) });
     });
     return () => request.abort();
   }, [project]);

@@ -1,0 +1,27 @@
+// Why a file or a conversation was refused.
+
+import { html } from "../components/html.js";
+import { t } from "../core/language.js";
+import { explain } from "../core/refusals.js";
+
+/** For these, only the server's own words say what to correct in the file or in its settings. */
+const WITH_SERVERS_WORDS = [
+  "BAD_ARGUMENT",
+  "BAD_COLOR",
+  "BAD_FILE",
+  "BAD_SETTING",
+  "MODEL_FAILED",
+  "TOO_LONG",
+  "TOO_MANY",
+];
+
+/** The server's own English, folded away. */
+export const TechnicalDetails = ({ text }) =>
+  html`<details class="technical">
+    <summary>${t("Technical details")}</summary>
+    <p lang="en">${text}</p>
+  </details>`;
+
+export const Problem = ({ refusal }) =>
+  html`<p class="problem">${explain(refusal)}</p>
+    ${WITH_SERVERS_WORDS.includes(refusal.code) && html`<${TechnicalDetails} text=${refusal.message} />`}`;

@@ -1,0 +1,72 @@
+"""Search, and the palette."""
+
+from playwright.sync_api import expect
+
+from tests.support.replies import held_replies
+
+PLAN = ["Sketch the logo", {"text": "Pick a font", "tags": ["design"]}, "Design the API", "Ship"]
+
+
+def box(board):
+    return board.page.get_by_role("textbox", name="Search")
+
+
+def test_search_is_in_the_sidebar_and_its_words_outlive_a_reload_and_back(board):
+    board.open_plan([*PLAN, "50% off / 半价 & more?"])
+    board.sidebar.get_by_role("link", name="Search").click()
+    board.page.keyboard.type("% off / 半价 &")
+    board.shows("50% off / 半价 & more?")
+    board.page.reload()
+    expect(box(board)).to_have_value("% off / 半价 &")
+    board.page.keyboard.type(" more")
+    board.sidebar.get_by_role("link", name="Today").click()
+    expect(box(board)).to_have_count(0)
+    board.page.go_back()
+    expect(box(board)).to_have_value("% off / 半价 & more")
+    board.shows("50% off / 半价 & more?")
+    board.press("ArrowDown")
+    expect(board.page.locator(".row")).to_be_focused()
+    board.press("/")
+    expect(box(board)).to_be_focused()
+    expect(box(board)).to_have_value("% off / 半价 & more")
+    board.page.go_back()
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Plan")
+
+
+def test_enter_waits_for_the_results_of_what_was_typed(board):
+    board.open_plan(PLAN)
+    board.press("/")
+    expect(board.page.locator(".row")).to_have_count(4)
+    with held_replies(board.page, "tasks"):
+        box(board).fill("ship")
+        board.press("Enter", "Enter")
+        expect(box(board)).to_be_focused()
+    expect(board.row("Ship")).to_be_focused()
+    board.press("Enter")
+    expect(board.panel.get_by_role("textbox", name="Title")).to_have_value("Ship")
+
+
+def test_late_results_do_not_take_the_focus_from_someone_who_types_on(board):
+    board.open_plan(PLAN)
+    board.press("/")
+    expect(board.page.locator(".row")).to_have_count(4)
+    with held_replies(board.page, "tasks"):
+        box(board).fill("pick")
+        board.press("Enter", "Space", "a")
+    board.shows("Pick a font")
+    board.page.keyboard.type(" font")
+    expect(box(board)).to_have_value("pick a font")
+
+
+def test_the_palette_finds_done_tasks_after_the_open_ones(board):
+    board.open_plan([*(f"Report {n}" for n in range(25)), "Report on sales", "Sketch"])
+    board.agent.update([{"op": "complete", "task": f"t{n}"} for n in (*range(1, 26), 27)])
+    board.press("Control+k")
+    board.dialog.get_by_role("combobox").fill("report")
+    options = board.dialog.get_by_role("option")
+    expect(options.first).to_contain_text("Report on sales")
+    expect(options.nth(1)).to_contain_text("Done · Plan · t1")
+    with held_replies(board.page, "tasks"):
+        board.dialog.get_by_role("combobox").fill("sketch")
+        board.press("Enter")
+    expect(board.panel.get_by_role("textbox", name="Title")).to_have_value("Sketch")

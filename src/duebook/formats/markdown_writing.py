@@ -7,6 +7,7 @@ from itertools import groupby
 from duebook.book.tasks.info import TaskInfo
 from duebook.formats.exporting import Run, full_list_name, tasks_to_export
 from duebook.formats.markdown import CHECKBOX, FENCE, HEADING, HORIZONTAL_RULE
+from duebook.formats.markdown_escapes import escape
 
 STRUCTURE = (CHECKBOX, HEADING, HORIZONTAL_RULE, FENCE)
 """The lines that the reader does not take for plain text."""
@@ -27,9 +28,9 @@ def _list_lines(name: str, tasks: Iterable[TaskInfo]) -> list[str]:
     for step, members in groupby(tasks, lambda task: task.group):
         # Tasks in no step repeat the list's heading, or they would be read into the step above.
         if not lines or not step:
-            lines += [f"# {name}", ""]
+            lines += [f"# {escape(name)}", ""]
         if step:
-            lines += [f"## {step}", ""]
+            lines += [f"## {escape(step)}", ""]
         for task in members:
             lines += _task_lines(task)
         if lines[-1]:
@@ -39,10 +40,10 @@ def _list_lines(name: str, tasks: Iterable[TaskInfo]) -> list[str]:
 
 def _task_lines(task: TaskInfo) -> list[str]:
     mark = "x" if task.done else " "
-    lines = [f"- [{mark}] {task.text}"]
+    lines = [f"- [{mark}] {escape(task.text)}"]
     fields = {"Due": task.due, "Priority": task.priority, "Tags": ", ".join(task.tags)}
     if filled := [f"{label}: {value}" for label, value in fields.items() if value]:
-        lines += ["", "  " + "; ".join(filled)]
+        lines += ["", "  " + escape("; ".join(filled))]
     paragraphs = [task.description] if task.description else []
     paragraphs += [f"Note by {note.author}, {note.at:%Y-%m-%d}: {note.text}" for note in task.notes]
     if paragraphs:
@@ -57,4 +58,6 @@ def _body_lines(text: str) -> list[str]:
         most_backticks = max(map(len, re.findall("`*", text)))
         fence = "`" * max(3, most_backticks + 1)
         lines = [fence, *lines, fence]
+    else:
+        lines = escape(text).split("\n")
     return [f"  {line}".rstrip() for line in ["", *lines, ""]]

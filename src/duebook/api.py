@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import date
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from duebook.backups import Backup, Backups, Restored
 from duebook.book.agenda.add import AddEvents, EventsAdded
 from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.info import EventInfo, Occurrence
@@ -35,6 +38,7 @@ class OpenBook(Book):
     def __init__(self, settings: Settings, caller: Caller, **options: Any) -> None:
         super().__init__(settings.database, language=settings.language, **options)
         self.caller = caller
+        self._settings = settings
 
     def call(self, kind: type[Command[T]], /, **arguments: Any) -> T:
         return self.run(decode(kind, arguments), self.caller)
@@ -92,3 +96,18 @@ class OpenBook(Book):
 
     def undo(self, revision: int | None = None) -> Undone:
         return self.call(Undo, revision=revision)
+
+    def backup(self, output: str | PathLike[str] | None = None) -> Backup:
+        """Back up the whole book, as `duebook backup` does."""
+        return self._backups().make(None if output is None else Path(output))
+
+    def backups(self) -> list[Backup]:
+        """The backups, newest first."""
+        return self._backups().all()
+
+    def restore(self, file: str | PathLike[str]) -> Restored:
+        """Replace the whole book with a backup, after saving it. This does not ask."""
+        return self._backups().restore(Path(file))
+
+    def _backups(self) -> Backups:
+        return Backups(self, self.caller, self._settings.home)

@@ -152,4 +152,6 @@ def test_erased_words_leave_the_log_once_a_long_reader_has_gone(laptop):
     with closing(store_at(laptop.address)) as reader, reader.transaction(write=False):
         book.update([{"op": "remove", "task": "t1", "permanent": True}])
     book.add("Later")
-    assert not any(b"zqxjkv" in path.read_bytes() for path in Path(laptop.address).parent.iterdir())
+    assert not any(
+        b"zqxjkv" in path.read_bytes() for path in Path(laptop.address).parent.glob("duebook.db*")
+    )

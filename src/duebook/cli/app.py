@@ -35,6 +35,7 @@ COMMANDS = {
     "plan": "plan",
     "import": "import_export",
     "export": "import_export",
+    "backup": "backup",
     "open": "serving",
     "serve": "serving",
     "mcp": "mcp",

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from duebook.book.integrity import CheckBook, may_exist
 from duebook.book.tasks.lists import GetLists
+from duebook.cli.backup import backups
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
@@ -41,7 +42,8 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
         return click.echo(fingerprint(settings().database))
     findings = _book()
     if findings[0].ok:
-        findings += [_finding("Project", _project), *_clients(), _finding("Server", _server)]
+        findings += [_finding("Backups", backups().check), _finding("Project", _project)]
+        findings += [*_clients(), _finding("Server", _server)]
     if as_json:
         show_json(findings)
     else:
@@ -59,6 +61,8 @@ def _finding(subject: str, check: Callable[[], str]) -> Finding:
 
 def _book() -> list[Finding]:
     """The database first, then any loops among its tasks."""
+    if backups().is_missing():
+        return [Finding("Book", False, f"{settings().database} is gone. {backups().advice()}")]
     try:
         report = call(CheckBook, project="none")
     except Refusal as refusal:
@@ -66,7 +70,7 @@ def _book() -> list[Finding]:
     name = one_line(report.name)
     if report.faults:
         faults = "; ".join(report.faults)
-        return [Finding("Book", False, f"{name} is damaged ({faults}). Restore it from a backup.")]
+        return [Finding("Book", False, f"{name} is damaged ({faults}). {backups().advice()}")]
     verdict = "is undamaged" if report.loops else "is sound"
     advice = "Take a link out with `duebook edit ID --clear after`, or move a task."
     return [

@@ -1,21 +1,21 @@
 """The import and export commands."""
 
-import os
 import sys
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 
+from duebook.backups import save_file
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.task_import import Import
+from duebook.cli.backup import backups
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.formats import registry
-from duebook.formats.reading import FILE_LIMIT
+from duebook.formats.reading import read_limited
 
 MARKS = {"open": "[ ]", "done": "[x]", "archived": "[-]"}
 
@@ -28,7 +28,7 @@ def _read(path: str, format_name: str | None) -> Import:
     if Path(path).is_dir():
         return registry.read_folder(Path(path))
     with click.open_file(path, "rb") as file:
-        return registry.read_file(path, file.read(FILE_LIMIT + 1), format_name)
+        return registry.read_file(path, read_limited(file), format_name)
 
 
 def _preview(result: Imported) -> list[str]:
@@ -117,29 +117,11 @@ def export(format_name: str | None, project: str | None, output: Path | None) ->
         lambda command: book().run(command, caller), format_name, _named_project(project)
     )
     data = text.encode()
-    if len(data) > FILE_LIMIT:
-        advice = "Export each project with --project too, or back up the database itself."
-        click.echo(f"This export is too large for duebook import to read. {advice}", err=True)
     if output is None:
         click.echo(data, nl=False)
         return
+    backups().refuse_own_file(output)
     try:
-        _save(output, data)
+        save_file(output, data)
     except OSError as error:
         raise Refusal(Code.BAD_FILE, f"{output} cannot be written: {error.strerror}.") from None
-
-
-def _save(path: Path, data: bytes) -> None:
-    """Replace a file atomically, so that a failure keeps the previous backup."""
-    if path.exists() and not path.is_file():  # a device or a pipe
-        path.write_bytes(data)
-        return
-    path = path.resolve()
-    with TemporaryDirectory(dir=path.parent) as folder:
-        temporary = Path(folder, path.name)
-        temporary.touch(path.stat().st_mode if path.exists() else 0o600)
-        with temporary.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)

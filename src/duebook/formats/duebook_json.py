@@ -17,8 +17,9 @@ from duebook.book.transfer.project_file import (
     export_tasks,
 )
 from duebook.book.transfer.task_import import Import
+from duebook.common.errors import Code, Refusal
 from duebook.formats.exporting import Run
-from duebook.formats.reading import LineFinder, damaged, decode_json
+from duebook.formats.reading import LineFinder, damaged, decode_json, decode_text
 
 VERSION = 1
 
@@ -35,28 +36,66 @@ class Header(Struct):
 
 def write(run: Run, project: str) -> str:
     if project.strip().lower() == NO_PROJECT:
-        rows = run(backup.GetWholeBook(project=project)).rows
-        return _encode({"scope": "book", "checksum": backup.checksum(rows)}, rows)
+        return encode_book(run(backup.GetWholeBook(project=project)).rows).decode()
     found = run(GetProjectExport(project=project))
     header = {"scope": "project", "project": found.about}
-    return _encode(header, {"lists": found.lists, "tasks": found.entries})
+    return _encode(header, {"lists": found.lists, "tasks": found.entries}).decode()
 
 
-def _encode(header: dict[str, Any], arrays: dict[str, list[Any]]) -> str:
+def encode_book(rows: backup.Rows) -> bytes:
+    return _encode({"scope": "book", "checksum": backup.checksum(rows)}, rows)
+
+
+def _encode(header: dict[str, Any], arrays: dict[str, list[Any]]) -> bytes:
     """Write one record per line, so that a changed task is one changed line in a diff."""
     parts = [json.encode({"duebook": VERSION, **header})[1:-1]]
     for name, rows in arrays.items():
         lines = b",".join(b"\n" + json.encode(row) for row in rows)
         parts.append(b'"%s":[%s\n]' % (name.encode(), lines))
-    return (b"{%s}\n" % b",\n".join(parts)).decode()
+    return b"{%s}\n" % b",\n".join(parts)
+
+
+def not_a_backup() -> Refusal:
+    return Refusal(
+        Code.BAD_FILE,
+        "It is not a duebook backup: neither a snapshot nor the JSON export of a whole book. "
+        "To add its tasks to the book, use `duebook import`.",
+    )
+
+
+def read_backup(data: bytes) -> backup.Rows:
+    """The rows of a whole book's export, of any size, if they are as they were written."""
+    text = decode_text(data, any_length=True)
+    top = decode_json(text, dict[str, Raw])
+    if "duebook" not in top:
+        raise not_a_backup()
+    header = _read_header(text, top)
+    if header.scope != "book":
+        raise not_a_backup()
+    rows = _rows(_read_arrays(text, top, backup.EXPORTED))
+    if backup.checksum(rows) != header.checksum:
+        raise Refusal(
+            Code.BAD_FILE,
+            "It is damaged, or was changed after its export. "
+            "To check its tasks and add them to the book, use `duebook import`.",
+        )
+    return rows
+
+
+def _read_header(text: str, top: dict[str, Raw]) -> Header:
+    version = bytes(top.get("duebook", b"")).decode()
+    if version.isdigit() and version != str(VERSION):
+        raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
+    return decode_json(text, Header)
+
+
+def _rows(arrays: Arrays) -> backup.Rows:
+    return {name: [row for _, row in located] for name, located in arrays.items()}
 
 
 def read(text: str) -> Import:
     top = decode_json(text, dict[str, Raw])
-    version = bytes(top.get("duebook", b"")).decode()
-    if version.isdigit() and version != str(VERSION):
-        raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
-    header = decode_json(text, Header)
+    header = _read_header(text, top)
     if header.scope == "project":
         return _read_project(
             header, _read_arrays(text, top, {"lists": PortableList, "tasks": ImportedTask})
@@ -108,7 +147,7 @@ def _lists_by_id(arrays: Arrays) -> dict[str, PortableList]:
 
 
 def _read_book(header: Header, arrays: Arrays) -> Import:
-    rows = {name: [row for _, row in located] for name, located in arrays.items()}
+    rows = _rows(arrays)
     lists = _lists_by_id(arrays)
     tasks = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
     entries = export_tasks([task for _, task in tasks], rows[Note.table])

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta
+from importlib.metadata import version
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import icalendar
 
-from duebook import __version__
 from duebook.book.agenda.info import DAY
 from duebook.book.agenda.series import instance
 from duebook.book.core.projects import NO_PROJECT
@@ -32,7 +32,7 @@ def write(run: Run, project: str) -> str:
     components = [component for event in events for component in _series(event)]
     components += map(_vtodo, tasks_to_export(run, project))
     calendar = _component(
-        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {__version__}//EN"
+        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {version('duebook')}//EN"
     )
     for name, year in _first_year_by_zone(events, stored.now.year).items():
         calendar.add_component(_vtimezone(name, year, stored.now.year + YEARS_DEFINED))

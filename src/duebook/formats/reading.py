@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
@@ -27,9 +27,21 @@ def check_length(length: int) -> None:
         raise Refusal(Code.TOO_LONG, f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.")
 
 
-def decode_text(data: bytes) -> str:
+def is_own_export(data: bytes) -> bool:
+    """Whether it begins as duebook's JSON does. What duebook wrote, it reads at any length."""
+    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"duebook":\s*\d+,\s*"scope":', data[:200]))
+
+
+def read_limited(file: IO[bytes]) -> bytes:
+    """A file's bytes, or enough of them to show that it is over the limit."""
+    data = file.read(FILE_LIMIT + 1)
+    return data + file.read() if is_own_export(data) else data
+
+
+def decode_text(data: bytes, *, any_length: bool = False) -> str:
     """Decode UTF-8, and turn every line ending into a line feed."""
-    check_length(len(data))
+    if not any_length:
+        check_length(len(data))
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:

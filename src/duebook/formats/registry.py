@@ -15,11 +15,11 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
 from duebook.formats.item_counts import refuse_too_many
-from duebook.formats.reading import damaged, decode_text
+from duebook.formats.reading import damaged, decode_text, is_own_export
 
 READERS = {
     "json": "duebook_json",
-    "markdown": "markdown",
+    "markdown": "markdown_escapes",
     "taskmaster": "taskmaster",
     "beads": "beads",
     "backlog-md": "backlog_md",
@@ -71,6 +71,8 @@ SIGNATURE_LENGTH = 100_000
 
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
+    if is_own_export(data) and format_name in (None, "json"):
+        return _module(READERS, "json").read(decode_text(data, any_length=True))
     if b"BEGIN:VCALENDAR" in data[:SIGNATURE_LENGTH].upper():
         # A calendar may fold a line inside a character (RFC 5545, 3.1): move the fold past it.
         data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)

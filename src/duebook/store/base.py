@@ -20,11 +20,21 @@ def migrations() -> dict[int, Path]:
     return {int(path.name[:4]): path for path in sorted(MIGRATIONS.glob("*.sql"))}
 
 
+def busy() -> Refusal:
+    return Refusal(
+        Code.STORAGE,
+        f"The book is busy: another writer has held it for {BUSY_SECONDS} seconds. Try again.",
+        busy=True,
+    )
+
+
 class Store(ABC):
     """One connection, for one thread at a time. Queries mark their parameters with `?`."""
 
     dialect: ClassVar[str]
     errors: ClassVar[tuple[type[Exception], ...]]
+    damage: ClassVar[tuple[type[Exception], ...]] = ()
+    """The errors for a part that is damaged, after which the others can still be read."""
     keeps_snapshots: ClassVar[bool] = False
     """Whether copies of the book are made unasked. They keep deleted text until they age out."""
     name: str

@@ -10,7 +10,7 @@ from psycopg.pq import TransactionStatus
 
 from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import one_line
-from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
+from duebook.store.base import BUSY_SECONDS, Row, Store, busy, migrations
 
 COPY_FROM_ROWS = 20
 """From about this many rows, COPY is quicker than inserting each."""
@@ -126,6 +126,8 @@ class PostgresStore(Store):
         return bool(list(self._db.notifies(timeout=seconds, stop_after=1)))
 
     def _as_refusal(self, error: Exception) -> Refusal:
+        if isinstance(error, psycopg.errors.LockNotAvailable):
+            return busy()
         cause = one_line(str(error).partition("\n")[0]).rstrip(".")
         return Refusal(
             Code.STORAGE,

@@ -1,134 +1,217 @@
 """The default store: one SQLite file that any number of processes share."""
 
 import time
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+import weakref
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
 from pathlib import Path
+from threading import RLock, Thread
 from typing import Any
 
 import apsw
 
-from duebook.common.errors import Code, Refusal
-from duebook.store.base import BUSY_SECONDS, Row, Store, migrations
+from duebook.common.errors import Code, Refusal, UnknownOutcome
+from duebook.store.backup_folder import UNFINISHED
+from duebook.store.base import BUSY_SECONDS, Row, Store, busy, migrations
+from duebook.store.snapshots import DAMAGE, Snapshots
+from duebook.store.sqlite_connection import Connection, wait_until_still
 
 APPLICATION_ID = int.from_bytes(b"duek")
 SMALLEST_DATABASE = 512
 POLL_SECONDS = 0.04
 SCRUB_MILLISECONDS = 3000
+SNAPSHOT_RETRY_SECONDS = 60
 UNWRITABLE = "cannot be written. Check the permissions of the file and of its folder"
 CAUSES: dict[type[Exception], str] = {
-    apsw.BusyError: f"stayed locked by another program for {BUSY_SECONDS} seconds. Try again",
     apsw.FullError: "cannot grow, because the disk is full. Free some space and try again",
     apsw.IOError: "could not be read or written. Check that the disk has space and try again",
-    apsw.CorruptError: "is damaged. Restore it from a backup",
     apsw.ReadOnlyError: UNWRITABLE,
     apsw.CantOpenError: UNWRITABLE,
     PermissionError: UNWRITABLE,
 }
 
 
+def format_version(db: Any, path: Path) -> int | None:
+    """The format version of a book, 0 for an empty file, and None for anything else."""
+    application, version, tables = db.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
+        "FROM pragma_application_id, pragma_user_version"
+    ).fetchall()[0]
+    if application == APPLICATION_ID:
+        return version
+    # SQLite takes a very short file for an empty database, and would overwrite it.
+    if 0 < path.stat().st_size < SMALLEST_DATABASE:
+        raise apsw.NotADBError
+    return None if application or version or tables else 0
+
+
 class SqliteStore(Store):
     dialect = "sqlite"
     errors = (apsw.Error, OSError)
+    damage = DAMAGE
     keeps_snapshots = True
 
     def __init__(self, path: str) -> None:
         self.name = path
+        self._in_use = RLock()
         self._needs_scrub = False
-        self._connection: apsw.Connection | None = None
+        self._connection: Connection | None = None
+        self._has_connected = False
         self._data_version: int | None = None
+        self._is_scratch = path.endswith(UNFINISHED)
+        self._snapshot_sought: tuple[date, float] | None = None
+        self._snapshot_thread: Thread | None = None
 
     @property
-    def _db(self) -> Any:  # apsw's type for values is unknown before Python 3.12
+    def connection(self) -> Connection:
         return self._connection or self._connect()
 
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
-        return self._db.execute(sql, parameters).fetchall()
+        return self.connection.db.execute(sql, parameters).fetchall()
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self._db.executemany(sql, rows)
+        self.connection.db.executemany(sql, rows)
+
+    @contextmanager
+    def transaction(self, *, write: bool) -> Generator[None]:
+        with self._in_use, super().transaction(write=write):
+            yield
 
     def commit(self) -> None:
+        connection = self.connection
+        replaced = f"The book at {self.name} was replaced or deleted during this call"
+        if not connection.is_current():
+            raise Refusal(Code.STORAGE, f"{replaced}. Try again.")
         self.run("COMMIT")
+        if not connection.is_current():
+            raise UnknownOutcome(
+                Code.OUTCOME_UNKNOWN,
+                f"{replaced}, so the change may be missing. Read the book before you try again.",
+            )
+        connection.note_base()
         if self._needs_scrub:
             self.scrub()
+        with suppress(apsw.Error, RuntimeError):  # the write itself is saved
+            self._start_daily_snapshot()
 
     def scrub(self) -> None:
         """Truncate the write-ahead log. If a reader blocks that, later writes retry at once."""
-        self._db.set_busy_timeout(0 if self._needs_scrub else SCRUB_MILLISECONDS)
-        self._needs_scrub = True
-        with suppress(apsw.Error):  # the write itself is saved
-            self._needs_scrub = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
-        self._db.set_busy_timeout(BUSY_SECONDS * 1000)
+        wait = 0 if self._needs_scrub else SCRUB_MILLISECONDS
+        with self._in_use:
+            if self.connection.is_current():
+                self._needs_scrub = not self.connection.checkpoint(wait)
 
     def close(self) -> None:
+        if self._snapshot_thread:
+            self._snapshot_thread.join()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection:
-            self._connection.close(force=True)
+            self._connection.close()
+            self._finalizer.detach()
         self._connection = self._data_version = None
 
+    def _start_daily_snapshot(self) -> None:
+        """In a thread, which the process waits for before it exits, but the write does not."""
+        today, now = date.today(), time.monotonic()
+        if self._snapshot_sought:
+            day, at = self._snapshot_sought
+            if day == today and now < at + SNAPSHOT_RETRY_SECONDS:
+                return
+        # A snapshot of a book with nothing in it yet would only hide the ones that matter.
+        if self._is_scratch or not self.value("SELECT 1 FROM counters WHERE name = 'revisions'"):
+            return
+        self._snapshot_sought = (today, now)
+        snapshots = Snapshots(self.name)
+        is_running = self._snapshot_thread and self._snapshot_thread.is_alive()
+        if not is_running and not snapshots.folder.has_daily(today):
+            thread = Thread(target=_try_daily_snapshot, args=[snapshots], daemon=False)
+            thread.start()
+            self._snapshot_thread = thread
+
+    def _drop_replaced_file(self) -> None:
+        if self._connection and not self._connection.is_current():
+            self._disconnect()
+            wait_until_still(Path(self.name))
+
+    def _is_gone(self) -> bool:
+        return not self._connection and self._has_connected and not Path(self.name).exists()
+
     def _begin(self, write: bool) -> int:
+        self._drop_replaced_file()
+        # A read leaves the place free for the file that someone may be about to put there.
+        if not write and self._is_gone():
+            advice = Snapshots(self.name).advice()
+            raise Refusal(
+                Code.STORAGE,
+                f"The book at {self.name} is gone, and a write would start a new one. {advice}",
+            )
         version = self.value(f"BEGIN {'IMMEDIATE' if write else ''}; PRAGMA user_version")
         self.now = time.time_ns() // 1_000_000
         return version
 
     def _roll_back(self) -> None:
-        if self._db.in_transaction:
+        if self.connection.db.in_transaction:
             self.run("ROLLBACK")
 
     def _wait_for_change(self, seconds: float) -> bool:
         # SQLite cannot notify other processes of a commit, but polling costs microseconds.
         deadline = time.monotonic() + seconds
-        while (version := self.value("PRAGMA data_version")) == self._data_version:
+        while not self._has_changed():
             if time.monotonic() > deadline:
                 return False
             time.sleep(POLL_SECONDS)
-        self._data_version = version
         return True
 
+    def _has_changed(self) -> bool:
+        with self._in_use:
+            self._drop_replaced_file()
+            if self._is_gone():
+                return False
+            before, self._data_version = self._data_version, self.value("PRAGMA data_version")
+            return self._data_version != before
+
     def _as_refusal(self, error: Exception) -> Refusal:
-        if isinstance(error, apsw.NotADBError):
-            return self._not_a_book()
+        if isinstance(error, apsw.BusyError):
+            return busy()
+        if isinstance(error, DAMAGE):
+            snapshots = Snapshots(self.name)
+            if isinstance(error, apsw.NotADBError) and not snapshots.folder.backups():
+                return self._not_a_book()
+            message = f"The book at {self.name} is damaged. {snapshots.advice()}"
+            return Refusal(Code.STORAGE, message, damaged=True)
         cause = CAUSES.get(type(error), f"could not be used: {error}")
         return Refusal(Code.STORAGE, f"The book at {self.name} {cause}.")
 
-    def _connect(self) -> apsw.Connection:
+    def _connect(self) -> Connection:
         path = Path(self.name)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        db = self._connection = apsw.Connection(self.name, statementcachesize=256)
+        connection = self._connection = Connection(self.name, self._in_use)
+        # For a book that nobody closes, and at exit.
+        self._finalizer = weakref.finalize(self, connection.close_if_free)
         try:
-            db.set_busy_timeout(BUSY_SECONDS * 1000)
-            # Closing would checkpoint, and so change, a database that is not ours.
-            db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
-            version = self._format_version(path)
-            db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
+            version = format_version(connection.db, path)
+            if version is None:
+                raise self._not_a_book()
+            self._refuse_newer(version)
             self.run(
-                "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON;"
+                "PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
                 "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 8388608"
             )
             if version == 0:
                 with suppress(PermissionError):  # a shared file that someone else made
                     path.chmod(0o600)
             self._switch_to_wal()
+            connection.follow()
             if version < max(migrations()):
                 self._migrate()
         except BaseException:
-            self.close()
+            self._disconnect()
             raise
-        return db
-
-    def _format_version(self, path: Path) -> int:
-        """The format version of a book, or 0 for an empty file. Anything else is refused."""
-        ((application, version, tables),) = self.rows(
-            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema) "
-            "FROM pragma_application_id, pragma_user_version"
-        )
-        if application != APPLICATION_ID:
-            is_in_use = application or version or tables
-            # SQLite takes a very short file for an empty database, and would overwrite it.
-            if is_in_use or 0 < path.stat().st_size < SMALLEST_DATABASE:
-                raise self._not_a_book()
-        self._refuse_newer(version)
-        return version
+        self._has_connected = True
+        return connection
 
     def _switch_to_wal(self) -> None:
         # This switch ignores the busy timeout.
@@ -144,8 +227,19 @@ class SqliteStore(Store):
 
     def _migrate(self) -> None:
         # Another process may have got there first, so read the version again under the lock.
-        script = self._upgrade_script(self._begin(write=True))
+        version = self.value("BEGIN IMMEDIATE; PRAGMA user_version")
+        script = self._upgrade_script(version)
+        if 0 < version < max(migrations()) and not self._is_scratch:
+            with suppress(apsw.Error, OSError):  # the upgrade is one transaction anyway
+                Snapshots(self.name).take("before-upgrade")
         self.run(
             f"{script}\nPRAGMA application_id = {APPLICATION_ID};"
             f"PRAGMA user_version = {max(migrations())}; COMMIT"
         )
+        self.connection.note_base()
+
+
+def _try_daily_snapshot(snapshots: Snapshots) -> None:
+    # Another process is at it, or it cannot be made. A later write tries again, as does `doctor`.
+    with suppress(apsw.Error, OSError):
+        snapshots.take_daily(wait_seconds=0)

@@ -12,6 +12,7 @@ from starlette.responses import Response, StreamingResponse
 
 from duebook.book.board.live import GetLiveUpdate
 from duebook.book.book import Book
+from duebook.book.transfer.restore import GetLastRestore
 from duebook.common.errors import Refusal
 from duebook.web.auth import Auth
 
@@ -80,14 +81,22 @@ async def wait(change: asyncio.Event, seconds: float) -> None:
 async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterator[bytes]:
     """One board's stream. It ends when its token is revoked, or the database is unreachable."""
     sent: dict[str, object] = {}
-    update = None
+    update, revision = None, 0
     heartbeat = time.monotonic() + HEARTBEAT_SECONDS
     with changes.counting_board(), suppress(Refusal):
         while not changes.is_closed:
             change = changes.next_write
-            update = await auth.run(GetLiveUpdate(update), await auth.caller(request))
+            caller = await auth.caller(request)
+            last, update = update, await auth.run(GetLiveUpdate(update), caller)
+            if last and update.as_of < last.as_of:  # an earlier copy has taken the file's place
+                update, revision, sent = None, 0, {}
+                continue
+            if update.latest != update.as_of and not (last and last.as_of == update.as_of):
+                # A restore is a revision with no changes, which everyone has to hear of.
+                revision = max(revision, (await auth.run(GetLastRestore(), caller)).number)
+            revision = max(revision, update.latest)
             current = {
-                "revision": {"revision": update.latest},
+                "revision": {"revision": revision},
                 "reminders": update.reminders,
                 "apps": update.apps,
             }

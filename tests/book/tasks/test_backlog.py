@@ -195,7 +195,9 @@ def test_deleting_for_good_leaves_no_word_of_the_task(machine, book):
     with pytest.raises(Refusal, match="t1 was deleted permanently"):
         book.undo()
     if "://" not in machine.address:
-        stored = b"".join(path.read_bytes() for path in Path(machine.address).parent.iterdir())
+        stored = b"".join(
+            path.read_bytes() for path in Path(machine.address).parent.glob("duebook.db*")
+        )
         assert b"Keep" in stored
         assert secret[:6].encode() not in stored
 

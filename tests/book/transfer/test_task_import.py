@@ -43,7 +43,7 @@ def test_no_word_of_a_task_outlives_its_deletion_after_a_large_import_is_undone(
     book.undo(book.undo().revision)
     assert len(book.tasks(search="task")) == 500
     book.update([{"op": "remove", "task": "t1", "permanent": True}])
-    stored = b"".join(path.read_bytes() for path in Path(laptop.address).parent.iterdir())
+    stored = b"".join(path.read_bytes() for path in Path(laptop.address).parent.glob("duebook.db*"))
     assert b"Task 499" in stored
     assert "剑".encode() not in stored
 

@@ -46,18 +46,22 @@ EXPORTED: dict[str, Any] = {
     kind.table: kind
     for kind in (*TRACKED.values(), Session, Erased, Revision, StoredChange, Counter)
 }
+KEPT_BY_RESTORE = {
+    "tokens": "secrets",
+    "rings": "which reminders have rung",
+    "servers": "which servers are running",
+    "apps": "what each app was allowed",
+}
+"""A restore leaves these as they are, so that it brings back nothing that was revoked."""
 LEFT_OUT = {
     "duebook": "the database's own format version",
     "waits": "worked out again from the tasks",
     "steps": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
     "requests": "answers kept for retries",
-    "tokens": "secrets",
-    "rings": "which reminders have rung",
-    "servers": "which servers are running",
-    "apps": "what each app was allowed",
+    **KEPT_BY_RESTORE,
 }
-"""Every table is in one of these two."""
+"""Every table is either exported or left out."""
 
 Rows = dict[str, list[Any]]
 """By table."""

@@ -13,13 +13,15 @@ from tests.support.server import Server
 STATIC = ROOT / "src" / "duebook" / "web" / "static"
 
 
-@pytest.mark.parametrize("look", LOOKS)
-def test_no_view_has_a_serious_fault_or_a_console_error(browser, laptop, look):
+@pytest.mark.parametrize(
+    ("look", "locale"), [("light", "en-GB"), ("dark", "zh-CN"), ("phone", "fr-FR")]
+)
+def test_no_view_has_a_serious_fault_or_a_console_error(browser, laptop, look, locale):
     plan = showcase.fill(laptop)
     server = Server(laptop)
-    page = open_page(browser, laptop, **LOOKS[look])
+    page = open_page(browser, laptop, **LOOKS[look], locale=locale)
     page.goto(server.url)
-    page.get_by_label("Token").wait_for()
+    page.locator(".sign-in").wait_for()
     faults = {"signed out": serious_faults(page)}
     sign_in(page, server)
     for view in showcase.tour(page, plan):

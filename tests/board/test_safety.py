@@ -2,6 +2,7 @@ import re
 import subprocess
 import sys
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import go
@@ -79,3 +80,30 @@ def test_dev_run_alone_prints_a_link_that_signs_in(board):
     assert link.startswith("http://127.0.0.1:")
     board.page.goto(link)
     expect(board.page.get_by_text("duebook connect")).to_be_visible()
+
+
+OWNERS = {"Apps", "Import a file"}
+FOR_WRITING_TASKS = {"New list", "New task", "Tasks from this conversation", "Complete or reopen"}
+FOR_READING_TASKS = {"Today", "Search", "Archive", "To-do"}
+
+
+@pytest.mark.parametrize(
+    ("scopes", "start", "closed"),
+    [
+        ("todo:read todo:write", "Today", {"Agenda", "New event"}),
+        ("todo:read", "Today", {"Agenda", "New event", "Undo", "Redo", *FOR_WRITING_TASKS}),
+        ("agenda:read agenda:write", "20", FOR_READING_TASKS | FOR_WRITING_TASKS),
+    ],
+)
+def test_a_teammate_is_offered_nothing_that_only_refuses(board, scopes, start, closed):
+    sign_in_as_teammate(board, "--personal", *(f"--scope={scope}" for scope in scopes.split()))
+    expect(board.page.get_by_role("heading", level=1)).to_contain_text(start)
+    for name in closed:
+        expect(board.sidebar.get_by_role("link", name=name)).to_have_count(0)
+        expect(board.sidebar.get_by_role("button", name=name)).to_have_count(0)
+    for key, entries in (("Control+k", "[role=option] .label"), ("?", "dt")):
+        board.press(key)
+        expect(board.dialog.get_by_text("Agents", exact=True)).to_be_visible()
+        assert set(board.dialog.locator(entries).all_inner_texts()) & (closed | OWNERS) == set()
+        board.press("Escape")
+        expect(board.dialog).to_have_count(0)

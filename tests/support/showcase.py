@@ -11,6 +11,32 @@ WEBHOOKS = """The provider retries for three days, so the handler must be **idem
 - Verify the signature before parsing
 - Key each event by its `id`
 - Answer within 5 s and queue the rest"""
+NEXT_PLAN = """Here is the plan for returns.
+## Design
+- [ ] Agree on the refund rules
+- [ ] Sketch the returns form
+## Build
+- [ ] Print a return label
+- [ ] Refund through the provider"""
+CALENDAR = """BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:retro
+SUMMARY:Retrospective
+DTSTART:20400504T140000Z
+RRULE:FREQ=WEEKLY;INTERVAL=2
+ATTENDEE:mailto:team@example.com
+END:VEVENT
+BEGIN:VEVENT
+UID:offsite
+SUMMARY:Team day
+DTSTART;VALUE=DATE:20400611
+END:VEVENT
+END:VCALENDAR"""
+DROP = """([name, text]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([text], name));
+  dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
 
 
 def _steps(**steps):
@@ -108,8 +134,24 @@ def _add_events(book):
 
 
 def tour(page, plan):
-    """Bring each view of the filled book on screen in turn, and yield its name."""
+    """Bring each view and dialog of the filled book on screen in turn, and yield its name.
 
+    It goes by no text of the board's own, so it works in any language.
+    """
+    yield from _views(page, plan)
+    yield from _dialogs(page)
+    page.keyboard.press("Shift+ArrowDown")
+    page.locator(".capture textarea").fill("Check the tax rules friday 9:30 #api")
+    page.locator(".capture .parsed").first.wait_for()
+    yield "capture"
+
+
+def _close_dialog(page):
+    page.keyboard.press("Escape")
+    page.get_by_role("dialog").wait_for(state="detached")
+
+
+def _views(page, plan):
     def visit(view, text, within="main"):
         go(page, view)
         page.locator(within).get_by_text(text).first.wait_for()
@@ -123,8 +165,11 @@ def tour(page, plan):
         yield layout
     page.get_by_text("Design review").click()
     yield "event"
-    page.keyboard.press("Escape")
-    visit("archive", "Removed tasks wait here")
+    _close_dialog(page)
+    visit("search/q=payment", "Choose a payment provider")
+    yield "search"
+    go(page, "archive")
+    page.locator(".empty").wait_for()
     yield "archive"
     visit(f"list/{plan}/columns", "Choose a payment provider")
     yield "columns"
@@ -134,13 +179,25 @@ def tour(page, plan):
     page.get_by_text("idempotent").wait_for()
     yield "panel"
     page.keyboard.press("Escape")
+
+
+def _dialogs(page):
+    dialog = page.get_by_role("dialog")
     for name, key in (("palette", "Control+k"), ("help", "?")):
         page.keyboard.press(key)
-        page.get_by_role("dialog").get_by_text("Due date").wait_for()
+        dialog.locator("kbd").first.wait_for(state="attached")
         yield name
-        page.keyboard.press("Escape")
-        page.get_by_role("dialog").wait_for(state="detached")
-    page.keyboard.press("Shift+ArrowDown")
-    page.get_by_role("textbox", name="New task").fill("Check the tax rules friday 9:30 #api")
-    page.get_by_role("button", name="Keep it all as the title").wait_for()
-    yield "capture"
+        _close_dialog(page)
+    page.keyboard.press("Shift+C")
+    dialog.get_by_role("textbox").fill(NEXT_PLAN)
+    yield "conversation"
+    page.keyboard.press("Control+Enter")
+    dialog.locator(".draft-task").first.wait_for()
+    yield "review"
+    _close_dialog(page)
+    files = {"import": ("returns.md", NEXT_PLAN), "calendar-import": ("team.ics", CALENDAR)}
+    for name, file in files.items():
+        page.evaluate(DROP, file)
+        dialog.locator(".checklist").wait_for()
+        yield name
+        _close_dialog(page)

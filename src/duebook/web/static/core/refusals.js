@@ -118,5 +118,4 @@ export const isUnanswered = (refusal) => [UNREACHABLE, "OUTCOME_UNKNOWN"].includ
  * Whether the person has all these scopes, such as "todo:write".
  * It is for leaving out what would only be refused. The server does the real check.
  */
-export const may = (...scopes) =>
-  scopes.every((scope) => state.locale.scopes?.includes(scope) ?? true);
+export const may = (...scopes) => scopes.every((scope) => state.locale.scopes.includes(scope));

@@ -8,9 +8,9 @@ import { setPreferences, state } from "../core/state.js";
 import { redo, undo } from "../core/writes.js";
 import { listOptions } from "../tasks/lists.js";
 import { showHelp } from "./help.js";
+import { mayOpen } from "./offers.js";
 import { openPalette } from "./palette.js";
 import { signOut } from "./sign-in.js";
-import { mayOpen } from "./views.js";
 
 function goToAdjacentList(step) {
   const keys = listOptions().map((option) => option.value.key);

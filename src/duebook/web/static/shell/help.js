@@ -5,6 +5,7 @@ import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { commandsOf, groupNames } from "../core/commands.js";
 import { t } from "../core/language.js";
+import { isOffered } from "./offers.js";
 
 const Shortcut = ({ label, keys }) =>
   html`<div>
@@ -13,7 +14,9 @@ const Shortcut = ({ label, keys }) =>
   </div>`;
 
 function ShortcutGroup({ group, name }) {
-  const commands = commandsOf(group).filter((command) => command.keys.length > 0);
+  const commands = commandsOf(group).filter(
+    (command) => command.keys.length > 0 && isOffered(command),
+  );
   if (!commands.length) return null;
   return html`<section>
     <h3>${name}</h3>

@@ -2,18 +2,19 @@
 
 import { Dot, Icon, IconButton, Keys } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { commandOptions, openMenu } from "../components/menu.js";
+import { openMenu } from "../components/menu.js";
 import { Unsaved } from "../components/unsaved.js";
 import { t } from "../core/language.js";
 import { may } from "../core/refusals.js";
-import { address } from "../core/route.js";
+import { address, redirect } from "../core/route.js";
 import { setState, state } from "../core/state.js";
 import { createList } from "../tasks/lists.js";
 import { draftFrom, hasUnsavedConversation } from "../uploads/conversation.js";
 import { openProjects } from "../uploads/destination.js";
+import { useLayoutEffect } from "../vendor/hooks.js";
 import { showHelp } from "./help.js";
+import { mayOpen, offeredOptions } from "./offers.js";
 import { openPalette } from "./palette.js";
-import { mayOpen } from "./views.js";
 
 const closeSidebar = () => setState({ sidebarOpen: false });
 
@@ -65,7 +66,13 @@ const UnsavedConversation = () =>
     <${Unsaved} draft=${{ isUnsaved: true }} />
   </button>`;
 
+/** The board opens on Today, which is closed to someone who has only the agenda. */
+function leaveClosedStartView() {
+  if (!state.route[0] && !mayOpen("today") && mayOpen("agenda")) redirect("agenda");
+}
+
 export function Sidebar({ todayCount }) {
+  useLayoutEffect(leaveClosedStartView, [state.route]);
   const projects = openProjects();
   const addButton = html`<${IconButton} icon="plus" label=${t("Add")} onClick=${() => openMenu("add")} />`;
   return html`<nav class=${classes("sidebar", { open: state.sidebarOpen })}>
@@ -83,7 +90,7 @@ export function Sidebar({ todayCount }) {
       <${UnsavedConversation} />
       <footer>
         <${ViewLink} name="archive" icon="archive" label=${t("Archive")} />
-        ${commandOptions("add").length > 0 && addButton}
+        ${offeredOptions("add").length > 0 && addButton}
         <${IconButton} icon="keyboard" label=${t("Keyboard shortcuts")} onClick=${showHelp} />
         <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${() => openMenu("settings")} />
       </footer>

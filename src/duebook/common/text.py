@@ -2,10 +2,14 @@
 
 import re
 import unicodedata
+from itertools import pairwise
+from typing import Literal
 
 from duebook.common.errors import Code, Refusal
 
 LONG_TEXT_LIMIT = 50_000
+MARK_LIMIT = 30
+"""How many combining marks a character may carry, as in Unicode's stream-safe text format."""
 
 # Terminal escape sequences, and what could reorder a line or cannot be encoded.
 _HIDDEN = re.compile(
@@ -16,6 +20,8 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _LINE_ENDS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
 _CONTROLS_IN_PARAGRAPHS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
+# All that is a combining mark or decomposes to one, along with symbols, which do no harm here.
+_RUN_OF_MARKS = re.compile(rf"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){{{MARK_LIMIT}}}")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "œ": "oe", "æ": "ae", "ł": "l", "đ": "d", "ı": "i"})
 
 
@@ -26,26 +32,40 @@ def one_line(text: str) -> str:
     return text.strip()
 
 
-def paragraphs(text: str, what: str) -> str:
-    """Text of several lines, keeping line breaks and tabs but no other control character."""
+def check_length(text: str, what: str) -> None:
     if len(text) > LONG_TEXT_LIMIT:
         raise Refusal(
             Code.TOO_LONG,
             f"The {what} has {len(text):,} characters, and the limit is {LONG_TEXT_LIMIT:,}. "
             "Shorten it, or keep the rest in a file and give its path.",
         )
+
+
+def paragraphs(text: str, what: str) -> str:
+    """Text of several lines, keeping line breaks and tabs but no other control character."""
+    check_length(text, what)
     if not text.isprintable():
         text = _CONTROLS_IN_PARAGRAPHS.sub("", _LINE_ENDS.sub("\n", _HIDDEN.sub("", text)))
     return text.rstrip().lstrip("\n")
 
 
 def cut(text: str, characters: int) -> str:
-    """The start of `text`, counting characters as people see them."""
+    """The start of `text`, counting characters as people see them.
+
+    It also ends inside a pile of combining marks, which would count as one character.
+    """
     if len(text) <= characters:
         return text
-    from apsw.unicode import grapheme_substr
+    from apsw.unicode import grapheme_next_break
 
-    return grapheme_substr(text, 0, characters)
+    longest = MARK_LIMIT + 1
+    start, end = text[: characters * longest + 1], 0
+    for _ in range(characters):
+        following = grapheme_next_break(start, end)
+        if following > end + longest:
+            return start[: end + longest]
+        end = following
+    return start[:end]
 
 
 def shorten(text: str, characters: int) -> str:
@@ -70,16 +90,24 @@ def join_limited(names: list[str], most: int = 40) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def normalize(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
+    """Normalise a long run of combining marks in pieces, since sorting it takes quadratic time."""
+    if text.isascii():
+        return text
+    bounds = [0, *(run.end() for run in _RUN_OF_MARKS.finditer(text)), len(text)]
+    return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(bounds))
+
+
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, outer spaces or Unicode form."""
-    return unicodedata.normalize("NFKC", one_line(name).casefold()).casefold()
+    return normalize("NFKC", one_line(name).casefold()).casefold()
 
 
 def search_key(text: str) -> str:
     """`text` without case or accents, and with nothing that LIKE takes for a wildcard."""
     if not text.isascii():
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold())
-        text = unicodedata.normalize("NFC", text.translate(_PLAIN_LETTERS))
+        text = _ACCENTS.sub("", normalize("NFKD", text).casefold())
+        text = normalize("NFC", text.translate(_PLAIN_LETTERS))
     # Wildcards become their full-width forms, which NFKD has removed from the text. An ESCAPE
     # clause would stop SQLite using its index.
     return text.lower().replace("%", "％").replace("_", "＿").replace("\\", "＼")

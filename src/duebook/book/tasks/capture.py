@@ -4,14 +4,14 @@ import re
 from contextlib import suppress
 from datetime import datetime
 from typing import get_args
-from unicodedata import normalize
 
 from duebook.book.core.command import ANYONE, Command, Result, check_size
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import NewTask
-from duebook.book.tasks.fields import Priority
+from duebook.book.tasks.fields import TAG_LIMIT, Priority
 from duebook.common.dates import Moment, read_moment
 from duebook.common.errors import Refusal
+from duebook.common.text import check_length, normalize
 
 DATE_WORDS = 6
 PRIORITIES: dict[str, Priority] = {f"!{name}": name for name in get_args(Priority)}
@@ -22,9 +22,10 @@ _MORE_LIKELY_TEXT = re.compile(r"[\d.]+|\d+h|sun|sat|mon", re.IGNORECASE)
 
 def read_line(line: str, now: datetime) -> NewTask:
     """A date, tags and a priority count only at the end, and the first word is always text."""
+    check_length(line, "line")
     words = re.sub(r"^\s*[-*] +(\[ \] +)?", "", line).split()
     task = NewTask("")
-    while len(words) > 1:
+    while len(words) > 1 and len(task.tags) <= TAG_LIMIT:
         last = normalize("NFKC", words[-1]).lower()  # an input method gives full-width signs
         if re.fullmatch(r"#[^\W\d]\S*", last):
             task.tags.insert(0, words.pop()[1:])

@@ -51,6 +51,8 @@ class ListTasks(Command[Page]):
         lists = list(visible.lists.values())
         if self.list_name and self.list_name.strip():
             lists = [visible.require_list(self.list_name)]
+        if len(self.search or "") > SEARCH_LIMIT:
+            raise Refusal(Code.TOO_LONG, f"A search has at most {SEARCH_LIMIT} characters.")
         words = search_key(one_line(self.search or "")).split()
         if words:
             found, total, more = self._matching(tx, lists, words)
@@ -88,8 +90,6 @@ class ListTasks(Command[Page]):
         self, tx: Transaction, lists: list[TaskList], words: list[str]
     ) -> tuple[list[Task], int, bool]:
         """A page of matches, their number, and whether counting stopped short of them all."""
-        if sum(map(len, words)) > SEARCH_LIMIT:
-            raise Refusal(Code.TOO_LONG, f"A search has at most {SEARCH_LIMIT} characters.")
         rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
         patterns = [f"%{word}%" for word in words]
         candidates = sum(map(self._count, lists))

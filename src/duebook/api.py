@@ -26,6 +26,7 @@ from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import TasksChanged, UpdateTasks
 from duebook.common.caller import Caller
+from duebook.common.memory import reporting_out_of_memory
 from duebook.settings import Settings
 
 Fields = Mapping[str, Any]
@@ -41,7 +42,8 @@ class OpenBook(Book):
         self._settings = settings
 
     def call(self, kind: type[Command[T]], /, **arguments: Any) -> T:
-        return self.run(decode(kind, arguments), self.caller)
+        with reporting_out_of_memory():
+            return self.run(decode(kind, arguments), self.caller)
 
     def add(self, tasks: str | Sequence[str | Fields], **options: Any) -> Filed:
         """File tasks in order, as `backlog_add` does."""

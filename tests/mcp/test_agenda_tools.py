@@ -70,7 +70,9 @@ def test_an_agent_reads_back_what_one_occurrence_has_of_its_own(laptop):
     retro = {"title": "Retro", "start": "2047-05-03T16:00", "recurrence": "weekly"}
     agent.call("agenda_add", events=[{**retro, "location": "Lyon"}])
     own = {"event_id": "e1", "occurrence": "2047-05-10", "recurrence": "weekly", "title": "Demo"}
-    agent.call("agenda_update", changes=[{**own, "start": "Thu 2047-05-09 09:00", "location": ""}])
+    agent.call(
+        "agenda_update", changes=[{**own, "start": "Thu 2047-05-09 09:00", "location": None}]
+    )
     changed = 'changed 2047-05-10 (start Thu 2047-05-09 09:00, title "Demo", no location)'
     assert changed in agent.call("agenda_list")
     assert "changed" not in agent.call("agenda_list", **{"from": "2047-05-11"})

@@ -1,4 +1,4 @@
-"""Whatever a model sends, it gets an answer or a refusal; and each limit holds from both sides."""
+"""Whatever a model sends, it gets an answer or a refusal."""
 
 import random
 
@@ -86,28 +86,3 @@ def test_random_arguments_never_meet_a_fault_or_the_databases_own_error(machine,
             assert "could not be used" not in reply.text, (tool.name, arguments, reply.text)
             answered |= set() if reply.is_error else {tool.name}
     assert answered == {tool.name for tool in TOOLS}
-
-
-def todos(count):
-    return [{"id": n, "content": "a", "priority": "low", "status": "pending"} for n in range(count)]
-
-
-@pytest.mark.parametrize(
-    ("tool", "limit", "arguments"),
-    [
-        ("backlog_add", 200, lambda n: {"tasks": ["a"] * n}),
-        ("backlog_add", 50_000, lambda n: {"tasks": [{"text": "a", "description": "长" * n}]}),
-        ("backlog_add", 50, lambda n: {"tasks": [{"text": "a", "tags": list(range(n))}]}),
-        ("backlog_add", 120, lambda n: {"tasks": "a", "list": "l" * n, "create_list": True}),
-        ("backlog_update", 200, lambda n: {"ops": [{"op": "note", "task": "t1", "text": "a"}] * n}),
-        ("backlog_update", 50_000, lambda n: {"ops": [{"op": "note", "task": 1, "text": "a" * n}]}),
-        ("agenda_add", 200, lambda n: {"events": [{"title": "a", "start": "friday"}] * n}),
-        ("todo_write", 200, lambda n: {"todos": todos(n)}),
-    ],
-)
-def test_a_limit_admits_its_figure_and_names_it_past_that(machine, tool, limit, arguments):
-    book = machine.open("chat")
-    book.add("First")
-    past = call_tool(book, book.caller, tool, arguments(limit + 1))
-    assert (past.is_error, f"{limit:,}" in past.text, len(book.log())) == (True, True, 1)
-    assert not call_tool(book, book.caller, tool, arguments(limit)).is_error

@@ -3,6 +3,9 @@ import re
 
 import pytest
 
+from duebook.mcp.tools import call_tool
+from duebook.store.sqlite import SqliteStore
+
 PLAN = [
     {"text": f"Task {step}.{n}", "group": f"Step {step}"} for step in (1, 2, 3) for n in (1, 2, 3)
 ]
@@ -53,6 +56,21 @@ def test_refusals_open_with_the_fixed_words_and_write_nothing(laptop):
         assert reply.startswith(opening)
         assert reply.endswith("Nothing was written.")
     assert laptop.json("log") == laptop.json("projects") == []
+
+
+@pytest.mark.parametrize("keeps_snapshots", [True, False])
+def test_a_permanent_delete_mentions_snapshots_where_they_are_kept(
+    laptop, monkeypatch, keeps_snapshots
+):
+    monkeypatch.setattr(SqliteStore, "keeps_snapshots", keeps_snapshots)
+    book = laptop.open()
+    book.add("Stored")
+    book.undo(book.add("Undone").revision)
+    ops = [{"op": "remove", "task": task, "permanent": True} for task in ("t1", "t2")]
+    reply = call_tool(book, book.caller, "backlog_update", {"ops": ops}).text
+    assert reply.count("snapshots keep its words until they age out") == (
+        2 if keeps_snapshots else 0
+    )
 
 
 def test_a_stale_id_or_a_stray_argument_does_not_sink_the_batch(laptop):

@@ -9,6 +9,7 @@ import click
 
 from duebook import __version__
 from duebook.common.errors import Refusal
+from duebook.common.memory import reporting_out_of_memory
 from duebook.common.text import one_line
 
 # Each command, in the order of the help page, and the module of this package that has it.
@@ -99,7 +100,8 @@ def run() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        duebook(prog_name="duebook")
+        with reporting_out_of_memory():
+            duebook(prog_name="duebook")
     except Refusal as refusal:
         message = str(refusal).replace("call again with create_list: true", "add --create-list")
         sys.exit(message)

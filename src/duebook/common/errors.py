@@ -107,7 +107,7 @@ class Code(StrEnum):
     NOT_STARTED = "NOT_STARTED"
     """A server that was started stopped at once."""
     OUTCOME_UNKNOWN = "OUTCOME_UNKNOWN"
-    """The connection was lost during the commit, so the write may or may not be saved."""
+    """Memory ran out, or the connection was lost in the commit. A write may or may not be saved."""
     PORT_TAKEN = "PORT_TAKEN"
     """Another program listens on the port."""
     STORAGE = "STORAGE"

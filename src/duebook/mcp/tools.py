@@ -3,22 +3,22 @@
 import logging
 from typing import Any
 
-from msgspec import json
-
+from duebook.book.agents.tool_calls import decode_tool_call
 from duebook.book.book import Book
 from duebook.book.core.command import Result
-from duebook.book.core.decoding import decode
+from duebook.book.core.limits import REQUEST_LIMIT as REQUEST_LIMIT
+from duebook.book.core.limits import TOO_LARGE as TOO_LARGE
 from duebook.common.caller import Caller
-from duebook.common.errors import Code, Refusal, UnknownOutcome
+from duebook.common.errors import Refusal, UnknownOutcome
+from duebook.common.memory import reporting_out_of_memory
 from duebook.common.text import one_line, quote
 from duebook.mcp import agenda_tools, backlog_tools, checklist_tools
+from duebook.mcp.placeholder_replies import word_doubtful
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import NOTHING_WRITTEN
 
 TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
 BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
-REQUEST_LIMIT = 4 * 1024 * 1024
-TOO_LARGE = "The request is over the limit of 4 MB. Send it in parts."
 ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI
 
 log = logging.getLogger(__name__)
@@ -27,7 +27,8 @@ log = logging.getLogger(__name__)
 def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
     """Blocks on the database, so servers run it on a worker thread."""
     try:
-        reply = _call(book, caller, name, arguments)
+        with reporting_out_of_memory():
+            reply = _call(book, caller, name, arguments)
     except UnknownOutcome as refusal:
         reply = Reply(str(refusal), is_error=True)
     except Refusal as refusal:
@@ -43,17 +44,15 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
 
 def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
     tool = BY_NAME[name]
-    if len(json.encode(arguments)) > REQUEST_LIMIT:
-        raise Refusal(Code.TOO_LONG, TOO_LARGE)
     given = {key: value for key, value in arguments.items() if key not in ADDED_BY_CLIENTS}
-    command = decode(tool.command, given)
+    command, doubtful = decode_tool_call(tool.command, given)
     if tool.prepare:
         command = tool.prepare(command)
     result: Result = book.run(command, caller)
     # The usual wording would say that what was undone is in the book.
     reply = Reply(NOTHING_WRITTEN) if result.undone_by else tool.word(command, result)
-    if result.notice:
-        reply.text += f"\n{result.notice}"
+    remarks = word_doubtful(book, caller, command, result, doubtful)
+    reply.text = "\n".join(filter(None, [reply.text, *remarks, result.notice]))
     if result.request_id_reused:
         reply.hint = (
             "That is the answer to an earlier call with this request_id and other arguments. "

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from msgspec import json
 
 from duebook.book.core.command import Batch, Outcome
+from duebook.common.errors import Code
 from duebook.common.text import quote, shorten
+from duebook.mcp.placeholder_replies import word_kept
 from duebook.mcp.tool import Reply
 
 PAGE_ROWS = 100
@@ -39,7 +41,7 @@ def where(project: str | None) -> str:
 def word_batch(batch: Batch, *closing: str) -> Reply:
     """A line for each operation, with names as long as the page has room for."""
     head = f"{batch.applied} of {len(batch.outcomes)} change(s) applied."
-    tail = [line for line in closing if line]
+    tail = [line for line in (word_kept(batch.outcomes), *closing) if line]
     if not batch.applied:
         tail.append(NOTHING_WRITTEN)
     room = PAGE_BYTES - size("\n".join([head, *tail]))
@@ -66,4 +68,5 @@ def _outcome_line(outcome: Outcome, width: int) -> str:
     sentence = outcome.shortened(width)
     if outcome.ok:
         return f"- {sentence}"
-    return f"- {outcome.op} refused: {sentence if width > 30 else shorten(sentence, 120)}"
+    verdict = "changed nothing" if outcome.code == Code.NO_CHANGE else "refused"
+    return f"- {outcome.op} {verdict}: {sentence if width > 30 else shorten(sentence, 120)}"

@@ -14,6 +14,7 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from duebook.book.auth.apps import AskForScopes, GetGrant, check_id, narrowed
 from duebook.book.auth.tokens import Token, bearer
 from duebook.book.book import Book
+from duebook.book.core.limits import TOO_DEEP, check_request
 from duebook.common.caller import (
     AGENDA_READ,
     AGENDA_WRITE,
@@ -24,6 +25,7 @@ from duebook.common.caller import (
     Caller,
 )
 from duebook.common.errors import Code, Refusal, UnknownOutcome
+from duebook.common.memory import out_of_memory
 from duebook.common.text import quote
 from duebook.mnemosyne import agenda, peer, todo
 from duebook.mnemosyne.fields import Call, Fields, Method, fields_of, without_none
@@ -92,11 +94,14 @@ class Connection(Struct):
         try:
             try:
                 given = json.decode(frame)
+                check_request(given, -1)  # the params are one level in
                 request = convert(given, Request)
                 manifest = None
                 if request.method == "sdk.register":
                     manifest = convert((request.params or {}).get("manifest"), Manifest)
-            except (ValueError, RecursionError) as error:
+            except RecursionError:
+                raise Refusal(Code.BAD_REQUEST, TOO_DEEP) from None
+            except ValueError as error:
                 raise Refusal(
                     Code.BAD_REQUEST,
                     f"{error}. A frame is a JSON object with id, method, params and token; "
@@ -107,7 +112,9 @@ class Connection(Struct):
             else:
                 reply = {"result": await self._call(request)}
         except Refusal as refusal:
-            reply = {"error": f"{refusal.code}: {refusal}"}
+            reply = _as_error(refusal)
+        except MemoryError as error:
+            reply = _as_error(out_of_memory(error))
         request_id = fields_of(given).get("id")
         return {"id": request_id if isinstance(request_id, str | int) else None, **reply}
 
@@ -180,6 +187,10 @@ def _how_to_get_scope(manifest: Manifest, token: Token | None, scope: str) -> st
         "The book's owner can allow it on the board, or with "
         f"`duebook apps allow {manifest.id} --scope {scope}`."
     )
+
+
+def _as_error(refusal: Refusal) -> Fields:
+    return {"error": f"{refusal.code}: {refusal}"}
 
 
 def _as_result(refusal: Refusal, method: str) -> Fields:

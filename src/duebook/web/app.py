@@ -19,11 +19,12 @@ from duebook.book.agenda.reminders import Dismiss, Snooze
 from duebook.book.auth.servers import ListLocalServers
 from duebook.book.auth.tokens import SignOut
 from duebook.book.core.decoding import decode
+from duebook.book.core.limits import REQUEST_LIMIT, TOO_DEEP, TOO_LARGE
 from duebook.common.caller import STRANGER
 from duebook.common.errors import Code, Refusal
+from duebook.common.memory import out_of_memory
 from duebook.common.text import one_line, quote
 from duebook.mcp.http import McpEndpoint
-from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
 from duebook.mnemosyne.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.auth import Auth
@@ -52,13 +53,17 @@ async def _body(request: Request) -> bytes:
 def _arguments(body: bytes) -> Any:
     try:
         return json.decode(body or b"{}")
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise Refusal(Code.BAD_ARGUMENT, TOO_DEEP) from None
+    except ValueError as error:
         raise Refusal(Code.BAD_ARGUMENT, f"The request's body is not JSON ({error}).") from None
 
 
 async def _error_response(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return refused(error)
+    if isinstance(error, MemoryError):
+        return refused(out_of_memory(error))
     return refused(Refusal(Code.FAULT, f"duebook had an internal error: {one_line(repr(error))}."))
 
 
@@ -119,6 +124,6 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
             WebSocketRoute("/", AppEndpoint(auth.book, auth.find_token, auth.is_proxied).serve),
             Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
-        exception_handlers={Refusal: _error_response, Exception: _error_response},
+        exception_handlers=dict.fromkeys((Refusal, MemoryError, Exception), _error_response),
         lifespan=lifespan,
     )

@@ -6,27 +6,49 @@ from datetime import date
 from functools import cache
 from pathlib import PurePath
 from types import NoneType, UnionType
-from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 from msgspec import Struct, UnsetType, structs
 
-from duebook.book.core.command import Op, UnreadableOp
+from duebook.book.core.command import BATCH_LIMIT, Op, UnreadableOp, check_size
+from duebook.book.core.limits import TOO_DEEP, check_argument, check_request
+from duebook.book.core.placeholders import Padding, is_blank, without_padding
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 S = TypeVar("S", bound=Struct)
-Reader = Callable[[Any, str], Any]
-"""Reads one value. The second argument says where it stands, for messages."""
+OnPadding = Callable[[Struct, Padding], Struct]
+"""Is told what was taken out of each object, and gives what is to stand for that object."""
 
+MOST_DECODED = 5 * BATCH_LIMIT
+"""A longer batch is refused unread. The command refuses a shorter one in its own words."""
 LARGEST_NUMBER = 2**31 - 1
 TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
-def decode(kind: type[S], arguments: Any) -> S:
-    """Build `kind` from arguments as clients really send them."""
+class Place(NamedTuple):
+    """Where a value stands in a request."""
+
+    path: str
+    depth: int
+    on_padding: OnPadding | None
+
+    def inside(self, step: str) -> "Place":
+        return Place(f"{self.path}{step}".lstrip("."), self.depth + 1, self.on_padding)
+
+
+Reader = Callable[[Any, Place], Any]
+
+
+def decode(kind: type[S], arguments: Any, on_padding: OnPadding | None = None) -> S:
+    """Build `kind` from arguments as clients really send them.
+
+    With `on_padding` they come from a model, and placeholders count as not given.
+    """
+    check_request(arguments)
     try:
-        return _struct_reader(kind)(arguments, "")
+        return _struct_reader(kind)(arguments, Place("", 0, on_padding))
     except Refusal as refusal:
         example = getattr(kind, "example", "{}")
         hint = "" if example == "{}" else f" A valid call: {example}"
@@ -40,20 +62,23 @@ def members(annotation: Any) -> list[Any]:
     return [option for option in options if option not in (NoneType, UnsetType)]
 
 
-def _wrong(where: str, wanted: str, value: Any) -> Refusal:
-    return Refusal(
-        Code.BAD_ARGUMENT, f"{where or 'The arguments'} must be {wanted}, not {quote(value, 40)}."
-    )
+def _wrong(where: Place, wanted: str, value: Any) -> Refusal:
+    name = where.path or "The arguments"
+    return Refusal(Code.BAD_ARGUMENT, f"{name} must be {wanted}, not {quote(value, 40)}.")
 
 
-def _parsed(value: Any, where: str) -> Any:
+def _parsed(value: Any, where: Place) -> Any:
     """Several clients send arrays and objects as JSON inside a string."""
     try:
-        return msgspec.json.decode(value)
-    except (ValueError, RecursionError) as error:
+        parsed = msgspec.json.decode(value)
+    except RecursionError:
+        raise Refusal(Code.BAD_ARGUMENT, TOO_DEEP) from None
+    except ValueError as error:
         raise Refusal(
-            Code.BAD_ARGUMENT, f"{where} is a string that does not parse as JSON ({error})."
+            Code.BAD_ARGUMENT, f"{where.path} is a string that does not parse as JSON ({error})."
         ) from None
+    check_request(parsed, where.depth)
+    return parsed
 
 
 def _reader(annotation: Any) -> Reader:
@@ -64,7 +89,7 @@ def _reader(annotation: Any) -> Reader:
     if kind is str:
         return _read_text
     if origin is list:
-        return _list_reader(_reader(get_args(kind)[0]))
+        return _list_reader(get_args(kind)[0])
     if origin is dict:
         return _read_object
     if origin is Literal:
@@ -76,7 +101,7 @@ def _reader(annotation: Any) -> Reader:
     return _scalar_reader(kind)
 
 
-def _read_text(value: Any, where: str) -> str:
+def _read_text(value: Any, where: Place) -> str:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, bool) or not isinstance(value, str | int | float | PurePath):
@@ -84,7 +109,7 @@ def _read_text(value: Any, where: str) -> str:
     return str(value)
 
 
-def _read_object(value: Any, where: str) -> dict[str, Any]:
+def _read_object(value: Any, where: Place) -> dict[str, Any]:
     if isinstance(value, str) and value.lstrip().startswith("{"):
         value = _parsed(value, where)
     if not isinstance(value, dict):
@@ -93,7 +118,7 @@ def _read_object(value: Any, where: str) -> dict[str, Any]:
 
 
 def _scalar_reader(kind: Any) -> Reader:
-    def read(value: Any, where: str) -> Any:
+    def read(value: Any, where: Place) -> Any:
         try:
             result: Any = msgspec.convert(value, kind, strict=False)
         except ValueError:
@@ -106,7 +131,7 @@ def _scalar_reader(kind: Any) -> Reader:
 
 
 def _choice_reader(choices: tuple[str, ...]) -> Reader:
-    def read(value: Any, where: str) -> str:
+    def read(value: Any, where: Place) -> str:
         if (choice := str(value).strip().lower()) not in choices:
             raise _wrong(where, f"one of {', '.join(choices)}", value)
         return choice
@@ -114,21 +139,28 @@ def _choice_reader(choices: tuple[str, ...]) -> Reader:
     return read
 
 
-def _list_reader(read_item: Reader) -> Reader:
-    def read(value: Any, where: str) -> list[Any]:
+def _list_reader(annotation: Any) -> Reader:
+    read_item = _reader(annotation)
+
+    def read(value: Any, where: Place) -> list[Any]:
         # "[WIP] Fix the login" is one title, not a broken array.
-        if isinstance(value, str) and re.match(r"""\s*\[\s*(["'{\[]|[\d,\s]*\]\s*$|$)""", value):
+        if isinstance(value, str) and re.match(r"""\s*\[\s*+(["'{\[]|[\d,\s]*\]\s*$|$)""", value):
             value = _parsed(value, where)
         items = cast(list[Any], value) if isinstance(value, list | tuple | set) else [value]
-        return [read_item(item, f"{where}[{n}]") for n, item in enumerate(items)]
+        if annotation is not str and len(items) > MOST_DECODED:
+            check_size(items, where.path)
+        if annotation is str and where.on_padding:
+            items = [item for item in items if not is_blank(item)]
+        return [read_item(item, where.inside(f"[{n}]")) for n, item in enumerate(items)]
 
     return read
 
 
 def _op_reader(kinds: list[type[Op]]) -> Reader:
-    readers = {str(kind.__struct_config__.tag): _struct_reader(kind) for kind in kinds}
+    of_any_op = frozenset(name for kind in kinds for name in kind.__struct_encode_fields__)
+    readers = {str(kind.__struct_config__.tag): _struct_reader(kind, of_any_op) for kind in kinds}
 
-    def read(value: Any, where: str) -> Op:
+    def read(value: Any, where: Place) -> Op:
         name = "op"
         try:
             if isinstance(value, Op):
@@ -140,7 +172,7 @@ def _op_reader(kinds: list[type[Op]]) -> Reader:
                     Code.BAD_OP, f"op is one of {', '.join(readers)}, not {quote(given)}."
                 )
             name = given
-            return readers[name](fields, "")
+            return readers[name](fields, where._replace(path=""))
         except Refusal as refusal:
             return UnreadableOp(name, refusal.code, str(refusal))
 
@@ -148,41 +180,51 @@ def _op_reader(kinds: list[type[Op]]) -> Reader:
 
 
 @cache
-def _struct_reader(kind: type[Struct]) -> Reader:
+def _struct_reader(kind: type[Struct], of_other_ops: frozenset[str] = frozenset()) -> Reader:
     fields = {field.encode_name: field for field in structs.fields(kind)}
     readers = {name: _reader(field.type) for name, field in fields.items()}
     aliases: dict[str, str] = getattr(kind, "aliases", {})
     shorthand: str | None = getattr(kind, "shorthand", None)
     required = [name for name, field in fields.items() if field.required]
+    by_any_name = fields | {alias: fields[name] for alias, name in aliases.items()}
 
-    def read(value: Any, where: str) -> Struct:
+    def read(value: Any, where: Place) -> Struct:
         if isinstance(value, kind):
             return value
-        given = {shorthand: value} if shorthand and isinstance(value, str) else value
+        if shorthand and isinstance(value, str):
+            value = {shorthand: value}
+        given = _read_object(value, where)
+        if not where.on_padding:
+            return build(given, where)
+        meant, padding = without_padding(kind, by_any_name, of_other_ops, given)
+        return where.on_padding(build(meant, where), padding)
+
+    def build(given: dict[str, Any], where: Place) -> Struct:
         found: dict[str, Any] = {}
-        for key, item in _read_object(given, where).items():
+        for key, item in given.items():
             name = aliases.get(key, key)
             if name not in fields:
                 raise _unknown(key, where, list(fields))
             field = fields[name]
+            check_argument(name, item)
             if item is not None:
-                found[field.name] = readers[name](item, f"{where}.{key}".lstrip("."))
+                found[field.name] = readers[name](item, where.inside(f".{key}"))
             elif field.default is msgspec.UNSET:  # in an edit, null clears; elsewhere it is absence
                 found[field.name] = None
         for name in required:
             if fields[name].name not in found:
-                raise Refusal(Code.BAD_ARGUMENT, f"{f'{where}.{name}'.lstrip('.')} is missing.")
+                raise Refusal(Code.BAD_ARGUMENT, f"{where.inside(f'.{name}').path} is missing.")
         return kind(**found)
 
     return read
 
 
-def _unknown(key: object, where: str, names: list[str]) -> Refusal:
+def _unknown(key: object, where: Place, names: list[str]) -> Refusal:
     from difflib import get_close_matches
 
     close = get_close_matches(str(key)[:100].lower(), names, 1)
     guess = f' Did you mean "{close[0]}"?' if close else ""
-    place = f" in {where}" if where else ""
+    place = f" in {where.path}" if where.path else ""
     return Refusal(
         Code.BAD_ARGUMENT,
         f"Unknown argument {quote(key, 40)}{place}.{guess} It takes: {', '.join(names)}.",

@@ -4,7 +4,7 @@ Adding, editing, clearing, showing, importing and exporting all go by it. ARCHIT
 recipe for a new field.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
@@ -84,8 +84,8 @@ def _read_tags(_: Transaction, given: list[str]) -> list[str]:
                 Code.TOO_LONG, f"The tag {quote(tag, 20)} is over {TAG_LENGTH} characters."
             )
         tags.setdefault(name_key(tag), tag)
-    if len(tags) > TAG_LIMIT:
-        raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.")
+        if len(tags) > TAG_LIMIT:
+            raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.")
     return list(tags.values())
 
 
@@ -146,6 +146,15 @@ def read_fields(
         kept = "\n\n".join([*uncut, fields.get("description", description)])
         fields["description"] = paragraphs(kept, "text, with its description,")
     return fields, bool(uncut)
+
+
+def describe_edit(old: Struct, new: Struct, names: Iterable[str]) -> str:
+    """Those of a record's fields that differ, as in `changed text; emptied due, tags`."""
+    by_verb: dict[str, list[str]] = {"changed": [], "emptied": []}
+    for name in names:
+        if (value := getattr(new, name)) != getattr(old, name):
+            by_verb["emptied" if value in (None, "", []) else "changed"].append(name)
+    return "; ".join(f"{verb} {', '.join(fields)}" for verb, fields in by_verb.items() if fields)
 
 
 def step_name(given: str) -> str:

@@ -13,7 +13,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.erase import erase, only_in_history
-from duebook.book.tasks.fields import ALIASES, EMPTY, FIELDS, TaskFields, read_fields
+from duebook.book.tasks.fields import ALIASES, EMPTY, FIELDS, TaskFields, describe_edit, read_fields
 from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.links import read_after
 from duebook.book.tasks.ordering import end_of
@@ -76,8 +76,8 @@ class Edit(WithEveryField, tag="edit"):
             raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
         if "after" in fields:
             fields["after"] = read_after(tx, fields["after"], {})
-        tx.update("edited", task, **fields)
-        return "edited", WAS_CUT if was_cut else ""
+        changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)
+        return "edited", f": {changes}{WAS_CUT if was_cut else ''}"
 
     def _given(self, task: Task) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in FIELDS}
@@ -138,6 +138,8 @@ class Move(TaskOp, tag="move"):
         place = [f" to {quote(tx.visible.address(target))}"]
         if fields["group"] not in ("", task.group):
             place.append(f"step {quote(fields['group'])}")
+        elif task.group and not fields["group"]:
+            place.append("in no step")
         if ahead_of:
             place.append(f"before {ahead_of.public_id}")
         return "moved", ", ".join(place) + (WAS_CUT if was_cut else "")
@@ -173,7 +175,7 @@ class Remove(TaskOp, tag="remove"):
     def apply(self, tx: Transaction) -> Outcome:
         if self.permanent and (task := only_in_history(tx, self.task)):
             erase(tx, task)
-            return _outcome("deleted", task, " permanently from the history")
+            return _outcome("deleted", task, f" permanently from the history{_snapshots(tx)}")
         return super().apply(tx)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
@@ -185,7 +187,11 @@ class Remove(TaskOp, tag="remove"):
         detail = " permanently: it is not in the archive"
         if step_name := erase(tx, task):
             detail += f", and the step that was named after it is now {quote(step_name)}"
-        return "deleted", detail
+        return "deleted", detail + _snapshots(tx)
+
+
+def _snapshots(tx: Transaction) -> str:
+    return "; snapshots keep its words until they age out" if tx.db.keeps_snapshots else ""
 
 
 class Restore(TaskOp, tag="restore"):

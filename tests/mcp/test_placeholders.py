@@ -200,7 +200,7 @@ def test_zero_minutes_sets_a_first_reminder_but_not_among_padding(chat):
 
 def test_done_false_reopens_unless_it_is_padding(chat):
     reopen = {"op": "complete", "task": "t2", "done": False}
-    assert "completed t2" in say(chat, "backlog_update", ops=[{**reopen, "text": ""}])
+    assert "Now ready: t1" in say(chat, "backlog_update", ops=[{**reopen, "text": ""}])
     assert "To reopen a task" in say(chat, "backlog_update", ops=[{**reopen, "text": ""}])
     assert "reopened t2" in say(chat, "backlog_update", ops=[{**reopen, "text": None}])
 

@@ -24,7 +24,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 C = TypeVar("C", bound=Command[Any])
-Change = Edit | Move | Complete | EditList | EditEvent
+Change = Edit | Move | EditList | EditEvent
 
 KEPT = "kept"
 """The key, in an outcome's details, of its `Kept`."""
@@ -49,6 +49,8 @@ def decode_tool_call(kind: type[C], arguments: Any) -> tuple[C, set[str]]:
             return _checklist_write(decoded, padding)
         if isinstance(decoded, AddTasks) and decoded.create_list:
             return _with_required_name(decoded, padding)
+        if isinstance(decoded, Complete) and padding.doubtful:
+            return PaddedComplete(**structs.asdict(decoded))
         if isinstance(decoded, Change) and _needs_stored_values(decoded, padding):
             return PaddedOp(decoded, padding)
         return decoded
@@ -79,9 +81,19 @@ def _changed_fields(todo: Todo) -> Todo:
 
 
 def _needs_stored_values(op: Change, padding: Padding) -> bool:
-    if isinstance(op, Complete):
-        return bool(padding.doubtful)
     return bool(padding.ignored) or (isinstance(op, EditList) and op.name == "")
+
+
+class PaddedComplete(Complete, tag="complete"):
+    """A completion whose `done: false` was taken for padding. It may as well be a retry."""
+
+    def apply(self, tx: Transaction) -> Outcome:
+        try:
+            return super().apply(tx)
+        except Refusal as refusal:
+            if refusal.code == Code.NO_CHANGE and tx.caller.may(TODO_READ):
+                refusal.details[KEPT] = Kept(refusal.details["id"], ["done"])
+            raise
 
 
 class Target(Struct):
@@ -123,7 +135,7 @@ class PaddedOp(Op):
 
     def _as_meant(self, tx: Transaction, target: Target) -> Op:
         change, padding = self.change, self.padding
-        left_nothing = padding.left_nothing and not isinstance(change, Complete)
+        left_nothing = padding.left_nothing
         if isinstance(change, EditList) and change.name == "":
             left_nothing = not tx.visible.require_list(change.list_name).builtin
         if left_nothing:
@@ -149,8 +161,7 @@ def _target(tx: Transaction, change: Change) -> Target:
         filled = [name for name in has if has[name]]
         return Target(found.public_id, tx.visible.label(found), filled, may_read)
     task = tx.visible.require_task(change.task)
-    empty = {**EMPTY, "done": False}
-    filled = [name for name in empty if getattr(task, name) != empty[name]]
+    filled = [name for name in EMPTY if getattr(task, name) != EMPTY[name]]
     return Target(task.public_id, task.text, filled, may_read)
 
 

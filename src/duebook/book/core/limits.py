@@ -43,7 +43,9 @@ def _check_nesting(depth: int, count: int) -> None:
         raise Refusal(Code.BAD_ARGUMENT, TOO_DEEP)
     if count > VALUE_LIMIT:
         raise Refusal(
-            Code.TOO_MANY, f"The request holds over {VALUE_LIMIT:,} values. Send it in parts."
+            Code.TOO_MANY,
+            f"The request holds over {VALUE_LIMIT:,} values. Send it in parts.",
+            limit=VALUE_LIMIT,
         )
 
 

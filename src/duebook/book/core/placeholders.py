@@ -20,7 +20,7 @@ FREE_TEXT = ("search", "group")
 NEVER_EMPTY = ("text", "title", "start", "all_day", "timezone")
 OVERWRITING = ("todos", "steps_in_order")
 """The arguments that replace something stored, though they are not in an operation."""
-TARGETS = ("project", "session", "occurrence", "following", "whole_series", "was")
+TARGETS = ("project", "session", "request_id", "occurrence", "following", "whole_series", "was")
 """Optional arguments that say what a change is made to, and are no change themselves."""
 MOST_NULLS = 2
 """More nulls than this, beside a new value, are padding."""

@@ -3,7 +3,9 @@ import re
 
 from playwright.sync_api import expect
 
+from duebook.book.transfer.import_result import REMARK_CODES
 from duebook.formats.reading import FILE_LIMIT
+from tests.board.test_folder_order import STATIC
 from tests.board.test_safety import MARKUP
 from tests.formats.test_ical import calendar, event
 from tests.support import conversations as made
@@ -142,3 +144,23 @@ def test_an_exported_project_keeps_its_own_project(board):
     expect(board.dialog).not_to_contain_text("The tasks go to")
     board.button("Import").click()
     board.eventually(board.stored("project", "text"), [("blog", "Write")])
+
+
+def test_remarks_and_refusals_are_in_the_boards_language(board):
+    board.open()
+    board.command("Français")
+    board.drop("plan.md", b"Some words.\n\n" + b"- [ ]  \n" * 7 + b"- [ ] Bake\n")
+    expect(board.dialog.locator(".remarks > p")).to_have_text(
+        [
+            "Texte ignoré, car sous aucune tâche : ligne 1",
+            "Ignoré, faute de texte : ligne 3, ligne 4, ligne 5, ligne 6, ligne 7 et 2 de plus",
+        ]
+    )
+    board.button("Annuler").click()
+    board.drop("plan.json", b'{"duebook": 1,\n"scope": ]')
+    expect(board.dialog.locator(".problem")).to_contain_text("illisible à la ligne 2")
+
+
+def test_each_code_of_a_remark_is_worded():
+    source = (STATIC / "uploads" / "remarks.js").read_text("utf-8")
+    assert set(re.findall(r"^  ([A-Z_]+):", source, re.M)) == set(REMARK_CODES.values())

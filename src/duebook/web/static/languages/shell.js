@@ -31,6 +31,10 @@ export default {
     "正在询问模型：第 {part} 部分，共 {parts} 部分",
   ],
   Back: ["Retour", "返回"],
+  "Cancelled, so left out or removed: {places}": [
+    "Annulé, donc ignoré ou supprimé : {places}",
+    "已取消，因此略过或删除：{places}",
+  ],
   "Cannot reach the server. What you type is kept here.": [
     "Le serveur ne répond pas. Votre saisie est conservée ici.",
     "无法连接服务器。你输入的内容会保留在这里。",
@@ -40,11 +44,24 @@ export default {
   "Choose a list": ["Choisir une liste", "选择清单"],
   "Choose its format": ["Choisir son format", "选择格式"],
   "Clear all reminders": ["Ignorer tous les rappels", "清除全部提醒"],
+  "Comments left out: {places}": ["Commentaires ignorés : {places}", "已略过注释：{places}"],
   Conversation: ["Conversation", "对话"],
   "Create {n} task|Create {n} tasks": ["Créer {n} tâche|Créer {n} tâches", "创建 {n} 个任务"],
   "Dark theme": ["Thème sombre", "深色主题"],
+  "Deleted permanently before, so left out: {places}": [
+    "Déjà supprimé définitivement, donc ignoré : {places}",
+    "之前已永久删除，因此略过：{places}",
+  ],
   Denied: ["Refusé", "已拒绝"],
   Deny: ["Refuser", "拒绝"],
+  "Dependency left out, as it is not in the file: {places}": [
+    "Dépendance ignorée, car absente du fichier : {places}",
+    "依赖不在文件中，已略过：{places}",
+  ],
+  "Dependency left out, as it would close a loop: {places}": [
+    "Dépendance ignorée, car elle formerait une boucle : {places}",
+    "依赖会形成循环，已略过：{places}",
+  ],
   Dismiss: ["Ignorer", "知道了"],
   "Draft again": ["Rédiger à nouveau", "重新起草"],
   "Draft again?": ["Rédiger à nouveau ?", "重新起草？"],
@@ -70,6 +87,14 @@ export default {
   Inactive: ["Inactif", "不活跃"],
   "Keyboard shortcuts": ["Raccourcis clavier", "键盘快捷键"],
   Later: ["Plus tard", "稍后"],
+  "Left out, as it is not a task: {places}": [
+    "Ignoré, car ce n’est pas une tâche : {places}",
+    "不是任务，已略过：{places}",
+  ],
+  "Left out, for having no text: {places}": [
+    "Ignoré, faute de texte : {places}",
+    "没有文字，已略过：{places}",
+  ],
   "Light theme": ["Thème clair", "浅色主题"],
   "Lists from the file": ["Les listes du fichier", "文件自带的清单"],
   Missed: ["Manqué", "已错过"],
@@ -90,6 +115,10 @@ export default {
     "Aucune tâche à importer n’a été trouvée.",
     "没有找到可导入的任务。",
   ],
+  "Not a single date, so kept in the description: {places}": [
+    "Pas une date unique, donc gardé dans la description : {places}",
+    "不是单一日期，已保留在描述中：{places}",
+  ],
   "Not in the conversation": ["Absent de la conversation", "对话中没有这句话"],
   "Nothing is created until you press Create. Edit, remove, pick a list.": [
     "Rien n’est créé avant d’appuyer sur Créer. Modifiez, retirez, choisissez une liste.",
@@ -102,6 +131,10 @@ export default {
   ],
   OK: ["OK", "确定"],
   "Or paste a token": ["Ou collez un jeton", "或粘贴令牌"],
+  "Parts of the file are not kept as they were written.": [
+    "Des éléments du fichier ne sont pas repris tels quels.",
+    "文件中有些内容未按原样保留。",
+  ],
   "Paste a conversation, or drop its file here": [
     "Collez une conversation, ou déposez son fichier ici",
     "粘贴对话，或把对话文件拖到这里",
@@ -135,6 +168,10 @@ export default {
   "Tasks from this conversation": ["Tâches depuis cette conversation", "从这段对话生成任务"],
   "Tasks in": ["Tâches de", "任务范围"],
   "Technical details": ["Détails techniques", "技术细节"],
+  "Text left out, as it is under no task: {places}": [
+    "Texte ignoré, car sous aucune tâche : {places}",
+    "文字不属于任何任务，已略过：{places}",
+  ],
   "The server did not answer. Press Create again: no task is added twice.": [
     "Le serveur n’a pas répondu. Appuyez de nouveau sur Créer : rien ne sera ajouté deux fois.",
     "服务器没有响应。请再次点击“创建”，任务不会重复添加。",
@@ -159,6 +196,10 @@ export default {
   ],
   "To-do": ["À faire", "待办"],
   Token: ["Jeton", "令牌"],
+  "Updated from the file: {places}": [
+    "Mis à jour depuis le fichier : {places}",
+    "已按文件更新：{places}",
+  ],
   "When a program asks to use your book, you answer here.": [
     "Quand un programme demande à utiliser votre carnet, vous répondez ici.",
     "有程序请求访问时，你可以在这里答复。",
@@ -172,11 +213,25 @@ export default {
     "Vos corrections des tâches non enregistrées seront perdues.",
     "你对未保存任务所做的修改将会丢失。",
   ],
+  "line {line}": ["ligne {line}", "第 {line} 行"],
+  "lines {lines}": ["lignes {lines}", "第 {lines} 行"],
   "{n} archived": ["{n} archivée|{n} archivées", "{n} 个已归档"],
   "{n} dependency|{n} dependencies": ["{n} dépendance|{n} dépendances", "{n} 个依赖"],
   "{n} done": ["{n} terminée|{n} terminées", "{n} 个已完成"],
+  "{n} event cannot be read, and is left out.|{n} events cannot be read, and are left out.": [
+    "{n} événement illisible est ignoré.|{n} événements illisibles sont ignorés.",
+    "{n} 个日程无法读取，已略过。",
+  ],
+  "{n} event comes without its repeat.|{n} events come without their repeat.": [
+    "{n} événement arrive sans sa répétition.|{n} événements arrivent sans leur répétition.",
+    "{n} 个日程的重复规则未能导入。",
+  ],
   "{n} event|{n} events": ["{n} événement|{n} événements", "{n} 个日程"],
   "{n} finished": ["{n} terminée|{n} terminées", "{n} 个已结束"],
   "{n} note|{n} notes": ["{n} note|{n} notes", "{n} 条备注"],
   "{n} task created|{n} tasks created": ["{n} tâche créée|{n} tâches créées", "已创建 {n} 个任务"],
+  "{n} unknown time zone was guessed.|{n} unknown time zones were guessed.": [
+    "{n} fuseau horaire inconnu a été deviné.|{n} fuseaux horaires inconnus ont été devinés.",
+    "已推测 {n} 个未知时区。",
+  ],
 };

@@ -4,6 +4,7 @@ import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { fullDate } from "../core/dates.js";
 import { t } from "../core/language.js";
+import { Remarks } from "./remarks.js";
 
 /** The counts that are not zero, in words. */
 function countsInWords(result) {
@@ -20,23 +21,13 @@ function countsInWords(result) {
 
 export const addsAnything = (result) => result.restored || countsInWords(result).length > 0;
 
-function remarksOf({ known, restored, remarks }) {
-  const lines = Object.entries(remarks).map(([reason, [items]]) => `${reason}: ${items}.`);
-  if (known) lines.unshift(t("Already in the book, and left unchanged: {n}.", { n: known }));
-  if (restored) {
-    lines.push(t("This is a whole book, with its ids and history. Undo does not reverse it."));
-  }
-  return lines;
-}
-
 export function ImportSummary({ result }) {
   const { known, lists, dry_run } = result;
   const nothingToImport = known ? t("Nothing new to import.") : t("No tasks were found to import.");
-  const remarks = remarksOf(result).map((line) => html`<li>${line}</li>`);
   const addedTo = html`<p class="label">${t("Added to {place}", { place: lists.join(", ") })}</p>`;
   return html`<p><strong>${countsInWords(result).join(" · ") || nothingToImport}</strong></p>
     ${!dry_run && lists.length > 0 && addedTo}
-    ${remarks.length > 0 && html`<ul class="remarks" tabindex="0">${remarks}</ul>`}`;
+    <${Remarks} result=${result} />`;
 }
 
 const headingOf = (task) => task && [task.list, task.group].filter(Boolean).join(" / ");

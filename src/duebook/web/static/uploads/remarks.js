@@ -1,0 +1,74 @@
+// What of a file did not come in as it was written, in the board's language.
+
+import { html } from "../components/html.js";
+import { t } from "../core/language.js";
+import { TechnicalDetails } from "./problem.js";
+
+/** By code, the remarks that are followed by the titles and lines that they concern. */
+const reasonsWithPlaces = (places) => ({
+  BAD_DATE: t("Not a single date, so kept in the description: {places}", { places }),
+  CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
+  COMMENT: t("Comments left out: {places}", { places }),
+  ERASED: t("Deleted permanently before, so left out: {places}", { places }),
+  LINK_LOOP: t("Dependency left out, as it would close a loop: {places}", { places }),
+  LINK_NOT_IN_SOURCE: t("Dependency left out, as it is not in the file: {places}", { places }),
+  NO_TEXT: t("Left out, for having no text: {places}", { places }),
+  NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),
+  UNDER_NO_TASK: t("Text left out, as it is under no task: {places}", { places }),
+  UPDATED: t("Updated from the file: {places}", { places }),
+});
+
+/** By code, the remarks whose particulars are sentences of the server's. */
+const reasonsWithCount = (n) => ({
+  FIRST_OCCURRENCE_ONLY: t(
+    "{n} event comes without its repeat.|{n} events come without their repeat.",
+    { n },
+  ),
+  LEFT_OUT: t(
+    "{n} event cannot be read, and is left out.|{n} events cannot be read, and are left out.",
+    { n },
+  ),
+  UNKNOWN_ZONE: t("{n} unknown time zone was guessed.|{n} unknown time zones were guessed.", { n }),
+});
+
+/** Translate the words that join places, as in `"Bake" (line 2) on "Shop" and 3 more`. */
+function translatePlaces(places) {
+  const translateJoints = (text) =>
+    text
+      .replace(/\bline (\d+)/g, (_, line) => t("line {line}", { line }))
+      .replace(/\blines ([\d-]+)/g, (_, lines) => t("lines {lines}", { lines }))
+      .replace(/\band ([\d,]+) more$/, (_, n) =>
+        t("and {n} more", { n: Number(n.replaceAll(",", "")) }),
+      )
+      .replace(" on ", " → ");
+  const parts = places.split(/("[^"]*")/);
+  return parts.map((part) => (part.startsWith('"') ? part : translateJoints(part))).join("");
+}
+
+/** Give `{text, original}`. `original` is the server's English, where `text` says less. */
+function wordRemark(reason, [places = ""], { code, count } = {}) {
+  const text = reasonsWithPlaces(translatePlaces(places))[code];
+  if (text) return { text };
+  return {
+    text:
+      reasonsWithCount(count)[code] ?? t("Parts of the file are not kept as they were written."),
+    original: `${reason}: ${places}.`,
+  };
+}
+
+export function Remarks({ result: { known, restored, remarks, remark_codes } }) {
+  const worded = Object.entries(remarks).map(([reason, places]) =>
+    wordRemark(reason, places, remark_codes[reason]),
+  );
+  const lines = [...new Set(worded.map(({ text }) => text))];
+  if (known) lines.unshift(t("Already in the book, and left unchanged: {n}.", { n: known }));
+  if (restored) {
+    lines.push(t("This is a whole book, with its ids and history. Undo does not reverse it."));
+  }
+  if (!lines.length) return null;
+  const originals = worded.map(({ original }) => original).filter(Boolean);
+  return html`<div class="remarks" tabindex="0">
+    ${lines.map((line) => html`<p>${line}</p>`)}
+    ${originals.length > 0 && html`<${TechnicalDetails} text=${originals.join("\n")} />`}
+  </div>`;
+}

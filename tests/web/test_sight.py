@@ -7,6 +7,7 @@ import pytest
 from duebook.book.agents.checklists import GetChecklist, ListChecklists
 from duebook.book.agents.write_checklist import WriteChecklist
 from duebook.book.auth.tokens import AddToken
+from duebook.book.board.live import GetLiveUpdate
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.next_task import GetNextTask
@@ -159,13 +160,76 @@ def test_undo_brings_nothing_back_into_a_place_that_is_out_of_sight(machine, boo
     agent = machine.open("owners")
     agent.todo_write([TODO, {**TODO, "id": "2"}], project="shop")
     item_dropped = agent.todo_write([TODO], project="shop").revision
-    agent.todo_write([TODO], merge=True, project="blog")
-    came_back = agent.todo_write([TODO], merge=True, project="shop").revision
+    agent.todo_write([TODO], project="blog")
+    came_back = agent.todo_write([TODO], project="shop").revision
     holder = machine.open(who="team", grant=SHOP)
     assert "not yours" in answer(holder, Undo, revision=came_back)
     book.undo(came_back)
     for revision in (note_removed, item_dropped):
         assert "not yours" in answer(holder, Undo, revision=revision)
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_task_that_leaves_takes_its_history_and_its_checklist(machine, book):
+    shop, agent = machine.open(project="shop"), machine.open("owners", project="shop")
+    filed = shop.add([{"text": "SECRET", "pinned": True}, "Stays"])
+    agent.next(claim=True)
+    agent.todo_write(SECRET)
+    holder = machine.open(who="team", grant=SHOP)
+    before = holder.call(GetLiveUpdate)
+    moved = book.update([{"op": "move", "task": filed.ids[0], "list": "Personal"}])
+    assert holder.run(GetLiveUpdate(before), holder.caller).latest == moved.revision
+    (filing,) = [each for each in holder.log() if each.revision == filed.revision]
+    assert (filing.summary, filing.size) == ("filed 1 task", 1)
+    assert "SECRET" not in all_that_shop_is_told(machine)
+    agent.update([{"op": "complete", "task": filed.ids[0]}])
+    agent.todo_write([{"id": "1", "status": "in_progress"}], merge=True)
+    assert "SECRET" not in all_that_shop_is_told(machine)
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_task_that_arrives_shows_only_the_words_that_it_still_has(machine, book):
+    fields = {"group": "SECRET step", "tags": ["SECRET"], "description": "Kept"}
+    (task,) = book.add([{"text": "SECRET title", **fields}], project="blog").ids
+    book.update([{"op": "move", "task": task, "list": "shop/In progress", "group": "Open"}])
+    edited = book.update([{"op": "edit", "task": task, "text": "Plain", "tags": ["plain"]}])
+    holder = machine.open(who="team", grant=SHOP)
+    (change,) = holder.log()[0].changes
+    assert (change.title, change.new) == ("Plain", {"text": "Plain", "tags": ["plain"]})
+    assert "not yours" in answer(holder, Undo, revision=edited.revision)
+    holder.update([{"op": "edit", "task": task, "text": "Mine"}])
+    holder.undo()
+    holder.undo(book.update([{"op": "complete", "task": task}]).revision)
+    assert holder.tasks(ids=[task])[0].text == "Plain"
+    assert "SECRET" not in all_that_shop_is_told(machine)
+
+
+@pytest.mark.usefixtures("two_projects")
+def test_a_task_that_never_left_shows_its_whole_history_but_not_the_session(machine):
+    machine.open("SECRET", client="Agent").update([{"op": "edit", "task": "t1", "text": "New"}])
+    holder = machine.open("mine", who="team", grant=SHOP)
+    (edit, _) = holder.log()
+    assert (edit.session, edit.changes[0].old) == (None, {"text": "shop"})
+    holder.undo(edit.revision)
+    assert holder.log()[0].session == "mine"
+
+
+@pytest.mark.usefixtures("two_projects")
+@pytest.mark.parametrize("grant", [SHOP, Grant(SHOP.scopes)], ids=["one project", "all"])
+@pytest.mark.parametrize("merged", [[], [{**TODO, "id": "2"}]], ids=["nothing", "an item"])
+def test_a_checklist_that_the_owners_agent_wrote_in_no_project_stays_the_owners(
+    machine, book, grant, merged
+):
+    agent, holder = machine.open("owners"), machine.open("reader", who="team", grant=grant)
+    agent.todo_write(SECRET)
+    agent.next(claim=True, project="shop")
+    agent.todo_write(merged, merge=True, project="shop")
+    assert book.tasks(ids=["t1"])[0].checklist == SECRET + merged
+    assert holder.tasks(ids=["t1"])[0].checklist == []
+    agent.update([{"op": "release", "task": "t1"}])
+    agent.todo_write([TODO])
+    assert holder.next(claim=True, project="shop").checklist == holder.todo_read() == []
+    assert "SECRET" not in all_that_shop_is_told(machine)
 
 
 @pytest.mark.parametrize("command", [("tokens", "add", "x"), ("apps", "allow", "x")])

@@ -98,7 +98,8 @@ def test_a_token_is_kept_hashed_names_its_holder_and_ends_with_its_browsers(mach
     assert [it["author"] for it in machine.json("log")] == ["build", "Claude Code (build)"]
     listed = machine.run("tokens", "list")
     assert 'build: todo:read, todo:write; project "shop"; 1 browser signed in' in listed
-    files = [path.read_bytes() for path in Path(machine.folder, "books").glob("*")]
+    paths = Path(machine.folder, "books").rglob("*")
+    files = [path.read_bytes() for path in paths if path.is_file()]
     assert not any(token.encode() in it for it in (*files, machine.run("export").encode()))
 
     one.call("sign-out", token)  # ends only a browser's own token
@@ -172,6 +173,7 @@ def stir(machine, owner, chance):
 def test_a_token_for_one_project_learns_and_changes_nothing_else(machine, book, seed):
     stir(machine, book, random.Random(seed))
     elsewhere = [task for task in book.tasks() if task.project != "shop"]
+    inside = [task.text for task in book.tasks() if task.project == "shop"]
     grant = Grant(["todo:read", "todo:write"], project_id=1)
     holder = machine.open(who="team", grant=grant)
     reads = (
@@ -192,7 +194,8 @@ def test_a_token_for_one_project_learns_and_changes_nothing_else(machine, book, 
         told += [answer(holder, ListTasks, ids=[task.id]), answer(holder, UpdateTasks, ops=edit)]
         assert all("No task has the id" in it for it in told[-2:])
     told += [answer(holder, Undo, revision=it.revision) for it in book.log(limit=999)]
-    assert "Three" in str(told)
+    assert inside
+    assert all(text in str(told) for text in inside)
     assert [it for it in told if "SECRET" in it] == []
     ids = [task.id for task in elsewhere]
     assert [(it.text, it.list_key, it.notes) for it in book.tasks(ids=ids)] == [

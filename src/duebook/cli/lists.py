@@ -1,5 +1,6 @@
 """Commands for lists and projects."""
 
+import sys
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ from duebook.book.tasks.project_changes import ListProjects, MergeProjects, Rena
 from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
 from duebook.cli.completion import complete_lists
 from duebook.cli.rendering import list_heading
+from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
 
 list_argument = click.argument("list_name", metavar="LIST", shell_complete=complete_lists)
@@ -103,7 +105,24 @@ def rename(name: str, new_name: str) -> None:
 @projects.command()
 @click.argument("name")
 @click.argument("into")
-def merge(name: str, into: str) -> None:
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before a token or app sees more.")
+def merge(name: str, into: str, yes: bool) -> None:
     """Move all of project NAME into INTO, as after a repository has changed its address."""
-    call(MergeProjects, name=name, into=into)
+    try:
+        call(MergeProjects, name=name, into=into)
+    except Refusal as refusal:
+        if refusal.code != Code.WIDENS_GRANT:
+            raise
+        _ask_to_widen(refusal, yes)
+        call(MergeProjects, name=name, into=into, widen=refusal.details["grants"])
     click.echo(f"Merged {quote(name)} into {quote(into)}.")
+
+
+def _ask_to_widen(refusal: Refusal, yes: bool) -> None:
+    if not yes and not sys.stdin.isatty():
+        raise Refusal(
+            refusal.code, f"{refusal} Nothing was merged. Revoke them first, or add --yes."
+        )
+    click.echo(str(refusal), err=True)
+    if not yes and not click.confirm("Merge them?", err=True):
+        raise Refusal(Code.CANCELLED, "Nothing was merged.")

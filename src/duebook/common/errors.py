@@ -86,6 +86,8 @@ class Code(StrEnum):
     """It is already as asked. In a batch, this is no failure."""
     UNDO_CONFLICT = "UNDO_CONFLICT"
     """Undoing the revision would destroy later work."""
+    WIDENS_GRANT = "WIDENS_GRANT"
+    """A merge would show a token or an app more than it sees, and the owner has not agreed."""
 
     # Access
     FORBIDDEN = "FORBIDDEN"

@@ -10,6 +10,7 @@ from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Checklist, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
+from duebook.book.tasks.erase_checklists import take_notice
 from duebook.common.caller import TODO_READ
 
 Todo = dict[str, Any]
@@ -64,7 +65,7 @@ def recent_checklists(
     return [
         (checklist, owners[checklist.session_id])
         for checklist in found
-        if checklist.session_id in owners
+        if checklist.session_id in owners and tx.visible.opens(checklist)
     ]
 
 
@@ -104,7 +105,7 @@ class Todos(Result):
     left_behind: ChecklistInfo | None = None
     """A departed session's checklist, which the caller could resume."""
     lost: str | None = None
-    """Why the checklist is gone, if another agent took it over with a claim."""
+    """Why items are gone: another agent took them with a claim, or their task was deleted."""
 
 
 class GetChecklist(Command[Todos]):
@@ -117,7 +118,7 @@ class GetChecklist(Command[Todos]):
 
     def apply(self, tx: Transaction) -> Todos:
         if checklist := handover.own_checklist(tx):
-            return Todos(todos_of(tx, checklist))
+            return Todos(todos_of(tx, checklist), lost=take_notice(tx, checklist))
         if tx.caller.agent and not tx.caller.session:
             tx.caller = structs.replace(tx.caller, session=sessions.new_handle())
         return Todos([], _latest_left_behind(tx), lost=claims.lost_claims(tx))

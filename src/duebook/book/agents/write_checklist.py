@@ -7,6 +7,7 @@ from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
+from duebook.book.tasks.erase_checklists import take_notice
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
@@ -54,6 +55,9 @@ class WriteChecklist(Write[TodosWritten]):
         if lost and merging and not old_items and any(map(problem_of, given)):
             # These are updates to items that have passed to another agent with the claim.
             raise Refusal(Code.HELD, f"{lost} Your checklist went with it.")
+        erased = take_notice(tx, checklist)
+        if erased and merging and _updates_a_missing_item(given, old_todos):
+            raise Refusal(Code.TASK_NOT_FOUND, f"{erased} Read your checklist to see what is left.")
 
         if merging:
             todos, dropped = validated(given, old_todos), []
@@ -72,7 +76,13 @@ class WriteChecklist(Write[TodosWritten]):
         if all_completed:
             tx.delete("cleared", handover.items_of(tx, checklist))
             todos = []
-        return TodosWritten(todos, dropped, all_completed, task, resumed, notice=lost)
+        notice = " ".join(filter(None, [lost, erased])) or None
+        return TodosWritten(todos, dropped, all_completed, task, resumed, notice=notice)
+
+
+def _updates_a_missing_item(given: list[Todo], existing: list[Todo]) -> bool:
+    keys = set(map(todo_key, existing))
+    return any(todo_key(todo) not in keys and "content" not in todo for todo in given)
 
 
 def _save(
@@ -86,13 +96,22 @@ def _save(
     """Store `todos` as the caller's checklist, in its project and on the task that it holds."""
     checklist = _attach_to_claim(tx, checklist, is_new=not (merging and old_items))
     project_id = tx.visible.project_id
-    if checklist.project_id != project_id and not merging:
-        # Deleted before the checklist moves, so that their history stays in the old project.
-        tx.delete("dropped", old_items)
-        old_items = []
+    if checklist.project_id != project_id and old_items:
+        if not merging:
+            # Deleted before the checklist moves, so that their history stays in the old project.
+            tx.delete("dropped", old_items)
+            old_items = []
+        elif [item.fields for item in old_items] == list(map(_without_status, todos)):
+            project_id = checklist.project_id
+        else:
+            project_id = None  # it has words from two places, which neither's tokens may read
     checklist = tx.update("tied", checklist, project_id=project_id)
     _store_items(tx, checklist, old_items, todos)
     return checklist
+
+
+def _without_status(todo: Todo) -> Todo:
+    return {name: value for name, value in todo.items() if name != "status"}
 
 
 def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
@@ -128,8 +147,7 @@ def _store_items(
     unused = {todo_key(item.fields): item for item in old_items}
     added: list[ChecklistItem] = []
     for position, todo in enumerate(todos):
-        status = todo["status"]
-        fields = {name: value for name, value in todo.items() if name != "status"}
+        status, fields = todo["status"], _without_status(todo)
         if item := unused.pop(todo_key(todo), None):
             action = "edited" if status == item.status else ACTIONS[status]
             tx.update(action, item, position=position, status=status, fields=fields)

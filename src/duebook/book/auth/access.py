@@ -7,17 +7,21 @@ from typing import Any
 from msgspec import Struct, json
 
 from duebook.book.core.command import OWNER_ONLY, Batch, Command, Outcome, Result
+from duebook.book.core.past_words import PastWords, without_past_words
 from duebook.book.core.records import (
     PARENT_OF,
     TRACKED,
     Event,
     Project,
+    Record,
     Revision,
+    Task,
     TaskList,
 )
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
 
 READ_FOR = {TODO_WRITE: TODO_READ, AGENDA_WRITE: AGENDA_READ}
 ABOUT_THE_REQUEST = frozenset(
@@ -127,12 +131,18 @@ def _without_words(outcome: Outcome, unread: str) -> Outcome:
 
 
 def check_undo(tx: Transaction, revision: Revision) -> None:
-    """Refuse unless the caller may read and write all that the revision touched, then and now."""
+    """Refuse an undo that would reach outside the caller's grant, or widen another's."""
     if tx.caller.grant is None:
-        return
+        _check_merge_again(tx, revision)
+    elif not _is_within_grant(tx, revision):
+        raise Refusal(Code.NOTHING_TO_UNDO, f"Revision {revision.id} is not yours to undo.")
+
+
+def _is_within_grant(tx: Transaction, revision: Revision) -> bool:
+    """Whether the caller may read and write all that the revision touched, then and now."""
     where, ids = tx.visible.granted_changes()
     rows = tx.db.rows(
-        f'SELECT kind, record_id, "old" FROM changes WHERE revision = ? AND {where}',
+        f'SELECT kind, record_id, task_id, "old" FROM changes WHERE revision = ? AND {where}',
         *(revision.id, *ids),
     )
     is_visible = len(rows) == revision.size
@@ -140,9 +150,45 @@ def check_undo(tx: Transaction, revision: Revision) -> None:
         records = tx.among(TRACKED[table], {row[1] for row in rows if row[0] == table})
         is_visible &= table != Project.table and all(map(tx.visible.shows, records))
         require(tx.caller, AGENDA_WRITE if table == Event.table else TODO_WRITE)
-    before: list[dict[str, Any]] = [json.decode(old) for _, _, old in rows if old]
+    changes: list[tuple[type[Record], int, int | None, dict[str, Any]]] = [
+        (TRACKED[table], record_id, task_id, json.decode(old))
+        for table, record_id, task_id, old in rows
+        if old
+    ]
     for kind, column in set(PARENT_OF.values()):  # the places that things would go back to
-        parents = tx.among(kind, {fields.get(column) for fields in before} - {None})
+        parents = tx.among(kind, {old.get(column) for *_, old in changes} - {None})
         is_visible &= all(map(tx.visible.shows, parents))
-    if not is_visible:
-        raise Refusal(Code.NOTHING_TO_UNDO, f"Revision {revision.id} is not yours to undo.")
+    if not is_visible or revision.who == tx.caller.who:  # what it replaced itself, it has seen
+        return is_visible
+    past = PastWords(tx)
+    return all(
+        past.are_readable(kind, record_id, task_id)
+        or (kind is Task and without_past_words(old, tx.get(Task, record_id)) == old)
+        for kind, record_id, task_id, old in changes
+    )
+
+
+def _check_merge_again(tx: Transaction, revision: Revision) -> None:
+    """Undoing the undo of a merge merges again, and cannot ask."""
+    if revision.undoes is None:
+        return
+    projects = tx.visible.projects
+    query = 'SELECT record_id, "old" FROM changes WHERE revision = ? AND kind = ?'
+    for project_id, old in tx.db.rows(query, revision.id, Project.table):
+        target = projects.by_id.get(json.decode(old).get("merged_into"))
+        if target is None:
+            continue
+        source = projects.by_id[project_id]
+        refused = f"Revision {revision.id} cannot be undone."
+        if target.merged_into:
+            raise Refusal(
+                Code.UNDO_CONFLICT,
+                f"{refused} The project {quote(target.name)} has been merged into another since.",
+            )
+        if widened := projects.widened_by_merge(source, target):
+            raise Refusal(
+                Code.WIDENS_GRANT,
+                f"{refused} It would merge {quote(source.name)} into {quote(target.name)} again, "
+                f"and open both to {', '.join(widened)}. Use `duebook projects merge`, which asks.",
+                grants=widened,
+            )

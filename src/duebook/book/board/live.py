@@ -3,12 +3,29 @@
 from duebook.book.agenda.reminders import Reminder, ringing
 from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
+from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
+
+_OWNER_BEFORE = (
+    "(SELECT coalesce(earlier.project_id, 0) FROM changes AS earlier WHERE {} "
+    "AND earlier.revision < changes.revision "
+    "ORDER BY earlier.revision DESC, earlier.sequence DESC LIMIT 1)"
+)
+_SAME_LIST = (
+    "earlier.task_id IS NULL AND earlier.kind = 'lists' AND earlier.record_id = changes.record_id"
+)
+OWNER_BEFORE_MOVE = f"""CASE
+    WHEN changes.kind = 'tasks' AND changes."old" LIKE '%"list_id":%'
+        THEN {_OWNER_BEFORE.format("earlier.task_id = changes.task_id")}
+    WHEN changes.kind = 'lists' AND changes."old" LIKE '%"project_id":%'
+        THEN {_OWNER_BEFORE.format(_SAME_LIST)}
+    END"""
+"""Where a moved task or list came from. A board must hear of one that leaves, to drop it."""
 
 
 class LiveUpdate(Result):
     latest: int
-    """The last revision that the caller may see."""
+    """The last revision that changed what the caller sees."""
     as_of: int
     """The last of all, so that the next look need not pass over the same ones again."""
     reminders: list[Reminder]
@@ -25,6 +42,10 @@ class GetLiveUpdate(Command[LiveUpdate]):
     def apply(self, tx: Transaction) -> LiveUpdate:
         seen, since = (self.last.latest, self.last.as_of) if self.last else (0, 0)
         where, values = tx.visible.granted_changes()
+        if tx.caller.grant and self.last:
+            owners = tx.visible.granted_owners()
+            where = f"({where} OR {OWNER_BEFORE_MOVE} IN ({placeholders(owners)}))"
+            values += owners
         latest = tx.db.value(
             f"SELECT revision FROM changes WHERE revision > ? AND {where} "
             "ORDER BY revision DESC LIMIT 1",

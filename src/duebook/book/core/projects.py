@@ -9,7 +9,7 @@ from msgspec import structs
 from duebook.book.core.list_names import PALETTE, PERSON
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import Project, TaskList
-from duebook.book.core.tables import table_of
+from duebook.book.core.tables import placeholders, table_of
 from duebook.common.caller import TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository, find_repository, folder_of
@@ -72,6 +72,16 @@ class Projects:
         while project.merged_into is not None:
             project = self.by_id[project.merged_into]
         return project
+
+    def widened_by_merge(self, source: Project, target: Project) -> list[str]:
+        """The tokens and apps that reach one of two projects, and would reach both."""
+        ids = self.merged_with(source.id) + self.merged_with(target.id)
+        reaches = f"project_id IN ({placeholders(ids)}) AND scopes LIKE '%todo:%' ORDER BY id"
+        db = self._records.db
+        tokens = db.rows(f"SELECT who FROM tokens WHERE kind = 'token' AND {reaches}", *ids)
+        apps = db.rows(f"SELECT app_id FROM apps WHERE {reaches}", *ids)
+        names = [f"the token {quote(name)}" for (name,) in tokens]
+        return names + [f"the app {quote(name, 100)}" for (name,) in apps]
 
     def is_free(self, name: str) -> bool:
         return name_key(name) not in (NO_PROJECT, PERSON, "") and not self.named(name)

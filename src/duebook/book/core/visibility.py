@@ -11,14 +11,40 @@ from duebook.book.core.list_index import ListIndex
 from duebook.book.core.list_names import BUILTIN, PERSON, answers_to
 from duebook.book.core.projects import UNSAVED, Projects, first_list
 from duebook.book.core.record_store import RecordStore
-from duebook.book.core.records import Checklist, Event, Pair, Record, Task, TaskList
+from duebook.book.core.records import (
+    Checklist,
+    ChecklistItem,
+    Event,
+    Pair,
+    Record,
+    Session,
+    Task,
+    TaskList,
+)
 from duebook.book.core.tables import placeholders
-from duebook.common.caller import AGENDA_READ, TODO_READ, Caller
+from duebook.common.caller import AGENDA_READ, OWNER, TODO_READ, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, quote
 
 FINISHED_AFTER = 14 * 24 * 3600 * 1000
 IS_EVENT = "changes.kind = 'events'"
+_LAST_OWNER = (
+    "(SELECT coalesce(latest.project_id, 0) FROM changes AS latest WHERE {} "
+    "ORDER BY latest.revision DESC, latest.sequence DESC LIMIT 1)"
+)
+_SAME_RECORD = (
+    "latest.task_id IS NULL AND latest.kind = changes.kind AND latest.record_id = changes.record_id"
+)
+OWNER_NOW = f"""CASE WHEN changes.task_id IS NULL THEN {_LAST_OWNER.format(_SAME_RECORD)}
+    ELSE coalesce(
+        (SELECT coalesce(lists.project_id, 0) FROM tasks JOIN lists ON lists.id = tasks.list_id
+            WHERE tasks.id = changes.task_id),
+        {_LAST_OWNER.format("latest.task_id = changes.task_id")}
+    ) END"""
+"""Where the record of a history row is now, or was when it was removed: a project's id, or 0.
+
+A task is looked up itself, since it moves with its list and then has no row to say so.
+"""
 
 
 def task_number(task_id: str) -> int | None:
@@ -132,24 +158,51 @@ class Visibility:
             return True
         if isinstance(record, Event):
             return self._caller.may(AGENDA_READ)
+        if isinstance(record, ChecklistItem):
+            checklist = self._records.get(Checklist, record.checklist_id)
+            return checklist is not None and self.shows(checklist)
+        if isinstance(record, Checklist) and not self.opens(record):
+            return False
         return self._is_granted(self._records.project_of(record))
 
     def opens(self, checklist: Checklist) -> bool:
-        """Whether a session's or a task's checklist is visible. One in no project always is."""
-        return checklist.project_id is None or self._is_granted(checklist.project_id)
+        """Whether a checklist is visible to its own session, or on its task.
+
+        It leaves with its task, except for the token whose agent is working from it.
+        """
+        grant = self._caller.grant
+        if grant is None:
+            return True
+        if not self._is_granted(checklist.project_id):
+            # Tokens for all projects write checklists in none, and hand them on to each other.
+            is_shared = checklist.project_id is None and grant.project_id is None
+            if not is_shared or self._was_the_owners(checklist):
+                return False
+        task = self._records.get(Task, checklist.task_id)
+        if task is None or self.shows(task):
+            return True
+        session = self._records.get(Session, checklist.session_id)
+        return session is not None and session.who == self._caller.who
+
+    def granted_owners(self) -> list[int]:
+        """The ids of the projects whose tasks a grant may read, and 0 for the person's."""
+        if not self._caller.may(TODO_READ):
+            return []
+        return [*self.projects.by_id, 0] if self._is_granted(None) else list(self.projects.by_id)
 
     def granted_changes(self) -> tuple[str, list[int]]:
-        """The SQL condition for the history rows that the caller's grant lets it read."""
-        caller = self._caller
-        if caller.grant is None:
+        """The SQL condition for the history rows that the caller's grant lets it read.
+
+        The record must have been inside the grant then, and must be now. `PastWords` says which
+        of a row's values are shown.
+        """
+        if self._caller.grant is None:
             return "TRUE", []
-        ids = list(self.projects.by_id) if caller.may(TODO_READ) else []
-        parts = [f"changes.project_id IN ({placeholders(ids)})"]
-        if caller.may(TODO_READ) and caller.grant.personal:
-            parts.append(f"(changes.project_id IS NULL AND NOT {IS_EVENT})")
-        if caller.may(AGENDA_READ):
-            parts.append(IS_EVENT)
-        return f"({' OR '.join(parts)})", ids
+        ids = self.granted_owners() or [-1]
+        among = f"IN ({placeholders(ids)})"
+        then_and_now = f"coalesce(changes.project_id, 0) {among} AND {OWNER_NOW} {among}"
+        events = "TRUE" if self._caller.may(AGENDA_READ) else "FALSE"
+        return f"(CASE WHEN {IS_EVENT} THEN {events} ELSE {then_and_now} END)", [*ids, *ids]
 
     def changes_here(self) -> tuple[str, list[int]]:
         """As `granted_changes`, and only those of the caller's project and of the person."""
@@ -264,6 +317,15 @@ class Visibility:
         if grant is None:
             return True
         return project_id in self.projects.by_id if project_id else grant.personal
+
+    def _was_the_owners(self, checklist: Checklist) -> bool:
+        rows = self._records.db.rows(
+            "SELECT 1 FROM changes JOIN revisions ON revisions.id = revision "
+            "WHERE task_id IS NULL AND kind = ? AND record_id = ? AND who = ? "
+            "AND action IN ('began', 'copied', 'took over') LIMIT 1",
+            *(Checklist.table, checklist.id, OWNER),
+        )
+        return bool(rows)
 
     def _is_in_view(self, project_id: int | None) -> bool:
         """Whether an owner's lists are among `lists`."""

@@ -9,13 +9,12 @@ from msgspec import Struct, convert, json, to_builtins
 from duebook.book.agenda import fields as event_fields
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.differences import field_of
+from duebook.book.core.past_words import Fields, PastWords, without_past_words
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.common.caller import AGENDA_READ, TODO_READ, author
-from duebook.common.text import one_line, quote, shorten
-
-Fields = dict[str, Any] | None
+from duebook.common.text import one_line, plural, quote, shorten
 
 LABELS = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
 """The stored fields that people know by another name."""
@@ -114,6 +113,10 @@ class ListRevisions(Command[Log]):
 
 
 def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]) -> RevisionInfo:
+    summary, size = _summary_and_size(tx, revision)
+    # Whoever began a session chose its name, perhaps for work elsewhere.
+    shows_session = tx.caller.grant is None or revision.who == tx.caller.who
+    past = PastWords(tx)
     return RevisionInfo(
         revision=revision.id,
         at=tx.local(revision.at),
@@ -121,14 +124,31 @@ def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]
         who=revision.who,
         client=revision.client,
         agent=revision.agent,
-        session=revision.session,
+        session=revision.session if shows_session else None,
         project=tx.visible.project_name(revision.project_id),
-        summary=revision.summary,
+        summary=summary,
         undoes=revision.undoes,
         undone_by=revision.undone_by,
-        size=revision.size,
-        changes=[_describe_change(tx, change) for change in changes],
+        size=size,
+        changes=[_describe_change(tx, change, past) for change in changes],
     )
+
+
+def _summary_and_size(tx: Transaction, revision: Revision) -> tuple[str, int]:
+    """Of as much of a revision as the caller may read."""
+    if tx.caller.grant is None:
+        return revision.summary, revision.size
+    where, values = tx.visible.granted_changes()
+    counts = tx.db.rows(
+        f"SELECT action, kind, count(*) FROM changes WHERE revision = ? AND {where} "
+        "GROUP BY action, kind ORDER BY min(sequence)",
+        *(revision.id, *values),
+    )
+    size = sum(count for _, _, count in counts)
+    if size == revision.size or revision.undoes:
+        return revision.summary, size
+    parts = [f"{action} {plural(count, TRACKED[kind].noun)}" for action, kind, count in counts]
+    return ", ".join(parts), size
 
 
 def _last_known(tx: Transaction, change: Change) -> Record | None:
@@ -143,8 +163,14 @@ def _last_known(tx: Transaction, change: Change) -> Record | None:
     return last and json.decode(last, type=change.kind)
 
 
-def _describe_change(tx: Transaction, change: Change) -> ChangeInfo:
+def _describe_change(tx: Transaction, change: Change, past: PastWords) -> ChangeInfo:
     kind, old, new = change.kind, change.old, change.new
+    if not (old or new) or past.are_readable(kind, change.record_id, change.task_id):
+        title = _title_then(tx, change)
+    else:
+        record = past.visible_now(kind, change.record_id)
+        title = _title(tx, record) if record else "(removed, or moved elsewhere)"
+        old, new = without_past_words(old, record), without_past_words(new, record)
     is_edit = bool(old and new)
     if change.task_id:
         public_id = f"{Task.prefix}{change.task_id}"
@@ -154,30 +180,30 @@ def _describe_change(tx: Transaction, change: Change) -> ChangeInfo:
         kind=kind.noun,
         id=public_id,
         action=change.action,
-        title=_title(tx, change),
+        title=title,
         detail=_detail(tx, change, new) if new and is_edit and kind is not Checklist else "",
         old=old,
         new=new,
     )
 
 
-def _title(tx: Transaction, change: Change) -> str:
+def _title_then(tx: Transaction, change: Change) -> str:
     """The record's name as the change left it."""
     fields = change.new or change.old
     if change.old and change.new:  # an edit holds only the fields that changed
         latest = _last_known(tx, change)
-        if latest and not tx.visible.shows(latest):
-            return "(moved elsewhere)"
         fields = latest and {**to_builtins(latest), **change.new}
-    if not fields:
-        return "(deleted permanently)"
-    record = convert(fields, change.kind)
+    return _title(tx, convert(fields, change.kind)) if fields else "(deleted permanently)"
+
+
+def _title(tx: Transaction, record: Record) -> str:
     title = tx.visible.label(record) if isinstance(record, TaskList) else record.title
     return shorten(one_line(title), 300)
 
 
 def _detail(tx: Transaction, change: Change, new: dict[str, Any]) -> str:
-    if target := tx.get(TaskList, new.get("list_id")):
+    target = tx.get(TaskList, new.get("list_id"))
+    if target and tx.visible.shows(target):
         return f"to {quote(tx.visible.label(target))}"
     return in_words(change.kind, new) if change.action in ("edited", "reverted") else ""
 

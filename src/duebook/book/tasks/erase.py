@@ -3,16 +3,18 @@
 from msgspec import json, structs
 
 from duebook.book.core import derived
+from duebook.book.core.past_words import PastWords
 from duebook.book.core.records import Note, Task
 from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
+from duebook.book.tasks.erase_checklists import erase_checklists
 
 
 def only_in_history(tx: Transaction, task_id: str) -> Task | None:
     """A task whose filing was undone. Its words are still in the history."""
     number = task_number(task_id)
-    if tx.get(Task, number):
+    if number is None or tx.get(Task, number):
         return None
     where, values = tx.visible.changes_here()
     last = tx.db.value(
@@ -20,12 +22,15 @@ def only_in_history(tx: Transaction, task_id: str) -> Task | None:
         f"AND {where} ORDER BY revision DESC LIMIT 1",
         *(number, Task.table, *values),
     )
-    return last and json.decode(last, type=Task)
+    if last and PastWords(tx).are_readable(Task, number, number):
+        return json.decode(last, type=Task)
+    return None
 
 
 def erase(tx: Transaction, task: Task) -> str | None:
-    """Delete a task and its notes, and blank them in the history. Gives its step's new name."""
+    """Delete a task with its notes and checklists, history and all. Gives its step's new name."""
     gave_its_name = _step_is_named_after(tx, task)
+    erase_checklists(tx, task)
     tx.delete("erased", tx.find(Note, "task_id = ?", task.id))
     tx.delete("erased", [task])
     tx.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, tx.project_of(task))

@@ -8,6 +8,7 @@ from msgspec import structs
 from duebook.book.core import sessions
 from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.transaction import Transaction
+from duebook.common.caller import OWNER
 
 
 def find_checklists(tx: Transaction, where: str, *parameters: Any) -> Iterator[Checklist]:
@@ -57,7 +58,7 @@ def _take_over(tx: Transaction, on_task: Checklist, own: Checklist | None) -> No
         tx.update("left", own, session_id=None)  # it waits there for the next agent
     if owner_is_active:
         # The owner keeps the original, and the caller gets a copy.
-        tx.update("untied", on_task, task_id=None)
+        tx.update("untied", on_task, **_put_on(tx, on_task, None))
         on_task = leave_copy(tx, on_task)
     adopt(tx, on_task)
 
@@ -71,8 +72,21 @@ def _is_on_abandoned_task(tx: Transaction, checklist: Checklist) -> bool:
 def attach_checklist(tx: Transaction, checklist: Checklist, task_id: int | None) -> Checklist:
     """Make this the one checklist of a task."""
     for other in find_checklists(tx, "task_id = ? AND id <> ?", task_id, checklist.id):
-        tx.update("untied", other, task_id=None)
-    return tx.update("tied", checklist, task_id=task_id)
+        tx.update("untied", other, **_put_on(tx, other, None))
+    return tx.update("tied", checklist, **_put_on(tx, checklist, task_id))
+
+
+def _put_on(tx: Transaction, checklist: Checklist, task_id: int | None) -> dict[str, int | None]:
+    """The fields that put a checklist on another task, or on none.
+
+    The owner's items about a task of another project must not come into sight by leaving it.
+    """
+    left = None if checklist.task_id == task_id else tx.get(Task, checklist.task_id)
+    if left and tx.project_of(left) != checklist.project_id and items_of(tx, checklist):
+        session = tx.get(Session, checklist.session_id)
+        if session is None or session.who == OWNER:
+            return {"task_id": task_id, "project_id": None}
+    return {"task_id": task_id}
 
 
 def leave_copy(tx: Transaction, checklist: Checklist) -> Checklist:
@@ -92,5 +106,5 @@ def leave_copy(tx: Transaction, checklist: Checklist) -> Checklist:
 def adopt(tx: Transaction, checklist: Checklist) -> None:
     """Make a checklist the caller's, in place of its empty one."""
     if own := own_checklist(tx):
-        tx.update("left", own, session_id=None, task_id=None)
+        tx.update("left", own, session_id=None, **_put_on(tx, own, None))
     tx.update("took over", checklist, session_id=sessions.ensure_session(tx).id)

@@ -63,12 +63,22 @@ class MergeProjects(Write[Result]):
 
     name: str
     into: str
+    widen: list[str] = []
+    """The tokens and apps that may see both projects, as the refusal's `grants` names them."""
 
     def apply(self, tx: Transaction) -> Result:
         source, target = map(tx.visible.projects.require, (self.name, self.into))
         if source == target:
             raise Refusal(
                 Code.NO_CHANGE, f"Both names mean {quote(source.name)}. Name two projects."
+            )
+        widened = tx.visible.projects.widened_by_merge(source, target)
+        if not set(widened) <= set(self.widen):
+            raise Refusal(
+                Code.WIDENS_GRANT,
+                f"Merging would open all of {quote(source.name)} and {quote(target.name)}, with "
+                f"their history, to {', '.join(widened)}.",
+                grants=widened,
             )
         existing = tx.find(TaskList, "project_id = ?", target.id)
         for each in tx.find(TaskList, "project_id = ? ORDER BY id", source.id):
@@ -78,7 +88,8 @@ class MergeProjects(Write[Result]):
                 _merge_lists(tx, each, twins[0])
             else:
                 tx.update("moved", each, project_id=target.id)
-        for checklist in tx.find(Checklist, "project_id = ? AND unfinished > 0", source.id):
+        has_items = "EXISTS (SELECT 1 FROM items WHERE checklist_id = checklists.id)"
+        for checklist in tx.find(Checklist, f"project_id = ? AND {has_items}", source.id):
             tx.update("moved", checklist, project_id=target.id)
         tx.update("merged", source, merged_into=target.id)
         return Result()

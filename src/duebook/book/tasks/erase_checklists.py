@@ -1,0 +1,221 @@
+"""Removing a task's checklist items, from every checklist that has them and from the history.
+
+A checklist outlives its task, and an agent's next plan reuses its items. So the history is replayed
+to find which item had which text while its checklist was on the task.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from msgspec import json, structs, to_builtins
+
+from duebook.book.core import derived
+from duebook.book.core.records import Checklist, ChecklistItem, Record, Task
+from duebook.book.core.tables import rows_among, run_among, table_of, to_json
+from duebook.book.core.transaction import Transaction
+
+ERASED_FIELDS = {"id": "erased", "content": "(deleted permanently)", "priority": "low"}
+SELECT = 'SELECT revision, sequence, record_id, "old", "new" FROM changes'
+
+Version = tuple[int, str]
+"""An item's id, and one text that it has had."""
+
+
+class Row(NamedTuple):
+    """A change to a checklist or an item."""
+
+    revision: int
+    sequence: int
+    record_id: int
+    old: dict[str, Any] | None
+    new: dict[str, Any] | None
+
+
+def erase_checklists(tx: Transaction, task: Task) -> None:
+    """Call this while the task's own history is whole. Nothing here goes into the history."""
+    claimed = _revisions_while_claimed(tx, task)
+    if not claimed:
+        return
+    checklists = _checklist_rows(tx, task, claimed)
+    items = _item_rows(tx, checklists, claimed)
+    versions = _versions_on_task(task.id, checklists, items)
+    _delete_items(tx, task, versions)
+    _rewrite_history(tx, items, versions)
+    _rewrite_unsaved_copies(tx, versions)
+
+
+def take_notice(tx: Transaction, checklist: Checklist | None) -> str | None:
+    """What to tell an agent whose checklist has lost items this way. A write is told only once."""
+    query = "SELECT erased_task FROM checklists WHERE id = ?"
+    task_id = checklist and tx.db.value(query, checklist.id)
+    if not (checklist and task_id):
+        return None
+    if tx.writes:
+        tx.db.run("UPDATE checklists SET erased_task = NULL WHERE id = ?", checklist.id)
+    return (
+        f"{Task.prefix}{task_id} was deleted permanently, and your checklist's items for it went "
+        "too. Stop work on it, and do not write them again."
+    )
+
+
+def _revisions_while_claimed(tx: Transaction, task: Task) -> range:
+    """From its first claim to the end of its last. A checklist gets onto a task only then."""
+    ((first, last),) = tx.db.rows(
+        'SELECT min(revision), max(revision) FROM changes WHERE task_id = ? AND "new" LIKE ?',
+        *(task.id, '%"holder":%'),
+    )
+    this = tx.latest_revision() + 1
+    saved = (old for each in tx.saved if each.kind is Task for old, _ in each.pairs)
+    if task.holder or any(old and old.id == task.id and old.holder for old in saved):
+        return range(first or this, this + 1)
+    return range(first, last + 1) if first else range(0)
+
+
+def _decoded(rows: Collection[Any]) -> list[Row]:
+    return [
+        Row(revision, sequence, record_id, old and json.decode(old), new and json.decode(new))
+        for revision, sequence, record_id, old, new in rows
+        if old or new
+    ]
+
+
+def _unsaved(tx: Transaction, kind: type[Record]) -> list[Row]:
+    """This transaction's own changes, as rows of the revision that it will be."""
+    this = tx.latest_revision() + 1
+    pairs = [pair for saved in tx.saved if saved.kind is kind for pair in saved.pairs]
+    return [
+        Row(this, sequence, (old or new).id, to_builtins(old), new and structs.asdict(new))
+        for sequence, (old, new) in enumerate(pairs)
+    ]
+
+
+def _rows_of(tx: Transaction, kind: type[Record], ids: Collection[int]) -> list[Row]:
+    query = f"{SELECT} WHERE task_id IS NULL AND kind = ? AND record_id IN ({{}})"
+    return _decoded(list(rows_among(tx.db, query, ids, kind.table)))
+
+
+def _ids_naming(
+    tx: Transaction, kind: type[Record], revisions: range, field: str, value: int
+) -> set[int]:
+    """The records in which these revisions have set a field to a value."""
+    rows = tx.db.rows(
+        f'{SELECT} WHERE revision >= ? AND revision < ? AND kind = ? AND "new" LIKE ?',
+        *(revisions.start, revisions.stop, kind.table, f'%"{field}":{value}%'),
+    )
+    return {row.record_id for row in _decoded(rows) if row.new and row.new.get(field) == value}
+
+
+def _checklist_rows(tx: Transaction, task: Task, claimed: range) -> list[Row]:
+    """The changes to each checklist that has been on the task, and to each copy of one."""
+    copies = "SELECT record_id FROM changes WHERE kind = ? AND action = ? AND revision IN ({})"
+    unsaved = _unsaved(tx, Checklist)
+    pending = _ids_naming(tx, Checklist, claimed, "task_id", task.id)
+    pending |= {row.record_id for row in unsaved}
+    known: set[int] = set()
+    rows: list[Row] = []
+    while pending:
+        known |= pending
+        found = _rows_of(tx, Checklist, pending)
+        rows += found
+        # The revision that makes a copy also takes the original off its task.
+        revisions = {row.revision for row in found}
+        copied = rows_among(tx.db, copies, revisions, Checklist.table, "copied")
+        pending = {record_id for (record_id,) in copied} - known
+    return sorted(rows + unsaved, key=attrgetter("revision", "sequence"))
+
+
+def _item_rows(tx: Transaction, checklists: list[Row], claimed: range) -> list[Row]:
+    revisions: defaultdict[int, list[int]] = defaultdict(list)
+    for row in checklists:
+        revisions[row.record_id].append(row.revision)
+    ids: set[int] = set()
+    for checklist_id, own in revisions.items():
+        filled = range(own[0], max(own[-1] + 1, claimed.stop))
+        ids |= _ids_naming(tx, ChecklistItem, filled, "checklist_id", checklist_id)
+    rows = _rows_of(tx, ChecklistItem, ids) + _unsaved(tx, ChecklistItem)
+    return sorted(rows, key=attrgetter("revision", "sequence"))
+
+
+def _versions_on_task(task_id: int, checklists: list[Row], items: list[Row]) -> set[Version]:
+    """What a checklist held when a revision left it on the task, and the copies made of that."""
+    item_rows = {number: list(rows) for number, rows in groupby(items, attrgetter("revision"))}
+    ties = {number: list(rows) for number, rows in groupby(checklists, attrgetter("revision"))}
+    task_of: dict[int, int | None] = {}
+    alive: dict[int, dict[str, Any]] = {}
+    versions: set[Version] = set()
+    for number in sorted(item_rows.keys() | ties.keys()):
+        for row in ties.get(number, []):
+            task_of[row.record_id] = (row.new or {}).get("task_id", task_of.get(row.record_id))
+        carried = [item["fields"] for item in alive.values() if _version(item) in versions]
+        written = _replay(alive, item_rows.get(number, []))
+        versions |= {
+            _version(item)
+            for item in [*alive.values(), *written]
+            if task_of.get(item["checklist_id"]) == task_id
+        }
+        versions |= {_version(item) for item in written if item["fields"] in carried}
+    return versions
+
+
+def _replay(alive: dict[int, dict[str, Any]], rows: list[Row]) -> list[dict[str, Any]]:
+    """Apply changes to the items in `alive`, and give each item as it was written."""
+    written: list[dict[str, Any]] = []
+    for row in rows:
+        item = alive.pop(row.record_id, {})
+        if row.new and (item or not row.old):
+            alive[row.record_id] = item | row.new
+            written.append(alive[row.record_id])
+    return written
+
+
+def _version(item: dict[str, Any]) -> Version:
+    return item["id"], item["fields"]["content"]
+
+
+def _delete_items(tx: Transaction, task: Task, versions: set[Version]) -> None:
+    stored = tx.among(ChecklistItem, {item_id for item_id, _ in versions})
+    items = [item for item in stored if (item.id, item.title) in versions]
+    table_of(ChecklistItem).delete(tx.db, items)
+    derived.refresh(tx.db, tx.now, ChecklistItem, [(item, None) for item in items])
+    mark = f"UPDATE checklists SET erased_task = {task.id} WHERE id IN ({{}})"
+    run_among(tx.db, mark, {item.checklist_id for item in items})
+
+
+def _rewrite_history(tx: Transaction, items: list[Row], versions: set[Version]) -> None:
+    """Blank an item's rows. If it has had other texts, replace only those of the task."""
+
+    def is_erased(row: Row, side: dict[str, Any] | None) -> bool:
+        return (row.record_id, (side or {}).get("fields", {}).get("content")) in versions
+
+    def cleaned(row: Row, side: dict[str, Any] | None) -> str | None:
+        if not side or row.record_id not in reused:
+            return None
+        return to_json(side | {"fields": ERASED_FIELDS} if is_erased(row, side) else side)
+
+    erased = {item_id for item_id, _ in versions}
+    reused = {
+        row.record_id
+        for row in items
+        if row.new and "fields" in row.new and not is_erased(row, row.new)
+    }
+    tx.db.run_many(
+        'UPDATE changes SET "old" = ?, "new" = ? WHERE revision = ? AND sequence = ?',
+        [
+            (cleaned(row, row.old), cleaned(row, row.new), row.revision, row.sequence)
+            for row in items
+            if row.record_id in erased
+        ],
+    )
+
+
+def _rewrite_unsaved_copies(tx: Transaction, versions: set[Version]) -> None:
+    """A claim earlier in the same batch may have copied some of the items."""
+    copies = [new for saved in tx.saved if saved.action == "copied" for _, new in saved.pairs]
+    projects = {each.id: each.project_id for each in copies if isinstance(each, Checklist)}
+    for item in copies:
+        if isinstance(item, ChecklistItem) and (item.id, item.title) in versions:
+            blank = structs.replace(item, fields=ERASED_FIELDS)
+            tx.replace_in_history(projects[item.checklist_id], to_json(item), to_json(blank))

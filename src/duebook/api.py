@@ -83,8 +83,13 @@ class OpenBook(Book):
         """Apply the changes of `agenda_update`. Each has its own outcome."""
         return self.call(UpdateEvents, changes=changes)
 
-    def remove_events(self, event_ids: str | Sequence[str], occurrence: When = None) -> Batch:
-        return self.call(RemoveEvents, event_ids=event_ids, occurrence=occurrence)
+    def remove_events(
+        self, event_ids: str | Sequence[str], occurrence: When = None, following: bool = False
+    ) -> Batch:
+        """Remove events or series, one occurrence, or with `following` that one and all after."""
+        return self.call(
+            RemoveEvents, event_ids=event_ids, occurrence=occurrence, following=following
+        )
 
     def todo_read(self, **options: Any) -> list[Todo]:
         return self.call(GetChecklist, **options).todos

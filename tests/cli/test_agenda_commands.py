@@ -16,11 +16,11 @@ def test_a_person_keeps_an_agenda_day_by_day(machine):
     run("add", "Pay", "--due", "2047-06-05")
     assert run(*WINDOW).splitlines()[:-2] == [
         "Mon 2047-06-03",
-        "  09:30-09:45  e1   Standup  (daily)",
+        "  09:30-09:45  e1   Standup  (every day)",
         "",
         "Tue 2047-06-04",
         "  all day      e2   Trip",
-        "  15:00-15:15  e1   Standup  (daily)",
+        "  15:00-15:15  e1   Standup  (every day)",
         "",
         "Wed 2047-06-05",
         "  all day      e2   Trip",

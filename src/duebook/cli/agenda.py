@@ -3,7 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import click
 
@@ -21,6 +23,7 @@ from duebook.cli.common import (
     painter,
     project_option,
     report,
+    settings,
     show,
     show_json,
 )
@@ -28,7 +31,7 @@ from duebook.cli.edit_tasks import repeatable, together
 from duebook.cli.rendering import Paint, in_words
 from duebook.cli.view_tasks import list_tasks
 from duebook.common.dates import day_of, span
-from duebook.common.recurrence import WORDS
+from duebook.common.rule_words import rule_in_words
 from duebook.common.text import quote
 
 DAYS_SHOWN = 30
@@ -52,6 +55,14 @@ def _last_day(occurrence: Occurrence) -> date:
     return occurrence.end or day_of(occurrence.start)
 
 
+@cache
+def _repeats(recurrence: str | None, zone: str | None, language: str) -> str:
+    """The line is under its day, so the days that a rule takes from its start go unsaid."""
+    if not recurrence:
+        return "repeats"
+    return rule_in_words(recurrence, None, language, ZoneInfo(zone) if zone else None)
+
+
 def _line(occurrence: Occurrence, time: str, paint: Paint) -> str:
     facts: list[str] = []
     if occurrence.kind == "task":
@@ -59,7 +70,7 @@ def _line(occurrence: Occurrence, time: str, paint: Paint) -> str:
     if occurrence.location:
         facts.append(f"at {occurrence.location}")
     if occurrence.occurrence:
-        facts.append(next((word for word in WORDS if word == occurrence.recurrence), "repeats"))
+        facts.append(_repeats(occurrence.recurrence, occurrence.timezone, settings().language))
     if occurrence.alarm_minutes_before is not None:
         facts.append(f"reminder {occurrence.alarm_minutes_before} min before")
     line = f"  {time:<11}  {paint(occurrence.id.ljust(3), dim=True)}  {occurrence.title}"
@@ -144,7 +155,10 @@ event_options = together(
         help="Ring this long before it starts.",
     ),
 )
-occurrence_option = click.option("--occurrence", metavar="DAY", help="Only this one of a series.")
+occurrence_option = together(
+    click.option("--occurrence", metavar="DAY", help="Only this one of a series."),
+    click.option("--following", is_flag=True, help="With --occurrence: that one and all after it."),
+)
 
 
 @agenda.command("add")
@@ -159,7 +173,7 @@ def add_event(as_json: bool, **fields: Any) -> None:
         show_json(result)
         return
     (added,) = result.added
-    line = f"Added {added.event.id} {quote(added.event.title, 300)} ({added.facts()})"
+    line = f"Added {added.event.id} {quote(added.event.title, 300)} ({added.facts(in_words=True)})"
     show([line, *(f"Note: {note}." for note in added.notes)])
 
 
@@ -172,7 +186,7 @@ def add_event(as_json: bool, **fields: Any) -> None:
 @repeatable("--clear", metavar="FIELD", help=f"Empty one of: {', '.join(CLEARABLE)}.")
 @json_option
 def edit_event(as_json: bool, **fields: Any) -> None:
-    """Change an event, a whole series or one occurrence."""
+    """Change an event, a whole series, one occurrence, or one and those after it."""
     change = {name: value for name, value in fields.items() if value is not None}
     report(call(UpdateEvents, changes=[change]), as_json)
 
@@ -181,8 +195,10 @@ def edit_event(as_json: bool, **fields: Any) -> None:
 @click.argument("ids", nargs=-1, required=True, metavar="ID...")
 @occurrence_option
 @json_option
-def remove_events(ids: tuple[str, ...], occurrence: str | None, as_json: bool) -> None:
-    """Remove events or whole series, or skip one occurrence."""
-    batch = call(RemoveEvents, event_ids=ids, occurrence=occurrence)
+def remove_events(
+    ids: tuple[str, ...], occurrence: str | None, following: bool, as_json: bool
+) -> None:
+    """Remove events or whole series, skip one occurrence, or end a series."""
+    batch = call(RemoveEvents, event_ids=ids, occurrence=occurrence, following=following)
     closing = ["To bring back: duebook undo"] if batch.applied else []
     report(batch, as_json, *closing)

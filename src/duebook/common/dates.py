@@ -26,19 +26,20 @@ MONTHS = (
     "november",
     "december",
 )
-_FRENCH_MONTHS = (
+FRENCH_WEEKDAYS = ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche")
+FRENCH_MONTHS = (
     "janvier",
-    "fevrier",
+    "février",
     "mars",
     "avril",
     "mai",
     "juin",
     "juillet",
-    "aout",
+    "août",
     "septembre",
     "octobre",
     "novembre",
-    "decembre",
+    "décembre",
 )
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
@@ -62,7 +63,7 @@ _WEEKDAY_NAMES = {
     for names in (
         WEEKDAYS,
         [day[:3] for day in WEEKDAYS],
-        ("lundi", "mardi", "mercredi", "jeudi", "vendredi", "samedi", "dimanche"),
+        FRENCH_WEEKDAYS,
         [f"周{day}" for day in "一二三四五六日"],
         [f"星期{day}" for day in "一二三四五六日"],
     )
@@ -273,4 +274,4 @@ def _month_number(name: str) -> int:
     for number, english in enumerate(MONTHS, 1):
         if english.startswith(name):
             return number
-    return _FRENCH_MONTHS.index(name) + 1
+    return [search_key(french) for french in FRENCH_MONTHS].index(name) + 1

@@ -1,11 +1,12 @@
 """Reading recurrence rules (RFC 5545, section 3.3.10)."""
 
 import re
-from datetime import date, datetime
+from datetime import UTC, date, datetime, tzinfo
 from functools import lru_cache
 
 from msgspec import Struct
 
+from duebook.common.dates import LAST_YEAR
 from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -56,12 +57,26 @@ class Rule(Struct, frozen=True, cache_hash=True):
     steps_per_period: int
     """What one period costs of a call's effort. Long lists of numbers cost more."""
 
+    @property
+    def is_once_a_day(self) -> bool:
+        return not self.step_minutes and len(self.hours) <= 1 and len(self.minutes) <= 1
+
+    def until_in(self, zone: tzinfo | None) -> datetime | None:
+        """UNTIL on the clock of a zone. One in the far future is no end."""
+        until = self.until
+        if until is None or until.year >= LAST_YEAR:
+            return None
+        if until.tzinfo and until.year > 1:  # converting year 1 can overflow
+            until = until.astimezone(zone or UTC)
+        return until.replace(tzinfo=None)
+
 
 def bad_rule(text: str, cause: str) -> Refusal:
     return Refusal(
         Code.BAD_RECURRENCE,
         f"The recurrence {quote(text)} {cause}. Write {', '.join(WORDS)}, or a rule such as "
         "FREQ=WEEKLY;INTERVAL=2;BYDAY=FR;COUNT=10.",
+        field="recurrence",
     )
 
 

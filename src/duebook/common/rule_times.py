@@ -40,7 +40,11 @@ _EMPTY = _Period((), (), ())
 
 def expand(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
     """The rule's times from `low` to `high`, in order. COUNT and UNTIL are left to the caller."""
-    low = max(low, start)
+    return times_around(rule, start, max(low, start), high)
+
+
+def times_around(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
+    """As `expand`, with the times before `start` too."""
     numbers = _period_numbers(rule, start, low, high)
     for number in numbers:
         period = _period(rule, start, number)
@@ -77,7 +81,7 @@ def nth_time(rule: Rule, start: datetime, place: int, high: datetime) -> datetim
 
 
 def count_before(rule: Rule, start: datetime, wall: datetime) -> int:
-    """How many times the rule gives before `wall`, which is one of them."""
+    """How many times the rule gives from its start to just before `wall`."""
     numbers = _period_numbers(rule, start, start, wall)
     count = _period(rule, start, numbers[-1]).count_before(wall)
     count -= _period(rule, start, numbers[0]).count_before(start)

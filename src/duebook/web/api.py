@@ -4,6 +4,7 @@ from typing import Any
 
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agenda.read import GetAgenda
+from duebook.book.agenda.repeat_choices import GetRepeatChoices
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
 from duebook.book.board.overview import GetLocale, GetOverview
@@ -44,6 +45,7 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "read-capture": ParseCapture,
     "read-date": ParseDate,
     "agenda": GetAgenda,
+    "repeat-choices": GetRepeatChoices,
     "add-events": AddEvents,
     "change-events": SaveEvents,
     "apps": ListApps,

@@ -52,7 +52,7 @@ def test_the_table_names_every_column_argument_and_shown_field():
     assert names_in(fields.NewEvent) == names
     assert names_in(fields.EventEdit) - {"event_id", "occurrence", "clear"} == names
     assert names_in(Occurrence) - {"id", "kind", "at", "occurrence", "overdue"} == names
-    of_a_series = {"until", "next", "in_window", *fields.EXCEPTION_COLUMNS}
+    of_a_series = {"repeats", "until", "next", "in_window", *fields.EXCEPTION_COLUMNS}
     assert names_in(EventInfo) - {"id", "kind"} - of_a_series == names
     for field in FIELDS:
         assert sum(map(bool, (field.read, field.task_field, field.is_timing))) == 1, field.name

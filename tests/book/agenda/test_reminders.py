@@ -118,3 +118,43 @@ def test_only_the_occurrence_that_has_a_reminder_rings_in_the_callers_zone(machi
     in_tokyo = structs.replace(book.caller, zone=ZoneInfo("Asia/Tokyo"))
     (reminder,) = book.run(GetLiveUpdate(), in_tokyo).reminders
     assert reminder.start.isoformat() == "2027-01-03T20:00:00+09:00"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"alarm_minutes_before": 30},
+        {"start": "08:00"},
+        {"occurrence": "2027-01-05", "start": "08:00"},
+        {"occurrence": "2027-01-05", "following": True, "title": "Daily"},
+    ],
+)
+def test_a_change_to_a_running_series_misses_nothing_and_the_next_one_rings(machine, book, change):
+    add(book, "2027-01-03T09:00", recurrence="daily", alarm_minutes_before=5)
+    machine.clock.advance(days=3)
+    assert ring(book) == [("e1", True)]
+    book.call(Dismiss, key=before(book)[0].key)
+    assert edit(book, **change).ok
+    assert (ring(book), before(book)) == ([], [])
+    machine.clock.advance(hours=21)
+    assert len(ring(book)) == 1
+
+
+def test_a_reminder_that_is_set_after_a_tasks_day_has_begun_is_not_missed(machine, book):
+    book.add([{"text": "New", "due": "today", "alarm_minutes_before": 10}])
+    book.add(
+        [
+            {"text": "Set", "due": "today"},
+            {"text": "Moved", "due": "tomorrow", "alarm_minutes_before": 10},
+        ]
+    )
+    changes = [{"task": "t2", "alarm_minutes_before": 10}, {"task": "t3", "due": "today"}]
+    assert book.update([{"op": "edit", **change} for change in changes]).applied == 2
+    assert ring(book) == []
+
+
+def test_a_new_title_does_not_hide_a_missed_reminder(machine, book):
+    add(book, "13:00", alarm_minutes_before=5)
+    machine.clock.advance(hours=5)
+    edit(book, title="Demo")
+    assert ring(book, after_gap=True) == [("e1", True)]

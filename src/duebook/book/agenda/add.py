@@ -5,6 +5,7 @@ from msgspec import Struct, structs
 from duebook.book.agenda.fields import NewEvent, blank_event, with_fields
 from duebook.book.agenda.info import EventInfo
 from duebook.book.agenda.listing import describe_event
+from duebook.book.agenda.remarks import Remark
 from duebook.book.agenda.replies import describe_time, warnings_for
 from duebook.book.agenda.series import occurrence_at
 from duebook.book.agenda.series_changes import ready_to_store
@@ -25,9 +26,11 @@ class Scheduled(Struct):
     when: str
     notes: list[str]
     """What the caller may not have meant: a start in the past, a clash, a clock change."""
+    remarks: list[Remark] = []
+    """The same, by code."""
 
-    def facts(self) -> str:
-        return "; ".join([self.when, *self.event.facts()])
+    def facts(self, in_words: bool = False) -> str:
+        return "; ".join([self.when, *self.event.facts(in_words)])
 
 
 class EventsAdded(Result):
@@ -58,19 +61,23 @@ class AddEvents(Write[EventsAdded]):
         prepared = [self._prepare(tx, new, place) for place, new in enumerate(self.events, 1)]
         tx.insert("added", [event for event, _ in prepared])
         added: list[Scheduled] = []
-        for event, notes in prepared:
+        for event, remarks in prepared:
             first = occurrence_at(event, None, tx.zone)
-            notes += warnings_for(tx, first, check_clashes=len(added) < CLASHES_CHECKED)
-            added.append(Scheduled(describe_event(tx, event), describe_time(tx, first), notes))
+            remarks += warnings_for(tx, first, check_clashes=len(added) < CLASHES_CHECKED)
+            notes = [remark.text for remark in remarks]
+            when = describe_time(tx, first)
+            added.append(Scheduled(describe_event(tx, event), when, notes, remarks))
         return EventsAdded(added)
 
-    def _prepare(self, tx: Transaction, new: NewEvent, place: int) -> tuple[Event, list[str]]:
+    def _prepare(self, tx: Transaction, new: NewEvent, place: int) -> tuple[Event, list[Remark]]:
         """The event to store, and the warnings about it."""
-        notes: list[str] = []
+        remarks: list[Remark] = []
         blank = blank_event(tx.new_id(Event), new_uid())
         try:
-            event = with_fields(tx, blank, structs.asdict(new), notes)
-            return ready_to_store(None, event, notes), notes
+            event = with_fields(tx, blank, structs.asdict(new), remarks)
+            return ready_to_store(None, event, remarks), remarks
         except Refusal as refusal:
             which = f"Event #{place}: " if len(self.events) > 1 else ""
-            raise Refusal(refusal.code, f"{which}{refusal}", place=place) from None
+            raise Refusal(
+                refusal.code, f"{which}{refusal}", **refusal.details, place=place
+            ) from None

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import UNSET, to_builtins
+from msgspec import UNSET, Struct, structs, to_builtins
 
-from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit
+from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit, with_fields
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.lookup import event_refusal, find_key, require_event
-from duebook.book.agenda.replies import describe_time, warnings_for
+from duebook.book.agenda.remarks import Remark
+from duebook.book.agenda.replies import describe_time, repeats_in_words, warnings_for
 from duebook.book.agenda.series import (
     count_exceptions,
     occurrence_at,
@@ -19,34 +20,63 @@ from duebook.book.agenda.series import (
 from duebook.book.agenda.series_changes import (
     ready_to_store,
     with_occurrence_fields,
-    with_series_fields,
 )
+from duebook.book.agenda.series_moves import with_series_fields
+from duebook.book.agenda.series_split import before_key, from_key
 from duebook.book.core.command import Batch, Op, Outcome, Write, needs, quote_subject
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
+from duebook.book.tasks.add import new_uid
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.effort import limited_effort, spend
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote, shorten
 
 
-def _outcome(tx: Transaction, verb: str, occurrence: Occurrence, notes: list[str]) -> Outcome:
+def _name(occurrence: Occurrence, following: bool = False) -> str:
     name = f"{occurrence.id} {quote_subject(occurrence.title)}"
+    if following:
+        return f"this and the following occurrences of {name}"
     if occurrence.occurrence:
-        name = f"one occurrence of {name}"
-    elif occurrence.recurrence:
-        name = f"the series {name}"
-    facts = "; ".join([describe_time(tx, occurrence), *notes])
+        return f"one occurrence of {name}"
+    return f"the series {name}" if occurrence.recurrence else name
+
+
+def _outcome(
+    tx: Transaction, what: str, occurrence: Occurrence, facts: list[str], /, **details: Any
+) -> Outcome:
     return Outcome(
-        message=f"{verb} {name} ({facts})",
+        message=f"{what} ({'; '.join([describe_time(tx, occurrence), *facts])})",
         id=occurrence.id,
         subject=occurrence.title,
-        details={"start": to_builtins(occurrence.start)},
+        details={"start": to_builtins(occurrence.start), **to_builtins(details)},
     )
 
 
+def _named_key(
+    tx: Transaction, event: Event, occurrence: str | None, following: bool
+) -> str | None:
+    if following and not occurrence:
+        message = "was left as it is. With following, give the occurrence to start from."
+        raise event_refusal(Code.BAD_ARGUMENT, event, message)
+    return find_key(tx, event, occurrence) if occurrence else None
+
+
+class _Edited(Struct):
+    """An event before and after an edit, and which occurrence the reply describes."""
+
+    old: Event
+    new: Event
+    key: str | None = None
+    """The one occurrence that was edited alone."""
+    opened: str | None = None
+    """The new key of the occurrence through which a series was edited."""
+
+
 class EditEvent(EventEdit, tag="edit"):
+    following: bool = False
+    """With `occurrence`: change that one and all after it, which become a series of their own."""
     whole_series: bool = False
     """With `occurrence`: change the series, so that this occurrence gets the given times."""
     was: dict[str, Any] = {}
@@ -59,35 +89,54 @@ class EditEvent(EventEdit, tag="edit"):
         event = require_event(tx, self.event_id)
         spend(count_exceptions(event))
         given = self._given_fields(event)
-        key = find_key(tx, event, self.occurrence) if self.occurrence else None
-        edits_series = self.whole_series
-        if _is_lone_occurrence(event) and not given.get("recurrence"):
-            key, edits_series = event.extra[0], False
-        before = occurrence_at(event, key, tx.zone)
-        self._check_unchanged(event, before)
+        key = _named_key(tx, event, self.occurrence, self.following)
+        self._check_unchanged(event, occurrence_at(event, key or _lone_key(event), tx.zone))
 
-        notes: list[str] = []
+        remarks: list[Remark] = []
         try:
-            if key and not edits_series:
-                new = with_extent(with_occurrence_fields(tx, event, key, given, notes))
-            else:
-                new = ready_to_store(event, with_series_fields(tx, event, key, given, notes), notes)
-                key = None  # the reply describes the series
+            edited = self._edited(tx, event, key, given, remarks)
         except Refusal as refusal:
-            raise event_refusal(refusal.code, event, f"was left as it is. {refusal}") from None
-        if new == event:
+            message = f"was left as it is. {refusal}"
+            raise event_refusal(refusal.code, event, message, **refusal.details) from None
+        if edited.new == edited.old:
             raise event_refusal(Code.NO_CHANGE, event, "is already in that state.")
+        # All that can be refused comes before the first write.
+        facts = _facts(tx, edited, remarks)
+        after = occurrence_at(edited.new, edited.key, tx.zone)
+        past = before_key(event, key) if key and self.following else None
+        what = f"edited {_name(after, following=bool(past))}"
+        opened = occurrence_at(edited.new, edited.opened, tx.zone)
+        if past:
+            new = structs.replace(edited.new, id=tx.new_id(Event), uid=new_uid())
+            tx.save("edited", [(event, past)])
+            tx.insert("added", [new])
+            after.id = new.public_id
+            what += f", which are now {new.public_id}"
+        else:
+            tx.save("edited", [(event, edited.new)])
+        times = {name: getattr(opened, name) for name in ("occurrence", "start", "end", "all_day")}
+        return _outcome(tx, what, after, facts, remarks=remarks, opened=times)
 
-        after = occurrence_at(new, key, tx.zone)
-        if (after.start, after.end) != (before.start, before.end):
-            notes += warnings_for(tx, after)
-            if not key and _first_is_skipped_or_moved(new):
-                notes.append("that first occurrence itself stays skipped or moved")
-        if new.recurrence != event.recurrence:
-            notes.insert(0, f"repeats {shorten(new.recurrence or 'no more', 120)}")
-        notes[:0] = _name_changes(before if key else occurrence_at(event, None, tx.zone), after)
-        tx.save("edited", [(event, new)])
-        return _outcome(tx, "edited", after, notes)
+    def _edited(
+        self,
+        tx: Transaction,
+        event: Event,
+        key: str | None,
+        given: dict[str, Any],
+        remarks: list[Remark],
+    ) -> _Edited:
+        lone_key = _lone_key(event)
+        if lone_key and not given.get("recurrence"):
+            key = lone_key
+        elif not key:
+            new = ready_to_store(event, with_fields(tx, event, given, remarks), remarks)
+            return _Edited(event, new)
+        elif self.following or self.whole_series:
+            old = from_key(event, key) if self.following else event
+            new, opened = with_series_fields(tx, old, key, given, remarks)
+            return _Edited(old, new, opened=opened)
+        new = with_extent(with_occurrence_fields(tx, event, key, given, remarks))
+        return _Edited(event, new, key, opened=key)
 
     def _given_fields(self, event: Event) -> dict[str, Any]:
         """The fields to change, with None for those to clear."""
@@ -113,7 +162,28 @@ class EditEvent(EventEdit, tag="edit"):
             both_empty = value == "" and seen is None
             if value != seen and not both_empty:
                 message = f"has had its {name} changed by someone else."
-                raise event_refusal(Code.CONFLICT, event, message)
+                raise event_refusal(Code.CONFLICT, event, message, field=name)
+
+
+def _facts(tx: Transaction, edited: _Edited, remarks: list[Remark]) -> list[str]:
+    """What the reply says besides the time. The warnings about that time are added to `remarks`."""
+    old, new = edited.old, edited.new
+    before, after = (occurrence_at(each, edited.key, tx.zone) for each in (old, new))
+    if (after.start, after.end) != (before.start, before.end):
+        remarks += warnings_for(tx, occurrence_at(new, edited.opened, tx.zone))
+        if not edited.opened and _first_is_skipped_or_moved(new):
+            text = "that first occurrence itself stays skipped or moved"
+            remarks.append(Remark("FIRST_IS_EXCEPTION", text))
+    facts = _name_changes(before, after)
+    if new.recurrence != old.recurrence:
+        facts.append(_new_rule(tx, new))
+    return facts + [remark.text for remark in remarks]
+
+
+def _new_rule(tx: Transaction, event: Event) -> str:
+    if not event.recurrence:
+        return "repeats no more"
+    return f"repeats {shorten(event.recurrence, 120)}: {repeats_in_words(tx, event)}"
 
 
 def _name_changes(before: Occurrence, after: Occurrence) -> list[str]:
@@ -125,9 +195,10 @@ def _name_changes(before: Occurrence, after: Occurrence) -> list[str]:
     return [f"{verb} {', '.join(names)}" for verb, names in groups.items() if names]
 
 
-def _is_lone_occurrence(event: Event) -> bool:
-    """Whether it is one occurrence imported without its series, as from an invitation."""
-    return not event.recurrence and event.extra == [wall_of(event.start).isoformat()]
+def _lone_key(event: Event) -> str | None:
+    """The key of an occurrence that stands alone, as one imported from an invitation does."""
+    key = wall_of(event.start).isoformat()
+    return key if not event.recurrence and event.extra == [key] else None
 
 
 def _first_is_skipped_or_moved(event: Event) -> bool:
@@ -138,17 +209,26 @@ def _first_is_skipped_or_moved(event: Event) -> bool:
 class RemoveEvent(Op, tag="remove"):
     event_id: str
     occurrence: str | None = None
+    following: bool = False
 
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
-        key = find_key(tx, event, self.occurrence) if self.occurrence else None
-        removed = occurrence_at(event, key, tx.zone)
+        key = _named_key(tx, event, self.occurrence, self.following)
+        left = None
         if key:
             spend(count_exceptions(event))
-            tx.save("edited", [(event, with_extent(with_skipped(event, [key])))])
+            left = (
+                before_key(event, key)
+                if self.following
+                else with_extent(with_skipped(event, [key]))
+            )
+        removed = occurrence_at(event, key if left else None, tx.zone)
+        facts = [_new_rule(tx, left)] if left and self.following else []
+        if left:
+            tx.save("edited", [(event, left)])
         else:
             tx.delete("removed", [event])
-        return _outcome(tx, "removed", removed, [])
+        return _outcome(tx, f"removed {_name(removed, following=bool(facts))}", removed, facts)
 
 
 class UpdateEvents(Write[Batch]):
@@ -176,12 +256,16 @@ class RemoveEvents(Write[Batch]):
     event_ids: list[str]
     occurrence: str | None = None
     """Skip only the one with this key, or on this day."""
+    following: bool = False
+    """With `occurrence`: end the series before that one."""
 
     @limited_effort()
     def apply(self, tx: Transaction) -> Batch:
         if not self.event_ids:
             raise Refusal(Code.EMPTY_PLAN, 'Nothing to remove: "event_ids" was empty. Give an id.')
-        ops = [RemoveEvent(event_id, self.occurrence) for event_id in self.event_ids]
+        ops = [
+            RemoveEvent(event_id, self.occurrence, self.following) for event_id in self.event_ids
+        ]
         return Batch(apply_each(tx, ops))
 
 

@@ -9,7 +9,8 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET, Struct, UnsetType, structs
 
-from duebook.book.agenda.timing import read_timing
+from duebook.book.agenda.remarks import Remark
+from duebook.book.agenda.timing import about_field, read_timing
 from duebook.book.core.command import Op
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -111,30 +112,35 @@ def blank_event(event_id: int = 0, uid: str = "") -> Event:
     return Event(event_id, uid, name="", start="")
 
 
-def with_fields(tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]) -> Event:
-    """`event` with the given fields, where None clears one. Warnings are added to `notes`."""
-    columns = _read_task_fields(tx, event, given, notes)
+def with_fields(
+    tx: Transaction, event: Event, given: dict[str, Any], remarks: list[Remark]
+) -> Event:
+    """`event` with the given fields, where None clears one. Warnings are added to `remarks`."""
+    columns = _read_task_fields(tx, event, given, remarks)
     if not columns.get("name", event.name):
-        raise Refusal(Code.TITLE_EMPTY, "An event needs a title.")
+        raise Refusal(Code.TITLE_EMPTY, "An event needs a title.", field="title")
     for field in FIELDS:
         if field.read and field.column and field.name in given:
             value = given[field.name]
             empty = getattr(blank_event(), field.column)
-            columns[field.column] = empty if value is None else field.read(value)
+            with about_field(field.name):
+                columns[field.column] = empty if value is None else field.read(value)
     if given.keys() & TIMING_NAMES:
-        columns |= read_timing(tx, event, given, notes)
+        columns |= read_timing(tx, event, given, remarks)
     return structs.replace(event, **columns)
 
 
 def _read_task_fields(
-    tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]
+    tx: Transaction, event: Event, given: dict[str, Any], remarks: list[Remark]
 ) -> dict[str, Any]:
     """By column, the stored form of the given fields that a task has too."""
     shared = {field.task_field: field for field in FIELDS if field.task_field}
     as_task = {name: given[field.name] for name, field in shared.items() if field.name in given}
     stored, was_cut = read_fields(tx, as_task, event.description)
     if was_cut:
-        notes.append("the title was too long, and is whole in the description")
+        remarks.append(
+            Remark("TITLE_CUT", "the title was too long, and is whole in the description")
+        )
     return {
         field.column: stored[name]
         for name, field in shared.items()

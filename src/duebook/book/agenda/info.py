@@ -77,6 +77,8 @@ class EventInfo(Struct):
     description: str
     alarm_minutes_before: int | None
     recurrence: str | None
+    repeats: str | None = None
+    """The recurrence in words, in the book's language."""
     until: str | None = None
     """When a series ends."""
     next: str | None = None
@@ -89,10 +91,12 @@ class EventInfo(Struct):
     changed: dict[str, dict[str, Any]] = {}
     """By its planned start, the fields in which a coming occurrence differs from the series."""
 
-    def facts(self) -> list[str]:
-        """What is set besides its title and time, in words."""
+    def facts(self, in_words: bool = False) -> list[str]:
+        """What is set besides its title and time. A rule is spelled out only with `in_words`."""
         facts: list[str] = []
-        if self.recurrence:
+        if in_words and self.repeats:
+            facts.append(self.repeats)
+        elif self.recurrence:
             until = f" until {with_weekday(day_of(from_iso(self.until)))}" if self.until else ""
             facts.append(f"repeats {shorten(self.recurrence, 120)}{until}")
         if self.location:

@@ -11,6 +11,7 @@ from duebook.book.agenda.read import (
     first_occurrence,
     window_of,
 )
+from duebook.book.agenda.replies import repeats_in_words
 from duebook.book.agenda.series import FOREVER, lasts_to, occurrence_at, planned_occurrence
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Event
@@ -36,6 +37,7 @@ def _info_from(occurrence: Occurrence) -> EventInfo:
 def describe_event(tx: Transaction, event: Event, since: float = FOREVER) -> EventInfo:
     """An event as callers get it, with the exceptions to its rule that are not over at `since`."""
     info = _info_from(occurrence_at(event, None, tx.zone))
+    info.repeats = repeats_in_words(tx, event)
     if coming := first_occurrence(tx, event, tx.now / 1000):
         info.next = to_builtins(coming.start)
     if event.until:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, time, timedelta
+from typing import Any
 
 from duebook.book.agenda.read import first_occurrence
 from duebook.book.agenda.series import keys_between, occurrence_at, planned_occurrence, wall_of
@@ -25,10 +26,10 @@ def require_event(tx: Transaction, event_id: str) -> Event:
     raise Refusal(Code.EVENT_NOT_FOUND, f"No event has the id {quote(event_id, 40)}. {advice}.")
 
 
-def event_refusal(code: Code, event: Event, message: str) -> Refusal:
+def event_refusal(code: Code, event: Event, message: str, **details: Any) -> Refusal:
     """A refusal that names its event. `message` goes on from the event's id and title."""
     name = f"{event.public_id} {quote_subject(event.name)}"
-    return Refusal(code, f"{name} {message}", id=event.public_id, subject=event.name)
+    return Refusal(code, f"{name} {message}", **details, id=event.public_id, subject=event.name)
 
 
 def find_key(tx: Transaction, event: Event, text: str) -> str | None:

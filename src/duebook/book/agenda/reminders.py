@@ -4,11 +4,12 @@ When one rings is worked out from its event or task, so it moves or ends with th
 The table `rings` holds only what has rung, and each person's answer to it.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from itertools import islice
 
-from msgspec import Struct, structs
+from msgspec import Struct, json, structs
 
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.read import due_tasks, events_between
@@ -31,6 +32,7 @@ MISSED_AFTER = 120
 """These are in seconds. A reminder counts as missed this long after its event has started."""
 MAX_SNOOZE_MINUTES = 7 * 24 * 60
 NEVER = int(FOREVER) * 1000
+_WHEN_IT_RINGS = ("alarm_minutes_before", "due", "start", "zone", "recurrence")
 _SNOOZE_IS_OVER = "quiet_until > 0 AND quiet_until <= ?"
 
 
@@ -196,11 +198,11 @@ class Ring(Write[Rung]):
 
     def _record_new(self, tx: Transaction) -> None:
         now, new = tx.now / 1000, _not_yet_rung(tx)
-        any_is_old = any(occurrence.at < now - DAY for _, occurrence in new.values())
-        added_at = _added_at(tx) if any_is_old else {}
+        started = [each.at for _, each in new.values() if each.at < now - MISSED_AFTER]
+        changes = _changes_since(tx, min(started)) if started else {}
         for key, (at, occurrence) in new.items():
-            if added_at.get(occurrence.id, 0) > occurrence.at + DAY:
-                state = "silent"  # added long after it took place, as from an old calendar
+            if any(_came_too_late(each, occurrence) for each in changes.get(occurrence.id, [])):
+                state = "silent"
             elif self.after_gap or occurrence.at < now - MISSED_AFTER:
                 state = "missed"
             else:
@@ -208,16 +210,38 @@ class Ring(Write[Rung]):
             tx.db.run("INSERT INTO rings VALUES (?, ?, ?, ?, 0)", key, OWNER, int(at * 1000), state)
 
 
-def _added_at(tx: Transaction) -> dict[str, float]:
-    """By id, when each recent event and task came into the book."""
+class _Change(Struct):
+    at: float
+    fields: set[str] | None
+    """None if it added the event or task."""
+
+
+def _changes_since(tx: Transaction, since: float) -> dict[str, list[_Change]]:
+    """By id, the changes to events and tasks after an instant."""
     prefixes = {kind.table: kind.prefix for kind in (Event, Task)}
     rows = tx.db.rows(
-        "SELECT kind, record_id, at FROM revisions JOIN changes ON revision = id "
-        'WHERE at > ? AND "old" IS NULL AND kind IN (?, ?)',
-        tx.now - LOOK_BACK * 1000,
+        'SELECT kind, record_id, at, "old" FROM revisions JOIN changes ON revision = id '
+        'WHERE at > ? AND "new" IS NOT NULL AND kind IN (?, ?)',
+        int(since * 1000),
         *prefixes,
     )
-    return {f"{prefixes[kind]}{number}": at / 1000 for kind, number, at in rows}
+    changes: defaultdict[str, list[_Change]] = defaultdict(list)
+    for kind, number, at, old in rows:
+        fields = set(json.decode(old)) if old else None
+        changes[f"{prefixes[kind]}{number}"].append(_Change(at / 1000, fields))
+    return changes
+
+
+def _came_too_late(change: _Change, occurrence: Occurrence) -> bool:
+    """Whether a change set the reminder or its time after the start, so that nothing was missed."""
+    key = occurrence.occurrence
+    if change.fields is None:
+        # One that is filed a little late is still worth a card, but not an old calendar.
+        grace = MISSED_AFTER if key or occurrence.all_day else DAY
+        return change.at > occurrence.at + grace
+    own = f"changed.{key.isoformat()}" if key else ""
+    is_late = change.at > occurrence.at + MISSED_AFTER
+    return is_late and not change.fields.isdisjoint([*_WHEN_IT_RINGS, own])
 
 
 def _silence_until(tx: Transaction, key: str, until: int) -> Result:

@@ -6,12 +6,15 @@ from zoneinfo import ZoneInfo
 
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.read import events_between, first_occurrence
-from duebook.book.agenda.series import by_start, count_exceptions, lasts_to
+from duebook.book.agenda.remarks import Remark
+from duebook.book.agenda.series import by_start, count_exceptions, lasts_to, wall_of, zone_of
+from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ
 from duebook.common.dates import span, with_weekday
 from duebook.common.effort import STEP_LIMIT, spend, steps_left
-from duebook.common.text import join_limited, quote
+from duebook.common.rule_words import rule_in_words
+from duebook.common.text import join_limited, quote, shorten
 
 LONGEST_CLASH = 366 * DAY
 """Only so much of a long event is checked."""
@@ -31,23 +34,33 @@ def describe_time(tx: Transaction, occurrence: Occurrence) -> str:
     return f"{text} {tx.zone.key}, which is {with_weekday(in_own_zone)} {occurrence.timezone}"
 
 
-def warnings_for(tx: Transaction, occurrence: Occurrence, check_clashes: bool = True) -> list[str]:
+def repeats_in_words(tx: Transaction, event: Event) -> str | None:
+    if not event.recurrence:
+        return None
+    start = wall_of(event.start)
+    return rule_in_words(event.recurrence, start, tx.visible.language, zone_of(event))
+
+
+def warnings_for(
+    tx: Transaction, occurrence: Occurrence, check_clashes: bool = True
+) -> list[Remark]:
     """Warn of a start in the past, or else of a clash with other timed events."""
     now = tx.now / 1000
     is_past = not lasts_to(occurrence, now, tx.zone) if occurrence.all_day else occurrence.at < now
     if is_past:
-        return ["the start is in the past"]
+        return [Remark("IN_THE_PAST", "the start is in the past")]
     if occurrence.all_day or not check_clashes or not tx.caller.may(AGENDA_READ):
         return []
     last_second = occurrence.at
     if isinstance(occurrence.end, datetime):
         last_second = min(occurrence.end.timestamp() - 1, occurrence.at + LONGEST_CLASH)
-    clashes = [
-        f"{other.id} {quote(other.title, 40)}"
-        for other in sorted(_timed_occurrences(tx, occurrence.at, last_second), key=by_start)
-        if other.id != occurrence.id
-    ]
-    return [f"it clashes with {join_limited(clashes, 3)}"] if clashes else []
+    found = sorted(_timed_occurrences(tx, occurrence.at, last_second), key=by_start)
+    clashes = [other for other in found if other.id != occurrence.id]
+    if not clashes:
+        return []
+    names = [f"{other.id} {quote(other.title, 40)}" for other in clashes]
+    values = {"title": shorten(clashes[0].title, 40), "others": len(clashes) - 1}
+    return [Remark("CLASH", f"it clashes with {join_limited(names, 3)}", values)]
 
 
 def _timed_occurrences(tx: Transaction, low: float, high: float) -> Iterator[Occurrence]:

@@ -6,7 +6,7 @@ A `wall` is a wall-clock time with no zone. Instants, such as `low` and `high`, 
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import datetime, timedelta, tzinfo
 from functools import lru_cache
 from heapq import merge
 from operator import attrgetter
@@ -19,7 +19,7 @@ from duebook.book.core.records import Event
 from duebook.common.dates import LAST_YEAR, from_seconds, with_weekday
 from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
-from duebook.common.recurrence import Rule, bad_rule, read_rule
+from duebook.common.recurrence import bad_rule, read_rule
 from duebook.common.rule_times import expand, nth_time
 
 EPOCH = datetime(1970, 1, 1)
@@ -36,6 +36,10 @@ by_start = attrgetter("at")
 def wall_of(text: str) -> datetime:
     """A stored start or key as a wall-clock time. A day is its midnight."""
     return datetime.fromisoformat(text[:19])
+
+
+def zone_of(event: Event) -> ZoneInfo | None:
+    return ZoneInfo(event.zone) if event.zone else None
 
 
 def start_text(event: Event, wall: datetime) -> str:
@@ -78,7 +82,7 @@ def planned_occurrence(event: Event, key: str, reader_zone: tzinfo) -> Occurrenc
     return occurrence_at(planned(event, key), None, reader_zone)
 
 
-def _rule_times(event: Event, earliest: datetime, latest: datetime) -> Iterator[datetime]:
+def rule_times(event: Event, earliest: datetime, latest: datetime) -> Iterator[datetime]:
     """The wall-clock times that the rule gives between two others, both included."""
     start = wall_of(event.start)
     if not event.recurrence:
@@ -92,7 +96,7 @@ def keys_between(event: Event, earliest: datetime, latest: datetime) -> list[str
     """The keys between two wall-clock times, with those of skipped occurrences."""
     first = bisect_left(event.extra, earliest, key=wall_of)
     extra = event.extra[first : bisect_right(event.extra, latest, key=wall_of)]
-    regular = [wall.isoformat() for wall in _rule_times(event, earliest, latest)]
+    regular = [wall.isoformat() for wall in rule_times(event, earliest, latest)]
     spend(len(regular))
     return sorted({*extra, *regular})
 
@@ -158,7 +162,7 @@ def regular_occurrences(
     latest = max(_walls_at(high, zone)) if high < FOREVER else earliest + HORIZON
     # An hour that the clocks skip is read as the next one, so two times can give one instant.
     seen: set[float] = set()
-    for wall in _rule_times(event, earliest, latest):
+    for wall in rule_times(event, earliest, latest):
         at = (wall - EPOCH - (zone.utcoffset(wall) or NO_OFFSET)).total_seconds()
         if at > high or at in seen or (exceptions and wall.isoformat() in exceptions):
             continue
@@ -183,7 +187,7 @@ def first_rule_time(event: Event) -> datetime:
     """The first wall-clock time that the rule gives: the start, if that fits the rule."""
     start, text = wall_of(event.start), event.recurrence or ""
     rule = read_rule(text, start)
-    last = min(start + HORIZON, END_OF_TIME, _until_of(event, rule) or END_OF_TIME)
+    last = min(start + HORIZON, END_OF_TIME, rule.until_in(zone_of(event)) or END_OF_TIME)
     first = next(expand(rule, start, start, last), None)
     if first is None:
         raise bad_rule(text, f"gives no occurrence on or after {start:%Y-%m-%d}")
@@ -239,14 +243,4 @@ def _end_of_rule(event: Event) -> datetime | None:
     if rule.count:
         horizon = min(start + HORIZON, END_OF_TIME)
         return nth_time(rule, start, rule.count, horizon) or horizon
-    return _until_of(event, rule)
-
-
-def _until_of(event: Event, rule: Rule) -> datetime | None:
-    """The rule's UNTIL, on the event's clock."""
-    until = rule.until
-    if until is None or until.year >= LAST_YEAR:
-        return None
-    if until.tzinfo and until.year > 1:  # converting year 1 can overflow
-        until = until.astimezone(ZoneInfo(event.zone) if event.zone else UTC)
-    return until.replace(tzinfo=None)
+    return rule.until_in(zone_of(event))

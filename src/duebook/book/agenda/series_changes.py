@@ -1,12 +1,14 @@
 """Changing a series or one occurrence, so that its start, rule and exceptions still agree."""
 
 import re
+from collections.abc import Iterable, Iterator
 from datetime import datetime, time, timedelta
 from typing import Any
 
 from msgspec import structs
 
-from duebook.book.agenda.fields import OCCURRENCE_COLUMNS, TIMING_COLUMNS, TIMING_NAMES, with_fields
+from duebook.book.agenda.fields import OCCURRENCE_COLUMNS, TIMING_COLUMNS, with_fields
+from duebook.book.agenda.remarks import Remark
 from duebook.book.agenda.series import (
     first_rule_time,
     has_key,
@@ -20,15 +22,18 @@ from duebook.book.agenda.series import (
 )
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
-from duebook.common import recurrence
 from duebook.common.dates import with_weekday
+from duebook.common.effort import spend
 from duebook.common.errors import Code, Refusal
+from duebook.common.recurrence import Rule, read_rule, with_month
+from duebook.common.rule_edits import moved
+from duebook.common.rule_times import times_around
 from duebook.common.text import plural, quote
 
-SEVERAL_TIMES_A_DAY = r"HOURLY|MINUTELY|(HOUR|MINUTE)=\d+,"
+NEAR = timedelta(days=15)
 
 
-def ready_to_store(old: Event | None, new: Event, notes: list[str]) -> Event:
+def ready_to_store(old: Event | None, new: Event, remarks: list[Remark]) -> Event:
     """`new`, starting on its rule, with the exceptions that still fit it and with its bounds."""
     if old and (old.start, old.zone, old.recurrence) == (new.start, new.zone, new.recurrence):
         return with_extent(new)
@@ -36,139 +41,125 @@ def ready_to_store(old: Event | None, new: Event, notes: list[str]) -> Event:
         if old and old.recurrence == new.recurrence:
             new = _with_moved_rule(old, new, new.recurrence)
         else:
-            new = _with_new_rule(new, new.recurrence, notes)
+            new = _with_new_rule(new, new.recurrence, remarks)
     if old:
-        new = _carry_exceptions(old, with_until(new), notes)
+        shift = wall_of(new.start) - wall_of(old.start)
+        new = carry_exceptions(old, with_until(new), shift, remarks)
     return with_bounds(new)
 
 
-def _with_new_rule(event: Event, rule: str, notes: list[str]) -> Event:
+def _with_new_rule(event: Event, rule: str, remarks: list[Remark]) -> Event:
     """`event` with its start moved on to the rule's first match."""
     start = wall_of(event.start)
-    event = structs.replace(event, recurrence=recurrence.with_month(rule, start))
+    event = structs.replace(event, recurrence=with_month(rule, start))
     first = first_rule_time(event)
     if first != start:
-        notes.append("the start does not fit the rule, so the series begins at the next match")
+        text = "the start does not fit the rule, so the series begins at the next match"
+        remarks.append(Remark("START_MOVED", text, {"start": start_text(event, first)}))
     return structs.replace(event, start=start_text(event, first))
 
 
 def _with_moved_rule(old: Event, new: Event, rule: str) -> Event:
     """`new` with its rule adjusted to its start. A start that still does not fit is refused."""
-    start = wall_of(new.start)
-    rule = _move_rule(old, new, rule)
+    old_start, start = wall_of(old.start), wall_of(new.start)
+    rule = moved(rule, old_start, start)
+    if (old.zone, old_start.time()) != (new.zone, start.time()):
+        rule = until_as_day(old, rule)
     new = structs.replace(new, recurrence=rule)
     if first_rule_time(new) != start:
-        raise Refusal(
-            Code.BAD_RECURRENCE,
-            f"Its rule, {quote(rule)}, does not fall on {with_weekday(start)}. "
-            "Give a recurrence too, or an occurrence to move only that one.",
-        )
+        raise off_the_rule(rule, start)
     return structs.replace(new, start=start_text(new, start))
 
 
-def _parts_implied_by(start: datetime, rule: str) -> list[str]:
-    """The parts that this rule could have which only restate its start."""
-    weekday = recurrence.DAY_CODES[start.weekday()]
-    parts = [f"BYHOUR={start.hour}", f"BYMINUTE={start.minute}", f"BYMONTHDAY={start.day}"]
-    if "FREQ=WEEKLY" in rule:
-        return [*parts, f"BYDAY={weekday}"]
-    rank_in_month = (start.day + 6) // 7 if start.day <= 28 else -1
-    parts.append(f"BYDAY={rank_in_month}{weekday}")
-    if "FREQ=YEARLY" in rule:
-        parts.append(f"BYMONTH={start.month}")
-    return parts
+def off_the_rule(rule: str, wall: datetime) -> Refusal:
+    return Refusal(
+        Code.BAD_RECURRENCE,
+        f"Its rule, {quote(rule)}, does not fall on {with_weekday(wall)}. "
+        "Give a recurrence too, or an occurrence to move only that one.",
+        field="recurrence",
+    )
 
 
-def _move_rule(old: Event, new: Event, rule: str) -> str:
-    """`rule`, with the parts that restated the old start changed to restate the new one."""
-    old_start, new_start = wall_of(old.start), wall_of(new.start)
-    old_parts, new_parts = _parts_implied_by(old_start, rule), _parts_implied_by(new_start, rule)
-    replacements = dict(zip(old_parts, new_parts, strict=True))
-    rule = ";".join(replacements.get(part, part) for part in rule.split(";"))
-    time_changed = (old.zone, old_start.time()) != (new.zone, new_start.time())
-    if old.until and time_changed and not re.search(SEVERAL_TIMES_A_DAY, rule):
-        # UNTIL becomes a bare day, so that the new time of day neither adds nor drops a last one.
-        until = wall_of(old.until)
-        last_day = until.date()
-        if until.time() < old_start.time():
-            last_day -= timedelta(days=1)
-        rule = re.sub("UNTIL=[^;]*", f"UNTIL={last_day:%Y%m%d}", rule)
-    return rule
+def until_as_day(old: Event, rule: str) -> str:
+    """`rule` with UNTIL as a bare day, so that a new hour neither adds nor drops a last one."""
+    start = wall_of(old.start)
+    if not old.until or not read_rule(rule, start).is_once_a_day:
+        return rule
+    until = wall_of(old.until)
+    last_day = until.date() - timedelta(days=1 if until.time() < start.time() else 0)
+    return re.sub("UNTIL=[^;]*", f"UNTIL={last_day:%Y%m%d}", rule)
 
 
-def _carry_exceptions(old: Event, new: Event, notes: list[str]) -> Event:
+def time_near(rule: Rule, start: datetime, wall: datetime) -> datetime | None:
+    """The rule's time at `wall`. Months differ in length, so for them the nearest one will do."""
+    reach = NEAR if rule.days.period in ("MONTHLY", "YEARLY") else timedelta()
+    times = times_around(rule, start, wall - reach, wall + reach)
+    return min(_counted(times), key=lambda each: abs(each - wall), default=None)
+
+
+def _counted(times: Iterable[datetime]) -> Iterator[datetime]:
+    for wall in times:
+        spend(1)
+        yield wall
+
+
+def dropped_remark(count: int) -> list[Remark]:
+    text = f"dropped {plural(count, 'skipped or changed occurrence')} that no longer fit"
+    return [Remark("EXCEPTIONS_DROPPED", text, {"count": count})] if count else []
+
+
+def carry_exceptions(old: Event, new: Event, shift: timedelta, remarks: list[Remark]) -> Event:
     """`new`, with the keys of its extra, skipped and changed occurrences brought up to date.
 
-    Each stays on its day if the series still falls there, or else moves as the start did.
+    Each stays on its day if the series still falls there, or else moves by `shift`, as the series.
     """
     old_start, new_start = wall_of(old.start), wall_of(new.start)
-    whole_shift = new_start - old_start
-    time_shift = datetime.combine(old_start, new_start.time()) - old_start
+    time_shift = datetime.combine(old_start, (old_start + shift).time()) - old_start
 
-    def shifted(key: str, shift: timedelta) -> datetime:
-        wall = wall_of(key) + shift
+    def shifted(key: str, by: timedelta) -> datetime:
+        wall = wall_of(key) + by
         return wall if new.zone else datetime.combine(wall, time())
+
+    def places(key: str) -> Iterator[datetime]:
+        yield from (shifted(key, by) for by in (timedelta(), time_shift, shift))
+        if new.recurrence and shift != time_shift:
+            rule = read_rule(new.recurrence, new_start)
+            yield from filter(None, [time_near(rule, new_start, shifted(key, shift))])
 
     if old.recurrence and not new.recurrence:
         new = structs.replace(new, extra=[])
     else:
-        extra_shift = time_shift if old.recurrence else whole_shift
+        extra_shift = time_shift if old.recurrence else shift
         extra = {shifted(key, extra_shift).isoformat() for key in new.extra}
         new = structs.replace(new, extra=sorted(extra))
 
-    old_keys = {*new.skipped, *new.changed}
-    new_keys: dict[str, str] = {}
+    old_keys = sorted({*new.skipped, *new.changed})
+    old_key_of: dict[str, str] = {}
     for key in old_keys:
-        candidates = (shifted(key, shift) for shift in (timedelta(), time_shift, whole_shift))
-        fitting = next((wall for wall in candidates if has_key(new, wall)), None)
-        if fitting:
-            new_keys[key] = fitting.isoformat()
-    if lost := len(old_keys) - len(new_keys):
-        notes.append(f"dropped {plural(lost, 'skipped or changed occurrence')} that no longer fit")
+        fitting = next((wall.isoformat() for wall in places(key) if has_key(new, wall)), None)
+        if fitting and (fitting == key or fitting not in old_key_of):
+            old_key_of[fitting] = key
+    remarks += dropped_remark(len(old_keys) - len(old_key_of))
+    skipped = set(new.skipped)
     return structs.replace(
         new,
-        skipped=sorted({new_keys[key] for key in new.skipped if key in new_keys}),
-        changed={new_keys[key]: own for key, own in new.changed.items() if key in new_keys},
+        skipped=sorted(key for key, was in old_key_of.items() if was in skipped),
+        changed={key: new.changed[was] for key, was in old_key_of.items() if was in new.changed},
     )
 
 
 def with_occurrence_fields(
-    tx: Transaction, event: Event, key: str, given: dict[str, Any], notes: list[str]
+    tx: Transaction, event: Event, key: str, given: dict[str, Any], remarks: list[Remark]
 ) -> Event:
     """`event` with the given fields in one occurrence."""
     if given.pop("recurrence", event.recurrence) != event.recurrence:
         raise Refusal(
             Code.BAD_RECURRENCE, "Only the series has a recurrence: leave out occurrence."
         )
-    return _with_instance(event, key, with_fields(tx, instance(event, key), given, notes))
+    return with_instance(event, key, with_fields(tx, instance(event, key), given, remarks))
 
 
-def with_series_fields(
-    tx: Transaction, event: Event, key: str | None, given: dict[str, Any], notes: list[str]
-) -> Event:
-    """`event` with the given fields in the whole series.
-
-    With a key, the given times are those of that occurrence, and the series moves as far as it.
-    """
-    if not key:
-        return with_fields(tx, event, given, notes)
-    before = instance(event, key)
-    after = with_fields(tx, before, given, notes)
-    untimed = {name: value for name, value in given.items() if name not in TIMING_NAMES}
-    event = with_fields(tx, event, untimed, [])
-    # In the fields that were just changed, this occurrence follows the series again.
-    columns = _differing_columns(before, after)
-    from_series = {column: getattr(planned(event, key), column) for column in columns}
-    event = _with_instance(event, key, structs.replace(instance(event, key), **from_series))
-    if "start" not in columns:
-        return event
-    start = wall_of(event.start) + (wall_of(after.start) - wall_of(key))
-    return structs.replace(
-        event, start=start_text(after, start), zone=after.zone, length=after.length
-    )
-
-
-def _with_instance(event: Event, key: str, single: Event) -> Event:
+def with_instance(event: Event, key: str, single: Event) -> Event:
     """`event` with `single` as one occurrence. What does not differ still follows the series."""
     changed = {other: own for other, own in event.changed.items() if other != key}
     if columns := _differing_columns(planned(event, key), single):

@@ -1,10 +1,13 @@
 """Reading an event's start, end, all_day and timezone, which depend on each other."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from duebook.book.agenda.info import DAY
+from duebook.book.agenda.remarks import Remark
 from duebook.book.agenda.series import HORIZON, occurrence_at, wall_of
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -15,20 +18,31 @@ WINTER_ZONES = {"EST": "America/New_York", "MST": "America/Denver"}
 """Names of a fixed offset, which people also use for a zone that has summer time."""
 
 
+@contextmanager
+def about_field(name: str) -> Generator[None]:
+    """Say in a refusal which field it concerns, so that a form can show it there."""
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.details["field"] = name
+        raise
+
+
 def read_timing(
-    tx: Transaction, event: Event, given: dict[str, Any], notes: list[str]
+    tx: Transaction, event: Event, given: dict[str, Any], remarks: list[Remark]
 ) -> dict[str, Any]:
     """The columns `start`, `zone` and `length` after the given changes.
 
     Times are read in the zone that comes with them, or else in the caller's.
     """
-    given_zone = _read_given_zone(given, notes)
+    given_zone = _read_given_zone(given, remarks)
     now = tx.local(tx.now).astimezone(given_zone or tx.zone)
     old_start = _old_start(tx, event, given_zone)
 
     if old_start is None or "start" in given:
         default_day = day_of(old_start) if old_start else None
-        start = _read_time(given.get("start") or "", now, default_day)
+        with about_field("start"):
+            start = _read_time(given.get("start") or "", now, default_day)
     else:
         start = old_start
     all_day = given.get("all_day")
@@ -38,7 +52,8 @@ def read_timing(
 
     was_all_day = not event.zone
     if given.get("end"):
-        length = _length(start, _read_time(given["end"], now, day_of(start)), notes)
+        with about_field("end"):
+            length = _length(start, _read_time(given["end"], now, day_of(start)), remarks)
     elif old_start and all_day == was_all_day and "end" not in given:
         length = event.length
     else:
@@ -49,17 +64,18 @@ def read_timing(
     if start is old_start and not given_zone:
         # Left as stored: rewriting would move a start that lies in an hour which the clocks skip.
         return {"length": length}
-    _note_clock_change(start, notes)
+    _note_clock_change(start, remarks)
     zone = given_zone or (ZoneInfo(event.zone) if event.zone else tx.zone)
     return {"start": _stored_start(start, zone), "zone": zone.key, "length": length}
 
 
-def _read_given_zone(given: dict[str, Any], notes: list[str]) -> ZoneInfo | None:
+def _read_given_zone(given: dict[str, Any], remarks: list[Remark]) -> ZoneInfo | None:
     if not given.get("timezone"):
         return None
     zone = read_zone(given["timezone"])
     if zone.key in WINTER_ZONES:
-        notes.append(f"{zone.key} has no summer time, unlike {WINTER_ZONES[zone.key]}")
+        text = f"{zone.key} has no summer time, unlike {WINTER_ZONES[zone.key]}"
+        remarks.append(Remark("NO_SUMMER_TIME", text, {"zone": zone.key}))
     return zone
 
 
@@ -95,7 +111,7 @@ def _stored_start(start: datetime, zone: ZoneInfo) -> str:
     return local.isoformat(timespec="seconds")
 
 
-def _length(start: Moment, end: Moment, notes: list[str]) -> int:
+def _length(start: Moment, end: Moment, remarks: list[Remark]) -> int:
     """The seconds from `start` to `end`. An end that is a day includes that day."""
     if not isinstance(start, datetime):
         days = (day_of(end) - start).days + 1
@@ -104,7 +120,7 @@ def _length(start: Moment, end: Moment, notes: list[str]) -> int:
         length = days * DAY
         ends_too_early = length <= 0
     elif isinstance(end, datetime):
-        _note_clock_change(end, notes)
+        _note_clock_change(end, remarks)
         length = int(end.timestamp()) - int(start.timestamp())
         ends_too_early = length < 0
     else:
@@ -121,7 +137,7 @@ def _length(start: Moment, end: Moment, notes: list[str]) -> int:
     return length
 
 
-def _note_clock_change(moment: datetime, notes: list[str]) -> None:
+def _note_clock_change(moment: datetime, remarks: list[Remark]) -> None:
     """Warn of a time that a clock change skips or repeats.
 
     RFC 5545 reads such a time with the offset from before the change, as zoneinfo does.
@@ -129,8 +145,10 @@ def _note_clock_change(moment: datetime, notes: list[str]) -> None:
     if moment.utcoffset() == moment.replace(fold=1).utcoffset():
         return
     stored = moment.astimezone(UTC).astimezone(moment.tzinfo)
-    what_happens = "comes twice" if stored.time() == moment.time() else "is skipped"
-    notes.append(
-        f"{moment:%H:%M} {what_happens} when the clocks change that day, "
-        f"so it was stored as {stored:%H:%M} (UTC{stored:%z})"
+    comes_twice = stored.time() == moment.time()
+    text = (
+        f"{moment:%H:%M} {'comes twice' if comes_twice else 'is skipped'} when the clocks change "
+        f"that day, so it was stored as {stored:%H:%M} (UTC{stored:%z})"
     )
+    times = {"given": moment.isoformat(), "stored": stored.isoformat()}
+    remarks.append(Remark("HOUR_TWICE" if comes_twice else "HOUR_SKIPPED", text, times))

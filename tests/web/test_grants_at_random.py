@@ -136,7 +136,7 @@ class Owner:
         return [self.fields(), {**self.fields(), **RINGS_AT_ONCE, "due": "tomorrow 9:30"}]
 
     def act(self):
-        actions = [self.add, self.change_list, self.change_project, self.add_event]
+        actions = [self.add, self.change_list, self.change_project, self.add_event, self.plan]
         actions += 2 * [self.move, self.undo, self.claim, self.write_checklist, self.edit]
         with suppress(Refusal):
             self.chance.choice(actions)()
@@ -170,6 +170,16 @@ class Owner:
         self.update(agent, {"op": "claim"}, {"op": "release"})
         self.ledger.update()
         agent.next(claim=True, project=self.project())
+
+    def plan(self):
+        """As agents do: a checklist first, then a task to go with it."""
+        self.book.add(self.new_tasks(), project=self.ledger.rows["projects"][SHOP].name)
+        agent, session = self.chance.choice(self.agents), self.word()
+        agent.todo_write(
+            [{**TODO, "content": self.word()}], session=session, project=self.project()
+        )
+        self.ledger.update()
+        agent.next(claim=True, session=session, project=self.project())
 
     def write_checklist(self):
         agent, number = self.chance.choice(self.agents), self.chance.choice("12")

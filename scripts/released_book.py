@@ -4,14 +4,15 @@ import gzip
 import tempfile
 from pathlib import Path
 
+from duebook.api import OpenBook
+from duebook.book.tasks.add import Filed
 from duebook.store.base import migrations
 from tests.support.machine import ROOT, Machine
 
 RELEASED = ROOT / "tests" / "store" / "released"
 
 
-def fill(machine: Machine) -> None:
-    person, agent = machine.open(project="shop"), machine.open("chat", project="shop")
+def file_plan(agent: OpenBook) -> Filed:
     plan = [
         {"text": "Draw mockups", "group": "Design", "priority": "high", "tags": ["ui"]},
         {"text": "修复登录页面", "group": "Build", "due": "2027-05-04", "after": ["#1"]},
@@ -19,7 +20,14 @@ def fill(machine: Machine) -> None:
         {"text": "Archived", "description": "Two\nlines", "pinned": True, "color": "red"},
         "Erased",
     ]
-    agent.add(plan, list="Sprint 12", create_list=True, steps_in_order=True, request_id="first")
+    return agent.add(
+        plan, list="Sprint 12", create_list=True, steps_in_order=True, request_id="first"
+    )
+
+
+def fill(machine: Machine) -> None:
+    person, agent = machine.open(project="shop"), machine.open("chat", project="shop")
+    file_plan(agent)
     person.update(
         [
             {"op": "complete", "task": "t1"},

@@ -10,7 +10,7 @@ import pytest
 from duebook import Refusal
 from duebook.store import base
 from duebook.store.connect import store_at
-from scripts.released_book import RELEASED
+from scripts.released_book import RELEASED, file_plan
 
 FORMATS = sorted(int(path.stem) for path in RELEASED.glob("*.json"))
 
@@ -67,7 +67,8 @@ def check_contents(machine):
     assert [task.description for task in book.tasks(archived=True)] == ["Two\nlines"]
     assert [item["content"] for item in book.todo_read()] == ["Lint"]
     starts = [
-        it.start.isoformat()[:16] for it in book.agenda("2027-01-01", "2027-12-31", tasks=False)
+        event.start.isoformat()[:16]
+        for event in book.agenda("2027-01-01", "2027-12-31", tasks=False)
     ]
     assert starts == ["2027-01-08T16:00", "2027-01-14T09:00", "2027-01-29T16:00", "2027-06-09"]
     assert len(book.log()) == 9
@@ -95,6 +96,14 @@ def test_a_released_book_opens_with_the_schema_of_a_new_one(machine, version, mo
         else request.getfixturevalue("postgres").new_book()
     )
     assert schema(machine.address) == schema(new)
+
+
+@pytest.mark.parametrize("version", FORMATS)
+def test_a_request_repeated_across_an_upgrade_gets_its_first_answer(machine, version, monkeypatch):
+    install(machine, version, monkeypatch)
+    again = file_plan(machine.open("chat", project="shop"))
+    assert (again.ids[0], again.revision, again.request_id_reused) == ("t1", 1, False)
+    check_contents(machine)
 
 
 @pytest.mark.parametrize("version", FORMATS)

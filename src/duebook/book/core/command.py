@@ -55,7 +55,7 @@ class Result(Struct, kw_only=True):
 T = TypeVar("T", bound=Result)
 
 
-class Command(Struct, Generic[T], kw_only=True):
+class Command(Struct, Generic[T], kw_only=True, omit_defaults=True):
     """One request. `Book.run` applies it in one transaction."""
 
     example: ClassVar[str] = "{}"
@@ -138,7 +138,7 @@ def quote_subject(text: str) -> str:
     return quote(text, 300)
 
 
-class Op(Struct, tag_field="op"):
+class Op(Struct, tag_field="op", omit_defaults=True):
     """One operation of a batch. It refuses before it writes, so the others can go on."""
 
     @property

@@ -29,7 +29,7 @@ def apply_once(
         return result
     ((first_digest, answer),) = rows
     first = command.answer_again(tx, _read_answer(get_type_hints(command.apply)["return"], answer))
-    first.request_id_reused = _digest(command) != first_digest
+    first.request_id_reused = first_digest not in ("", _digest(command))
     revision = tx.get(Revision, first.revision)
     if revision and revision.undone_by:
         first.undone_by = revision.undone_by
@@ -58,7 +58,9 @@ def _key(command: Command[Any], tx: Transaction, request_id: str) -> str:
 
 
 def _digest(value: object) -> str:
+    """Commands leave their defaults out, so a field that a release adds changes no digest."""
     from hashlib import sha256  # slow to import, and few calls need it
 
     # What JSON cannot hold, such as an import's callback, is no part of the request.
-    return sha256(json.encode(value, enc_hook=lambda _: None)).hexdigest()[:32]
+    encoded = json.encode(value, enc_hook=lambda _: None, order="sorted")
+    return sha256(encoded).hexdigest()[:32]

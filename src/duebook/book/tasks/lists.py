@@ -21,6 +21,7 @@ from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.book.invariants.check import refuse_if_holding_tasks
+from duebook.book.tasks.fields import describe_edit
 from duebook.book.tasks.ordering import move_all
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
@@ -170,7 +171,10 @@ class EditList(Op, tag="list.edit"):
             raise Refusal(
                 Code.NO_CHANGE, f"The list {quote_subject(name)} is already that way.", subject=name
             )
-        return _outcome(tx, "edited", edited)
+        outcome = _outcome(tx, "edited", edited)
+        if tx.caller.may(TODO_READ):
+            outcome.message += f": {describe_edit(found, edited, fields)}"
+        return outcome
 
 
 class RemoveList(Op, tag="list.remove"):

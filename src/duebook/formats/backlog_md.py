@@ -128,7 +128,8 @@ def _sort_key(item: FrontMatter) -> SortKey:
 def _read_yaml(text: str) -> dict[str, Any]:
     # Backlog.md's own reader accepts `assignee: @name`, which is not valid YAML.
     text = UNQUOTED_MENTION.sub(r'\1"\2"', text)
-    reader: Any = YAML(typ="base")  # every value stays text, so 3.10 is not 3.1
+    # Every value stays text, so 3.10 is not 3.1. The optional C parser cannot `scan`.
+    reader: Any = YAML(typ="base", pure=True)
     # Deep brackets take the parser seconds, and aliases can repeat a value until memory is full.
     if text.count("[") + text.count("{") > BRACKET_LIMIT:
         raise damaged(2, f"the fields have more than {BRACKET_LIMIT} brackets")

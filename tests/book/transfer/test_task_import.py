@@ -172,6 +172,17 @@ def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
     assert not book.tasks()
 
 
+def test_a_parent_deleted_for_good_spares_a_step_of_that_name_in_another_list(book):
+    parent = {"id": 1, "title": "Build", "subtasks": [{"id": 1, "title": "Dig"}]}
+    take(book, "tasks.json", json.dumps({"tasks": [parent]}))
+    book.add([{"text": "Paint", "group": "Build"}], list="Shed", create_list=True)
+    book.update([{"op": "remove", "task": "t2", "permanent": True}])
+    assert [task.group for task in book.tasks()] == ["Subtasks of t2", "Build"]
+    book.update([{"op": "edit", "task": "t3", "group": "Finish"}])
+    book.undo()
+    assert book.tasks()[1].group == "Build"
+
+
 def test_a_source_is_still_known_after_its_project_is_merged(machine):
     plan = "- [ ] Kept\n- [ ] Deleted"
     first, old, new = (machine.open(project=it) for it in ("first", "old", "new"))

@@ -1,7 +1,7 @@
 """One transaction. Changes to tracked records go through `save`, and so into the history."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -201,18 +201,30 @@ class Transaction(RecordStore):
         ]
         self.erased = True
 
-    def replace_in_history(self, project_id: int | None, text: str, replacement: str) -> None:
+    def replace_in_history(
+        self,
+        project_id: int | None,
+        text: str,
+        replacement: str,
+        except_tasks: Container[int | None] = (),
+    ) -> None:
         """Replace some JSON text wherever a project's history has it."""
-        self.db.run(
+        found = self.db.rows(
+            "SELECT task_id, revision, sequence FROM changes WHERE coalesce(project_id, 0) = ? "
+            """AND (replace("old", ?, '') <> "old" OR replace("new", ?, '') <> "new")""",
+            *(project_id or 0, text, text),
+        )
+        self.db.run_many(
             'UPDATE changes SET "old" = replace("old", ?, ?), "new" = replace("new", ?, ?) '
-            "WHERE coalesce(project_id, 0) = ? "
-            'AND (replace("old", ?, ?) <> "old" OR replace("new", ?, ?) <> "new")',
-            *(text, replacement, text, replacement),
-            project_id or 0,
-            *(text, replacement, text, replacement),
+            "WHERE revision = ? AND sequence = ?",
+            [
+                (text, replacement, text, replacement, revision, sequence)
+                for task_id, revision, sequence in found
+                if task_id not in except_tasks
+            ],
         )
         for index, change in enumerate(self._changes):
-            if change.project_id == project_id:
+            if change.project_id == project_id and change.task_id not in except_tasks:
                 old = change.old and change.old.replace(text, replacement)
                 new = change.new and change.new.replace(text, replacement)
                 self._changes[index] = structs.replace(change, old=old, new=new)

@@ -51,14 +51,21 @@ def _step_is_named_after(tx: Transaction, task: Task) -> bool:
 
 def _rename_step(tx: Transaction, task: Task) -> str:
     """Not through `save`, which would record the old name. The history gets the new one too."""
-    name, project_id = f"Subtasks of {task.public_id}", tx.project_of(task)
+    name = f"Subtasks of {task.public_id}"
+    list_ids = {task.list_id, *(subtask.list_id for subtask in tx.among(Task, task.after))}
+    same_name = tx.find(Task, '"group" = ?', task.group)
     pairs = [
         (member, structs.replace(member, group=name))
-        for member in tx.find(Task, '"group" = ?', task.group)
-        if tx.project_of(member) == project_id
+        for member in same_name
+        if member.list_id in list_ids
     ]
     for _, member in pairs:
         table_of(Task).update(tx.db, member, ["group"])
     derived.refresh(tx.db, tx.now, Task, pairs)
-    tx.replace_in_history(project_id, f'"group":{to_json(task.group)}', f'"group":{to_json(name)}')
+    tx.replace_in_history(
+        tx.project_of(task),
+        f'"group":{to_json(task.group)}',
+        f'"group":{to_json(name)}',
+        except_tasks={other.id for other in same_name if other.list_id not in list_ids},
+    )
     return name

@@ -10,6 +10,7 @@ from duebook import Refusal
 from duebook.book.auth.apps import AllowApp
 from duebook.book.auth.tokens import AddToken, RevokeToken
 from duebook.book.tasks.project_changes import ListProjects, MergeProjects
+from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Grant
 from tests.support.machine import DUEBOOK
 
@@ -57,6 +58,22 @@ def test_undoing_a_merge_narrows_a_token_again_and_redoing_it_is_refused(machine
     book.call(RevokeToken, name="team")
     book.undo(undone.revision)
     assert projects(book) == [into]
+
+
+def test_a_repeated_request_names_no_list_that_an_undone_merge_took_away(machine):
+    book = with_projects(machine, "shop", "blog")
+    key = book.add("A post", list="SECRET", create_list=True, project="blog").list_key
+    merged = book.call(MergeProjects, name="blog", into="shop")
+    holder = machine.open(who="team", grant=Grant(["todo:read", "todo:write"], 1))
+
+    def answers():
+        create = [{"op": "list.create", "name": "New"}]
+        changed = holder.call(UpdateListsAndSteps, ops=create, request_id="1")
+        return repr([changed, holder.add("One", list=key, request_id="2")])
+
+    assert answers().count("SECRET") == 2
+    book.undo(merged.revision)
+    assert "SECRET" not in answers()
 
 
 def test_redoing_a_merge_cannot_merge_two_projects_into_each_other(machine, book):

@@ -79,6 +79,11 @@ class AddTasks(Write[Filed]):
     def retry_id(self) -> str | None:
         return self.request_id
 
+    def answer_again(self, tx: Transaction, first: Filed) -> Filed:
+        if tx.caller.grant and not tx.visible.find_list(first.list_key):  # it has left the project
+            return structs.replace(first, list_name=first.list_key, list_project=None)
+        return first
+
     def apply(self, tx: Transaction) -> Filed:
         check_size(self.tasks, "tasks")
         given = {place: task for place, task in enumerate(self.tasks, 1) if one_line(task.text)}

@@ -84,5 +84,9 @@ class UpdateListsAndSteps(Retryable[ListsChanged]):
     def operations(self) -> Sequence[Op]:
         return self.ops
 
+    def answer_again(self, tx: Transaction, first: ListsChanged) -> ListsChanged:
+        first.lists = tx.visible.list_names()  # some may have left the caller's project
+        return first
+
     def apply(self, tx: Transaction) -> ListsChanged:
         return ListsChanged(apply_each(tx, self.ops), tx.visible.list_names())

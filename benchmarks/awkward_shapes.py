@@ -267,3 +267,15 @@ def long_checklist(book, size):
         item = {"content": "Step", "priority": "low", "status": "pending"}
         book.todo_write([{**item, "id": n} for n in range(start, start + 100)], merge=True)
     return lambda: book.todo_write([{"id": 1, "status": "completed"}], merge=True)
+
+
+@shape("Permanently delete a tenth of N tasks that one agent worked on", 200)
+def erase_worked(book, size):
+    fill(book, size)
+    for n in range(1, size + 1):
+        book.update([{"op": "claim", "task": f"t{n}"}])
+        item = {"priority": "low", "status": "pending"}
+        book.todo_write([{**item, "id": k, "content": title(n + k)} for k in range(3)])
+        book.update([{"op": "complete", "task": f"t{n}"}])
+    tasks = spread(size, size // 10)
+    return updating(book, [{"op": "remove", "task": each, "permanent": True} for each in tasks])

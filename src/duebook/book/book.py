@@ -18,6 +18,7 @@ from duebook.book.core.retries import apply_once
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import regrouping_notice
+from duebook.book.tasks.erase_checklists import erase_checklists
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
@@ -153,6 +154,7 @@ def _apply(command: Command[T], tx: Transaction) -> T:
     result.project = tx.visible.project_name(tx.visible.project_id)
     if tx.writes:
         enforce_invariants(tx)
+        erase_checklists(tx)
         result.revision = tx.finish()
         notices = [result.notice, regrouping_notice(tx), _server_notice(tx)]
         result.notice = " ".join(filter(None, notices)) or None

@@ -33,6 +33,18 @@ def stored(machine):
     return repr(rows) + "".join(each.read_text("latin-1") for each in files if each.is_file())
 
 
+def test_one_batch_erases_the_items_of_each_task_and_no_others(machine, book):
+    book.add(["One", "Two", "Three"])
+    agent = machine.open("a")
+    for task, word in [("t1", "swordfish"), ("t2", "halibut"), ("t3", "marlin")]:
+        ops(agent, task, "claim")
+        agent.todo_write([item(1, word)])
+        ops(agent, task, "complete")
+    erase(book, "t3", {"op": "remove", "task": "t1", "permanent": True})
+    left = stored(machine)
+    assert [word for word in ("swordfish", "halibut", "marlin") if word in left] == ["halibut"]
+
+
 @pytest.fixture
 def agent(machine, book):
     """It holds t1, with a checklist that it began before claiming."""

@@ -85,7 +85,8 @@ class Transaction(RecordStore):
         self.session: Session | None = None
         """The caller's session, once it has held a claim or a checklist."""
         self.undoes: int | None = None
-        self.erased = False
+        self.erased: dict[int, range] = {}
+        """The tasks deleted permanently, each with the revisions in which it was claimed."""
         self.placed: set[int] = set()
         """The tasks whose order the command has decided. The invariants do not move them."""
         self.saved: list[Saved] = []
@@ -199,7 +200,6 @@ class Transaction(RecordStore):
             structs.replace(change, old=None, new=None) if change.task_id == task_id else change
             for change in self._changes
         ]
-        self.erased = True
 
     def replace_in_history(
         self,

@@ -8,7 +8,7 @@ from duebook.book.core.records import Note, Task
 from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
-from duebook.book.tasks.erase_checklists import erase_checklists
+from duebook.book.tasks.erase_checklists import revisions_while_claimed
 
 
 def only_in_history(tx: Transaction, task_id: str) -> Task | None:
@@ -28,9 +28,12 @@ def only_in_history(tx: Transaction, task_id: str) -> Task | None:
 
 
 def erase(tx: Transaction, task: Task) -> str | None:
-    """Delete a task with its notes and checklists, history and all. Gives its step's new name."""
+    """Delete a task with its notes, history and all, and give its step's new name.
+
+    Its checklist items go when the write ends.
+    """
     gave_its_name = _step_is_named_after(tx, task)
-    erase_checklists(tx, task)
+    tx.erased = tx.erased | {task.id: revisions_while_claimed(tx, task)}
     tx.delete("erased", tx.find(Note, "task_id = ?", task.id))
     tx.delete("erased", [task])
     tx.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, tx.project_of(task))

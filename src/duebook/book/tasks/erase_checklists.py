@@ -4,8 +4,7 @@ A checklist outlives its task, and an agent's next plan reuses its items. So the
 to find which item had which text while its checklist was on the task.
 """
 
-from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Container
 from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from msgspec import json, structs, to_builtins
 
 from duebook.book.core import derived
 from duebook.book.core.records import Checklist, ChecklistItem, Record, Task
-from duebook.book.core.tables import rows_among, run_among, table_of, to_json
+from duebook.book.core.tables import rows_among, table_of, to_json
 from duebook.book.core.transaction import Transaction
 
 ERASED_FIELDS = {"id": "erased", "content": "(deleted permanently)", "priority": "low"}
@@ -22,6 +21,8 @@ SELECT = 'SELECT revision, sequence, record_id, "old", "new" FROM changes'
 
 Version = tuple[int, str]
 """An item's id, and one text that it has had."""
+Versions = dict[Version, int]
+"""Those to erase, each with the task that it was on."""
 
 
 class Row(NamedTuple):
@@ -34,15 +35,16 @@ class Row(NamedTuple):
     new: dict[str, Any] | None
 
 
-def erase_checklists(tx: Transaction, task: Task) -> None:
-    """Call this while the task's own history is whole. Nothing here goes into the history."""
-    claimed = _revisions_while_claimed(tx, task)
-    if not claimed:
+def erase_checklists(tx: Transaction) -> None:
+    """For all the tasks that a write has erased, in one pass. None of it goes into the history."""
+    claims = [revisions for revisions in tx.erased.values() if revisions]
+    if not claims:
         return
-    checklists = _checklist_rows(tx, task, claimed)
+    claimed = range(min(each.start for each in claims), max(each.stop for each in claims))
+    checklists = _checklist_rows(tx, claimed)
     items = _item_rows(tx, checklists, claimed)
-    versions = _versions_on_task(task.id, checklists, items)
-    _delete_items(tx, task, versions)
+    versions = _versions_on_tasks(tx.erased, checklists, items)
+    _delete_items(tx, versions)
     _rewrite_history(tx, items, versions)
     _rewrite_unsaved_copies(tx, versions)
 
@@ -61,7 +63,7 @@ def take_notice(tx: Transaction, checklist: Checklist | None) -> str | None:
     )
 
 
-def _revisions_while_claimed(tx: Transaction, task: Task) -> range:
+def revisions_while_claimed(tx: Transaction, task: Task) -> range:
     """From its first claim to the end of its last. A checklist gets onto a task only then."""
     ((first, last),) = tx.db.rows(
         'SELECT min(revision), max(revision) FROM changes WHERE task_id = ? AND "new" LIKE ?',
@@ -98,21 +100,22 @@ def _rows_of(tx: Transaction, kind: type[Record], ids: Collection[int]) -> list[
 
 
 def _ids_naming(
-    tx: Transaction, kind: type[Record], revisions: range, field: str, value: int
+    tx: Transaction, kind: type[Record], revisions: range, field: str, values: Container[int]
 ) -> set[int]:
-    """The records in which these revisions have set a field to a value."""
+    """The records in which these revisions have set a field to one of the values."""
     rows = tx.db.rows(
-        f'{SELECT} WHERE revision >= ? AND revision < ? AND kind = ? AND "new" LIKE ?',
-        *(revisions.start, revisions.stop, kind.table, f'%"{field}":{value}%'),
+        'SELECT record_id, "new" FROM changes '
+        'WHERE revision >= ? AND revision < ? AND kind = ? AND "new" LIKE ?',
+        *(revisions.start, revisions.stop, kind.table, f'%"{field}":%'),
     )
-    return {row.record_id for row in _decoded(rows) if row.new and row.new.get(field) == value}
+    return {record_id for record_id, new in rows if json.decode(new).get(field, 0) in values}
 
 
-def _checklist_rows(tx: Transaction, task: Task, claimed: range) -> list[Row]:
-    """The changes to each checklist that has been on the task, and to each copy of one."""
+def _checklist_rows(tx: Transaction, claimed: range) -> list[Row]:
+    """The changes to each checklist that has been on an erased task, and to each copy of one."""
     copies = "SELECT record_id FROM changes WHERE kind = ? AND action = ? AND revision IN ({})"
     unsaved = _unsaved(tx, Checklist)
-    pending = _ids_naming(tx, Checklist, claimed, "task_id", task.id)
+    pending = _ids_naming(tx, Checklist, claimed, "task_id", tx.erased)
     pending |= {row.record_id for row in unsaved}
     known: set[int] = set()
     rows: list[Row] = []
@@ -128,35 +131,39 @@ def _checklist_rows(tx: Transaction, task: Task, claimed: range) -> list[Row]:
 
 
 def _item_rows(tx: Transaction, checklists: list[Row], claimed: range) -> list[Row]:
-    revisions: defaultdict[int, list[int]] = defaultdict(list)
-    for row in checklists:
-        revisions[row.record_id].append(row.revision)
-    ids: set[int] = set()
-    for checklist_id, own in revisions.items():
-        filled = range(own[0], max(own[-1] + 1, claimed.stop))
-        ids |= _ids_naming(tx, ChecklistItem, filled, "checklist_id", checklist_id)
+    if not checklists:
+        return []
+    filled = range(checklists[0].revision, max(checklists[-1].revision + 1, claimed.stop))
+    checklist_ids = {row.record_id for row in checklists}
+    ids = _ids_naming(tx, ChecklistItem, filled, "checklist_id", checklist_ids)
     rows = _rows_of(tx, ChecklistItem, ids) + _unsaved(tx, ChecklistItem)
     return sorted(rows, key=attrgetter("revision", "sequence"))
 
 
-def _versions_on_task(task_id: int, checklists: list[Row], items: list[Row]) -> set[Version]:
-    """What a checklist held when a revision left it on the task, and the copies made of that."""
+def _versions_on_tasks(
+    task_ids: Container[int], checklists: list[Row], items: list[Row]
+) -> Versions:
+    """What a checklist held when a revision left it on such a task, and the copies made of that."""
     item_rows = {number: list(rows) for number, rows in groupby(items, attrgetter("revision"))}
     ties = {number: list(rows) for number, rows in groupby(checklists, attrgetter("revision"))}
     task_of: dict[int, int | None] = {}
     alive: dict[int, dict[str, Any]] = {}
-    versions: set[Version] = set()
+    versions: Versions = {}
     for number in sorted(item_rows.keys() | ties.keys()):
         for row in ties.get(number, []):
             task_of[row.record_id] = (row.new or {}).get("task_id", task_of.get(row.record_id))
-        carried = [item["fields"] for item in alive.values() if _version(item) in versions]
-        written = _replay(alive, item_rows.get(number, []))
-        versions |= {
-            _version(item)
-            for item in [*alive.values(), *written]
-            if task_of.get(item["checklist_id"]) == task_id
+        carried = {
+            to_json(item["fields"]): versions[_version(item)]
+            for item in alive.values()
+            if _version(item) in versions
         }
-        versions |= {_version(item) for item in written if item["fields"] in carried}
+        written = _replay(alive, item_rows.get(number, []))
+        for item in [*alive.values(), *written]:
+            if (task_id := task_of.get(item["checklist_id"])) and task_id in task_ids:
+                versions[_version(item)] = task_id
+        for item in written:
+            if task_id := carried.get(to_json(item["fields"])):
+                versions.setdefault(_version(item), task_id)
     return versions
 
 
@@ -175,16 +182,16 @@ def _version(item: dict[str, Any]) -> Version:
     return item["id"], item["fields"]["content"]
 
 
-def _delete_items(tx: Transaction, task: Task, versions: set[Version]) -> None:
+def _delete_items(tx: Transaction, versions: Versions) -> None:
     stored = tx.among(ChecklistItem, {item_id for item_id, _ in versions})
     items = [item for item in stored if (item.id, item.title) in versions]
     table_of(ChecklistItem).delete(tx.db, items)
     derived.refresh(tx.db, tx.now, ChecklistItem, [(item, None) for item in items])
-    mark = f"UPDATE checklists SET erased_task = {task.id} WHERE id IN ({{}})"
-    run_among(tx.db, mark, {item.checklist_id for item in items})
+    marks = {(versions[item.id, item.title], item.checklist_id) for item in items}
+    tx.db.run_many("UPDATE checklists SET erased_task = ? WHERE id = ?", sorted(marks))
 
 
-def _rewrite_history(tx: Transaction, items: list[Row], versions: set[Version]) -> None:
+def _rewrite_history(tx: Transaction, items: list[Row], versions: Versions) -> None:
     """Blank an item's rows. If it has had other texts, replace only those of the task."""
 
     def is_erased(row: Row, side: dict[str, Any] | None) -> bool:
@@ -211,7 +218,7 @@ def _rewrite_history(tx: Transaction, items: list[Row], versions: set[Version]) 
     )
 
 
-def _rewrite_unsaved_copies(tx: Transaction, versions: set[Version]) -> None:
+def _rewrite_unsaved_copies(tx: Transaction, versions: Versions) -> None:
     """A claim earlier in the same batch may have copied some of the items."""
     copies = [new for saved in tx.saved if saved.action == "copied" for _, new in saved.pairs]
     projects = {each.id: each.project_id for each in copies if isinstance(each, Checklist)}

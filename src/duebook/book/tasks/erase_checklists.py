@@ -202,18 +202,18 @@ def _rewrite_history(tx: Transaction, items: list[Row], versions: Versions) -> N
             return None
         return to_json(side | {"fields": ERASED_FIELDS} if is_erased(row, side) else side)
 
-    erased = {item_id for item_id, _ in versions}
     reused = {
         row.record_id
         for row in items
         if row.new and "fields" in row.new and not is_erased(row, row.new)
     }
+    wholly_erased = {item_id for item_id, _ in versions} - reused
     tx.db.run_many(
         'UPDATE changes SET "old" = ?, "new" = ? WHERE revision = ? AND sequence = ?',
         [
             (cleaned(row, row.old), cleaned(row, row.new), row.revision, row.sequence)
             for row in items
-            if row.record_id in erased
+            if row.record_id in wholly_erased or is_erased(row, row.old) or is_erased(row, row.new)
         ],
     )
 

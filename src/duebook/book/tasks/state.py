@@ -44,7 +44,10 @@ def _is_unclaimed(given: Circumstances) -> Sql:
 
 
 def _waits_for_nothing(given: Circumstances) -> Sql:
-    return Sql(f"NOT blocked AND position < ? AND NOT {FOR_A_PERSON}", (given.step_end,))
+    unhindered = f"NOT blocked AND NOT {FOR_A_PERSON}"
+    if given.step_end == END:  # a needless bound would lead the database to the wrong index
+        return Sql(unhindered)
+    return Sql(f"{unhindered} AND position < ?", (given.step_end,))
 
 
 UNLESS: dict[State, Callable[[Circumstances], Sql]] = {

@@ -20,11 +20,13 @@ from duebook.book.core.decoding import decode
 from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged, UpdateLists
+from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
 from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import TasksChanged, UpdateTasks
+from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
 from duebook.settings import Settings
@@ -57,6 +59,10 @@ class OpenBook(Book):
         """Apply the operations of `backlog_update`. Each has its own outcome."""
         return self.call(UpdateTasks, ops=ops, **options)
 
+    def update_many(self, tasks: Sequence[str], *ops: Fields, **options: Any) -> TasksChanged:
+        """Apply each operation, given without its `task`, to each task, in one revision."""
+        return self.call(UpdateMany, tasks=tasks, ops=ops, **options)
+
     def next(self, **options: Any) -> TaskInfo | None:
         return self.call(GetNextTask, **options).task
 
@@ -64,8 +70,8 @@ class OpenBook(Book):
         return self.call(GetLists, **options).lists
 
     def update_lists(self, ops: Sequence[Fields], **options: Any) -> ListsChanged:
-        """Apply the operations of `backlog_categories`."""
-        return self.call(UpdateLists, ops=ops, **options)
+        """Apply the operations of `backlog_categories`, and `step.rename`."""
+        return self.call(UpdateListsAndSteps, ops=ops, **options)
 
     def add_events(self, events: Fields | Sequence[Fields], **options: Any) -> EventsAdded:
         """Put events on the agenda, as `agenda_add` does."""
@@ -101,8 +107,9 @@ class OpenBook(Book):
         """The latest revisions, newest first."""
         return self.call(ListRevisions, **options).revisions
 
-    def undo(self, revision: int | None = None) -> Undone:
-        return self.call(Undo, revision=revision)
+    def undo(self, revision: int | None = None, **options: Any) -> Undone:
+        """A refusal names the revisions in the way in `details["later"]`, for `with_later`."""
+        return self.call(Undo, revision=revision, **options)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:
         """Back up the whole book, as `duebook backup` does."""

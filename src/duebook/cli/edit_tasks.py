@@ -6,9 +6,9 @@ from typing import Any, get_args
 import click
 
 from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.fields import EMPTY, Priority
 from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import UpdateTasks
 from duebook.cli.common import (
     call,
     json_option,
@@ -80,8 +80,9 @@ def apply_to_each(
     **fields: Any,
 ) -> None:
     given = {name: value for name, value in fields.items() if value is not None}
-    ops = [{"op": op, "task": task_id, **given} for task_id in ids]
-    changed = call(UpdateTasks, ops=ops, session=session, project=project)
+    changed = call(
+        UpdateMany, tasks=ids, ops=[{"op": op, **given}], session=session, project=project
+    )
     ready = (f"Now ready: {task.id} {quote(task.text, 300)}" for task in changed.ready)
     report(changed, as_json, *ready)
 

@@ -1,16 +1,27 @@
 """Commands for the history."""
 
+import sys
 from collections.abc import Iterator
 
 import click
 
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.history.log import ListRevisions, RevisionInfo
-from duebook.book.history.undo import Undo
-from duebook.cli.common import call, json_option, now, painter, project_option, show, show_json
+from duebook.book.history.undo import Undo, Undone
+from duebook.cli.common import (
+    call,
+    in_terminal,
+    json_option,
+    now,
+    painter,
+    project_option,
+    show,
+    show_json,
+)
 from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_words
-from duebook.common.text import quote
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import plural, quote
 
 CHANGES_SHOWN = 20
 
@@ -35,6 +46,10 @@ def _heading(revision: RevisionInfo) -> str:
     return f"{number}  {when}  {paint(who, bold=True)}: {revision.summary}{undone}"
 
 
+def _lines(revisions: list[RevisionInfo], whole: bool = True) -> list[str]:
+    return [line for each in revisions for line in (_heading(each), *_changes(each, whole))]
+
+
 @click.command()
 @click.argument("task", required=False, metavar="[ID]", shell_complete=complete_tasks())
 @click.option(
@@ -57,28 +72,57 @@ def log(
     ).revisions
     if as_json:
         return show_json(revisions)
-    lines = [line for each in revisions for line in (_heading(each), *_changes(each, not task))]
-    return show(lines or ["Nothing has been written yet."])
+    return show(_lines(revisions, whole=not task) or ["Nothing has been written yet."])
+
+
+def _ask_to_take_along(number: int, later: list[RevisionInfo], reason: str) -> None:
+    """Name the revisions in the way, and go on only if the person at a terminal says so."""
+    lines = _lines(later)
+    if not (in_terminal() and sys.stdin.isatty()):
+        way_out = f"To undo them all: duebook undo {number} --with-later"
+        click.echo("\n".join([reason, *lines]), err=True)
+        raise Refusal(Code.UNDO_CONFLICT, f"Nothing was undone. {way_out}")
+    click.echo("\n".join([reason, *lines]))
+    if not click.confirm("Undo them too?"):
+        raise Refusal(Code.UNDO_CONFLICT, "Nothing was undone.")
+
+
+def _undo(revision: int | None, project: str | None, with_later: bool) -> tuple[Undone, list[str]]:
+    """Also gives the lines for the later revisions that went with it unasked."""
+    later: list[RevisionInfo] = []
+    while True:  # others may add to what is in the way while the person thinks
+        try:
+            numbers = [each.revision for each in later]
+            result = call(Undo, revision=revision, with_later=numbers, project=project)
+        except Refusal as refusal:
+            if not (later := refusal.details.get("later", [])):
+                raise
+            revision = int(refusal.details["revision"])
+            if not with_later:
+                _ask_to_take_along(revision, later, str(refusal))
+        else:
+            return result, _lines(later) if with_later and result.later else []
 
 
 @click.command()
 @click.argument("revision", type=click.IntRange(1), required=False)
+@click.option("--with-later", is_flag=True, help="Undo the later revisions in its way too.")
 @project_option
 @json_option
-def undo(revision: int | None, project: str | None, as_json: bool) -> None:
+def undo(revision: int | None, with_later: bool, project: str | None, as_json: bool) -> None:
     """Reverse a revision: by default, your own latest change here.
 
-    It is refused where it would destroy later work. To redo, undo the undo by its number.
+    Where later work is in the way, it names that work and offers to undo it too. To redo, undo the
+    undo by its number.
     """
-    result = call(Undo, revision=revision, project=project)
+    result, later_lines = _undo(revision, project, with_later)
     if as_json:
         return show_json(result)
     undone = result.undone
-    return show(
-        [
-            f"Undid revision {undone.revision}, in which {undone.author} {undone.summary}:",
-            *_changes(undone),
-            *(f"Left as it is: {reason}." for reason in result.kept),
-            f"To redo: duebook undo {result.revision}",
-        ]
-    )
+    lines = [f"Undid revision {undone.revision}, in which {undone.author} {undone.summary}:"]
+    lines += _changes(undone)
+    if result.later:
+        count = plural(len(result.later), "later revision")
+        lines += [f"Undid {count} with it{':' if later_lines else '.'}", *later_lines]
+    lines += [f"Left as it is: {reason}." for reason in result.kept]
+    return show([*lines, f"To redo: duebook undo {result.revision}"])

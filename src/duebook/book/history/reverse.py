@@ -1,46 +1,57 @@
-"""Writing the reverse of a revision's changes, or refusing for what has happened since."""
+"""Writing the reverse of some revisions' changes, or stopping for what has happened since."""
 
+from collections.abc import Iterator
+from functools import partial
+from operator import eq
 from typing import Any
 
-from msgspec import convert, json, structs
+from msgspec import convert, structs
 
 from duebook.book.agenda.series import with_bounds
-from duebook.book.core.differences import value_of, with_values
+from duebook.book.core.differences import difference, value_of, with_values
 from duebook.book.core.records import (
     PARENT_OF,
     TRACKED,
     Checklist,
-    ChecklistItem,
     Event,
     Note,
     Pair,
-    Project,
     Record,
     Revision,
     Task,
     TaskList,
 )
 from duebook.book.core.step_index import place_of
-from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import task_number
+from duebook.book.history.conflicts import (
+    Blocked,
+    Conflict,
+    Misfits,
+    Plans,
+    conflict,
+    is_absent,
+    is_present,
+    raise_if_any,
+)
+from duebook.book.history.later import LaterHistory
 from duebook.book.history.log import Change, in_words
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import REGROUPED
-from duebook.book.tasks.lists import check_name
-from duebook.common.errors import Code, Refusal
-from duebook.common.text import name_key, quote
+from duebook.common.errors import Refusal
+from duebook.common.text import quote
 
-Plans = dict[type[Record], list[Pair]]
-"""By kind, each record as it is now and as it was then."""
+TRACES_OF_A_CLAIM = ("former_holder", "branch")
+"""A claim that has ended leaves these behind. They are nobody's work, so they block nothing."""
 
 
-def reverse(tx: Transaction, target: Revision, changes: list[Change]) -> list[str]:
-    """Gives a sentence for each list that stays, because it holds later tasks."""
-    _check_no_later_edit(tx, target, changes)
-    plans: Plans = {
-        kind: _wind_back(tx, kind, [change for change in changes if change.kind is kind])
-        for kind in TRACKED.values()
-    }
+def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
+    """Reverse the chosen revisions, or raise `Blocked` with some of that written.
+
+    Gives a sentence for each list that stays, because it holds later tasks.
+    """
+    _check_no_later_edit(tx, later)
+    plans = _wind_back(tx, later)
     plans[Event] = [(now, then and with_bounds(then)) for now, then in plans[Event]]
     # Parents are written before their children, and deleted after them.
     for pairs in plans.values():
@@ -48,156 +59,122 @@ def reverse(tx: Transaction, target: Revision, changes: list[Change]) -> list[st
         tx.save("reverted", [(now, then) for now, then in pairs if now and then])
     kept: list[str] = []
     for kind, pairs in reversed(plans.items()):
-        kept += _remove_childless(tx, kind, [now for now, then in pairs if not then])
-    _check_tasks(tx, plans[Task])
-    for kind, pairs in plans.items():
-        for now, then in pairs:
-            if then and kind is not Task:
-                _check_place_is_free(tx, now, then)
-    _keep_exact_order(tx, target, plans[Task])
-    enforce_invariants(tx)  # here, so that a refusal is worded as the undo's
+        leaving = [now for now, then in pairs if not then]
+        if kind is Task:
+            raise_if_any(_later_notes(tx, later, leaving))
+        kept += _remove_childless(tx, kind, leaving)
+    misfits = Misfits(tx, later, plans)
+    raise_if_any(misfits.find())
+    _keep_exact_order(tx, later.target, plans[Task])
+    try:
+        enforce_invariants(tx)
+    except Refusal as refusal:
+        in_loop = [task_number(task["id"]) or 0 for task in refusal.details.get("tasks", ())]
+        raise Blocked([Conflict(str(refusal), misfits.in_loop(in_loop))]) from None
     return kept
 
 
-def _conflict(record: Record, what: str) -> Refusal:
-    words = [record.noun]
-    if isinstance(record, Task | Event):
-        words.append(record.public_id)
-    if record.title:
-        words.append(quote(record.title))
-    return Refusal(Code.UNDO_CONFLICT, f"The {' '.join(words)} {what}.")
-
-
-def _check_no_later_edit(tx: Transaction, target: Revision, changes: list[Change]) -> None:
+def _check_no_later_edit(tx: Transaction, later: LaterHistory) -> None:
     """A field may have its old value by chance, so ask the history who wrote it last."""
-    edited = {
-        (change.kind.table, change.record_id, name)
-        for change in changes
-        if change.old and change.new
-        for name in change.new
-    }
-    if not edited:
+    if not (overwrites := list(later.overwrites())):
         return
-    later: dict[tuple[int, str, int, str], list[Any]] = {}
-    for revision, kind, record_id, old, new in tx.db.rows(
-        'SELECT revision, kind, record_id, "old", "new" FROM changes '
-        "JOIN revisions ON id = revision WHERE revision > ? AND undoes IS NULL "
-        'AND undone_by IS NULL AND "old" IS NOT NULL AND "new" IS NOT NULL '
-        "ORDER BY revision, sequence",
-        target.id,
-    ):
-        for name, value in json.decode(new).items():
-            if (kind, record_id, name) in edited:
-                key = (revision, kind, record_id, name)
-                later.setdefault(key, [json.decode(old)[name]]).append(value)
-    for (revision, kind, record_id, name), values in later.items():
-        record = tx.get(TRACKED[kind], record_id)
-        if record and values[0] != values[-1] and name not in record.derived:
-            words = in_words(type(record), [name])
-            raise _conflict(record, f"has been changed since ({words}), in revision {revision}")
+    first, causes = overwrites[0], {each.revision for each in overwrites}
+    kind, record_id = first.key
+    if record := tx.get(kind, record_id):
+        what = f"has been changed since ({in_words(kind, [first.field])})"
+        raise Blocked([conflict(record, f"{what}, in revision {first.revision}", causes)])
+    raise Blocked([_removed_since(kind, causes)])
 
 
-def _wind_back(tx: Transaction, kind: type[Record], changes: list[Change]) -> list[Pair]:
+def _removed_since(kind: type[Record], causes: set[int]) -> Conflict:
+    return Conflict(f"A {kind.noun} that it changed has been removed since.", causes)
+
+
+def _wind_back(tx: Transaction, later: LaterHistory) -> Plans:
     """Each touched record as it is now and as it was, provided nobody has changed it since."""
-    ids = dict.fromkeys(change.record_id for change in changes)
-    current = {record.id: record for record in tx.among(kind, ids)}
-    earlier = {record_id: current.get(record_id) for record_id in ids}
-    for change in reversed(changes):
-        earlier[change.record_id] = _before(change, earlier[change.record_id])
-    pairs = ((current.get(record_id), then) for record_id, then in earlier.items())
-    return [(now, then) for now, then in pairs if now != then]
+    touched: dict[type[Record], dict[int, list[tuple[int, Change]]]] = {
+        kind: {} for kind in TRACKED.values()
+    }
+    for revision in sorted(later.chosen):
+        for change in later.changes(revision):
+            if change.old or change.new:
+                touched[change.kind].setdefault(change.record_id, []).append((revision, change))
+    plans: Plans = {kind: [] for kind in touched}
+    conflicts: list[Conflict] = []
+    for kind, by_record in touched.items():
+        current = {record.id: record for record in tx.among(kind, by_record)}
+        for record_id, changes in by_record.items():
+            now = then = current.get(record_id)
+            for revision, change in reversed(changes):
+                if found := _conflict_with(later, revision, change, then):
+                    conflicts.append(found)
+                    break
+                then = _before(change, then)
+            if now != then:
+                plans[kind].append((now, then))
+    raise_if_any(conflicts)
+    return plans
+
+
+def _conflict_with(
+    later: LaterHistory, revision: int, change: Change, record: Record | None
+) -> Conflict | None:
+    """Whether a record is other than a change left it."""
+    kind = change.kind
+    to_undo_for = partial(later.to_undo_for, (kind, change.record_id), since=revision)
+    if change.new is None:  # it was deleted
+        return record and conflict(record, "is back already", to_undo_for("id", is_absent))
+    if record is None:
+        return _removed_since(kind, to_undo_for("id", is_present)) if change.old else None
+    left = change.new if change.old else _as_created(convert(change.new, kind), record)
+    changed = [
+        name
+        for name, value in left.items()
+        if name not in kind.derived and value_of(record, name) != value
+    ]
+    if not changed:
+        return None
+    causes = {each for name in changed for each in to_undo_for(name, partial(eq, left[name]))}
+    return conflict(record, f"has been changed since ({in_words(kind, changed)})", causes)
+
+
+def _as_created(created: Record, record: Record) -> dict[str, Any]:
+    """The first values of the fields that have changed since, as far as they matter."""
+    if created == record or isinstance(created, Checklist):
+        return {}
+    names = [name for name in created.__struct_fields__ if name not in TRACES_OF_A_CLAIM]
+    return difference(created, record, names)[0]
 
 
 def _before(change: Change, record: Record | None) -> Record | None:
     """A record as it was before one change, given how it is after it."""
     kind = change.kind
-    if change.new is None:  # it was deleted
-        if record:
-            raise _conflict(record, "is back already")
+    if change.new is None:
         # Counts start from nothing, and grow again as the children come back.
         counts = {name: 0 for name in kind.derived if name != "touched_at"}
         return structs.replace(convert(change.old, kind), **counts)
-    if change.old is None:  # it was created
-        if record and kind is not Checklist:
-            _check_still_has(record, structs.asdict(convert(change.new, kind)))
-        return None
-    if record is None:
-        raise Refusal(Code.UNDO_CONFLICT, f"A {kind.noun} that it changed has been removed since.")
-    _check_still_has(record, change.new)
-    return with_values(record, change.old)
+    return with_values(record, change.old) if record and change.old else None
 
 
-def _check_still_has(record: Record, fields: dict[str, Any]) -> None:
-    changed = [
-        name
-        for name, value in fields.items()
-        if name not in record.derived and value_of(record, name) != value
-    ]
-    if changed:
-        raise _conflict(record, f"has been changed since ({in_words(type(record), changed)})")
+def _later_notes(tx: Transaction, later: LaterHistory, tasks: list[Task]) -> Iterator[Conflict]:
+    by_id = {task.id: task for task in tasks}
+    for note in tx.among(Note, by_id, "task_id"):
+        causes = later.to_undo_for((Note, note.id), "id", is_absent)
+        yield conflict(by_id[note.task_id], "has had a note added since", causes)
 
 
 def _remove_childless(tx: Transaction, kind: type[Record], records: list[Record]) -> list[str]:
-    """Remove what the revision created, except what has gained children since."""
+    """Remove what the revisions created, except what has gained children since."""
     leaving = {record.id: record for record in records}
     kept: list[str] = []
     for child_kind, parent in PARENT_OF.items():
         children = tx.among(child_kind, leaving, parent.column) if parent.kind is kind else []
         for parent_id in {getattr(child, parent.column) for child in children}:
             record = leaving.pop(parent_id)
-            if kind is Task:
-                raise _conflict(record, f"has had a {child_kind.noun} added since")
             if kind is TaskList:
                 kept.append(f"the list {quote(record.title)} holds later tasks")
     tx.delete("removed", list(leaving.values()))
     return kept
-
-
-def _check_tasks(tx: Transaction, pairs: list[Pair]) -> None:
-    gone = {now.id: now for now, then in pairs if not then}
-    links = rows_among(tx.db, "SELECT task_id, on_id FROM waits WHERE on_id IN ({})", gone)
-    if link := next(links, None):
-        raise _conflict(gone[link[1]], f"is now waited for by t{link[0]}")
-    back = [then for _, then in pairs if then]
-    lists = {each.id for each in tx.among(TaskList, {task.list_id for task in back})}
-    for task in back:
-        if task.holder and not task.is_open:
-            raise _conflict(task, "would be closed while it is claimed")
-        if task.list_id not in lists:
-            raise _conflict(task, "was in a list that has been removed since")
-
-
-def _check_place_is_free(tx: Transaction, now: Record | None, then: Record) -> None:
-    """Refuse a record whose name or place has been taken since."""
-    projects = tx.visible.projects.by_id
-    match then:
-        case TaskList(project_id=int(project_id)) if projects[project_id].merged_into:
-            raise _conflict(then, "was in a project that has been merged into another since")
-        case TaskList(name=name) if name and name != (now and now.title):
-            check_name(tx, name, then.project_id, then)
-        case Project() if _shares_its_name(then, projects):
-            raise _conflict(then, "would have the name of another")
-        case Event() if not now and len(tx.find(Event, "uid = ?", then.uid)) > 1:
-            raise _conflict(then, "has been imported again since")
-        case Note() if not tx.get(Task, then.task_id):
-            raise _conflict(then, "belongs to a task that is gone")
-        case Checklist() if len(tx.find(Checklist, "session_id = ?", then.session_id)) > 1:
-            raise _conflict(then, "belongs to a session that has begun another")
-        case ChecklistItem() if not now and not _has_its_place(tx, then):
-            raise _conflict(then, "has lost its place to a later one")
-        case _:
-            pass
-
-
-def _shares_its_name(project: Project, projects: dict[int, Project]) -> bool:
-    others = (other for other in projects.values() if other.id != project.id)
-    return any(name_key(other.name) == name_key(project.name) for other in others)
-
-
-def _has_its_place(tx: Transaction, item: ChecklistItem) -> bool:
-    siblings = tx.find(ChecklistItem, "checklist_id = ?", item.checklist_id)
-    ids = [str(sibling.fields["id"]) for sibling in siblings]
-    return bool(tx.get(Checklist, item.checklist_id)) and len(set(ids)) == len(ids)
 
 
 def _keep_exact_order(tx: Transaction, target: Revision, pairs: list[Pair]) -> None:

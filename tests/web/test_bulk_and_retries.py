@@ -89,3 +89,20 @@ def test_numbered_steps_go_on_counting_after_code(server):
         ("pre", None),
         ("ol", 2),
     ]
+
+
+def test_outcomes_and_notices_have_the_values_to_word_them(server):
+    plan = [{"text": "A", "group": "Build"}, {"text": "B", "group": "Ship", "after": ["#1"]}]
+    server.call("add", tasks=[*plan, {"text": "C", "group": "Rest"}])
+
+    def details(op):
+        return server.call("update-many", tasks=["t1"], ops=[op])["outcomes"][0]["details"]
+
+    in_loop = details({"op": "wait", "after": "t2"})["tasks"]
+    assert in_loop == [{"id": "t1", "text": "A"}, {"id": "t2", "text": "B"}]
+    assert details({"op": "tag", "tag": "x" * 81}) == {"field": "tags", "limit": 80}
+    assert details({"op": "edit", "text": "Z", "was": {"text": "Y"}})["field"] == "text"
+    refusal = server.post("add", tasks=[{"text": "D", "due": "soon"}]).json()
+    assert refusal["details"] == {"field": "due"}
+    moved = server.call("update", ops=[{"op": "edit", "task": "t3", "group": "Build"}])
+    assert moved["notices"] == [{"code": "REGROUPED"}]

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from duebook.book.auth import access, servers
 from duebook.book.core import search_index, sessions
-from duebook.book.core.command import Command, T
+from duebook.book.core.command import Command, Notice, T
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event, Task
@@ -156,8 +156,12 @@ def _apply(command: Command[T], tx: Transaction) -> T:
         enforce_invariants(tx)
         erase_checklists(tx)
         result.revision = tx.finish()
-        notices = [result.notice, regrouping_notice(tx), _server_notice(tx)]
-        result.notice = " ".join(filter(None, notices)) or None
+        regrouping, server = regrouping_notice(tx), _server_notice(tx)
+        result.notice = " ".join(filter(None, [result.notice, regrouping, server])) or None
+        if regrouping:
+            result.notices.append(Notice("REGROUPED"))
+        if server:
+            result.notices.append(Notice("SERVER_NEEDED"))
     return result
 
 

@@ -38,6 +38,7 @@ def check_length(text: str, what: str) -> None:
             Code.TOO_LONG,
             f"The {what} has {len(text):,} characters, and the limit is {LONG_TEXT_LIMIT:,}. "
             "Shorten it, or keep the rest in a file and give its path.",
+            limit=LONG_TEXT_LIMIT,
         )
 
 

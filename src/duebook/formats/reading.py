@@ -24,7 +24,12 @@ def damaged(line: int, problem: str, advice: str = "Fix it, or export it again."
 
 def check_length(length: int) -> None:
     if length > FILE_LIMIT:
-        raise Refusal(Code.TOO_LONG, f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.")
+        raise Refusal(
+            Code.TOO_LONG,
+            f"It is over the limit of {FILE_LIMIT // 10**6} MB. Split it.",
+            field="file",
+            limit=FILE_LIMIT,
+        )
 
 
 def is_own_export(data: bytes) -> bool:

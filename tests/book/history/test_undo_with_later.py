@@ -113,9 +113,7 @@ def test_the_command_line_names_them_and_takes_a_flag(claimed_plan):
 @pytest.mark.parametrize(("answer", "status", "left"), [("y", 0, 0), ("", 1, 2)])
 def test_a_terminal_is_asked(claimed_plan, answer, status, left):
     ours, theirs = pty.openpty()
-    process = claimed_plan.spawn(
-        DUEBOOK, "undo", stdin=theirs, stdout=theirs, stderr=theirs
-    )
+    process = claimed_plan.spawn(DUEBOOK, "undo", stdin=theirs, stdout=theirs, stderr=theirs)
     os.close(theirs)
     with os.fdopen(ours, "r+b", buffering=0) as terminal:
         shown = b""

@@ -23,13 +23,12 @@ def needs(*scopes: str) -> Access:
     return (scopes,)
 
 
-class Notice(Struct, omit_defaults=True):
+class Notice(Struct):
     """One sentence of a result's `notice`, for a door that words it in another language."""
 
     code: Literal["REGROUPED", "SERVER_NEEDED", "UNDONE_SINCE"]
     """Tasks were moved to keep each step in one piece; a reminder rings only while a server runs;
     the first call with this `request_id` has been undone."""
-    count: int | None = None
 
 
 class Result(Struct, kw_only=True):

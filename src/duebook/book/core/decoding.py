@@ -52,7 +52,7 @@ def decode(kind: type[S], arguments: Any, on_padding: OnPadding | None = None) -
     except Refusal as refusal:
         example = getattr(kind, "example", "{}")
         hint = "" if example == "{}" else f" A valid call: {example}"
-        raise Refusal(refusal.code, f"{refusal}{hint}") from None
+        raise Refusal(refusal.code, f"{refusal}{hint}", **refusal.details) from None
 
 
 def members(annotation: Any) -> list[Any]:

@@ -52,7 +52,9 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
         )
     if loop:
         raise Refusal(
-            Code.LOOP, f"That would make a loop: {spell_out(tx, loop)}. Drop one of these links."
+            Code.LOOP,
+            f"That would make a loop: {spell_out(tx, loop)}. Drop one of these links.",
+            tasks=_visible_tasks(tx, loop),
         )
 
 
@@ -229,6 +231,15 @@ def spell_out(tx: Transaction, loop: list[Node]) -> str:
         parts.append(name)
         steps_passed = 0
     return " waits for ".join(parts)
+
+
+def _visible_tasks(tx: Transaction, loop: list[Node]) -> list[dict[str, str]]:
+    """In the loop's order."""
+    ids = dict.fromkeys(node for node in loop if isinstance(node, int))
+    shown = {task.id: task for task in tx.among(Task, ids) if tx.visible.shows(task)}
+    return [
+        {"id": shown[each].public_id, "text": shown[each].text} for each in ids if each in shown
+    ]
 
 
 def _name_of(tx: Transaction, task_id: int) -> str:

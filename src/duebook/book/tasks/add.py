@@ -134,7 +134,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
             fields, was_cut = read_fields(tx, structs.asdict(new))
             fields["after"] = read_after(tx, new.after, ids)
         except Refusal as refusal:
-            raise Refusal(refusal.code, f"Task #{place}: {refusal}") from None
+            raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
         stored[ids[place]] = fields
         if was_cut:
             were_cut.append(ids[place])

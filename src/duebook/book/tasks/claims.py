@@ -12,10 +12,10 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line
 
 
-def refusal(code: Code, task: Task, message: str) -> Refusal:
+def refusal(code: Code, task: Task, message: str, **details: Any) -> Refusal:
     """A refusal that names its task. `message` continues after the task's id and text."""
     name = f"{task.public_id} {quote_subject(task.text)}"
-    return Refusal(code, f"{name} {message}", id=task.public_id, subject=task.text)
+    return Refusal(code, f"{name} {message}", id=task.public_id, subject=task.text, **details)
 
 
 def check_may_take(tx: Transaction, task: Task) -> None:
@@ -25,14 +25,16 @@ def check_may_take(tx: Transaction, task: Task) -> None:
     holder = tx.get(Session, task.holder)
     was_mine = sessions.is_own(tx, task.former_holder)
     if holder and not sessions.has_lapsed(tx, holder):
-        name = sessions.name_of(holder) + (f", session {holder.name}" if holder.name else "")
+        holder_name = sessions.name_of(holder)
+        name = holder_name + (f", session {holder.name}" if holder.name else "")
         if was_mine:
             raise refusal(
                 Code.HELD,
                 task,
                 f"is no longer yours: your claim was handed on to {name}. Stop work on it.",
+                holder=holder_name,
             )
-        raise refusal(Code.HELD, task, f"is held by {name}. Take another task.")
+        raise refusal(Code.HELD, task, f"is held by {name}. Take another task.", holder=holder_name)
     if was_mine and not task.is_open:
         raise refusal(
             Code.HELD, task, "is no longer yours: your claim was handed on, and the task is closed."

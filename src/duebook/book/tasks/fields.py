@@ -81,11 +81,13 @@ def _read_tags(_: Transaction, given: list[str]) -> list[str]:
     for tag in filter(None, map(one_line, given)):
         if len(tag) > TAG_LENGTH:
             raise Refusal(
-                Code.TOO_LONG, f"The tag {quote(tag, 20)} is over {TAG_LENGTH} characters."
+                Code.TOO_LONG,
+                f"The tag {quote(tag, 20)} is over {TAG_LENGTH} characters.",
+                limit=TAG_LENGTH,
             )
         tags.setdefault(name_key(tag), tag)
         if len(tags) > TAG_LIMIT:
-            raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.")
+            raise Refusal(Code.TOO_MANY, f"A task has at most {TAG_LIMIT} tags.", limit=TAG_LIMIT)
     return list(tags.values())
 
 
@@ -138,7 +140,11 @@ def read_fields(
         if value is None or value == "":
             fields[name] = EMPTY.get(name, "")
             continue
-        fields[name] = field.read(tx, value) if field.read else value
+        try:
+            fields[name] = field.read(tx, value) if field.read else value
+        except Refusal as refusal:
+            refusal.details["field"] = name
+            raise
         if field.cut_at and (start := cut(fields[name], field.cut_at)) != fields[name]:
             fields[name] = start.rstrip()
             uncut.append(f"Step: {value}" if name == "group" else value)

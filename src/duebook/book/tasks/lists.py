@@ -86,9 +86,16 @@ def check_name(
     if not name:
         raise Refusal(Code.NAME_EMPTY, "A list needs a name.")
     if len(name) > NAME_LIMIT:
-        raise Refusal(Code.TOO_LONG, f"A list's name has at most {NAME_LIMIT} characters.")
+        raise Refusal(
+            Code.TOO_LONG,
+            f"A list's name has at most {NAME_LIMIT} characters.",
+            field="name",
+            limit=NAME_LIMIT,
+        )
     if re.fullmatch(rf"{TaskList.prefix}\d+", name):
-        raise Refusal(Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.")
+        raise Refusal(
+            Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.", name=name
+        )
     reserved = (answers_to("", key) for key in BUILTIN if not itself or key != itself.builtin)
     others = {each.id for each in tx.visible.lists_called(name, owner)} - {itself and itself.id}
     if others or any(name_key(name) in names for names in reserved):

@@ -100,7 +100,8 @@ class Edit(WithEveryField, tag="edit"):
         (now,) = describe_tasks(tx, [task], full=False)
         for name, seen in self.was.items():
             if name in FIELDS and getattr(now, name) != seen:
-                raise refusal(Code.CONFLICT, task, f"has had its {name} changed by someone else.")
+                message = f"has had its {name} changed by someone else."
+                raise refusal(Code.CONFLICT, task, message, field=name)
 
 
 class Complete(TaskOp, tag="complete"):

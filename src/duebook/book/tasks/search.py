@@ -52,7 +52,11 @@ class ListTasks(Command[Page]):
         if self.list_name and self.list_name.strip():
             lists = [visible.require_list(self.list_name)]
         if len(self.search or "") > SEARCH_LIMIT:
-            raise Refusal(Code.TOO_LONG, f"A search has at most {SEARCH_LIMIT} characters.")
+            raise Refusal(
+                Code.TOO_LONG,
+                f"A search has at most {SEARCH_LIMIT} characters.",
+                limit=SEARCH_LIMIT,
+            )
         words = search_key(one_line(self.search or "")).split()
         if words:
             found, total, more = self._matching(tx, lists, words)

@@ -6,8 +6,9 @@ from typing import Any
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.lists import GetLists, UpdateLists
+from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
+from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
 from duebook.cli.completion import complete_lists
 from duebook.cli.rendering import list_heading
@@ -39,7 +40,7 @@ def lists(context: click.Context, all_projects: bool, project: str | None, as_js
 
 
 def _change(op: str, project: str | None, as_json: bool, **fields: Any) -> None:
-    report(call(UpdateLists, ops=[{"op": op, **fields}], project=project), as_json)
+    report(call(UpdateListsAndSteps, ops=[{"op": op, **fields}], project=project), as_json)
 
 
 @lists.command("add")
@@ -65,8 +66,20 @@ def edit_list(list_name: str, **options: Any) -> None:
     _change("list.edit", list=list_name, **options)
 
 
+@lists.command("rename-step")
+@list_argument
+@click.argument("step")
+@click.argument("name")
+@project_option
+@json_option
+def rename_step(list_name: str, **options: Any) -> None:
+    """Rename a step, in all its tasks."""
+    _change("step.rename", list=list_name, **options)
+
+
 @lists.command("remove")
 @list_argument
+@click.option("--archive-tasks", is_flag=True, help="Archive the tasks that it holds first.")
 @project_option
 @json_option
 def remove_list(list_name: str, **options: Any) -> None:

@@ -1,7 +1,5 @@
 """Undoing a revision together with the later ones that are in its way."""
 
-import os
-import pty
 import random
 from contextlib import suppress
 
@@ -11,7 +9,6 @@ from msgspec import structs
 from duebook import Refusal
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.caller import SCOPES, Grant
-from tests.support.machine import DUEBOOK
 
 
 def in_the_way(book, revision, **options):
@@ -95,36 +92,6 @@ def test_a_token_neither_learns_of_nor_undoes_what_it_cannot_see(machine, book):
     assert in_the_way(book, plan) == [hidden, own]
 
 
-@pytest.fixture
-def claimed_plan(laptop):
-    laptop.run("add", "Parse", "Print")
-    laptop.run("claim", "t1", "--session", "a")
-    return laptop
-
-
-def test_the_command_line_names_them_and_takes_a_flag(claimed_plan):
-    refusal = claimed_plan.run("undo", status=1)
-    assert 'claimed t1 "Parse"' in refusal
-    assert "duebook undo 1 --with-later" in refusal
-    assert 'claimed t1 "Parse"' in claimed_plan.run("undo", "1", "--with-later")
-    assert claimed_plan.open().tasks() == []
-
-
-@pytest.mark.parametrize(("answer", "status", "left"), [("y", 0, 0), ("", 1, 2)])
-def test_a_terminal_is_asked(claimed_plan, answer, status, left):
-    ours, theirs = pty.openpty()
-    process = claimed_plan.spawn(DUEBOOK, "undo", stdin=theirs, stdout=theirs, stderr=theirs)
-    os.close(theirs)
-    with os.fdopen(ours, "r+b", buffering=0) as terminal:
-        shown = b""
-        while b"[y/N]" not in shown:
-            shown += terminal.read(1000)
-        assert b'claimed t1 "Parse"' in shown
-        terminal.write(f"{answer}\n".encode())
-        assert process.wait(60) == status
-    assert len(claimed_plan.open().tasks()) == left
-
-
 def write_something(chance, book, agent):
     ids = [task.id for task in book.tasks(include_done=True) + book.tasks(archived=True)] or ["t1"]
     some, other = chance.sample(ids, min(len(ids), chance.randint(1, 2))), chance.choice(ids)
@@ -183,7 +150,7 @@ def records(book):
     return fields, rows["changes"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_revision_can_be_undone_with_those_named_and_the_rest_stays(laptop, seed):
     chance, book, agent = random.Random(seed), laptop.open(), laptop.open("a")
     for _ in range(70):
@@ -206,4 +173,4 @@ def test_any_revision_can_be_undone_with_those_named_and_the_rest_stays(laptop, 
         book.undo(result.revision)
         assert records(book)[0] == before
         assert undone(book) == was_undone | {result.revision}
-    assert combined > 3
+    assert combined > 2

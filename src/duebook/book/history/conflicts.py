@@ -91,7 +91,7 @@ class Misfits:
         for name in ("done", "archived", "list_id", "group", "position"):
             fields += [(task, name) for task in tasks]
         others = (self._to_change(record, name) for record, name in fields)
-        return next(filter(None, links), None) or next(filter(None, others), set())
+        return next(filter(None, links), None) or next(filter(None, others), set[int]())
 
     def _to_change(self, record: Record, field: str) -> set[int]:
         value = getattr(record, field)
@@ -132,7 +132,7 @@ class Misfits:
                 causes = self._to_change_all(others, "id")
                 return conflict(then, "has been imported again since", causes)
             case Note() if not tx.get(Task, then.task_id):
-                causes = self._to_bring_back(Task, then.task_id)
+                causes = self._to_bring_back(Task, then.task_id) or self._to_change(then, "id")
                 return conflict(then, "belongs to a task that is gone", causes)
             case Checklist() if others := self._others(then, "session_id"):
                 causes = self._to_change_all(others, "session_id")
@@ -162,16 +162,19 @@ class Misfits:
         except Refusal as refusal:
             called = tx.visible.lists_called(then.name, then.project_id)
             others = [each for each in called if each.id != then.id]
+            causes = self._to_change_all(others, "name")
             # A list whose creation is being undone stays for as long as it holds tasks.
-            held = tx.among(Task, [each.id for each in others], "list_id")
-            causes = self._to_change_all(others, "name") or self._to_change_all(held, "list_id")
+            for task_list in [*others, then]:
+                held = tx.find(Task, "list_id = ?", task_list.id)
+                causes = causes or self._to_change_all(held, "list_id")
             return Conflict(str(refusal), causes)
         return None
 
     def _of_item(self, item: ChecklistItem) -> Conflict | None:
         what = "has lost its place to a later one"
         if not self._tx.get(Checklist, item.checklist_id):
-            return conflict(item, what, self._to_bring_back(Checklist, item.checklist_id))
+            causes = self._to_bring_back(Checklist, item.checklist_id)
+            return conflict(item, what, causes or self._to_change(item, "id"))
         siblings = self._tx.find(ChecklistItem, "checklist_id = ?", item.checklist_id)
         name = str(item.fields["id"])
         twins = [each for each in siblings if each.id != item.id and str(each.fields["id"]) == name]

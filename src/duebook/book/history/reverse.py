@@ -101,6 +101,7 @@ def _wind_back(tx: Transaction, later: LaterHistory) -> Plans:
                 touched[change.kind].setdefault(change.record_id, []).append((revision, change))
     plans: Plans = {kind: [] for kind in touched}
     conflicts: list[Conflict] = []
+    short_lived: list[Record] = []
     for kind, by_record in touched.items():
         current = {record.id: record for record in tx.among(kind, by_record)}
         for record_id, changes in by_record.items():
@@ -109,10 +110,16 @@ def _wind_back(tx: Transaction, later: LaterHistory) -> Plans:
                 if found := _conflict_with(later, revision, change, then):
                     conflicts.append(found)
                     break
+                if kind is TaskList and then and not now and not change.old:
+                    short_lived.append(then)
                 then = _before(change, then)
             if now != then:
                 plans[kind].append((now, then))
     raise_if_any(conflicts)
+    # A list that they both created and removed is needed by the later tasks that go back into it.
+    needed = {then.list_id for _, then in plans[Task] if then}
+    needed -= {then.id for _, then in plans[TaskList] if then}
+    plans[TaskList] += {each.id: (None, each) for each in short_lived if each.id in needed}.values()
     return plans
 
 

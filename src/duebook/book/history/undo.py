@@ -105,6 +105,8 @@ def _take_along(tx: Transaction, history: LaterHistory, causes: set[int]) -> Non
         for number in history.chosen - checked:
             access.check_undo(tx, history.revisions[number])
     except Refusal:
+        if tx.caller.grant is None:
+            raise
         reason = "Later work that is not yours to undo is in the way. Ask the book's owner."
         raise _refusal(history.target, reason) from None
 
@@ -153,19 +155,22 @@ def _numbered(tx: Transaction, number: int) -> Revision:
 def _mark_undone(tx: Transaction, numbers: set[int]) -> None:
     """Undoing an undo puts the revisions that it undid back in force, and so on down the chain."""
     this_undo = tx.latest_revision() + 1
-    pending: list[tuple[int, int | None]] = [(number, this_undo) for number in sorted(numbers)]
+    pending = [(number, this_undo, True) for number in sorted(numbers)]
     while pending:  # the newest are taken out first, and the oldest put back first
-        number, undone_by = pending.pop()
-        tx.db.run("UPDATE revisions SET undone_by = ? WHERE id = ?", undone_by, number)
-        undid = _undid(tx, number)
-        if undone_by:
-            pending += [(each, None) for each in reversed(undid)]
-        else:
-            pending += [(each, number) for each in undid]
+        number, undo, undo_stands = pending.pop()
+        old, new = (0, undo) if undo_stands else (undo, None)
+        # One that another undo has taken out meanwhile stays that one's.
+        if tx.db.rows(
+            "UPDATE revisions SET undone_by = ? WHERE id = ? AND coalesce(undone_by, 0) = ? "
+            "RETURNING id",
+            *(new, number, old),
+        ):
+            undid = sorted(_undid(tx, number), reverse=undo_stands)
+            pending += [(each, number, not undo_stands) for each in undid]
 
 
 def _undid(tx: Transaction, number: int) -> list[int]:
-    """What a revision undid, oldest first. It is stored while `undone_by` still says so."""
+    """What a revision undid. It is stored while `undone_by` still says so."""
     revision = tx.get(Revision, number)
     if not (revision and revision.undoes):
         return []

@@ -9,7 +9,7 @@ from duebook.book.core.command import ANYONE, Command, Result, check_size
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import NewTask
 from duebook.book.tasks.fields import TAG_LIMIT, Priority
-from duebook.common.dates import Moment, read_moment
+from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
 from duebook.common.text import check_length, normalize
 
@@ -18,6 +18,7 @@ PRIORITIES: dict[str, Priority] = {f"!{name}": name for name in get_args(Priorit
 # More often part of the title than a date:
 # "Port 20270101", "Cache it for 2h", "Follow the sun".
 _MORE_LIKELY_TEXT = re.compile(r"[\d.]+|\d+h|sun|sat|mon", re.IGNORECASE)
+_BETWEEN_TAGS = re.compile(r"[,;，；、](?:[#＃]|$)")
 
 
 def read_line(line: str, now: datetime) -> NewTask:
@@ -28,7 +29,7 @@ def read_line(line: str, now: datetime) -> NewTask:
     while len(words) > 1 and len(task.tags) <= TAG_LIMIT:
         last = normalize("NFKC", words[-1]).lower()  # an input method gives full-width signs
         if re.fullmatch(r"#[^\W\d]\S*", last):
-            task.tags.insert(0, words.pop()[1:])
+            task.tags[:0] = _tags_in(words.pop())
         elif not task.priority and last in PRIORITIES:
             task.priority = PRIORITIES[last]
             words.pop()
@@ -38,6 +39,11 @@ def read_line(line: str, now: datetime) -> NewTask:
             task.due = due.isoformat()
     task.text = " ".join(words)
     return task
+
+
+def _tags_in(word: str) -> list[str]:
+    """`#ops`, `#ops,` and `#ops,#web`, without the punctuation of a sentence around them."""
+    return [tag.rstrip(".。") for tag in _BETWEEN_TAGS.split(word[1:]) if tag.rstrip(".。")]
 
 
 def _take_date(words: list[str], now: datetime) -> Moment | None:
@@ -77,6 +83,10 @@ class ParseDate(Command[Reading]):
     access = ANYONE
 
     text: str
+    day: str | None = None
+    """The day of a time that is given alone. By default today."""
 
     def apply(self, tx: Transaction) -> Reading:
-        return Reading(read_moment(self.text, tx.local(tx.now)).isoformat())
+        now = tx.local(tx.now)
+        day = day_of(read_moment(self.day, now)) if self.day else None
+        return Reading(read_moment(self.text, now, day).isoformat())

@@ -8,6 +8,7 @@ from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
+from duebook.book.tasks.search_words import tag_condition, tasks_named, text_of
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, search_key
@@ -95,13 +96,14 @@ class ListTasks(Command[Page]):
     ) -> tuple[list[Task], int, bool]:
         """A page of matches, their number, and whether counting stopped short of them all."""
         rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
-        patterns = [f"%{word}%" for word in words]
+        tagged = tag_condition(tx, words)
+        patterns = [*tagged.values, *(f"%{text_of(word)}%" for word in words)]
         candidates = sum(map(self._count, lists))
         end = self.offset + (self.limit or candidates)
         enough = max(COUNTED, end)
         # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
         # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
-        joined = f"WHERE id = task_words.rowid AND {self._status_filter}"
+        joined = f"WHERE id = task_words.rowid AND {self._status_filter}{tagged.text}"
         by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
         by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
         rows = tx.db.rows(
@@ -116,5 +118,14 @@ class ListTasks(Command[Page]):
                 query = f"SELECT id FROM {by_task} AND list_id = ? ORDER BY position"
                 found = tx.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
                 ids += [row[0] for row in found]
-        tasks = {task.id: task for task in tx.among(Task, ids[self.offset : end])}
-        return [tasks[each] for each in ids[self.offset : end]], len(rows), len(rows) > enough
+        named = self._named(tx, lists, words)
+        ids = list(dict.fromkeys([*named, *ids]))[self.offset : end]
+        tasks = {task.id: task for task in tx.among(Task, ids)}
+        total = len({*named, *(row[2] for row in rows)})
+        return [tasks[each] for each in ids], total, len(rows) > enough
+
+    def _named(self, tx: Transaction, lists: list[TaskList], words: list[str]) -> list[int]:
+        """A task that is asked for by its id is found even if it is done."""
+        list_ids = {each.id for each in lists}
+        named = (task for task in tasks_named(tx, words) if task.list_id in list_ids)
+        return [task.id for task in named if task.archived == self.archived]

@@ -1,5 +1,6 @@
 """Time the first write of a day, which makes a snapshot, beside a later one; and a restore."""
 
+import resource
 import shutil
 import statistics
 import time
@@ -14,9 +15,15 @@ ROUNDS = 7
 
 
 def command_ms(machine, *arguments):
-    began = time.perf_counter()
+    """The time that a command takes, and the processor time."""
+    began, used = time.perf_counter(), children_seconds()
     machine.run(*arguments)
-    return (time.perf_counter() - began) * 1000
+    return (time.perf_counter() - began) * 1000, (children_seconds() - used) * 1000
+
+
+def children_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def add(server):
@@ -26,10 +33,9 @@ def add(server):
 def one_round(machine):
     folder = BackupFolder.beside(Path(machine.address)).path
     shutil.rmtree(folder)
-    times = {
-        "`duebook add`, first of the day": command_ms(machine, "add", "First"),
-        "`duebook add`, later": command_ms(machine, "add", "Later"),
-    }
+    times = {}
+    for name in ("`duebook add`, first of the day", "`duebook add`, later"):
+        times[name], times[f"{name}: processor"] = command_ms(machine, "add", "One more")
     for name in ("`backlog_add`, later", "`backlog_add`, first of the day"):
         if "first" in name:
             shutil.rmtree(folder)
@@ -37,7 +43,7 @@ def one_round(machine):
             server.call("backlog_next", "Next")
             times[name] = server.time(add)
     backup = machine.json("backup")["path"]
-    times["`duebook backup restore`"] = command_ms(machine, "backup", "restore", backup, "--yes")
+    times["`duebook backup restore`"], _ = command_ms(machine, "backup", "restore", backup, "--yes")
     times["Size of a snapshot, MB"] = Path(backup).stat().st_size / 10**6
     return times
 

@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from threading import RLock
 from typing import Any, ClassVar
 
 from duebook.common.errors import Code, Refusal
@@ -42,6 +43,10 @@ class Store(ABC):
     now: int
     """When the current transaction began, in epoch milliseconds by the database's clock."""
 
+    def __init__(self) -> None:
+        self._in_use = RLock()
+        """Held during a transaction, against the store's own background work."""
+
     @abstractmethod
     def rows(self, sql: str, *parameters: Any) -> list[Row]: ...
 
@@ -68,13 +73,14 @@ class Store(ABC):
     def transaction(self, *, write: bool) -> Generator[None]:
         """Open a transaction. Writers go one at a time, and save nothing without `commit()`."""
         try:
-            version = self._begin(write)
-            try:
-                # Checked every time: a newer duebook may upgrade the book while this one runs.
-                self._refuse_newer(version)
-                yield
-            finally:
-                self._roll_back()
+            with self._in_use:
+                version = self._begin(write)
+                try:
+                    # Checked every time: a newer duebook may upgrade the book while this one runs.
+                    self._refuse_newer(version)
+                    yield
+                finally:
+                    self._roll_back()
         except self.errors as error:
             self.close()  # so that the next call starts afresh, once the cause is fixed
             raise self._as_refusal(error) from error

@@ -46,6 +46,7 @@ class PostgresStore(Store):
     errors = (psycopg.Error,)
 
     def __init__(self, address: str) -> None:
+        super().__init__()
         try:
             given = conninfo_to_dict(address)
         except psycopg.Error:

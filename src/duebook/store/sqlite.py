@@ -2,11 +2,11 @@
 
 import time
 import weakref
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
-from threading import RLock, Thread
+from threading import Thread
 from typing import Any
 
 import apsw
@@ -21,7 +21,9 @@ APPLICATION_ID = int.from_bytes(b"duek")
 SMALLEST_DATABASE = 512
 POLL_SECONDS = 0.04
 SCRUB_MILLISECONDS = 3000
-SNAPSHOT_RETRY_SECONDS = 60
+SNAPSHOT_CHECK_MILLISECONDS = 60_000
+"""The first write of each minute looks for the day's snapshot."""
+REPLACED = "was replaced or deleted during this call"
 UNWRITABLE = "cannot be written. Check the permissions of the file and of its folder"
 CAUSES: dict[type[Exception], str] = {
     apsw.FullError: "cannot grow, because the disk is full. Free some space and try again",
@@ -53,14 +55,14 @@ class SqliteStore(Store):
     keeps_snapshots = True
 
     def __init__(self, path: str) -> None:
+        super().__init__()
         self.name = path
-        self._in_use = RLock()
         self._needs_scrub = False
         self._connection: Connection | None = None
         self._has_connected = False
         self._data_version: int | None = None
         self._is_scratch = path.endswith(UNFINISHED)
-        self._snapshot_sought: tuple[date, float] | None = None
+        self._snapshot_checked: int | None = None
         self._snapshot_thread: Thread | None = None
 
     @property
@@ -73,27 +75,23 @@ class SqliteStore(Store):
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         self.connection.db.executemany(sql, rows)
 
-    @contextmanager
-    def transaction(self, *, write: bool) -> Generator[None]:
-        with self._in_use, super().transaction(write=write):
-            yield
-
     def commit(self) -> None:
         connection = self.connection
-        replaced = f"The book at {self.name} was replaced or deleted during this call"
-        if not connection.is_current():
-            raise Refusal(Code.STORAGE, f"{replaced}. Try again.")
+        if not connection.has_same_file():
+            raise Refusal(Code.STORAGE, f"The book at {self.name} {REPLACED}. Try again.")
         self.run("COMMIT")
-        if not connection.is_current():
+        if not (connection.has_same_file() and connection.note_base()):
             raise UnknownOutcome(
                 Code.OUTCOME_UNKNOWN,
-                f"{replaced}, so the change may be missing. Read the book before you try again.",
+                f"The book at {self.name} {REPLACED}, so the change may be missing. "
+                "Read the book before you try again.",
             )
-        connection.note_base()
+        connection.await_idle()
         if self._needs_scrub:
             self.scrub()
-        with suppress(apsw.Error, RuntimeError):  # the write itself is saved
-            self._start_daily_snapshot()
+        if self.now // SNAPSHOT_CHECK_MILLISECONDS != self._snapshot_checked:
+            with suppress(apsw.Error, RuntimeError):  # the write itself is saved
+                self._start_daily_snapshot()
 
     def scrub(self) -> None:
         """Truncate the write-ahead log. If a reader blocks that, later writes retry at once."""
@@ -115,18 +113,13 @@ class SqliteStore(Store):
 
     def _start_daily_snapshot(self) -> None:
         """In a thread, which the process waits for before it exits, but the write does not."""
-        today, now = date.today(), time.monotonic()
-        if self._snapshot_sought:
-            day, at = self._snapshot_sought
-            if day == today and now < at + SNAPSHOT_RETRY_SECONDS:
-                return
         # A snapshot of a book with nothing in it yet would only hide the ones that matter.
         if self._is_scratch or not self.value("SELECT 1 FROM counters WHERE name = 'revisions'"):
             return
-        self._snapshot_sought = (today, now)
+        self._snapshot_checked = self.now // SNAPSHOT_CHECK_MILLISECONDS
         snapshots = Snapshots(self.name)
         is_running = self._snapshot_thread and self._snapshot_thread.is_alive()
-        if not is_running and not snapshots.folder.has_daily(today):
+        if not is_running and not snapshots.folder.has_daily(date.today()):
             thread = Thread(target=_try_daily_snapshot, args=[snapshots], daemon=False)
             thread.start()
             self._snapshot_thread = thread

@@ -60,8 +60,9 @@ class Connection:
         self.path = Path(name).resolve()
         self.in_use = in_use or RLock()
         self.log = WriteAheadLog(self.path)
-        self._files = (name, str(self.log.path), str(self.log.index))
-        self._inodes: tuple[int, int, int] | None = None
+        self._name = name
+        self._log_name, self._index_name = str(self.log.path), str(self.log.index)
+        self._log_inodes: tuple[int, int] | None = None
         self._written: tuple[int, int] | None = None
         self._awaits_idle = False
         self._set_aside_foreign_log()
@@ -76,34 +77,49 @@ class Connection:
     def follow(self) -> None:
         """Start to look after the file, which is known to be a book in WAL mode."""
         self.db.execute("PRAGMA user_version").fetchall()  # the first read opens the log
-        self._inodes = (self._inode, self.log.path.stat().st_ino, self.log.index.stat().st_ino)
+        self._log_inodes = (self.log.path.stat().st_ino, self.log.index.stat().st_ino)
         self.note_base()
         _followed.add(self)
 
     def is_current(self) -> bool:
         """Whether the files at the book's path are still those that this connection has open."""
-        name, log_name, index_name = self._files
+        if not self.has_same_file():
+            return False
         try:
-            # Not `Path.stat`, which takes half as long again, and every call comes here.
-            file, log, index = os.stat(name), os.stat(log_name), os.stat(index_name)  # noqa: PTH116
+            log, index = os.stat(self._log_name), os.stat(self._index_name)  # noqa: PTH116
         except OSError:
             return False
-        if (file.st_ino, log.st_ino, index.st_ino) != self._inodes:
+        if (log.st_ino, index.st_ino) != self._log_inodes:
+            return False
+        if log.st_size:
+            self.await_idle()
+        return True
+
+    def has_same_file(self) -> bool:
+        """As `is_current` for the main file alone, which takes one system call."""
+        try:
+            file = os.stat(self._name)  # noqa: PTH116 (`Path` is slower, and every call comes here)
+        except OSError:
+            return False
+        if file.st_ino != self._inode or self._log_inodes is None:
             return False
         if (file.st_ctime_ns, file.st_size) != self._written:  # a checkpoint, or a `cp`
-            if self.log.is_foreign():
+            if self.is_outdated() or self.log.is_foreign():
                 return False
             self._written = (file.st_ctime_ns, file.st_size)
             self.db.release_memory()
-        if log.st_size and not self._awaits_idle:
+        return True
+
+    def await_idle(self) -> None:
+        """See that the log is checkpointed once the writes stop."""
+        if not self._awaits_idle:
             self._awaits_idle = True
             with suppress(RuntimeError):  # no thread can start, and closing checkpoints too
                 Thread(target=self._checkpoint_when_idle, daemon=True).start()
-        return True
 
-    def note_base(self) -> None:
-        """Call after anything that may have started the log afresh."""
-        self.log.note_base(self._has_orphaned_log)
+    def note_base(self) -> bool:
+        """Call after anything that may have started the log afresh. False if the log is gone."""
+        return self.log.note_base(self._has_orphaned_log)
 
     def _has_orphaned_log(self) -> bool:
         return self.path.stat().st_ino != self._inode and not self.is_outdated()
@@ -132,7 +148,7 @@ class Connection:
                         self.checkpoint()
                     self.db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
             finally:
-                self._inodes = None
+                self._log_inodes = None
                 self.db.close(force=True)
                 _followed.discard(self)
             self.log.forget_base()
@@ -146,12 +162,12 @@ class Connection:
 
     def is_outdated(self) -> bool:
         """Whether it has a log open that is no longer the book's. Any thread may ask."""
-        inodes = self._inodes
+        inodes = self._log_inodes
         try:
             on_disk = (self.log.path.stat().st_ino, self.log.index.stat().st_ino)
         except OSError:
             on_disk = None
-        return inodes is not None and inodes[1:] != on_disk
+        return inodes is not None and inodes != on_disk
 
     def _checkpoint_when_idle(self) -> None:
         while True:

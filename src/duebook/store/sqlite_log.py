@@ -21,29 +21,38 @@ LOG_HEADER = 32
 FRAME_HEADER = 24
 KEY = 16
 CHECKSUM = 4
+READ_BYTES = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
 
 class WriteAheadLog:
     def __init__(self, database: Path) -> None:
         self.path = Path(f"{database}-wal")
         self.index = Path(f"{database}-shm")
+        self._name = str(self.path)
         self._database = database
         self._note = Path(f"{database}-base")
         self._noted = b""
 
-    def note_base(self, is_orphaned: Callable[[], bool]) -> None:
+    def note_base(self, is_orphaned: Callable[[], bool]) -> bool:
         """Note the file's first pages, unless that was done since the log last started afresh.
 
         `is_orphaned` tells that the file has just been replaced, so the note must match nothing.
+        Gives False if there is no log.
         """
-        with suppress(OSError, apsw.Error):  # the log is then trusted
+        try:
             key = self._key()
-            if key != self._noted and not self._base(key):
+        except OSError as error:
+            return not isinstance(error, FileNotFoundError)
+        if key == self._noted:
+            return True
+        with suppress(OSError, apsw.Error):  # the log is then trusted
+            if not self._base(key):
                 head = self._head(sync=True)
                 note = key + (b"?" * HEAD if is_orphaned() else head)
                 with open(self._note, "r+b", opener=_create_private) as file:
                     file.write(note + crc32(note).to_bytes(CHECKSUM))
             self._noted = key
+        return True
 
     def forget_base(self) -> None:
         """Remove the note of a log that is gone."""
@@ -73,7 +82,7 @@ class WriteAheadLog:
 
     def _key(self) -> bytes:
         """What changes whenever the log starts afresh: its salt or, while it is empty, its time."""
-        descriptor = os.open(self.path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        descriptor = os.open(self._name, READ_BYTES)
         try:
             header = os.read(descriptor, LOG_HEADER)
             if len(header) == LOG_HEADER:

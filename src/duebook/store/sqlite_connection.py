@@ -127,11 +127,13 @@ class Connection:
     def checkpoint(self, wait_milliseconds: int = 0) -> bool:
         """Move the log into the file, and empty it. False if a reader or an error prevents it."""
         try:
+            if not self.log.path.stat().st_size:
+                return True
             # The first does the copying without keeping writers out.
             self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
             self.db.set_busy_timeout(wait_milliseconds)
             ((is_blocked, _, _),) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
-        except apsw.Error:
+        except (OSError, apsw.Error):
             return False
         finally:
             self.db.set_busy_timeout(BUSY_SECONDS * 1000)
@@ -144,7 +146,7 @@ class Connection:
                 self._awaits_idle = True  # so that no thread starts
                 if self.is_current():
                     # SQLite would leave it to the last connection, which may be an idle agent's.
-                    if checkpoint and self.log.path.stat().st_size:
+                    if checkpoint:
                         self.checkpoint()
                     self.db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0)
             finally:

@@ -129,16 +129,27 @@ class Connection:
         try:
             if not self.log.path.stat().st_size:
                 return True
-            # The first does the copying without keeping writers out.
-            self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchall()
+            version = self._pragma("data_version")
+            # This does the copying without keeping writers out.
+            is_blocked, frames, copied = self._pragma("wal_checkpoint(PASSIVE)")
+            settled = self.log.head() if not is_blocked and copied == frames else None
             self.db.set_busy_timeout(wait_milliseconds)
-            ((is_blocked, _, _),) = self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+            is_blocked, _, _ = self._pragma("wal_checkpoint(TRUNCATE)")
         except (OSError, apsw.Error):
             return False
         finally:
             self.db.set_busy_timeout(BUSY_SECONDS * 1000)
-        self.note_base()
+
+        def was_overwritten() -> bool:
+            """The file has changed since it took in the whole log, though nobody has committed."""
+            has_changed = settled is not None and self.log.head() != settled
+            return has_changed and self._pragma("data_version") == version
+
+        self.log.note_base(lambda: self._has_orphaned_log() or was_overwritten())
         return not is_blocked
+
+    def _pragma(self, name: str) -> Any:
+        return self.db.execute(f"PRAGMA {name}").fetchall()[0]
 
     def close(self, *, checkpoint: bool = True) -> None:
         with self.in_use, suppress(OSError, apsw.Error):

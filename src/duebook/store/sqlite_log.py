@@ -47,7 +47,7 @@ class WriteAheadLog:
             return True
         with suppress(OSError, apsw.Error):  # the log is then trusted
             if not self._base(key):
-                head = self._head(sync=True)
+                head = self.head(sync=True)
                 note = key + (b"?" * HEAD if is_orphaned() else head)
                 with open(self._note, "r+b", opener=_create_private) as file:
                     file.write(note + crc32(note).to_bytes(CHECKSUM))
@@ -72,7 +72,7 @@ class WriteAheadLog:
             base = self._base(key)
             if not base:
                 return False
-            changed = _sectors(0, self._head()) - _sectors(0, base)
+            changed = _sectors(0, self.head()) - _sectors(0, base)
             if changed:
                 for offset, page in self._logged_head_pages():
                     changed -= _sectors(offset, page)
@@ -100,7 +100,8 @@ class WriteAheadLog:
         is_valid = note.startswith(key) and crc32(note).to_bytes(CHECKSUM) == checksum
         return note[KEY:] if is_valid else None
 
-    def _head(self, *, sync: bool = False) -> bytes:
+    def head(self, *, sync: bool = False) -> bytes:
+        """The first pages of the database file, without the log."""
         # Through SQLite, since closing any other descriptor would release this process's locks.
         flags = apsw.SQLITE_OPEN_MAIN_DB | apsw.SQLITE_OPEN_READONLY
         file = apsw.VFSFile("", str(self._database), [flags, 0])

@@ -12,7 +12,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.awkward_shapes import SHAPES
-from benchmarks.harness import print_table, scratch_machine
+from benchmarks.harness import median_ms, print_table, scratch_machine
 from duebook.store.base import Store
 from duebook.store.connect import store_at
 from tests.support.postgres import Postgres
@@ -63,14 +63,12 @@ def measure(shape, size, address):
         if address:
             analyse(address)
         if shape.reads:
-            call()  # a read is timed warm
+            call()  # a read is timed warm, and several times
         gc.collect()
         Path("/proc/self/clear_refs").write_text("5")  # resets the peak
         memory = psutil.Process().memory_info().rss / 2**20
         with write_times() as writes:
-            began = time.perf_counter()
-            call()
-            elapsed = (time.perf_counter() - began) * 1000
+            elapsed = median_ms(lambda _: call(), 9 if shape.reads else 1)
         return elapsed, max(writes), max(0.0, peak_mib() - memory)
 
 

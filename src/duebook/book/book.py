@@ -22,7 +22,7 @@ from duebook.book.tasks.erase_checklists import erase_checklists
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
-from duebook.store.base import BUSY_SECONDS, Store
+from duebook.store.base import BUSY_SECONDS, Store, busy
 from duebook.store.connect import store_at
 
 READERS = 6
@@ -52,19 +52,17 @@ class Book:
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, command.session_name())
         zone = None if command.in_books_zone else caller.zone
-        if isinstance(command, PlannedWrite) and command.writes():
-            with self._transaction(caller, command.project, False, zone) as tx:
-                command.plan(tx)
-        with (
-            access.withholding(caller, unread),
-            self._transaction(caller, command.project, command.writes(), zone) as tx,
-        ):
-            needs_renewal = command.renews_session and sessions.renew_session(tx)
-            result = apply_once(command, tx, _apply)
-            if unread:
-                access.withhold(result, unread)
-            if tx.caller.session != caller.session:
-                result.new_session = tx.caller.session
+        with access.withholding(caller, unread):
+            if isinstance(command, PlannedWrite) and command.writes():
+                with self._transaction(caller, command.project, False, zone) as tx:
+                    command.plan(tx)
+            with self._transaction(caller, command.project, command.writes(), zone) as tx:
+                needs_renewal = command.renews_session and sessions.renew_session(tx)
+                result = apply_once(command, tx, _apply)
+        if unread:
+            access.withhold(result, unread)
+        if tx.caller.session != caller.session:
+            result.new_session = tx.caller.session
         if needs_renewal:
             self._renew(caller)
         return result
@@ -113,9 +111,7 @@ class Book:
         """The database takes one writer at a time, and a semaphore is a cheaper, fairer queue."""
         slot = self._slots[writes]
         if not slot.acquire(timeout=BUSY_SECONDS):
-            raise Refusal(
-                Code.STORAGE, f"The book stayed busy for {BUSY_SECONDS} seconds. Try again."
-            )
+            raise busy()
         with ExitStack() as afterwards:
             afterwards.callback(slot.release)
             try:

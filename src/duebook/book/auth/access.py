@@ -101,6 +101,8 @@ def withholding(caller: Caller, unread: str | None) -> Generator[None]:
     try:
         yield
     except Refusal as refusal:
+        if refusal.details.get("busy"):
+            raise
         if caller.grant and refusal.code in ABOUT_THE_DATABASE:
             raise type(refusal)(refusal.code, ABOUT_THE_DATABASE[refusal.code]) from None
         if unread and refusal.code not in ABOUT_THE_REQUEST:

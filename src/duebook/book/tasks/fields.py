@@ -26,7 +26,7 @@ ALIASES = {"dueAt": "due"}
 """Mnemosyne's names."""
 
 
-class TaskFields(Struct, omit_defaults=True):
+class TaskFields(Struct):
     """The fields as callers give and get them. A default is what clearing the field leaves."""
 
     text: str

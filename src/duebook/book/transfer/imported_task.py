@@ -20,7 +20,7 @@ class ImportedNote(Struct):
     at: str | None = None
 
 
-class ImportedTask(TaskFields):
+class ImportedTask(TaskFields, omit_defaults=True):
     """Nothing in it is cleaned or checked yet. Dates are in any form that people may type."""
 
     where: str = ""

@@ -68,3 +68,13 @@ def test_an_answer_is_for_the_request_that_was_shown(board):
         ("first", [], [], ["todo:read", "todo:write"], None),
         ("second", ["agenda:read"], [], [], None),
     ]
+
+
+def test_the_command_that_an_app_is_told_allows_all_that_it_waits_for(board):
+    board.open()
+    app = ask(board, "notes", ["todo:read", "todo:write"])
+    expect(board.button("Allow")).to_be_visible()
+    _, *arguments = app.error("todo.add", tasks=["Draw"]).split("`")[1].split()
+    board.machine.run(*arguments)
+    expect(board.button("Allow")).to_have_count(0)
+    assert answers(board)() == [("notes", [], ["todo:read", "todo:write"], [], None)]

@@ -42,7 +42,9 @@ def test_every_method_needs_its_own_scope_and_no_other(machine, book):
                 book.call(AllowApp, id=app.id, scopes=others)
             denial = app.error(method, **params)
             assert denial.startswith("SCOPE_DENIED")
-            assert f"`duebook apps allow mnemosyne-mcp --scope {scope}`" in denial
+            (waiting,) = [each.waiting for each in book.call(ListApps).apps] or [[]]
+            named = " ".join(f"--scope {each}" for each in waiting or [scope])
+            assert f"`duebook apps allow mnemosyne-mcp {named}`" in denial
         assert len(book.log()) == revisions
         book.call(RevokeApp, id=app.id)
         book.call(AllowApp, id=app.id, scopes=[scope])

@@ -11,7 +11,7 @@ from anyio import to_thread
 from msgspec import Struct, convert, json
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from duebook.book.auth.apps import AskForScopes, GetGrant, check_id, narrowed
+from duebook.book.auth.apps import AskForScopes, GetGrant, Granted, check_id, narrowed
 from duebook.book.auth.tokens import Token, bearer
 from duebook.book.book import Book
 from duebook.book.core.limits import TOO_DEEP, check_request
@@ -19,6 +19,7 @@ from duebook.common.caller import (
     AGENDA_READ,
     AGENDA_WRITE,
     OWNER,
+    SCOPES,
     STRANGER,
     TODO_READ,
     TODO_WRITE,
@@ -163,7 +164,8 @@ class Connection(Struct):
         """Run a method. The grant is read each time, so changes apply at once everywhere."""
         book = self.endpoint.book
         scope, method = METHODS[request.method]
-        grant = token.grant if token else book.run(GetGrant(manifest.id), STRANGER).grant
+        consent = None if token else book.run(GetGrant(manifest.id), STRANGER)
+        grant = consent.grant if consent else token and token.grant
         caller = Caller(
             client=f"app {manifest.id}",
             who=token.who if token else OWNER,
@@ -173,19 +175,23 @@ class Connection(Struct):
         )
         # The book would refuse too, but only after reading the params, and with no advice.
         if not caller.may(scope):
-            advice = _how_to_get_scope(manifest, token, scope)
+            advice = _how_to_get_scope(manifest, consent, scope)
             raise Refusal(Code.SCOPE_DENIED, f"{request.method} needs the scope {scope}. {advice}")
         return {"ok": True, **method(Call(book, caller, request.params or {}))}
 
 
-def _how_to_get_scope(manifest: Manifest, token: Token | None, scope: str) -> str:
+def _how_to_get_scope(manifest: Manifest, consent: Granted | None, scope: str) -> str:
+    """`consent` is None for an app that has a token."""
     if scope not in manifest.scopes:
         return "Declare it in the scopes of the manifest, and register again."
-    if token:
+    if consent is None:
         return "Ask the book's owner for a token that has it."
+    # The command denies what the app waits for and it does not name.
+    wanted = [each for each in SCOPES if each == scope or each in consent.waiting]
+    options = " ".join(f"--scope {each}" for each in wanted)
     return (
         "The book's owner can allow it on the board, or with "
-        f"`duebook apps allow {manifest.id} --scope {scope}`."
+        f"`duebook apps allow {manifest.id} {options}`."
     )
 
 

@@ -120,6 +120,7 @@ class AskForScopes(Write[Result]):
 
 class Granted(Result):
     grant: Grant
+    waiting: list[str] = []
 
 
 class GetGrant(Command[Granted]):
@@ -131,7 +132,8 @@ class GetGrant(Command[Granted]):
         app = _find(tx, self.id)
         if app is None:
             return Granted(Grant([]))
-        return Granted(Grant(app.scopes, app.project_id, personal=app.project_id is None))
+        grant = Grant(app.scopes, app.project_id, personal=app.project_id is None)
+        return Granted(grant, app.waiting)
 
 
 def narrowed(grant: Grant | None, declared: Collection[str]) -> Grant:

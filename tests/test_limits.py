@@ -1,4 +1,4 @@
-"""Each limit of docs/tools.md from both sides, in processes that have 512 MB of memory."""
+"""Each limit of a request or an import from both sides, in processes that have 512 MB of memory."""
 
 import json
 import subprocess
@@ -88,6 +88,38 @@ LIMITS = [
 ]
 
 
+def with_tasks(count):
+    return "plan.md", "".join(f"- [ ] Tidy part {n}\n" for n in range(count))
+
+
+def with_dependencies(count):
+    first = list(range(1, 21))
+    awaited = [first[: count - start] for start in range(0, count, len(first))]
+    tasks = [
+        {"id": n, "title": "Task", "dependencies": ids}
+        for n, ids in enumerate([[]] * len(first) + awaited, 1)
+    ]
+    return "tasks.json", json.dumps({"tasks": tasks})
+
+
+def with_lists(count):
+    return "tasks.csv", "text,list\n" + "".join(f"Task,List {n}\n" for n in range(count))
+
+
+def with_characters(count):
+    lengths = [min(40_000, count - start) for start in range(0, count, 40_000)]
+    rows = (f"a,{'x' * (length - 1)}\n" for length in lengths)
+    return "tasks.csv", "text,description\n" + "".join(rows)
+
+
+IMPORT_LIMITS = [
+    (200_000, with_tasks),
+    (400_000, with_dependencies),
+    (5_000, with_lists),
+    (40_000_000, with_characters),
+]
+
+
 def at_start(machine, code):
     """Run `code` first in every Python process that the machine starts."""
     (machine.home / "sitecustomize.py").write_text(code)
@@ -108,6 +140,17 @@ def test_each_limit_admits_its_figure_and_names_it_past_that(machine, book):
         assert figure in agent.refused(tool, **arguments(limit + 1))
         assert book.log(limit=1) == before
         agent.call(tool, **arguments(limit))
+
+
+@pytest.mark.parametrize(("limit", "source"), IMPORT_LIMITS)
+def test_an_import_works_at_each_limit_and_is_refused_past_it(laptop, limit, source):
+    at_start(laptop, CAP)
+    name, content = source(limit + 1)
+    path = laptop.folder / name
+    path.write_text(content)
+    assert f"over {limit:,}" in laptop.run("import", path, status=1)
+    path.write_text(source(limit)[1])
+    assert laptop.json("import", path)["revision"] == 1
 
 
 def test_a_checklist_grows_to_its_limit_and_text_is_cut_at_its_own(laptop):

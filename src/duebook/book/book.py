@@ -14,7 +14,7 @@ from duebook.book.core.command import Command, Notice, T
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event, Task
-from duebook.book.core.retries import apply_once
+from duebook.book.core.retries import apply_once, arguments_digest
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import regrouping_notice
@@ -49,16 +49,23 @@ class Book:
 
     def run(self, command: Command[T], caller: Caller) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written."""
+        try:
+            return self._run(command, caller)
+        except UnicodeEncodeError as error:
+            raise Refusal(Code.BAD_ARGUMENT, "Some of the text is not valid Unicode.") from error
+
+    def _run(self, command: Command[T], caller: Caller) -> T:
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, command.session_name())
         zone = None if command.in_books_zone else caller.zone
+        digest = arguments_digest(command)
         with access.withholding(caller, unread):
             if isinstance(command, PlannedWrite) and command.writes():
                 with self._transaction(caller, command.project, False, zone) as tx:
                     command.plan(tx)
             with self._transaction(caller, command.project, command.writes(), zone) as tx:
                 needs_renewal = command.renews_session and sessions.renew_session(tx)
-                result = apply_once(command, tx, _apply)
+                result = apply_once(command, digest, tx, _apply)
         if unread:
             access.withhold(result, unread)
         if tx.caller.session != caller.session:
@@ -119,12 +126,7 @@ class Book:
             except IndexError:
                 db = store_at(self.address)
             afterwards.callback(self._idle.append, db)
-            try:
-                yield db
-            except UnicodeEncodeError as error:
-                raise Refusal(
-                    Code.BAD_ARGUMENT, "Some of the text is not valid Unicode."
-                ) from error
+            yield db
 
     def _renew(self, caller: Caller) -> None:
         try:

@@ -17,6 +17,7 @@ from starlette.routing import Route
 from duebook.book.auth import access
 from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
 from duebook.book.core.command import Retryable
+from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.import_result import REMARKS_SHOWN, Imported
 from duebook.book.transfer.task_import import Import
@@ -35,7 +36,7 @@ from duebook.web.origin_check import describe_refusal, json_response
 Progress = Callable[[int, int], None]
 
 
-class ImportUpload(Retryable[Imported]):
+class ImportUpload(Retryable[Imported], PlannedWrite[Imported]):
     """An import of any format, with a `request_id` and its remarks as the board shows them."""
 
     access = Import.access
@@ -47,6 +48,9 @@ class ImportUpload(Retryable[Imported]):
 
     def retry_id(self) -> str | None:
         return None if self.source.dry_run else self.request_id
+
+    def plan(self, tx: Transaction) -> None:
+        self.source.plan(tx)
 
     def apply(self, tx: Transaction) -> Imported:
         result = self.source.apply(tx)

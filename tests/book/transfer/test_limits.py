@@ -9,6 +9,7 @@ from duebook.book.transfer.task_import import Import
 from duebook.formats import item_counts
 from duebook.formats.registry import read_file
 from duebook.store.connect import store_at
+from duebook.web.uploads import ImportUpload
 from tests.support.books import export, fill, take
 from tests.support.machine import Machine
 
@@ -50,6 +51,13 @@ def test_the_book_counts_tasks_and_notes_exactly(book, dry_run):
     with pytest.raises(Refusal, match="limit for one import"):
         book.run(Import(entries=[*entries, ImportedTask("More")], dry_run=dry_run), book.caller)
     assert book.run(Import(entries=entries, dry_run=dry_run), book.caller).tasks == 50
+
+
+@pytest.mark.usefixtures("limit_of_100")
+def test_the_boards_import_has_the_same_limit(book):
+    source = Import(entries=[ImportedTask(str(n)) for n in range(101)])
+    with pytest.raises(Refusal, match="limit for one import"):
+        book.run(ImportUpload(source=source), book.caller)
 
 
 @pytest.mark.usefixtures("limit_of_100")

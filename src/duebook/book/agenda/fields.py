@@ -74,7 +74,7 @@ LABELS: dict[str, str] = {
 """By column, the word that the log uses for it."""
 
 
-class NewEvent(Struct, omit_defaults=True):
+class NewEvent(Struct):
     title: str
     start: str
     end: str | None = None

@@ -54,7 +54,7 @@ class Result(Struct, kw_only=True):
 T = TypeVar("T", bound=Result)
 
 
-class Command(Struct, Generic[T], kw_only=True, omit_defaults=True):
+class Command(Struct, Generic[T], kw_only=True):
     """One request. `Book.run` applies it in one transaction."""
 
     example: ClassVar[str] = "{}"
@@ -137,7 +137,7 @@ def quote_subject(text: str) -> str:
     return quote(text, 300)
 
 
-class Op(Struct, tag_field="op", omit_defaults=True):
+class Op(Struct, tag_field="op"):
     """One operation of a batch. It refuses before it writes, so the others can go on."""
 
     @property

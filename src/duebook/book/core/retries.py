@@ -1,9 +1,9 @@
 """Answering a repeated `request_id` with the first answer, and writing nothing."""
 
 from collections.abc import Callable
-from typing import Any, get_type_hints
+from typing import Any, cast, get_type_hints
 
-from msgspec import convert, json, structs
+from msgspec import convert, json, structs, to_builtins
 
 from duebook.book.core.command import Command, Notice, T
 from duebook.book.core.records import Revision
@@ -13,8 +13,19 @@ from duebook.book.core.transaction import Transaction
 KEPT_MILLISECONDS = 30 * 24 * 3600 * 1000
 
 
+def arguments_digest(command: Command[Any]) -> str:
+    """Of a command that has a `request_id`. It can be slow, so take it before the write lock.
+
+    Empty fields are left out, so that one which a release adds changes no digest.
+    """
+    if not command.retry_id():
+        return ""
+    # What JSON cannot hold, such as an import's callback, is no part of the request.
+    return _digest(_without_empty(to_builtins(command, enc_hook=lambda _: None)))
+
+
 def apply_once(
-    command: Command[T], tx: Transaction, apply: Callable[[Command[T], Transaction], T]
+    command: Command[T], digest: str, tx: Transaction, apply: Callable[[Command[T], Transaction], T]
 ) -> T:
     request_id = command.retry_id()
     if not request_id:
@@ -25,11 +36,11 @@ def apply_once(
     if not rows:
         result = apply(command, tx)
         answer = to_json(result.without_words())
-        tx.db.run("INSERT INTO requests VALUES (?, ?, ?, ?)", key, _digest(command), answer, tx.now)
+        tx.db.run("INSERT INTO requests VALUES (?, ?, ?, ?)", key, digest, answer, tx.now)
         return result
     ((first_digest, answer),) = rows
     first = command.answer_again(tx, _read_answer(get_type_hints(command.apply)["return"], answer))
-    first.request_id_reused = first_digest not in ("", _digest(command))
+    first.request_id_reused = first_digest not in ("", digest)
     revision = tx.get(Revision, first.revision)
     if revision and revision.undone_by:
         first.undone_by = revision.undone_by
@@ -57,10 +68,16 @@ def _key(command: Command[Any], tx: Transaction, request_id: str) -> str:
     return _digest(parts)
 
 
+def _without_empty(value: Any) -> Any:
+    if isinstance(value, dict):
+        fields = cast(dict[str, Any], value).items()
+        return {name: _without_empty(field) for name, field in fields if field}
+    if isinstance(value, list):
+        return [_without_empty(item) for item in cast(list[Any], value)]
+    return value
+
+
 def _digest(value: object) -> str:
-    """Commands leave their defaults out, so a field that a release adds changes no digest."""
     from hashlib import sha256  # slow to import, and few calls need it
 
-    # What JSON cannot hold, such as an import's callback, is no part of the request.
-    encoded = json.encode(value, enc_hook=lambda _: None, order="sorted")
-    return sha256(encoded).hexdigest()[:32]
+    return sha256(json.encode(value, order="sorted")).hexdigest()[:32]

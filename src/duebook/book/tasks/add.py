@@ -28,7 +28,7 @@ def new_uid() -> str:
     return os.urandom(16).hex()
 
 
-class NewTask(TaskFields, omit_defaults=True):
+class NewTask(TaskFields):
     """In `after`, `#2` is the second task of the same call."""
 
     shorthand: ClassVar[str] = "text"

@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -15,8 +16,15 @@ PURPOSES = {
     "postgresql": "the storage tests start a throw-away PostgreSQL server",
     "chromium": "the board is tested in a real browser",
     "dbus": "reminders are tested on a private desktop message bus",
+    "dunst": "reminders are shown by a real notification daemon",
+    "xvfb": "that daemon needs a screen",
+    "faketime": "a server's clock is made to jump, as after sleep",
+    "firefox-esr": "the board is tested in a second browser",
+    "caddy": "the board is tested behind an HTTPS proxy",
 }
 """Why the tests need each Debian package."""
+UNPACKED = Path(sys.prefix) / "caddy"
+"""Caddy is only unpacked, since installing it would start a web server on port 80."""
 
 
 def postgres_folder():
@@ -33,10 +41,23 @@ def chromium_path():
         return shutil.which(playwright.chromium.executable_path)
 
 
+def firefox_path():
+    return shutil.which("firefox-esr") or shutil.which("firefox")
+
+
+def caddy_path():
+    return shutil.which("caddy") or shutil.which(UNPACKED / "usr" / "bin" / "caddy")
+
+
 FINDERS = {
     "postgresql": postgres_folder,
     "chromium": chromium_path,
     "dbus": lambda: shutil.which("dbus-daemon"),
+    "dunst": lambda: shutil.which("dunst"),
+    "xvfb": lambda: shutil.which("Xvfb"),
+    "faketime": lambda: shutil.which("faketime"),
+    "firefox-esr": firefox_path,
+    "caddy": caddy_path,
 }
 
 
@@ -59,7 +80,10 @@ def install(*packages):
     for package in missing:
         _say(f"  {package}: {PURPOSES[package]}")
     if shutil.which("apt-get") and (IS_ROOT or shutil.which("sudo")):
-        _apt_install(missing)
+        if others := [package for package in missing if package != "caddy"]:
+            _apt_install(others)
+        if "caddy" in missing:
+            _unpack_caddy()
     if "chromium" in missing and not chromium_path():
         _say("Downloading Playwright's Chromium, which needs no root.")
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=False)
@@ -81,6 +105,14 @@ def _apt_install(packages):
         _say(f"  {shlex.join(command)}")
     for command in commands:
         subprocess.run(command, check=False)
+
+
+def _unpack_caddy():
+    _say(f"Unpacking Caddy into {UNPACKED}.")
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["apt-get", "-qq", "download", "caddy"], cwd=folder, check=False)
+        for archive in Path(folder).glob("*.deb"):
+            subprocess.run(["dpkg-deb", "--extract", archive, UNPACKED], check=False)
 
 
 def _say(line):

@@ -1,0 +1,16 @@
+"""Waiting for another program that gives no signal."""
+
+import time
+
+PATIENCE_SECONDS = 90
+
+
+def eventually(read, wanted=None):
+    """Wait until `read` gives what is wanted or, by default, anything true. Gives that value."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        value = read()
+        if value if wanted is None else value == wanted:
+            return value
+        assert time.monotonic() < deadline, f"still {value!r}"
+        time.sleep(0.05)

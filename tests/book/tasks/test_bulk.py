@@ -77,6 +77,14 @@ def test_more_tasks_than_a_batch_holds_are_one_revision_with_one_undo(book):
     assert shown(book) == before
 
 
+def test_permanent_deletion_has_a_lower_limit(laptop):
+    book, erase = laptop.open(), {"op": "remove", "permanent": True}
+    book.add(["a", "b"])
+    with pytest.raises(Refusal, match="the limit is 1,000"):
+        many(book, [f"t{n}" for n in range(1, 1002)], erase)
+    assert (many(book, ["t1", "t2"], erase).applied, shown(book)) == (2, [])
+
+
 def test_a_new_day_keeps_each_tasks_hour_across_a_clock_change(book):
     book.add([{"text": "a", "due": "2027-01-01T09:30"}, {"text": "b", "due": "2027-01-01"}, "c"])
     many(book, ["t1", "t2", "t3"], {"op": "edit", "due_day": "2027-07-01"})

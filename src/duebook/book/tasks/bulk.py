@@ -14,7 +14,6 @@ from duebook.book.core.command import (
     UnreadableOp,
     check_size,
     needs,
-    quote_subject,
 )
 from duebook.book.core.decoding import decode
 from duebook.book.core.positions import END
@@ -24,9 +23,16 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each
 from duebook.book.invariants.check import enforce_invariants
-from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.deferred import Deferred
-from duebook.book.tasks.operations import Claim, Complete, Move, Remove, TaskOp
+from duebook.book.tasks.operations import (
+    Claim,
+    Complete,
+    Move,
+    Remove,
+    TaskOp,
+    no_change,
+    task_outcome,
+)
 from duebook.book.tasks.relative_edits import AnyTaskOp
 from duebook.book.tasks.update import TasksChanged, watch_closing
 from duebook.common.caller import TODO_WRITE
@@ -34,6 +40,8 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 TASK_LIMIT = 10_000
+ERASE_LIMIT = 1000
+"""Each erasure rewrites the history, so it cannot be saved together with the others."""
 OP_LIMIT = 5
 
 
@@ -66,6 +74,8 @@ class UpdateMany(Retryable[TasksChanged]):
     def apply(self, tx: Transaction) -> TasksChanged:
         check_size(self.tasks, "tasks", TASK_LIMIT)
         ops = self.operations()
+        if any(map(_is_erasure, ops)):
+            check_size(self.tasks, "tasks to delete permanently", ERASE_LIMIT)
         names = list({task_number(name) or name: name for name in self.tasks}.values())
         if not (names and ops):
             raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
@@ -77,7 +87,7 @@ class UpdateMany(Retryable[TasksChanged]):
 def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list[Outcome]:
     """A loop refuses a large action whole. In a small one, only the tasks that would close it."""
     roll_back = tx.savepoint()
-    by_op = [apply_to_all(tx, op, names) for op in ops]
+    by_op = [_apply_to_each(tx, op, names) for op in ops]
     try:
         enforce_invariants(tx)
     except Refusal:
@@ -88,7 +98,7 @@ def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list
     return [outcome for of_task in zip(*by_op, strict=True) for outcome in of_task]
 
 
-def apply_to_all(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcome]:
+def _apply_to_each(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcome]:
     """One outcome for each of these distinct tasks. The invariants are left to the caller."""
     numbers = [task_number(name) for name in names]
     found = tx.among(Task, list(filter(None, numbers)))
@@ -107,10 +117,13 @@ def apply_to_all(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcome]
     ]
 
 
+def _is_erasure(op: TaskOp) -> bool:
+    return isinstance(op, Remove) and op.permanent
+
+
 def _can_be_deferred(tx: Transaction, op: TaskOp) -> bool:
-    """An erasure rewrites the history, and an agent's claim looks at those that it has."""
-    is_erasure = isinstance(op, Remove) and op.permanent
-    return not is_erasure and not (isinstance(op, Claim) and tx.caller.agent)
+    """An agent's claim looks at the claims that it already has."""
+    return not _is_erasure(op) and not (isinstance(op, Claim) and tx.caller.agent)
 
 
 def _apply_alone(tx: Transaction, op: TaskOp, name: str) -> Outcome:
@@ -132,7 +145,7 @@ def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
             raise
         return _refused(op, cause)
     if len(tx.kept_back) == written:
-        return _refused(op, refusal(Code.NO_CHANGE, task, "is already in that state."))
+        return _refused(op, no_change(task))
     changed = tx.kept_back[written]
     return _applied(op, verb, changed if isinstance(changed, Task) else task, detail)
 
@@ -169,8 +182,7 @@ def _put_after(tx: Transaction, leader: Task, tasks: list[Task]) -> None:
 
 
 def _applied(op: Op, verb: str, task: Task, detail: str) -> Outcome:
-    message = f"{verb} {task.public_id} {quote_subject(task.text)}{detail}"
-    return Outcome(op=op.op, message=message, id=task.public_id, subject=task.text)
+    return structs.replace(task_outcome(verb, task, detail), op=op.op)
 
 
 def _refused(op: Op, cause: Refusal) -> Outcome:

@@ -33,15 +33,19 @@ class TaskOp(Op):
         written = tx.change_count
         verb, detail = self.change(tx, task)
         if tx.change_count == written:
-            raise refusal(Code.NO_CHANGE, task, "is already in that state.")
-        return _outcome(verb, tx.get(Task, task.id) or task, detail)
+            raise no_change(task)
+        return task_outcome(verb, tx.get(Task, task.id) or task, detail)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         """Make the change, and give the words that go before and after the task's name."""
         raise NotImplementedError
 
 
-def _outcome(verb: str, task: Task, detail: str) -> Outcome:
+def no_change(task: Task) -> Refusal:
+    return refusal(Code.NO_CHANGE, task, "is already in that state.")
+
+
+def task_outcome(verb: str, task: Task, detail: str) -> Outcome:
     message = f"{verb} {task.public_id} {quote_subject(task.text)}{detail}"
     return Outcome(message=message, id=task.public_id, subject=task.text)
 
@@ -176,7 +180,7 @@ class Remove(TaskOp, tag="remove"):
     def apply(self, tx: Transaction) -> Outcome:
         if self.permanent and (task := only_in_history(tx, self.task)):
             erase(tx, task)
-            return _outcome("deleted", task, f" permanently from the history{_snapshots(tx)}")
+            return task_outcome("deleted", task, f" permanently from the history{_snapshots(tx)}")
         return super().apply(tx)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:

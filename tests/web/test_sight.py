@@ -30,6 +30,8 @@ ROUTES = {
     "details": ({"task": "t1"}, READ),
     "add": ({"tasks": ["New"], "project": "TASKS"}, WRITE),
     "update": ({"ops": [{"op": "note", "task": "t1", "text": "x"}]}, WRITE),
+    "update-many": ({"tasks": ["t1"], "ops": [{"op": "tag", "tag": "x"}]}, WRITE),
+    "task-ids": ({"view": "today"}, READ),
     "change-lists": ({"ops": [{"op": "list.create", "name": "New"}]}, WRITE),
     "agenda": ({}, SEE),
     "add-events": ({"events": [{"title": "New", "start": "+1d"}]}, PLAN),

@@ -279,3 +279,9 @@ def erase_worked(book, size):
         book.update([{"op": "complete", "task": f"t{n}"}])
     tasks = spread(size, size // 10)
     return updating(book, [{"op": "remove", "task": each, "permanent": True} for each in tasks])
+
+
+@shape("Complete N selected tasks", 1000)
+def complete_many(book, size):
+    fill(book, size + 1, fields=in_tens)
+    return lambda: book.update_many(spread(size + 1, size), {"op": "complete"})

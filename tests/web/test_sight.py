@@ -34,6 +34,7 @@ ROUTES = {
     "task-ids": ({"view": "today"}, READ),
     "change-lists": ({"ops": [{"op": "list.create", "name": "New"}]}, WRITE),
     "agenda": ({}, SEE),
+    "repeat-choices": ({"start": "friday"}, SEE),
     "add-events": ({"events": [{"title": "New", "start": "+1d"}]}, PLAN),
     "change-events": ({"ops": [{"op": "edit", "event_id": "e1", "location": "x"}]}, PLAN),
     "log": ({}, f"{READ} {SEE}"),

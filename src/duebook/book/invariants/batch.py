@@ -29,7 +29,7 @@ def apply_each(tx: Transaction, ops: Iterable[Op]) -> list[Outcome]:
     except BrokenInvariant as broken:
         roll_back()
         if len(ops) == 1:
-            return [_refused(ops[0], broken.refusal)]
+            return [refused_outcome(ops[0], broken.refusal)]
     in_parts, faults = _apply_in_parts(tx, ops)
     if len(faults) == len(ops):
         return in_parts
@@ -50,7 +50,7 @@ class BrokenInvariant(Exception):
 
 
 def _apply_together(tx: Transaction, ops: list[Op]) -> list[Outcome]:
-    outcomes = [_apply(tx, op) for op in ops]
+    outcomes = [apply_one(tx, op) for op in ops]
     try:
         enforce_invariants(tx)
     except Refusal as refusal:
@@ -80,7 +80,7 @@ def _apply_in_parts(tx: Transaction, ops: list[Op]) -> tuple[list[Outcome], set[
                 continue
             cause = broken.refusal if len(part) == 1 else _too_many_faults(broken.refusal)
             faults.update(range(len(outcomes), len(outcomes) + len(part)))
-            outcomes += [_refused(op, cause) for op in part]
+            outcomes += [refused_outcome(op, cause) for op in part]
     return outcomes, faults
 
 
@@ -90,19 +90,20 @@ def _halves(ops: list[Op]) -> list[list[Op]]:
     return [ops[middle:], ops[:middle]]
 
 
-def _apply(tx: Transaction, op: Op) -> Outcome:
+def apply_one(tx: Transaction, op: Op) -> Outcome:
+    """The invariants are left to the caller."""
     written = tx.change_count
     try:
         outcome = op.apply(tx)
     except Refusal as refusal:
         if tx.change_count != written:
             raise  # half an operation must not be kept
-        return _refused(op, refusal)
+        return refused_outcome(op, refusal)
     outcome.op = op.op
     return outcome
 
 
-def _refused(op: Op, refusal: Refusal) -> Outcome:
+def refused_outcome(op: Op, refusal: Refusal) -> Outcome:
     return Outcome(
         op=op.op,
         ok=False,

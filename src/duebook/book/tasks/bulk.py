@@ -21,7 +21,7 @@ from duebook.book.core.records import Task
 from duebook.book.core.steps import positions_before
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
-from duebook.book.invariants.batch import apply_each
+from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.operations import (
@@ -112,7 +112,7 @@ def _apply_to_each(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcom
         outcomes.update((task.id, _apply_deferred(deferred, op, task)) for task in tasks)
         deferred.flush()
     return [
-        outcomes.get(number) or _apply_alone(tx, op, name)
+        outcomes.get(number) or apply_one(tx, structs.replace(op, task=name))
         for name, number in zip(names, numbers, strict=True)
     ]
 
@@ -126,16 +126,6 @@ def _can_be_deferred(tx: Transaction, op: TaskOp) -> bool:
     return not _is_erasure(op) and not (isinstance(op, Claim) and tx.caller.agent)
 
 
-def _apply_alone(tx: Transaction, op: TaskOp, name: str) -> Outcome:
-    written = tx.change_count
-    try:
-        return structs.replace(structs.replace(op, task=name).apply(tx), op=op.op)
-    except Refusal as cause:
-        if tx.change_count != written:
-            raise  # half an operation must not be kept
-        return _refused(op, cause)
-
-
 def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
     written = len(tx.kept_back)
     try:
@@ -143,9 +133,9 @@ def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
     except Refusal as cause:
         if len(tx.kept_back) != written:
             raise
-        return _refused(op, cause)
+        return refused_outcome(op, cause)
     if len(tx.kept_back) == written:
-        return _refused(op, no_change(task))
+        return refused_outcome(op, no_change(task))
     changed = tx.kept_back[written]
     return _applied(op, verb, changed if isinstance(changed, Task) else task, detail)
 
@@ -159,7 +149,7 @@ def _move(tx: Transaction, op: Move, tasks: list[Task]) -> Iterator[tuple[int, O
     ahead_of = task_number(op.before or "")
     for _, run in groupby((task for task in tasks if task.id != ahead_of), destination):
         first, *others = run
-        outcome = _apply_alone(tx, op, first.public_id)
+        outcome = apply_one(tx, structs.replace(op, task=first.public_id))
         yield first.id, outcome
         if others and (outcome.ok or outcome.code == Code.NO_CHANGE):
             leader = tx.visible.require_task(first.public_id)
@@ -183,16 +173,3 @@ def _put_after(tx: Transaction, leader: Task, tasks: list[Task]) -> None:
 
 def _applied(op: Op, verb: str, task: Task, detail: str) -> Outcome:
     return structs.replace(task_outcome(verb, task, detail), op=op.op)
-
-
-def _refused(op: Op, cause: Refusal) -> Outcome:
-    details = cause.details
-    return Outcome(
-        op=op.op,
-        ok=False,
-        message=str(cause),
-        id=details.get("id"),
-        subject=details.get("subject"),
-        code=cause.code,
-        details=details,
-    )

@@ -46,12 +46,12 @@ def test_an_event_is_created_changed_and_removed(board):
     form.get_by_label("All day").check()
     form.get_by_label("Ends").fill("2031-05-09")
     form.get_by_role("button", name="Save").click()
-    expect(entry).to_have_count(3)
-    entry.last.click()
+    expect(at(board, "07").locator(".bar")).to_have_css("--days", "3")
+    entry.click()
     form.get_by_role("button", name="Remove").click()
     expect(entry).to_have_count(0)
     board.press("Control+z")
-    expect(entry).to_have_count(3)
+    expect(entry).to_have_count(1)
 
 
 def test_one_occurrence_or_the_series_is_dragged(board):
@@ -116,12 +116,13 @@ def test_a_rule_is_put_in_words_and_a_form_closed_by_mistake_can_be_reopened(boa
     board.open(WEEK)
     board.page.get_by_role("button", name="Sync").first.click()
     repeats = board.dialog.get_by_label("Repeats")
-    expect(repeats.locator(":checked")).to_have_text("Mon, Wed")
-    repeats.select_option(label="Mon \N{EN DASH} Fri")
+    expect(repeats.locator(":checked")).to_have_text("Every Monday and Wednesday")
+    repeats.select_option(label="Every weekday")
     board.dialog.get_by_label("Description").fill("A long thought")
     board.press("Escape")
     board.toast.get_by_role("button", name="Reopen").click()
     board.dialog.get_by_role("button", name="Save").click()
+    board.page.get_by_role("option", name="The series").click()
     expect(board.page.get_by_role("button", name="Sync")).to_have_count(5)
     assert {event.description for event in board.book.agenda("2031-05-05", days=7)} == {
         "A long thought"

@@ -39,6 +39,7 @@ def test_the_editor_shows_and_saves_every_field(tmp_path):
             else:
                 control.fill(value)
         form.get_by_role("button", name="Save").click()
+        page.get_by_role("option", name="The series").click()
         expect(form).to_have_count(0)
         expect(page.get_by_role("button", name=VALUES["title"].second).first).to_be_visible()
         saved = fields_of(book.agenda("2031-05-05")[0])

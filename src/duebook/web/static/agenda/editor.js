@@ -2,181 +2,193 @@
 
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
-import {
-  addDays,
-  addMinutes,
-  dayOf,
-  hasTime,
-  MINUTES_PER_DAY,
-  minutesBetween,
-} from "../core/dates.js";
+import { Unsaved } from "../components/unsaved.js";
+import { addMinutes, fullDate, hasTime } from "../core/dates.js";
+import { draftNames, draftOf, setDraft } from "../core/drafts.js";
 import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
-import { hideToast, refusalMessage, showToast } from "../core/toasts.js";
-import { write } from "../core/writes.js";
-import { useRef, useState } from "../vendor/hooks.js";
-import { askOccurrenceOrSeries, changeEvent } from "./changes.js";
-import { RULE_CHOICES, ruleInWords } from "./recurrence.js";
+import { explain, may } from "../core/refusals.js";
+import { state } from "../core/state.js";
+import { hideToast, showToast } from "../core/toasts.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
+import { settled } from "./changes.js";
+import { entryKey } from "./entries.js";
+import { formOf, isEdited, withValue } from "./form.js";
+import { CustomRepeat, RepeatMenu, useRepeatChoices } from "./repeat.js";
+import { remove, save } from "./saving.js";
 
-export const editEvent = (event) => openDialog(Editor, { event });
+/** A draft is `{event, form, isOpen}`, with the event as it was when the typing began. */
+const DRAFT_PREFIX = "event.";
+const draftName = (event) => DRAFT_PREFIX + (event.id ? entryKey(event) : event.start);
+/** The code of a refusal by the form itself. */
+const INCOMPLETE = "INCOMPLETE";
+
+export const editEvent = async (entry) => openDialog(Editor, { entry: await settled(entry) });
 
 /** Open the form for a one-hour event that starts at `at`, or at 09:00 if `at` is a day. */
 export function newEvent(at) {
+  if (!may("agenda:write")) return;
   const start = hasTime(at) ? at : `${at}T09:00`;
   return editEvent({ start, end: addMinutes(start, 60), all_day: false });
 }
 
-/** An event's fields as the form holds them, where "" is none. */
-const formOf = (event) => ({
-  title: event.title ?? "",
-  all_day: event.all_day,
-  start: event.start.slice(0, 16),
-  end: event.end?.slice(0, 16) ?? "",
-  recurrence: event.recurrence ?? "",
-  alarm_minutes_before: String(event.alarm_minutes_before ?? ""),
-  location: event.location ?? "",
-  description: event.description ?? "",
-});
-
-const changedFields = (form, event) =>
-  Object.keys(form).filter((name) => form[name] !== formOf(event)[name]);
-
-/** The other fields that change with this one: the end follows the start, and both follow All day. */
-function dependentChanges(form, name, value) {
-  if (name === "all_day") {
-    const convert = (moment, time) => {
-      if (!moment) return "";
-      return value ? dayOf(moment) : `${moment}T${time}`;
-    };
-    return { start: convert(form.start, "09:00"), end: convert(form.end, "10:00") };
-  }
-  const minutes = name === "start" && form.end && minutesBetween(form.start, value);
-  if (!minutes) return {};
-  return {
-    end: form.all_day
-      ? addDays(form.end, minutes / MINUTES_PER_DAY)
-      : addMinutes(form.end, minutes),
-  };
+/** A line for each form that was left unsaved. One that a reload took away opens again. */
+export function UnsavedEvents() {
+  const names = draftNames().filter((name) => name.startsWith(DRAFT_PREFIX));
+  useEffect(() => {
+    const interrupted = names.map(draftOf).find((draft) => draft?.isOpen);
+    if (interrupted && !state.dialogs.length) editEvent(interrupted.event);
+  }, []);
+  if (state.dialogs.some(({ Component }) => Component === Editor)) return null;
+  return names.map((name) => {
+    const { event, form } = draftOf(name);
+    return html`<div key=${name} class="unsaved-event">
+      <button class="link label" onClick=${() => editEvent(event)}>
+        ${form.title || t("New event")} · ${fullDate(form.lastStart)}
+      </button>
+      <${Unsaved} draft=${{ isUnsaved: true, discard: () => setDraft(name, null) }} />
+    </div>`;
+  });
 }
 
-/** Some of the form's fields as the book takes them, where null is none. */
-const valuesOf = (form, names) =>
-  Object.fromEntries(names.map((name) => [name, form[name] === "" ? null : form[name]]));
-
-/** Give the outcome of the write, or nothing if the person cancels. */
-async function save(event, form, overwrite) {
-  if (!event.id) {
-    const events = [valuesOf(form, Object.keys(form))];
-    return write([["add-events", { events }]], {
-      confirmation: t("Event added"),
-      silentRefusal: true,
-    });
-  }
-  const changed = changedFields(form, event);
-  if (!changed.length) return {};
-  const target = changed.includes("recurrence")
-    ? { event_id: event.id, occurrence: event.occurrence, whole_series: true }
-    : await askOccurrenceOrSeries(event, t("Change"));
-  if (!target) return;
-  const was = overwrite ? {} : Object.fromEntries(changed.map((name) => [name, event[name]]));
-  // Given a start alone, the book would move the end by as much.
-  const fields = valuesOf(form, changed.includes("start") ? [...changed, "end"] : changed);
-  const op = { op: "edit", ...target, ...fields, was };
-  return changeEvent(op, { confirmation: t("Event changed"), silentRefusal: true });
+function fieldOf({ code, details }) {
+  const field = details.field ?? (code === "TOO_LONG" ? "description" : null);
+  return field === "all_day" ? "start" : field;
 }
 
-async function remove(event) {
-  const target = await askOccurrenceOrSeries(event, t("Remove"));
-  if (!target) return;
-  const op = { op: "remove", event_id: event.id };
-  if (!target.whole_series) op.occurrence = event.occurrence;
-  return changeEvent(op, { confirmation: t("Event removed"), silentRefusal: true });
+function sentenceFor(refusal) {
+  if (refusal.code === INCOMPLETE) return t("Complete or correct this.");
+  if (refusal.code === "CONFLICT") return t("This was changed by someone else meanwhile.");
+  const isBadEnd = refusal.code === "BAD_START" && fieldOf(refusal) === "end";
+  return isBadEnd ? t("The end is before the start, or too long after it.") : explain(refusal);
 }
 
-/** The options of a `select`: the usual values, and the event's own if it is not one of them. */
-const selectOptions = (usual, own, labelOf) =>
-  [...new Set([...usual, own])].map(
-    (value) => html`<option value=${value ?? ""}>${labelOf(value)}</option>`,
-  );
+/** The refusal of a control that the browser finds empty, half typed or out of range. */
+function incomplete(control) {
+  const { field } = control.closest("[data-field]").dataset;
+  return { code: field === "title" ? "TITLE_EMPTY" : INCOMPLETE, details: { field } };
+}
 
-function Editor({ event, typed = formOf(event), close }) {
-  const [form, setForm] = useState(typed);
+/** The form and the event that it began from, kept as a draft while they differ. */
+function useEventDraft(entry) {
+  const name = draftName(entry);
+  const fresh = { event: entry, form: formOf(entry) };
+  const [{ event, form }, setShown] = useState(draftOf(name) ?? fresh);
+  const isUnsaved = isEdited(form, event);
+  const keep = (isOpen) => setDraft(name, isUnsaved ? { event, form, isOpen } : null);
+  useLayoutEffect(() => keep(true), [form]);
+  const setForm = (change) => setShown((shown) => ({ ...shown, form: change(shown.form) }));
+  const forget = () => setDraft(name, null);
+  return { event, form, setForm, isUnsaved, keep, forget, discard: () => setShown(fresh) };
+}
+
+function Editor({ entry, close }) {
+  const draft = useEventDraft(entry);
+  const { event, form, setForm } = draft;
   const [refusal, setRefusal] = useState(null);
-  const conflicts = refusal?.code === "CONFLICT";
+  const repeatChoices = useRepeatChoices(event, form);
+  const element = useRef(null);
   const busy = useRef(false);
+  const conflicts = refusal?.code === "CONFLICT";
+  const atFault = refusal && fieldOf(refusal);
+  const isAboutField = atFault in form;
+
+  useEffect(() => {
+    if (!isAboutField) return;
+    const control = element.current.querySelector(":is(input, select):invalid");
+    (control ?? element.current.elements[atFault]).focus();
+  }, [refusal]);
 
   async function finish(act) {
     if (busy.current) return; // a double click would add the event twice
     busy.current = true;
     const outcome = await act();
     busy.current = false;
-    if (outcome?.refusal) setRefusal(outcome.refusal);
-    else if (outcome) close();
+    if (outcome?.refusal) {
+      setRefusal(outcome.refusal);
+    } else if (outcome) {
+      draft.forget();
+      close();
+    }
   }
 
   function closeWithoutSaving() {
+    draft.keep(false);
     close();
-    if (!changedFields(form, event).length) return;
+    if (!draft.isUnsaved) return;
     const run = () => {
       hideToast();
-      openDialog(Editor, { event, typed: form });
+      editEvent(event);
     };
     showToast(t("Closed without saving"), { action: { label: t("Reopen"), run } });
   }
 
+  function setValue(name, value) {
+    setForm((previous) => withValue(previous, name, value));
+    if (!conflicts) setRefusal(null);
+  }
+
   function onInput({ target }) {
-    const value = target.type === "checkbox" ? target.checked : target.value;
-    setForm((previous) => ({
-      ...previous,
-      ...dependentChanges(previous, target.name, value),
-      [target.name]: value,
-    }));
+    setValue(target.name, target.type === "checkbox" ? target.checked : target.value);
   }
 
   function onSubmit(submission) {
     submission.preventDefault();
-    finish(() => save(event, form, conflicts));
+    const invalid = element.current.querySelector(":is(input, select):invalid");
+    if (invalid) setRefusal(incomplete(invalid));
+    else finish(() => save(event, form, conflicts));
   }
 
-  const inputProps = (name) => ({ name, value: form[name], onInput });
-  const dateType = form.all_day ? "date" : "datetime-local";
-  const rules = selectOptions(RULE_CHOICES, event.recurrence ?? "", ruleInWords);
-  const reminders = selectOptions(
-    REMINDER_CHOICES,
-    event.alarm_minutes_before ?? null,
-    reminderInWords,
+  const problem =
+    refusal && html`<p id="event-problem" class="problem" role="alert">${sentenceFor(refusal)}</p>`;
+  const field = (name, label, Control, { className = "", ...props } = {}, children = null) => {
+    const isAtFault = name === atFault;
+    const isBelowControls = name === "recurrence" && form.repeat;
+    return html`<div class=${className} data-field=${name}>
+      <label>
+        ${label}
+        <${Control} name=${name} value=${form[name]} onInput=${onInput} aria-invalid=${isAtFault}
+          aria-describedby=${isAtFault ? "event-problem" : null} ...${props}>${children}<//>
+      </label>
+      ${isAtFault && !isBelowControls && problem}
+    </div>`;
+  };
+  const wide = { className: "full-width", autocomplete: "off" };
+  const moment = form.all_day
+    ? { type: "date", max: "8999-12-31" }
+    : { type: "datetime-local", max: "8999-12-31T23:59" };
+  const reminders = [...new Set([...REMINDER_CHOICES, event.alarm_minutes_before ?? null])].map(
+    (minutes) => html`<option value=${minutes ?? ""}>${reminderInWords(minutes)}</option>`,
   );
 
   return html`<${Dialog} title=${event.id ? t("Event") : t("New event")} className="editor" holdsText
     close=${closeWithoutSaving}>
-    <form onSubmit=${onSubmit}>
-      <label class="full-width">
-        ${t("Title")}<input required autofocus autocomplete="off" ...${inputProps("title")} />
-      </label>
-      <label>${t("Starts")}<input required type=${dateType} ...${inputProps("start")} /></label>
-      <label>${t("Ends")}<input type=${dateType} ...${inputProps("end")} /></label>
+    <form ref=${element} novalidate onSubmit=${onSubmit}>
+      ${field("title", t("Title"), "input", { ...wide, required: true, autofocus: true })}
+      ${field("start", t("Starts"), "input", { ...moment, required: true })}
+      ${field("end", t("Ends"), "input", moment)}
       <label class="full-width checkbox-label">
         <input type="checkbox" name="all_day" checked=${form.all_day} onInput=${onInput} />
         ${t("All day")}
       </label>
-      <label>${t("Repeats")}<select ...${inputProps("recurrence")}>${rules}</select></label>
-      <label>
-        ${t("Reminder")}<select ...${inputProps("alarm_minutes_before")}>${reminders}</select>
-      </label>
-      <label class="full-width">
-        ${t("Location")}<input autocomplete="off" ...${inputProps("location")} />
-      </label>
-      <label class="full-width">
-        ${t("Description")}<textarea rows="3" ...${inputProps("description")} />
-      </label>
-      ${refusal && html`<p class="problem full-width" role="alert">${refusalMessage(refusal)}</p>`}
-      <footer class="full-width">
+      ${field("recurrence", t("Repeats"), RepeatMenu, { ...wide, query: repeatChoices, form })}
+      ${
+        form.repeat &&
+        html`<${CustomRepeat} query=${repeatChoices} form=${form}
+          onChange=${(repeat) => setValue("repeat", repeat)}>${atFault === "recurrence" && problem}<//>`
+      }
+      ${field("location", t("Location"), "input", { autocomplete: "off" })}
+      ${field("alarm_minutes_before", t("Reminder"), "select", {}, reminders)}
+      ${field("description", t("Description"), "textarea", { ...wide, rows: 3 })}
+      <footer class="full-width" hidden=${!may("agenda:write")}>
+        ${!isAboutField && problem}
         ${
           event.id &&
           html`<button type="button" class="text-button" onClick=${() => finish(() => remove(event))}>
             ${t("Remove")}
           </button>`
         }
+        <${Unsaved} draft=${draft} />
         <button class="button primary">${conflicts ? t("Keep mine") : t("Save")}</button>
       </footer>
     </form>

@@ -2,24 +2,21 @@
 
 import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { formatTime } from "../core/dates.js";
+import { today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { openTask } from "../tasks/selection.js";
 import { dragEntry } from "./dragging.js";
 import { editEvent } from "./editor.js";
+import { hoursOn } from "./entries.js";
 
-/** `time` is shown before the title, and by default is the start. */
-export function Entry({
-  entry,
-  time = !entry.all_day && formatTime(entry.start),
-  children,
-  ...rest
-}) {
+/** `time` is shown before the title. `shape` has more classes, each with whether it applies. */
+export function Entry({ entry, time, shape, children, ...rest }) {
   const isTask = entry.kind === "task";
   const className = classes("entry", {
     task: isTask,
     overdue: entry.overdue,
     "all-day": entry.all_day,
+    ...shape,
   });
   return html`<button class=${className}
     title=${entry.title} onClick=${() => (isTask ? openTask(entry.id) : editEvent(entry))}
@@ -30,11 +27,10 @@ export function Entry({
   </button>`;
 }
 
-/** An entry on a line of its own, with its hours, icons and location. */
-export function EntryLine({ entry }) {
-  const hours = [entry.start, entry.end].filter(Boolean).map(formatTime).join(" – ");
+/** An entry on a line of its own, with its hours on `day`, its icons and location. */
+export function EntryLine({ entry, day = today() }) {
   const allDayLabel = entry.kind === "task" ? t("Due") : t("All day");
-  return html`<${Entry} entry=${entry} time=${entry.all_day ? allDayLabel : hours}>
+  return html`<${Entry} entry=${entry} time=${hoursOn(entry, day) ?? allDayLabel}>
     ${entry.recurrence && html`<${Icon} name="repeat" label=${t("Repeats")} />`}
     ${entry.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
     ${entry.overdue && html`<span class="due overdue">${t("Overdue")}</span>`}

@@ -5,6 +5,7 @@ import { EmptyState } from "../components/page.js";
 import { usePaging } from "../components/paging.js";
 import {
   addMinutes,
+  dayOf,
   daysBetween,
   formatDate,
   formatTime,
@@ -15,56 +16,31 @@ import {
   today,
 } from "../core/dates.js";
 import { t } from "../core/language.js";
-import { go } from "../core/route.js";
 import { state } from "../core/state.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { newEvent } from "./editor.js";
-import { entriesOn, entryKey, SLOT_MINUTES } from "./entries.js";
+import { createEventAtClick, DayNumber, DayRow } from "./day-row.js";
+import { entriesOn, entryKey, fillsDays, hoursOn, lastDay, SLOT_MINUTES } from "./entries.js";
 import { Entry, EntryLine } from "./entry.js";
 
-const ENTRIES_PER_CELL = 4;
 const FIRST_HOUR_SHOWN = 7.5;
-
-function createEventAtClick({ target }) {
-  if (target.dataset.at) newEvent(target.dataset.at);
-}
-
-const showDay = (day) => go("agenda", "upcoming", day);
-
-const DayNumber = ({ day }) =>
-  html`<button class=${classes("day-number", { today: day === today() })} aria-label=${fullDate(day)}
-    tabindex="-1" onClick=${() => showDay(day)}>${Number(day.slice(8))}</button>`;
-
-function Cell({ day, entries, isOtherMonth, children }) {
-  const visible =
-    entries.length > ENTRIES_PER_CELL ? entries.slice(0, ENTRIES_PER_CELL - 1) : entries;
-  const hiddenCount = entries.length - visible.length;
-  const showRest = html`<button class="more" onClick=${() => showDay(day)}>
-    ${t("and {n} more", { n: hiddenCount })}
-  </button>`;
-  return html`<div class=${classes("cell", { "other-month": isOtherMonth })} data-at=${day}
-    onClick=${createEventAtClick}>
-    ${children}
-    ${visible.map((entry) => html`<${Entry} key=${entryKey(entry)} entry=${entry} />`)}
-    ${hiddenCount > 0 && showRest}
-  </div>`;
-}
 
 export function Month({ days, entries, anchor }) {
   const weekday = (day) =>
     html`<span class="weekday">${formatDate(day, { weekday: "short" })}</span>`;
+  const cellProps = (day) => ({
+    class: classes("cell", { "other-month": day.slice(0, 7) !== anchor.slice(0, 7) }),
+  });
+  const week = (_, index) =>
+    html`<${DayRow} key=${days[7 * index]} days=${days.slice(7 * index, 7 * index + 7)} entries=${entries}
+      heading=${(day) => html`<${DayNumber} day=${day} />`} cellProps=${cellProps} />`;
   return html`<div class="month scrollable" tabindex="0">
-    ${days.slice(0, 7).map(weekday)}
-    ${days.map(
-      (day) => html`<${Cell} key=${day} day=${day} entries=${entriesOn(entries, day)}
-        isOtherMonth=${day.slice(0, 7) !== anchor.slice(0, 7)}><${DayNumber} day=${day} /><//>`,
-    )}
+    ${days.slice(0, 7).map(weekday)} ${Array.from({ length: days.length / 7 }, week)}
   </div>`;
 }
 
 /**
  * Put entries that overlap side by side, in lanes. `from` and `to` are minutes since midnight.
- * Entries that overlap percent one `lanes` array, which holds the minute at which each lane is free.
+ * Entries that overlap share one `lanes` array, which holds the minute at which each lane is free.
  */
 function inLanes(entries, day) {
   let lanes = [];
@@ -94,8 +70,9 @@ function Hours({ day, entries }) {
       left: percent(lane, lanes.length),
       width: percent(1, lanes.length),
     };
-    return html`<${Entry} key=${entryKey(entry)} entry=${entry} style=${style}>
-      ${entry.kind === "event" && html`<span class="resize-handle" />`}
+    const time = dayOf(entry.start) === day ? formatTime(entry.start) : hoursOn(entry, day);
+    return html`<${Entry} key=${entryKey(entry)} entry=${entry} time=${time} style=${style}>
+      ${entry.kind === "event" && lastDay(entry) === day && html`<span class="resize-handle" />`}
     <//>`;
   };
   const now = { top: percent(minutesBetween(day, state.locale.now), MINUTES_PER_DAY) };
@@ -111,18 +88,14 @@ export function Week({ days, entries }) {
   useLayoutEffect(() => {
     grid.current.scrollTop = (grid.current.scrollHeight * FIRST_HOUR_SHOWN) / 24;
   }, []);
-  const allDay = entries.filter((entry) => entry.all_day);
-  const timed = entries.filter((entry) => !entry.all_day);
+  const timed = entries.filter((entry) => !fillsDays(entry));
   const hourLabels = everyMinutes(days[0], 60).map((at) => html`<span>${formatTime(at)}</span>`);
+  const heading = (day) =>
+    html`<span class="weekday">${formatDate(day, { weekday: "short" })}<${DayNumber} day=${day} /></span>`;
   return html`<div class="week days">
       <span />
-      ${days.map(
-        (day) => html`<${Cell} key=${day} day=${day} entries=${entriesOn(allDay, day)}>
-          <span class="weekday">
-            ${formatDate(day, { weekday: "short" })}<${DayNumber} day=${day} />
-          </span>
-        <//>`,
-      )}
+      <${DayRow} days=${days} entries=${entries.filter(fillsDays)} heading=${heading}
+        cellProps=${() => ({ class: "cell" })} />
     </div>
     <div class="week scrollable" tabindex="0" ref=${grid}>
       <div class="ruler">${hourLabels}</div>
@@ -141,7 +114,7 @@ export function Upcoming({ days, entries, loaded }) {
           <h2>${relativeDate(day)}</h2>
           <span class="hint">${hasRelativeName && fullDate(day)}</span>
         </div>
-        ${found.map((entry) => html`<${EntryLine} key=${entryKey(entry)} entry=${entry} />`)}
+        ${found.map((entry) => html`<${EntryLine} key=${entryKey(entry)} entry=${entry} day=${day} />`)}
       </section>`;
   };
   return html`<div class="scrollable page lines">

@@ -1,7 +1,8 @@
 // The Agenda view: which days it shows, and paging through them.
 
-import { newEvent } from "../agenda/editor.js";
+import { newEvent, UnsavedEvents } from "../agenda/editor.js";
 import { Month, Upcoming, Week } from "../agenda/layouts.js";
+import { weekStart } from "../agenda/weeks.js";
 import { Icon, IconButton, SegmentedControl } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { Header, QueryError } from "../components/page.js";
@@ -9,15 +10,11 @@ import { defineCommands } from "../core/commands.js";
 import { addDays, asDate, daysBetween, formatDate, today } from "../core/dates.js";
 import { regionalLocale, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
+import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
 import { preferences, setPreferences, state } from "../core/state.js";
 
 const UPCOMING_DAYS = 30;
-
-function weekStart(day) {
-  const first = new Intl.Locale(regionalLocale()).getWeekInfo?.().firstDay ?? 1;
-  return addDays(day, -((asDate(day).getUTCDay() - first + 7) % 7));
-}
 
 function monthStart(day, monthsLater) {
   const date = asDate(day);
@@ -59,14 +56,17 @@ function shownDay() {
   return isValid ? day : today();
 }
 
+/** Today is left out of the address, so that the page follows it past midnight. */
+const show = (layout, day) => (day === today() ? go("agenda", layout) : go("agenda", layout, day));
+
 const turnPage = (pages) =>
-  go("agenda", currentLayout(), LAYOUTS[currentLayout()].addPages(shownDay(), pages));
-const showToday = () => go("agenda", currentLayout());
+  show(currentLayout(), LAYOUTS[currentLayout()].addPages(shownDay(), pages));
+const showToday = () => show(currentLayout(), today());
 const createEvent = () => newEvent(shownDay());
 
 function showLayout(name) {
   setPreferences({ agenda: name });
-  go("agenda", name, shownDay());
+  show(name, shownDay());
 }
 
 function nextLayout() {
@@ -111,13 +111,26 @@ defineCommands("agenda", [
   },
 ]);
 
+/** The month of these days, or both months. */
+function titleOf(first, last) {
+  if (first.slice(0, 7) === last.slice(0, 7)) {
+    return formatDate(first, { month: "long", year: "numeric" });
+  }
+  const options = { month: "short", year: "numeric", timeZone: "UTC" };
+  return new Intl.DateTimeFormat(regionalLocale(), options).formatRange(
+    asDate(first),
+    asDate(last),
+  );
+}
+
 export function AgendaView() {
   const { View, range } = LAYOUTS[currentLayout()];
   const [from, after] = range(shownDay());
   const days = Array.from({ length: daysBetween(from, after) }, (_, index) => addDays(from, index));
   const query = useQuery("agenda", { from, to: days.at(-1) });
   const names = { month: t("Month"), week: t("Week"), upcoming: t("Upcoming") };
-  return html`<${Header} title=${formatDate(shownDay(), { month: "long", year: "numeric" })}
+  const title = View === Month ? titleOf(shownDay(), shownDay()) : titleOf(from, days.at(-1));
+  return html`<${Header} title=${title}
       icon=${html`<${Icon} name="calendar" />`}>
       <div class="pager">
         <${IconButton} icon="chevron-left" label=${t("Previous page")} onClick=${() => turnPage(-1)} />
@@ -125,9 +138,10 @@ export function AgendaView() {
         <${IconButton} icon="chevron-right" label=${t("Next page")} onClick=${() => turnPage(1)} />
       </div>
       <${SegmentedControl} options=${names} value=${currentLayout()} onChange=${showLayout} />
-      <${IconButton} icon="plus" label=${t("New event")} onClick=${createEvent} />
+      ${may("agenda:write") && html`<${IconButton} icon="plus" label=${t("New event")} onClick=${createEvent} />`}
     <//>
     <${QueryError} query=${query} />
+    <${UnsavedEvents} />
     <${View} days=${days} anchor=${shownDay()} entries=${query.data?.occurrences ?? []}
       loaded=${query.data} />`;
 }

@@ -210,5 +210,7 @@ def test_a_lost_reply_doubles_neither_an_event_nor_half_a_series(board):
         board.button("Save").click()
         board.page.get_by_role("option", name="This and following").click()
         expect(form.get_by_role("alert")).to_be_visible()
-    save(board, "This and following")
+    board.button("Save").click()
+    with board.page.expect_response("**/api/change-events"):
+        board.page.get_by_role("option", name="This and following").click()
     assert [event.location for event in board.book.events()] == ["", "Lyon"]

@@ -46,6 +46,17 @@ def expand(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterat
 def times_around(rule: Rule, start: datetime, low: datetime, high: datetime) -> Iterator[datetime]:
     """As `expand`, with the times before `start` too."""
     numbers = _period_numbers(rule, start, low, high)
+    if rule.is_once_a_day and not rule.positions:  # most rules, so they have a faster way
+        (time_of_day,) = _times_of_day(rule, start.time(), 0)
+        days = (day for number in numbers for day in _picked_days(rule, number))
+        walls = (datetime.combine(day, time_of_day) for day in days)
+        return (wall for wall in walls if low <= wall <= high)
+    return _times_in(rule, start, numbers, low, high)
+
+
+def _times_in(
+    rule: Rule, start: datetime, numbers: range, low: datetime, high: datetime
+) -> Iterator[datetime]:
     for number in numbers:
         period = _period(rule, start, number)
         too_early = period.count_before(low) if number == numbers.start else 0
@@ -118,13 +129,16 @@ def _period_numbers(rule: Rule, start: datetime, low: datetime, high: datetime) 
     return range(first + (origin - first) % stride, _period_number(rule.days, high) + 1, stride)
 
 
-def _period(rule: Rule, start: datetime, number: int) -> _Period:
+def _picked_days(rule: Rule, number: int) -> Sequence[date]:
     spend(rule.steps_per_period)
-    if rule.days.period == "DAILY":
-        day = date.fromordinal(number)
-        days = (day,) if _passes_filters(rule.days, day) else ()
-    else:
-        days = _days_of(rule.days, number)
+    if rule.days.period != "DAILY":
+        return _days_of(rule.days, number)
+    day = date.fromordinal(number)
+    return (day,) if _passes_filters(rule.days, day) else ()
+
+
+def _period(rule: Rule, start: datetime, number: int) -> _Period:
+    days = _picked_days(rule, number)
     if not days:
         return _EMPTY
     first_step = 0
@@ -232,8 +246,10 @@ def _passes_filters(days: Days, day: date) -> bool:
         return False
     if days.year_days and not _is_among(_place_in_year(day), days.year_days):
         return False
+    if not days.weekdays:
+        return True
     weekday = day.weekday()
-    if not days.weekdays or (weekday, 0) in days.weekdays:
+    if (weekday, 0) in days.weekdays:
         return True
     if days.period in ("DAILY", "WEEKLY"):
         return False

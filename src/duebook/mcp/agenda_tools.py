@@ -131,6 +131,7 @@ TOOLS: list[Tool[Any]] = [
         effect="changes",
         hints={
             "occurrence": "Its date, to change only that one of a series",
+            "following": "Also all after that one; they get a new id",
             "clear": 'Fields to empty: ["end"]',
         },
         unlisted=("project", "was", "whole_series"),
@@ -144,7 +145,10 @@ TOOLS: list[Tool[Any]] = [
             batch, f"To bring back: duebook undo {batch.revision}" if batch.revision else ""
         ),
         effect="changes",
-        hints={"occurrence": "Its date, to skip only that one of a series"},
+        hints={
+            "occurrence": "Its date, to skip only that one of a series",
+            "following": "Also all after that one",
+        },
         unlisted=("project",),
     ),
 ]

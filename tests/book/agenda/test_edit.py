@@ -74,3 +74,11 @@ def test_the_reply_names_each_field_that_was_changed_or_emptied(book):
     assert "; changed title, alarm_minutes_before; emptied description)" in reply.message
     reply = edit(book, occurrence="2027-05-06", start="17:00", clear=["location"])
     assert "; changed start; emptied location)" in reply.message
+
+
+def test_a_repeated_request_id_gets_the_first_answer(book):
+    add(book, "2027-05-04T16:00", recurrence="daily")
+    op = {"op": "edit", "event_id": "e1", "occurrence": "2027-05-06", "following": True}
+    answers = [book.call(UpdateAgenda, ops=[op | {"title": "Demo"}], request_id="a") for _ in "12"]
+    assert [(each.applied, each.outcomes[0].id) for each in answers] == [(1, "e2"), (1, "e2")]
+    assert len(book.events()) == 2

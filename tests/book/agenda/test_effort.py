@@ -49,7 +49,7 @@ def import_series(machine, book, exceptions):
     ],
 )
 def test_a_full_call_of_the_longest_counts_is_not_walked(book, calls, rule, until):
-    periods = calls(rule_times, "_period")
+    periods = calls(rule_times, "_picked_days")
     added = book.add_events(events(f"FREQ={rule};COUNT=100000")).added
     assert added[0].event.until[:16] == until
     assert len(periods) < 30 * len(added)
@@ -57,7 +57,7 @@ def test_a_full_call_of_the_longest_counts_is_not_walked(book, calls, rule, unti
 
 def test_rules_that_must_be_walked_are_refused_together_and_taken_one_by_one(book, calls):
     slow = events("FREQ=DAILY;BYMONTH=2;COUNT=2500")
-    periods = calls(rule_times, "_period")
+    periods = calls(rule_times, "_picked_days")
     with pytest.raises(Refusal, match=r"60,000 steps.*fewer events") as refusal:
         book.add_events(slow)
     assert (refusal.value.code, book.log()) == ("TOO_MANY", [])
@@ -68,7 +68,7 @@ def test_rules_that_must_be_walked_are_refused_together_and_taken_one_by_one(boo
 def test_edits_to_a_rule_that_never_matches_stop_at_the_limit(book, calls):
     book.add_events(events(None))
     never = "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30;COUNT=5"
-    periods = calls(rule_times, "_period")
+    periods = calls(rule_times, "_picked_days")
     changes = [{"event_id": f"e{n}", "recurrence": never} for n in range(1, 201)]
     codes = [each.code for each in book.update_events(changes).outcomes]
     assert codes == ["BAD_RECURRENCE"] + ["TOO_MANY"] * 199
@@ -77,7 +77,7 @@ def test_edits_to_a_rule_that_never_matches_stop_at_the_limit(book, calls):
 
 def test_a_long_list_of_exceptions_is_not_checked_again_for_one_more(machine, book, calls):
     import_series(machine, book, 8000)
-    periods = calls(rule_times, "_period")
+    periods = calls(rule_times, "_picked_days")
     assert edit(book, occurrence="2027-02-03", start="10:00").ok
     assert edit(book, title="Daily").ok
     assert len(periods) < 30

@@ -9,7 +9,7 @@ from duebook.book.agenda.remarks import Remark
 from duebook.book.agenda.replies import describe_time, warnings_for
 from duebook.book.agenda.series import occurrence_at
 from duebook.book.agenda.series_changes import ready_to_store
-from duebook.book.core.command import Result, Write, check_size, needs
+from duebook.book.core.command import Result, Retryable, check_size, needs
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import new_uid
@@ -41,15 +41,11 @@ class EventsAdded(Result):
         return [scheduled.event.id for scheduled in self.added]
 
 
-class AddEvents(Write[EventsAdded]):
+class AddEvents(Retryable[EventsAdded]):
     access = needs(AGENDA_WRITE)
     example = '{"events": [{"title": "Retro", "start": "2027-05-07T16:00"}]}'
 
     events: list[NewEvent]
-    request_id: str | None = None
-
-    def retry_id(self) -> str | None:
-        return self.request_id
 
     @limited_effort()
     def apply(self, tx: Transaction) -> EventsAdded:

@@ -23,7 +23,7 @@ from duebook.book.agenda.series_changes import (
 )
 from duebook.book.agenda.series_moves import with_series_fields
 from duebook.book.agenda.series_split import before_key, from_key
-from duebook.book.core.command import Batch, Op, Outcome, Write, needs, quote_subject
+from duebook.book.core.command import Batch, Op, Outcome, Retryable, Write, needs, quote_subject
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
@@ -269,7 +269,7 @@ class RemoveEvents(Write[Batch]):
         return Batch(apply_each(tx, ops))
 
 
-class UpdateAgenda(Write[Batch]):
+class UpdateAgenda(Retryable[Batch]):
     """Edits and removals in one batch."""
 
     access = needs(AGENDA_WRITE)

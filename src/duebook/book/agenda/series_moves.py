@@ -183,12 +183,13 @@ def _with_same_number(
     if old_wall.date() == new_wall.date() and rule.is_once_a_day:
         return until_as_day(old, recurrence)
     old_rule = read_rule(old.recurrence, old_start)
-    total = count_before(old_rule, old_start, wall_of(old.until).replace(microsecond=1))
     place = count_before(rule, start, new_wall) + 1
     if rule.count:
         return recurrence if place <= rule.count else with_end(recurrence, start, count=place)
     if len(rule.days.weekdays) < len(old_rule.days.weekdays):  # two weekdays have become one
         last = max(new_wall, wall_of(old.until))
     else:
-        last = nth_time(rule, start, max(total, place), start + HORIZON) or wall_of(old.until)
+        total = count_before(old_rule, old_start, wall_of(old.until).replace(microsecond=1))
+        later = total - count_before(old_rule, old_start, old_wall) - 1
+        last = nth_time(rule, start, place + later, start + HORIZON) or wall_of(old.until)
     return ending_at(recurrence, start, last)

@@ -178,6 +178,7 @@ def test_a_form_outlives_a_reload_and_is_marked_until_it_is_saved(board):
     form = open_new(board)
     form.get_by_label("Repeats").select_option(label="Custom…")
     form.get_by_label("Repeat every").fill("3")
+    expect(form.get_by_role("status")).to_have_text("Every 3 weeks on Friday")
     board.page.reload()
     expect(form.get_by_label("Repeat every")).to_have_value("3")
     expect(form.get_by_text("Unsaved")).to_be_visible()
@@ -188,6 +189,7 @@ def test_a_form_outlives_a_reload_and_is_marked_until_it_is_saved(board):
     board.page.get_by_role("button", name="Retro").click()
     save(board)
     assert rules(board) == ["FREQ=WEEKLY;INTERVAL=3"]
+    expect(board.page.locator(".entry")).to_have_count(1)
     board.page.reload()
     expect(board.page.get_by_role("button", name="Retro")).to_have_count(1)
     expect(board.page.get_by_text("Unsaved")).to_have_count(0)

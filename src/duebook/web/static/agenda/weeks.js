@@ -1,9 +1,13 @@
 // Weeks, which begin on the day that the browser's region prefers.
 
 import { addDays, asDate } from "../core/dates.js";
-import { regionalLocale } from "../core/language.js";
+import { language, regionalLocale } from "../core/language.js";
+
+/** By language, kept so that the days on screen do not shift under a page that is open. */
+const firstDays = {};
 
 export function weekStart(day) {
-  const first = new Intl.Locale(regionalLocale()).getWeekInfo?.().firstDay ?? 1;
+  firstDays[language()] ??= new Intl.Locale(regionalLocale()).getWeekInfo?.().firstDay ?? 1;
+  const first = firstDays[language()];
   return addDays(day, -((asDate(day).getUTCDay() - first + 7) % 7));
 }

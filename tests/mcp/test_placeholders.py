@@ -7,7 +7,7 @@ import pytest
 from duebook.common.caller import Grant
 from duebook.mcp.tools import TOOLS, call_tool
 
-EMPTY = ["", [], 0, False, {}, " ", "[]", "{}", "0", "false"]
+EMPTY = ["", [], 0, False, {}, " ", "[]", "{}", "0", "false", "[ ]", '[""]', "\0"]
 TASK = {
     "group": "Build",
     "description": "Why",
@@ -229,6 +229,39 @@ def test_an_event_keeps_its_fields_and_all_day_ends_when_asked(chat):
     say(chat, "agenda_update", changes=[change])
     (event,) = chat.events(tasks=False)
     assert (event.all_day, event.location) == (False, "Lyon")
+
+
+def test_what_was_kept_is_named_as_the_next_edit_must_name_it(chat):
+    def change(**fields):
+        return say(chat, "agenda_update", changes=[{"event_id": "e1", **fields}])
+
+    padding = {"location": "", "recurrence": ""}
+    one = change(occurrence="2047-05-10", title="One", following=False, **padding)
+    assert 'kept: e1 with occurrence "2047-05-10" (location).' in one
+    rest = {"occurrence": "2047-05-17", "following": True, **padding}
+    assert 'kept: e1 with occurrence "2047-05-17" and following (location, r' in change(**rest)
+    assert "kept: e2 (location, recurrence)" in change(title="Rest", **rest)
+    renaming = {"op": "list.edit", "list": "Now", "name": "Today", "steps_in_order": False}
+    assert 'kept: "Today" (steps_in_order)' in say(chat, "backlog_categories", ops=[renaming])
+
+
+def test_choosing_one_occurrence_is_no_padding(chat):
+    def change(**fields):
+        one = {"event_id": "e1", "occurrence": "2047-05-10", "following": False}
+        return say(chat, "agenda_update", changes=[{**one, **fields}])
+
+    assert "emptied location" in change(location=None)
+    assert "send alarm_minutes_before: 0 alone" in change(alarm_minutes_before=0, title="")
+    assert "changed alarm_minutes_before" in change(alarm_minutes_before=0)
+    (series,) = chat.events(tasks=False)
+    assert (series.location, series.alarm_minutes_before) == ("Lyon", 30)
+
+
+def test_a_checklist_is_replaced_by_an_empty_one_when_merge_is_false(chat):
+    assert "was kept" in say(chat, "todo_write", todos="[ ]", merge=False, resume="")
+    assert chat.todo_read() == [ITEM]
+    assert "dropped 1 unfinished item" in say(chat, "todo_write", todos=[], merge=False)
+    assert chat.todo_read() == []
 
 
 @pytest.mark.parametrize("beside", [{"resume": ""}, {"merge": False, "session": ""}], ids=str)

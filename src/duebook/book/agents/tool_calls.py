@@ -98,6 +98,8 @@ class PaddedComplete(Complete, tag="complete"):
 
 class Target(Struct):
     id: str
+    name: str
+    """As a later edit must name it to reach the same values."""
     title: str
     filled: list[str]
     """The fields that have a value, of those that can be emptied."""
@@ -122,16 +124,22 @@ class PaddedOp(Op):
         cleared = [ALIASES.get(name, name) for name in getattr(self.change, "clear", [])]
         kept = [name for name in target.filled if name in self.padding.ignored]
         kept = [name for name in kept if name not in cleared]
-        name = quote(target.title) if isinstance(self.change, EditList) else target.id
-        details = {KEPT: Kept(name, kept)} if kept and target.may_read else {}
+        is_told = kept and target.may_read
         try:
             outcome = self._as_meant(tx, target).apply(tx)
         except Refusal as refusal:
-            if refusal.code == Code.NO_CHANGE:
-                refusal.details |= details
+            if is_told and refusal.code == Code.NO_CHANGE:
+                refusal.details[KEPT] = Kept(target.name, kept)
             raise
-        outcome.details = outcome.details | details
+        if is_told:
+            outcome.details = outcome.details | {KEPT: Kept(self._name(target, outcome), kept)}
         return outcome
+
+    def _name(self, target: Target, outcome: Outcome) -> str:
+        """The change may have renamed a list, or split off a series with an id of its own."""
+        if isinstance(self.change, EditList):
+            return quote(outcome.subject)
+        return outcome.id if outcome.id and outcome.id != target.id else target.name
 
     def _as_meant(self, tx: Transaction, target: Target) -> Op:
         change, padding = self.change, self.padding
@@ -139,12 +147,10 @@ class PaddedOp(Op):
         if isinstance(change, EditList) and change.name == "":
             left_nothing = not tx.visible.require_list(change.list_name).builtin
         if left_nothing:
-            raise Refusal(
-                Code.NO_CHANGE,
-                f"{target.id} {quote_subject(target.title)} was given only empty values.",
-                id=target.id,
-                subject=target.title,
-            )
+            message = f"{target.id} {quote_subject(target.title)} was given only empty values."
+            if ALARM in padding.doubtful:
+                message += f" For a reminder at the time itself, send {ALARM}: 0 alone."
+            raise Refusal(Code.NO_CHANGE, message, id=target.id, subject=target.title)
         # Beside a new time, 0 is a reminder at that time, unless it would replace another.
         if ALARM in padding.doubtful and not padding.is_plain and ALARM not in target.filled:
             return structs.replace(change, **{ALARM: 0})
@@ -159,10 +165,11 @@ def _target(tx: Transaction, change: Change) -> Target:
         found = tx.visible.require_list(change.list_name)
         has = {"name": found.builtin and found.name, "steps_in_order": found.steps_in_order}
         filled = [name for name in has if has[name]]
-        return Target(found.public_id, tx.visible.label(found), filled, may_read)
+        label = tx.visible.label(found)
+        return Target(found.public_id, quote(label), label, filled, may_read)
     task = tx.visible.require_task(change.task)
     filled = [name for name in EMPTY if getattr(task, name) != EMPTY[name]]
-    return Target(task.public_id, task.text, filled, may_read)
+    return Target(task.public_id, task.public_id, task.text, filled, may_read)
 
 
 def _event_target(tx: Transaction, change: EditEvent) -> Target:
@@ -172,4 +179,11 @@ def _event_target(tx: Transaction, change: EditEvent) -> Target:
     filled = [name for name in CLEARABLE if getattr(shown, name) not in (None, "")]
     if shown.all_day and not change.start:  # a start with a time ends "all day" by itself
         filled.append("all_day")
-    return Target(event.public_id, shown.title, filled, tx.caller.may(AGENDA_READ))
+    name = event.public_id
+    if key and not change.whole_series:
+        name += f" with occurrence {quote(change.occurrence, 40)}"
+        if change.following:
+            name += " and following"
+        elif "recurrence" in filled:  # only a series has one
+            filled.remove("recurrence")
+    return Target(event.public_id, name, shown.title, filled, tx.caller.may(AGENDA_READ))

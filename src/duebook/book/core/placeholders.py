@@ -4,15 +4,18 @@ Where the two cannot be told apart, the reading that destroys nothing wins. docs
 rule as callers need it.
 """
 
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, Literal, cast, get_args
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET, Struct, json
 from msgspec.structs import FieldInfo
 
 from duebook.book.core.command import Op
+from duebook.common.text import one_line
 
-AS_TEXT: dict[str, Any] = {"": "", '""': "", "[]": [], "{}": {}, "0": 0, "false": False}
+_BLANK = r' *+(?:" *+"|null) *+'
+EMPTY_JSON = re.compile(rf"0|false|{_BLANK}|\{{ *\}}|\[(?:{_BLANK}(?:,{_BLANK})*+| *)\]")
 ALSO_VALUES: dict[str, Any] = {"alarm_minutes_before": 0, "todos": [], "name": ""}
 """Besides `false`, the empty values that have a documented meaning."""
 FREE_TEXT = ("search", "group")
@@ -22,6 +25,8 @@ OVERWRITING = ("todos", "steps_in_order")
 """The arguments that replace something stored, though they are not in an operation."""
 TARGETS = ("project", "session", "request_id", "occurrence", "following", "whole_series", "was")
 """Optional arguments that say what a change is made to, and are no change themselves."""
+EITHER_WAY = ("following", "merge")
+"""Flags whose `false` is a choice too (this occurrence alone; replace), so no sign of padding."""
 MOST_NULLS = 2
 """More nulls than this, beside a new value, are padding."""
 
@@ -43,15 +48,21 @@ class Padding(Struct):
 
 def is_empty(value: object) -> bool:
     """Whether it is null, `""`, `[]`, `{}`, `0` or `false`, or one of them as JSON text."""
-    if isinstance(value, str):
-        return value.strip() in AS_TEXT or value.strip() == "null"
-    if isinstance(value, list):
-        return all(map(is_blank, cast(list[Any], value)))
-    return not value
+    parsed = _parsed_if_empty(value)
+    if isinstance(parsed, list):
+        return all(map(is_blank, cast(list[Any], parsed)))
+    return is_blank(parsed) or not parsed
 
 
 def is_blank(item: object) -> bool:
-    return item is None or (isinstance(item, str) and not item.strip())
+    """Control characters count for nothing, since they are not stored."""
+    return item is None or (isinstance(item, str) and not one_line(item))
+
+
+def _parsed_if_empty(value: object) -> object:
+    if isinstance(value, str) and EMPTY_JSON.fullmatch(text := one_line(value)):
+        return json.decode(text)
+    return value
 
 
 def without_padding(
@@ -100,12 +111,14 @@ def _role(field: FieldInfo, value: object, is_op: bool) -> Role:
         return "target" if is_op else "value"
     if not is_empty(value):
         return "target" if field.name in TARGETS else "value"
+    if field.name in EITHER_WAY and (value is False or value == "false"):
+        return "target"
     if value is None:
         can_clear = field.default is UNSET and field.name not in NEVER_EMPTY
         return "clearing null" if can_clear else "idle null"
     if field.name in FREE_TEXT and not is_op and value in ("0", "false"):
         return "doubtful"
-    parsed = AS_TEXT.get(value.strip()) if isinstance(value, str) else value
+    parsed = _parsed_if_empty(value)
     is_flag = bool in (field.type, *get_args(field.type)) and field.default is not False
     meaningful = False if is_flag else ALSO_VALUES.get(field.name, UNSET)
     is_documented = type(parsed) is type(meaningful) and parsed == meaningful

@@ -6,9 +6,12 @@ from itertools import islice
 from duebook.book.transfer.limits import ITEM_LIMIT, check_item_count
 
 _TITLE = r'"title"\s*:'
-_CSV_ROW = r'(?m)^(?=[^\n]*?\w)(?:[^"\n]++|"[^"]*+"?)++'
+_QUOTED_CELL = r'(?<![^,;\t|\n ])"(?:[^"]++|"")*+"?'
+"""Inside a cell, as in `5" disk`, a quotation mark opens nothing."""
+_CSV_ROW = rf'(?m)^(?=[^\n]*?\w)(?:[^"\n]++|{_QUOTED_CELL}|")++'
+_BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]++"
 ITEM_PATTERNS = {
-    "markdown": r"(?m)^(?:[ \t>]*+(?:[-*+]|\d{1,9}[.)]) +\[.?\])",
+    "markdown": rf"(?m)^[ \t>]*+(?:{_BULLET}|#{{1,6}} ++)\[ ?.?\]",
     "taskmaster": _TITLE,
     "beads": _TITLE,
     "taskwarrior": r'"description"\s*:',
@@ -27,7 +30,7 @@ def refuse_too_many(format_name: str, text: str) -> None:
         return
     count = _count(ITEM_PATTERNS[format_name], text)
     if format_name == "markdown" and not count:  # with no checkbox, plain items are the tasks
-        count = _count(r"(?m)^(?:[-*+]|\d{1,9}[.)]) ", text)
+        count = _count(f"(?m)^{_BULLET}", text)
     check_item_count(count - HEADER_ROWS)
 
 

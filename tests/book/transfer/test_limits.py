@@ -44,6 +44,23 @@ def test_a_file_far_past_the_limit_is_refused_unread_and_one_within_it_is_read(n
         read_file("", (start + item * 200 + end).encode(), name)
 
 
+@pytest.mark.parametrize(
+    ("name", "start", "item"),
+    [
+        ("plan.md", "", "-\t[ ] Task\n"),
+        ("plan.md", "", "-\tTask\n"),
+        ("plan.md", "", "## [ ] Task\n"),
+        ("tasks.csv", 'text\nBuy a 5" disk\n', "Task\n"),
+        ("tasks.csv", "text,description\n", 'Task,"say ""one""\ntwo\nthree"\n'),
+    ],
+)
+@pytest.mark.usefixtures("limit_of_100")
+def test_items_are_counted_as_their_reader_finds_them(name, start, item):
+    assert len(read_file(name, (start + item * 99).encode()).entries) >= 99
+    with pytest.raises(Refusal, match="over 100 tasks, notes and events"):
+        read_file(name, (start + item * 200).encode())
+
+
 @pytest.mark.parametrize("dry_run", [False, True])
 @pytest.mark.usefixtures("limit_of_100")
 def test_the_book_counts_tasks_and_notes_exactly(book, dry_run):

@@ -258,6 +258,8 @@ class Holder:
         self.post("tasks", include_done=True, search="zq")
         self.post("tasks", archived=True)
         self.post("tasks", project="nowhere")
+        self.post("tasks", search=" ".join(tasks[:80]))
+        self.post("tasks", search="#zq")
         for task in tasks:
             self.post("details", task=task)
             self.post("log", task=task)
@@ -295,10 +297,17 @@ class Holder:
     def undo(self):
         """Nor may undoing the owner's changes bring back a hidden word. A claim may come back."""
         for revision in self.owner.book.log(limit=30):
-            if revision.who == "owner" and self.post("undo", revision=revision.revision).is_success:
+            if revision.who == "owner" and self.undo_with_later(revision.revision):
                 before = self.ledger.allowed
                 self.ledger.update()
                 assert self.ledger.allowed - before <= words_in(self.ledger.rows["sessions"])
+
+    def undo_with_later(self, revision):
+        response = self.post("undo", revision=revision)
+        if later := response.json().get("details", {}).get("later"):
+            numbers = [each["revision"] for each in later]
+            response = self.post("undo", revision=revision, with_later=numbers)
+        return response.is_success
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -82,7 +82,7 @@ def test_nothing_typed_is_lost_while_the_server_is_unreachable(board_on_each_dat
     board.server.stop()
     expect(board.page.get_by_text("What you type is kept here")).to_be_visible()
     board.row("First").get_by_role("checkbox").click()
-    expect(board.toast).to_contain_text("Not saved")
+    expect(board.toast).to_contain_text("does not answer")
     expect(board.row("First").get_by_role("checkbox")).not_to_be_checked()
     for box, text in [(note, "A note"), (board.capture, "Second")]:
         box.fill(text)

@@ -3,12 +3,15 @@
 import { Dialogs } from "./components/dialog.js";
 import { html } from "./components/html.js";
 import { QueryError } from "./components/page.js";
+import { holdStillDuringClick } from "./core/clicks.js";
+import { msUntilMidnight } from "./core/dates.js";
 import { keepDraftsOf } from "./core/drafts.js";
-import { isTyping, runShortcut } from "./core/keyboard.js";
+import { runShortcut } from "./core/keyboard.js";
 import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
-import { readAddress, redirect } from "./core/route.js";
+import { closePanelOnBack, markCovered, readAddress, redirect } from "./core/route.js";
 import { onRedraw, preferences, state } from "./core/state.js";
+import { isTyping, watchTyping } from "./core/typing.js";
 import { Notices } from "./shell/notices.js";
 import { Sidebar } from "./shell/sidebar.js";
 import { connect, followLink, SignIn } from "./shell/sign-in.js";
@@ -33,11 +36,20 @@ const VIEWS = {
   agents: AgentsView,
 };
 
-/** If the address names no view, go to Today if it has tasks, else to the latest list, if any. */
+/** If the address names no view, go to Today unless it is empty, else to the latest list, if any. */
 function goToStartView(overview) {
-  if (state.route[0] || !overview || isTyping()) return;
-  if (overview.today_count) redirect("today");
+  if (state.route[0] || !overview || isTyping() || state.opened) return;
+  if (overview.today_count || overview.has_events_today) redirect("today");
   else if (overview.latest_list) redirect("list", overview.latest_list);
+}
+
+/** Below this width the panel covers the view, as in `task-panel.css`. */
+const isNarrow = () => matchMedia("(max-width: 1020px)").matches;
+
+function refreshAtMidnight() {
+  if (!state.locale) return;
+  const timer = setTimeout(refresh, msUntilMidnight());
+  return () => clearTimeout(timer);
 }
 
 function Board() {
@@ -52,6 +64,9 @@ function Board() {
   state.lists = overview?.lists ?? [];
   state.latestList = overview?.latest_list;
   useLayoutEffect(() => goToStartView(overview), [overview, state.route]);
+  useLayoutEffect(refreshAtMidnight, [state.locale]);
+  const isCovered = state.opened !== null && isNarrow();
+  useLayoutEffect(() => markCovered(isCovered), [isCovered]);
   if (!state.locale || !(overview || error))
     return html`<${QueryError} query=${locale} /><${Notices} />`;
   const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : TodayView;
@@ -74,14 +89,20 @@ function Page() {
 }
 
 async function onNavigation() {
+  const isSignInLink = location.hash.startsWith("#code=");
   await followLink();
+  // The link may be another person's, who must get nothing of what this page holds.
+  if (isSignInLink && state.signedIn) return location.reload();
   readAddress();
   connect();
 }
 
 await onNavigation();
 addEventListener("hashchange", onNavigation);
+addEventListener("popstate", closePanelOnBack);
 addEventListener("keydown", runShortcut);
+addEventListener("mousedown", holdStillDuringClick, { capture: true });
+watchTyping();
 // Tasks become overdue and claims lapse without any write.
 setInterval(() => {
   if (!document.hidden) refresh();

@@ -2,6 +2,7 @@
 
 import { t } from "../core/language.js";
 import { setState, state } from "../core/state.js";
+import { releaseKeysIfFinished } from "../core/typing.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { IconButton } from "./basics.js";
 import { html } from "./html.js";
@@ -9,6 +10,7 @@ import { html } from "./html.js";
 export function openDialog(Component, props = {}) {
   return new Promise((resolve) => {
     const close = (answer) => {
+      releaseKeysIfFinished();
       setState({ dialogs: state.dialogs.filter((other) => other.close !== close) });
       resolve(answer);
     };

@@ -6,7 +6,7 @@ import { html } from "./html.js";
 function drawNode(node) {
   if (typeof node === "string") return node;
   const link = node.href ? { href: node.href, target: "_blank", rel: "noopener noreferrer" } : null;
-  return h(node.tag, link, ...node.children.map(drawNode));
+  return h(node.tag, { ...link, start: node.start }, ...node.children.map(drawNode));
 }
 
 export const Markdown = ({ elements }) =>

@@ -1,6 +1,7 @@
 // What every view has: a header, an empty state, and the reason when its query is refused.
 
 import { t } from "../core/language.js";
+import { explain } from "../core/refusals.js";
 import { setState } from "../core/state.js";
 import { Icon, IconButton } from "./basics.js";
 import { html } from "./html.js";
@@ -19,9 +20,5 @@ export const Header = ({ title, icon, detail, children }) =>
 export const EmptyState = ({ icon, title, children }) =>
   html`<div class="empty"><${Icon} name=${icon} /><h2>${title}</h2>${children}</div>`;
 
-export function QueryError({ query: { error } }) {
-  if (!error) return null;
-  const text =
-    error.code === "SCOPE_DENIED" ? t("Your token does not give access to this.") : error.message;
-  return html`<p class="problem" role="alert">${text}</p>`;
-}
+export const QueryError = ({ query: { error } }) =>
+  error && html`<p class="problem" role="alert">${explain(error)}</p>`;

@@ -4,10 +4,14 @@ import { t } from "../core/language.js";
 import { useEffect, useRef, useState } from "../vendor/hooks.js";
 import { html } from "./html.js";
 
-/** Give `[limit, showMore]`: how many rows to load, and a button that doubles it once in sight. */
+/**
+ * Give `[limit, showMore, loadMore]`: how many rows to load, a button that doubles that once it is
+ * in sight, and the function that it calls.
+ */
 export function usePaging(firstLimit) {
   const [limit, setLimit] = useState(firstLimit);
-  return [limit, html`<${ShowMore} key=${limit} loadMore=${() => setLimit(limit * 2)} />`];
+  const loadMore = () => setLimit(limit * 2);
+  return [limit, html`<${ShowMore} key=${limit} loadMore=${loadMore} />`, loadMore];
 }
 
 function ShowMore({ loadMore }) {

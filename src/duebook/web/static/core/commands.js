@@ -17,13 +17,20 @@ export const groupNames = () => ({
 const commands = [];
 
 /**
- * Register commands, each as `{label, icon, keys, when, run, hidden}`.
+ * Register commands, each as `{label, icon, keys, when, subject, run, hidden}`.
  *
  * `label` is a function, so that it follows the language. `when()` says whether the command applies
- * at present. A `hidden` command is in the help but in no menu.
+ * at present. A `hidden` command is in the help but in no menu. `run` is given what `subject()`
+ * gave when the command was offered.
  */
 export function defineCommands(group, entries) {
   commands.push(...entries.map((entry) => ({ group, keys: [], when: () => true, ...entry })));
+}
+
+/** A function that runs the command on its present subject, however long a menu stays open. */
+export function boundRun({ subject, run }) {
+  const offeredOn = subject?.();
+  return () => run(offeredOn);
 }
 
 export const commandsOf = (group) => commands.filter((command) => command.group === group);

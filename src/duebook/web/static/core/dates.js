@@ -15,6 +15,12 @@ export const asDate = (moment) => new Date(hasTime(moment) ? `${moment.slice(0, 
 export const minutesBetween = (from, to) => (asDate(to) - asDate(from)) / MS_PER_MINUTE;
 export const daysBetween = (from, to) => minutesBetween(dayOf(from), dayOf(to)) / MINUTES_PER_DAY;
 
+/** How long the server's clock, as last read, has until the next day. */
+export function msUntilMidnight() {
+  const midnight = asDate(addDays(today(), 1));
+  return midnight - new Date(`${state.locale.now.slice(0, 19)}Z`);
+}
+
 export function addMinutes(moment, minutes) {
   return new Date(asDate(moment).getTime() + minutes * MS_PER_MINUTE).toISOString().slice(0, 16);
 }

@@ -1,13 +1,17 @@
 // Reading key presses, and running the commands that they are shortcuts for.
 
-import { commandForShortcut } from "./commands.js";
+import { boundRun, commandForShortcut } from "./commands.js";
+import { t } from "./language.js";
 import { state } from "./state.js";
+import { showToast } from "./toasts.js";
+import { hasLostBox, isTyping, releaseKeys } from "./typing.js";
 
 const SHORTCUTS_WHILE_TYPING = ["Ctrl+K", "Ctrl+4"];
 const COMPOSITION_KEY_CODE = 229;
 
-export const isTyping = (element = document.activeElement) =>
-  element.matches("input:not([type=checkbox]), textarea, select");
+/** What the next shortcut has to wait for, and whether one is waiting for it. */
+let unfinished = null;
+let isShortcutWaiting = false;
 
 /** Whether a key belongs to an input method. For its final Enter, Safari sets only the key code. */
 export const isComposing = (event) => event.isComposing || event.keyCode === COMPOSITION_KEY_CODE;
@@ -45,16 +49,60 @@ function possibleShortcuts(event) {
   return keys.map((key) => shortcutName(event, key));
 }
 
+/** Make the next shortcut wait for a promise, and drop it if the promise is rejected. */
+export function finishBeforeNextShortcut(promise) {
+  const finish = () => {
+    unfinished = null;
+  };
+  unfinished = promise;
+  promise.then(finish, finish);
+}
+
+/** Any keys that follow a waiting shortcut are dropped, since they may be meant for its dialog. */
+async function runWhenFinished(shortcuts) {
+  if (isShortcutWaiting) return;
+  isShortcutWaiting = true;
+  await unfinished.then(
+    () => runFirst(shortcuts),
+    () => {},
+  );
+  isShortcutWaiting = false;
+}
+
+/** Run the command of the first shortcut that has one, and give that command. */
+function runFirst(shortcuts) {
+  const command = shortcuts.map(commandForShortcut).find(Boolean);
+  if (command) boundRun(command)();
+  return command;
+}
+
+/** A key was meant for a box that has disappeared. Only Escape and Tab do anything. */
+function catchStrayKey(event) {
+  if (event.key === "Escape") return releaseKeys();
+  if (event.key === "Tab" || hasCtrl(event)) return;
+  event.preventDefault();
+  showToast(t("The box that you were typing in has closed. Press Esc to go on."), {
+    isError: true,
+  });
+}
+
+const isModifier = ({ key }) => ["Shift", "Control", "Alt", "AltGraph", "Meta"].includes(key);
+
 export function runShortcut(event) {
   if (!event.key || event.defaultPrevented || isComposing(event) || state.dialogs.length) return;
-  if (["Enter", " "].includes(event.key) && event.target.matches("a, button, summary")) return;
-  for (const shortcut of possibleShortcuts(event)) {
-    if (isTyping(event.target) && !SHORTCUTS_WHILE_TYPING.includes(shortcut)) continue;
-    const command = commandForShortcut(shortcut);
-    if (command) {
-      event.preventDefault();
-      command.run();
-      return;
-    }
+  if (isModifier(event)) return;
+  const shortcuts = possibleShortcuts(event);
+  if (isTyping(event.target) || hasLostBox()) {
+    const allowed = shortcuts.filter((shortcut) => SHORTCUTS_WHILE_TYPING.includes(shortcut));
+    if (allowed.length) releaseKeys();
+    if (runFirst(allowed)) event.preventDefault();
+    else if (hasLostBox()) catchStrayKey(event);
+  } else if (unfinished) {
+    event.preventDefault();
+    runWhenFinished(shortcuts);
+  } else {
+    const pressesControl =
+      ["Enter", " "].includes(event.key) && event.target.matches("a, button, summary");
+    if (!pressesControl && runFirst(shortcuts)) event.preventDefault();
   }
 }

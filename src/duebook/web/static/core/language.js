@@ -30,3 +30,13 @@ export function t(text, values = {}) {
 }
 
 export const authorName = (author) => (author === state.locale.who ? t("You") : author);
+
+const QUOTED_LENGTH = 60;
+
+/** A title, cut to fit in a sentence. */
+export function shortened(text) {
+  const characters = [...text];
+  return characters.length > QUOTED_LENGTH
+    ? `${characters.slice(0, QUOTED_LENGTH).join("")}…`
+    : text;
+}

@@ -1,8 +1,8 @@
 // Live queries: all those on screen are sent again whenever the book changes.
 
 import { useLayoutEffect, useMemo } from "../vendor/hooks.js";
-import { call, UNREACHABLE } from "./server.js";
-import { drawn, redraw } from "./state.js";
+import { call, RETRY_DELAY_MS, UNREACHABLE } from "./server.js";
+import { drawn, redraw, state } from "./state.js";
 
 const queries = new Set();
 let writesBegun = 0;
@@ -35,6 +35,11 @@ function load(query) {
   query.loading ??= loadUntilFresh(query);
 }
 
+/** While the server is away there is no need: its return refreshes everything. */
+function loadAgain(query) {
+  if (queries.has(query) && !state.offline) load(query);
+}
+
 async function loadUntilFresh(query) {
   while (query.stale) {
     query.stale = false;
@@ -50,7 +55,8 @@ async function loadUntilFresh(query) {
       }
       query.error = null;
     } catch (error) {
-      if (error.code !== UNREACHABLE) query.error = error;
+      if (error.code === UNREACHABLE) setTimeout(() => loadAgain(query), RETRY_DELAY_MS);
+      else query.error = error;
     }
     redraw();
   }

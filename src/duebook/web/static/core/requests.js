@@ -6,28 +6,35 @@
 
 import { draftOf, setDraft } from "./drafts.js";
 import { randomId } from "./random-id.js";
-import { call, UNREACHABLE, upload } from "./server.js";
+import { isUnanswered } from "./refusals.js";
+import { call, upload } from "./server.js";
 import { state } from "./state.js";
 
 const RETRY_DELAYS_MS = [200, 800, 2000];
 /** After this long, the same words are meant as a new write. */
 const UNANSWERED_KEPT_MS = 12 * 60 * 60 * 1000;
 const UNANSWERED = "unanswered-requests";
-const TAKING_AN_ID = ["add", "add-events"];
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-async function sendWithRetries(name, args, file) {
-  const send = () => (file ? upload(name, args, file) : call(name, args));
+/** Call `send()`, and again while it has no reply, unless the server is known to be away. */
+export async function withRetries(send) {
   for (const delay of RETRY_DELAYS_MS) {
     try {
       return await send();
     } catch (refusal) {
-      if (refusal.code !== UNREACHABLE || state.offline) throw refusal;
+      if (!isUnanswered(refusal) || state.offline) throw refusal;
     }
     await pause(delay);
   }
   return send();
+}
+
+async function sendWithId(name, args, file, request_id) {
+  const all = { ...args, request_id };
+  const result = await withRetries(() => (file ? upload(name, all, file) : call(name, all)));
+  // An earlier sending arrived and has been undone since, so this one is a new write.
+  return result.undone_by ? sendWithId(name, args, file, randomId()) : result;
 }
 
 const unanswered = () =>
@@ -53,18 +60,16 @@ const onlySetsValues = (name, { ops }) =>
 
 /** Send a write, and give its result or throw a `Refusal`. A `request_id` in `args` is used as is. */
 export async function sendOnce(name, args, file) {
-  if (!TAKING_AN_ID.includes(name)) return file ? upload(name, args, file) : call(name, args);
   if (args.request_id || onlySetsValues(name, args)) {
-    return sendWithRetries(name, { request_id: randomId(), ...args }, file);
+    return sendWithId(name, args, file, args.request_id ?? randomId());
   }
   const content = JSON.stringify([name, args, file?.name, file?.size, file?.lastModified]);
   try {
-    const result = await sendWithRetries(name, { ...args, request_id: idFor(content) }, file);
+    const result = await sendWithId(name, args, file, idFor(content));
     forget(content);
-    // The earlier sending arrived and was undone since, so this one is new.
-    return result.undone_by ? sendOnce(name, args, file) : result;
+    return result;
   } catch (refusal) {
-    if (refusal.code !== UNREACHABLE) forget(content);
+    if (!isUnanswered(refusal)) forget(content);
     throw refusal;
   }
 }

@@ -4,7 +4,8 @@ import { forgetDrafts } from "./drafts.js";
 
 const TOKEN_KEY = "duebook.token";
 const SILENCE_LIMIT_MS = 40_000; // the server sends a heartbeat every 15 seconds
-const RETRY_DELAY_MS = 1000;
+const REPLY_LIMIT_MS = 30_000;
+export const RETRY_DELAY_MS = 1000;
 
 export const UNREACHABLE = "SERVER_UNREACHABLE";
 export const FILE_UNREADABLE = "FILE_UNREADABLE";
@@ -55,7 +56,8 @@ async function post(path, body, signal) {
 }
 
 /** Run a command of the book. It gives the result, or throws a `Refusal`. */
-export const call = (name, args = {}) => post(name, JSON.stringify(args));
+export const call = (name, args = {}) =>
+  post(name, JSON.stringify(args), AbortSignal.timeout(REPLY_LIMIT_MS));
 
 function withQuery(name, args) {
   const given = Object.entries(args).filter(([, value]) => value);

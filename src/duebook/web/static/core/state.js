@@ -24,6 +24,8 @@ export const state = {
   selected: [],
   editing: null,
   opened: null,
+  /** The id of the task whose description is being edited. */
+  describing: null,
 };
 
 export const preferences = {
@@ -37,12 +39,24 @@ export const preferences = {
 };
 
 let redrawPage = () => {};
+let isHeld = false;
 
 export function onRedraw(listener) {
   redrawPage = listener;
 }
 
-export const redraw = () => redrawPage();
+export function redraw() {
+  if (!isHeld) redrawPage();
+}
+
+/** Draw nothing until the function that this gives is called. */
+export function holdRedraws() {
+  isHeld = true;
+  return () => {
+    isHeld = false;
+    setTimeout(redraw); // after the click
+  };
+}
 
 /** Wait for a redraw that was asked for. Preact queues it as a microtask. */
 export const drawn = () => Promise.resolve();

@@ -1,29 +1,29 @@
 // Changes to the book: shown at once, sent in order, and undone in reverse.
 
+import { singleClick } from "./clicks.js";
 import { t } from "./language.js";
 import { withOptimisticUpdate } from "./queries.js";
+import { explain, explainNotice, isUnanswered } from "./refusals.js";
 import { sendOnce } from "./requests.js";
-import { Refusal, UNREACHABLE } from "./server.js";
+import { revisionInWords } from "./revisions.js";
+import { Refusal } from "./server.js";
 import { hideToast, showRefusal, showToast } from "./toasts.js";
 
 export const BATCH_LIMIT = 200;
 
-/** Each entry of a stack holds the revisions of one action. */
+/** Each action is `{revisions, words}`. It has its words once it has been undone. */
 const undoStack = [];
 const redoStack = [];
 let queue = Promise.resolve();
+let offerToUndoLater = () => {};
 
-/** Split any number of operations into calls that each fit the batch limit. */
-export function inBatches(name, ops) {
-  const calls = [];
-  for (let start = 0; start < ops.length; start += BATCH_LIMIT) {
-    calls.push([name, { ops: ops.slice(start, start + BATCH_LIMIT) }]);
-  }
-  return calls;
+/** `listener(later, undoAll)` asks whether to undo the later revisions that are in the way. */
+export function onUndoConflict(listener) {
+  offerToUndoLater = listener;
 }
 
-/** Send calls until one is refused, and push the revisions that they made on `stack`, if given. */
-async function send(calls, stack) {
+/** Send calls until one is refused. `action` holds the revisions that they made, if any. */
+async function send(calls) {
   const results = [];
   let refusal;
   try {
@@ -37,8 +37,8 @@ async function send(calls, stack) {
     refusal = error;
   }
   const revisions = results.map((result) => result.revision).filter(Boolean);
-  if (revisions.length) stack?.push(revisions);
-  return { results, refusal, changed: revisions.length > 0 };
+  const changed = revisions.length > 0;
+  return { results, refusal, changed, action: changed ? { revisions } : null };
 }
 
 function enqueue(job, optimistic) {
@@ -47,15 +47,36 @@ function enqueue(job, optimistic) {
 }
 
 /** A toast's text, followed by what the book adds, such as that it has moved other tasks. */
-const withNotices = (text, results) =>
-  [text, ...results.map((result) => result.notice)].filter(Boolean).join(" · ");
+function withNotices(text, results) {
+  const notices = results.flatMap((result) => result.notices ?? []).map(explainNotice);
+  return [text, ...new Set(notices)].filter(Boolean).join(" · ");
+}
 
-const undoButton = () => ({ label: t("Undo"), run: undo });
-const redoButton = () => ({ label: t("Redo"), run: redo });
+const UNDO = {
+  from: undoStack,
+  to: redoStack,
+  label: () => t("Undo"),
+  done: (what) => (what ? t("Undone: {what}", { what }) : t("Undone")),
+  nothing: () => t("Nothing to undo here. Earlier changes are under Agents."),
+};
+
+const REDO = {
+  from: redoStack,
+  to: undoStack,
+  label: () => t("Redo"),
+  done: (what) => (what ? t("Redone: {what}", { what }) : t("Redone")),
+  nothing: () => t("Nothing to redo."),
+};
+
+/** A toast's button. It reverses this action, whatever has been done since. */
+const reverseButton = (direction, action) => ({
+  label: direction.label(),
+  run: singleClick(() => reverse(direction, action)),
+});
 
 /**
  * Send `[name, args]` calls, or `[name, args, file]`, as one action that one Undo reverses.
- * It gives `{results, refusal, changed}`. The options are:
+ * It gives `{results, refusal, changed}`. Each call happens once: see `requests.js`. The options:
  *
  * - `optimistic`: as for `withOptimisticUpdate`.
  * - `confirmation`: the text of a toast, shown if the book changed. The book's notices join it.
@@ -63,41 +84,79 @@ const redoButton = () => ({ label: t("Redo"), run: redo });
  * - `silentRefusal`: the caller shows a refusal itself.
  */
 export async function write(calls, { optimistic, confirmation, permanent, silentRefusal } = {}) {
-  const outcome = await enqueue(() => send(calls, permanent ? null : undoStack), optimistic);
-  if (outcome.changed) {
-    redoStack.length = 0;
-    hideToast(); // its Undo would reverse this action, not the one that it names
-  }
-  if (outcome.refusal) {
-    if (!silentRefusal) showRefusal(outcome.refusal);
-  } else if (outcome.changed) {
-    const text = withNotices(confirmation, outcome.results);
-    if (text) showToast(text, { action: permanent ? null : undoButton() });
+  const outcome = await enqueue(async () => {
+    const sent = await send(calls);
+    if (sent.changed) redoStack.length = 0;
+    if (sent.changed && !permanent) undoStack.push(sent.action);
+    return sent;
+  }, optimistic);
+  const { results, refusal, changed } = outcome;
+  const action = permanent ? null : reverseButton(UNDO, outcome.action);
+  if (changed) hideToast(); // it speaks of an earlier action
+  if (refusal && changed) {
+    const text = t("Only some were changed. {reason}", { reason: explain(refusal) });
+    if (!silentRefusal) showToast(text, { action, isError: true });
+  } else if (refusal) {
+    if (!silentRefusal) showRefusal(refusal);
+  } else if (changed) {
+    const text = withNotices(confirmation, results);
+    if (text) showToast(text, { action });
   }
   return outcome;
 }
 
-/** Reverse the action on top of one stack, and push the reversal on the other. */
-function reverseLast(from, to) {
-  return enqueue(async () => {
-    const revisions = from.pop() ?? [];
-    const calls = revisions.toReversed().map((revision) => ["undo", { revision }]);
-    const outcome = await send(calls, to);
-    if (outcome.refusal?.code === UNREACHABLE) from.push(revisions);
-    return outcome;
+/** Send the reversal of an action, and move it to the other stack. */
+async function sendReversal({ from, to }, action, later) {
+  const with_later = later?.map(({ revision }) => revision);
+  const newestFirst = action.revisions.toReversed();
+  const calls = newestFirst.map((revision, index) => [
+    "undo",
+    index === 0 ? { revision, with_later } : { revision },
+  ]);
+  const outcome = await send(calls);
+  action.revisions = newestFirst.slice(outcome.results.length).toReversed();
+  // With no reply it stays on its stack, to be tried again.
+  if (from.includes(action) && !isUnanswered(outcome.refusal)) from.splice(from.indexOf(action), 1);
+  if (outcome.changed) {
+    outcome.action.words = action.words ?? revisionInWords(outcome.results.at(-1).undone);
+    to.push(outcome.action);
+  }
+  return outcome;
+}
+
+/** Reverse an action, by default the last one, together with the `later` revisions, if given. */
+async function reverse(direction, chosen, later) {
+  let action = chosen;
+  const outcome = await enqueue(() => {
+    action ??= direction.from.at(-1);
+    return action ? sendReversal(direction, action, later) : {};
   });
+  const { results, refusal, changed } = outcome;
+  if (refusal?.details.later?.length) {
+    const inTheWay = refusal.details.later;
+    offerToUndoLater(inTheWay, () => reverse(direction, action, inTheWay));
+  } else if (refusal) {
+    showRefusal(refusal);
+  } else if (changed) {
+    const n = later?.length;
+    const withLater = n && t("with a later change|with {n} later changes", { n });
+    const text = [direction.done(outcome.action.words), withLater].filter(Boolean).join(", ");
+    const opposite = direction === UNDO ? REDO : UNDO;
+    showToast(withNotices(text, results), { action: reverseButton(opposite, outcome.action) });
+  } else if (!action) {
+    showToast(direction.nothing());
+  }
 }
 
-export async function undo() {
-  const { refusal, changed, results } = await reverseLast(undoStack, redoStack);
-  if (refusal) showRefusal(refusal);
-  else if (changed) showToast(withNotices(t("Undone"), results), { action: redoButton() });
-  else showToast(t("Nothing to undo here. Earlier changes are under Agents."));
-}
+export const undo = () => reverse(UNDO);
+export const redo = () => reverse(REDO);
 
-export async function redo() {
-  const { refusal, changed, results } = await reverseLast(redoStack, undoStack);
-  if (refusal) showRefusal(refusal);
-  else if (changed) showToast(withNotices(t("Redone"), results), { action: undoButton() });
-  else showToast(t("Nothing to redo."));
+/** Undo any revision of the history, as the log gives it. */
+export function undoRevision(revision) {
+  const isIt = ({ revisions }) => revisions.length === 1 && revisions[0] === revision.revision;
+  const undone = redoStack.find(isIt);
+  if (undone) return reverse(REDO, undone);
+  const action = undoStack.find(isIt) ?? { revisions: [revision.revision] };
+  action.words ??= revisionInWords(revision);
+  return reverse(UNDO, action);
 }

@@ -2,18 +2,23 @@
 
 import { askToConfirm } from "../components/dialog.js";
 import { t } from "../core/language.js";
-import { setState } from "../core/state.js";
-import { inBatches, write } from "../core/writes.js";
+import { currentList, setState } from "../core/state.js";
+import { write } from "../core/writes.js";
+import { expectToLeave } from "./cursor.js";
 import { cancelLingering, startLingering } from "./linger.js";
 import { withFields, withoutTasks } from "./optimistic.js";
-import { idsOf, onScreen } from "./selection.js";
+import { asShown, idsOf, loaded, onScreen } from "./selection.js";
 
-/** Send each of `ops` for each task. The options are those of `write`, and `linger`. */
+const MOVING_OPS = ["complete", "move", "remove"];
+
+/** Apply `ops` to each task, in one revision. The options: `linger`, `requestId` and `write`'s. */
 export function update(tasks, ops, options = {}) {
   if (options.linger) startLingering();
   else cancelLingering();
-  const all = tasks.flatMap((task) => ops.map((op) => ({ ...op, task: task.id })));
-  return write(inBatches("update", all), options);
+  // In a list, no change of a field takes a task away.
+  if (!onScreen.list || ops.some(({ op }) => MOVING_OPS.includes(op))) expectToLeave(tasks);
+  const args = { tasks: idsOf(tasks), ops, request_id: options.requestId };
+  return write([["update-many", args]], options);
 }
 
 export const edit = (tasks, fields, options) =>
@@ -21,6 +26,10 @@ export const edit = (tasks, fields, options) =>
 
 export const setDue = (tasks, due, options) =>
   edit(tasks, { due }, { confirmation: t("Due date changed"), ...options });
+
+/** Move tasks to a day. Each keeps its hour. */
+export const setDueDay = (tasks, day) =>
+  update(tasks, [{ op: "edit", due_day: day }], { confirmation: t("Due date changed") });
 
 /** Set a field that holds several values. It is refused if the field has changed meanwhile. */
 export const setValues = (task, name, values) =>
@@ -30,7 +39,7 @@ export const setValues = (task, name, values) =>
 export const fieldSaver = (task, name) => (text, was) =>
   edit([task], { [name]: text, was: { [name]: was } }, { silentRefusal: true });
 
-export function complete(tasks, done = !tasks.every((task) => task.done)) {
+export function complete(tasks, done = !loaded(tasks).every((task) => task.done)) {
   const n = tasks.length;
   const confirmation = done
     ? t("Task completed|{n} tasks completed", { n })
@@ -40,10 +49,13 @@ export function complete(tasks, done = !tasks.every((task) => task.done)) {
   return update(tasks, [{ op: "complete", done }], { optimistic, confirmation, linger: true });
 }
 
-export const togglePin = (tasks) => edit(tasks, { pinned: !tasks.every((task) => task.pinned) });
+export const togglePin = (tasks) =>
+  edit(tasks, { pinned: !loaded(tasks).every((task) => task.pinned) });
 
-export const toggleClaim = (tasks) =>
-  update(tasks, [{ op: tasks.every((task) => task.state === "claimed") ? "release" : "claim" }]);
+export function toggleClaim(tasks) {
+  const areClaimed = loaded(tasks).every((task) => task.state === "claimed");
+  return update(tasks, [{ op: areClaimed ? "release" : "claim" }]);
+}
 
 function removeFromView(tasks, op, options) {
   setState({ selected: [], opened: null });
@@ -76,12 +88,18 @@ export async function deletePermanently(tasks) {
 }
 
 export function moveToList(tasks, list) {
-  const moving = tasks.filter((task) => task.list_key !== list.key);
+  const moving = tasks.filter((task) => (task.list_key ?? currentList()?.key) !== list.key);
+  if (!moving.length) return;
   const confirmation = t("Moved to {place}", { place: list.name });
   const optimistic = onScreen.list
     ? withoutTasks(moving)
     : withFields(moving, { list_key: list.key });
   update(moving, [{ op: "move", list: list.key }], { optimistic, confirmation });
+}
+
+export function moveToStep(tasks, group, options) {
+  const confirmation = t("Moved to {place}", { place: group || t("No step") });
+  return update(tasks, [{ op: "move", group }], { confirmation, ...options });
 }
 
 /** Move tasks into the step at `stepIndex` on screen, above its task at `rowIndex`. */
@@ -101,7 +119,8 @@ export function moveToRow(tasks, stepIndex, rowIndex) {
 }
 
 /** Move tasks one row up (-1) or down (1). At the edge of their step they cross into the next. */
-export function moveByOneRow(tasks, direction) {
+export function moveByOneRow(meant, direction) {
+  const tasks = asShown(meant);
   const isUp = direction < 0;
   const leadingTask = isUp ? tasks[0] : tasks.at(-1);
   const stepIndex = onScreen.sections.findIndex((section) => section.tasks.includes(leadingTask));

@@ -1,25 +1,36 @@
 // The box that adds a task from one line. The parsed date, tags and priority are shown first.
 
 import { Icon, IconButton, Keys } from "../components/basics.js";
+import { useComposer } from "../components/composer.js";
 import { html } from "../components/html.js";
+import { pick } from "../components/picker.js";
 import { TextBox } from "../components/text-box.js";
 import { defineCommands } from "../core/commands.js";
 import { fullDate } from "../core/dates.js";
-import { draftOf, setDraft } from "../core/drafts.js";
+import { setDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
+import { withRetries } from "../core/requests.js";
 import { go } from "../core/route.js";
-import { call } from "../core/server.js";
-import { setState, state } from "../core/state.js";
-import { showRefusal } from "../core/toasts.js";
+import { call, Refusal } from "../core/server.js";
+import { drawn, listOf, setState, state } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { priorityNames } from "./choices.js";
+import { listOptions } from "./lists.js";
+import { onScreen } from "./selection.js";
 
 const captureBox = () => document.querySelector(".capture textarea");
 
-export function focusCapture() {
-  if (!captureBox()) go("today");
-  queueMicrotask(() => captureBox()?.focus()); // after the redraw
+/** Where Today's new tasks go. A teammate may have no such list. */
+export const ownList = () => state.lists.find((list) => list.builtin === "wip");
+
+export async function focusCapture() {
+  if (!captureBox()) {
+    if (ownList()) go("today");
+    else go("list", state.lastList ?? state.lists[0]?.key);
+  }
+  await drawn();
+  captureBox()?.focus();
 }
 
 defineCommands("add", [
@@ -27,13 +38,10 @@ defineCommands("add", [
     label: () => t("New task"),
     icon: "plus",
     keys: ["N"],
-    when: () => state.route[0] !== "agenda",
+    when: () => state.route[0] !== "agenda" && state.lists.length > 0,
     run: focusCapture,
   },
 ]);
-
-/** Additions are sent one at a time, in the order that they were typed. */
-let additions = Promise.resolve();
 
 /** The tasks in some lines. With `literal`, each line is a title and nothing more. */
 async function parseTasks(text, literal) {
@@ -52,70 +60,74 @@ function ParsedFields({ tasks, onLiteral }) {
     <${IconButton} icon="x" label=${t("Keep it all as the title")} onClick=${onLiteral} />`;
 }
 
-/** New tasks go to `list`, at the end of `step` if there is one. `due` is the default due date. */
-export function Capture({ list, step, due, onLeaveStep }) {
-  const draftName = `capture.${list.key}`;
-  const text = draftOf(draftName)?.text ?? "";
+/** Give the tasks that a draft would make, as far as they are known yet. */
+function useParsedTasks(draft) {
   const [parsed, setParsed] = useState([]);
-  const [literal, setLiteral] = useState(false);
+  const text = draft && !draft.literal ? draft.text.trim() : "";
   useEffect(() => {
     let isCurrent = true;
     const show = (tasks) => {
       if (isCurrent) setParsed(tasks);
     };
-    if (text.trim() && !literal) parseTasks(text, false).then(show, () => show([]));
+    if (text) parseTasks(text, false).then(show, () => show([]));
     else show([]);
     return () => {
       isCurrent = false;
     };
-  }, [text, literal]);
+  }, [text]);
+  return text ? parsed : [];
+}
 
-  async function add(sent) {
-    const tasks = await parseTasks(sent, literal);
-    const placed = tasks.map((task) => ({ ...task, due: task.due ?? due, group: step?.name }));
-    const args = { tasks: placed, list: list.key, before: step?.followed_by };
-    const confirmation = t("Added to {place}", { place: list.name });
-    const { refusal, results } = await write([["add", args]], {
-      confirmation,
-      silentRefusal: true,
-    });
-    if (refusal) throw refusal;
-    if (!state.opened) setState({ cursor: results[0].ids.at(-1) });
-  }
+/** The list with this key or, if it was removed, the one that the person chooses instead. */
+async function destination(key) {
+  const list =
+    listOf(key) ?? (await pick({ title: t("Add to which list?"), options: listOptions() }));
+  if (!list) throw new Refusal("LIST_NOT_FOUND");
+  return list;
+}
 
-  function onEnter() {
-    const sent = draftOf(draftName)?.text.trim();
-    if (!sent) return;
-    setDraft(draftName, null);
-    setLiteral(false);
-    additions = additions
-      .then(() => add(sent))
-      .catch((refusal) => {
-        const typedSince = draftOf(draftName)?.text;
-        setDraft(draftName, { text: typedSince ? `${sent}\n${typedSince}` : sent });
-        showRefusal(refusal);
-      });
-  }
+async function addTasks({ id, text, literal, listKey, step, due }) {
+  const list = await destination(listKey);
+  const tasks = await withRetries(() => parseTasks(text.trim(), literal));
+  const placed = tasks.map((task) => ({ ...task, due: task.due ?? due, group: step }));
+  // The step's end is looked up last, since tasks may have come and gone.
+  const steps = onScreen.list?.key === list.key ? onScreen.sections : [];
+  const before = steps.findLast(({ name }) => name === step)?.followed_by;
+  const args = { tasks: placed, list: list.key, before, request_id: id };
+  const confirmation = t("Added to {place}", { place: list.name });
+  const outcome = await write([["add", args]], { confirmation, silentRefusal: true });
+  // Once the person has left the box, the cursor is theirs.
+  const isInBox = document.activeElement === captureBox() && !state.opened;
+  if (isInBox && !outcome.refusal) setState({ cursor: outcome.results[0].ids.at(-1) });
+  return outcome;
+}
+
+/** New tasks go to the end of the named `step`, if there is one. `due` is the default due date. */
+export function Capture({ listKey, step, due, onLeaveStep }) {
+  const name = `capture.${listKey}`;
+  const { draft, box, mark, failures } = useComposer(name, addTasks, { listKey, step, due });
+  const parsed = useParsedTasks(draft);
 
   function onLiteral() {
-    setLiteral(true);
+    setDraft(name, { ...draft, literal: true });
     focusCapture();
   }
 
   return html`<div class="capture">
-    <${Icon} name="plus" />
-    <${TextBox} label=${t("New task")} placeholder=${t("New task")} value=${text} onEnter=${onEnter}
-      enterkeyhint="done" onInput=${(event) => setDraft(draftName, { text: event.target.value })} />
-    <div class="parsed-fields" role="status">
-      ${text && parsed.length > 0 && html`<${ParsedFields} tasks=${parsed} onLiteral=${onLiteral} />`}
-      ${
-        step &&
-        html`<button class="chip" title=${t("No step")} onClick=${onLeaveStep}>
-          <${Icon} name="layers" />${step.name}<${Icon} name="x" />
-        </button>`
-      }
+      <${Icon} name="plus" />
+      <${TextBox} label=${t("New task")} placeholder=${t("New task")} enterkeyhint="done" ...${box} />
+      <div class="parsed-fields" role="status">
+        ${mark}
+        ${parsed.length > 0 && html`<${ParsedFields} tasks=${parsed} onLiteral=${onLiteral} />`}
+        ${
+          step &&
+          html`<button class="chip" title=${t("No step")} onClick=${onLeaveStep}>
+            <${Icon} name="layers" />${step}<${Icon} name="x" />
+          </button>`
+        }
+      </div>
+      ${!draft && html`<span class="tip">${t("Try: Water the plants friday #home !high")}</span>`}
+      <${Keys} keys="N" />
     </div>
-    ${!text && html`<span class="tip">${t("Try: Water the plants friday #home !high")}</span>`}
-    <${Keys} keys="N" />
-  </div>`;
+    ${failures}`;
 }

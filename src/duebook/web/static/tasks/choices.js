@@ -1,14 +1,15 @@
 // The menus that change one thing about some tasks.
 
 import { matching, pick } from "../components/picker.js";
-import { addDays, asDate, fullDate, today } from "../core/dates.js";
 import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
-import { edit, moveToList, setDue, setValues, update } from "./actions.js";
+import { write } from "../core/writes.js";
+import { edit, moveToList, moveToStep, update } from "./actions.js";
+import { askDue } from "./due.js";
 import { findTasks } from "./find.js";
 import { colorOptions, listOptions } from "./lists.js";
-import { onScreen, tasksOf } from "./selection.js";
+import { idsOf, loaded, onScreen, tasksOf } from "./selection.js";
 
 export const priorityNames = () => ({ high: t("High"), medium: t("Medium"), low: t("Low") });
 
@@ -17,37 +18,23 @@ async function chooseField(tasks, name, picker) {
   if (value !== undefined) edit(tasks, { [name]: value });
 }
 
-/** Ask for a due date and set it. It gives the date, null for none, or undefined if cancelled. */
-export async function chooseDue(tasks) {
-  const inDays = (label, days) => {
-    const value = addDays(today(), days);
-    return { label, hint: fullDate(value), value };
-  };
-  const daysUntilMonday = 8 - (asDate(today()).getUTCDay() || 7);
-  const presets = [
-    inDays(t("Today"), 0),
-    inDays(t("Tomorrow"), 1),
-    inDays(t("Next week"), daysUntilMonday),
-    { label: t("No date"), value: null },
-  ];
-  async function options(text) {
-    const named = matching(presets, text);
-    if (named.length && !/\d/.test(text)) return named;
-    const { moment } = await call("read-date", { text });
-    return [{ label: fullDate(moment), icon: "calendar", value: moment }];
-  }
-  const placeholder = t("friday, tomorrow 9:30, +3d, 2027-05-04");
-  const due = await pick({ title: t("Due date"), placeholder, options });
-  if (due !== undefined) setDue(tasks, due);
-  return due;
-}
-
+/** A reminder counts back from the due date, so tasks that have none are given one with it. */
 export async function chooseReminder(tasks) {
-  const undated = tasks.filter((task) => !task.due);
-  // A reminder counts back from the due date.
-  if (undated.length && !(await chooseDue(undated))) return;
+  const undated = loaded(tasks).filter((task) => !task.due);
+  const date = undated.length ? await askDue(undated) : {};
+  if (!date || date.due === null) return;
   const options = REMINDER_CHOICES.map((value) => ({ label: reminderInWords(value), value }));
-  chooseField(tasks, "alarm_minutes_before", { title: t("Reminder"), options });
+  const minutes = await pick({ title: t("Reminder"), options });
+  if (minutes === undefined) return;
+  const reminder = { alarm_minutes_before: minutes };
+  if (!undated.length) return edit(tasks, reminder);
+  const op = (task) => ({
+    op: "edit",
+    task: task.id,
+    ...reminder,
+    ...(undated.includes(task) ? date : {}),
+  });
+  write([["update", { ops: tasks.map(op) }]]);
 }
 
 export function choosePriority(tasks) {
@@ -77,35 +64,41 @@ function nameOptions(names, icon, text) {
   return options;
 }
 
-export async function chooseStep(tasks) {
+export function chooseStep(tasks) {
   const args = { list: tasks[0].list_key, include_done: true, limit: 1000 };
-  const { sections } = await call("steps", args).catch(() => onScreen);
-  const names = sections.map((step) => step.name);
-  const options = (text) => [
-    ...nameOptions(names, "layers", text),
-    ...matching([{ label: t("No step"), value: "" }], text),
-  ];
-  const group = await pick({ title: t("Move to a step"), placeholder: t("Name"), options });
-  const confirmation = t("Moved to {place}", { place: group || t("No step") });
-  if (group !== undefined) update(tasks, [{ op: "move", group }], { confirmation });
+  // The dialog does not wait for these, or the first letters of the name would be shortcuts.
+  const steps = call("steps", args).catch(() => onScreen);
+  async function options(text) {
+    const names = (await steps).sections.map((step) => step.name);
+    return [
+      ...nameOptions(names, "layers", text),
+      ...matching([{ label: t("No step"), value: "" }], text),
+    ];
+  }
+  const save = (group) => moveToStep(tasks, group, { silentRefusal: true });
+  pick({
+    title: t("Move to a step"),
+    placeholder: t("A step, or a new one’s name"),
+    options,
+    save,
+  });
 }
 
-export async function chooseTag(tasks) {
+export function chooseTag(tasks) {
   const inUse = tasksOf(onScreen.sections).flatMap((task) => task.tags);
   const options = (text) => nameOptions(inUse, "hash", text);
-  const tag = await pick({ title: t("Add a tag"), placeholder: t("Name"), options });
-  if (!tag) return;
-  for (const task of tasks) setValues(task, "tags", [...new Set([...task.tags, tag])]);
+  const confirmation = t("Tag added|Tag added to {n} tasks", { n: tasks.length });
+  const save = (tag) => update(tasks, [{ op: "tag", tag }], { confirmation, silentRefusal: true });
+  pick({ title: t("Add a tag"), placeholder: t("Name"), options, save });
 }
 
-export async function chooseDependency(tasks) {
-  const excluded = new Set(tasks.flatMap((task) => [task.id, ...task.after]));
+export function chooseDependency(tasks) {
+  const excluded = new Set([...idsOf(tasks), ...(tasks.length === 1 ? tasks[0].after : [])]);
   async function options(text) {
     // Until something is typed, the tasks of the same list are offered.
     const found = await findTasks(text, text ? null : tasks[0].list_key);
     return found.filter((option) => !excluded.has(option.value.id));
   }
-  const other = await pick({ title: t("Wait for a task"), options });
-  if (!other) return;
-  for (const task of tasks) setValues(task, "after", [...task.after, other.id]);
+  const save = (other) => update(tasks, [{ op: "wait", after: other.id }], { silentRefusal: true });
+  pick({ title: t("Wait for a task"), options, save });
 }

@@ -6,13 +6,15 @@ import { t } from "../core/language.js";
 import { setState, state } from "../core/state.js";
 import * as actions from "./actions.js";
 import * as choices from "./choices.js";
+import { chooseDue } from "./due.js";
 import {
+  enterTask,
   focusRow,
-  idsOf,
+  loaded,
   moveCursor,
   onScreen,
-  openTask,
   rowElement,
+  selectAll,
   selectUpTo,
   targetTasks,
   tasksOf,
@@ -26,25 +28,26 @@ const taskCommand = (label, icon, keys, act, applies = (task) => !task.archived)
   label,
   icon,
   keys,
-  when: () => targetTasks().length > 0 && targetTasks().every(applies),
-  run: () => act(targetTasks()),
+  subject: targetTasks,
+  when() {
+    const tasks = loaded(targetTasks());
+    return tasks.length > 0 && tasks.every(applies);
+  },
+  run: act,
 });
 
 const always = () => true;
 const isArchived = (task) => task.archived;
 const canReorder = () => onScreen.list;
-const toggleAtCursor = () => toggleSelected(state.cursor);
+const toggleAtCursor = ([task]) => toggleSelected(state.cursor ?? task.id);
 const moveBy = (direction) => (tasks) => {
   actions.moveByOneRow(tasks, direction);
   queueMicrotask(() => focusRow(state.cursor)); // after the redraw
 };
-const editInPlace = ([task]) => setState({ editing: task.id });
+const editInPlace = ([task]) => rowElement(task.id) && setState({ editing: task.id });
 const hasRow = (task) => rowElement(task.id);
 
-function openPanel([task]) {
-  openTask(task.id);
-  requestAnimationFrame(() => document.querySelector(".panel")?.focus());
-}
+const openPanel = ([task]) => enterTask(task.id);
 
 export function closePanel() {
   setState({ opened: null });
@@ -62,7 +65,7 @@ defineCommands("tasks", [
   taskCommand(() => t("Complete or reopen"), "check", ["Space"], actions.complete),
   taskCommand(() => t("Open the details"), "panel-right", ["Enter"], openPanel, always),
   taskCommand(() => t("Edit the title"), "text-align-start", ["E"], editInPlace, hasRow),
-  taskCommand(() => t("Due date"), "calendar", ["D"], choices.chooseDue),
+  taskCommand(() => t("Due date"), "calendar", ["D"], chooseDue),
   taskCommand(() => t("Reminder"), "bell", ["R"], choices.chooseReminder),
   taskCommand(() => t("Pin or unpin"), "pin", ["P"], actions.togglePin),
   taskCommand(() => t("Priority"), "flag", ["!"], choices.choosePriority),
@@ -70,7 +73,7 @@ defineCommands("tasks", [
   taskCommand(() => t("Colour"), "palette", [], choices.chooseColor),
   taskCommand(() => t("Wait for a task"), "hourglass", ["W"], choices.chooseDependency),
   taskCommand(() => t("Claim or release"), "user", ["C"], actions.toggleClaim),
-  taskCommand(() => t("Select or deselect"), "list", ["X"], toggleAtCursor, always),
+  taskCommand(() => t("Select or deselect"), "list", ["X"], toggleAtCursor, hasRow),
   taskCommand(() => t("Move to a list"), "arrow-right-left", ["M"], choices.chooseList),
   taskCommand(() => t("Move to a step"), "layers", ["S"], choices.chooseStep),
   taskCommand(() => t("Move up"), "chevron-up", ["Alt+ArrowUp"], moveBy(-1), canReorder),
@@ -88,7 +91,6 @@ defineCommands("tasks", [
 
 const hasRows = () => tasksOf(onScreen.sections).length > 0;
 const rowCommand = (label, keys, run, when = hasRows) => ({ label, keys, run, when, hidden: true });
-const selectAll = () => setState({ selected: idsOf(tasksOf(onScreen.sections)) });
 
 const extendSelectionBy = (step) => () => moveCursor(step, selectUpTo);
 const moveCursorBy = (step) => () => moveCursor(step);

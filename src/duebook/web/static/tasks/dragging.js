@@ -4,25 +4,36 @@ import { today } from "../core/dates.js";
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
 import { listOf, state } from "../core/state.js";
-import { moveToColumn, moveToList, moveToRow, setDue } from "./actions.js";
-import { idsOf, onScreen, targetTasks, tasksOf } from "./selection.js";
+import { showToast } from "../core/toasts.js";
+import { moveToColumn, moveToList, moveToRow, moveToStep, setDueDay } from "./actions.js";
+import { asShown, idsOf, loaded, onScreen, targetTasks } from "./selection.js";
 
 /** Drop on a row's upper or lower half, or on a step's heading. */
 function dropInStep(dragged, dataset, half) {
-  // The rows may have been redrawn during the drag, so the tasks are looked up again.
-  const ids = idsOf(dragged);
-  const tasks = tasksOf(onScreen.sections).filter((task) => ids.includes(task.id));
+  const tasks = asShown(dragged);
   const stepIndex = Number(dataset.step);
-  const rowIndex = idsOf(onScreen.sections[stepIndex].tasks).indexOf(dataset.task);
+  const step = onScreen.sections[stepIndex];
+  const rowIndex = idsOf(step.tasks).indexOf(dataset.task);
   const isOnHeading = rowIndex < 0;
-  if (isOnHeading) moveToRow(tasks, stepIndex, 0);
+  if (tasks.length < dragged.length) moveToStep(dragged, step.name);
+  else if (isOnHeading) moveToRow(tasks, stepIndex, 0);
   else moveToRow(tasks, stepIndex, half === "lower" ? rowIndex + 1 : rowIndex);
+}
+
+function dropInColumn(tasks, name) {
+  if (loaded(tasks).every((task) => task.state === name)) {
+    showToast(t("Columns follow the list’s order. To change it, switch to Rows."));
+  } else if (name === "waiting") {
+    showToast(t("To make a task wait, open it and choose what it waits for."));
+  } else {
+    moveToColumn(tasks, name);
+  }
 }
 
 function dropOn(tasks, { dataset }, half) {
   if ("list" in dataset) moveToList(tasks, listOf(dataset.list));
-  else if ("today" in dataset) setDue(tasks, today());
-  else if ("column" in dataset) moveToColumn(tasks, dataset.column);
+  else if ("today" in dataset) setDueDay(tasks, today());
+  else if ("column" in dataset) dropInColumn(tasks, dataset.column);
   else dropInStep(tasks, dataset, half);
 }
 

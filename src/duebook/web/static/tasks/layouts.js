@@ -42,7 +42,7 @@ export function Columns({ sections }) {
   const names = stateNames();
   const tabbable = tabStop(sections);
   const column = ({ name, total, tasks }) =>
-    html`<section key=${name} aria-label=${names[name]} data-column=${name === "waiting" ? null : name}>
+    html`<section key=${name} aria-label=${names[name]} data-column=${name}>
       <h2>${names[name]} <span class="count">${total}</span></h2>
       <div role="list">${tasks.map((task) => taskRow(task, { tabbable: task === tabbable }))}</div>
     </section>`;

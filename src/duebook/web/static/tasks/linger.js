@@ -1,12 +1,16 @@
-// Keeping ticked rows on screen for a moment, so that the next click does not hit another row.
+// Keeping the rows still for a moment around a tick, so that a click does not hit another row.
 
 import { refresh } from "../core/queries.js";
 
 const LINGER_MS = 800;
 let timer = null;
+let isPageHeld = false;
 
-/** While this is true, the rows on screen are not replaced by newer ones. */
-export const isLingering = () => timer !== null;
+/** Whether a newer page has to wait. If so, it is loaded again when the moment is over. */
+export function holdsPageBack() {
+  isPageHeld ||= timer !== null;
+  return timer !== null;
+}
 
 export function cancelLingering() {
   clearTimeout(timer);
@@ -17,6 +21,7 @@ export function startLingering() {
   cancelLingering();
   timer = setTimeout(() => {
     timer = null;
-    refresh();
+    if (isPageHeld) refresh();
+    isPageHeld = false;
   }, LINGER_MS);
 }

@@ -4,10 +4,8 @@ import { pick } from "../components/picker.js";
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { go } from "../core/route.js";
-import { call } from "../core/server.js";
 import { currentList, state } from "../core/state.js";
-import { showRefusal } from "../core/toasts.js";
-import { inBatches, write } from "../core/writes.js";
+import { write } from "../core/writes.js";
 
 export function showList(key, layout) {
   if (layout === "rows") go("list", key);
@@ -34,65 +32,69 @@ export const colorOptions = () =>
     "#8b8d98": t("Grey"),
   }).map(([color, label]) => ({ label, color, value: color }));
 
-const changeLists = (op, project) => write([["change-lists", { ops: [op], project }]]);
-const editCurrentList = (fields) =>
-  changeLists({ op: "list.edit", list: currentList().key, ...fields });
+/** The options are those of `write`, and the `project` of a new list. */
+export const changeLists = (op, { project, ...options } = {}) =>
+  write([["change-lists", { ops: [op], project }]], options);
 
-/** Ask for a name until `save(name)` succeeds or the person cancels. */
-export async function askName(title, initial, save) {
+const editList = (list, fields, options) =>
+  changeLists({ op: "list.edit", list: list.key, ...fields }, options);
+
+/** Ask for a name. It takes and gives the same as `pick`, with the typed text as the one option. */
+export function askName(props) {
   const options = (text) => (text ? [{ label: text, icon: "check", value: text }] : []);
-  const name = await pick({ title, placeholder: t("Name"), initial, options });
-  const outcome = name && (await save(name));
-  return outcome?.refusal ? askName(title, name, save) : outcome;
+  return pick({ placeholder: t("Name"), options, ...props });
 }
 
 export async function createList(project) {
-  const created = await askName(t("New list"), "", (name) =>
-    changeLists({ op: "list.create", name }, project),
-  );
+  const created = await askName({
+    title: t("New list"),
+    draft: "list-name.new",
+    save: (name) => changeLists({ op: "list.create", name }, { project, silentRefusal: true }),
+  });
   if (created) go("list", created.results[0].outcomes[0].id);
 }
 
-async function recolor() {
+const rename = (list) =>
+  askName({
+    title: t("Rename the list"),
+    draft: `list-name.${list.key}`,
+    initial: list.name,
+    save: (name) => editList(list, { name }, { silentRefusal: true }),
+  });
+
+async function recolor(list) {
   const color = await pick({ title: t("Colour"), options: colorOptions() });
-  if (color) editCurrentList({ color });
+  if (color) editList(list, { color });
 }
 
-/** Archive the list's tasks, then remove it. One Undo reverses both. */
-async function removeCurrentList() {
-  const list = currentList().key;
-  const { tasks } = await call("tasks", { list, include_done: true, brief: true });
-  const archiving = tasks.map((task) => ({ op: "remove", task: task.id }));
-  const removal = ["change-lists", { ops: [{ op: "list.remove", list }] }];
-  const confirmation = tasks.length
-    ? t("List removed. Its tasks are in the archive.")
-    : t("List removed");
-  await write([...inBatches("update", archiving), removal], { confirmation });
+function remove(list) {
+  const confirmation =
+    list.open + list.done > 0
+      ? t("List removed. Its tasks are in the archive.")
+      : t("List removed");
+  changeLists({ op: "list.remove", list: list.key, archive_tasks: true }, { confirmation });
 }
+
+const onCurrentList = { subject: currentList, when: currentList };
 
 defineCommands("list", [
+  { ...onCurrentList, label: () => t("Rename the list"), icon: "text-align-start", run: rename },
+  { ...onCurrentList, label: () => t("Change the list's colour"), icon: "palette", run: recolor },
   {
-    label: () => t("Rename the list"),
-    icon: "text-align-start",
-    when: currentList,
-    run: () =>
-      askName(t("Rename the list"), currentList().name, (name) => editCurrentList({ name })),
-  },
-  { label: () => t("Change the list's colour"), icon: "palette", when: currentList, run: recolor },
-  {
+    ...onCurrentList,
     label: () =>
-      currentList().steps_in_order
+      currentList()?.steps_in_order
         ? t("Let steps run in any order")
         : t("Make each step wait for the one before"),
     icon: "layers",
-    when: currentList,
-    run: () => editCurrentList({ steps_in_order: !currentList().steps_in_order }),
+    run: (list) => editList(list, { steps_in_order: !list.steps_in_order }),
   },
   {
+    ...onCurrentList,
     label: () => t("Remove the list"),
     icon: "trash",
     when: () => currentList() && !currentList().builtin,
-    run: () => removeCurrentList().catch(showRefusal),
+    run: remove,
   },
   {
     label: () => t("New list"),
@@ -101,10 +103,10 @@ defineCommands("list", [
     run: () => createList(currentList()?.project),
   },
   {
+    ...onCurrentList,
     label: () => t("Rows or columns"),
     icon: "columns-3",
     keys: ["V"],
-    when: currentList,
-    run: () => showList(currentList().key, state.route[2] ? "rows" : "columns"),
+    run: (list) => showList(list.key, state.route[2] ? "rows" : "columns"),
   },
 ]);

@@ -6,7 +6,8 @@ import { reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
 import { setValues, toggleClaim } from "./actions.js";
 import * as choices from "./choices.js";
-import { openTask } from "./selection.js";
+import { chooseDue } from "./due.js";
+import { enterTask } from "./selection.js";
 import { Claim, DueDate, PanelState } from "./status.js";
 
 const Property = ({ icon, label, children }) =>
@@ -39,7 +40,7 @@ function Tags({ task }) {
 function Dependencies({ task, after }) {
   const dependency = (other) =>
     html`<span class=${classes("dependency", { done: !task.waiting_on.includes(other.id) })}>
-      <button class="value" onClick=${() => openTask(other.id)}>${other.text}</button>
+      <button class="value" onClick=${() => enterTask(other.id)}>${other.text}</button>
       <${RemoveButton} task=${task} field="after" value=${other.id} label=${other.text} />
     </span>`;
   return html`<${Property} icon="hourglass" label=${t("Waits for")}>
@@ -54,7 +55,7 @@ export function Properties({ task, after }) {
   const minutes = task.alarm_minutes_before;
   return html`<dl class="properties">
     <${Property} icon="check" label=${t("State")}><${PanelState} task=${task} /><//>
-    <${Choice} task=${task} icon="calendar" label=${t("Due date")} choose=${choices.chooseDue}
+    <${Choice} task=${task} icon="calendar" label=${t("Due date")} choose=${chooseDue}
       value=${task.due && html`<${DueDate} task=${task} />`} />
     <${Choice} task=${task} icon="bell" label=${t("Reminder")} choose=${choices.chooseReminder}
       value=${minutes !== null && reminderInWords(minutes)} />

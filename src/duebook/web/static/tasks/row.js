@@ -1,10 +1,10 @@
 // A task's row: its title first, and details only where they are set.
 
 import { Dot, Icon, IconButton } from "../components/basics.js";
-import { Field } from "../components/field.js";
+import { Field, unsavedDraft } from "../components/field.js";
 import { classes, html } from "../components/html.js";
+import { Unsaved } from "../components/unsaved.js";
 import { today } from "../core/dates.js";
-import { draftOf } from "../core/drafts.js";
 import { hasCtrl } from "../core/keyboard.js";
 import { language, t } from "../core/language.js";
 import { setState, state } from "../core/state.js";
@@ -15,6 +15,7 @@ import { openTaskMenu } from "./commands.js";
 import { dragTask } from "./dragging.js";
 import { openTask, rowElement, selectUpTo, setCursor, toggleSelected } from "./selection.js";
 import { DueDate, RowState, Tick } from "./status.js";
+import { unsavedAbout } from "./unsaved.js";
 
 function onClick(event, task) {
   if (event.target.closest("input, button, .field")) return;
@@ -22,7 +23,8 @@ function onClick(event, task) {
   if (event.shiftKey) {
     selectUpTo(task.id);
   } else if (hasCtrl(event) || tapsWhileSelecting) {
-    if (!state.selected.length && state.cursor) toggleSelected(state.cursor);
+    const startsAtCursor = !state.selected.length && state.cursor !== task.id;
+    if (startsAtCursor && rowElement(state.cursor)) toggleSelected(state.cursor);
     toggleSelected(task.id);
   } else if (state.opened === task.id && event.target.matches(".title")) {
     setState({ editing: task.id });
@@ -49,6 +51,7 @@ function Title({ task, editing }) {
     if (rowElement(task.id)?.contains(document.activeElement)) rowElement(task.id).focus();
   }
   return html`<${Field} name="row.${task.id}" label=${t("Title")} value=${task.text} onEnd=${onEnd}
+    required onFocus=${() => setState({ editing: task.id })}
     focused=${state.editing === task.id} save=${actions.fieldSaver(task, "text")} />`;
 }
 
@@ -58,7 +61,8 @@ class Row extends Component {
     return next.editing || Object.keys(next).some((name) => next[name] !== this.props[name]);
   }
 
-  render({ task, stepIndex, list, impliedDue, showReady, current, selected, editing, tabbable }) {
+  render({ task, stepIndex, list, impliedDue, showReady, ...status }) {
+    const { current, selected, editing, tabbable, hasDraft } = status;
     return html`<div role="listitem" class=${classes("row", { done: task.done, selected })}
       data-task=${task.id} data-step=${stepIndex} tabindex=${tabbable ? 0 : -1} aria-current=${current}
       onClick=${(event) => onClick(event, task)} onContextMenu=${(event) => onContextMenu(event, task)}
@@ -78,6 +82,7 @@ class Row extends Component {
         ${task.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
       </div>
       <div class="metadata">
+        <${Unsaved} draft=${{ isUnsaved: hasDraft && !editing }} />
         ${task.tags.map((tag) => html`<span class="chip">${tag}</span>`)}
         <${RowState} task=${task} showReady=${showReady} />
         ${task.due && task.due !== impliedDue && html`<${DueDate} task=${task} />`}
@@ -100,4 +105,5 @@ class Row extends Component {
 export const taskRow = (task, props) =>
   html`<${Row} key=${task.id} task=${task} ...${props} redrawKey=${language() + today()}
     current=${state.cursor === task.id} selected=${state.selected.includes(task.id)}
-    editing=${state.editing === task.id || draftOf(`row.${task.id}`) !== null} />`;
+    editing=${state.editing === task.id || unsavedDraft(`row.${task.id}`) !== null}
+    hasDraft=${state.opened !== task.id && unsavedAbout(task.id).length > 0} />`;

@@ -1,13 +1,20 @@
-// The live query behind a view of tasks: its paging, and keeping the cursor as rows come and go.
+// The live query behind a view of tasks: its paging, and when a newer page has to wait.
 
 import { usePaging } from "../components/paging.js";
 import { refresh, useQuery } from "../core/queries.js";
-import { setState, state } from "../core/state.js";
-import { useEffect, useLayoutEffect, useRef } from "../vendor/hooks.js";
-import { isLingering } from "./linger.js";
+import { state } from "../core/state.js";
+import { useEffect, useLayoutEffect } from "../vendor/hooks.js";
+import { useCursor } from "./cursor.js";
+import { holdsPageBack } from "./linger.js";
 import { idsOf, onScreen, rowElement, tasksOf } from "./selection.js";
 
 const FIRST_PAGE = 60;
+/** A wanted task is not looked for further down than this. */
+const DEEPEST_PAGE = 1920;
+
+let pagesReceived = 0;
+
+const sectionOf = (page, id) => page.sections.find(({ tasks }) => idsOf(tasks).includes(id))?.name;
 
 /** Whether showing the new page would move or remove the row that is being edited. */
 function wouldMoveEditedRow(previous, page) {
@@ -16,7 +23,8 @@ function wouldMoveEditedRow(previous, page) {
   const after = new Set(idsOf(tasksOf(page.sections)));
   const orderBefore = [...before].filter((id) => after.has(id)).join();
   const orderAfter = [...after].filter((id) => before.has(id)).join();
-  return !after.has(state.editing) || orderBefore !== orderAfter;
+  const changesSection = sectionOf(previous, state.editing) !== sectionOf(page, state.editing);
+  return changesSection || orderBefore !== orderAfter;
 }
 
 /** Reuse the objects of unchanged tasks, so that their rows are not drawn again. */
@@ -33,52 +41,39 @@ function asPage(reply) {
   return { sections: [{ name: "", tasks: reply.tasks }], more: reply.total > reply.tasks.length };
 }
 
-function receive(reply, previous, { limit }) {
-  const page = { ...asPage(reply), limit };
+function receive(reply, previous, args) {
+  pagesReceived += 1;
+  const page = { ...asPage(reply), args, number: pagesReceived };
   if (!previous) return page;
-  if (isLingering() || wouldMoveEditedRow(previous, page)) return previous;
+  const isAskedAgain = JSON.stringify(args) === JSON.stringify(previous.args);
+  if ((isAskedAgain && holdsPageBack()) || wouldMoveEditedRow(previous, page)) return previous;
   reuseUnchangedTasks(page, previous);
   return page;
 }
 
-const nothingHasFocus = () => document.activeElement === document.body;
-
-function refocusCursorRow() {
-  if (!nothingHasFocus()) return;
-  // Nothing has the focus while it passes from one field to the next, so check again after that.
-  setTimeout(() => {
-    if (nothingHasFocus()) rowElement(state.cursor)?.focus({ preventScroll: true });
-  });
-}
-
-/** Keep the focus on the cursor's row. If that row disappears, move the cursor to the next. */
-function useCursor(ids) {
-  const previousIds = useRef([]);
-  useLayoutEffect(() => {
-    const shownIds = new Set(ids);
-    const isShown = (id) => shownIds.has(id);
-    const previousIndex = previousIds.current.indexOf(state.cursor);
-    if (!state.selected.every(isShown)) setState({ selected: state.selected.filter(isShown) });
-    if (isShown(state.cursor)) {
-      if (previousIndex < 0) rowElement(state.cursor).scrollIntoView({ block: "nearest" });
-      refocusCursorRow();
-    } else if (previousIndex >= 0) {
-      if (state.opened) return; // commands still act on the task in the panel
-      const next = previousIds.current.slice(previousIndex).find(isShown);
-      setState({ cursor: next ?? ids.at(-1) ?? null });
-    }
-    previousIds.current = ids;
-  });
-}
-
 /** Record the sections as those on screen, for the commands that act on them. */
-function useAsShown(sections, list) {
-  Object.assign(onScreen, { sections, list });
+function useAsShown(sections, list, wholeView) {
+  Object.assign(onScreen, { sections, list, wholeView });
   function clear() {
     // Newer sections may have replaced these already.
-    if (onScreen.sections === sections) Object.assign(onScreen, { sections: [], list: null });
+    if (onScreen.sections !== sections) return;
+    Object.assign(onScreen, { sections: [], list: null, wholeView: null });
   }
   useLayoutEffect(() => clear, [sections]);
+}
+
+/** Scroll to the wanted task's row. `loadMore` is given while there is a further page to try. */
+function useWantedRow(loadMore) {
+  useLayoutEffect(() => {
+    const id = onScreen.wanted?.id;
+    if (!id) return;
+    if (id === state.opened && !rowElement(id)) {
+      loadMore?.();
+    } else {
+      rowElement(state.opened)?.scrollIntoView({ block: "center" });
+      onScreen.wanted = null;
+    }
+  });
 }
 
 /**
@@ -86,14 +81,18 @@ function useAsShown(sections, list) {
  * Pass `list` if the sections are that list's steps.
  */
 export function useSections(name, args, list = null) {
-  const [limit, showMore] = usePaging(FIRST_PAGE);
+  const [limit, showMore, loadMore] = usePaging(FIRST_PAGE);
   const query = useQuery(name, { ...args, limit }, { keepPrevious: true, receive });
-  const sections = query.data?.sections ?? [];
+  const page = query.data;
+  // The rows of a removed list stay only while one of them is being edited.
+  const isGone = query.error?.code === "LIST_NOT_FOUND" && !state.editing;
+  const sections = (!isGone && page?.sections) || [];
   const tasks = tasksOf(sections);
-  useAsShown(sections, list);
+  useAsShown(sections, list, page?.more ? { view: name, ...page.args } : null);
   // When an edit ends, load whatever was held back during it.
   useEffect(() => (state.editing ? refresh : undefined), [state.editing]);
-  useCursor(idsOf(tasks));
-  const hasMore = query.data?.more && query.data.limit === limit;
-  return { query, sections, isEmpty: query.data && !tasks.length, showMore: hasMore && showMore };
+  useCursor(tasks, page?.number);
+  const hasMore = !isGone && page?.more && page.args.limit === limit;
+  useWantedRow(hasMore && limit < DEEPEST_PAGE ? loadMore : null);
+  return { query, sections, isEmpty: page && !tasks.length, showMore: hasMore && showMore };
 }

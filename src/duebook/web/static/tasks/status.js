@@ -5,6 +5,7 @@ import { classes, html } from "../components/html.js";
 import { dayOf, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import * as actions from "./actions.js";
+import { startLingering } from "./linger.js";
 
 export const stateNames = () => ({
   waiting: t("Waiting"),
@@ -17,7 +18,8 @@ export const stateNames = () => ({
 export const Tick = ({ task }) =>
   html`<input type="checkbox" class="tick" data-state=${task.state} checked=${task.done}
     disabled=${task.archived} aria-label=${task.text} tabindex="-1"
-    style=${{ "--color": task.color }} onChange=${() => actions.complete([task])} />`;
+    style=${{ "--color": task.color }} onChange=${() => actions.complete([task])}
+    onPointerMove=${startLingering} />`;
 
 export function DueDate({ task }) {
   const date = relativeDate(task.due);

@@ -2,43 +2,42 @@
 
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
-import { call } from "../core/server.js";
 import { preferences, setPreferences } from "../core/state.js";
-import { showRefusal } from "../core/toasts.js";
-import { update } from "./actions.js";
-import { askName } from "./lists.js";
+import { askName, changeLists } from "./lists.js";
 import { targetTasks } from "./selection.js";
 
-/** Done and archived tasks are renamed too, or reopening one would bring back the old name. */
-async function rename(list, name, newName) {
-  const parts = [false, true].map((archived) =>
-    call("tasks", { list, archived, include_done: true, brief: true }),
-  );
-  const all = (await Promise.all(parts)).flatMap((part) => part.tasks);
-  const tasks = all.filter((task) => task.group === name);
-  const op = { op: "edit", group: newName, was: { group: name } };
-  const outcome = await update(tasks, [op], { confirmation: t("Step renamed") });
+export const foldedSteps = (list) => preferences.folded[list] ?? [];
+
+export const setFoldedSteps = (list, names) =>
+  setPreferences({ folded: { ...preferences.folded, [list]: names } });
+
+async function rename(list, step, name) {
+  const op = { op: "step.rename", list, step, name };
+  const outcome = await changeLists(op, { confirmation: t("Step renamed"), silentRefusal: true });
   if (outcome.changed) {
-    const folded = (preferences.folded[list] ?? []).map((step) => (step === name ? newName : step));
-    setPreferences({ folded: { ...preferences.folded, [list]: folded } });
+    setFoldedSteps(
+      list,
+      foldedSteps(list).map((folded) => (folded === step ? name : folded)),
+    );
   }
   return outcome;
 }
 
-export const renameStep = (list, name) =>
-  askName(t("Rename the step"), name, (newName) =>
-    rename(list, name, newName).catch((refusal) => {
-      showRefusal(refusal);
-      return { refusal };
-    }),
-  );
+export const renameStep = (list, step) =>
+  askName({
+    title: t("Rename the step"),
+    draft: `step-name.${list}.${step}`,
+    initial: step,
+    save: (name) => rename(list, step, name),
+  });
 
 defineCommands("list", [
   {
     label: () => t("Rename the step"),
     icon: "layers",
     keys: ["Shift+S"],
+    subject: () => targetTasks()[0],
     when: () => targetTasks()[0]?.group,
-    run: () => renameStep(targetTasks()[0].list_key, targetTasks()[0].group),
+    run: (task) => renameStep(task.list_key, task.group),
   },
 ]);

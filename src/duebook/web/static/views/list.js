@@ -4,34 +4,51 @@ import { Dot, Icon, IconButton, Progress, SegmentedControl } from "../components
 import { html } from "../components/html.js";
 import { openMenu } from "../components/menu.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
+import { draftOf } from "../core/drafts.js";
 import { t } from "../core/language.js";
 import { redirect } from "../core/route.js";
-import { listOf, preferences, setPreferences, state, toggled } from "../core/state.js";
+import { listOf, state, toggled } from "../core/state.js";
+import { showToast } from "../core/toasts.js";
+import { isTyping } from "../core/typing.js";
 import { Capture, focusCapture } from "../tasks/capture.js";
 import { Columns, Rows } from "../tasks/layouts.js";
-import { showList } from "../tasks/lists.js";
+import { askName, showList } from "../tasks/lists.js";
 import { useSections } from "../tasks/sections.js";
-import { renameStep } from "../tasks/steps.js";
-import { useLayoutEffect, useState } from "../vendor/hooks.js";
+import { onScreen } from "../tasks/selection.js";
+import { foldedSteps, renameStep, setFoldedSteps } from "../tasks/steps.js";
+import { unsavedAbout } from "../tasks/unsaved.js";
+import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
-export function ListView() {
-  const [, key, layout = "rows"] = state.route;
+/**
+ * Give the list with this key. If it is removed, or its creation is undone, go to Today, unless
+ * the person is typing: then the view stays, with the list as it last was.
+ */
+function useList(key) {
+  const known = useRef(null);
   const list = listOf(key);
-  // The open list was removed, or its creation was undone.
-  const isGone = !list && state.lastList === key;
+  known.current = list ?? known.current;
+  const isGone = !list && known.current !== null;
+  if (list) state.lastList = key;
   useLayoutEffect(() => {
     if (!isGone) return;
     state.lastList = null;
-    redirect("today");
+    const isBusy = isTyping() || state.dialogs.length > 0 || unsavedAbout(key).length > 0;
+    if (!isBusy) redirect("today");
   }, [isGone]);
+  return known.current;
+}
+
+export function ListView() {
+  const [, key, layout = "rows"] = state.route;
+  const list = useList(key);
   if (!list) {
     return html`<${Header} title=${t("List")} />
+      ${draftOf(`capture.${key}`) && html`<${Capture} listKey=${key} />`}
       <${EmptyState} icon="list" title=${t("List not found")} />`;
   }
-  state.lastList = key;
   const total = list.open + list.done;
   return html`<${Header} title=${list.name} icon=${html`<${Dot} color=${list.color} />`}
-      detail=${html`${list.project && html`<span>${list.project}</span>`}
+      detail=${html`${list.project && html`<span class="project">${list.project}</span>`}
         ${total > 0 && html`<${Progress} done=${list.done} total=${total} />`}`}>
       <${SegmentedControl} options=${{ rows: t("Rows"), columns: t("Columns") }} value=${layout}
         onChange=${(chosen) => showList(key, chosen)} />
@@ -40,23 +57,43 @@ export function ListView() {
     <${layout === "rows" ? ListBySteps : ListByState} list=${list} />`;
 }
 
+/** Bring out a wanted task that is done, or whose step is folded. */
+function useWantedTask(list, setShowsDone) {
+  const { wanted } = onScreen;
+  useLayoutEffect(() => {
+    if (wanted?.list_key !== list.key) return;
+    const folded = foldedSteps(list.key);
+    if (wanted.done) setShowsDone(true);
+    if (folded.includes(wanted.group)) setFoldedSteps(list.key, toggled(folded, wanted.group));
+  }, [wanted]);
+}
+
 function ListBySteps({ list }) {
   const [showsDone, setShowsDone] = useState(false);
-  const [addingTo, setAddingTo] = useState(null);
-  const folded = preferences.folded[list.key] ?? [];
+  const [addingTo, setAddingTo] = useState();
+  const folded = foldedSteps(list.key);
   const args = { list: list.key, folded, include_done: showsDone };
   const { query, sections, showMore } = useSections("steps", args, list);
+  useWantedTask(list, setShowsDone);
   // In a list where nothing waits, "Ready" on every row would say nothing.
   const showReady = query.data?.any_waiting;
 
+  function addTo(step) {
+    setAddingTo(step);
+    focusCapture();
+  }
+
+  /** A step is only the name that some tasks share, so it appears with its first task. */
+  async function newStep() {
+    const name = await askName({ title: t("New step") });
+    if (!name) return;
+    addTo(name);
+    showToast(t("Type the first task of “{name}”.", { name }));
+  }
+
   function heading({ name, done, total }, index) {
     if (!name) return index > 0 && html`<h2 class="unnamed">${t("No step")}</h2>`;
-    const toggleFolded = () =>
-      setPreferences({ folded: { ...preferences.folded, [list.key]: toggled(folded, name) } });
-    const addHere = () => {
-      setAddingTo(name);
-      focusCapture();
-    };
+    const toggleFolded = () => setFoldedSteps(list.key, toggled(folded, name));
     return html`<h2>
         <button aria-expanded=${!folded.includes(name)} onClick=${toggleFolded}>
           <${Icon} name="chevron-down" /><span class="label">${name}</span>
@@ -65,11 +102,11 @@ function ListBySteps({ list }) {
       <${Progress} done=${done} total=${total} />
       <${IconButton} icon="pencil" label=${t("Rename the step")}
         onClick=${() => renameStep(list.key, name)} />
-      <${IconButton} icon="plus" label=${t("Add to {place}", { place: name })} onClick=${addHere} />`;
+      <${IconButton} icon="plus" label=${t("Add to {place}", { place: name })}
+        onClick=${() => addTo(name)} />`;
   }
 
-  return html`<${Capture} list=${list} step=${sections.findLast((step) => step.name === addingTo)}
-      onLeaveStep=${() => setAddingTo(null)} />
+  return html`<${Capture} listKey=${list.key} step=${addingTo} onLeaveStep=${() => addTo(undefined)} />
     <div class="scrollable page">
       <${QueryError} query=${query} />
       <${Rows} sections=${sections} heading=${heading} showReady=${showReady} />
@@ -81,18 +118,27 @@ function ListBySteps({ list }) {
       }
       ${showMore}
       ${
-        list.done > 0 &&
         !showMore &&
-        html`<button class="text-button" onClick=${() => setShowsDone(!showsDone)}>
-          ${showsDone ? t("Hide completed") : t("Show {n} completed", { n: list.done })}
-        </button>`
+        !query.error &&
+        query.data &&
+        html`<div class="list-footer">
+          <button class="text-button" onClick=${newStep}>
+            <${Icon} name="layers" />${t("New step")}
+          </button>
+          ${
+            list.done > 0 &&
+            html`<button class="text-button" onClick=${() => setShowsDone(!showsDone)}>
+              ${showsDone ? t("Hide completed") : t("Show {n} completed", { n: list.done })}
+            </button>`
+          }
+        </div>`
       }
     </div>`;
 }
 
 function ListByState({ list }) {
   const { query, sections, showMore } = useSections("columns", { list: list.key });
-  return html`<${Capture} list=${list} />
+  return html`<${Capture} listKey=${list.key} />
     <div class="scrollable page wide">
       <${QueryError} query=${query} /><${Columns} sections=${sections} />${showMore}
     </div>`;

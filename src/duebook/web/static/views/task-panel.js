@@ -1,18 +1,20 @@
 // The side panel: everything about one task.
 
-import { Activity } from "../agents/activity.js";
+import { TaskHistory } from "../agents/activity.js";
 import { Checklist } from "../agents/checklist.js";
 import { Dot, IconButton } from "../components/basics.js";
-import { Field } from "../components/field.js";
+import { useComposer } from "../components/composer.js";
+import { Field, unsavedDraft } from "../components/field.js";
 import { classes, html } from "../components/html.js";
 import { Markdown } from "../components/markdown.js";
 import { QueryError } from "../components/page.js";
 import { TextBox } from "../components/text-box.js";
+import { Unsaved } from "../components/unsaved.js";
 import { relativeDate } from "../core/dates.js";
-import { draftOf, setDraft } from "../core/drafts.js";
 import { authorName, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { listOf } from "../core/state.js";
+import { listOf, setState, state } from "../core/state.js";
+import { isTyping } from "../core/typing.js";
 import {
   archive,
   deletePermanently,
@@ -26,46 +28,46 @@ import { closePanel, openTaskMenu } from "../tasks/commands.js";
 import { Properties } from "../tasks/properties.js";
 import { onScreen } from "../tasks/selection.js";
 import { Tick } from "../tasks/status.js";
-import { useLayoutEffect, useState } from "../vendor/hooks.js";
+import { discardUnsavedAbout, unsavedAbout } from "../tasks/unsaved.js";
+import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 
 /** After Enter or Escape in a field, the keys act on the task again. */
 const leaveField = () => document.activeElement.closest(".field")?.closest(".panel")?.focus();
 
 function Description({ task, elements }) {
-  const [editing, setEditing] = useState(false);
+  const editing = state.describing === task.id;
+  const startEditing = () => setState({ describing: task.id });
+  const stopEditing = () => setState({ describing: null });
+  useLayoutEffect(() => stopEditing, []);
   const draftName = `description.${task.id}`;
   function onEnd() {
-    setEditing(false);
+    stopEditing();
     leaveField();
   }
-  if (editing || draftOf(draftName)) {
+  if (editing || unsavedDraft(draftName)) {
     return html`<div class="description">
       <${Field} multiline name=${draftName} label=${t("Description")} value=${task.description}
-        focused=${editing} save=${fieldSaver(task, "description")} onEnd=${onEnd} />
+        focused=${editing} onFocus=${startEditing}
+        save=${fieldSaver(task, "description")} onEnd=${onEnd} />
     </div>`;
   }
   function onClick({ target }) {
     const isSelectingText = !getSelection().isCollapsed;
-    if (!target.closest("a") && !isSelectingText) setEditing(true);
+    if (!target.closest("a") && !isSelectingText) startEditing();
   }
   return html`<div class="description" onClick=${onClick}>
     <${Markdown} elements=${elements} />
     <button class=${classes("text-button", { "visible-on-focus": task.description })}
-      onClick=${() => setEditing(true)}>
+      onClick=${startEditing}>
       ${task.description ? t("Edit the description") : t("Add a description")}
     </button>
   </div>`;
 }
 
 function Notes({ task, texts }) {
-  const draftName = `note.${task.id}`;
-  const text = draftOf(draftName)?.text ?? "";
-  async function add() {
-    if (!text.trim()) return;
-    setDraft(draftName, null);
-    const { refusal } = await update([task], [{ op: "note", text }]);
-    if (refusal) setDraft(draftName, { text: text + (draftOf(draftName)?.text ?? "") });
-  }
+  const send = ({ id, text }) =>
+    update([task], [{ op: "note", text }], { requestId: id, silentRefusal: true });
+  const { box, mark, failures } = useComposer(`note.${task.id}`, send);
   return html`<section>
     <h3>${t("Notes")}</h3>
     ${task.notes.map(
@@ -76,8 +78,8 @@ function Notes({ task, texts }) {
         <${Markdown} elements=${texts[index]} />
       </article>`,
     )}
-    <${TextBox} label=${t("Add a note")} placeholder=${t("Add a note")} value=${text} onEnter=${add}
-      enterkeyhint="send" onInput=${(event) => setDraft(draftName, { text: event.target.value })} />
+    <${TextBox} label=${t("Add a note")} placeholder=${t("Add a note")} enterkeyhint="send" ...${box} />
+    ${failures}${mark}
   </section>`;
 }
 
@@ -105,12 +107,12 @@ function Toolbar({ task }) {
     ${button("ellipsis", t("More"), openTaskMenu)}`;
 }
 
-function Details({ task, description, notes, after }) {
+function Details({ task, description, notes, after, isGone }) {
   return html`<div class="scrollable">
     <div class="headline">
       <${Tick} task=${task} />
       <${Field} name="title.${task.id}" label=${t("Title")} value=${task.text}
-        save=${fieldSaver(task, "text")} onEnd=${leaveField} />
+        required save=${fieldSaver(task, "text")} onEnd=${leaveField} />
     </div>
     <${Description} task=${task} elements=${description} />
     <${Properties} task=${task} after=${after} />
@@ -119,25 +121,47 @@ function Details({ task, description, notes, after }) {
       html`<section><h3>${t("Checklist")}</h3><${Checklist} items=${task.checklist} /></section>`
     }
     <${Notes} task=${task} texts=${notes} />
-    <section><h3>${t("History")}</h3><${Activity} task=${task.id} /></section>
+    ${!isGone && html`<section><h3>${t("History")}</h3><${TaskHistory} task=${task.id} /></section>`}
   </div>`;
+}
+
+/** What was typed about a task that is no longer in the book, so that it can be copied. */
+function Leftovers({ id }) {
+  const texts = unsavedAbout(id);
+  const draft = { isUnsaved: texts.length > 0, discard: () => discardUnsavedAbout(id) };
+  return html`<div class="scrollable">
+    ${texts.map(({ text }) => html`<div class="unsent"><p class="text">${text}</p></div>`)}
+    <${Unsaved} draft=${draft} />
+  </div>`;
+}
+
+/** Whether to keep showing a task that has left the book: yes, if someone was typing in its panel. */
+function useKeptForTyping(isGone) {
+  const isKept = useRef(false);
+  if (!isGone) isKept.current = false;
+  else if (isTyping() && document.activeElement.closest(".panel")) isKept.current = true;
+  return isKept.current;
 }
 
 export function TaskPanel({ id }) {
   const query = useQuery("details", { task: id });
-  const details = query.error?.code === "TASK_NOT_FOUND" ? null : query.data;
+  const isGone = query.error?.code === "TASK_NOT_FOUND";
+  const isKept = useKeptForTyping(isGone);
+  const task = isGone ? null : query.data?.task;
   useLayoutEffect(() => {
-    onScreen.opened = details?.task;
+    onScreen.opened = task;
     return () => {
       onScreen.opened = null;
     };
   });
   return html`<aside class="panel" tabindex="-1" aria-label=${t("Details")}>
     <header>
-      ${details && html`<${Toolbar} task=${details.task} />`}
+      ${task && html`<${Toolbar} task=${task} />`}
       <${IconButton} icon="x" label=${t("Close")} onClick=${closePanel} />
     </header>
     <${QueryError} query=${query} />
-    ${details && html`<${Details} ...${details} />`}
+    ${task?.archived && html`<p class="banner" role="status">${t("This task is in the archive.")}</p>`}
+    ${(task || isKept) && html`<${Details} ...${query.data} isGone=${isGone} />`}
+    ${isGone && !isKept && html`<${Leftovers} id=${id} />`}
   </aside>`;
 }

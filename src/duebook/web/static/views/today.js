@@ -9,10 +9,21 @@ import { formatDate, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { state } from "../core/state.js";
-import { Capture } from "../tasks/capture.js";
-import { chooseDue } from "../tasks/choices.js";
+import { showRefusal } from "../core/toasts.js";
+import { Capture, ownList } from "../tasks/capture.js";
+import { applyDue, askDue } from "../tasks/due.js";
 import { Rows } from "../tasks/layouts.js";
 import { useSections } from "../tasks/sections.js";
+import { idsInWholeView, onScreen, unloadedTask } from "../tasks/selection.js";
+
+/** Move all that is overdue, also where the section goes on beyond the loaded rows. */
+async function reschedule(shown) {
+  const goesOn = onScreen.wholeView && onScreen.sections.length === 1;
+  const all = goesOn && idsInWholeView("overdue").catch(showRefusal);
+  const date = await askDue(shown, { hourIsToday: true });
+  const tasks = goesOn ? (await all)?.map(unloadedTask) : shown;
+  if (date && tasks) applyDue(tasks, date);
+}
 
 function todayHeading({ name, tasks }) {
   const names = {
@@ -21,10 +32,10 @@ function todayHeading({ name, tasks }) {
     claimed: t("In progress"),
     pinned: t("Pinned"),
   };
-  const reschedule = html`<button class="link" onClick=${() => chooseDue(tasks)}>
+  const button = html`<button class="link" onClick=${() => reschedule(tasks)}>
     ${t("Reschedule")}
   </button>`;
-  return html`<h2>${names[name]}</h2>${name === "overdue" && reschedule}`;
+  return html`<h2>${names[name]}</h2>${name === "overdue" && button}`;
 }
 
 function TodaysEvents() {
@@ -51,9 +62,8 @@ export function TodayView() {
   const { query, sections, isEmpty, showMore } = useSections("today");
   const isBookEmpty = state.lists.every((list) => list.open + list.done + list.archived === 0);
   const day = formatDate(today(), { weekday: "long", day: "numeric", month: "long" });
-  const ownList = state.lists.find((list) => list.builtin === "wip");
   return html`<${Header} title=${t("Today")} icon=${html`<${Icon} name="star" />`} detail=${day} />
-    ${ownList && html`<${Capture} list=${ownList} due=${today()} />`}
+    ${ownList() && html`<${Capture} listKey=${ownList().key} due=${today()} />`}
     <div class="scrollable page">
       <${QueryError} query=${query} />
       <${TodaysEvents} />

@@ -1,0 +1,26 @@
+// Keeping the page still during a click, so that the button comes up on what it went down on.
+
+import { holdRedraws } from "./state.js";
+
+const LONGEST_CLICK_MS = 1000;
+const DRAG_THRESHOLD_PX = 5;
+
+export function holdStillDuringClick(down) {
+  if (down.button !== 0) return;
+  const release = holdRedraws();
+  const ended = new AbortController();
+  const end = () => ended.abort();
+  const endIfDragging = ({ clientX, clientY }) => {
+    if (Math.hypot(clientX - down.clientX, clientY - down.clientY) > DRAG_THRESHOLD_PX) end();
+  };
+  const signal = AbortSignal.any([ended.signal, AbortSignal.timeout(LONGEST_CLICK_MS)]);
+  signal.addEventListener("abort", release);
+  addEventListener("mouseup", end, { signal, capture: true });
+  addEventListener("contextmenu", end, { signal, capture: true });
+  addEventListener("mousemove", endIfDragging, { signal, capture: true });
+}
+
+/** A click handler that ignores the second click of a double click, which may find a new button. */
+export const singleClick = (run) => (event) => {
+  if (event.detail < 2) run();
+};

@@ -4,6 +4,7 @@ from operator import attrgetter
 import pytest
 from playwright.sync_api import expect
 
+from tests.board.network import Network
 from tests.support.browser import LOOKS, chromium, open_page, serious_faults, sign_in
 from tests.support.server import Server
 
@@ -119,6 +120,11 @@ def _board(browser, machine):
 @pytest.fixture
 def board(browser, laptop):
     yield from _board(browser, laptop)
+
+
+@pytest.fixture
+def network(board):
+    return Network(board.page)
 
 
 @pytest.fixture

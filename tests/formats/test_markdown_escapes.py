@@ -8,6 +8,7 @@ from tests.support.books import export, take
 
 TAG = "<img src=x onerror=alert(1)>"
 PIECES = [TAG, "</p>", "`", " `", "``", "\\", " ", "[a](", ")", "&lt;", "&amp;", "|", "a", "<1"]
+PIECES += [" (`"]
 
 
 def test_no_field_becomes_html_and_each_reads_back(laptop):
@@ -32,5 +33,5 @@ def test_no_field_becomes_html_and_each_reads_back(laptop):
 
 def test_code_is_left_as_it_is(laptop):
     book = laptop.open()
-    book.add("Return `Vec<T>` if a < b")
-    assert "Return `Vec<T>` if a < b" in export(book, "markdown")
+    book.add("Return `Vec<T>` (`Box<T>` too) if a < b")
+    assert "Return `Vec<T>` (`Box<T>` too) if a < b" in export(book, "markdown")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from duebook.book.transfer.task_import import Import
 from duebook.formats import markdown
 
-CODE_SPAN = re.compile(r"((?<!\S)`[^`|\n]+`(?!`))")
+CODE_SPAN = re.compile(r"((?:(?<!\S)|(?<=\s\())`[^`|\n]+`(?!`))")
 
 
 def escape(text: str) -> str:

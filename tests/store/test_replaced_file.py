@@ -125,6 +125,20 @@ def test_a_write_during_which_the_file_is_replaced_is_refused(laptop):
     assert texts(laptop) == names
 
 
+def test_a_write_whose_log_is_deleted_and_made_anew_is_not_acknowledged(laptop):
+    laptop.run("add", "First")
+    with closing(store_at(laptop.address)) as db:
+        with db.transaction(write=False):
+            pass
+        with db.transaction(write=True):
+            db.run("UPDATE tasks SET text = 'Changed'")
+            shell("rm", f"{laptop.address}-wal", f"{laptop.address}-shm")
+            laptop.agent().call("backlog_list")
+            with pytest.raises(Refusal, match="may be missing"):
+                db.commit()
+    assert texts(laptop) == ["First"]
+
+
 def test_the_file_alone_is_whole_soon_after_the_last_write(laptop):
     agent = laptop.agent()
     Server(laptop)

@@ -24,7 +24,10 @@ SCRUB_MILLISECONDS = 3000
 SNAPSHOT_CHECK_MILLISECONDS = 60_000
 """The first write of each minute looks for the day's snapshot."""
 REPLACED = "was replaced or deleted during this call"
-UNWRITABLE = "cannot be written. Check the permissions of the file and of its folder"
+UNWRITABLE = (
+    "cannot be written. Check the permissions of the file and of its folder, "
+    "and of any -wal and -shm files beside it"
+)
 CAUSES: dict[type[Exception], str] = {
     apsw.FullError: "cannot grow, because the disk is full. Free some space and try again",
     apsw.IOError: "could not be read or written. Check that the disk has space and try again",
@@ -32,6 +35,11 @@ CAUSES: dict[type[Exception], str] = {
     apsw.CantOpenError: UNWRITABLE,
     PermissionError: UNWRITABLE,
 }
+
+
+def unusable(book: str, error: Exception) -> Refusal:
+    cause = CAUSES.get(type(error), f"could not be used: {error}")
+    return Refusal(Code.STORAGE, f"The book at {book} {cause}.")
 
 
 def format_version(db: Any, path: Path) -> int | None:
@@ -80,13 +88,13 @@ class SqliteStore(Store):
         if not connection.has_same_file():
             raise Refusal(Code.STORAGE, f"The book at {self.name} {REPLACED}. Try again.")
         self.run("COMMIT")
-        if not (connection.has_same_file() and connection.note_base()):
+        if not connection.is_current():
             raise UnknownOutcome(
                 Code.OUTCOME_UNKNOWN,
                 f"The book at {self.name} {REPLACED}, so the change may be missing. "
                 "Read the book before you try again.",
             )
-        connection.await_idle()
+        connection.note_base()
         if self._needs_scrub:
             self.scrub()
         if self.now // SNAPSHOT_CHECK_MILLISECONDS != self._snapshot_checked:
@@ -175,8 +183,7 @@ class SqliteStore(Store):
                 return self._not_a_book()
             message = f"The book at {self.name} is damaged. {snapshots.advice()}"
             return Refusal(Code.STORAGE, message, damaged=True)
-        cause = CAUSES.get(type(error), f"could not be used: {error}")
-        return Refusal(Code.STORAGE, f"The book at {self.name} {cause}.")
+        return unusable(self.name, error)
 
     def _connect(self) -> Connection:
         path = Path(self.name)

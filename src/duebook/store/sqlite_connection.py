@@ -82,7 +82,10 @@ class Connection:
         _followed.add(self)
 
     def is_current(self) -> bool:
-        """Whether the files at the book's path are still those that this connection has open."""
+        """Whether the files at the book's path are still those that this connection has open.
+
+        If so, and the log is not empty, it is checkpointed once the writes stop.
+        """
         if not self.has_same_file():
             return False
         try:
@@ -92,7 +95,7 @@ class Connection:
         if (log.st_ino, index.st_ino) != self._log_inodes:
             return False
         if log.st_size:
-            self.await_idle()
+            self._await_idle()
         return True
 
     def has_same_file(self) -> bool:
@@ -110,16 +113,15 @@ class Connection:
             self.db.release_memory()
         return True
 
-    def await_idle(self) -> None:
-        """See that the log is checkpointed once the writes stop."""
+    def _await_idle(self) -> None:
         if not self._awaits_idle:
             self._awaits_idle = True
             with suppress(RuntimeError):  # no thread can start, and closing checkpoints too
                 Thread(target=self._checkpoint_when_idle, daemon=True).start()
 
-    def note_base(self) -> bool:
-        """Call after anything that may have started the log afresh. False if the log is gone."""
-        return self.log.note_base(self._has_orphaned_log)
+    def note_base(self) -> None:
+        """Call after anything that may have started the log afresh."""
+        self.log.note_base(self._has_orphaned_log)
 
     def _has_orphaned_log(self) -> bool:
         return self.path.stat().st_ino != self._inode and not self.is_outdated()

@@ -33,26 +33,19 @@ class WriteAheadLog:
         self._note = Path(f"{database}-base")
         self._noted = b""
 
-    def note_base(self, is_orphaned: Callable[[], bool]) -> bool:
+    def note_base(self, is_orphaned: Callable[[], bool]) -> None:
         """Note the file's first pages, unless that was done since the log last started afresh.
 
         `is_orphaned` tells that the file has just been replaced, so the note must match nothing.
-        Gives False if there is no log.
         """
-        try:
-            key = self._key()
-        except OSError as error:
-            return not isinstance(error, FileNotFoundError)
-        if key == self._noted:
-            return True
         with suppress(OSError, apsw.Error):  # the log is then trusted
-            if not self._base(key):
+            key = self._key()
+            if key != self._noted and not self._base(key):
                 head = self.head(sync=True)
                 note = key + (b"?" * HEAD if is_orphaned() else head)
                 with open(self._note, "r+b", opener=_create_private) as file:
                     file.write(note + crc32(note).to_bytes(CHECKSUM))
             self._noted = key
-        return True
 
     def forget_base(self) -> None:
         """Remove the note of a log that is gone."""

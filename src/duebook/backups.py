@@ -1,8 +1,10 @@
 """Making, listing and restoring a book's backups, for the command line and for Python."""
 
+import errno
 import os
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from hashlib import sha256
 from pathlib import Path
@@ -20,6 +22,7 @@ from duebook.book.transfer.restore import (
     GRANTS,
     ID_GAP,
     Carried,
+    EarlierState,
     FillBook,
     GetCarried,
     JoinCarried,
@@ -35,6 +38,9 @@ from duebook.store.base import BUSY_SECONDS, busy
 from duebook.store.files import replacing
 from duebook.store.snapshots import DAMAGE, Snapshots
 
+SYSTEM_ERRORS: dict[type[Exception], int] = {apsw.FullError: errno.ENOSPC, apsw.IOError: errno.EIO}
+"""A failed copy of pages has no message of its own."""
+
 
 class Restored(Struct):
     tasks: int
@@ -44,6 +50,8 @@ class Restored(Struct):
     skipped_ids: int = 0
     lost_grants: bool = False
     """The replaced book's tokens and apps could not be read, so none of them works."""
+    dropped_grants: int = 0
+    """How many tokens and apps were revoked, since they would have reached another project."""
 
     def sentences(self) -> list[str]:
         lines = [f"Restored {plural(self.tasks, 'task')} and {plural(self.events, 'event')}."]
@@ -57,6 +65,11 @@ class Restored(Struct):
             lines.append(
                 "Tokens, signed-in browsers and apps are not taken from a backup, since some may "
                 "have been revoked. Add or allow again those that you need."
+            )
+        if self.dropped_grants:
+            lines.append(
+                "Tokens and apps that would have reached another project in the restored book "
+                f"were revoked: {self.dropped_grants:,}. Add or allow again those that you need."
             )
         return lines
 
@@ -103,7 +116,7 @@ class Backups:
             self.refuse_own_file(file)
             with self._refusing("It cannot be read"):
                 rows = _read_export(file)
-            with self._refusing(f"{self.folder.path} cannot be written"), self._scratch() as path:
+            with self._writing_folder(), self._scratch() as path:
                 if rows is None:
                     sqlite_restore.copy_backup(file, path)
                 if confirm:
@@ -118,7 +131,10 @@ class Backups:
         except UnknownOutcome:
             raise
         except Refusal as refusal:
-            message = f"{one_line(str(file))} was not restored, and the book is as it was."
+            state = "the book is as it was."
+            if set_aside := refusal.details.get("set_aside"):
+                state = f"the damaged book has moved to {one_line(set_aside)}."
+            message = f"{one_line(str(file))} was not restored, and {state}"
             raise Refusal(refusal.code, f"{message} {refusal}", **refusal.details) from None
 
     def advice(self) -> str:
@@ -138,9 +154,20 @@ class Backups:
             newest = next(iter(self.all()), None)
             made = f" The newest is of {newest.at:%Y-%m-%d %H:%M}." if newest else ""
             return f"PostgreSQL gets no daily snapshot: use `duebook backup` or pg_dump.{made}"
-        carried = self._run(GetCarried())
-        if carried.is_behind(sqlite_restore.counters_of_snapshots(self.folder)):
-            return f"the book is behind its snapshots: it was deleted or replaced. {self.advice()}"
+        earlier = self._earlier_states()
+        carried = self._run(GetCarried(list(earlier.values())))
+        lost: list[Backup] = []
+        for backup, state in earlier.items():
+            if state in carried.lost:
+                lost.append(backup)
+            elif backup.reason == "manual":  # the person has since accepted the book as it is
+                break
+        if lost:
+            raise Refusal(
+                Code.STORAGE,
+                "the book lacks writes that its snapshots have: it was deleted or replaced. "
+                f"If you meant that, run `duebook backup`. {snapshots.advice(lost)}",
+            )
         if not carried.has_history:
             return "none yet. The first write of each day makes one."
         with self._refusing(f"no snapshot can be written to {self.folder.path}"):
@@ -172,17 +199,27 @@ class Backups:
             saved.append(self._save_rows(replaced, "before-restore"))
 
         joined = self._run(ReplaceBook(rows, save))
-        return Restored(joined.tasks, joined.events, str(saved[0]) if saved else None)
+        replaced = str(saved[0]) if saved else None
+        return Restored(joined.tasks, joined.events, replaced, dropped_grants=joined.dropped_grants)
 
     def _replace_file(self, scratch: Book) -> Restored:
-        address = self._book.address
-        set_aside = replaced = sqlite_restore.set_aside_if_unopenable(address)
-        earlier = sqlite_restore.counters_of_snapshots(self.folder)
+        set_aside = sqlite_restore.set_aside_if_unopenable(self._book.address)
+        try:
+            with self._writing_folder():
+                return self._replace_pages(scratch, set_aside)
+        except Refusal as refusal:
+            if set_aside:
+                refusal.details["set_aside"] = str(set_aside)
+            raise
+
+    def _replace_pages(self, scratch: Book, set_aside: Path | None) -> Restored:
+        address, replaced = self._book.address, set_aside
+        earlier = list(self._earlier_states().values())
         with sqlite_restore.replacing(address, Path(scratch.address)):
-            carried = self._carried()
+            carried = self._carried(earlier)
             if carried.has_history or not carried.counters:
                 replaced = sqlite_restore.save_replaced(address)
-            is_lost = bool(set_aside) or not carried.counters or carried.is_behind(earlier)
+            is_lost = bool(set_aside or carried.lost or not carried.counters)
             joined = self._run(JoinCarried(carried, earlier, skips_ids=is_lost), scratch)
         keeps_grants = any(carried.tables.get(table) for table in GRANTS)
         return Restored(
@@ -191,11 +228,16 @@ class Backups:
             replaced and str(set_aside or replaced),
             skipped_ids=ID_GAP if is_lost else 0,
             lost_grants=(is_lost and not keeps_grants) or not carried.tables.keys() >= {*GRANTS},
+            dropped_grants=joined.dropped_grants,
         )
 
-    def _carried(self) -> Carried:
+    def _earlier_states(self) -> dict[Backup, EarlierState]:
+        ends = sqlite_restore.snapshot_ends(self.folder)
+        return {backup: EarlierState(counters, at) for backup, counters, at in ends}
+
+    def _carried(self, earlier: list[EarlierState]) -> Carried:
         try:
-            return self._run(GetCarried())
+            return self._run(GetCarried(earlier))
         except Refusal as refusal:
             if refusal.details.get("damaged"):
                 return Carried()
@@ -207,6 +249,9 @@ class Backups:
         with TemporaryDirectory(prefix=SCRATCH, dir=self.folder.create()) as folder:
             yield Path(folder, f"book{UNFINISHED}")
 
+    def _writing_folder(self) -> AbstractContextManager[None]:
+        return self._refusing(f"{self.folder.path} cannot be written")
+
     @contextmanager
     def _refusing(self, what: str) -> Generator[None]:
         try:
@@ -217,7 +262,8 @@ class Backups:
         except apsw.BusyError:
             raise busy() from None
         except (OSError, apsw.Error) as error:
-            cause = getattr(error, "strerror", None) or error
+            number = getattr(error, "errno", None) or SYSTEM_ERRORS.get(type(error))
+            cause = os.strerror(number) if number else error
             raise Refusal(Code.BAD_FILE, f"{what}: {cause}.") from None
 
 
@@ -236,7 +282,9 @@ def _read_export(file: Path) -> Rows | None:
         start = opened.read(len(sqlite_restore.MAGIC))
         if start == sqlite_restore.MAGIC:
             return None
-        if not start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
+            start = (start + opened.read()).decode("utf-16", "replace").encode()
+        if not start.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
             raise duebook_json.not_a_backup()
         return duebook_json.read_backup(start + opened.read())
 

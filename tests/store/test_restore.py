@@ -2,7 +2,11 @@
 
 import json
 import re
+import resource
+import subprocess
+import sys
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import apsw
@@ -13,8 +17,9 @@ from duebook.book.agenda.reminders import GetReminderSchedule
 from duebook.book.auth.tokens import AddToken
 from duebook.formats import reading
 from scripts.released_book import RELEASED
-from tests.store.helpers import damage_table, shell, texts
+from tests.store.helpers import damage_table, overwrite, shell, texts
 from tests.support.books import export, fill, take, visible
+from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 
 
@@ -98,6 +103,42 @@ def test_a_grant_does_not_pass_to_another_books_project_of_the_same_number(machi
     assert "Secret" not in Server(machine).agent(token).call("backlog_list")
 
 
+def test_a_grant_follows_a_project_that_was_renamed_after_the_backup(machine, book):
+    machine.run("add", "Theirs", cwd=machine.repository("shop"))
+    machine.run("add", "Secret", cwd=machine.repository("private"))
+    path = book.backup().path
+    machine.run("projects", "rename", "shop", "old-shop")
+    machine.run("projects", "rename", "private", "shop")
+    token = book.call(AddToken, name="guest", only="old-shop").token
+    other = book.call(AddToken, name="other", only="shop").token
+    book.restore(path)
+    server = Server(machine)
+    listed = [server.agent(each).call("backlog_list") for each in (token, other)]
+    assert [re.findall("Theirs|Secret", each) for each in listed] == [["Theirs"], ["Secret"]]
+
+
+def test_a_grant_is_revoked_if_the_backup_has_more_merged_into_its_project(machine, book):
+    for name in ("shop", "private"):
+        machine.run("add", "Task", env={"DUEBOOK_PROJECT": name})
+    machine.run("projects", "merge", "private", "shop")
+    merged, path = book.log()[0].revision, book.backup().path
+    book.undo(merged)
+    machine.run("tokens", "add", "guest", "--project", "shop")
+    assert "were revoked: 1." in machine.run("backup", "restore", path, "--yes")
+    assert machine.json("tokens", "list") == []
+
+
+def test_a_grant_outlasts_a_restore_from_either_side_of_a_merge(machine, book):
+    for name in ("shop", "old-shop"):
+        machine.run("add", "Task", env={"DUEBOOK_PROJECT": name})
+    before = book.backup().path
+    machine.run("projects", "merge", "old-shop", "shop")
+    machine.run("tokens", "add", "guest", "--project", "shop")
+    for path in (book.backup().path, before):
+        book.restore(path)
+        assert len(machine.json("tokens", "list")) == 1
+
+
 def test_a_deleted_book_is_restored_without_its_tokens_or_its_last_ids(laptop):
     agent = laptop.agent()
     agent.call("backlog_add", tasks=["Kept"])
@@ -172,6 +213,54 @@ def test_a_snapshot_whose_search_index_is_wrong_is_mended(laptop):
         db.execute("UPDATE task_words_data SET block = zeroblob(40) WHERE id > 10")
     book.restore(path)
     assert [task.text for task in book.tasks(search="findable")] == ["Findable"]
+
+
+def test_an_export_that_powershell_redirected_is_restored(laptop):
+    laptop.run("add", "Prüfen")
+    path = laptop.folder / "book.json"
+    path.write_text(laptop.run("export"), "utf-16", newline="\r\n")
+    laptop.run("add", "Later")
+    laptop.run("backup", "restore", path, "--yes")
+    assert texts(laptop) == ["Prüfen"]
+
+
+def test_a_link_to_a_book_brings_what_is_in_its_log(laptop):
+    other, link = laptop.folder / "other.db", laptop.folder / "link.db"
+    laptop.run("--db", other, "add", "First")
+    script = "import duebook, os; book = duebook.open(); book.add('Logged'); os._exit(0)"
+    laptop.spawn(sys.executable, "-c", script, env={"DUEBOOK_DB": str(other)}).wait()
+    link.symlink_to(other)
+    laptop.run("backup", "restore", link, "--yes")
+    assert texts(laptop) == ["First", "Logged"]
+
+
+def restore_reply(machine, file, **options):
+    command = (DUEBOOK, "backup", "restore", file, "--yes")
+    return machine.spawn(*command, stderr=subprocess.PIPE, text=True, **options).communicate()[1]
+
+
+def test_a_snapshot_in_a_pipe_is_refused_with_the_way_out(laptop):
+    laptop.run("add", "One")
+    cat = laptop.spawn("cat", laptop.json("backup")["path"], stdout=subprocess.PIPE)
+    assert "restore the copy" in restore_reply(laptop, "/dev/stdin", stdin=cat.stdout)
+
+
+def test_a_restore_that_the_disk_cuts_short_says_why_and_where_the_book_is(laptop):
+    with laptop.open() as book:
+        book.add([{"text": "Big", "description": "x" * 40_000}] * 100)
+    path = laptop.json("backup")["path"]
+
+    def reply_with_room_for(size):
+        limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (size, size))
+        return restore_reply(laptop, path, preexec_fn=limit)
+
+    assert re.search("as it was.*cannot be written: Input/output", reply_with_room_for(100_000))
+    overwrite(laptop.address, 0)
+    # The prepared copy fits. The log, which adds a header to each page, does not.
+    reply = reply_with_room_for(Path(path).stat().st_size + 8192)
+    assert Path(re.search(r"has moved to (\S+)\. ", reply)[1]).exists()
+    assert f"{laptop.address} could not be read or written" in reply
+    assert "Restored 100 tasks" in laptop.run("backup", "restore", path, "--yes")
 
 
 def test_an_earlier_releases_export_is_restored(machine, book):

@@ -191,4 +191,37 @@ def test_doctor_names_the_snapshot_of_a_deleted_book(laptop):
     Path(laptop.address).unlink()
     assert f"backup restore {snapshot['path']}" in laptop.run("doctor", status=1)
     laptop.run("list")
-    assert f"backup restore {snapshot['path']}" in laptop.run("doctor")
+    assert f"backup restore {snapshot['path']}" in laptop.run("doctor", status=1)
+
+
+def start_afresh(machine):
+    """Delete a book, and let the new one outgrow it. Gives the old one's snapshot."""
+    machine.run("add", "Old")
+    let_days_pass(machine, 1)
+    (snapshot,) = machine.json("backup", "list")
+    Path(machine.address).unlink()
+    machine.run("add", "New")
+    machine.run("add", "Newer")
+    return snapshot["path"]
+
+
+def test_a_new_book_in_a_deleted_ones_place_does_not_hide_its_snapshot(laptop):
+    path = start_afresh(laptop)
+    assert f"backup restore {path}" in laptop.run("doctor", status=1)
+    assert "new ones skip 10,000" in laptop.run("backup", "restore", path, "--yes")
+    assert "ok    Backups" in laptop.run("doctor")
+
+
+def test_a_backup_accepts_a_book_that_was_started_afresh(laptop):
+    start_afresh(laptop)
+    laptop.run("backup")
+    assert "ok    Backups" in laptop.run("doctor")
+
+
+def test_a_snapshot_dated_by_a_fast_clock_is_not_taken_for_the_newest(laptop):
+    laptop.run("add", "One")
+    let_days_pass(laptop, -365)
+    laptop.run("add", "Two")
+    damage_table(laptop.address, "tasks")
+    named = re.search(r"backup restore (\S+)", laptop.run("doctor", status=1))[1]
+    assert texts_in_file(named) == ["One", "Two"]

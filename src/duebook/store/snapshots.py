@@ -4,7 +4,7 @@ import errno
 import os
 from collections.abc import Generator
 from contextlib import closing, contextmanager, suppress
-from datetime import date
+from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,9 @@ SPARE_BYTES = 16 * 1024 * 1024
 
 def read_only(path: Path) -> Any:
     """Open a file that may be a book, and leave nothing beside it."""
+    path = path.resolve()  # the log is beside the file, not beside a link to it
     has_log = Path(f"{path}-wal").exists()
-    address = path.absolute().as_uri() + ("" if has_log else "?immutable=1")
+    address = path.as_uri() + ("" if has_log else "?immutable=1")
     return apsw.Connection(address, flags=apsw.SQLITE_OPEN_READONLY | apsw.SQLITE_OPEN_URI)
 
 
@@ -97,19 +98,21 @@ class Snapshots:
         if not os.access(self.folder.path, os.W_OK):
             raise OSError(errno.EACCES, os.strerror(errno.EACCES))
 
-    def newest_good(self) -> Backup | None:
-        for backup in self.folder.backups():
+    def newest_good(self, among: list[Backup] | None = None) -> Backup | None:
+        now = datetime.now(UTC)
+        # One that is dated ahead was made while the clock was wrong, and may be of any age.
+        for backup in sorted(among or self.folder.backups(), key=lambda each: each.at > now):
             with suppress(OSError, apsw.Error):
                 if Path(backup.path).stat().st_size:
                     check_pages(Path(backup.path))
                     return backup
         return None
 
-    def advice(self) -> str:
+    def advice(self, among: list[Backup] | None = None) -> str:
         """The way out of a damaged or missing book."""
         from shlex import join
 
-        newest = self.newest_good()
+        newest = self.newest_good(among)
         if newest is None:
             return (
                 "It has no good snapshot. Save what can still be read with `duebook export "

@@ -1,32 +1,28 @@
 """Putting another SQLite file's pages in a book's place, while other processes have it open."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import apsw
 
 from duebook.common.errors import Code, Refusal
-from duebook.store.backup_folder import DAMAGED, BackupFolder
+from duebook.store.backup_folder import DAMAGED, Backup, BackupFolder
 from duebook.store.base import migrations
 from duebook.store.snapshots import DAMAGE, Snapshots, check_pages, copy_pages, read_only
-from duebook.store.sqlite import SqliteStore, format_version
+from duebook.store.sqlite import SqliteStore, format_version, unusable
 from duebook.store.sqlite_connection import connect
 
 MAGIC = b"SQLite format 3\0"
+ALL_PAGES = -1
 
 
 def copy_backup(file: Path, scratch: Path) -> None:
     """Copy a snapshot to where it can be worked on, or refuse it."""
     try:
+        _check_format(file)
         with closing(read_only(file)) as source:
-            version = format_version(source, file)
-            if not version:
-                raise Refusal(Code.BAD_FILE, "It is a database, but not a duebook backup.")
-            if version > max(migrations()):
-                raise Refusal(
-                    Code.NEWER_BOOK, "A newer duebook wrote it. Upgrade duebook to restore it."
-                )
             copy_pages(source, scratch)
         check_pages(scratch)
         _repair_indexes(scratch)
@@ -34,6 +30,25 @@ def copy_backup(file: Path, scratch: Path) -> None:
         raise Refusal(
             Code.BAD_FILE, "It is damaged. Pick another from `duebook backup list`."
         ) from None
+
+
+def _check_format(file: Path) -> None:
+    unreadable = Refusal(
+        Code.BAD_FILE,
+        "A snapshot cannot be read from there. Copy it to a folder of yours, with any -wal file "
+        "beside it, and restore the copy.",
+    )
+    if not file.is_file():
+        raise unreadable
+    try:
+        with closing(read_only(file)) as source:
+            version = format_version(source, file)
+    except (apsw.CantOpenError, apsw.ReadOnlyError):
+        raise unreadable from None
+    if not version:
+        raise Refusal(Code.BAD_FILE, "It is a database, but not a duebook backup.")
+    if version > max(migrations()):
+        raise Refusal(Code.NEWER_BOOK, "A newer duebook wrote it. Upgrade duebook to restore it.")
 
 
 def _repair_indexes(path: Path) -> None:
@@ -47,13 +62,16 @@ def _repair_indexes(path: Path) -> None:
             raise apsw.CorruptError
 
 
-def counters_of_snapshots(folder: BackupFolder) -> list[dict[str, int]]:
-    """The last ids that each readable snapshot knows of."""
-    found: list[dict[str, int]] = []
+def snapshot_ends(folder: BackupFolder) -> Iterator[tuple[Backup, dict[str, int], int | None]]:
+    """Each readable snapshot, newest first, with its counters and its last revision's time."""
     for backup in folder.backups():
         with suppress(apsw.Error), closing(read_only(Path(backup.path))) as db:
-            found.append(dict(db.execute("SELECT name, value FROM counters")))
-    return found
+            counters = dict(db.execute("SELECT name, value FROM counters"))
+            at = None
+            with suppress(*DAMAGE):
+                query = "SELECT at FROM revisions WHERE id = ?"
+                at = db.execute(query, [counters.get("revisions")]).get
+            yield backup, counters, at
 
 
 def set_aside_if_unopenable(book: str) -> Path | None:
@@ -86,9 +104,16 @@ def replacing(book: str, scratch: Path) -> Generator[None]:
         connection = target.connection
         with connection.in_use, source.connection.in_use:
             with connection.db.backup("main", source.connection.db, "main") as backup:
-                backup.step(0)  # takes the write lock
+                _copy(backup, 0, book)  # takes the write lock
                 yield
-                backup.step()
+                _copy(backup, ALL_PAGES, book)
             if not connection.is_current():
                 raise Refusal(Code.STORAGE, "The book's file was replaced meanwhile. Try again.")
             connection.note_base()
+
+
+def _copy(backup: Any, pages: int, book: str) -> None:
+    try:
+        backup.step(pages)
+    except (apsw.FullError, apsw.IOError, apsw.ReadOnlyError) as error:
+        raise unusable(book, error) from None

@@ -1,6 +1,6 @@
 """Restoring a backup over a book in use: what that book keeps, and how the two are joined."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from contextlib import suppress
 
 from msgspec import Struct, field, json, structs
@@ -29,6 +29,18 @@ class KeptAnswer(Struct):
     revision: Revision
 
 
+class EarlierState(Struct):
+    """Where one of the book's snapshots ends."""
+
+    counters: Counters
+    at: int | None
+    """The time of its last revision, which tells that from another book's of the same number."""
+
+    @property
+    def revision(self) -> int:
+        return self.counters.get(Revision.table, 0)
+
+
 class Carried(Result):
     """What passes from the replaced book to the restored one. A damaged book gives what it can."""
 
@@ -36,18 +48,17 @@ class Carried(Result):
     tables: dict[str, list[Row]] = {}
     projects: list[Project] = []
     answers: list[KeptAnswer] = []
+    lost: list[EarlierState] = []
+    """The earlier states whose last write the book lacks, though no restore took it out."""
 
     @property
     def has_history(self) -> bool:
         return Revision.table in self.counters
 
-    def is_behind(self, others: Iterable[Counters]) -> bool:
-        """Whether these earlier states of the book show that it has since lost its last writes."""
-        latest = self.counters.get(Revision.table, 0)
-        return any(other.get(Revision.table, 0) > latest for other in others)
-
 
 class GetCarried(Command[Carried]):
+    earlier: list[EarlierState] = []
+
     def apply(self, tx: Transaction) -> Carried:
         carried = Carried(projects=tx.find(Project))
         with suppress(*tx.db.damage):
@@ -57,7 +68,25 @@ class GetCarried(Command[Carried]):
                 carried.tables[table] = tx.db.rows(f"SELECT * FROM {table}")
         with suppress(*tx.db.damage):
             carried.answers = _answers(tx)
+        carried.lost = _lost(tx, self.earlier, carried.counters)
         return carried
+
+
+def _lost(tx: Transaction, earlier: list[EarlierState], counters: Counters) -> list[EarlierState]:
+    since_restore = [state for state in earlier if state.revision > counters.get(LAST_RESTORE, 0)]
+    times: dict[int, int] = {}
+    with suppress(*tx.db.damage):
+        times = _times_of(tx, [state.revision for state in since_restore])
+    return [
+        state
+        for state in since_restore
+        if state.revision > counters.get(Revision.table, 0)
+        or (state.at is not None and times.get(state.revision, state.at) != state.at)
+    ]
+
+
+def _times_of(tx: Transaction, numbers: list[int]) -> dict[int, int]:
+    return {revision.id: revision.at for revision in tx.among(Revision, numbers)}
 
 
 def _counters(tx: Transaction) -> Counters:
@@ -85,14 +114,15 @@ class FillBook(Write[Result]):
 class Joined(Result):
     tasks: int
     events: int
+    dropped_grants: int
+    """Tokens and apps that would have reached a project that they were not given."""
 
 
 class JoinCarried(Write[Joined]):
     """Make this book, which holds a backup, fit to take the place of the one that is replaced."""
 
     carried: Carried
-    earlier: list[Counters] = []
-    """The counters of the replaced book's snapshots."""
+    earlier: list[EarlierState] = []
     skips_ids: bool = False
 
     def apply(self, tx: Transaction) -> Joined:
@@ -102,54 +132,80 @@ class JoinCarried(Write[Joined]):
             tx.db.run(f"DELETE FROM {table}")
             if rows := self.carried.tables.get(table):
                 tx.db.run_many(f"INSERT INTO {table} VALUES ({placeholders(rows[0])})", rows)
-        self._repoint_grants(tx)
+        dropped = self._repoint_grants(tx)
         self._keep_true_answers(tx)
         _record_restore(tx)
         count = "SELECT count(*) FROM"
-        return Joined(tx.db.value(f"{count} tasks"), tx.db.value(f"{count} events"))
+        return Joined(tx.db.value(f"{count} tasks"), tx.db.value(f"{count} events"), dropped)
 
     def _advance_counters(self, tx: Transaction) -> None:
-        known = [_counters(tx), self.carried.counters, *self.earlier]
+        known = [_counters(tx), self.carried.counters, *(each.counters for each in self.earlier)]
         gap = ID_GAP if self.skips_ids else 0
         names = set(backup.EXPORTED).union(*known) - {LAST_RESTORE}
         for name in names:
             if highest := max(each.get(name, 0) for each in known) + gap:
                 _set_counter(tx, name, highest)
 
-    def _repoint_grants(self, tx: Transaction) -> None:
-        """A project's number may be missing from the backup, or mean another project there."""
-        granted = {project.id: project for project in self.carried.projects}
+    def _repoint_grants(self, tx: Transaction) -> int:
+        """A project's number may be missing from the backup, or mean another project there.
+
+        Gives how many grants had to be dropped.
+        """
+        replaced = {project.id: project for project in self.carried.projects}
+        dropped = 0
         for table in GRANTS:
             rows = tx.db.rows(f"SELECT id, project_id FROM {table} WHERE project_id IS NOT NULL")
             for grant_id, project_id in rows:
-                if project := _same_project(tx, granted[project_id]):
+                if project := _granted_project(tx, replaced, project_id):
                     update = f"UPDATE {table} SET project_id = ? WHERE id = ?"
                     tx.db.run(update, project.id, grant_id)
                 else:
                     tx.db.run(f"DELETE FROM {table} WHERE id = ?", grant_id)
+                    dropped += 1
+        return dropped
 
     def _keep_true_answers(self, tx: Transaction) -> None:
         """A retry of a call that the backup lacks must be applied afresh, and no other."""
         answers = self.carried.answers
-        restored = tx.among(Revision, [answer.revision.id for answer in answers])
-        times = {revision.id: revision.at for revision in restored}
+        times = _times_of(tx, [answer.revision.id for answer in answers])
         tx.db.run_many(
             "INSERT INTO requests VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
             [each.row for each in answers if times.get(each.revision.id) == each.revision.at],
         )
 
 
-def _same_project(tx: Transaction, granted: Project) -> Project | None:
-    """The project in the restored book, made if need be. None if a grant would reach another."""
-    projects = tx.visible.projects
-    for project in projects.by_id.values():
-        has_two_origins = project.origin and granted.origin and project.origin != granted.origin
-        is_same = project.name == granted.name and not has_two_origins
-        if is_same or (granted.origin and project.origin == granted.origin):
-            return project if project.merged_into in (None, granted.merged_into) else None
-    if not projects.is_free(granted.name):
-        return None
-    return projects.save(structs.replace(granted, id=UNSAVED, merged_into=None))
+def _granted_project(tx: Transaction, replaced: dict[int, Project], number: int) -> Project | None:
+    """A replaced book's project in this one, made if need be. None if its grant would widen."""
+    projects, granted = tx.visible.projects, replaced[number]
+    same = [each for each in projects.by_id.values() if _is_same(each, granted)]
+    if not same:
+        if not projects.is_free(granted.name):
+            return None
+        return projects.save(structs.replace(granted, id=UNSAVED, merged_into=None))
+    found = max(
+        same, key=lambda each: (each.origin == granted.origin, each.folder == granted.folder)
+    )
+    survivor = _survivor(replaced, granted)
+    reached = [each for each in replaced.values() if _survivor(replaced, each) == survivor]
+    for merged in projects.merged_with(projects.survivor(found).id):
+        if not any(_is_same(projects.by_id[merged], each) for each in reached):
+            return None
+    return found
+
+
+def _is_same(one: Project, other: Project) -> bool:
+    """By the origin, else by the folder, else by the name, which a person may have changed."""
+    if one.origin and other.origin:
+        return one.origin == other.origin
+    if one.folder and other.folder:
+        return one.folder == other.folder
+    return one.name == other.name
+
+
+def _survivor(projects: dict[int, Project], project: Project) -> Project:
+    while project.merged_into is not None:
+        project = projects[project.merged_into]
+    return project
 
 
 def _set_counter(tx: Transaction, name: str, value: int) -> None:

@@ -112,3 +112,8 @@ def test_a_file_is_recognised_and_reads_the_same_however_it_was_saved(name):
     assert clean
     for saved in ("\ufeff" + text, text.replace("\n", "\r\n"), text.replace("\n", "\r")):
         assert registry.read_file(file_name, saved.encode()).entries == clean
+
+
+def test_a_table_in_a_code_fence_has_only_its_rows():
+    source = registry.read_file("tasks.csv", b"```csv\ntext,group\nDig,Garden\n```\n")
+    assert [(entry.text, entry.group) for entry in source.entries] == [("Dig", "Garden")]

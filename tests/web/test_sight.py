@@ -239,3 +239,13 @@ def test_a_checklist_that_the_owners_agent_wrote_in_no_project_stays_the_owners(
 def test_an_empty_scope_is_not_taken_for_all(laptop, command):
     assert "A scope is" in laptop.run(*command, "--scope", "", status=1)
     assert "todo:read, todo:write" in laptop.run(*command, "--scope", "TODO:read, todo:write")
+
+
+def test_a_token_keeps_a_link_to_another_project_but_makes_none(machine, book):
+    machine.open(project="shop").add(["One", "Two"])
+    machine.open(project="blog").add(["Awaited", "Other"])
+    book.update([{"op": "edit", "task": "t1", "after": ["t3"]}])
+    holder = machine.open(who="team", grant=SHOP)
+    assert holder.update([{"op": "edit", "task": "t1", "after": ["t3", "t4"]}]).refused
+    assert not holder.update([{"op": "edit", "task": "t1", "after": ["t3", "t2"]}]).refused
+    assert book.tasks(ids=["t1"])[0].after == ["t3", "t2"]

@@ -8,6 +8,8 @@ from duebook.common.text import quote
 from duebook.formats.reading import FILE_LIMIT, damaged
 
 SEPARATORS = ",;\t|"
+CODE_FENCE = "```"
+"""The last line of a table that was copied from a chat."""
 LAST_HEADER_LINE = 50
 """How far down the header may be, below a title or notes."""
 
@@ -26,7 +28,8 @@ def read_rows(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]
                 advice = f"Put quotes around a cell that holds {quote(separator)}."
                 raise damaged(line, "the row has more cells than the header", advice)
             row = zip(header, map(str.strip, cells), strict=False)
-            if filled := {name: cell for name, cell in row if cell}:
+            filled = {name: cell for name, cell in row if cell}
+            if filled and cells != [CODE_FENCE]:
                 yield line, filled
             line = header_line + reader.line_num + 1
     except csv.Error:

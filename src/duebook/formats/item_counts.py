@@ -12,6 +12,7 @@ _CSV_ROW = rf'(?m)^(?=[^\n]*?\w)(?:[^"\n]++|{_QUOTED_CELL}|")++'
 _BULLET = r"(?:[-*+]|\d{1,9}[.)])[ \t]++"
 ITEM_PATTERNS = {
     "markdown": rf"(?m)^[ \t>]*+(?:{_BULLET}|#{{1,6}} ++)\[ ?.?\]",
+    "json": r'"text"\s*:',
     "taskmaster": _TITLE,
     "beads": _TITLE,
     "taskwarrior": r'"description"\s*:',
@@ -28,6 +29,8 @@ HEADER_ROWS = 50
 def refuse_too_many(format_name: str, text: str) -> None:
     if format_name not in ITEM_PATTERNS or len(text) <= ITEM_LIMIT:
         return
+    if format_name == "json" and not re.search(r'"scope"\s*:\s*"project"', text[:200]):
+        return  # a backup has no limit
     count = _count(ITEM_PATTERNS[format_name], text)
     if format_name == "markdown" and not count:  # with no checkbox, plain items are the tasks
         count = _count(f"(?m)^{_BULLET}", text)

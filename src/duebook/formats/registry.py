@@ -72,7 +72,9 @@ SIGNATURE_LENGTH = 100_000
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     """The command that imports a file. A door may then set its `list_name` and `dry_run`."""
     if is_own_export(data) and format_name in (None, "json"):
-        return _module(READERS, "json").read(decode_text(data, any_length=True))
+        text = decode_text(data, any_length=True)
+        refuse_too_many("json", text)
+        return _module(READERS, "json").read(text)
     if b"BEGIN:VCALENDAR" in data[:SIGNATURE_LENGTH].upper():
         # A calendar may fold a line inside a character (RFC 5545, 3.1): move the fold past it.
         data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)

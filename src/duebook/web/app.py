@@ -10,7 +10,7 @@ from typing import Any
 from anyio import to_thread
 from msgspec import Struct, json
 from starlette.applications import Starlette
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
@@ -62,6 +62,8 @@ def _arguments(body: bytes) -> Any:
 async def _error_response(_: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         return refused(error)
+    if isinstance(error, ClientDisconnect):
+        return refused(Refusal(Code.CANCELLED, "The request did not arrive whole."))
     if isinstance(error, MemoryError):
         return refused(out_of_memory(error))
     return refused(Refusal(Code.FAULT, f"duebook had an internal error: {one_line(repr(error))}."))
@@ -124,6 +126,8 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
             WebSocketRoute("/", AppEndpoint(auth.book, auth.find_token, auth.is_proxied).serve),
             Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
-        exception_handlers=dict.fromkeys((Refusal, MemoryError, Exception), _error_response),
+        exception_handlers=dict.fromkeys(
+            (Refusal, ClientDisconnect, MemoryError, Exception), _error_response
+        ),
         lifespan=lifespan,
     )

@@ -53,6 +53,9 @@ def test_undo_does_not_move_a_series_from_under_a_later_exception(book, change):
     with pytest.raises(Refusal, match=f"cannot be undone.*{last}"):
         book.undo(moved)
     assert starts(book) == before
+    book.undo(moved, with_later=[moved + 1])
+    assert [event.title for event in book.agenda("2027-06-01", "2027-06-30")].count("Demo") == 0
+    assert len(starts(book)) == 2
 
 
 def test_a_call_that_changes_nothing_is_refused(book):

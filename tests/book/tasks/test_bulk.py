@@ -124,3 +124,10 @@ def test_a_step_is_renamed_in_all_its_tasks(book):
     assert change_lists(book, rename).outcomes[0].code == "NOT_FOUND"
     book.undo()
     assert [task.group for task in shown(book)] == ["Build", "Build", "Go", "Build"]
+
+
+def test_it_writes_no_more_text_than_a_request_may_hold(book):
+    ids, note = book.add(["Task"] * 100).ids, {"op": "note", "text": "x" * 49_000}
+    with pytest.raises(Refusal, match="4 MB"):
+        many(book, ids, note)
+    assert not many(book, ids[:80], note).refused

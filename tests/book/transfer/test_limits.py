@@ -78,8 +78,16 @@ def test_the_boards_import_has_the_same_limit(book):
 
 
 @pytest.mark.usefixtures("limit_of_100")
+def test_a_projects_export_far_past_the_limit_is_refused_unread(machine):
+    book = machine.open(project="shop")
+    book.add(["Task"] * 200)
+    with pytest.raises(Refusal, match="over 100 tasks, notes and events"):
+        read_file("shop.json", export(book, project="shop").encode())
+
+
+@pytest.mark.usefixtures("limit_of_100")
 def test_a_backup_of_any_size_is_restored(machine, book, tmp_path_factory):
-    book.add(["Task"] * 150)
+    book.add(["Task"] * 200)
     folder = tmp_path_factory.mktemp("other")
     with Machine(folder, str(folder / "book.db")) as other:
         assert take(other.open(), "book.json", export(book)).restored

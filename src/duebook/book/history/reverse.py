@@ -52,7 +52,7 @@ def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
     """
     _check_no_later_edit(tx, later)
     plans = _wind_back(tx, later)
-    plans[Event] = [(now, then and with_bounds(then)) for now, then in plans[Event]]
+    plans[Event] = [(now, then and _with_bounds(later, then)) for now, then in plans[Event]]
     # Parents are written before their children, and deleted after them.
     for pairs in plans.values():
         tx.save("brought back", [(now, then) for now, then in pairs if not now])
@@ -72,6 +72,18 @@ def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
         in_loop = [task_number(task["id"]) or 0 for task in refusal.details.get("tasks", ())]
         raise Blocked([Conflict(str(refusal), misfits.in_loop(in_loop))]) from None
     return kept
+
+
+def _with_bounds(later: LaterHistory, event: Event) -> Event:
+    """A series' old rule may not give an occurrence that was skipped or changed since."""
+    try:
+        return with_bounds(event)
+    except Refusal as refusal:
+        causes: set[int] = set()
+        for field in Event.keyed:
+            name = f"{field}.{refusal.details.get('key')}"
+            causes |= later.to_undo_for((Event, event.id), name, lambda value: value is None)
+        raise Blocked([Conflict(str(refusal), causes)]) from None
 
 
 def _check_no_later_edit(tx: Transaction, later: LaterHistory) -> None:

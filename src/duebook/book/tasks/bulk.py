@@ -16,9 +16,11 @@ from duebook.book.core.command import (
     needs,
 )
 from duebook.book.core.decoding import decode
+from duebook.book.core.limits import REQUEST_LIMIT
 from duebook.book.core.positions import END
 from duebook.book.core.records import Task
 from duebook.book.core.steps import positions_before
+from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
@@ -74,6 +76,10 @@ class UpdateMany(Retryable[TasksChanged]):
     def apply(self, tx: Transaction) -> TasksChanged:
         check_size(self.tasks, "tasks", TASK_LIMIT)
         ops = self.operations()
+        if len(to_json(self.ops)) * len(self.tasks) > REQUEST_LIMIT:
+            raise Refusal(
+                Code.TOO_LONG, "That would write over the limit of 4 MB. Give fewer tasks at once."
+            )
         if any(map(_is_erasure, ops)):
             check_size(self.tasks, "tasks to delete permanently", ERASE_LIMIT)
         names = list({task_number(name) or name: name for name in self.tasks}.values())

@@ -1,15 +1,22 @@
 """Reading the tasks that a caller names in `after`."""
 
 import re
+from collections.abc import Container
 
 from duebook.book.core.command import check_size
 from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import task_number
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
 
-def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> list[int]:
-    """The ids that `after` names. `places` has the id of each task in the same call."""
+def read_after(
+    tx: Transaction, given: list[str], places: dict[int, int], awaited: Container[int] = ()
+) -> list[int]:
+    """The ids that `after` names. `places` has the id of each task in the same call.
+
+    A task that is `awaited` already may be named even by a caller who does not see it.
+    """
     check_size(given, "tasks to wait for")
     ids: list[int] = []
     for name in given:
@@ -20,7 +27,9 @@ def read_after(tx: Transaction, given: list[str], places: dict[int, int]) -> lis
                 f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
                 f'or "t{name}" for the stored one.',
             )
-        if not place:
+        if (number := task_number(name)) and number in awaited:
+            ids.append(number)
+        elif not place:
             ids.append(tx.visible.require_task(name).id)
         elif int(place[1]) in places:
             ids.append(places[int(place[1])])

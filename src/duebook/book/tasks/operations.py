@@ -79,7 +79,7 @@ class Edit(WithEveryField, tag="edit"):
         if fields.get("text") == "":
             raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
         if "after" in fields:
-            fields["after"] = read_after(tx, fields["after"], {})
+            fields["after"] = read_after(tx, fields["after"], {}, task.after)
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)
         return "edited", f": {changes}{WAS_CUT if was_cut else ''}"
 

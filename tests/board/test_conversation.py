@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 from tests.board.test_safety import MARKUP, sign_in_as_teammate
 from tests.drafting.test_model import PASTED, RENEW, completion, model, plan
 from tests.support import conversations as made
-from tests.support.replies import lost_replies
 
 __all__ = ["model"]
 
@@ -230,12 +229,12 @@ def test_a_new_draft_replaces_corrections_only_when_the_person_agrees(board):
 
 
 @pytest.mark.parametrize("is_undone_meanwhile", [False, True])
-def test_create_after_a_lost_reply_adds_the_plan_once(board, is_undone_meanwhile):
+def test_create_after_a_lost_reply_adds_the_plan_once(board, network, is_undone_meanwhile):
     board.open()
     correct_the_plan(board)
-    with lost_replies(board.page, "add"):
-        board.button("Create 4 tasks").click()
-        expect(board.dialog).to_contain_text("Press Create again")
+    network.drop_replies("add")
+    board.button("Create 4 tasks").click()
+    expect(board.dialog).to_contain_text("Press Create again")
     assert board.stored("group", "text")() == CORRECTED
     if is_undone_meanwhile:
         board.book.undo(board.book.log()[0].revision)

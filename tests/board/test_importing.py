@@ -85,7 +85,7 @@ def test_a_file_may_be_larger_than_other_requests_up_to_its_own_limit(board):
     with (path := board.machine.folder / "huge.md").open("wb") as file:
         file.truncate(FILE_LIMIT + 1)
     board.drop_path(path)
-    expect(board.dialog).to_contain_text("over the limit of 200 MB")
+    expect(board.dialog.locator(".problem")).to_have_text("The file is over 200 MB. Split it.")
     assert "413" in board.page.errors.pop()
 
 
@@ -164,3 +164,30 @@ def test_remarks_and_refusals_are_in_the_boards_language(board):
 def test_each_code_of_a_remark_is_worded():
     source = (STATIC / "uploads" / "remarks.js").read_text("utf-8")
     assert set(re.findall(r"^  ([A-Z_]+):", source, re.M)) == set(REMARK_CODES.values())
+
+
+def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, network):
+    board.open()
+    board.drop("chores.list", b"Sweep the floor\n")
+    board.button("Choose its format").click()
+    board.dialog.get_by_role("option", name="todo.txt").click()
+    board.dialog.get_by_title("Choose a list").click()
+    board.dialog.get_by_role("option", name="Personal").click()
+    expect(board.dialog).to_contain_text("Unsaved")
+    board.page.reload()
+    expect(board.sidebar).to_be_visible()
+    board.drop("chores.list", b"Sweep the floor\n")
+    expect(board.dialog).to_contain_text("Unsaved")
+    network.drop_replies("import")
+    board.button("Import").click()
+    expect(board.dialog).to_contain_text("The server does not answer.")
+    network.drop_replies("import", 0)
+    expect(board.dialog.get_by_title("Choose a list")).to_be_disabled()
+    board.button("Import").click()
+    expect(board.button("OK")).to_be_focused()
+    expect(board.dialog).to_contain_text("Added to Personal")
+    assert board.stored("list_name", "text")() == [("Personal", "Sweep the floor")]
+    board.button("Undo").click()
+    board.eventually(board.stored("text"), [])
+    board.drop("chores.list", b"Sweep the floor\n")
+    expect(board.dialog).to_contain_text("not recognised")

@@ -14,7 +14,6 @@ function forgetTokenAndReload() {
 }
 
 export function signOut() {
-  sessionStorage.clear();
   server.call("sign-out").then(forgetTokenAndReload, forgetTokenAndReload);
 }
 

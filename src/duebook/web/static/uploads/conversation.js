@@ -14,7 +14,7 @@ import { currentList, isOwner, state } from "../core/state.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { likelyProject } from "./destination.js";
 import { chooseFile, useDrop } from "./files.js";
-import { Problem, TechnicalDetails } from "./problem.js";
+import { TechnicalDetails, UploadProblem } from "./problem.js";
 import { RecentConversations } from "./recent-conversations.js";
 import { beginReview, draftedBy, Review, unsavedReview } from "./review.js";
 
@@ -143,7 +143,7 @@ function Conversation({ file, close }) {
     <div class="status" role="status">
       ${isBusy && html`<${DraftingProgress} progress=${progress} />`}
       ${draft && html`<${NoTasksFound} draft=${draft} />`}
-      ${refusal && html`<${Problem} refusal=${refusal} />`}
+      ${refusal && html`<${UploadProblem} refusal=${refusal} />`}
       ${
         ["MODEL_FAILED", "BAD_SETTING"].includes(refusal?.code) &&
         html`<button class="link" onClick=${() => start({ ...source, rules: true })}>

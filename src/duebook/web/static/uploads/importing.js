@@ -19,7 +19,7 @@ import { draftFrom } from "./conversation.js";
 import { DestinationButton, DestinationNote, likelyProject, openProjects } from "./destination.js";
 import { chooseFile, useDrop } from "./files.js";
 import { addsAnything, ImportPreview, ImportSummary } from "./import-summary.js";
-import { Problem } from "./problem.js";
+import { UploadProblem } from "./problem.js";
 
 const FORMATS = {
   markdown: "Markdown",
@@ -141,7 +141,7 @@ function Import({ file, isExport, close }) {
   return html`<${Dialog} title=${title} className="upload" holdsText close=${close}>
     <div class="status" role="status" tabindex="-1" autofocus>
       ${busyText && html`<p>${busyText}</p><progress aria-label=${t("Progress")} />`}
-      ${refusal && html`<${Problem} refusal=${refusal} />`}
+      ${refusal && html`<${UploadProblem} refusal=${refusal} />`}
       ${result && html`<${ImportSummary} result=${result} />`}
     </div>
     ${result && html`<${ImportPreview} result=${result} />`}

@@ -22,6 +22,6 @@ export const TechnicalDetails = ({ text }) =>
     <p lang="en">${text}</p>
   </details>`;
 
-export const Problem = ({ refusal }) =>
+export const UploadProblem = ({ refusal }) =>
   html`<p class="problem">${explain(refusal)}</p>
     ${WITH_SERVERS_WORDS.includes(refusal.code) && html`<${TechnicalDetails} text=${refusal.message} />`}`;

@@ -57,8 +57,7 @@ async function sendReview() {
   const confirmation = t("{n} task created|{n} tasks created", { n: args.tasks.length });
   const outcome = await write([["add", args]], { confirmation, silentRefusal: true });
   if (!isUnanswered(outcome.refusal)) changeReview({ requestId: undefined });
-  // An earlier sending arrived and was undone since, so this one is new.
-  return outcome.results[0]?.undone_by ? sendReview() : outcome;
+  return outcome;
 }
 
 export function Review({ review, onBack, onCreated, close }) {

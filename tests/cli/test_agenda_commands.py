@@ -27,7 +27,9 @@ def test_a_person_keeps_an_agenda_day_by_day(machine):
         "  all day      t1   Pay  (task)",
     ]
     found = machine.json(*WINDOW, env={"TZ": "America/Los_Angeles"})
-    assert [(it["id"], it["start"], it["end"], it["all_day"]) for it in found[:2]] == [
+    assert [
+        (event["id"], event["start"], event["end"], event["all_day"]) for event in found[:2]
+    ] == [
         ("e1", "2047-06-03T00:30:00-07:00", "2047-06-03T00:45:00-07:00", False),
         ("e2", "2047-06-04", "2047-06-07", True),
     ]
@@ -42,9 +44,11 @@ def test_the_bare_command_shows_today_what_is_late_and_the_tasks_without_heavy_i
     laptop.run("add", "Pay", "--due", "2020-01-01")
     command = [sys.executable, "-X", "importtime", "-m", "duebook"]
     done = subprocess.run(command, env=laptop.env, cwd=laptop.home, capture_output=True, text=True)
-    places = [done.stdout.index(it) for it in ("Water the plants", "Overdue", "Pay", "In progress")]
+    places = [
+        done.stdout.index(words) for words in ("Water the plants", "Overdue", "Pay", "In progress")
+    ]
     assert places == sorted(places)
-    ids = {part: [it["id"] for it in rows] for part, rows in laptop.json().items()}
+    ids = {part: [row["id"] for row in rows] for part, rows in laptop.json().items()}
     assert ids == {"today": ["e1"], "overdue": ["t1"], "tasks": ["t1"]}
     assert "apsw" in done.stderr
     assert "dateutil" not in done.stderr and "icalendar" not in done.stderr

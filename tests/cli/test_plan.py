@@ -11,7 +11,7 @@ from tests.support.conversations import PLAN, TASKS
 
 def test_a_draft_creates_nothing_until_yes_and_is_then_one_revision(machine):
     drafted = machine.json("plan", "-", "--dry-run", stdin=PLAN)
-    assert [(it["text"], it["group"], it["quote"]) for it in drafted] == [
+    assert [(task["text"], task["group"], task["quote"]) for task in drafted] == [
         ("Write the menu", "", "1. Write the menu"),
         ("Order the chairs", "", "2. Order the chairs"),
     ]
@@ -22,7 +22,9 @@ def test_a_draft_creates_nothing_until_yes_and_is_then_one_revision(machine):
     assert machine.json("list") == []
     filed = machine.json("plan", "-", "--yes", "--list", "Café", "--create-list", stdin=PLAN)
     assert filed["ids"] == ["t1", "t2"]
-    assert [(it["text"], it["list"]) for it in machine.json("list")] == [(t, "Café") for t in TASKS]
+    assert [(task["text"], task["list"]) for task in machine.json("list")] == [
+        (t, "Café") for t in TASKS
+    ]
     machine.run("undo")
     assert machine.json("list") == []
 
@@ -35,7 +37,7 @@ def test_the_review_edits_removes_reorders_and_picks_a_list(laptop):
     shown = laptop.run("plan", notes, "--list", "Nowhere", stdin=answers)
     assert "No list by that name" in shown and "from 1 to 4" in shown
     assert 'Created 2 tasks in "Opening" (list created): t1-t2.' in shown
-    assert [(it["text"], it["group"] or "", it["list"]) for it in laptop.json("list")] == [
+    assert [(task["text"], task["group"] or "", task["list"]) for task in laptop.json("list")] == [
         ("Print the signs", "Outside", "Opening"),
         ("Write the carte", "", "Opening"),
     ]

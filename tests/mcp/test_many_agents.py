@@ -110,7 +110,7 @@ def _agent_of(process):
 def test_eight_agents_drain_a_plan_while_some_are_killed(machine, book):
     generator = random.Random(5)
     after = {n: generator.sample(range(1, n), min(n - 1, n % 4)) for n in range(1, TASKS + 1)}
-    book.add([{"text": f"Part {n}", "after": [f"#{it}" for it in after[n]]} for n in after])
+    book.add([{"text": f"Part {n}", "after": [f"#{place}" for place in after[n]]} for n in after])
     swarm = Swarm(machine, generator)
     together(swarm.work, range(AGENTS))
 

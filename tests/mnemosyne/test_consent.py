@@ -37,7 +37,7 @@ def test_every_method_needs_its_own_scope_and_no_other(machine, book):
     app = App(Server(machine), "mnemosyne-mcp").register()
     for method, (scope, params) in CALLS.items():
         revisions = len(book.log())
-        for others in ([], [it for it in SCOPES if it != scope]):
+        for others in ([], [other for other in SCOPES if other != scope]):
             if others:
                 book.call(AllowApp, id=app.id, scopes=others)
             denial = app.error(method, **params)
@@ -150,15 +150,15 @@ def test_an_app_sees_the_whole_book_or_one_project(machine, book):
     machine.open(project="blog").add("Write", list="Drafts", create_list=True)
     app = App(Server(machine)).allowed()
     tasks = app.call("todo.read")["view"]["tasks"]
-    assert [it["list"] for it in tasks] == ["In progress", "shop/In progress", "Drafts"]
+    assert [task["list"] for task in tasks] == ["In progress", "shop/In progress", "Drafts"]
     machine.run("apps", "allow", "notes", "--project", "shop")
     machine.run("apps", "allow", "notes", "--scope", "todo:read")
     assert app.call("todo.add", tasks=["Ship"], project="blog")["ok"]
     view = app.call("todo.read", project="blog")["view"]
-    assert [it["text"] for it in view["tasks"]] == ["Sell", "Ship"]
+    assert [task["text"] for task in view["tasks"]] == ["Sell", "Ship"]
     assert view["lists"] == [{"key": "wip", "name": "In progress", "open": 2, "done": 0}]
     reply = app.call("todo.apply", ops=[{"op": "remove", "task": task} for task in ("t1", "t3")])
-    assert [it["error"] for it in reply["results"]] == ["TASK_NOT_FOUND"] * 2
+    assert [result["error"] for result in reply["results"]] == ["TASK_NOT_FOUND"] * 2
     assert app.call("todo.add", tasks=["x"], list="blog/Drafts")["lists"] == ["In progress"]
     machine.run("apps", "allow", "notes", "--project", "none")
     assert app.call("todo.read")["view"]["total"] == 4

@@ -47,8 +47,8 @@ def mutated(chance, value):
     if chance.random() < 0.06:
         return chance.choice(ODD)
     if isinstance(value, dict):
-        return {key: mutated(chance, it) for key, it in value.items() if chance.random() > 0.04}
-    return [mutated(chance, it) for it in value] if isinstance(value, list) else value
+        return {key: mutated(chance, part) for key, part in value.items() if chance.random() > 0.04}
+    return [mutated(chance, part) for part in value] if isinstance(value, list) else value
 
 
 def has_null(value):
@@ -106,6 +106,6 @@ def test_requests_sent_without_waiting_are_answered_in_order(laptop):
         frame = {"id": str(n), "method": "sdk.todo.add", "params": {"tasks": [f"Task {n}"]}}
         app.socket.send(json.dumps({**frame, "token": app.token}))
     replies = [json.loads(app.socket.recv(timeout=60)) for _ in range(40)]
-    assert [(it["id"], it["result"]["ids"]) for it in replies] == [
+    assert [(reply["id"], reply["result"]["ids"]) for reply in replies] == [
         (str(n), [f"t{n + 1}"]) for n in range(40)
     ]

@@ -17,8 +17,8 @@ def ms(iso):
 
 def results(reply):
     """The outcomes, less the sentence that duebook adds to a refusal."""
-    assert reply["applied"] == sum(it["ok"] for it in reply["results"])
-    assert all(it["ok"] or it.pop("message") for it in reply["results"])
+    assert reply["applied"] == sum(result["ok"] for result in reply["results"])
+    assert all(result["ok"] or result.pop("message") for result in reply["results"])
     return reply["results"]
 
 
@@ -132,9 +132,9 @@ def test_each_refused_operation_has_its_code(app, book):
     ]
     reply = app.call("todo.apply", ops=[op for op, _, _ in cases])
     assert (reply["ok"], reply["applied"], reply["results"][3]["count"]) == (True, 0, 1)
-    assert [(it["op"], it["error"], it.get("subject")) for it in results(reply)] == [
-        (op["op"], code, subject) for op, code, subject in cases
-    ]
+    assert [
+        (result["op"], result["error"], result.get("subject")) for result in results(reply)
+    ] == [(op["op"], code, subject) for op, code, subject in cases]
 
 
 def test_events_are_filed_read_changed_and_removed(app, book):
@@ -182,10 +182,12 @@ def test_events_are_filed_read_changed_and_removed(app, book):
         {"op": "edit", "ok": True, "title": "Retro", "startAt": start - 3_600_000},
         {"op": "remove", "ok": True, "title": "Fair", "startAt": ms("2040-05-06")},
     ]
-    assert [it["error"] for it in reply["results"][2:]] == [
+    assert [result["error"] for result in reply["results"][2:]] == [
         *("EVENT_NOT_FOUND", "BAD_START", "BAD_RECURRENCE", "TITLE_EMPTY", "NO_CHANGE", "BAD_OP")
     ]
-    assert [(it.id, it.alarm_minutes_before) for it in book.events(tasks=False)] == [("e1", None)]
+    assert [(event.id, event.alarm_minutes_before) for event in book.events(tasks=False)] == [
+        ("e1", None)
+    ]
     assert app.call("agenda.add", events=[{}]) == {"ok": False, "error": "EMPTY_PLAN", "skipped": 1}
 
 

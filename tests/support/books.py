@@ -64,6 +64,9 @@ def visible(book):
     fields += ("alarm_minutes_before", "pinned", "done", "archived", "uid", "notes")
     coming = book.call(GetAgenda, days=40, tasks=False).occurrences
     return (
-        {t.text: [*(getattr(t, it) for it in fields), [texts[o] for o in t.after]] for t in tasks},
-        [(it.title, it.start, it.end) for it in coming],
+        {
+            t.text: [*(getattr(t, name) for name in fields), [texts[o] for o in t.after]]
+            for t in tasks
+        },
+        [(event.title, event.start, event.end) for event in coming],
     )

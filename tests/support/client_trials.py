@@ -25,7 +25,7 @@ class Trial:
         self.machine, self.model = machine, model
         self.shop = machine.repository("shop")
         # No DUEBOOK_ variable: the client must find the book from what `connect` wrote.
-        self.env = {name: it for name, it in machine.env.items() if "DUEBOOK" not in name}
+        self.env = {name: value for name, value in machine.env.items() if "DUEBOOK" not in name}
         self.set_up()
 
     def write(self, name, content):

@@ -67,7 +67,7 @@ def _offered(tools):
     """How to call each tool of a request."""
     for tool in tools:
         if tool.get("type") == "namespace":
-            yield from ({**it, "namespace": tool["name"]} for it in _offered(tool["tools"]))
+            yield from ({**inner, "namespace": tool["name"]} for inner in _offered(tool["tools"]))
         elif "functionDeclarations" in tool:
             yield from _offered(tool["functionDeclarations"])
         else:

@@ -139,7 +139,7 @@ def test_a_reminder_rings_once_however_many_servers_run(machine, desktop):
     assert until(events, "reminders") == []
 
     add_event(book, "<b>Retro</b>", minutes_ahead=45)
-    assert [it["missed"] for it in until(events, "reminders")] == [False]
+    assert [reminder["missed"] for reminder in until(events, "reminders")] == [False]
     assert desktop.get()[0] == "<b>Retro</b>"  # so neither of the others came twice
     assert one.errors == two.errors == ""
 

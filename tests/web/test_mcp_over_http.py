@@ -57,4 +57,4 @@ def test_a_standing_project_that_is_no_folder_is_refused_unless_unexpanded(lapto
     assert "No project or git" in laptop.run("add", "One", env=missing, status=1)
     unexpanded = {"DUEBOOK_PROJECT": "${workspaceFolder}"}
     laptop.run("add", "Two", env=unexpanded, cwd=laptop.repository("shop"))
-    assert [it["name"] for it in laptop.json("projects")] == ["shop"]
+    assert [project["name"] for project in laptop.json("projects")] == ["shop"]

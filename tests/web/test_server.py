@@ -18,7 +18,7 @@ from tests.support.server import Server, until
 
 def listening(process):
     found = psutil.Process(process.pid).net_connections()
-    return [tuple(it.laddr) for it in found if it.status == psutil.CONN_LISTEN]
+    return [tuple(socket.laddr) for socket in found if socket.status == psutil.CONN_LISTEN]
 
 
 def code_of(link):
@@ -66,7 +66,9 @@ def test_no_data_without_a_token(laptop):
     for headers in wrong:
         replies = [server.http.post(f"{server.url}/{at}", headers=headers) for at in paths]
         replies.append(server.http.get(f"{server.url}/api/live", headers=headers))
-        assert {(it.status_code, it.json()["code"]) for it in replies} == {(401, "UNAUTHORIZED")}
+        assert {(reply.status_code, reply.json()["code"]) for reply in replies} == {
+            (401, "UNAUTHORIZED")
+        }
     assert server.call("tasks")["tasks"][0]["text"] == "Secret plan"
     server.agent().call("backlog_list")
     assert server.token not in server.errors

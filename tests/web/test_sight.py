@@ -76,7 +76,7 @@ def test_the_agendas_scopes_undo_an_event_and_make_no_project(machine, book):
 def test_a_token_is_not_told_where_the_owner_keeps_things(laptop, monkeypatch):
     laptop.run("add", "One", cwd=laptop.repository("shop"))
     holder = laptop.open(who="team", grant=SHOP)
-    assert [it.folder for it in holder.call(ListProjects).projects] == [None]
+    assert [project.folder for project in holder.call(ListProjects).projects] == [None]
 
     def fail(_):
         raise PermissionError
@@ -140,7 +140,7 @@ def test_a_session_reaches_nothing_that_has_left_its_tokens_sight(machine, book)
 
 @pytest.mark.usefixtures("two_projects")
 def test_a_token_for_all_projects_hands_on_a_checklist_written_in_none(machine):
-    one, two = (machine.open(it, who=it, grant=Grant(SHOP.scopes)) for it in ("one", "two"))
+    one, two = (machine.open(name, who=name, grant=Grant(SHOP.scopes)) for name in ("one", "two"))
     one.next(claim=True)
     one.todo_write([TODO])
     assert one.todo_read() == [TODO]
@@ -150,7 +150,7 @@ def test_a_token_for_all_projects_hands_on_a_checklist_written_in_none(machine):
 
 @pytest.mark.usefixtures("two_projects")
 def test_a_note_follows_its_task_out_of_sight_within_one_call(machine, book):
-    before, after = ({"op": "note", "task": "t1", "text": it} for it in ("plain", "SECRET"))
+    before, after = ({"op": "note", "task": "t1", "text": text} for text in ("plain", "SECRET"))
     book.update([before, {"op": "move", "task": "t1", "list": "Personal"}, after])
     assert "SECRET" not in all_that_shop_is_told(machine)
 

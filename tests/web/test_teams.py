@@ -68,7 +68,7 @@ def test_each_tool_needs_its_scopes_and_no_other(laptop):
                 agent.call(tool, **arguments)
             else:
                 reply = agent.refused(tool, **arguments)
-                assert all(it in reply for it in needs - {scope}), reply
+                assert all(needed in reply for needed in needs - {scope}), reply
         status = server.post("tasks", token).status_code
         assert status == (200 if scope == "todo:read" else 403)
 
@@ -95,21 +95,23 @@ def test_a_token_is_kept_hashed_names_its_holder_and_ends_with_its_browsers(mach
     assert "agenda:read" in agent.refused("agenda_list")
     browser = one.call("sign-in", code=token)["token"]
     two.call("add", browser, tasks=["Two"])
-    assert [it["author"] for it in machine.json("log")] == ["build", "Claude Code (build)"]
+    assert [entry["author"] for entry in machine.json("log")] == ["build", "Claude Code (build)"]
     listed = machine.run("tokens", "list")
     assert 'build: todo:read, todo:write; project "shop"; 1 browser signed in' in listed
     paths = Path(machine.folder, "books").rglob("*")
     files = [path.read_bytes() for path in paths if path.is_file()]
-    assert not any(token.encode() in it for it in (*files, machine.run("export").encode()))
+    assert not any(
+        token.encode() in content for content in (*files, machine.run("export").encode())
+    )
 
     one.call("sign-out", token)  # ends only a browser's own token
     events = two.live(browser)
     until(events, "apps")
     machine.run("tokens", "revoke", "build")
     assert list(events) == []
-    assert {it.post("tasks", key).status_code for it in (one, two) for key in (token, browser)} == {
-        401
-    }
+    assert {
+        server.post("tasks", key).status_code for server in (one, two) for key in (token, browser)
+    } == {401}
     assert "No token is called" in machine.run("tokens", "revoke", "build", status=1)
 
 
@@ -192,17 +194,17 @@ def test_a_token_for_one_project_learns_and_changes_nothing_else(machine, book, 
     for task in elsewhere:
         edit = [{"op": "complete", "task": task.id}]
         told += [answer(holder, ListTasks, ids=[task.id]), answer(holder, UpdateTasks, ops=edit)]
-        assert all("No task has the id" in it for it in told[-2:])
-    told += [answer(holder, Undo, revision=it.revision) for it in book.log(limit=999)]
+        assert all("No task has the id" in reply for reply in told[-2:])
+    told += [answer(holder, Undo, revision=entry.revision) for entry in book.log(limit=999)]
     assert inside
     assert all(text in str(told) for text in inside)
-    assert [it for it in told if "SECRET" in it] == []
+    assert [reply for reply in told if "SECRET" in reply] == []
     ids = [task.id for task in elsewhere]
-    assert [(it.text, it.list_key, it.notes) for it in book.tasks(ids=ids)] == [
-        (it.text, it.list_key, it.notes) for it in elsewhere
+    assert [(task.text, task.list_key, task.notes) for task in book.tasks(ids=ids)] == [
+        (task.text, task.list_key, task.notes) for task in elsewhere
     ]
     assert len(book.events()) > 0
-    assert any(it.who == "team" and it.undoes for it in book.log())
+    assert any(entry.who == "team" and entry.undoes for entry in book.log())
 
 
 def test_one_scope_reads_nothing_of_the_other(machine, book):
@@ -236,7 +238,13 @@ def test_writing_does_not_grant_reading(machine, book):
             {"op": "move", "task": "t2", "list": "Nowhere"},
         ]
     )
-    assert [it.code for it in tasks.outcomes] == ["HELD", "LOOP", None, None, "LIST_NOT_FOUND"]
+    assert [outcome.code for outcome in tasks.outcomes] == [
+        "HELD",
+        "LOOP",
+        None,
+        None,
+        "LIST_NOT_FOUND",
+    ]
     assert '"Full"' in tasks.outcomes[-1].message
     person = machine.open(who="app", grant=grant)
     told = [tasks, person.update([{"op": "complete", "task": "t1"}])]

@@ -48,22 +48,32 @@ def test_pages_of_steps_agree_with_the_plain_list(book):
     chance = random.Random(4)
     ids = book.add([{"text": "Task", "group": chance.choice("AAAB")} for _ in range(40)]).ids
     book.update(
-        [{"op": chance.choice(["complete", "remove"]), "task": it} for it in chance.sample(ids, 20)]
+        [
+            {"op": chance.choice(["complete", "remove"]), "task": task_id}
+            for task_id in chance.sample(ids, 20)
+        ]
     )
-    runs = [list(run) for _, run in groupby(book.tasks(include_done=True), lambda it: it.group)]
+    runs = [list(run) for _, run in groupby(book.tasks(include_done=True), lambda task: task.group)]
     wanted = [
-        (run[0].group, sum(it.done for it in run), len(run), following[0].id if following else None)
+        (
+            run[0].group,
+            sum(task.done for task in run),
+            len(run),
+            following[0].id if following else None,
+        )
         for run, following in zip(runs, [*runs[1:], None], strict=True)
-        if not all(it.done for it in run)
+        if not all(task.done for task in run)
     ]
     still_open = [task.id for task in book.tasks()]
     for limit in range(1, 22):
         page = book.call(ListSteps, list="wip", limit=limit)
         assert [task.id for step in page.sections for task in step.tasks] == still_open[:limit]
-        steps = [(it.name, it.done, it.total, it.followed_by) for it in page.sections]
+        steps = [(step.name, step.done, step.total, step.followed_by) for step in page.sections]
         assert (steps, page.more) == (wanted[: len(steps)], limit < len(still_open))
     folded = book.call(ListSteps, list="wip", folded=["A"]).sections
-    assert [(it.name, bool(it.tasks)) for it in folded] == [(it[0], it[0] == "B") for it in wanted]
+    assert [(step.name, bool(step.tasks)) for step in folded] == [
+        (step[0], step[0] == "B") for step in wanted
+    ]
 
 
 @pytest.mark.parametrize("zone", ["Pacific/Auckland", "America/Los_Angeles", "UTC"])
@@ -71,7 +81,10 @@ def test_today_runs_from_midnight_to_midnight_in_the_readers_zone(machine, zone)
     book = machine.open(zone=zone)
     dues = ["yesterday", "yesterday 23:59", "today", "today 0:00", "today 23:59"]
     book.add([{"text": due, "due": due} for due in (*dues, "tomorrow", "tomorrow 0:00")])
-    found = {it.name: {task.text for task in it.tasks} for it in book.call(GetToday).sections}
+    found = {
+        section.name: {task.text for task in section.tasks}
+        for section in book.call(GetToday).sections
+    }
     is_midnight = machine.clock.now.astimezone(ZoneInfo(zone)).hour == 0
     overdue = {*dues[:2]} if is_midnight else {*dues[:2], "today 0:00"}
     assert found == {"overdue": overdue, "due": set(dues) - overdue}
@@ -103,7 +116,7 @@ def test_markdown_gives_only_harmless_elements_however_it_is_mixed():
 
 def test_markdown_shows_the_boxes_of_a_checklist():
     (items,) = elements("- [ ] Open\n- [X] Done\n- `[x] code`")
-    assert [it.children[0] for it in items.children[:2]] == ["☐ Open", "☑ Done"]
+    assert [item.children[0] for item in items.children[:2]] == ["☐ Open", "☑ Done"]
     assert items.children[2].children[0].children == ["[x] code"]
 
 
@@ -114,7 +127,10 @@ def test_each_column_has_its_own_first_tasks_and_its_whole_count(book, in_order)
     ids = book.add(plan, list="Plan", create_list=True, steps_in_order=in_order).ids
     ops = ["complete", "remove", "claim"] * 3
     book.update(
-        [{"op": op, "task": it} for op, it in zip(ops, chance.sample(ids[9:], 9), strict=True)]
+        [
+            {"op": op, "task": task_id}
+            for op, task_id in zip(ops, chance.sample(ids[9:], 9), strict=True)
+        ]
     )
     free = [task for task in book.tasks(list="Plan") if not task.claimed_by]
     page = book.call(ListColumns, list="Plan", limit=4)

@@ -142,7 +142,7 @@ def test_list_names_match_loosely_and_built_in_ones_in_every_language(machine, b
         "Personal",
         "Other",
     ]
-    assert [it.name for it in machine.open(language="fr").lists()][:3] == [
+    assert [task_list.name for task_list in machine.open(language="fr").lists()][:3] == [
         "En cours",
         "Perso",
         "Autre",

@@ -134,7 +134,7 @@ def test_an_older_checklist_does_not_displace_the_one_that_came_with_a_task(mach
     (own,) = second.todo_read()
     assert own == item(1 if ending == "release" else 2)
     second.todo_write([own | {"priority": "high"}], merge=True)
-    assert [it["id"] for it in book.tasks()[0].checklist] == [item(1)["id"]]
+    assert [kept["id"] for kept in book.tasks()[0].checklist] == [item(1)["id"]]
     if ending == "release":
         assert book.tasks()[1].checklist == [item(2)]
 

@@ -160,9 +160,9 @@ def test_subtasks_wait_for_what_their_parents_wait_for(book):
 def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
     long = "Hide the swordfish " + "again " * 20
     parents = [{"id": 1, "title": long}, {"id": 2, "title": 'Hide "the" swordfish'}]
-    tasks = [it | {"subtasks": [{"id": 1, "title": "Dig"}]} for it in parents]
+    tasks = [parent | {"subtasks": [{"id": 1, "title": "Dig"}]} for parent in parents]
     take(book, "tasks.json", json.dumps({"tasks": tasks}))
-    erase = [{"op": "remove", "task": it, "permanent": True} for it in ("t2", "t4")]
+    erase = [{"op": "remove", "task": task_id, "permanent": True} for task_id in ("t2", "t4")]
     book.update([{"op": "edit", "task": "t1", "group": "Elsewhere"}, *erase])
     assert "swordfish" not in export(book)
     assert not book.tasks(search="swordfish")
@@ -185,7 +185,7 @@ def test_a_parent_deleted_for_good_spares_a_step_of_that_name_in_another_list(bo
 
 def test_a_source_is_still_known_after_its_project_is_merged(machine):
     plan = "- [ ] Kept\n- [ ] Deleted"
-    first, old, new = (machine.open(project=it) for it in ("first", "old", "new"))
+    first, old, new = (machine.open(project=name) for name in ("first", "old", "new"))
     take(first, "plan.md", plan)
     take(old, "plan.md", plan)
     old.update([{"op": "remove", "task": "t4", "permanent": True}])

@@ -63,6 +63,17 @@ def test_no_id_or_revision_is_given_out_twice(book, file):
     assert book.log()[1].undone_by == undone.revision
 
 
+@pytest.mark.parametrize("project", [None, "shop"])
+def test_undo_after_a_restore_says_how_to_reverse_it(machine, file, project):
+    book = machine.open(project=project)
+    book.add("Kept")
+    book.backup(file)
+    book.restore(file)
+    with pytest.raises(Refusal, match="restore the before-restore backup"):
+        book.undo()
+    assert len(book.tasks()) == 1
+
+
 def test_a_retry_is_answered_as_the_restored_book_has_it(book, file):
     kept = book.add("Kept", request_id="one")
     book.backup(file)

@@ -43,6 +43,13 @@ class Undo(Retryable[Undone]):
     def apply(self, tx: Transaction) -> Undone:
         target = _own_latest(tx) if self.revision is None else _numbered(tx, self.revision)
         access.check_undo(tx, target)
+        if not target.size:
+            raise Refusal(
+                Code.NO_CHANGE,
+                f"Revision {target.id} restored a backup. To reverse that, restore the "
+                "before-restore backup that `duebook backup list` shows. To undo an earlier change, "
+                "give its revision's number.",
+            )
         shown = _describe(tx, target)
         history = LaterHistory(tx, target)
         kept, later = self._reverse(tx, history)
@@ -122,11 +129,12 @@ def _own_latest(tx: Transaction) -> Revision:
     where = "NOT agent AND who = ? AND undoes IS NULL AND undone_by IS NULL"
     values: list[Any] = [tx.caller.who]
     if tx.visible.project_id is not None:
-        # The board is in no project, so its revisions are known by what they changed.
+        # The board is in no project, so its revisions are known by what they changed. A restore
+        # lists no changes, and concerns every project.
         projects = tx.visible.projects.merged_with(tx.visible.project_id)
         here, parameters = tx.visible.changes_here()
         where += (
-            f" AND (project_id IN ({placeholders(projects)}) OR (project_id IS NULL "
+            f" AND (size = 0 OR project_id IN ({placeholders(projects)}) OR (project_id IS NULL "
             f"AND EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {here})))"
         )
         values += [*projects, *parameters]

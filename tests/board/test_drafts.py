@@ -76,7 +76,9 @@ def test_drafts_go_with_their_writer(board):
     board.page.get_by_label("Token").wait_for()
     assert "Secret" not in stored()
     type_as(tokens[1])
-    board.open()  # the owner's link, with no signing out
+    with board.page.expect_event("load"):
+        board.page.goto(board.server.link)  # the owner's, with no signing out
+    board.server.link = None
     expect(board.capture).to_have_value("")
     assert "Secret" not in stored()
     board.capture.fill("Mine")

@@ -44,8 +44,8 @@ def test_each_door_knows_the_field(name):
     assert name in [option.name for option in edit.params], "add an option in cli/edit_tasks.py"
     in_csv = [column.field for column in spreadsheet.COLUMNS.values()]
     assert name in (*in_csv, *spreadsheet.LEFT_OUT), "see formats/spreadsheet.py"
-    (activity,) = (ROOT / "src/duebook/web/static").glob("*/activity.js")
-    assert re.search(rf"^  {name}: t\(", activity.read_text("utf-8"), re.M), f"see {activity}"
+    (revision,) = (ROOT / "src/duebook/web/static").glob("*/revision.js")
+    assert re.search(rf"^  {name}: t\(", revision.read_text("utf-8"), re.M), f"see {revision}"
     assert f"`{name}`" in (ROOT / "docs/command-line.md").read_text("utf-8"), "document it"
 
 

@@ -52,10 +52,16 @@ function refreshAtMidnight() {
   return () => clearTimeout(timer);
 }
 
+/** Someone who signs in over another gets nothing of what the page holds. */
+function setLocale(locale) {
+  if (state.locale && state.locale.who !== locale.who) location.reload();
+  state.locale = locale;
+  keepDraftsOf(locale.who);
+}
+
 function Board() {
   const locale = useQuery("locale");
-  state.locale = locale.data;
-  if (state.locale) keepDraftsOf(state.locale.who);
+  if (locale.data) setLocale(locale.data);
   const { data: overview, error } = useQuery(
     "overview",
     { language: language() },
@@ -66,7 +72,7 @@ function Board() {
   useLayoutEffect(() => goToStartView(overview), [overview, state.route]);
   useLayoutEffect(refreshAtMidnight, [state.locale]);
   const isCovered = state.opened !== null && isNarrow();
-  useLayoutEffect(() => markCovered(isCovered), [isCovered]);
+  useLayoutEffect(() => markCovered(isCovered), [isCovered, state.route]);
   if (!state.locale || !(overview || error))
     return html`<${QueryError} query=${locale} /><${Notices} />`;
   const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : TodayView;
@@ -91,8 +97,7 @@ function Page() {
 async function onNavigation() {
   const isSignInLink = location.hash.startsWith("#code=");
   await followLink();
-  // The link may be another person's, who must get nothing of what this page holds.
-  if (isSignInLink && state.signedIn) return location.reload();
+  if (isSignInLink) refresh(); // it may be another person's
   readAddress();
   connect();
 }

@@ -112,7 +112,7 @@ class Person:
     def retitle(self):
         task = self.open_task()
         self.meant[task, "text"] += 1
-        box = self.board.panel.get_by_label("Title")
+        box = self.board.panel.get_by_role("textbox", name="Title")
         if self.chance.random() < 0.5:
             self.board.press("e")
             box = self.page.locator(f'[data-task="{task}"] textarea')

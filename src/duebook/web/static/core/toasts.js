@@ -1,6 +1,6 @@
 // Telling the person what happened, in the toast at the foot of the page.
 
-import { explain, isUnanswered } from "./refusals.js";
+import { explain } from "./refusals.js";
 import { setState } from "./state.js";
 
 /** Show a toast. `action` is a button, as `{label, run}`. */
@@ -11,7 +11,3 @@ export function showToast(text, { action, isError } = {}) {
 export const hideToast = () => setState({ toast: null });
 
 export const showRefusal = (refusal) => showToast(explain(refusal), { isError: true });
-
-/** The book's own sentence for a refusal, if it gave one. */
-export const refusalMessage = (refusal) =>
-  isUnanswered(refusal) ? explain(refusal) : refusal.message;

@@ -47,8 +47,8 @@ class Undo(Retryable[Undone]):
             raise Refusal(
                 Code.NO_CHANGE,
                 f"Revision {target.id} restored a backup. To reverse that, restore the "
-                "before-restore backup that `duebook backup list` shows. To undo an earlier change, "
-                "give its revision's number.",
+                "before-restore backup that `duebook backup list` shows. To undo an earlier "
+                "change, give its revision's number.",
             )
         shown = _describe(tx, target)
         history = LaterHistory(tx, target)

@@ -28,7 +28,8 @@ def test_no_view_has_a_serious_fault_or_a_console_error(browser, laptop, look, l
         faults[view] = serious_faults(page)
         assert page.evaluate("document.body.scrollWidth") <= page.viewport_size["width"], view
     assert {view: found for view, found in faults.items() if found} == {}
-    assert page.errors == []
+    (refused_undo,) = page.errors  # the browser reports each refusal
+    assert "status of 400" in refused_undo
 
 
 def test_a_phone_reaches_its_lists_through_the_menu(browser, laptop):

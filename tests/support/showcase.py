@@ -160,12 +160,14 @@ def _views(page, plan):
     yield "today"
     visit("agents", "Verify signatures")
     yield "agents"
+    page.locator(".revision", has_text="Map the current").last.locator(".button").click()
+    page.locator(".undo-conflict").wait_for()
+    yield "undo-conflict"
+    _close_dialog(page)
     for layout, within in (("month", ".month"), ("week", ".week"), ("upcoming", ".lines")):
         visit(f"agenda/{layout}", "Stand-up", within)
         yield layout
-    page.get_by_text("Design review").click()
-    yield "event"
-    _close_dialog(page)
+    yield from _event_dialogs(page)
     visit("search/q=payment", "Choose a payment provider")
     yield "search"
     go(page, "archive")
@@ -179,6 +181,24 @@ def _views(page, plan):
     page.get_by_text("idempotent").wait_for()
     yield "panel"
     page.keyboard.press("Escape")
+
+
+def _event_dialogs(page):
+    page.get_by_text("Design review").click()
+    yield "event"
+    page.locator("[name=recurrence]").select_option("custom")
+    page.locator(".custom-repeat").wait_for()
+    yield "repeat"
+    page.locator(".editor .unsaved button").click()
+    _close_dialog(page)
+    page.get_by_text("Stand-up").nth(1).click()
+    page.locator("[name=location]").fill("Room 2")
+    page.keyboard.press("Enter")
+    page.get_by_role("dialog").nth(1).wait_for()
+    yield "scope"
+    page.keyboard.press("Escape")
+    page.locator(".editor .unsaved button").click()
+    _close_dialog(page)
 
 
 def _dialogs(page):

@@ -205,10 +205,7 @@ export default {
     "有程序请求访问时，你可以在这里答复。",
   ],
   "Which conversation?": ["Quelle conversation ?", "选择哪段对话？"],
-  "Words, a #tag, or a task's number as in t12": [
-    "Des mots, une #étiquette ou un numéro comme t12",
-    "文字、#标签，或 t12 这样的任务编号",
-  ],
+  "Words, #tag or t12": ["Mots, #étiquette ou t12", "文字、#标签或 t12"],
   "Your corrections to the unsaved tasks will be lost.": [
     "Vos corrections des tâches non enregistrées seront perdues.",
     "你对未保存任务所做的修改将会丢失。",

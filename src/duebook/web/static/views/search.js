@@ -58,7 +58,7 @@ function SearchResults({ title, icon, args, emptyTitle }) {
   return html`<${Header} title=${title} icon=${html`<${Icon} name=${icon} />`} />
     <div class="search" onKeyDown=${onKeyDown}>
       <${Icon} name="search" />
-      <${TextBox} label=${t("Search")} placeholder=${t("Words, a #tag, or a task's number as in t12")}
+      <${TextBox} label=${t("Search")} placeholder=${t("Words, #tag or t12")}
         focused=${!args.archived && state.route} value=${search} onEnter=${() => moveToResults(query)}
         onInput=${(event) => setSearch(event.target.value)} />
     </div>

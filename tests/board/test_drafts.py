@@ -57,6 +57,20 @@ def test_a_title_whose_save_was_lost_is_there_after_a_reload(board):
     expect(board.page.locator(".row")).to_contain_text("Unsaved")
 
 
+def test_typing_goes_on_from_a_text_that_is_still_being_saved(board):
+    board.open_plan(["First"])
+    board.page.route("**/api/update-many", lambda route: None)
+    for words in ("One", " two"):
+        board.row("First").locator(".id").click()
+        board.panel.locator(".description").get_by_role("button").click()
+        board.page.keyboard.type(words)
+        board.press("Control+Enter", "Escape")
+        expect(board.panel).to_be_hidden()
+    board.page.reload()
+    board.row("First").locator(".id").click()
+    expect(board.panel.get_by_role("textbox", name="Description")).to_have_value("One two")
+
+
 def test_drafts_go_with_their_writer(board):
     def stored():
         return board.page.evaluate("JSON.stringify([localStorage, sessionStorage])")

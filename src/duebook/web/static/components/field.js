@@ -9,24 +9,37 @@ import { html } from "./html.js";
 import { Problem, TextBox } from "./text-box.js";
 import { Unsaved } from "./unsaved.js";
 
-/** Drafts that are on their way to the book. They are out of sight, but kept until it answers. */
-const beingSaved = new WeakSet();
+/** By name, the draft that is on its way to the book. It is kept until the book answers. */
+const beingSaved = new Map();
 /** Drafts that were typed since the page was loaded, and will be saved when their box is left. */
 const beingTyped = new WeakSet();
 
-/** A field's draft as `{text, was, refusal}`, or null. `was` is the text that the typing began on. */
+/**
+ * A field's draft as `{text, bases, refusal}`, or null if it has none or it is being saved.
+ * `bases` are the texts that it may replace: the one that the typing began on, and any sent since.
+ */
 export function unsavedDraft(name) {
   const draft = draftOf(name);
-  return beingSaved.has(draft) ? null : draft;
+  return draft === beingSaved.get(name) ? null : draft;
 }
 
 const boxOf = (name) => document.querySelector(`textarea[data-draft="${name}"]`);
 
-/** Keep a draft that was refused. If more was typed meanwhile, that is kept in its place. */
-function keepRefused(name, sent, { code, details }) {
-  const latest = draftOf(name);
-  if (!latest || (latest !== sent && beingSaved.has(latest))) return;
-  setDraft(name, { text: latest.text, was: sent.was, refusal: { code, details } });
+function markRefused(name, { code, details }) {
+  setDraft(name, { ...draftOf(name), refusal: { code, details } });
+}
+
+/** Save a draft, and give the refusal if there is one. The draft goes only once it is accepted. */
+async function saveDraft(name, { text, bases }, save) {
+  const sent = { text, bases: [...bases, text] };
+  beingSaved.set(name, sent);
+  setDraft(name, sent);
+  const { refusal } = await save(text);
+  if (beingSaved.get(name) !== sent) return null; // a later save has all of this text's changes
+  beingSaved.delete(name);
+  if (refusal) markRefused(name, refusal);
+  else if (draftOf(name) === sent) setDraft(name, null);
+  return refusal;
 }
 
 /**
@@ -35,34 +48,32 @@ function keepRefused(name, sent, { code, details }) {
  */
 export function Field({ name, value, save, onEnd, ...rest }) {
   const draft = unsavedDraft(name);
-  const conflicts = (typed) => typed && typed.was !== value && typed.text !== value;
-  const hasFocus = draft && boxOf(name) === document.activeElement;
+  /** What the book has, or is about to have. */
+  const latest = () => beingSaved.get(name)?.text ?? value;
+  const conflicts = (typed) => typed && ![...typed.bases, typed.text].includes(value);
+  const isDifferent = draft && draft.text !== latest();
   // The save arrived, though its reply did not.
-  const isSaved = draft?.text === value && !hasFocus;
+  const isSaved = draft && !isDifferent && boxOf(name) !== document.activeElement;
+  const dropDraft = () => setDraft(name, beingSaved.get(name) ?? null);
   useLayoutEffect(() => {
-    if (isSaved) setDraft(name, null);
+    if (isSaved) dropDraft();
   }, [isSaved]);
 
   function discard() {
-    setDraft(name, null);
+    dropDraft();
     onEnd?.();
   }
 
   const revert = () => (unsavedDraft(name) ? discard() : onEnd?.());
 
-  async function submit({ text, was }) {
-    const sent = { text, was };
+  async function submit(typed) {
     const wasInBox = boxOf(name) === document.activeElement;
-    beingSaved.add(sent);
-    setDraft(name, sent);
+    const was = latest();
+    const saving = saveDraft(name, typed, (text) => save(text, was));
     onEnd?.();
     const leftFor = document.activeElement;
-    const { refusal } = await save(text, was);
-    if (!refusal) {
-      if (draftOf(name) === sent) setDraft(name, null);
-      return;
-    }
-    keepRefused(name, sent, refusal);
+    const refusal = await saving;
+    if (!refusal) return;
     await drawn();
     if (!boxOf(name)) showRefusal(refusal);
     else if (wasInBox && document.activeElement === leftFor) boxOf(name).focus();
@@ -71,8 +82,8 @@ export function Field({ name, value, save, onEnd, ...rest }) {
   function finish() {
     const typed = unsavedDraft(name);
     if (!typed) onEnd?.();
-    else if (typed.text === value) discard();
-    else if (rest.required && !typed.text.trim()) keepRefused(name, typed, { code: "TEXT_EMPTY" });
+    else if (typed.text === latest()) discard();
+    else if (rest.required && !typed.text.trim()) markRefused(name, { code: "TEXT_EMPTY" });
     else if (!conflicts(typed)) submit(typed);
   }
 
@@ -82,25 +93,24 @@ export function Field({ name, value, save, onEnd, ...rest }) {
   }
 
   function onInput({ target }) {
-    const typed = { text: target.value, was: unsavedDraft(name)?.was ?? value };
+    const typed = { text: target.value, bases: draftOf(name)?.bases ?? [value] };
     beingTyped.add(typed);
     setDraft(name, typed);
   }
 
-  const isDifferent = draft && draft.text !== value;
   const isLeftUnsaved = isDifferent && !beingTyped.has(draft);
   const mark = {
     isUnsaved: isLeftUnsaved || (isDifferent && rest.multiline),
     discard: isLeftUnsaved ? discard : null,
   };
   return html`<div class="field">
-    <${TextBox} value=${draft?.text ?? value} onInput=${onInput} onEnter=${finish} onBlur=${onBlur}
+    <${TextBox} value=${draft?.text ?? latest()} onInput=${onInput} onEnter=${finish} onBlur=${onBlur}
       onEscape=${rest.multiline ? undefined : revert}
       data-draft=${name} ...${rest} />
     ${
       conflicts(draft)
         ? html`<${Conflict} theirs=${value} onUseTheirs=${discard}
-            onKeepMine=${() => submit({ text: draft.text, was: value })} />`
+            onKeepMine=${() => submit({ text: draft.text, bases: [value] })} />`
         : html`${isDifferent && html`<${Problem} refusal=${draft.refusal} />`}
             <${Unsaved} draft=${mark} />`
     }

@@ -161,6 +161,22 @@ def test_remarks_and_refusals_are_in_the_boards_language(board):
     expect(board.dialog.locator(".problem")).to_contain_text("illisible à la ligne 2")
 
 
+def test_what_a_calendar_loses_is_said_in_the_boards_language(board):
+    lines = ["BEGIN:VCALENDAR", "BEGIN:VEVENT", "SUMMARY:Retro", "DTSTART:20310502T160000"]
+    lines += ["ATTENDEE:mailto:a@example.com", "END:VEVENT", "BEGIN:VJOURNAL", "END:VJOURNAL"]
+    lines += ["BEGIN:VEVENT", "SUMMARY:Soon", "END:VEVENT", "END:VCALENDAR"]
+    board.open()
+    board.command("Français")
+    board.drop("work.ics", "\n".join(lines).encode())
+    expect(board.dialog.locator(".remarks > p")).to_have_text(
+        [
+            re.compile(r'^Certains détails ne sont pas conservés.*"Retro" \(ligne 2\)'),
+            re.compile(r"^Ignoré, car ni événement ni tâche.*ligne 7"),
+            re.compile(r'^Ignoré, car sa date est absente.*"Soon"'),
+        ]
+    )
+
+
 def test_each_code_of_a_remark_is_worded():
     source = (STATIC / "uploads" / "remarks.js").read_text("utf-8")
     assert set(re.findall(r"^  ([A-Z_]+):", source, re.M)) == set(REMARK_CODES.values())

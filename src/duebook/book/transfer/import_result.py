@@ -1,5 +1,6 @@
 """What an import brought in, and the words for it."""
 
+from fnmatch import fnmatchcase
 from typing import Self
 
 from msgspec import Struct, field, structs
@@ -24,8 +25,17 @@ REMARK_CODES = {
     "Updated from the file": "UPDATED",
     "Only the first occurrence was kept": "FIRST_OCCURRENCE_ONLY",
     "Read an unknown time zone": "UNKNOWN_ZONE",
+    "Left out, as it is not an issue": "NOT_A_TASK",
+    "Left out, as the file has a newer version of it": "OUTDATED",
+    "Left out, for a missing or unreadable time (write it as 20270504)": "BAD_TIME",
+    "Left out, as duebook does not import *": "NOT_AN_EVENT",
+    "Not kept: *": "NOT_KEPT",
+    "Left out, as this book is not empty": "NO_HISTORY",
+    "Left out, as the file was changed after its export": "NO_HISTORY",
+    "Left out, as a list was named": "NO_HISTORY",
+    "Put under a second heading of its step, to keep the source's order": "SECOND_HEADING",
 }
-"""By reason, for a door that words it in another language."""
+"""By reason, for a door that words it in another language. `*` stands for any words."""
 
 
 class RemarkCode(Struct):
@@ -68,9 +78,10 @@ class Imported(Result):
 
     def add_remark_codes(self) -> None:
         self.remark_codes = {
-            reason: RemarkCode(REMARK_CODES[reason], len(subjects))
+            reason: RemarkCode(code, len(subjects))
             for reason, subjects in self.remarks.items()
-            if reason in REMARK_CODES
+            for pattern, code in REMARK_CODES.items()
+            if fnmatchcase(reason, pattern)
         }
 
     def count(self, tasks: list[Task]) -> None:

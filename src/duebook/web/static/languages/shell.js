@@ -87,9 +87,25 @@ export default {
   Inactive: ["Inactif", "不活跃"],
   "Keyboard shortcuts": ["Raccourcis clavier", "键盘快捷键"],
   Later: ["Plus tard", "稍后"],
+  "Its step’s heading is repeated, to keep the file’s order: {places}": [
+    "Le titre de son étape est répété, pour garder l’ordre du fichier : {places}",
+    "为保持文件中的顺序，重复了其步骤标题：{places}",
+  ],
   "Left out, as it is not a task: {places}": [
     "Ignoré, car ce n’est pas une tâche : {places}",
     "不是任务，已略过：{places}",
+  ],
+  "Left out, as it is neither an event nor a task: {places}": [
+    "Ignoré, car ni événement ni tâche : {places}",
+    "既不是日程也不是任务，已略过：{places}",
+  ],
+  "Left out, as its time is missing or cannot be read: {places}": [
+    "Ignoré, car sa date est absente ou illisible : {places}",
+    "时间缺失或无法读取，已略过：{places}",
+  ],
+  "Left out, as the file has a newer version of it: {places}": [
+    "Ignoré, car le fichier en contient une version plus récente : {places}",
+    "文件中有更新的版本，已略过：{places}",
   ],
   "Left out, for having no text: {places}": [
     "Ignoré, faute de texte : {places}",
@@ -163,6 +179,10 @@ export default {
     "Des lignes endommagées ont été ignorées.",
     "已跳过一些损坏的行。",
   ],
+  "Some details are not kept, such as guests or further reminders: {places}": [
+    "Certains détails ne sont pas conservés, comme les invités ou d’autres rappels : {places}",
+    "部分细节未保留，例如参与者或其他提醒：{places}",
+  ],
   Stop: ["Arrêter", "停止"],
   "System theme": ["Thème du système", "跟随系统主题"],
   "Tasks from this conversation": ["Tâches depuis cette conversation", "从这段对话生成任务"],
@@ -175,6 +195,10 @@ export default {
   "The server did not answer. Press Create again: no task is added twice.": [
     "Le serveur n’a pas répondu. Appuyez de nouveau sur Créer : rien ne sera ajouté deux fois.",
     "服务器没有响应。请再次点击“创建”，任务不会重复添加。",
+  ],
+  "The tasks come without their old ids, history, claims and checklists.": [
+    "Les tâches arrivent sans leurs anciens identifiants, leur historique, leurs prises en charge ni leurs checklists.",
+    "导入的任务不含原有的编号、历史、认领和检查清单。",
   ],
   "The tasks go to your own lists. Agents in a project are not offered them.": [
     "Les tâches vont dans vos listes. Elles ne sont pas proposées aux agents d’un projet.",

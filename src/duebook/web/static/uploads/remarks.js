@@ -7,6 +7,7 @@ import { TechnicalDetails } from "./problem.js";
 /** By code, the remarks that are followed by the titles and lines that they concern. */
 const reasonsWithPlaces = (places) => ({
   BAD_DATE: t("Not a single date, so kept in the description: {places}", { places }),
+  BAD_TIME: t("Left out, as its time is missing or cannot be read: {places}", { places }),
   CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
   COMMENT: t("Comments left out: {places}", { places }),
   ERASED: t("Deleted permanently before, so left out: {places}", { places }),
@@ -14,12 +15,17 @@ const reasonsWithPlaces = (places) => ({
   LINK_NOT_IN_SOURCE: t("Dependency left out, as it is not in the file: {places}", { places }),
   NO_TEXT: t("Left out, for having no text: {places}", { places }),
   NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),
+  NOT_AN_EVENT: t("Left out, as it is neither an event nor a task: {places}", { places }),
+  OUTDATED: t("Left out, as the file has a newer version of it: {places}", { places }),
+  SECOND_HEADING: t("Its step’s heading is repeated, to keep the file’s order: {places}", {
+    places,
+  }),
   UNDER_NO_TASK: t("Text left out, as it is under no task: {places}", { places }),
   UPDATED: t("Updated from the file: {places}", { places }),
 });
 
 /** By code, the remarks whose particulars are sentences of the server's. */
-const reasonsWithCount = (n) => ({
+const reasonsInShort = (n, places) => ({
   FIRST_OCCURRENCE_ONLY: t(
     "{n} event comes without its repeat.|{n} events come without their repeat.",
     { n },
@@ -28,6 +34,10 @@ const reasonsWithCount = (n) => ({
     "{n} event cannot be read, and is left out.|{n} events cannot be read, and are left out.",
     { n },
   ),
+  NO_HISTORY: t("The tasks come without their old ids, history, claims and checklists."),
+  NOT_KEPT: t("Some details are not kept, such as guests or further reminders: {places}", {
+    places,
+  }),
   UNKNOWN_ZONE: t("{n} unknown time zone was guessed.|{n} unknown time zones were guessed.", { n }),
 });
 
@@ -47,11 +57,13 @@ function translatePlaces(places) {
 
 /** Give `{text, original}`. `original` is the server's English, where `text` says less. */
 function wordRemark(reason, [places = ""], { code, count } = {}) {
-  const text = reasonsWithPlaces(translatePlaces(places))[code];
+  const translated = translatePlaces(places);
+  const text = reasonsWithPlaces(translated)[code];
   if (text) return { text };
   return {
     text:
-      reasonsWithCount(count)[code] ?? t("Parts of the file are not kept as they were written."),
+      reasonsInShort(count, translated)[code] ??
+      t("Parts of the file are not kept as they were written."),
     original: `${reason}: ${places}.`,
   };
 }

@@ -1,0 +1,43 @@
+"""A remark's reason is matched by its words, so each is tried through its reader."""
+
+import json
+
+from tests.support.books import export, take
+from tests.support.machine import Machine
+
+
+def codes(result):
+    result.add_remark_codes()
+    return [result.remark_codes[reason].code for reason in result.remarks]
+
+
+def test_the_remarks_on_a_beads_file_have_codes(laptop):
+    rows = [
+        {"id": "a-1", "title": "Bake", "issue_type": "task", "updated_at": f"2027-01-0{day}"}
+        for day in (1, 2)
+    ]
+    text = "\n".join(map(json.dumps, [*rows, {"_type": "memory"}]))
+    assert codes(take(laptop.open(), "issues.jsonl", text)) == ["NOT_A_TASK", "OUTDATED"]
+
+
+def test_a_second_heading_has_a_code(laptop):
+    book = laptop.open()
+    take(book, "plan.md", "## a\n- [ ] a1\n## b\n- [ ] b1\n")
+    assert codes(take(book, "plan.md", "## b\n- [ ] b2\n## a\n- [ ] a2\n")) == ["SECOND_HEADING"]
+
+
+def test_each_reason_to_merge_a_book_has_a_code(laptop, tmp_path):
+    book = laptop.open()
+    book.add("Bake")
+    text = export(book)
+    (folder := tmp_path / "other").mkdir()
+    with Machine(folder, str(folder / "duebook.db")) as machine:
+        other = machine.open()
+        other.add("Shop")
+        results = [
+            take(other, "book.json", text, dry_run=True),
+            take(other, "book.json", text.replace("Bake", "Boil"), dry_run=True),
+            take(other, "book.json", text, dry_run=True, list_name="Personal"),
+        ]
+    assert len({reason for result in results for reason in result.remarks}) == 3
+    assert [codes(result) for result in results] == [["NO_HISTORY"]] * 3

@@ -85,6 +85,46 @@ def test_an_odd_rule_is_named_and_outlasts_other_edits(board):
     assert starts(board, "2031-05-31")() == [("Retro", "02 17:00"), ("Retro", "16 17:00")]
 
 
+def test_the_last_weekday_of_the_month_is_made_for_ten_times(board):
+    form = open_new(board)
+    form.get_by_label("Starts").fill("2031-05-30T16:00")
+    form.get_by_label("Repeats").select_option(label="Custom…")
+    form.get_by_label("Unit").select_option("monthly")
+    form.get_by_label("Which day").select_option(label="Every month on the last weekday")
+    form.get_by_label("End of the series").select_option("count")
+    expect(form.get_by_role("status")).to_have_text("Every month on the last weekday, 10 times")
+    form.get_by_label("Starts").fill("2031-05-29T16:00")
+    expect(form.get_by_label("Which day").locator(":checked")).to_have_text("Every month on day 29")
+    form.get_by_label("Starts").fill("2031-05-30T16:00")
+    save(board)
+    days = ["30", "30", "31", "29"]
+    assert starts(board, "2031-08-31")() == [("Retro", f"{day} 16:00") for day in days]
+
+
+def test_a_rule_of_another_zone_names_it_and_ticks_its_weekday(board):
+    tokyo = {"start": "2031-05-02T06:00", "timezone": "Asia/Tokyo", "recurrence": "weekly"}
+    board.book.add_events({"title": "Sync", **tokyo})
+    board.open(WEEK)
+    board.page.get_by_role("button", name="Sync").click()
+    form = board.dialog
+    expect(form).to_contain_text("It repeats by the days and hours of Asia/Tokyo.")
+    form.get_by_label("Repeats").select_option(label="Custom…")
+    form.get_by_label("Starts").fill("2031-05-06T23:00")
+    expect(form.get_by_role("status")).to_have_text("Every Wednesday")
+    expect(form.get_by_role("checkbox", name="Wednesday")).to_be_checked()
+
+
+def test_an_agents_new_end_and_rule_are_not_lost_under_an_open_form(board):
+    form = open_series(board, "FREQ=WEEKLY;COUNT=10", "16")
+    form.get_by_label("Starts").fill("2031-05-16T15:00")
+    with board.page.expect_response("**/api/repeat-choices"):
+        board.agent.update_events({"event_id": "e1", "end": "18:00", "recurrence": "weekly"})
+    board.button("Save").click()
+    board.page.get_by_role("option", name="The series").click()
+    expect(form.locator("[data-field=end]")).to_contain_text("changed by someone else")
+    expect(form.get_by_label("Repeats").locator(":checked")).to_have_text("Every Friday, 10 times")
+
+
 def test_a_series_is_changed_and_ended_from_one_occurrence_on(board):
     form = open_series(board, "weekly", "16")
     form.get_by_label("Starts").fill("2031-05-15T10:00")

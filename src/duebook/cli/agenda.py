@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -56,24 +56,25 @@ def _last_day(occurrence: Occurrence) -> date:
 
 
 @cache
-def _repeats(recurrence: str | None, zone: str | None, language: str) -> str:
+def _repeats(recurrence: str | None, zone: str | None, time_of_day: time, language: str) -> str:
     """The line is under its day, so the days that a rule takes from its start go unsaid."""
     if not recurrence:
         return "repeats"
-    return rule_in_words(recurrence, None, language, ZoneInfo(zone) if zone else None)
+    return rule_in_words(recurrence, None, language, ZoneInfo(zone) if zone else None, time_of_day)
 
 
-def _line(occurrence: Occurrence, time: str, paint: Paint) -> str:
+def _line(occurrence: Occurrence, hours: str, paint: Paint) -> str:
     facts: list[str] = []
     if occurrence.kind == "task":
         facts.append(paint("task", fg="red" if occurrence.overdue else "yellow"))
     if occurrence.location:
         facts.append(f"at {occurrence.location}")
     if occurrence.occurrence:
-        facts.append(_repeats(occurrence.recurrence, occurrence.timezone, settings().language))
+        planned, language = occurrence.occurrence.time(), settings().language
+        facts.append(_repeats(occurrence.recurrence, occurrence.timezone, planned, language))
     if occurrence.alarm_minutes_before is not None:
         facts.append(f"reminder {occurrence.alarm_minutes_before} min before")
-    line = f"  {time:<11}  {paint(occurrence.id.ljust(3), dim=True)}  {occurrence.title}"
+    line = f"  {hours:<11}  {paint(occurrence.id.ljust(3), dim=True)}  {occurrence.title}"
     return f"{line}  ({'; '.join(facts)})" if facts else line
 
 

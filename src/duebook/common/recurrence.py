@@ -1,7 +1,7 @@
 """Reading recurrence rules (RFC 5545, section 3.3.10)."""
 
 import re
-from datetime import UTC, date, datetime, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import lru_cache
 
 from msgspec import Struct
@@ -26,6 +26,7 @@ RANGES = {
     "BYMINUTE": (0, 59),
     "BYSECOND": (0, 59),
 }
+WORKING_DAYS = frozenset((weekday, 0) for weekday in range(5))
 Numbers = tuple[int, ...]
 
 
@@ -40,6 +41,11 @@ class Days(Struct, frozen=True, cache_hash=True):
     month_days: Numbers
     weekdays: frozenset[tuple[int, int]]
     """Each with its rank in the month or year, or 0 for all of them."""
+
+    @property
+    def is_every_day(self) -> bool:
+        has_filter = self.months or self.year_days or self.month_days or self.weekdays
+        return self.period == "DAILY" and not has_filter
 
 
 class Rule(Struct, frozen=True, cache_hash=True):
@@ -70,6 +76,13 @@ class Rule(Struct, frozen=True, cache_hash=True):
             until = until.astimezone(zone or UTC)
         return until.replace(tzinfo=None)
 
+    def last_day(self, zone: tzinfo | None, time_of_day: time) -> date | None:
+        """The last day that UNTIL leaves to a series which starts at this time of day."""
+        until = self.until_in(zone)
+        if until and self.is_once_a_day and until.time() < time_of_day and until.year > 1:
+            until -= timedelta(days=1)
+        return until.date() if until else None
+
 
 def bad_rule(text: str, cause: str) -> Refusal:
     return Refusal(
@@ -82,8 +95,11 @@ def bad_rule(text: str, cause: str) -> Refusal:
 
 def tidy(text: str) -> str:
     """Normalise a recurrence: a word goes into lower case, and a rule into upper case."""
-    text = "".join(text.split()).upper().removeprefix("RRULE:").strip(";")
-    return text.lower() if text.lower() in WORDS else text
+    rule = "".join(text.split()).upper().removeprefix("RRULE:").strip(";")
+    if rule.lower() in WORDS:
+        return rule.lower()
+    # What is no rule at all stays as it was typed, for the refusal to quote.
+    return text.strip() if rule and "=" not in rule else rule
 
 
 def as_rule(recurrence: str, start: date) -> str:

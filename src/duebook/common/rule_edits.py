@@ -31,6 +31,13 @@ def with_end(
     return joined(parts)
 
 
+def with_interval(recurrence: str, start: date, interval: int) -> str:
+    parts = parts_of(as_rule(recurrence, start))
+    parts.pop("INTERVAL", None)
+    every = {"INTERVAL": str(interval)} if interval != 1 else {}
+    return joined({"FREQ": parts["FREQ"]} | every | parts)
+
+
 def ending_at(recurrence: str, start: date, last: datetime) -> str:
     """The rule with `last` as its last time. UNTIL is a bare day wherever that is exact."""
     is_once_a_day = read_rule(recurrence, start).is_once_a_day

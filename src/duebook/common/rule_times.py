@@ -7,7 +7,7 @@ the series began, and the work is bounded by the window even for a rule that nev
 from bisect import bisect_left
 from calendar import isleap, monthrange
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from math import gcd, lcm
 
@@ -48,10 +48,24 @@ def times_around(rule: Rule, start: datetime, low: datetime, high: datetime) -> 
     numbers = _period_numbers(rule, start, low, high)
     if rule.is_once_a_day and not rule.positions:  # most rules, so they have a faster way
         (time_of_day,) = _times_of_day(rule, start.time(), 0)
+        if rule.days.is_every_day:
+            return _daily_times(numbers, time_of_day, low, high)
         days = (day for number in numbers for day in _picked_days(rule, number))
         walls = (datetime.combine(day, time_of_day) for day in days)
         return (wall for wall in walls if low <= wall <= high)
     return _times_in(rule, start, numbers, low, high)
+
+
+def _daily_times(
+    ordinals: range, time_of_day: time, low: datetime, high: datetime
+) -> Iterator[datetime]:
+    """No day is tried in vain, so this spends no effort."""
+    if not ordinals:
+        return
+    first = datetime.combine(date.fromordinal(ordinals.start), time_of_day)
+    for days in range(0, ordinals.stop - ordinals.start, ordinals.step):
+        if low <= (wall := first + timedelta(days)) <= high:
+            yield wall
 
 
 def _times_in(

@@ -1,15 +1,14 @@
 """A recurrence in words, in English, French or Chinese."""
 
 from collections.abc import Iterable
-from datetime import date, tzinfo
+from datetime import date, time, tzinfo
 
 from msgspec import Struct
 
 from duebook.common.dates import FRENCH_MONTHS, FRENCH_WEEKDAYS, MONTHS, WEEKDAYS
-from duebook.common.recurrence import Rule, as_rule, read_rule
+from duebook.common.recurrence import WORKING_DAYS, Rule, as_rule, read_rule
 from duebook.common.rule_edits import Parts, day_or_last, parts_of
 
-WORKING_DAYS = frozenset((weekday, 0) for weekday in range(5))
 MOST_LISTED = 7
 _ANY_START = date(2001, 1, 1)
 _FREQUENCIES = ("MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY")
@@ -149,11 +148,16 @@ _LANGUAGES = {
 
 
 def rule_in_words(
-    recurrence: str, start: date | None, language: str, zone: tzinfo | None = None
+    recurrence: str,
+    start: date | None,
+    language: str,
+    zone: tzinfo | None = None,
+    time_of_day: time = time.min,
 ) -> str:
     """Such as "every 2 weeks on Friday, 10 times". A rule with no plain wording is called custom.
 
-    Without a `start`, the days that the rule takes from it are left unsaid. `zone` is the event's.
+    Without a `start`, the days that the rule takes from it are left unsaid.
+    `zone` and `time_of_day` are the event's, and decide on which day an UNTIL ends it.
     """
     words = _LANGUAGES.get(language, _LANGUAGES["en"])
     parts = parts_of(as_rule(recurrence, start or _ANY_START))
@@ -171,7 +175,9 @@ def rule_in_words(
         text = None
     else:
         text = _with_days(every, rule, parts, words)
-    return (text or words.custom[frequency]) + _ending(rule, words, zone)
+    return (text or words.custom[frequency]) + _ending(
+        rule, words, rule.last_day(zone, time_of_day)
+    )
 
 
 def _with_days(every: str, rule: Rule, parts: Parts, words: _Language) -> str | None:
@@ -230,10 +236,9 @@ def _ranked_day(rule: Rule, words: _Language) -> tuple[int, str] | None:
     return ranks[0], words.counted_weekday.format(day=words.weekdays[weekday])
 
 
-def _ending(rule: Rule, words: _Language, zone: tzinfo | None) -> str:
+def _ending(rule: Rule, words: _Language, last: date | None) -> str:
     if rule.count:
         return words.once if rule.count == 1 else words.times.format(n=rule.count)
-    last = rule.until_in(zone)
     if not last:
         return ""
     month = words.months[last.month - 1]

@@ -51,7 +51,8 @@ def test_a_series_moved_by_a_moved_occurrence_lands_there_and_keeps_its_last_day
         ("YEARLY;BYMONTHDAY=8", "2027-07-01", "07-01 09:00"),
     ],
 )
-def test_a_rule_that_echoes_its_start_moves_with_it_and_says_so(book, rule, change, expected):
+def test_a_rule_that_echoes_its_start_moves_with_it_and_says_so(laptop, rule, change, expected):
+    book = laptop.open("agent")
     add(book, "2027-06-08T09:00", recurrence=f"FREQ={rule}")
     assert "repeats FREQ=" in edit(book, start=change).message
     assert ", ".join(starts(book)) == expected

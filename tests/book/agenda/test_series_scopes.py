@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from duebook import Refusal
 from tests.book.agenda.helpers import add, edit, starts
 from tests.support.books import export, take
 from tests.support.machine import Machine
@@ -139,6 +140,29 @@ def test_a_series_moves_to_the_day_that_was_typed(book, start, rule, opened, typ
     assert starts(book, form="%m-%d")[:4] == expected.split()
 
 
+@pytest.mark.parametrize(
+    ("rule", "typed", "codes"),
+    [
+        ("FREQ=WEEKLY;BYDAY=MO,WE", "06-09", ["DAYS_MERGED"]),
+        ("FREQ=WEEKLY;BYDAY=MO,WE", "06-10", []),
+        ("FREQ=MONTHLY;BYMONTHDAY=7,21", "06-21", ["DAYS_MERGED"]),
+        ("monthly", "06-30", []),
+    ],
+)
+def test_a_move_onto_another_of_the_series_days_is_remarked_on(book, rule, typed, codes):
+    add(book, "2027-06-07T09:00", recurrence=rule)
+    outcome = edit(book, occurrence="2027-06-07", start=f"2027-{typed}", whole_series=True)
+    assert [remark["code"] for remark in outcome.details["remarks"]] == codes
+
+
+def test_undoing_a_rule_under_a_later_exception_gives_one_way_on(book):
+    add(book, "2027-06-07T09:00", recurrence="weekly")
+    revision = book.update_events({"event_id": "e1", "recurrence": "daily"}).revision
+    book.remove_events("e1", "2027-06-08")
+    with pytest.raises(Refusal, match=r"would not give\. It can be undone with 1 later revision"):
+        book.undo(revision)
+
+
 def test_a_skipped_month_stays_skipped_when_the_series_moves(book):
     add(book, "2027-01-25T09:00", recurrence="FREQ=MONTHLY;COUNT=4")
     book.remove_events("e1", "2027-03-25")
@@ -246,11 +270,13 @@ def test_the_command_line_and_the_tools_take_following(laptop):
     )
     assert "which are now e2" in said
     said = laptop.run("agenda", "remove", "e2", "--occurrence", "2031-06-13", "--following")
-    assert "every Friday, until 6 June 2031" in said
+    assert "Europe/Paris; every Friday, until 6 June 2031)" in said
     agent = laptop.agent()
     change = {"event_id": "e2", "occurrence": "2031-05-23", "following": True, "start": "14:00"}
     assert "which are now e3" in agent.call("agenda_update", changes=[change])
-    agent.call("agenda_remove", event_ids=["e3"], occurrence="2031-06-06", following=True)
+    assert "the rest under another id" in agent.refused("agenda_update", changes=[change])
+    said = agent.call("agenda_remove", event_ids=["e3"], occurrence="2031-06-06", following=True)
+    assert "repeats FREQ=WEEKLY;UNTIL=20310530: every Friday, until 30 May 2031" in said
     assert starts(laptop.open(), "2031-01-01", "2032-01-01", "%d %H") == [
         "02 16",
         "09 16",

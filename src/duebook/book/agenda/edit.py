@@ -181,9 +181,11 @@ def _facts(tx: Transaction, edited: _Edited, remarks: list[Remark]) -> list[str]
 
 
 def _new_rule(tx: Transaction, event: Event) -> str:
-    if not event.recurrence:
+    """The rule in words. An agent writes rules, so it is given the rule itself too."""
+    words = repeats_in_words(tx, event)
+    if not (event.recurrence and words):
         return "repeats no more"
-    return f"repeats {shorten(event.recurrence, 120)}: {repeats_in_words(tx, event)}"
+    return f"repeats {shorten(event.recurrence, 120)}: {words}" if tx.caller.agent else words
 
 
 def _name_changes(before: Occurrence, after: Occurrence) -> list[str]:

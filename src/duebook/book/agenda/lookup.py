@@ -41,6 +41,8 @@ def find_key(tx: Transaction, event: Event, text: str) -> str | None:
             tx, event, datetime.combine(asked, time(), tx.zone).timestamp()
         )
         hint = f"The next is {with_weekday(following.start)}" if following else "None is later"
+        if event.until and not following:
+            hint += ". If the series was split, the agenda lists the rest under another id"
         message = f"has no occurrence on {with_weekday(asked)}. {hint}."
         raise event_refusal(Code.EVENT_NOT_FOUND, event, message)
     keys = sorted({*matches} - {*event.skipped})

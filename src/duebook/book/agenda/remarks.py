@@ -6,6 +6,7 @@ from msgspec import Struct
 
 RemarkCode = Literal[
     "CLASH",
+    "DAYS_MERGED",
     "EXCEPTIONS_DROPPED",
     "FIRST_IS_EXCEPTION",
     "HOUR_SKIPPED",

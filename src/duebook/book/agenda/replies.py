@@ -38,7 +38,7 @@ def repeats_in_words(tx: Transaction, event: Event) -> str | None:
     if not event.recurrence:
         return None
     start = wall_of(event.start)
-    return rule_in_words(event.recurrence, start, tx.visible.language, zone_of(event))
+    return rule_in_words(event.recurrence, start, tx.visible.language, zone_of(event), start.time())
 
 
 def warnings_for(

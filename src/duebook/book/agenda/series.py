@@ -202,7 +202,7 @@ def with_bounds(event: Event) -> Event:
             raise Refusal(
                 Code.BAD_RECURRENCE,
                 f"The series {event.public_id} has a skipped or changed occurrence, "
-                f"{with_weekday(wall_of(key))}, that its rule would not give. Edit it instead.",
+                f"{with_weekday(wall_of(key))}, that its rule would not give.",
                 key=key,
             )
     return with_extent(event)

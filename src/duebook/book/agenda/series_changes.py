@@ -19,6 +19,7 @@ from duebook.book.agenda.series import (
     with_bounds,
     with_extent,
     with_until,
+    zone_of,
 )
 from duebook.book.core.records import Event
 from duebook.book.core.transaction import Transaction
@@ -83,10 +84,10 @@ def off_the_rule(rule: str, wall: datetime) -> Refusal:
 def until_as_day(old: Event, rule: str) -> str:
     """`rule` with UNTIL as a bare day, so that a new hour neither adds nor drops a last one."""
     start = wall_of(old.start)
-    if not old.until or not read_rule(rule, start).is_once_a_day:
+    parsed = read_rule(rule, start)
+    last_day = parsed.last_day(zone_of(old), start.time())
+    if not last_day or not parsed.is_once_a_day:
         return rule
-    until = wall_of(old.until)
-    last_day = until.date() - timedelta(days=1 if until.time() < start.time() else 0)
     return re.sub("UNTIL=[^;]*", f"UNTIL={last_day:%Y%m%d}", rule)
 
 

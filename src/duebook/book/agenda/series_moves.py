@@ -103,7 +103,16 @@ def _moved(
     if not is_on_rule or not old.recurrence:
         return _moved_by_extra(old, new, old_wall, new_wall, remarks)
     new = _with_moved_rule(old, new, old.recurrence, old_wall, new_wall)
+    if _count_listed_days(new) < _count_listed_days(old):
+        text = "the series already fell on that day, so it has fewer occurrences"
+        remarks.append(Remark("DAYS_MERGED", text))
     return with_bounds(carry_exceptions(old, with_until(new), new_wall - old_wall, remarks))
+
+
+def _count_listed_days(event: Event) -> int:
+    """On how many days of a week or a month a series' rule falls."""
+    rule = read_rule(event.recurrence or "", wall_of(event.start))
+    return len(rule.positions or rule.days.month_days or rule.days.weekdays)
 
 
 def _with_new_rule(

@@ -14,7 +14,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js
 import { settled } from "./changes.js";
 import { entryKey } from "./entries.js";
 import { formOf, isEdited, withValue } from "./form.js";
-import { CustomRepeat, RepeatMenu, useRepeatChoices } from "./repeat.js";
+import { CustomRepeat, RepeatMenu, RepeatZone, useRepeatChoices } from "./repeat.js";
 import { remove, save } from "./saving.js";
 
 /** A draft is `{event, form, isOpen}`, with the event as it was when the typing began. */
@@ -177,6 +177,7 @@ function Editor({ entry, close }) {
         html`<${CustomRepeat} query=${repeatChoices} form=${form}
           onChange=${(repeat) => setValue("repeat", repeat)}>${atFault === "recurrence" && problem}<//>`
       }
+      <${RepeatZone} query=${repeatChoices} form=${form} />
       ${field("location", t("Location"), "input", { autocomplete: "off" })}
       ${field("alarm_minutes_before", t("Reminder"), "select", {}, reminders)}
       ${field("description", t("Description"), "textarea", { ...wide, rows: 3 })}

@@ -11,6 +11,7 @@ const REMARKS = {
     others
       ? t("It overlaps “{title}” and {n} more.", { title, n: others })
       : t("It overlaps “{title}”.", { title }),
+  DAYS_MERGED: () => t("The series already fell on that day, so it repeats less often."),
   EXCEPTIONS_DROPPED: ({ count }) =>
     t(
       "{n} skipped or changed occurrence did not fit, and was dropped.|{n} skipped or changed occurrences did not fit, and were dropped.",

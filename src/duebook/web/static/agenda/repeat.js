@@ -40,13 +40,20 @@ export function RepeatMenu({ query, form, ...rest }) {
   </select>`;
 }
 
+/** A rule's days are those of the event's zone, which may not be the ones on screen. */
+export function RepeatZone({ query, form }) {
+  const zone = query.data?.other_zone;
+  if (!zone || form.all_day || !(form.recurrence || form.repeat)) return null;
+  return html`<span class="hint full-width">${t("It repeats by the days and hours of {zone}.", { zone })}</span>`;
+}
+
 /** Monday is 0, as in the book. */
 const weekdayOf = (day) => (asDate(day).getUTCDay() + 6) % 7;
 
 function Weekdays({ chosen, start, onChange }) {
   const ticked = chosen.length ? chosen : [weekdayOf(start)];
   const box = (_, index) => {
-    const day = addDays(weekStart(dayOf(start)), index);
+    const day = addDays(weekStart(start), index);
     const weekday = weekdayOf(day);
     const others = ticked.filter((other) => other !== weekday);
     const onInput = ({ target }) => onChange(target.checked ? [...others, weekday].sort() : others);
@@ -90,7 +97,7 @@ function Interval({ repeat, own, set }) {
 function Ending({ repeat: { until, count }, start, set }) {
   const endings = {
     never: { until: null, count: null },
-    until: { until: addDays(dayOf(start), SUGGESTED_DAYS), count: null },
+    until: { until: addDays(start, SUGGESTED_DAYS), count: null },
     count: { until: null, count: SUGGESTED_COUNT },
   };
   const ending = (until !== null && "until") || (count !== null && "count") || "never";
@@ -119,10 +126,10 @@ function Ending({ repeat: { until, count }, start, set }) {
 /** `onChange` is given all the controls that were changed. `children` is a refusal, if any. */
 export function CustomRepeat({ query, form, onChange, children }) {
   if (!query.data) return children;
-  const { controls, days_in_month, custom } = query.data;
+  const { controls, days_in_month, custom, day: start } = query.data;
   const repeat = { ...controls, ...form.repeat };
+  const on = days_in_month.some(({ value }) => value === repeat.on) ? repeat.on : query.data.on;
   const set = (changes) => onChange({ ...form.repeat, ...changes });
-  const start = query.answeredArgs.start ?? query.answeredArgs.occurrence;
   return html`<fieldset class="custom-repeat full-width" data-field="recurrence"
     aria-label=${t("Custom repeat")}>
     <${Interval} repeat=${repeat} own=${controls} set=${set} />
@@ -133,7 +140,7 @@ export function CustomRepeat({ query, form, onChange, children }) {
     }
     ${
       ["monthly", "yearly"].includes(repeat.frequency) &&
-      html`<select aria-label=${t("Which day")} value=${repeat.on}
+      html`<select aria-label=${t("Which day")} value=${on}
         onInput=${({ target }) => set({ on: target.value })}>${days_in_month.map(option)}</select>`
     }
     <${Ending} repeat=${repeat} start=${start} set=${set} />

@@ -35,10 +35,10 @@ async function change(event, form, overwrite) {
   const hints = changed.includes("recurrence") ? hintsForRule(form.recurrence) : {};
   const scope = await askScope(event, t("Change"), hints);
   if (!scope) return;
-  const was = overwrite ? {} : Object.fromEntries(changed.map((name) => [name, event[name]]));
   // Given a start alone, the book would move the end by as much.
-  const fields = valuesOf(form, changed.includes("start") ? [...changed, "end"] : changed);
-  const op = { op: "edit", ...target(event), ...scope, ...fields, was };
+  const sent = changed.includes("start") ? [...changed, "end"] : changed;
+  const was = overwrite ? {} : Object.fromEntries(sent.map((name) => [name, event[name]]));
+  const op = { op: "edit", ...target(event), ...scope, ...valuesOf(form, sent), was };
   return changeEvent(op, quietly(t("Event changed")));
 }
 

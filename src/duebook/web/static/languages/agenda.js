@@ -26,6 +26,10 @@ export default {
     "与“{title}”及另外 {n} 项时间重叠。",
   ],
   "It overlaps “{title}”.": ["Il chevauche « {title} ».", "与“{title}”时间重叠。"],
+  "It repeats by the days and hours of {zone}.": [
+    "Il se répète selon les jours et les heures de {zone}.",
+    "按 {zone} 的日期和时间重复。",
+  ],
   "It starts in the past.": ["Il commence dans le passé.", "开始时间已经过去。"],
   "Its first occurrence stays skipped or moved.": [
     "Sa première occurrence reste sautée ou déplacée.",
@@ -61,6 +65,10 @@ export default {
     "结束时间早于开始时间，或相隔太久。",
   ],
   "The series": ["Toute la série", "整个系列"],
+  "The series already fell on that day, so it repeats less often.": [
+    "La série tombait déjà ce jour-là : elle se répète donc moins souvent.",
+    "系列原本就包含这一天，因此重复次数减少了。",
+  ],
   "The series begins on {day}.": ["La série commence le {day}.", "系列从 {day} 开始。"],
   "The title was too long. It is whole in the description.": [
     "Le titre était trop long. Il figure en entier dans la description.",

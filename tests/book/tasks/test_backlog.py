@@ -236,3 +236,10 @@ def test_keys_stay_short_when_many_tasks_go_to_one_place(side):
         assert low < key < high
         low, high = (key, high) if side == "last" else (low, key)
     assert len(key) < 32
+
+
+@pytest.mark.parametrize("due", ["2027-02-03", "2027-02-03T00:30"])
+def test_an_hour_alone_keeps_a_tasks_day(book, due):
+    book.add([{"text": "Dated", "due": due}, "Undated"])
+    book.update([{"op": "edit", "task": task, "due": "16:00"} for task in ("t1", "t2")])
+    assert [task.due[:16] for task in book.tasks()] == ["2027-02-03T16:00", "2027-01-02T16:00"]

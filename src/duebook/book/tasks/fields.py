@@ -12,7 +12,7 @@ from msgspec import Struct, structs
 
 from duebook.book.core.list_names import read_color
 from duebook.book.core.transaction import Transaction
-from duebook.common.dates import read_moment, stored
+from duebook.common.dates import day_of, from_iso, read_moment, stored
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import cut, name_key, one_line, paragraphs, quote
 
@@ -93,6 +93,12 @@ def _read_tags(_: Transaction, given: list[str]) -> list[str]:
 
 def _read_due(tx: Transaction, given: str) -> str:
     return stored(read_moment(given, tx.local(tx.now)))
+
+
+def due_on_same_day(tx: Transaction, given: str, old: str) -> str:
+    """A new due date in its stored form, where an hour alone keeps the day of the old one."""
+    day = day_of(from_iso(_show_due(tx, old) or old))
+    return stored(read_moment(given, tx.local(tx.now), day))
 
 
 def _show_due(tx: Transaction, due: str | None) -> str | None:

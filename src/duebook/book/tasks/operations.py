@@ -13,7 +13,15 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.erase import erase, only_in_history
-from duebook.book.tasks.fields import ALIASES, EMPTY, FIELDS, TaskFields, describe_edit, read_fields
+from duebook.book.tasks.fields import (
+    ALIASES,
+    EMPTY,
+    FIELDS,
+    TaskFields,
+    describe_edit,
+    due_on_same_day,
+    read_fields,
+)
 from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.links import read_after
 from duebook.book.tasks.ordering import end_of
@@ -78,6 +86,8 @@ class Edit(WithEveryField, tag="edit"):
         fields, was_cut = read_fields(tx, given, task.description)
         if fields.get("text") == "":
             raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
+        if fields.get("due") and task.due:
+            fields["due"] = due_on_same_day(tx, given["due"], task.due)
         if "after" in fields:
             fields["after"] = read_after(tx, fields["after"], {}, task.after)
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)

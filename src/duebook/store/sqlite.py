@@ -81,7 +81,8 @@ class SqliteStore(Store):
         return self.connection.db.execute(sql, parameters).fetchall()
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        self.connection.db.executemany(sql, rows)
+        if rows:
+            self.connection.db.executemany(sql, rows)
 
     def commit(self) -> None:
         connection = self.connection

@@ -72,6 +72,8 @@ class Connection:
         self.db.set_busy_timeout(BUSY_SECONDS * 1000)
         # Closing would checkpoint, and so change, a file that is not ours or was overwritten.
         self.db.config(apsw.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1)
+        # Otherwise a query with a bound LIMIT or a partial index is compiled again at every run.
+        self.db.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         self.db.execute("PRAGMA fullfsync = ON")
 
     def follow(self) -> None:

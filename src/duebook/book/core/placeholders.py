@@ -46,8 +46,13 @@ class Padding(Struct):
     """What remains asks for no change."""
 
 
+NO_PADDING = Padding({}, [], is_plain=False, left_nothing=False)
+
+
 def is_empty(value: object) -> bool:
     """Whether it is null, `""`, `[]`, `{}`, `0` or `false`, or one of them as JSON text."""
+    if isinstance(value, str) and value[:1].isalpha() and value[0] not in "fn":
+        return False  # the usual case, and every argument comes here
     parsed = _parsed_if_empty(value)
     if isinstance(parsed, list):
         return all(map(is_blank, cast(list[Any], parsed)))
@@ -72,6 +77,8 @@ def without_padding(
     given: dict[str, Any],
 ) -> tuple[dict[str, Any], Padding]:
     """The arguments that were meant. `fields` has the object's own, under all their names."""
+    if not any(map(is_empty, given.values())):
+        return given, NO_PADDING
     is_op = issubclass(kind, Op)
     roles = {
         key: _role(fields[key], value, is_op) if key in fields else _stray_role(value)

@@ -230,10 +230,10 @@ class Visibility:
             return label
         return f"{self.project_name(task_list.project_id) or PERSON}/{label}"
 
-    def heading(self, task_list: TaskList) -> str:
+    def heading(self, task_list: TaskList, address: str) -> str:
         """A list's name in a listing: with its project, unless that is the caller's own."""
         if task_list.project_id in (None, self.project_id):
-            return self.address(task_list)
+            return address
         return f"{self.project_name(task_list.project_id)}/{self.label(task_list)}"
 
     def is_finished(self, task_list: TaskList) -> bool:

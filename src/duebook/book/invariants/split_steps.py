@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
 from itertools import islice
 
-from msgspec import structs
+from msgspec import Struct, structs
 
 from duebook.book.core.positions import END
 from duebook.book.core.records import Pair, Task
@@ -19,8 +18,7 @@ REGROUPED = "regrouped"
 PLACES_NAMED = 5
 
 
-@dataclass
-class Piece:
+class Piece(Struct):
     """One run of a step's tasks."""
 
     step: Step
@@ -29,14 +27,13 @@ class Piece:
     must_move: bool = False
 
 
-@dataclass
-class Block:
+class Block(Struct):
     """The pieces that will stand together as one step."""
 
     name: str
     start: str
     end: str
-    pieces: list[Piece] = field(default_factory=list[Piece])
+    pieces: list[Piece] = []
 
 
 def rejoin_steps(tx: Transaction, tasks: Sequence[Pair], changes: Iterable[StepChanges]) -> None:

@@ -132,7 +132,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
     for place, new in given.items():
         try:
             fields, was_cut = read_fields(tx, structs.asdict(new))
-            fields["after"] = read_after(tx, new.after, ids)
+            fields["after"] = read_after(tx, new.after, ids) if new.after else []
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
         stored[ids[place]] = fields

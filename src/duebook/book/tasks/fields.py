@@ -143,7 +143,7 @@ def read_fields(
     uncut: list[str] = []
     for name, value in given.items():
         field = FIELDS[name]
-        if value is None or value == "":
+        if value in (None, "", []):
             fields[name] = EMPTY.get(name, "")
             continue
         try:

@@ -64,8 +64,8 @@ def describe_lists(tx: Transaction) -> list[ListInfo]:
         ListInfo(
             key=each.public_id,
             name=visible.label(each),
-            address=visible.address(each),
-            heading=visible.heading(each),
+            address=(address := visible.address(each)),
+            heading=visible.heading(each, address),
             project=visible.project_name(each.project_id),
             color=each.color,
             builtin=each.builtin,

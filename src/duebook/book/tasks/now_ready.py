@@ -37,6 +37,8 @@ class NowReady:
             return []
         states = States(tx)
         found = {*self._in_opened_steps(states), *self._waiters(states, closed)}
+        if not found:
+            return []
         ready = tx.among(Task, [task_id for _, _, task_id in sorted(found)[:READY_LIMIT]])
         ready.sort(key=lambda task: (task.list_id, task.position))
         return describe_tasks(tx, ready, full=False, states=states)

@@ -1,9 +1,9 @@
 """A task's state, and whether it is overdue. Every door gets both from here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
 from duebook.book.core import sessions
@@ -102,18 +102,18 @@ class States:
             for text, values in conditions
         )
 
-    def of(self, tasks: Iterable[Task]) -> dict[int, State]:
+    def of(self, tasks: Sequence[Task]) -> dict[int, State]:
         """By task id."""
+        step_ends = {each: self._step_end(each) for each in {task.list_id for task in tasks}}
+        lapsed = self._lapsed if any(task.holder for task in tasks) else ()
         by_step_end: defaultdict[str, list[int]] = defaultdict(list)
-        any_held = False
         for task in tasks:
-            by_step_end[self._step_end(task.list_id)].append(task.id)
-            any_held = any_held or task.holder is not None
+            by_step_end[step_ends[task.list_id]].append(task.id)
         states: dict[int, State] = {}
         for step_end, task_ids in by_step_end.items():
-            case = _as_case(Circumstances(self._lapsed if any_held else (), step_end))
-            query = f"SELECT id, {case.text} FROM tasks WHERE id IN ({{}})"
-            states.update(rows_among(self._tx.db, query, task_ids, *case.values))
+            query, values = _states_query(Circumstances(lapsed, step_end))
+            states.update(dict.fromkeys(task_ids, "ready"))
+            states.update(rows_among(self._tx.db, query, task_ids, *values))
         return states
 
     @cached_property
@@ -125,12 +125,17 @@ class States:
         return step.end if step else END
 
 
-def _as_case(given: Circumstances) -> Sql:
+@lru_cache
+def _states_query(given: Circumstances) -> Sql:
+    """The id and state of those tasks among `{}` that are not ready, which are usually few."""
     branches: list[Sql] = []
     for name, condition in UNLESS.items():
         passes = condition(given)
         branches.append(Sql(f"WHEN NOT ({passes.text}) THEN '{name}'", passes.values))
-    return _joined(" ", [Sql("CASE"), *branches, Sql("ELSE 'ready' END")])
+    case = _joined(" ", branches)
+    state = f"CASE {case.text} END"
+    query = f"SELECT id, {state} FROM tasks WHERE {state} IS NOT NULL AND id IN ({{}})"
+    return Sql(query, case.values * 2)
 
 
 def _joined(separator: str, parts: list[Sql]) -> Sql:

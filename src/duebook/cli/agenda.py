@@ -27,7 +27,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.edit_tasks import repeatable, together
+from duebook.cli.options import repeatable, together
 from duebook.cli.rendering import Paint, in_words
 from duebook.cli.view_tasks import list_tasks
 from duebook.common.dates import day_of, span

@@ -14,7 +14,7 @@ from duebook.common.text import one_line
 
 # Each command, in the order of the help page, and the module of this package that has it.
 COMMANDS = {
-    "add": "edit_tasks",
+    "add": "add",
     "list": "view_tasks",
     "show": "view_tasks",
     "next": "view_tasks",

@@ -1,69 +1,29 @@
-"""Commands that add and change tasks."""
+"""Commands that change tasks."""
 
-from collections.abc import Callable
-from typing import Any, get_args
+from typing import Any
 
 import click
 
-from duebook.book.tasks.add import AddTasks
 from duebook.book.tasks.bulk import UpdateMany
-from duebook.book.tasks.fields import EMPTY, Priority
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.fields import EMPTY
 from duebook.cli.common import (
     call,
     json_option,
-    painter,
     project_option,
     report,
     session_option,
-    show,
-    show_json,
 )
-from duebook.cli.completion import complete_lists, complete_tasks
-from duebook.cli.rendering import task_line
+from duebook.cli.completion import complete_tasks
+from duebook.cli.options import (
+    Decorator,
+    list_option,
+    repeatable,
+    step_option,
+    task_fields,
+    together,
+)
 from duebook.common.text import quote
 
-Decorator = Callable[[Any], Any]
-
-
-def together(*decorators: Decorator) -> Decorator:
-    def apply(command: Any) -> Any:
-        for decorator in reversed(decorators):
-            command = decorator(command)
-        return command
-
-    return apply
-
-
-def _split(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str] | None:
-    return [part.strip() for value in values for part in value.split(",") if part.strip()] or None
-
-
-def repeatable(*names: str, **options: Any) -> Decorator:
-    """An option that may be repeated, or given several values between commas."""
-    return click.option(*names, multiple=True, callback=_split, **options)
-
-
-list_option = click.option(
-    "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="The list to go to."
-)
-step_option = click.option("--step", "group", metavar="NAME", help="The step's heading.")
-task_fields = together(
-    step_option,
-    click.option("--due", metavar="WHEN", help="2027-05-04, friday, 'tomorrow 9:30' or +3d."),
-    click.option("--priority", type=click.Choice(get_args(Priority), case_sensitive=False)),
-    repeatable("--tag", "tags", metavar="TAG", help="Repeat it for several."),
-    repeatable("--after", metavar="ID", help="A task to wait for. Repeat it for several."),
-    click.option("--description", metavar="MARKDOWN", help="The details."),
-    click.option(
-        "--remind",
-        "alarm_minutes_before",
-        type=click.IntRange(0),
-        metavar="MINUTES",
-        help="Ring this long before it is due.",
-    ),
-    click.option("--pin/--unpin", "pinned", default=None, help="A pinned task is taken first."),
-)
 shared = together(session_option, project_option, json_option)
 
 
@@ -85,39 +45,6 @@ def apply_to_each(
     )
     ready = (f"Now ready: {task.id} {quote(task.text, 300)}" for task in changed.ready)
     report(changed, as_json, *ready)
-
-
-@click.command()
-@click.argument("texts", nargs=-1, required=True, metavar="TEXT...")
-@list_option
-@click.option("--create-list", is_flag=True, help="Make the list if there is none of that name.")
-@task_fields
-@project_option
-@json_option
-def add(
-    texts: tuple[str, ...],
-    list_name: str | None,
-    create_list: bool,
-    project: str | None,
-    as_json: bool,
-    **fields: Any,
-) -> None:
-    """Add one task for each TEXT, in order. Put quotes around a text of several words."""
-    tasks = [{"text": text, **fields} for text in texts]
-    filed = call(AddTasks, tasks=tasks, list=list_name, create_list=create_list, project=project)
-    if as_json:
-        return show_json(filed)
-    owner = f"project {filed.list_project}" if filed.list_project else "your own lists"
-    added = call(ListTasks, ids=filed.ids, project=project).tasks
-    created = " (list created)" if filed.created else ""
-    return show(
-        [
-            f"Added to {quote(filed.list_name)}{created} in {owner}:",
-            *(f"  {task_line(task, painter())}" for task in added),
-            *filed.step_remarks(),
-            *(f"{each} was cut; its whole text is in its description." for each in filed.cut),
-        ]
-    )
 
 
 @click.command()

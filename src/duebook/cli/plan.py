@@ -10,7 +10,7 @@ from duebook.book.core.command import BATCH_LIMIT
 from duebook.book.tasks.add import AddTasks, Filed
 from duebook.book.tasks.project_changes import ListProjects
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
-from duebook.cli.edit_tasks import list_option
+from duebook.cli.options import list_option
 from duebook.cli.review import Review
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name

@@ -41,7 +41,7 @@ def test_each_field_is_in_the_record_the_table_and_this_test():
 @pytest.mark.parametrize("name", FIELDS)
 def test_each_door_knows_the_field(name):
     assert name in BY_NAME["backlog_update"].schema()["properties"]["ops"]["items"]["properties"]
-    assert name in [option.name for option in edit.params], "add an option in cli/edit_tasks.py"
+    assert name in [option.name for option in edit.params], "add an option in cli/options.py"
     in_csv = [column.field for column in spreadsheet.COLUMNS.values()]
     assert name in (*in_csv, *spreadsheet.LEFT_OUT), "see formats/spreadsheet.py"
     (revision,) = (ROOT / "src/duebook/web/static").glob("*/revision.js")

@@ -107,3 +107,44 @@ def test_a_teammate_is_offered_nothing_that_only_refuses(board, scopes, start, c
         assert set(board.dialog.locator(entries).all_inner_texts()) & (closed | OWNERS) == set()
         board.press("Escape")
         expect(board.dialog).to_have_count(0)
+
+
+def test_a_reader_has_no_key_or_control_that_changes_a_task(board):
+    shop = board.machine.open(cwd=board.machine.repository("bakery"), real_time=True)
+    late = {"text": "Knead", "group": "Dough", "tags": ["rye"], "due": "2020-01-01"}
+    plan = shop.add([late, "Rest"], list="Bread", create_list=True)
+    sign_in_as_teammate(board, "--project=bakery", "--scope=todo:read")
+    board.shows("Overdue", "Knead")
+    expect(board.button("Reschedule")).to_have_count(0)
+    go(board.page, f"list/{plan.list_key}")
+    board.shows("Dough", "Knead", "No step", "Rest")
+    board.drag(board.row("Rest"), board.row("Knead"), 0.2)
+    board.press("j", "Space", "p", "c", "e", "d", "n", "Shift+N", "Delete", "Enter")
+    expect(board.panel.get_by_role("textbox", name="Title")).not_to_be_editable()
+    board.row("Knead").locator(".title").click()
+    controls = board.page.locator("main, .panel").locator(":enabled:visible:not([readonly])")
+    names = controls.evaluate_all("all => all.map((each) => each.ariaLabel ?? each.innerText)")
+    assert names == ["Rows", "Columns", "List menu", "Dough", "Close"]
+    board.row("Knead").click(button="right")
+    expect(board.dialog.locator("[role=option] .label")).to_have_text(["Open the details"])
+    assert board.page.errors == []  # the browser reports each refusal
+
+
+def test_a_teammate_is_offered_undo_for_the_part_that_they_may_change(board):
+    board.book.add_events({"title": "Standup", "start": "2031-05-06T10:00"})
+    scopes = ("todo:read", "agenda:read", "agenda:write")
+    sign_in_as_teammate(board, "--personal", *(f"--scope={scope}" for scope in scopes))
+    go(board.page, "agents")
+    expect(board.page.locator(".revision")).to_contain_text(["Private", "Standup"])
+    board.button("Undo").click()
+    board.eventually(lambda: [each.title for each in board.book.events()], ["Shared", "Private"])
+
+
+def test_no_key_is_a_shortcut_before_signing_in(board):
+    board.page.goto(board.server.url)
+    board.page.get_by_text("duebook open").click()
+    board.press("1", "?", "Control+k")
+    board.page.get_by_label("Token").fill(board.server.token)
+    board.press("Enter")
+    expect(board.sidebar).to_be_visible()
+    expect(board.dialog).to_have_count(0)

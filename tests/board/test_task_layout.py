@@ -48,6 +48,8 @@ def test_the_lists_progress_is_whole_beside_the_panel(board):
     board.row("First").click()
     expect(board.panel).to_be_visible()
     expect(board.page.locator(".header .progress")).to_be_in_viewport(ratio=1)
+    # The title is too long to fit, so the project's name has given it all its room.
+    assert board.page.locator(".header .project").evaluate("(name) => name.clientWidth") == 0
 
 
 def test_numbered_steps_keep_their_numbers_around_code(board):

@@ -38,9 +38,11 @@ function inHeldOrder(held, revisions) {
   return [...held.map((revision) => latest.get(revision.revision) ?? revision), ...older];
 }
 
+const mayChange = ({ kind }) => may(kind === "event" ? "agenda:write" : "todo:write");
+
 function undoableItem(revision) {
   const isReversible = revision.changes.some((change) => change.old || change.new);
-  const canUndo = isReversible && !revision.undone_by && may("todo:write");
+  const canUndo = isReversible && !revision.undone_by && revision.changes.every(mayChange);
   const onClick = singleClick(() => undoRevision(revision));
   return html`<${Revision} key=${revision.revision} revision=${revision} onOpenTask=${openTask}>
     ${canUndo && html`<button class="button" onClick=${onClick}>${t("Undo")}</button>`}

@@ -17,7 +17,7 @@ function UndoConflict({ later, close }) {
       ${later.map((revision) => html`<${Revision} revision=${revision} />`)}
     </ul>
     <footer>
-      <button class="button" autofocus onClick=${() => close()}>${t("Cancel")}</button>
+      <button class="button" autofocus onClick=${() => close()}>${t("Keep everything")}</button>
       <button class="button primary" onClick=${() => close(true)}>
         ${t("Undo both|Undo them all", { n })}
       </button>

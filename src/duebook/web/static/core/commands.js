@@ -1,6 +1,7 @@
 // The registry of commands. Keyboard shortcuts, menus, the palette and the help all read it.
 
 import { t } from "./language.js";
+import { may } from "./refusals.js";
 
 /** The names of the groups, in the order of the palette and the help. */
 export const groupNames = () => ({
@@ -14,10 +15,24 @@ export const groupNames = () => ({
   settings: t("Settings"),
 });
 
+/** The scope that a group's commands need, unless they name another. */
+const SCOPE_OF_GROUP = {
+  add: "todo:write",
+  agenda: "agenda:read",
+  list: "todo:write",
+  selection: "todo:read",
+  tasks: "todo:write",
+};
+
 const commands = [];
 
+function hasScopeFor({ group, label, scope = SCOPE_OF_GROUP[group] }) {
+  if (label() === t("New event")) return may("agenda:write");
+  return !scope || may(scope);
+}
+
 /**
- * Register commands, each as `{label, icon, keys, when, subject, run, hidden}`.
+ * Register commands, each as `{label, icon, keys, scope, when, subject, run, hidden}`.
  *
  * `label` is a function, so that it follows the language. `when()` says whether the command applies
  * at present. A `hidden` command is in the help but in no menu. `run` is given what `subject()`
@@ -33,7 +48,14 @@ export function boundRun({ subject, run }) {
   return () => run(offeredOn);
 }
 
-export const commandsOf = (group) => commands.filter((command) => command.group === group);
+/** The commands of a group that this person's token allows. */
+export const commandsOf = (group) =>
+  commands.filter((command) => command.group === group && hasScopeFor(command));
+
+/** Whether an allowed command is ever of use. In a group with no scope, `when` says just that. */
+export const isOffered = ({ group, when }) => group in SCOPE_OF_GROUP || when();
 
 export const commandForShortcut = (shortcut) =>
-  commands.find((command) => command.keys.includes(shortcut) && command.when());
+  commands.find(
+    (command) => command.keys.includes(shortcut) && hasScopeFor(command) && command.when(),
+  );

@@ -90,7 +90,7 @@ const isModifier = ({ key }) => ["Shift", "Control", "Alt", "AltGraph", "Meta"].
 
 export function runShortcut(event) {
   if (!event.key || event.defaultPrevented || isComposing(event) || state.dialogs.length) return;
-  if (isModifier(event)) return;
+  if (isModifier(event) || !(state.signedIn && state.locale)) return;
   const shortcuts = possibleShortcuts(event);
   if (isTyping(event.target) || hasLostBox()) {
     const allowed = shortcuts.filter((shortcut) => SHORTCUTS_WHILE_TYPING.includes(shortcut));

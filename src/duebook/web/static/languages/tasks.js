@@ -77,6 +77,7 @@ export default {
   History: ["Historique", "历史"],
   imported: ["import", "导入了"],
   "In progress": ["En cours", "进行中"],
+  "Keep everything": ["Tout garder", "全部保留"],
   "Keep it all as the title": ["Tout garder dans le titre", "全部作为标题"],
   "Keep mine": ["Garder ma version", "保留我的"],
   "Later changes are in the way": [

@@ -3,9 +3,8 @@
 import { Keys } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
-import { commandsOf, groupNames } from "../core/commands.js";
+import { commandsOf, groupNames, isOffered } from "../core/commands.js";
 import { t } from "../core/language.js";
-import { isOffered } from "./offers.js";
 
 const Shortcut = ({ label, keys }) =>
   html`<div>

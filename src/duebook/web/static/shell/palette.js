@@ -1,5 +1,6 @@
 // The palette, which finds any command, list or task.
 
+import { commandOptions } from "../components/menu.js";
 import { matching, pick } from "../components/picker.js";
 import { groupNames } from "../core/commands.js";
 import { t } from "../core/language.js";
@@ -9,7 +10,6 @@ import { call } from "../core/server.js";
 import { listOf } from "../core/state.js";
 import { listOptions } from "../tasks/lists.js";
 import { showInItsList } from "../tasks/selection.js";
-import { offeredOptions } from "./offers.js";
 
 const TASKS_SHOWN = 20;
 
@@ -35,7 +35,7 @@ async function taskOptions(text) {
 }
 
 export async function openPalette() {
-  const commands = Object.keys(groupNames()).flatMap(offeredOptions);
+  const commands = Object.keys(groupNames()).flatMap(commandOptions);
   const lists = listOptions().map((option) => ({
     ...option,
     value: () => go("list", option.value.key),

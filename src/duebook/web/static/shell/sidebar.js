@@ -2,7 +2,7 @@
 
 import { Dot, Icon, IconButton, Keys } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { openMenu } from "../components/menu.js";
+import { commandOptions, openMenu } from "../components/menu.js";
 import { Unsaved } from "../components/unsaved.js";
 import { t } from "../core/language.js";
 import { may } from "../core/refusals.js";
@@ -13,7 +13,7 @@ import { draftFrom, hasUnsavedConversation } from "../uploads/conversation.js";
 import { openProjects } from "../uploads/destination.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
 import { showHelp } from "./help.js";
-import { mayOpen, offeredOptions } from "./offers.js";
+import { mayOpen } from "./offers.js";
 import { openPalette } from "./palette.js";
 
 const closeSidebar = () => setState({ sidebarOpen: false });
@@ -90,7 +90,7 @@ export function Sidebar({ todayCount }) {
       <${UnsavedConversation} />
       <footer>
         <${ViewLink} name="archive" icon="archive" label=${t("Archive")} />
-        ${offeredOptions("add").length > 0 && addButton}
+        ${commandOptions("add").length > 0 && addButton}
         <${IconButton} icon="keyboard" label=${t("Keyboard shortcuts")} onClick=${showHelp} />
         <${IconButton} icon="settings-2" label=${t("Settings")} onClick=${() => openMenu("settings")} />
       </footer>

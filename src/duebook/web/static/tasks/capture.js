@@ -9,6 +9,7 @@ import { defineCommands } from "../core/commands.js";
 import { fullDate } from "../core/dates.js";
 import { setDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { withRetries } from "../core/requests.js";
 import { go } from "../core/route.js";
 import { call, Refusal } from "../core/server.js";
@@ -113,6 +114,7 @@ export function Capture({ listKey, step, due, onLeaveStep }) {
     focusCapture();
   }
 
+  if (!may("todo:write")) return null;
   return html`<div class="capture">
       <${Icon} name="plus" />
       <${TextBox} label=${t("New task")} placeholder=${t("New task")} enterkeyhint="done" ...${box} />

@@ -36,6 +36,8 @@ const taskCommand = (label, icon, keys, act, applies = (task) => !task.archived)
   run: act,
 });
 
+const forReaders = (command) => ({ ...command, scope: "todo:read" });
+
 const always = () => true;
 const isArchived = (task) => task.archived;
 const canReorder = () => onScreen.list;
@@ -63,7 +65,7 @@ function closeOrDeselect() {
 
 defineCommands("tasks", [
   taskCommand(() => t("Complete or reopen"), "check", ["Space"], actions.complete),
-  taskCommand(() => t("Open the details"), "panel-right", ["Enter"], openPanel, always),
+  forReaders(taskCommand(() => t("Open the details"), "panel-right", ["Enter"], openPanel, always)),
   taskCommand(() => t("Edit the title"), "text-align-start", ["E"], editInPlace, hasRow),
   taskCommand(() => t("Due date"), "calendar", ["D"], chooseDue),
   taskCommand(() => t("Reminder"), "bell", ["R"], choices.chooseReminder),

@@ -3,6 +3,7 @@
 import { today } from "../core/dates.js";
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { listOf, state } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { moveToColumn, moveToList, moveToRow, moveToStep, setDueDay } from "./actions.js";
@@ -39,6 +40,7 @@ function dropOn(tasks, { dataset }, half) {
 
 /** Drag a task from a `pointerdown`, with the rest of the selection if it is selected. */
 export function dragTask(event, task) {
+  if (!may("todo:write")) return;
   const tasks = state.selected.includes(task.id) ? targetTasks() : [task];
   drag(event, {
     label: tasks.length > 1 ? t("{n} selected", { n: tasks.length }) : task.text,

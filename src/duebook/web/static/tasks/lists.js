@@ -107,6 +107,7 @@ defineCommands("list", [
     label: () => t("Rows or columns"),
     icon: "columns-3",
     keys: ["V"],
+    scope: "todo:read",
     run: (list) => showList(list.key, state.route[2] ? "rows" : "columns"),
   },
 ]);

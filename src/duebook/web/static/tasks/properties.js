@@ -4,6 +4,7 @@ import { Icon, IconButton } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { setValues, toggleClaim } from "./actions.js";
 import * as choices from "./choices.js";
 import { chooseDue } from "./due.js";
@@ -17,10 +18,15 @@ const Property = ({ icon, label, children }) =>
 const Choice = ({ task, icon, label, choose, value }) =>
   html`<${Property} icon=${icon} label=${label}>
     <button class=${classes("value", { unset: !value })} title=${label}
-      onClick=${() => choose([task])}>${value || t("None")}</button>
+      disabled=${!may("todo:write")} onClick=${() => choose([task])}>${value || t("None")}</button>
   <//>`;
 
+const AddButton = ({ task, label, choose }) =>
+  may("todo:write") &&
+  html`<${IconButton} icon="plus" label=${label} onClick=${() => choose([task])} />`;
+
 function RemoveButton({ task, field, value, label }) {
+  if (!may("todo:write")) return null;
   const remaining = task[field].filter((other) => other !== value);
   return html`<${IconButton} icon="x" label=${t("Remove {what}", { what: label })}
     onClick=${() => setValues(task, field, remaining)} />`;
@@ -33,7 +39,7 @@ function Tags({ task }) {
     </span>`;
   return html`<${Property} icon="hash" label=${t("Tags")}>
     ${task.tags.map(chip)}
-    <${IconButton} icon="plus" label=${t("Add a tag")} onClick=${() => choices.chooseTag([task])} />
+    <${AddButton} task=${task} label=${t("Add a tag")} choose=${choices.chooseTag} />
   <//>`;
 }
 
@@ -45,8 +51,7 @@ function Dependencies({ task, after }) {
     </span>`;
   return html`<${Property} icon="hourglass" label=${t("Waits for")}>
     ${after.map(dependency)}
-    <${IconButton} icon="plus" label=${t("Wait for a task")}
-      onClick=${() => choices.chooseDependency([task])} />
+    <${AddButton} task=${task} label=${t("Wait for a task")} choose=${choices.chooseDependency} />
   <//>`;
 }
 

@@ -7,6 +7,7 @@ import { Unsaved } from "../components/unsaved.js";
 import { today } from "../core/dates.js";
 import { hasCtrl } from "../core/keyboard.js";
 import { language, t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { setState, state } from "../core/state.js";
 import { Component } from "../vendor/preact.js";
 import * as actions from "./actions.js";
@@ -26,7 +27,7 @@ function onClick(event, task) {
     const startsAtCursor = !state.selected.length && state.cursor !== task.id;
     if (startsAtCursor && rowElement(state.cursor)) toggleSelected(state.cursor);
     toggleSelected(task.id);
-  } else if (state.opened === task.id && event.target.matches(".title")) {
+  } else if (state.opened === task.id && event.target.matches(".title") && may("todo:write")) {
     setState({ editing: task.id });
   } else {
     openTask(task.id);
@@ -90,6 +91,7 @@ class Row extends Component {
       </div>
       ${
         task.archived &&
+        may("todo:write") &&
         html`<${IconButton} icon="archive-arrow-up" label=${t("Restore")}
           onClick=${() => actions.restore([task])} />`
       }

@@ -4,6 +4,7 @@ import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { dayOf, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import * as actions from "./actions.js";
 import { startLingering } from "./linger.js";
 
@@ -17,7 +18,7 @@ export const stateNames = () => ({
 
 export const Tick = ({ task }) =>
   html`<input type="checkbox" class="tick" data-state=${task.state} checked=${task.done}
-    disabled=${task.archived} aria-label=${task.text} tabindex="-1"
+    disabled=${task.archived || !may("todo:write")} aria-label=${task.text} tabindex="-1"
     style=${{ "--color": task.color }} onChange=${() => actions.complete([task])}
     onPointerMove=${startLingering} />`;
 

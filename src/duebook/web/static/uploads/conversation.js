@@ -8,7 +8,6 @@ import { defineCommands } from "../core/commands.js";
 import { draftOf, useDraft } from "../core/drafts.js";
 import { hasCtrl } from "../core/keyboard.js";
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
 import { uploadAndListen } from "../core/server.js";
 import { currentList, isOwner, state } from "../core/state.js";
 import { useEffect, useState } from "../vendor/hooks.js";
@@ -176,7 +175,6 @@ defineCommands("add", [
     label: () => t("Tasks from this conversation"),
     icon: "message-square-text",
     keys: ["Shift+C"],
-    when: () => may("todo:write"),
     run: () => draftFrom(),
   },
 ]);

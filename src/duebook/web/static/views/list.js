@@ -6,6 +6,7 @@ import { openMenu } from "../components/menu.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { draftOf } from "../core/drafts.js";
 import { t } from "../core/language.js";
+import { may } from "../core/refusals.js";
 import { redirect } from "../core/route.js";
 import { listOf, state, toggled } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
@@ -77,6 +78,7 @@ function ListBySteps({ list }) {
   useWantedTask(list, setShowsDone);
   // In a list where nothing waits, "Ready" on every row would say nothing.
   const showReady = query.data?.any_waiting;
+  const mayWrite = may("todo:write");
 
   function addTo(step) {
     setAddingTo(step);
@@ -94,16 +96,17 @@ function ListBySteps({ list }) {
   function heading({ name, done, total }, index) {
     if (!name) return index > 0 && html`<h2 class="unnamed">${t("No step")}</h2>`;
     const toggleFolded = () => setFoldedSteps(list.key, toggled(folded, name));
+    const buttons = html`<${IconButton} icon="pencil" label=${t("Rename the step")}
+        onClick=${() => renameStep(list.key, name)} />
+      <${IconButton} icon="plus" label=${t("Add to {place}", { place: name })}
+        onClick=${() => addTo(name)} />`;
     return html`<h2>
         <button aria-expanded=${!folded.includes(name)} onClick=${toggleFolded}>
           <${Icon} name="chevron-down" /><span class="label">${name}</span>
         </button>
       </h2>
       <${Progress} done=${done} total=${total} />
-      <${IconButton} icon="pencil" label=${t("Rename the step")}
-        onClick=${() => renameStep(list.key, name)} />
-      <${IconButton} icon="plus" label=${t("Add to {place}", { place: name })}
-        onClick=${() => addTo(name)} />`;
+      ${mayWrite && buttons}`;
   }
 
   return html`<${Capture} listKey=${list.key} step=${addingTo} onLeaveStep=${() => addTo(undefined)} />
@@ -113,7 +116,7 @@ function ListBySteps({ list }) {
       ${
         query.data?.sections.length === 0 &&
         html`<${EmptyState} icon="check" title=${list.done ? t("All done") : t("Nothing here yet")}>
-          <p>${t("Add a task above, or ask an agent to file its plan here.")}</p>
+          ${mayWrite && html`<p>${t("Add a task above, or ask an agent to file its plan here.")}</p>`}
         <//>`
       }
       ${showMore}
@@ -122,9 +125,12 @@ function ListBySteps({ list }) {
         !query.error &&
         query.data &&
         html`<div class="list-footer">
-          <button class="text-button" onClick=${newStep}>
-            <${Icon} name="layers" />${t("New step")}
-          </button>
+          ${
+            mayWrite &&
+            html`<button class="text-button" onClick=${newStep}>
+              <${Icon} name="layers" />${t("New step")}
+            </button>`
+          }
           ${
             list.done > 0 &&
             html`<button class="text-button" onClick=${() => setShowsDone(!showsDone)}>

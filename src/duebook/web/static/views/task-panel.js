@@ -13,6 +13,7 @@ import { Unsaved } from "../components/unsaved.js";
 import { relativeDate } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
+import { may } from "../core/refusals.js";
 import { listOf, setState, state } from "../core/state.js";
 import { isTyping } from "../core/typing.js";
 import {
@@ -44,6 +45,9 @@ function Description({ task, elements }) {
     stopEditing();
     leaveField();
   }
+  if (!may("todo:write")) {
+    return html`<div class="description"><${Markdown} elements=${elements} /></div>`;
+  }
   if (editing || unsavedDraft(draftName)) {
     return html`<div class="description">
       <${Field} multiline name=${draftName} label=${t("Description")} value=${task.description}
@@ -68,6 +72,10 @@ function Notes({ task, texts }) {
   const send = ({ id, text }) =>
     update([task], [{ op: "note", text }], { requestId: id, silentRefusal: true });
   const { box, mark, failures } = useComposer(`note.${task.id}`, send);
+  const composer = html`<${TextBox} label=${t("Add a note")} placeholder=${t("Add a note")}
+      enterkeyhint="send" ...${box} />
+    ${failures}${mark}`;
+  if (!(may("todo:write") || task.notes.length)) return null;
   return html`<section>
     <h3>${t("Notes")}</h3>
     ${task.notes.map(
@@ -78,8 +86,7 @@ function Notes({ task, texts }) {
         <${Markdown} elements=${texts[index]} />
       </article>`,
     )}
-    <${TextBox} label=${t("Add a note")} placeholder=${t("Add a note")} enterkeyhint="send" ...${box} />
-    ${failures}${mark}
+    ${may("todo:write") && composer}
   </section>`;
 }
 
@@ -87,9 +94,10 @@ function Toolbar({ task }) {
   const list = listOf(task.list_key);
   const listPath = [list?.project, list?.name].filter(Boolean).join(" › ");
   const button = (icon, label, act, attributes) =>
+    may("todo:write") &&
     html`<${IconButton} icon=${icon} label=${label} onClick=${() => act([task])} ...${attributes} />`;
   return html`<button class="value" title=${t("Move to a list")}
-      onClick=${() => chooseList([task])}>
+      disabled=${!may("todo:write")} onClick=${() => chooseList([task])}>
       <${Dot} color=${list?.color} /><span class="label">${listPath}</span>
     </button>
     <span class="id">${task.id}</span>
@@ -112,7 +120,7 @@ function Details({ task, description, notes, after, isGone }) {
     <div class="headline">
       <${Tick} task=${task} />
       <${Field} name="title.${task.id}" label=${t("Title")} value=${task.text}
-        required save=${fieldSaver(task, "text")} onEnd=${leaveField} />
+        readOnly=${!may("todo:write")} required save=${fieldSaver(task, "text")} onEnd=${leaveField} />
     </div>
     <${Description} task=${task} elements=${description} />
     <${Properties} task=${task} after=${after} />

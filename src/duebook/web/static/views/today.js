@@ -8,6 +8,7 @@ import { EmptyState, Header, QueryError } from "../components/page.js";
 import { formatDate, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
+import { may } from "../core/refusals.js";
 import { state } from "../core/state.js";
 import { showRefusal } from "../core/toasts.js";
 import { Capture, ownList } from "../tasks/capture.js";
@@ -35,7 +36,7 @@ function todayHeading({ name, tasks }) {
   const button = html`<button class="link" onClick=${() => reschedule(tasks)}>
     ${t("Reschedule")}
   </button>`;
-  return html`<h2>${names[name]}</h2>${name === "overdue" && button}`;
+  return html`<h2>${names[name]}</h2>${name === "overdue" && may("todo:write") && button}`;
 }
 
 function TodaysEvents() {
@@ -66,7 +67,7 @@ export function TodayView() {
     ${ownList() && html`<${Capture} listKey=${ownList().key} due=${today()} />`}
     <div class="scrollable page">
       <${QueryError} query=${query} />
-      <${TodaysEvents} />
+      ${may("agenda:read") && html`<${TodaysEvents} />`}
       <${Rows} sections=${sections} heading=${todayHeading} impliedDue=${today()} />
       ${isEmpty && html`<${isBookEmpty ? Welcome : NothingDue} />`}${showMore}
     </div>`;

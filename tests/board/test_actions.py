@@ -156,6 +156,9 @@ def test_an_undo_names_the_later_changes_in_its_way_and_offers_to_undo_them(boar
     undo.click()
     expect(board.dialog.locator(".revision")).to_contain_text(["claimed"])
     board.audit()
+    board.button("Keep everything").click()
+    undo.click()
+    expect(board.dialog).to_be_visible()
     board.agent.update([{"op": "note", "task": "t2", "text": "Unseen so far"}])
     board.button("Undo both").click()
     expect(board.dialog.locator(".revision")).to_contain_text(["added a note", "claimed"])
@@ -165,3 +168,34 @@ def test_an_undo_names_the_later_changes_in_its_way_and_offers_to_undo_them(boar
     assert board.book.tasks() == []
     board.toast.get_by_role("button", name="Redo").click()
     board.eventually(board.stored("text", "state"), [("First", "claimed"), ("Second", "ready")])
+
+
+def test_a_name_whose_reply_was_lost_can_be_given_again_later(board, network):
+    board.open_plan(["First"])
+    title = board.page.get_by_role("heading", level=1)
+    network.drop_replies("change-lists")
+    board.command("Rename the list")
+    board.dialog.get_by_role("combobox").fill("Launch")
+    board.press("Enter")
+    expect(board.dialog.get_by_role("alert")).to_be_visible()
+    board.press("Escape")
+    network.drop_replies("change-lists", 0)
+    for name in ("Plan", "Launch"):
+        board.command("Rename the list")
+        board.choose(name)
+        expect(title).to_have_text(name)
+
+
+def test_undo_does_not_skip_a_change_whose_reply_was_lost(board, network):
+    board.open_plan(["First", "Second"])
+    board.press("j", "p")
+    board.eventually(board.stored("pinned"), [True, False])
+    expect(board.row("First").get_by_label("Pinned")).to_be_visible()
+    network.drop_replies("update-many")
+    board.press("j", "Delete")
+    expect(board.page.locator(".toast.error")).to_be_visible()
+    board.press("Control+z")
+    expect(board.toast).to_contain_text("look under Agents")
+    assert board.stored("text", "pinned")() == [("First", True)]
+    board.press("Control+z")
+    expect(board.toast).to_contain_text("Undone: edited “First”")

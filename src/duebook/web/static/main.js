@@ -3,7 +3,7 @@
 import { Dialogs } from "./components/dialog.js";
 import { html } from "./components/html.js";
 import { QueryError } from "./components/page.js";
-import { holdStillDuringClick } from "./core/clicks.js";
+import { dropStrayClick, holdStillDuringClick } from "./core/clicks.js";
 import { msUntilMidnight } from "./core/dates.js";
 import { keepDraftsOf } from "./core/drafts.js";
 import { runShortcut } from "./core/keyboard.js";
@@ -107,6 +107,7 @@ addEventListener("hashchange", onNavigation);
 addEventListener("popstate", closePanelOnBack);
 addEventListener("keydown", runShortcut);
 addEventListener("mousedown", holdStillDuringClick, { capture: true });
+addEventListener("click", dropStrayClick, { capture: true });
 watchTyping();
 // Tasks become overdue and claims lapse without any write.
 setInterval(() => {

@@ -1,4 +1,4 @@
-// Keeping the page still during a click, so that the button comes up on what it went down on.
+// Keeping a click, and the second half of a double click, on what the person aimed at.
 
 import { holdRedraws } from "./state.js";
 
@@ -18,6 +18,18 @@ export function holdStillDuringClick(down) {
   addEventListener("mouseup", end, { signal, capture: true });
   addEventListener("contextmenu", end, { signal, capture: true });
   addEventListener("mousemove", endIfDragging, { signal, capture: true });
+}
+
+let lastClicked = null;
+
+/** If the first click of a double click took its target away, the second was not for another. */
+export function dropStrayClick(event) {
+  if (event.detail < 2) {
+    lastClicked = event.target;
+  } else if (!lastClicked?.isConnected) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  }
 }
 
 /** A click handler that ignores the second click of a double click, which may find a new button. */

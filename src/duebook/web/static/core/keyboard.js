@@ -7,6 +7,8 @@ import { showToast } from "./toasts.js";
 import { hasLostBox, isTyping, releaseKeys } from "./typing.js";
 
 const SHORTCUTS_WHILE_TYPING = ["Ctrl+K", "Ctrl+4"];
+/** Held down, these would go on to each task that comes under the cursor. */
+const KEYS_THAT_ACT_ONCE = ["Space", "Delete", "Backspace", "U", "P", "C"];
 const COMPOSITION_KEY_CODE = 229;
 
 /** What the next shortcut has to wait for, and whether one is waiting for it. */
@@ -97,6 +99,8 @@ export function runShortcut(event) {
     if (allowed.length) releaseKeys();
     if (runFirst(allowed)) event.preventDefault();
     else if (hasLostBox()) catchStrayKey(event);
+  } else if (event.repeat && KEYS_THAT_ACT_ONCE.includes(shortcuts[0])) {
+    event.preventDefault();
   } else if (unfinished) {
     event.preventDefault();
     runWhenFinished(shortcuts);

@@ -54,9 +54,9 @@ function idFor(content) {
   return id;
 }
 
-/** Setting a task's values twice does no harm, and a kept id would swallow a later, real repeat. */
+/** Setting values twice does no harm, and a kept id would swallow a later, real repeat. */
 const onlySetsValues = (name, { ops }) =>
-  name.startsWith("update") && ops.every(({ op }) => op !== "note");
+  ops?.every(({ op }) => op === "list.edit" || (name.startsWith("update") && op !== "note"));
 
 /** Send a write, and give its result or throw a `Refusal`. A `request_id` in `args` is used as is. */
 export async function sendOnce(name, args, file) {

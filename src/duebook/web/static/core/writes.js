@@ -7,6 +7,7 @@ import { explain, explainNotice, isUnanswered } from "./refusals.js";
 import { sendOnce } from "./requests.js";
 import { revisionInWords } from "./revisions.js";
 import { Refusal } from "./server.js";
+import { state } from "./state.js";
 import { hideToast, showRefusal, showToast } from "./toasts.js";
 
 export const BATCH_LIMIT = 200;
@@ -14,6 +15,8 @@ export const BATCH_LIMIT = 200;
 /** Each action is `{revisions, words}`. It has its words once it has been undone. */
 const undoStack = [];
 const redoStack = [];
+/** Stands for a write that had no reply, so that Undo does not silently take the one before. */
+const UNCONFIRMED = { revisions: [] };
 let queue = Promise.resolve();
 let offerToUndoLater = () => {};
 
@@ -85,9 +88,12 @@ const reverseButton = (direction, action) => ({
  */
 export async function write(calls, { optimistic, confirmation, permanent, silentRefusal } = {}) {
   const outcome = await enqueue(async () => {
+    const wasOffline = state.offline;
     const sent = await send(calls);
     if (sent.changed) redoStack.length = 0;
     if (sent.changed && !permanent) undoStack.push(sent.action);
+    const isUnconfirmed = isUnanswered(sent.refusal) && !wasOffline;
+    if (isUnconfirmed && undoStack.at(-1) !== UNCONFIRMED) undoStack.push(UNCONFIRMED);
     return sent;
   }, optimistic);
   const { results, refusal, changed } = outcome;
@@ -116,7 +122,8 @@ async function sendReversal({ from, to }, action, later) {
   const outcome = await send(calls);
   action.revisions = newestFirst.slice(outcome.results.length).toReversed();
   // With no reply it stays on its stack, to be tried again.
-  if (from.includes(action) && !isUnanswered(outcome.refusal)) from.splice(from.indexOf(action), 1);
+  if (from.includes(action) && !isUnanswered(outcome.refusal))
+    from.splice(from.lastIndexOf(action), 1);
   if (outcome.changed) {
     outcome.action.words = action.words ?? revisionInWords(outcome.results.at(-1).undone);
     to.push(outcome.action);
@@ -143,6 +150,8 @@ async function reverse(direction, chosen, later) {
     const text = [direction.done(outcome.action.words), withLater].filter(Boolean).join(", ");
     const opposite = direction === UNDO ? REDO : UNDO;
     showToast(withNotices(text, results), { action: reverseButton(opposite, outcome.action) });
+  } else if (action === UNCONFIRMED) {
+    showToast(t("That change had no reply. To undo it, look under Agents."), { isError: true });
   } else if (!action) {
     showToast(direction.nothing());
   }

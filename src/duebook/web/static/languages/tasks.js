@@ -224,6 +224,10 @@ export default {
     "Le champ où vous écriviez s’est fermé. Appuyez sur Échap pour continuer.",
     "你正在输入的文本框已关闭。按 Esc 继续。",
   ],
+  "That change had no reply. To undo it, look under Agents.": [
+    "Cette modification est restée sans réponse. Pour l’annuler, cherchez-la dans Agents.",
+    "这项更改没有收到回复。要撤销它，请到“智能体”中查找。",
+  ],
   "The file cannot be read. It may be a folder, or have changed since you chose it.": [
     "Le fichier est illisible. C’est peut-être un dossier, ou il a changé depuis que vous l’avez choisi.",
     "无法读取该文件。它可能是文件夹，或在选择后已被修改。",

@@ -34,7 +34,7 @@ function RemoveButton({ task, field, value, label }) {
 
 function Tags({ task }) {
   const chip = (tag) =>
-    html`<span class="chip">
+    html`<span key=${tag} class="chip">
       ${tag}<${RemoveButton} task=${task} field="tags" value=${tag} label=${tag} />
     </span>`;
   return html`<${Property} icon="hash" label=${t("Tags")}>
@@ -45,7 +45,8 @@ function Tags({ task }) {
 
 function Dependencies({ task, after }) {
   const dependency = (other) =>
-    html`<span class=${classes("dependency", { done: !task.waiting_on.includes(other.id) })}>
+    html`<span key=${other.id}
+      class=${classes("dependency", { done: !task.waiting_on.includes(other.id) })}>
       <button class="value" onClick=${() => enterTask(other.id)}>${other.text}</button>
       <${RemoveButton} task=${task} field="after" value=${other.id} label=${other.text} />
     </span>`;

@@ -110,6 +110,7 @@ class Board:
 
 def _board(browser, machine):
     board = Board(browser, machine)
+    board.network = Network(board.page)
     yield board
     # The browser also reports each refusal, and each request to a server that has stopped.
     expected = re.compile(r"status of 40[013]|net::ERR_")
@@ -124,7 +125,7 @@ def board(browser, laptop):
 
 @pytest.fixture
 def network(board):
-    return Network(board.page)
+    return board.network
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from playwright.sync_api import expect
 
 from duebook.book.agenda.remarks import RemarkCode
+from tests.board.network import lost_replies
 from tests.board.test_agenda import WEEK, at, starts
 from tests.support.browser import LOOKS, open_page
 from tests.support.machine import ROOT
-from tests.support.replies import lost_replies
 
 
 def open_new(board, moment="09T16:00", title="Retro"):

@@ -6,10 +6,10 @@ from zoneinfo import ZoneInfo
 import pytest
 from playwright.sync_api import expect
 
+from tests.board.network import held_replies
 from tests.board.test_agenda import WEEK, at, starts
 from tests.support.browser import LOOKS, go
 from tests.support.machine import ZONE
-from tests.support.replies import held_replies
 
 MONTH = "agenda/month/2031-05-01"
 

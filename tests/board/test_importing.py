@@ -205,5 +205,6 @@ def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, net
     assert board.stored("list_name", "text")() == [("Personal", "Sweep the floor")]
     board.button("Undo").click()
     board.eventually(board.stored("text"), [])
+    expect(board.dialog).to_have_count(0)
     board.drop("chores.list", b"Sweep the floor\n")
     expect(board.dialog).to_contain_text("not recognised")

@@ -15,6 +15,7 @@ import pytest
 from duebook import Refusal
 from duebook.book.agenda.reminders import GetReminderSchedule
 from duebook.book.auth.tokens import AddToken
+from duebook.common.caller import Grant
 from duebook.formats import reading
 from scripts.released_book import RELEASED
 from tests.store.helpers import damage_table, overwrite, shell, texts
@@ -103,6 +104,17 @@ def test_access_stays_as_it_is_now(machine, book, file):
     assert machine.json("apps") == []
     server.agent(newer).call("backlog_add", tasks=["Theirs"])
     assert [task.project for task in book.tasks(search="Theirs")] == ["shop"]
+
+
+def test_a_call_whose_grant_was_read_before_a_restore_is_told_to_try_again(machine, book):
+    book.add("Mine")
+    path = book.backup().path
+    machine.open(project="shop").add("Theirs")
+    holder = machine.open(who="team", grant=Grant(["todo:read"], project_id=1))
+    assert len(holder.tasks()) == 1
+    book.restore(path)
+    with pytest.raises(Refusal, match="just restored"):
+        holder.tasks()
 
 
 def test_a_grant_does_not_pass_to_another_books_project_of_the_same_number(machine, book):

@@ -87,13 +87,19 @@ async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterato
         while not changes.is_closed:
             change = changes.next_write
             caller = await auth.caller(request)
-            last, update = update, await auth.run(GetLiveUpdate(update), caller)
+            try:
+                last, update = update, await auth.run(GetLiveUpdate(update), caller)
+            except Refusal as refusal:
+                if not refusal.details.get("busy"):
+                    raise
+                await wait(change, PAUSE_SECONDS)
+                continue
             if last and update.as_of < last.as_of:  # an earlier copy has taken the file's place
                 update, revision, sent = None, 0, {}
                 continue
             if update.latest != update.as_of and not (last and last.as_of == update.as_of):
                 # A restore is a revision with no changes, which everyone has to hear of.
-                revision = max(revision, (await auth.run(GetLastRestore(), caller)).number)
+                revision = max(revision, (await auth.run(GetLastRestore())).number)
             revision = max(revision, update.latest)
             current = {
                 "revision": {"revision": revision},

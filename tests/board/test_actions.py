@@ -199,3 +199,17 @@ def test_undo_does_not_skip_a_change_whose_reply_was_lost(board, network):
     assert board.stored("text", "pinned")() == [("First", True)]
     board.press("Control+z")
     expect(board.toast).to_contain_text("Undone: edited “First”")
+
+
+def test_a_change_that_was_sent_again_takes_one_undo(board, network):
+    board.open_plan(["First"])
+    network.drop_replies("add")
+    board.capture.fill("Second")
+    board.press("Enter")
+    expect(board.button("Send again")).to_be_visible()
+    network.drop_replies("add", 0)
+    board.button("Send again").click()
+    board.toast.get_by_role("button", name="Undo").click()
+    board.shows("First")
+    board.press("Escape", "Control+z")
+    expect(board.toast).to_contain_text("Nothing to undo")

@@ -15,8 +15,6 @@ export const BATCH_LIMIT = 200;
 /** Each action is `{revisions, words}`. It has its words once it has been undone. */
 const undoStack = [];
 const redoStack = [];
-/** Stands for a write that had no reply, so that Undo does not silently take the one before. */
-const UNCONFIRMED = { revisions: [] };
 let queue = Promise.resolve();
 let offerToUndoLater = () => {};
 
@@ -42,6 +40,14 @@ async function send(calls) {
   const revisions = results.map((result) => result.revision).filter(Boolean);
   const changed = revisions.length > 0;
   return { results, refusal, changed, action: changed ? { revisions } : null };
+}
+
+/** Until it is answered, a write holds its place, so that Undo does not take the one before. */
+function markUnanswered(calls, hasNoReply) {
+  const unanswered = JSON.stringify(calls);
+  const index = undoStack.findIndex((action) => action.unanswered === unanswered);
+  if (index >= 0) undoStack.splice(index, 1);
+  if (hasNoReply) undoStack.push({ revisions: [], unanswered });
 }
 
 function enqueue(job, optimistic) {
@@ -92,8 +98,7 @@ export async function write(calls, { optimistic, confirmation, permanent, silent
     const sent = await send(calls);
     if (sent.changed) redoStack.length = 0;
     if (sent.changed && !permanent) undoStack.push(sent.action);
-    const isUnconfirmed = isUnanswered(sent.refusal) && !wasOffline;
-    if (isUnconfirmed && undoStack.at(-1) !== UNCONFIRMED) undoStack.push(UNCONFIRMED);
+    if (!(wasOffline && sent.refusal)) markUnanswered(calls, isUnanswered(sent.refusal));
     return sent;
   }, optimistic);
   const { results, refusal, changed } = outcome;
@@ -122,8 +127,7 @@ async function sendReversal({ from, to }, action, later) {
   const outcome = await send(calls);
   action.revisions = newestFirst.slice(outcome.results.length).toReversed();
   // With no reply it stays on its stack, to be tried again.
-  if (from.includes(action) && !isUnanswered(outcome.refusal))
-    from.splice(from.lastIndexOf(action), 1);
+  if (from.includes(action) && !isUnanswered(outcome.refusal)) from.splice(from.indexOf(action), 1);
   if (outcome.changed) {
     outcome.action.words = action.words ?? revisionInWords(outcome.results.at(-1).undone);
     to.push(outcome.action);
@@ -150,7 +154,7 @@ async function reverse(direction, chosen, later) {
     const text = [direction.done(outcome.action.words), withLater].filter(Boolean).join(", ");
     const opposite = direction === UNDO ? REDO : UNDO;
     showToast(withNotices(text, results), { action: reverseButton(opposite, outcome.action) });
-  } else if (action === UNCONFIRMED) {
+  } else if (action?.unanswered) {
     showToast(t("That change had no reply. To undo it, look under Agents."), { isError: true });
   } else if (!action) {
     showToast(direction.nothing());

@@ -80,6 +80,21 @@ def test_one_occurrence_or_the_series_is_dragged(board):
     board.eventually(starts(board, "2031-05-20"), [("Sync", "08 14:00"), ("Sync", "20 14:00")])
 
 
+def test_a_drag_whose_reply_was_lost_can_be_made_again_later(board, network):
+    board.book.add_events({"title": "Sync", "start": "2031-05-05T10:00"})
+    board.open(WEEK)
+    entry = board.page.get_by_role("button", name="Sync")
+    network.drop_replies("change-events")
+    board.drag(entry, at(board, "06T14:00"))
+    expect(board.page.get_by_text("does not answer")).to_be_visible()
+    network.drop_replies("change-events", 0)
+    for place in ("05T10:00", "06T14:00"):
+        with board.page.expect_response("**/api/change-events"):
+            board.drag(entry, at(board, place))
+        board.eventually(starts(board), [("Sync", place.replace("T", " "))])
+        expect(entry).to_contain_text(place[-5:])
+
+
 def test_due_tasks_are_in_the_agenda_and_the_keys_turn_its_pages(board):
     board.book.add([{"text": "Pay", "due": "2031-06-10"}])
     board.open("agenda/month/2031-05-31")

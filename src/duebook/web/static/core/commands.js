@@ -26,8 +26,7 @@ const SCOPE_OF_GROUP = {
 
 const commands = [];
 
-function hasScopeFor({ group, label, scope = SCOPE_OF_GROUP[group] }) {
-  if (label() === t("New event")) return may("agenda:write");
+function hasScopeFor({ group, scope = SCOPE_OF_GROUP[group] }) {
   return !scope || may(scope);
 }
 

@@ -40,17 +40,20 @@ async function sendWithId(name, args, file, request_id) {
 const unanswered = () =>
   (draftOf(UNANSWERED) ?? []).filter(({ at }) => Date.now() - at < UNANSWERED_KEPT_MS);
 
-function forget(content) {
-  const others = unanswered().filter((request) => request.content !== content);
+/** Once a change to an event is answered, repeating an earlier one is meant as a new write. */
+function forget(content, event) {
+  const others = unanswered().filter(
+    (request) => request.content !== content && !(event && request.event === event),
+  );
   setDraft(UNANSWERED, others.length ? others : null);
 }
 
 /** The id that this content was last sent with, if that had no reply. Else a new one. */
-function idFor(content) {
+function idFor(content, event) {
   const earlier = unanswered().find((request) => request.content === content);
   if (earlier) return earlier.id;
   const id = randomId();
-  setDraft(UNANSWERED, [...unanswered(), { content, id, at: Date.now() }]);
+  setDraft(UNANSWERED, [...unanswered(), { content, event, id, at: Date.now() }]);
   return id;
 }
 
@@ -64,9 +67,10 @@ export async function sendOnce(name, args, file) {
     return sendWithId(name, args, file, args.request_id ?? randomId());
   }
   const content = JSON.stringify([name, args, file?.name, file?.size, file?.lastModified]);
+  const event = args.ops?.[0]?.event_id;
   try {
-    const result = await sendWithId(name, args, file, idFor(content));
-    forget(content);
+    const result = await sendWithId(name, args, file, idFor(content, event));
+    forget(content, event);
     return result;
   } catch (refusal) {
     if (!isUnanswered(refusal)) forget(content);

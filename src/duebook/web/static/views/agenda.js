@@ -77,7 +77,14 @@ function nextLayout() {
 const isOnAgenda = () => state.route[0] === "agenda";
 
 defineCommands("add", [
-  { label: () => t("New event"), icon: "plus", keys: ["N"], when: isOnAgenda, run: createEvent },
+  {
+    label: () => t("New event"),
+    icon: "plus",
+    keys: ["N"],
+    scope: "agenda:write",
+    when: isOnAgenda,
+    run: createEvent,
+  },
 ]);
 
 defineCommands("agenda", [

@@ -147,6 +147,7 @@ def measure(machine):
     http, app = Http(server), App(server).allowed("--project", "shop")
     stdio = machine.enter_context(Wire([DUEBOOK, "mcp"], machine.home, machine.env | env))
     api_names = {command: name for name, command in COMMANDS.items()}
+    api_names[BY_NAME["backlog_update"].command] = "update"  # the board has a command of its own
 
     def over(wire):
         return lambda tool, arguments, *_: wire.call(tool, "", **arguments)

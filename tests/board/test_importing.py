@@ -194,6 +194,7 @@ def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, net
     expect(board.sidebar).to_be_visible()
     board.drop("chores.list", b"Sweep the floor\n")
     expect(board.dialog).to_contain_text("Unsaved")
+    expect(board.button("Import")).to_be_enabled()  # the preview uses the same route
     network.drop_replies("import")
     board.button("Import").click()
     expect(board.dialog).to_contain_text("The server does not answer.")
@@ -205,6 +206,7 @@ def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, net
     assert board.stored("list_name", "text")() == [("Personal", "Sweep the floor")]
     board.button("Undo").click()
     board.eventually(board.stored("text"), [])
-    expect(board.dialog).to_have_count(0)
+    # A drop on a row that is just being removed would reach nothing.
+    expect(board.page.get_by_text("Nothing here yet")).to_be_visible()
     board.drop("chores.list", b"Sweep the floor\n")
     expect(board.dialog).to_contain_text("not recognised")

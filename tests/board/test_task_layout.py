@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.browser import LOOKS
+from tests.support.browser import LOOKS, go
 
 
 def test_a_newcomer_makes_a_step(board):
@@ -16,9 +16,9 @@ def test_a_newcomer_makes_a_step(board):
 
 def test_back_closes_a_panel_that_covers_the_list(board):
     board.page.set_viewport_size(LOOKS["phone"]["viewport"])
-    board.agent.add("Earlier")
+    plan = board.agent.add("First", list="Plan", create_list=True)
     board.open("agents")
-    board.open_plan(["First"])
+    go(board.page, f"list/{plan.list_key}")
     for close in (board.page.go_back, board.panel.get_by_role("button", name="Close").click):
         board.row("First").click()
         expect(board.panel).to_be_visible()
@@ -27,7 +27,7 @@ def test_back_closes_a_panel_that_covers_the_list(board):
         board.shows("First")
     board.eventually(lambda: board.page.evaluate("history.state"), None)
     board.page.go_back()
-    expect(board.page.get_by_role("heading", level=1)).not_to_have_text("Plan")
+    expect(board.page.get_by_role("heading", level=1)).to_have_text("Agents")
 
 
 def test_on_a_phone_a_tasks_list_is_named_inside_its_row(board):

@@ -119,7 +119,7 @@ class Code(StrEnum):
     BAD_FILE = "BAD_FILE"
     """A file could not be read or written."""
     CANCELLED = "CANCELLED"
-    """The caller went away before its upload or draft was finished."""
+    """The caller went away before its request was finished, or did not answer yes."""
     MODEL_FAILED = "MODEL_FAILED"
     """The model gave no usable draft."""
     NO_CONVERSATION = "NO_CONVERSATION"

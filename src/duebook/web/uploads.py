@@ -10,7 +10,7 @@ from pathlib import Path
 
 from anyio import from_thread, to_thread
 from msgspec import structs
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -65,12 +65,9 @@ class ImportUpload(Retryable[Imported], PlannedWrite[Imported]):
 async def _upload(request: Request) -> bytes:
     check_length(int(request.headers.get("content-length", 0)))
     body = BytesIO()
-    try:
-        async for chunk in request.stream():
-            check_length(body.tell() + len(chunk))
-            body.write(chunk)
-    except ClientDisconnect:
-        raise Refusal(Code.CANCELLED, "The file did not arrive whole.") from None
+    async for chunk in request.stream():
+        check_length(body.tell() + len(chunk))
+        body.write(chunk)
     return body.getvalue()
 
 

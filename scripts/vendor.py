@@ -15,9 +15,10 @@ MODULES = {
 }
 ICONS = """
 archive archive-arrow-up arrow-right-left bell bot calendar check chevron-down chevron-left
-chevron-right chevron-up columns-3 ellipsis file-up flag hash hourglass keyboard languages layers
-list menu message-square-text palette panel-right pencil pin plug plus repeat search settings-2 star
-text-align-start trash undo-2 user x
+chevron-right chevron-up clipboard-list clock columns-3 copy ellipsis eye file-up flag git-branch
+git-commit-horizontal hash hourglass inbox keyboard languages layers list menu
+message-circle-question-mark message-square-text palette panel-right pencil pin plug plus repeat
+scale search settings-2 star text-align-start trash undo-2 user x
 """
 
 

@@ -45,7 +45,7 @@ def test_ready_marks_exactly_the_tasks_that_next_gives(board):
     board.shows(
         *("Waiting 3", "Blocked", "Handed over", "Next step"),
         *("Ready 2", "Free", "Abandoned"),
-        *("In progress 1", "Held"),
+        *("Claimed 1", "Held"),
         "Done 0",
     )
 

@@ -61,7 +61,7 @@ def test_numbered_steps_keep_their_numbers_around_code(board):
 def test_a_drag_that_can_change_nothing_says_why(board):
     board.open_plan(["First", "Second"])
     board.press("v")
-    board.shows("Waiting 0", "Ready 2", "First", "Second", "In progress 0", "Done 0")
+    board.shows("Waiting 0", "Ready 2", "First", "Second", "Claimed 0", "Done 0")
     board.drag(board.row("Second"), board.row("First"), 0.2)
     expect(board.toast).to_contain_text("switch to Rows")
     board.drag(board.row("Second"), board.page.get_by_role("region", name="Waiting"))

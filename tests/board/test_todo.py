@@ -197,10 +197,10 @@ def test_rows_and_columns_say_what_is_ready_waiting_and_claimed(board):
     facts = ["Claude Code · 1 of 2", "Waits for t1", "Ready"]
     expect(board.page.locator(".row .metadata")).to_have_text(facts)
     board.press("v")
-    board.shows("Waiting 1", "Code", "Ready 1", "Test", "In progress 1", "Sketch", "Done 0")
+    board.shows("Waiting 1", "Code", "Ready 1", "Test", "Claimed 1", "Sketch", "Done 0")
     board.drag(board.row("Sketch"), board.page.get_by_role("region", name="Done"))
-    board.shows("Waiting 0", "Ready 2", "Code", "Test", "In progress 0", "Done 1", "Sketch")
-    board.drag(board.row("Test"), board.page.get_by_role("region", name="In progress"))
+    board.shows("Waiting 0", "Ready 2", "Code", "Test", "Claimed 0", "Done 1", "Sketch")
+    board.drag(board.row("Test"), board.page.get_by_role("region", name="Claimed"))
     expect(board.row("Test")).to_contain_text("You")
 
 

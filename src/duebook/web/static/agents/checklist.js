@@ -6,7 +6,7 @@ import { t } from "../core/language.js";
 export function Checklist({ items }) {
   const statusNames = {
     pending: t("Pending"),
-    in_progress: t("In progress"),
+    in_progress: t("Under way"),
     completed: t("Done"),
   };
   return html`<ul class="checklist">

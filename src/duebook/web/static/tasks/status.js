@@ -11,7 +11,7 @@ import { startLingering } from "./linger.js";
 export const stateNames = () => ({
   waiting: t("Waiting"),
   ready: t("Ready"),
-  claimed: t("In progress"),
+  claimed: t("Claimed"),
   done: t("Done"),
   archived: t("Archived"),
 });

@@ -30,7 +30,7 @@ function todayHeading({ name, tasks }) {
   const names = {
     overdue: t("Overdue"),
     due: t("Due today"),
-    claimed: t("In progress"),
+    claimed: t("Claimed"),
     pinned: t("Pinned"),
   };
   const button = html`<button class="link" onClick=${() => reschedule(tasks)}>

@@ -48,4 +48,9 @@ task_fields = together(
         help="Ring this long before it is due.",
     ),
     click.option("--pin/--unpin", "pinned", default=None, help="A pinned task is taken first."),
+    click.option("--parent", metavar="ID", help="The task that it is a subtask of."),
+    click.option("--start", metavar="WHEN", help="Put it off until then: 'next week', someday."),
+    click.option("--repeat", "recurrence", metavar="RULE", help="weekly, or 'every monday'."),
+    click.option("--assignee", metavar="NAME", help="A client or token, or 'me' for no agent."),
+    click.option("--url", metavar="URL", help="Its issue or pull request."),
 )

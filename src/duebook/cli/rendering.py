@@ -45,7 +45,7 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
     if task.waiting_on:
         facts.append(paint(f"after {join_limited(task.waiting_on, 5)}", dim=True))
     elif task.state == "waiting":
-        facts.append(paint(f"waits for {task.waits_for()}", dim=True))
+        facts.append(paint(f"waits for {task.blockers()}", dim=True))
     if task.claimed_by:
         facts.append(paint(task.claim_in_words(), fg="cyan"))
     if task.tags:
@@ -100,7 +100,7 @@ def in_full(task: TaskInfo) -> Iterator[str]:
     yield task_line(task, paint)
     place = filter(None, (task.project, task.list_name, task.group))
     yield paint(f"    {' > '.join(place)}", dim=True)
-    if waits_for := task.waits_for():
+    if waits_for := task.blockers():
         yield f"    Waits for {waits_for}"
     if task.alarm_minutes_before is not None:
         yield f"    Reminder {task.alarm_minutes_before} min before"

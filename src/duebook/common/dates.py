@@ -43,6 +43,8 @@ FRENCH_MONTHS = (
 )
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
+SOMEDAY = "9999-12-31"
+"""The start of a task that is put off with no date."""
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAYS_AHEAD = {
@@ -99,6 +101,13 @@ def read_moment(text: str, now: datetime, day: date | None = None) -> Moment:
     if isinstance(moment, datetime) and moment.tzinfo is None:
         return moment.replace(tzinfo=now.tzinfo)
     return moment
+
+
+def read_start(text: str, now: datetime) -> str:
+    """A task's start in its stored form."""
+    if search_key(text[:100]).strip() in (SOMEDAY, "someday", "un jour", "以后", "将来"):
+        return SOMEDAY
+    return stored(read_moment(text, now))
 
 
 def read_zone(name: str) -> ZoneInfo:

@@ -22,6 +22,8 @@ class Code(StrEnum):
     """An app's frame is not a request of its protocol."""
     BAD_START = "BAD_START"
     """An event's start or end could not be read, or the end is before the start."""
+    BAD_URL = "BAD_URL"
+    """A task's `url` is not an http or https address."""
     BAD_ZONE = "BAD_ZONE"
     """A time zone is not an IANA name."""
     EMPTY_PLAN = "EMPTY_PLAN"
@@ -32,6 +34,8 @@ class Code(StrEnum):
     """An app called a method that duebook does not have."""
     NAME_EMPTY = "NAME_EMPTY"
     """A list was to be left with no name."""
+    START_AFTER_DUE = "START_AFTER_DUE"
+    """A task would start after it is due."""
     TEXT_EMPTY = "TEXT_EMPTY"
     """A task or a note was to be left with no text."""
     TITLE_EMPTY = "TITLE_EMPTY"
@@ -52,6 +56,8 @@ class Code(StrEnum):
     """No list has that name, or several have."""
     NOT_FOUND = "NOT_FOUND"
     """No route, reminder or conversation has that name."""
+    NO_SUCH_LABEL = "NO_SUCH_LABEL"
+    """A filter names a tag or an assignee that no task has."""
     PROJECT_NOT_FOUND = "PROJECT_NOT_FOUND"
     """No project has that name or folder."""
     TASK_NOT_FOUND = "TASK_NOT_FOUND"
@@ -61,7 +67,7 @@ class Code(StrEnum):
 
     # The state of the book
     BLOCKED = "BLOCKED"
-    """The task still waits for another task, or for an earlier step."""
+    """The task still waits for another task, an earlier step or its start, or is someone else's."""
     CONFLICT = "CONFLICT"
     """Someone else has changed the field since the caller read it."""
     HAS_CHECKLIST = "HAS_CHECKLIST"
@@ -88,6 +94,8 @@ class Code(StrEnum):
     """Undoing the revision would destroy later work."""
     WIDENS_GRANT = "WIDENS_GRANT"
     """A merge would show a token or an app more than it sees, and the owner has not agreed."""
+    WRONG_STATE = "WRONG_STATE"
+    """The task waits for a person, or has no question to answer or no work to review."""
 
     # Access
     FORBIDDEN = "FORBIDDEN"

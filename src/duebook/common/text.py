@@ -104,6 +104,12 @@ def name_key(name: str) -> str:
     return normalize("NFKC", one_line(name).casefold()).casefold()
 
 
+def word_key(name: str) -> str:
+    """As `name_key`, and equal for `Claude Code` and `claude-code` too."""
+    key = name_key(name)
+    return re.sub(r"[\s_.@()-]+", "", key) or key
+
+
 def search_key(text: str) -> str:
     """`text` without case or accents, and with nothing that LIKE takes for a wildcard."""
     if not text.isascii():

@@ -100,7 +100,7 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
     yield task_row(task)
     step = f", step {quote(task.group)}" if task.group else ""
     yield f"  In {quote(task.list_name, 200)}{step}."
-    if waits_for := task.waits_for():
+    if waits_for := task.blockers():
         yield f"  Waits for {waits_for}."
     if finished := [other for other in task.after if other not in task.waiting_on]:
         yield f"  Follows {join_limited(finished, 10)} (closed)."

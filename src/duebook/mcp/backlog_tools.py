@@ -38,7 +38,7 @@ TOOLS: list[Tool[Any]] = [
             "request_id": "Unique; a retry with it files once",
             "project": "Name or folder; default: the current one",
         },
-        unlisted=("before", "alarm_minutes_before", "pinned", "tasks.color"),
+        unlisted=("session", "before", "alarm_minutes_before", "pinned", "tasks.color"),
     ),
     Tool(
         name="backlog_list",

@@ -120,7 +120,7 @@ class Store(ABC):
     def _upgrade_script(self, version: int) -> str:
         """The SQL that takes a book from `version` to the latest one."""
         self._refuse_newer(version)
-        pending = [path for number, path in migrations().items() if number > version]
+        pending = [path for number, path in sorted(migrations().items()) if number > version]
         scripts = (path.read_text("utf-8") for path in pending)
         # `/*sqlite: ... */` and `/*postgres: ... */` hold what only one database reads.
         return re.sub(rf"/\*{self.dialect}:(.*?)\*/", r"\1", "\n".join(scripts), flags=re.DOTALL)

@@ -64,10 +64,10 @@ def test_next_explains_what_is_in_the_way(machine, book):
     book.add([*BUILD_THEN_SIGN[:3], {"text": "Tag", "after": ["#1"]}], steps_in_order=True)
     agent = machine.open("a")
     update(agent, "claim", "t1")
-    update(agent, "release", "t2", text="Which linker?")
+    update(agent, "ask", "t2", text="Which linker?")
     assert machine.open("b").call(GetNextTask).why_not() == [
         't1 "Compile" is held by Agent a.',
-        't2 "Link" is tagged needs-person.',
+        't2 "Link" waits for the person\'s answer.',
         't3 "Sign" waits for the step "Build".',
         't4 "Tag" waits for the step "Build", t1.',
     ]

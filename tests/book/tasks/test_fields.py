@@ -23,11 +23,17 @@ EXAMPLES = {
     "alarm_minutes_before": (0, 15),
     "color": ("#3b82f6", "#ef4444"),
     "pinned": (True, False),
+    "parent": ("t1", "t2"),
+    "start": ("2027-05-03", "2027-05-03T09:00:00+02:00"),
+    "recurrence": ("FREQ=WEEKLY", "FREQ=DAILY"),
+    "assignee": ("Codex", "me"),
+    "url": ("https://example.org/issues/7", "http://example.org"),
 }
 """Two values for each field, as callers both give and get them. The first is not empty."""
 SET_BY_DUEBOOK = {
     *("id", "uid", "list_id", "position", "created_at", "done", "done_at", "archived"),
-    *("holder", "former_holder", "branch"),
+    *("holder", "former_holder", "branch", "series", "found_in", "question", "in_review"),
+    *("returned", "sent_by", "summary", "done_by", "evidence", "archive_reason"),
 }
 
 

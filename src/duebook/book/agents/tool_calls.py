@@ -16,9 +16,10 @@ from duebook.book.core.decoding import decode
 from duebook.book.core.placeholders import Padding, is_empty
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.completion import Complete
 from duebook.book.tasks.fields import ALIASES, EMPTY
 from duebook.book.tasks.lists import EditList
-from duebook.book.tasks.operations import Complete, Edit, Move
+from duebook.book.tasks.operations import Edit, Move
 from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -163,7 +164,11 @@ def _target(tx: Transaction, change: Change) -> Target:
     may_read = tx.caller.may(TODO_READ)
     if isinstance(change, EditList):
         found = tx.visible.require_list(change.list_name)
-        has = {"name": found.builtin and found.name, "steps_in_order": found.steps_in_order}
+        has = {
+            "name": found.builtin and found.name,
+            "steps_in_order": found.steps_in_order,
+            "review": found.review,
+        }
         filled = [name for name in has if has[name]]
         label = tx.visible.label(found)
         return Target(found.public_id, quote(label), label, filled, may_read)

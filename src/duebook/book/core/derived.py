@@ -9,6 +9,7 @@ from duebook.book.core import search_index
 from duebook.book.core.records import ChecklistItem, Note, Pair, Record, Task
 from duebook.book.core.step_index import StepChanges, refresh_steps
 from duebook.book.core.tables import run_among
+from duebook.common.text import word_key
 from duebook.store.base import Store
 
 WAITS_FOR_OPEN_TASK = (
@@ -40,6 +41,8 @@ def refresh(
     reindex = partial(search_index.reindex, db) if index_later is None else index_later.update
     if kind is Task:
         _refresh_links(db, pairs)
+        _refresh_tags(db, pairs)
+        _refresh_keys(db, pairs)
         reindex(search_index.refresh_tasks(db, pairs))
         return Effects(_refresh_counts(db, now, pairs), refresh_steps(db, pairs))
     if kind is Note:
@@ -82,6 +85,22 @@ def _refresh_links(db: Store, pairs: Sequence[Pair]) -> None:
     run_among(db, f"{correct} AND id IN ({{}})", relinked)
     waiters = "SELECT task_id FROM waits WHERE on_id IN ({})"
     run_among(db, f"{correct} AND id IN ({waiters})", opened_or_closed)
+
+
+def _refresh_tags(db: Store, pairs: Sequence[Pair]) -> None:
+    before = {(tag, old.id) for old, _ in pairs if old for tag in old.tags}
+    after = {(tag, new.id) for _, new in pairs if new for tag in new.tags}
+    db.run_many("DELETE FROM task_tags WHERE tag = ? AND task_id = ?", sorted(before - after))
+    db.insert_rows("task_tags", ("tag", "task_id"), sorted(after - before))
+
+
+def _refresh_keys(db: Store, pairs: Sequence[Pair]) -> None:
+    changed = [
+        (new.start or "", word_key(new.assignee or ""), new.id)
+        for old, new in pairs
+        if new and (new.start, new.assignee) != (old and old.start, old and old.assignee)
+    ]
+    db.run_many("UPDATE tasks SET not_before = ?, assignee_key = ? WHERE id = ?", changed)
 
 
 def _is_open(task: Task | None) -> bool:

@@ -21,7 +21,7 @@ ALSO_VALUES: dict[str, Any] = {"alarm_minutes_before": 0, "todos": [], "name": "
 FREE_TEXT = ("search", "group")
 """Outside a change, "0" and "false" are likely words here."""
 NEVER_EMPTY = ("text", "title", "start", "all_day", "timezone")
-OVERWRITING = ("todos", "steps_in_order")
+OVERWRITING = ("todos", "steps_in_order", "review")
 """The arguments that replace something stored, though they are not in an operation."""
 TARGETS = ("project", "session", "request_id", "occurrence", "following", "whole_series", "was")
 """Optional arguments that say what a change is made to, and are no change themselves."""

@@ -64,6 +64,8 @@ class TaskList(Record, frozen=True):
     done_count: int = 0
     archived_count: int = 0
     touched_at: int = 0
+    review: bool = False
+    """What an agent completes here waits for a person's approval."""
 
     @property
     def title(self) -> str:
@@ -98,6 +100,27 @@ class Task(Record, frozen=True):
     """The session that it was taken from."""
     branch: str | None = None
     description: str = ""
+    parent: int | None = None
+    start: str | None = None
+    recurrence: str | None = None
+    series: str | None = None
+    """What the repeats of one task have in common."""
+    assignee: str | None = None
+    url: str | None = None
+    found_in: int | None = None
+    """The task that its filer held."""
+    question: dict[str, Any] = {}
+    """Its `text`, `options`, `author` and `at`, while it waits for an answer."""
+    in_review: bool = False
+    returned: bool = False
+    """A person has answered or rejected it, so it is taken first."""
+    sent_by: int | None = None
+    """The session that last asked about it, or sent it to review."""
+    summary: str = ""
+    done_by: str | None = None
+    evidence: dict[str, Any] = {}
+    """Where in git the work on it lies."""
+    archive_reason: str = ""
 
     @property
     def title(self) -> str:
@@ -123,6 +146,8 @@ class Note(Record, frozen=True):
     author: str
     at: int
     text: str
+    kind: str = ""
+    """`question`, `answer`, `summary` or `rejection`. Empty for a plain note."""
 
     @property
     def title(self) -> str:

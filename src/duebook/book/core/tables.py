@@ -25,14 +25,14 @@ def placeholders(values: Collection[object]) -> str:
 
 
 def rows_among(db: Store, sql: str, values: Collection[Any], *before: Any) -> Iterator[Row]:
-    """Run `sql`, in which `{}` stands for a list of `values` that may be very long.
+    """Run `sql`, in which `({})` stands for a list of `values` that may be very long.
 
     `before` holds the values of any other parameters, which must all come before that list.
     """
     pending = list(values)
     for start in range(0, len(pending), IDS_PER_QUERY):
         part = pending[start : start + IDS_PER_QUERY]
-        yield from db.rows(sql.replace("{}", placeholders(part)), *before, *part)
+        yield from db.rows(sql.replace("({})", f"({placeholders(part)})"), *before, *part)
 
 
 def run_among(db: Store, sql: str, values: Collection[Any]) -> None:

@@ -26,7 +26,7 @@ from duebook.book.core.records import (
 from duebook.book.core.step_index import StepChanges
 from duebook.book.core.tables import ROWS_PER_WRITE, R, table_of, to_json
 from duebook.book.core.visibility import Visibility
-from duebook.common.caller import Caller
+from duebook.common.caller import Caller, author
 from duebook.common.dates import from_epoch
 from duebook.common.text import plural
 from duebook.store.base import Store
@@ -104,6 +104,11 @@ class Transaction(RecordStore):
 
     def local(self, milliseconds: int) -> datetime:
         return from_epoch(milliseconds, self.zone)
+
+    @property
+    def author(self) -> str:
+        """The caller, as notes, questions and completed tasks name it."""
+        return author(self.caller.who, self.caller.client, self.caller.agent)
 
     @property
     def change_count(self) -> int:

@@ -12,8 +12,8 @@ from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.steps import positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.fields import ALIASES, TaskFields, read_fields
-from duebook.book.tasks.links import read_after
+from duebook.book.tasks.fields import ALIASES, TaskFields, check_dates, read_fields
+from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
 from duebook.common.caller import TODO_WRITE
@@ -72,9 +72,14 @@ class AddTasks(Write[Filed]):
     create_list: bool = False
     color: str | None = None
     steps_in_order: bool | None = None
+    review: bool | None = None
     before: str | None = None
     """A task of that list to put them ahead of."""
     request_id: str | None = None
+    session: str | None = None
+
+    def session_name(self) -> str | None:
+        return self.session
 
     def retry_id(self) -> str | None:
         return self.request_id
@@ -99,8 +104,8 @@ class AddTasks(Write[Filed]):
         else:
             steps = [(task_id, fields["group"]) for task_id, fields in stored.items()]
             placement = place_in_steps(tx, target, steps)
-        if self.steps_in_order is not None:
-            tx.update("edited", target, steps_in_order=self.steps_in_order)
+        rules = {"steps_in_order": self.steps_in_order, "review": self.review}
+        tx.update("edited", target, **{name: on for name, on in rules.items() if on is not None})
         tasks = [
             Task(task_id, new_uid(), target.id, position, created_at=tx.now, **stored[task_id])
             for task_id, position in zip(stored, placement.positions, strict=True)
@@ -133,6 +138,8 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
         try:
             fields, was_cut = read_fields(tx, structs.asdict(new))
             fields["after"] = read_after(tx, new.after, ids) if new.after else []
+            fields["parent"] = read_parent(tx, new.parent, ids) if new.parent else None
+            check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
         stored[ids[place]] = fields

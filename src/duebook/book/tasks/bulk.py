@@ -28,7 +28,6 @@ from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.operations import (
     Claim,
-    Complete,
     Move,
     Remove,
     TaskOp,
@@ -36,7 +35,7 @@ from duebook.book.tasks.operations import (
     task_outcome,
 )
 from duebook.book.tasks.relative_edits import AnyTaskOp
-from duebook.book.tasks.update import TasksChanged, watch_closing
+from duebook.book.tasks.update import Closing, TasksChanged, watch_closing
 from duebook.common.caller import TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -85,7 +84,7 @@ class UpdateMany(Retryable[TasksChanged]):
         names = list({task_number(name) or name: name for name in self.tasks}.values())
         if not (names and ops):
             raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
-        closes = any(isinstance(op, Complete | Remove) for op in ops)
+        closes = any(isinstance(op, Closing) for op in ops)
         now_ready = watch_closing(tx, names if closes else [])
         return TasksChanged(_apply_all(tx, ops, names), now_ready.tasks())
 

@@ -7,9 +7,11 @@ from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import handover
+from duebook.book.tasks.filters import assignee_keys
 from duebook.book.tasks.info import describe_tasks
+from duebook.book.tasks.state import States
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, one_line
+from duebook.common.text import join_limited, one_line, quote, word_key
 
 
 def refusal(code: Code, task: Task, message: str, **details: Any) -> Refusal:
@@ -54,13 +56,49 @@ def claim(tx: Transaction, task: Task) -> Task:
     if sessions.is_own(tx, task.holder):
         raise refusal(Code.NO_CHANGE, task, "is already yours.")
     check_may_take(tx, task)
-    if not task.is_open:
-        raise refusal(
-            Code.NOT_OPEN, task, f"is {'done' if task.done else 'archived'}. Take another task."
-        )
-    if tx.caller.agent and (waits := describe_tasks(tx, [task], full=False)[0].blockers()):
-        raise refusal(Code.BLOCKED, task, f"still waits for {waits}. Take a task that is ready.")
+    refuse_if_closed(task)
+    refuse_if_with_person(task, "Take another task." if tx.caller.agent else "Settle that first.")
+    if tx.caller.agent:
+        _refuse_if_not_offered(tx, task)
     return hand_over(tx, task)
+
+
+def refuse_if_closed(task: Task) -> None:
+    if not task.is_open:
+        state = "done" if task.done else "archived"
+        raise refusal(Code.NOT_OPEN, task, f"is {state}. Take another task.")
+
+
+def refuse_if_with_person(task: Task, advice: str = "Take another task.") -> None:
+    if task.in_review:
+        message = f"is in review: it waits for the person to approve or reject it. {advice}"
+        raise refusal(Code.WRONG_STATE, task, message, state="review")
+    if task.question:
+        message = (
+            f"has a question that waits for the person: {quote(task.question['text'], 300)} "
+            f"If they have replied, record that with answer. {advice}"
+        )
+        raise refusal(Code.WRONG_STATE, task, message, state="question")
+
+
+def wrong_state(tx: Transaction, task: Task, rest: str) -> Refusal:
+    state = States(tx).of([task])[task.id]
+    words = {"review": "in review", "question": "waiting for an answer", "later": "put off"}
+    return refusal(Code.WRONG_STATE, task, f"is {words.get(state, state)}, {rest}", state=state)
+
+
+def _refuse_if_not_offered(tx: Transaction, task: Task) -> None:
+    (info,) = describe_tasks(tx, [task], full=False)
+    if waits := info.blockers():
+        raise refusal(Code.BLOCKED, task, f"still waits for {waits}. Take a task that is ready.")
+    advice = "Take another task or, if the person wants you on this one, first clear its"
+    if info.state == "later":
+        raise refusal(
+            Code.BLOCKED, task, f"is for later ({info.start_in_words()}). {advice} start."
+        )
+    if word_key(task.assignee or "") not in assignee_keys(tx.caller):
+        message = f"is assigned to {quote(task.assignee)}. {advice} assignee."
+        raise refusal(Code.BLOCKED, task, message)
 
 
 def hand_over(tx: Transaction, task: Task) -> Task:
@@ -73,7 +111,8 @@ def hand_over(tx: Transaction, task: Task) -> Task:
     former = task.holder or task.former_holder
     if former == session.id:
         former = None
-    return tx.update("claimed", task, holder=session.id, former_holder=former, branch=branch)
+    held = {"holder": session.id, "former_holder": former, "branch": branch}
+    return tx.update("claimed", task, returned=False, **held)
 
 
 def held_by(tx: Transaction, session: Session | None) -> list[Task]:

@@ -4,6 +4,7 @@ Adding, editing, clearing, showing, importing and exporting all go by it. ARCHIT
 recipe for a new field.
 """
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
@@ -11,8 +12,17 @@ from typing import Any, Literal, NamedTuple, get_args
 from msgspec import Struct, structs
 
 from duebook.book.core.list_names import read_color
+from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.common.dates import day_of, from_iso, read_moment, stored
+from duebook.common.dates import (
+    SOMEDAY,
+    day_of,
+    from_iso,
+    read_moment,
+    read_start,
+    stored,
+    with_weekday,
+)
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import cut, name_key, one_line, paragraphs, quote
 
@@ -21,6 +31,7 @@ Convert = Callable[[Transaction, Any], Any]
 
 TEXT_LENGTH, STEP_LENGTH = 300, 80
 TAG_LIMIT, TAG_LENGTH = 50, 80
+ASSIGNEE_LENGTH, URL_LENGTH = 80, 2000
 ALARM_LIMIT = 366 * 24 * 60
 ALIASES = {"dueAt": "due"}
 """Mnemosyne's names."""
@@ -41,6 +52,13 @@ class TaskFields(Struct):
     alarm_minutes_before: int | None = None
     color: str | None = None
     pinned: bool = False
+    parent: str | None = None
+    start: str | None = None
+    """As `due`, or `someday`. Until then the task is `later`."""
+    recurrence: str | None = None
+    assignee: str | None = None
+    """A client's or token's name, or `me` for the person."""
+    url: str | None = None
 
 
 class Field(NamedTuple):
@@ -97,14 +115,55 @@ def _read_due(tx: Transaction, given: str) -> str:
 
 def due_on_same_day(tx: Transaction, given: str, old: str) -> str:
     """A new due date in its stored form, where an hour alone keeps the day of the old one."""
-    day = day_of(from_iso(_show_due(tx, old) or old))
+    day = day_of(from_iso(show_moment(tx, old) or old))
     return stored(read_moment(given, tx.local(tx.now), day))
 
 
-def _show_due(tx: Transaction, due: str | None) -> str | None:
-    if due and "T" in due:
-        return datetime.fromisoformat(due).astimezone(tx.zone).isoformat()
-    return due
+def show_moment(tx: Transaction, moment: str | None) -> str | None:
+    if moment and "T" in moment:
+        return datetime.fromisoformat(moment).astimezone(tx.zone).isoformat()
+    return moment
+
+
+def _read_start(tx: Transaction, given: str) -> str:
+    return read_start(given, tx.local(tx.now))
+
+
+def check_dates(tx: Transaction, start: str | None, due: str | None) -> None:
+    if not start or not due or start == SOMEDAY:
+        return
+    begins, ends = (from_iso(show_moment(tx, each) or each) for each in (start, due))
+    if start > due if "T" in start and "T" in due else day_of(begins) > day_of(ends):
+        raise Refusal(
+            Code.START_AFTER_DUE,
+            f"It would start on {with_weekday(begins)}, after it is due on {with_weekday(ends)}. "
+            "Give an earlier start or a later due date, or clear one of them.",
+            field="start",
+        )
+
+
+def _read_assignee(_: Transaction, given: str) -> str | None:
+    if len(name := one_line(given).removeprefix("@")) > ASSIGNEE_LENGTH:
+        message = f"An assignee's name has at most {ASSIGNEE_LENGTH} characters."
+        raise Refusal(Code.TOO_LONG, message, limit=ASSIGNEE_LENGTH)
+    return name or None
+
+
+def _read_url(_: Transaction, given: str) -> str:
+    if len(url := one_line(given)) > URL_LENGTH:
+        message = f"A url has at most {URL_LENGTH:,} characters."
+        raise Refusal(Code.TOO_LONG, message, limit=URL_LENGTH)
+    if not re.fullmatch(r"https?://[^\s/]\S*", url, re.IGNORECASE):
+        raise Refusal(
+            Code.BAD_URL,
+            f"{quote(url)} is not a web address. Give one that begins with https:// or http:// "
+            "and has no space, or put it in the description.",
+        )
+    return url
+
+
+def _show_task_id(_: Transaction, task_id: int | None) -> str | None:
+    return f"{Task.prefix}{task_id}" if task_id else None
 
 
 def _read_alarm(_: Transaction, minutes: int) -> int:
@@ -121,11 +180,16 @@ FIELDS: dict[str, Field] = {
     "description": Field(_read_description),
     "priority": Field(_read_priority),
     "tags": Field(_read_tags),
-    "due": Field(_read_due, _show_due),
+    "due": Field(_read_due, show_moment),
     "after": Field(),  # it names other tasks, so `links.py` reads it and `info.py` shows it
     "alarm_minutes_before": Field(_read_alarm),
     "color": Field(_read_color),
     "pinned": Field(),
+    "parent": Field(show=_show_task_id),  # `links.py` reads it
+    "start": Field(_read_start, show_moment),
+    "recurrence": Field(_read_line),
+    "assignee": Field(_read_assignee),
+    "url": Field(_read_url),
 }
 
 EMPTY = {name: value for name, value in structs.asdict(TaskFields("")).items() if name != "text"}

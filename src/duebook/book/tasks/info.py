@@ -13,12 +13,33 @@ from duebook.book.core.records import OPEN, Checklist, ChecklistItem, Note, Sess
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS, TaskFields
-from duebook.book.tasks.state import NEEDS_PERSON, State, States, is_overdue
+from duebook.book.tasks.state import State, States, is_overdue
+from duebook.common.dates import SOMEDAY, from_iso, with_weekday
 from duebook.common.text import join_limited, quote
+
+SHOWN_AS_STORED = (
+    "uid",
+    "done",
+    "archived",
+    "branch",
+    "returned",
+    "summary",
+    "done_by",
+    "archive_reason",
+)
 
 
 class NoteInfo(Struct):
     text: str
+    author: str
+    at: datetime
+    kind: str = ""
+    """`question`, `answer`, `summary` or `rejection`. Empty for a plain note."""
+
+
+class QuestionInfo(Struct):
+    text: str
+    options: list[str]
     author: str
     at: datetime
 
@@ -31,6 +52,11 @@ class TaskInfo(TaskFields, gc=False):
     done: bool = False
     archived: bool = False
     branch: str | None = None
+    returned: bool = False
+    """A person has answered or rejected it, so it is taken first."""
+    summary: str = ""
+    done_by: str | None = None
+    archive_reason: str = ""
     state: State = "ready"
     overdue: bool = False
     list_name: str = field(name="list", default="")
@@ -40,8 +66,12 @@ class TaskInfo(TaskFields, gc=False):
     """Those of `after` that are still open."""
     waiting_on_step: str | None = None
     """The earlier step that must finish first. Empty for one with no name."""
-    needs_person: bool = False
-    """An agent has handed it to a person."""
+    question: QuestionInfo | None = None
+    done_at: datetime | None = None
+    """When it was completed, or sent to review."""
+    found_in: str | None = None
+    found: list[str] = []
+    """The tasks that were filed during the work on it."""
     claimed_by: str | None = None
     claim_session: str | None = None
     claim_lapsed: bool = False
@@ -57,10 +87,11 @@ class TaskInfo(TaskFields, gc=False):
             steps = ["the step before"]
         return join_limited([*steps, *self.waiting_on], 10)
 
-    def waits_for(self) -> str:
-        """As `blockers`, and a person if it needs one."""
-        person = "a person" if self.needs_person else ""
-        return " and ".join(filter(None, [self.blockers(), person]))
+    def start_in_words(self) -> str:
+        """Why a task that is `later` is so: `starts Mon 2027-05-03`."""
+        if self.start == SOMEDAY:
+            return "put off until someday"
+        return f"starts {with_weekday(from_iso(self.start))}" if self.start else "later"
 
     def claim_in_words(self) -> str:
         """`claimed by Claude Code, 3 of 5`."""
@@ -81,17 +112,21 @@ def describe_tasks(
     state_of = states.of(tasks)
     # Built a column at a time, which keeps the loops in C.
     columns = [*_shown_fields(tx, tasks), [f"{Task.prefix}{task.id}" for task in tasks]]
-    columns += [map(attrgetter(name), tasks) for name in ("uid", "done", "archived", "branch")]
+    columns += [map(attrgetter(name), tasks) for name in SHOWN_AS_STORED]
     columns += [[state_of[task.id] for task in tasks], map(is_overdue, tasks, repeat(tx))]
     infos = dict(zip([task.id for task in tasks], map(TaskInfo, *columns), strict=True))
     _add_lists(tx, tasks, infos)
     _add_links(tx, [task for task in tasks if task.after], infos)
-    _add_other_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
+    _add_progress(tx, [task for task in tasks if task.done_at or task.question], infos)
+    _add_origins(tx, tasks, infos, full)
+    _add_step_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
     held = [task for task in tasks if task.holder]
     _add_claims(tx, held, infos)
     if full:
         for note in tx.among(Note, infos, "task_id"):
-            infos[note.task_id].notes.append(NoteInfo(note.text, note.author, tx.local(note.at)))
+            infos[note.task_id].notes.append(
+                NoteInfo(note.text, note.author, tx.local(note.at), note.kind)
+            )
     _add_checklists(tx, tasks if full else held, infos)
     return list(infos.values())
 
@@ -124,13 +159,39 @@ def _add_links(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo
         info.waiting_on = [f"{Task.prefix}{other}" for other in task.after if is_open.get(other)]
 
 
-def _add_other_waits(states: States, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+def _add_step_waits(states: States, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
     for task in tasks:
         if task.is_open:
             info, step = infos[task.id], states.current_step(task.list_id)
             if step and task.position >= step.end:
                 info.waiting_on_step = step.name
-            info.needs_person = NEEDS_PERSON in map(str.lower, task.tags)
+
+
+def _add_progress(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    for task in tasks:
+        info, asked = infos[task.id], task.question
+        if task.done_at:
+            info.done_at = tx.local(task.done_at)
+        if info.state == "question":
+            at = tx.local(asked["at"])
+            info.question = QuestionInfo(asked["text"], asked["options"], asked["author"], at)
+
+
+def _add_origins(
+    tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo], full: bool
+) -> None:
+    """Only tasks that are still there, and in the caller's view, are named."""
+    lists = tx.visible.lists
+    if origins := {task.found_in for task in tasks if task.found_in}:
+        homes = dict(rows_among(tx.db, "SELECT id, list_id FROM tasks WHERE id IN ({})", origins))
+        for task in tasks:
+            if homes.get(task.found_in) in lists:
+                infos[task.id].found_in = f"{Task.prefix}{task.found_in}"
+    if full:
+        query = "SELECT id, list_id, found_in FROM tasks WHERE found_in IN ({})"
+        for task_id, list_id, origin in sorted(rows_among(tx.db, query, infos)):
+            if list_id in lists:
+                infos[origin].found.append(f"{Task.prefix}{task_id}")
 
 
 def _add_claims(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:

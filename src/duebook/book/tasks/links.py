@@ -1,4 +1,4 @@
-"""Reading the tasks that a caller names in `after`."""
+"""Reading the tasks that a caller names in `after` and `parent`."""
 
 import re
 from collections.abc import Container
@@ -40,3 +40,7 @@ def read_after(
                 'for a stored task give its id, such as "t12".',
             )
     return list(dict.fromkeys(ids))
+
+
+def read_parent(tx: Transaction, given: str, places: dict[int, int]) -> int:
+    return read_after(tx, [given], places)[0]

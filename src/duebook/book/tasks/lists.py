@@ -42,6 +42,7 @@ class ListInfo(Struct):
     color: str
     builtin: str | None
     steps_in_order: bool
+    review: bool
     open: int
     done: int
     archived: int
@@ -55,6 +56,8 @@ class ListInfo(Struct):
             parts.append(f"{self.done} done")
         if self.steps_in_order:
             parts.append("steps in order")
+        if self.review:
+            parts.append("reviewed")
         return ", ".join(parts)
 
 
@@ -70,6 +73,7 @@ def describe_lists(tx: Transaction) -> list[ListInfo]:
             color=each.color,
             builtin=each.builtin,
             steps_in_order=each.steps_in_order,
+            review=each.review,
             open=each.open_count,
             done=each.done_count,
             archived=each.archived_count,
@@ -107,14 +111,25 @@ def check_name(
 
 
 def create_list(
-    tx: Transaction, name: str, color: str | None, steps_in_order: bool = False
+    tx: Transaction,
+    name: str,
+    color: str | None,
+    steps_in_order: bool = False,
+    review: bool = False,
 ) -> TaskList:
     owner, name = tx.visible.split_owner(one_line(name))
     check_name(tx, name, owner)
     siblings = tx.visible.lists.count_of(owner)
     color = read_color(color) if color else PALETTE[siblings % len(PALETTE)]
     created = TaskList(
-        tx.new_id(TaskList), owner, name, color, None, steps_in_order, touched_at=tx.now
+        tx.new_id(TaskList),
+        owner,
+        name,
+        color,
+        None,
+        steps_in_order,
+        touched_at=tx.now,
+        review=review,
     )
     tx.insert("created", [created])
     return created
@@ -150,9 +165,11 @@ class CreateList(Op, tag="list.create"):
     name: str
     color: str | None = None
     steps_in_order: bool = False
+    review: bool = False
 
     def apply(self, tx: Transaction) -> Outcome:
-        return _outcome(tx, "created", create_list(tx, self.name, self.color, self.steps_in_order))
+        created = create_list(tx, self.name, self.color, self.steps_in_order, self.review)
+        return _outcome(tx, "created", created)
 
 
 class EditList(Op, tag="list.edit"):
@@ -160,6 +177,7 @@ class EditList(Op, tag="list.edit"):
     name: str | None = None
     color: str | None = None
     steps_in_order: bool | None = None
+    review: bool | None = None
 
     def apply(self, tx: Transaction) -> Outcome:
         found = tx.visible.require_list(self.list_name)
@@ -172,6 +190,8 @@ class EditList(Op, tag="list.edit"):
             fields["color"] = read_color(self.color)
         if self.steps_in_order is not None:
             fields["steps_in_order"] = self.steps_in_order
+        if self.review is not None:
+            fields["review"] = self.review
         edited = tx.update("edited", found, **fields)
         if edited is found:
             name = tx.visible.label(found)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from duebook.book.core.command import Op, Outcome, Write, needs
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
+from duebook.book.tasks.completion import Complete
 from duebook.book.tasks.lists import CreateList, EditList, ListsChanged, RemoveList
-from duebook.book.tasks.operations import Complete, Edit, Move, Remove
+from duebook.book.tasks.operations import Edit, Move, Remove
 from duebook.common.caller import TODO_WRITE
 
 

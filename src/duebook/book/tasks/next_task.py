@@ -1,5 +1,8 @@
 """Choosing what to work on next."""
 
+from functools import partial
+from itertools import product
+
 from msgspec import field
 
 from duebook.book.core.command import Command, Result, needs
@@ -7,15 +10,22 @@ from duebook.book.core.records import OPEN, Session, Task, TaskList
 from duebook.book.core.tables import placeholders, rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
+from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.state import NEEDS_PERSON, States
+from duebook.book.tasks.state import Sql, States, joined
 from duebook.common.caller import TODO_READ
+from duebook.common.dates import SOMEDAY
 from duebook.common.text import quote
+from duebook.store.base import Row
 
 STUCK_SHOWN = 10
-URGENT = "(pinned OR priority = 'high')"
-"""As the index of urgent tasks spells it."""
-BY_URGENCY = "pinned DESC, coalesce(priority, '') = 'high' DESC, position"
+URGENT = "(returned OR pinned OR priority = 'high')"
+URGENCY = (
+    "(CASE WHEN returned THEN 0 ELSE 4 END + CASE WHEN pinned THEN 0 ELSE 2 END "
+    "+ CASE WHEN priority = 'high' THEN 0 ELSE 1 END)"
+)
+"""Lower comes first. Both are as their indexes spell them."""
+EVERY_TASK = Narrowing()
 
 
 def work_lists(tx: Transaction, list_name: str | None = None) -> list[TaskList]:
@@ -29,27 +39,52 @@ def work_lists(tx: Transaction, list_name: str | None = None) -> list[TaskList]:
 
 
 def ready_tasks(
-    tx: Transaction, lists: list[TaskList], limit: int, states: States | None = None
+    tx: Transaction,
+    lists: list[TaskList],
+    limit: int,
+    states: States | None = None,
+    only: Narrowing = EVERY_TASK,
 ) -> list[Task]:
-    """Pinned first, then high priority, then in plan order."""
+    """Those meant for the caller: returned first, then pinned, high priority, and plan order."""
     states = states or States(tx)
     with_tasks = [each for each in lists if each.open_count]
-    urgent = _lists_with_urgent_tasks(tx, with_tasks)
-    found: dict[int, Task] = {}
-    for task_list in with_tasks:
-        if len(found) >= limit and task_list.id not in urgent:
-            continue
-        ready, values = states.where("ready", task_list.id)
-        tasks: list[Task] = []
-        if task_list.id in urgent:
-            tasks = tx.find(
-                Task, f"{ready} AND {URGENT} ORDER BY {BY_URGENCY} LIMIT ?", *values, limit
-            )
-        if len(found) + len(tasks) < limit:
-            tasks += tx.find(Task, f"{ready} ORDER BY position LIMIT ?", *values, limit)
-        found |= {task.id: task for task in tasks}
-    by_urgency = sorted(found.values(), key=lambda task: (not task.pinned, task.priority != "high"))
-    return by_urgency[:limit]
+    urgent = _lists_with_urgent_tasks(tx, with_tasks) if len(with_tasks) > 1 else set[int]()
+    keys = _keys_in_use(tx)
+    found: list[tuple[int, int, str, int]] = []
+    for place, task_list in enumerate(with_tasks):
+        if len(found) < limit or task_list.id in urgent:
+            query, values = _first_offered(states, task_list.id, keys, only, limit)
+            found += [(rank, place, *rest) for rank, *rest in tx.db.rows(query, *values)]
+    ids = [task_id for *_, task_id in sorted(found)[:limit]]
+    return sorted(tx.among(Task, ids), key=lambda task: ids.index(task.id))
+
+
+def _keys_in_use(tx: Transaction) -> list[str]:
+    """Most books assign nothing, and then one range of the index is enough."""
+    is_assigned = tx.db.rows("SELECT 1 FROM tasks WHERE assignee_key <> '' LIMIT 1")
+    return assignee_keys(tx.caller) if is_assigned else [""]
+
+
+def _first_offered(
+    states: States, list_id: int, keys: list[str], only: Narrowing, limit: int
+) -> Sql:
+    """The urgency, position and id of the first ready tasks in each range of `tasks_offered`."""
+    ready = states.where("ready", list_id, walk_list=not only.is_short_list)
+    if only.is_short_list:
+        ranges = [Sql(f"assignee_key IN ({placeholders(keys)})", tuple(keys))]
+    else:
+        ranges = [Sql("assignee_key = ? AND not_before = ''", (key,)) for key in keys]
+        if latest := max(states.clock):
+            started = "assignee_key = ? AND not_before > '' AND not_before <= ?"
+            ranges += [Sql(started, (key, latest)) for key in keys]
+    queries: list[Sql] = []
+    for each in ranges:
+        where, values = joined(" AND ", [ready, each, only.condition])
+        first = (
+            f"SELECT {URGENCY}, position, id FROM tasks WHERE {where} ORDER BY 1, 2 LIMIT {limit}"
+        )
+        queries.append(Sql(f"SELECT * FROM ({first}) AS first", values))
+    return joined(" UNION ALL ", queries)
 
 
 def _lists_with_urgent_tasks(tx: Transaction, lists: list[TaskList]) -> set[int]:
@@ -71,20 +106,36 @@ class Next(Result):
     open: int = 0
     stuck: list[TaskInfo] = []
     """With nothing ready: the first open tasks, which show what is in the way."""
+    starts_next: TaskInfo | None = None
+    """With nothing ready: the task that is put off for the shortest time."""
+    is_counted: bool = True
+    """Whether `open` is exact."""
 
     def why_not(self) -> list[str]:
         """With nothing ready: one sentence for each of the first open tasks."""
         lines = [f"{task.id} {quote(task.text, 60)} {self._reason(task)}." for task in self.stuck]
         if self.open > len(lines):
-            lines.append(f"And {self.open - len(lines):,} more.")
+            lines.append(
+                f"And {self.open - len(lines):,} more." if self.is_counted else "And more."
+            )
+        if task := self.starts_next:
+            lines.insert(0, f"The next to be ready is {task.id}, which {task.start_in_words()}.")
         return lines
 
     def _reason(self, task: TaskInfo) -> str:
-        if task.state == "claimed":
-            return f"is held by {'you' if task.id in self.also_held else task.claimed_by}"
-        if blockers := task.blockers():
-            return f"waits for {blockers}"
-        return f"is tagged {NEEDS_PERSON}"
+        match task.state:
+            case "claimed":
+                return f"is held by {'you' if task.id in self.also_held else task.claimed_by}"
+            case "question":
+                return "waits for the person's answer"
+            case "review":
+                return "waits for the person's review"
+            case "later":
+                return f"is for later ({task.start_in_words()})"
+            case "waiting":
+                return f"waits for {task.blockers()}"
+            case _:
+                return f"is assigned to {quote(task.assignee)}"
 
 
 class GetNextTask(Command[Next]):
@@ -92,6 +143,7 @@ class GetNextTask(Command[Next]):
     example = '{"claim": true}'
 
     list_name: str | None = field(name="list", default=None)
+    tags: list[str] = []
     claim: bool = False
     session: str | None = None
 
@@ -104,30 +156,65 @@ class GetNextTask(Command[Next]):
     def apply(self, tx: Transaction) -> Next:
         lists, states = work_lists(tx, self.list_name), States(tx)
         held = [task.public_id for task in held_tasks(tx, tx.session)]
-        ready = ready_tasks(tx, lists, 1, states)
+        only = narrowing(tx, self.tags)
+        ready = ready_tasks(tx, lists, 1, states, only)
         if not ready:
-            total = sum(each.open_count for each in lists)
-            stuck = describe_tasks(tx, _first_open(tx, lists), full=False, states=states)
-            return Next(None, False, held, total, stuck)
+            lists = [each for each in lists if each.open_count]
+            stuck, soon = _first_open(tx, lists, only), _first_to_start(tx, lists, states, only)
+            describe = partial(describe_tasks, tx, full=False, states=states)
+            total = _count_open(tx, lists, only)
+            is_counted = only == EVERY_TASK or total <= FEW_TASKS
+            return Next(
+                None, False, held, total, describe(stuck), *describe(soon), is_counted=is_counted
+            )
         # A claim changes neither which step is current nor whose claims have lapsed.
         task = claims.hand_over(tx, ready[0]) if self.claim else ready[0]
         return Next(describe_tasks(tx, [task], states=states)[0], self.claim, held)
 
 
-def _first_open(tx: Transaction, lists: list[TaskList]) -> list[Task]:
+def _in_lists(lists: list[TaskList], only: Narrowing) -> Sql:
+    """`+ 0` keeps the database off the lists' indexes."""
+    ids = tuple(each.id for each in lists)
+    return joined(" AND ", [Sql(f"list_id + 0 IN ({placeholders(ids)})", ids), only.condition])
+
+
+def _count_open(tx: Transaction, lists: list[TaskList], only: Narrowing) -> int:
+    """Among very many tasks with a tag, counting stops early."""
+    if only == EVERY_TASK:
+        return sum(each.open_count for each in lists)
+    where, values = _in_lists(lists, only)
+    matching = f"SELECT 1 FROM tasks WHERE {OPEN} AND {where} LIMIT {FEW_TASKS + 1}"
+    return tx.db.value(f"SELECT count(*) FROM ({matching}) AS matching", *values)
+
+
+def _first_open(tx: Transaction, lists: list[TaskList], only: Narrowing) -> list[Task]:
     """The first that are held, then the first of the others."""
-    ids = [each.id for each in lists if each.open_count]
-    # `+ 0` keeps the database on the index of held tasks.
-    in_lists = f"list_id + 0 IN ({placeholders(ids)})"
-    held = tx.find(
-        Task,
-        f"holder IS NOT NULL AND {in_lists} ORDER BY list_id + 0, position LIMIT ?",
-        *ids,
-        STUCK_SHOWN,
-    )
+    where, values = _in_lists(lists, only)
+    order = "ORDER BY list_id + 0, position LIMIT ?"
+    held = tx.find(Task, f"holder IS NOT NULL AND {where} {order}", *values, STUCK_SHOWN)
     others: list[Task] = []
-    for list_id in sorted(ids):
+    in_list = "list_id + 0 = ?" if only.is_short_list else "list_id = ?"
+    unheld = f"{in_list} AND {OPEN} AND holder IS NULL AND {only.condition.text}"
+    for list_id in sorted(each.id for each in lists):
         if room := STUCK_SHOWN - len(others):
-            where = f"list_id = ? AND {OPEN} AND holder IS NULL ORDER BY position LIMIT ?"
-            others += tx.find(Task, where, list_id, room)
+            query = f"{unheld} ORDER BY position LIMIT ?"
+            others += tx.find(Task, query, list_id, *only.condition.values, room)
     return held + others
+
+
+def _first_to_start(
+    tx: Transaction, lists: list[TaskList], states: States, only: Narrowing
+) -> list[Task]:
+    """Of the caller's tasks that wait only for a date, the one whose date is first, if any."""
+    if not any(states.clock):
+        return []
+    found: list[Row] = []
+    for task_list, key in product(lists, _keys_in_use(tx)):
+        later = states.where("later", task_list.id, walk_list=not only.is_short_list)
+        dated = "assignee_key = ? AND not_before >= ? AND not_before < ?"
+        in_range = Sql(dated, (key, min(states.clock), SOMEDAY))
+        parts = [later, states.unhindered(task_list.id), in_range, only.condition]
+        where, values = joined(" AND ", parts)
+        query = f"SELECT not_before, id FROM tasks WHERE {where} ORDER BY not_before LIMIT 1"
+        found += tx.db.rows(query, *values)
+    return tx.among(Task, [task_id for _, task_id in sorted(found)[:1]])

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from msgspec import UNSET, UnsetType, defstruct, field, structs
+from msgspec import UNSET, UnsetType, defstruct, field, json, structs
 
 from duebook.book.core import sessions
 from duebook.book.core.command import Op, Outcome, quote_subject
@@ -18,15 +18,14 @@ from duebook.book.tasks.fields import (
     EMPTY,
     FIELDS,
     TaskFields,
+    check_dates,
     describe_edit,
     due_on_same_day,
     read_fields,
 )
 from duebook.book.tasks.info import describe_tasks
-from duebook.book.tasks.links import read_after
+from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.ordering import end_of
-from duebook.book.tasks.state import NEEDS_PERSON
-from duebook.common.caller import author
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import paragraphs, quote
 
@@ -58,13 +57,30 @@ def task_outcome(verb: str, task: Task, detail: str) -> Outcome:
     return Outcome(message=message, id=task.public_id, subject=task.text)
 
 
+class GuardedOp(TaskOp, kw_only=True):
+    was: dict[str, Any] = {}
+    """Fields as the caller last read them. If one has changed since, the operation is refused."""
+
+    def compares_stored_values(self) -> bool:
+        return bool(self.was)
+
+    def check_unchanged(self, tx: Transaction, task: Task) -> None:
+        if not self.was:
+            return
+        now, seen = json.decode(json.encode([describe_tasks(tx, [task], full=False)[0], self.was]))
+        for name in seen:
+            if name in now and now[name] != seen[name]:
+                message = f"has had its {name} changed by someone else."
+                raise refusal(Code.CONFLICT, task, message, field=name)
+
+
 if TYPE_CHECKING:  # the type checker cannot follow generated fields
-    WithEveryField = TaskOp
+    WithEveryField = GuardedOp
 else:
     WithEveryField = defstruct(
         "WithEveryField",
         [(each.name, each.type | UnsetType | None, UNSET) for each in structs.fields(TaskFields)],
-        bases=(TaskOp,),
+        bases=(GuardedOp,),
     )
 
 
@@ -74,15 +90,10 @@ class Edit(WithEveryField, tag="edit"):
     aliases: ClassVar[dict[str, str]] = ALIASES
 
     clear: list[str] = []
-    was: dict[str, Any] = {}
-    """Fields as the caller last read them. If one has changed since, the edit is refused."""
-
-    def compares_stored_values(self) -> bool:
-        return bool(self.was)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         given = self._given(task)
-        self._check_unchanged(tx, task)
+        self.check_unchanged(tx, task)
         fields, was_cut = read_fields(tx, given, task.description)
         if fields.get("text") == "":
             raise refusal(Code.TEXT_EMPTY, task, "cannot be left with no text.")
@@ -90,6 +101,10 @@ class Edit(WithEveryField, tag="edit"):
             fields["due"] = due_on_same_day(tx, given["due"], task.due)
         if "after" in fields:
             fields["after"] = read_after(tx, fields["after"], {}, task.after)
+        if fields.get("parent"):
+            fields["parent"] = read_parent(tx, fields["parent"], {})
+        if "start" in fields or "due" in fields:
+            check_dates(tx, fields.get("start", task.start), fields.get("due", task.due))
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)
         return "edited", f": {changes}{WAS_CUT if was_cut else ''}"
 
@@ -107,28 +122,6 @@ class Edit(WithEveryField, tag="edit"):
         if not given:
             raise refusal(Code.BAD_ARGUMENT, task, "was given no field to change.")
         return given
-
-    def _check_unchanged(self, tx: Transaction, task: Task) -> None:
-        if not self.was:
-            return
-        (now,) = describe_tasks(tx, [task], full=False)
-        for name, seen in self.was.items():
-            if name in FIELDS and getattr(now, name) != seen:
-                message = f"has had its {name} changed by someone else."
-                raise refusal(Code.CONFLICT, task, message, field=name)
-
-
-class Complete(TaskOp, tag="complete"):
-    done: bool = True
-
-    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        if not self.done:
-            tx.update("reopened", task, done=False, done_at=None)
-            return "reopened", ""
-        claims.check_may_take(tx, task)
-        if not task.done:
-            tx.update("completed", task, done=True, done_at=tx.now, **claims.unclaimed(tx, task))
-        return "completed", ""
 
 
 class Move(TaskOp, tag="move"):
@@ -186,6 +179,8 @@ def _is_just_before(tx: Transaction, task: Task, target: TaskList, position: str
 
 class Remove(TaskOp, tag="remove"):
     permanent: bool = False
+    text: str | None = None
+    """Why. The archive shows it."""
 
     def apply(self, tx: Transaction) -> Outcome:
         if self.permanent and (task := only_in_history(tx, self.task)):
@@ -197,7 +192,9 @@ class Remove(TaskOp, tag="remove"):
         if task.holder:
             claims.check_may_take(tx, task)
         if not self.permanent:
-            tx.update("archived", task, archived=True, **claims.unclaimed(tx, task))
+            reason = paragraphs(self.text or "", "reason") or task.archive_reason
+            unclaimed = claims.unclaimed(tx, task)
+            tx.update("archived", task, archived=True, archive_reason=reason, **unclaimed)
             return "archived", ": it can be restored"
         detail = " permanently: it is not in the archive"
         if step_name := erase(tx, task):
@@ -211,13 +208,12 @@ def _snapshots(tx: Transaction) -> str:
 
 class Restore(TaskOp, tag="restore"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        tx.update("restored", task, archived=False)
+        tx.update("restored", task, archived=False, archive_reason="")
         return "restored", f" to {quote(tx.visible.address(tx.visible.lists[task.list_id]))}"
 
 
-def _add_note(tx: Transaction, task: Task, text: str) -> None:
-    name = author(tx.caller.who, tx.caller.client, tx.caller.agent)
-    tx.insert("added", [Note(tx.new_id(Note), task.id, name, tx.now, text)])
+def new_note(tx: Transaction, task: Task, text: str, kind: str = "") -> Note:
+    return Note(tx.new_id(Note), task.id, tx.author, tx.now, text, kind)
 
 
 class AddNote(TaskOp, tag="note"):
@@ -226,7 +222,7 @@ class AddNote(TaskOp, tag="note"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         if not (text := paragraphs(self.text, "note")):
             raise refusal(Code.TEXT_EMPTY, task, "was given a blank note.")
-        _add_note(tx, task, text)
+        tx.insert("added", [new_note(tx, task, text)])
         lost_it = tx.caller.agent and sessions.is_own(tx, task.former_holder)
         return "noted on", "; your claim on it was handed on" if lost_it else ""
 
@@ -239,15 +235,13 @@ class Claim(TaskOp, tag="claim"):
 
 class Release(TaskOp, tag="release"):
     text: str | None = None
-    """Why it cannot be done. This holds the task back until a person has looked."""
+    """A note for whoever takes it next."""
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         claims.check_may_take(tx, task)
-        reason = paragraphs(self.text or "", "reason")
-        if not reason:
-            tx.update("released", task, **claims.unclaimed(tx, task))
+        note = paragraphs(self.text or "", "note")
+        tx.update("released", task, **claims.unclaimed(tx, task))
+        if not note:
             return "released", ""
-        tagged, _ = read_fields(tx, {"tags": [*task.tags, NEEDS_PERSON]})
-        tx.update("released", task, **claims.unclaimed(tx, task), **tagged)
-        _add_note(tx, task, reason)
-        return "released", f" and tagged it {NEEDS_PERSON}"
+        tx.insert("added", [new_note(tx, task, note)])
+        return "released", ", with your note"

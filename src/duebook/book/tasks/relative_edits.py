@@ -6,12 +6,12 @@ from msgspec import UNSET, structs
 
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.completion import Approve, Complete, Reject, Reopen
 from duebook.book.tasks.fields import read_fields
 from duebook.book.tasks.links import read_after
 from duebook.book.tasks.operations import (
     AddNote,
     Claim,
-    Complete,
     Edit,
     Move,
     Release,
@@ -19,8 +19,10 @@ from duebook.book.tasks.operations import (
     Restore,
     TaskOp,
 )
+from duebook.book.tasks.questions import Answer, Ask
 from duebook.common.dates import Moment, day_of, from_iso, read_moment
 from duebook.common.errors import Code, Refusal
+from duebook.common.text import name_key
 
 
 class EditWithDueDay(Edit, tag="edit"):
@@ -47,6 +49,15 @@ class AddTag(TaskOp, tag="tag"):
         return "tagged", ""
 
 
+class RemoveTag(TaskOp, tag="untag"):
+    tag: str
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        key = name_key(self.tag[:200])
+        tx.update("edited", task, tags=[tag for tag in task.tags if name_key(tag) != key])
+        return "untagged", ""
+
+
 class AddWait(TaskOp, tag="wait"):
     after: str
 
@@ -66,7 +77,13 @@ AnyTaskOp = (
     | AddNote
     | Claim
     | Release
+    | Reopen
+    | Ask
+    | Answer
+    | Approve
+    | Reject
     | AddTag
+    | RemoveTag
     | AddWait
 )
 """The tools' operations, and those that are not worth a model's attention."""

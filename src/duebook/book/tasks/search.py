@@ -3,12 +3,15 @@
 from msgspec import field
 
 from duebook.book.core.command import Command, Result, check_size, needs
+from duebook.book.core.decoding import LARGEST_NUMBER
 from duebook.book.core.records import OPEN, Task, TaskList
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.filters import narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.book.tasks.search_words import tag_condition, tasks_named, text_of
+from duebook.book.tasks.state import Sql, State, States, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, search_key
@@ -32,6 +35,9 @@ class ListTasks(Command[Page]):
 
     list_name: str | None = field(name="list", default=None)
     search: str | None = None
+    tags: list[str] = []
+    state: State | None = None
+    assignee: str | None = None
     ids: list[str] = []
     include_done: bool = False
     archived: bool = False
@@ -59,7 +65,9 @@ class ListTasks(Command[Page]):
                 limit=SEARCH_LIMIT,
             )
         words = search_key(one_line(self.search or "")).split()
-        if words:
+        if self.tags or self.state or self.assignee:
+            found, total, more = self._filtered(tx, lists, words)
+        elif words:
             found, total, more = self._matching(tx, lists, words)
         else:
             found, total = self._in_order(tx, lists)
@@ -91,6 +99,33 @@ class ListTasks(Command[Page]):
             skip = max(0, skip - count)
         return tasks, total
 
+    def _filtered(
+        self, tx: Transaction, lists: list[TaskList], words: list[str]
+    ) -> tuple[list[Task], int, bool]:
+        """As `_matching`, for a tag, a state or an assignee, with or without words."""
+        only, states = narrowing(tx, self.tags, self.assignee), States(tx)
+        parts = [only.condition]
+        if words:
+            tagged = tag_condition(tx, words)
+            matches = tagged.text + " AND words || '' LIKE ?" * len(words)
+            patterns = (*tagged.values, *(f"%{text_of(word)}%" for word in words))
+            has_words = f"EXISTS (SELECT 1 FROM task_words WHERE rowid = tasks.id{matches})"
+            parts.append(Sql(has_words, patterns))
+        in_list = "list_id + 0 = ?" if only.is_short_list else "list_id = ?"
+        end = self.offset + (self.limit or LARGEST_NUMBER)
+        enough = max(COUNTED, end)
+        ids: list[int] = []
+        for each in lists:
+            place = Sql(f"{in_list} AND {self._status_filter}", (each.id,))
+            if self.state:
+                place = states.where(self.state, each.id, walk_list=not only.is_short_list)
+            where, values = joined(" AND ", [place, *parts])
+            query = f"SELECT id FROM tasks WHERE {where} ORDER BY position LIMIT ?"
+            ids += [task_id for (task_id,) in tx.db.rows(query, *values, enough + 1 - len(ids))]
+        page = ids[self.offset : end]
+        tasks = {task.id: task for task in tx.among(Task, page)}
+        return [tasks[each] for each in page], len(ids), len(ids) > enough
+
     def _matching(
         self, tx: Transaction, lists: list[TaskList], words: list[str]
     ) -> tuple[list[Task], int, bool]:
@@ -103,9 +138,9 @@ class ListTasks(Command[Page]):
         enough = max(COUNTED, end)
         # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
         # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
-        joined = f"WHERE id = task_words.rowid AND {self._status_filter}{tagged.text}"
-        by_word = f"task_words CROSS JOIN tasks {joined}" + " AND words LIKE ?" * len(words)
-        by_task = f"tasks CROSS JOIN task_words {joined}" + " AND words || '' LIKE ?" * len(words)
+        meeting = f"WHERE id = task_words.rowid AND {self._status_filter}{tagged.text}"
+        by_word = f"task_words CROSS JOIN tasks {meeting}" + " AND words LIKE ?" * len(words)
+        by_task = f"tasks CROSS JOIN task_words {meeting}" + " AND words || '' LIKE ?" * len(words)
         rows = tx.db.rows(
             f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
             f"AND list_id IN ({placeholders(rank)}) LIMIT ?",

@@ -8,17 +8,17 @@ from typing import Any, Literal, NamedTuple
 
 from duebook.book.core import sessions
 from duebook.book.core.positions import END
-from duebook.book.core.records import Task
+from duebook.book.core.records import OPEN, Task
 from duebook.book.core.steps import Step, current_step
 from duebook.book.core.tables import placeholders, rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.common.dates import stored
 
-State = Literal["archived", "done", "claimed", "waiting", "ready"]
+State = Literal["archived", "done", "review", "question", "claimed", "later", "waiting", "ready"]
 
-NEEDS_PERSON = "needs-person"
-"""The tag of a task that an agent has handed to a person."""
-FOR_A_PERSON = f"replace(lower(tags), '[', ',') LIKE '%,\"{NEEDS_PERSON}\"%'"
+FOR_A_PERSON = f"{OPEN} AND (in_review OR question <> '{{}}')"
+HAS_START = f"{OPEN} AND not_before <> ''"
+"""Both as their indexes spell them."""
 
 
 class Sql(NamedTuple):
@@ -35,6 +35,9 @@ class Circumstances(NamedTuple):
     """The sessions whose claims do not count."""
     step_end: str
     """The position from which the list's tasks wait for an earlier step."""
+    today: str
+    now: str
+    """Both in the stored form of a start. Empty where no task in question has one."""
 
 
 def _is_unclaimed(given: Circumstances) -> Sql:
@@ -43,23 +46,34 @@ def _is_unclaimed(given: Circumstances) -> Sql:
     return Sql(f"(holder IS NULL OR holder IN ({placeholders(given.lapsed)}))", given.lapsed)
 
 
+def _has_started(given: Circumstances) -> Sql:
+    if not given.now:
+        return Sql("TRUE")
+    by_form = "CASE WHEN length(not_before) > 10 THEN ? ELSE ? END"
+    return Sql(f"not_before <= {by_form}", (given.now, given.today))
+
+
 def _waits_for_nothing(given: Circumstances) -> Sql:
-    unhindered = f"NOT blocked AND NOT {FOR_A_PERSON}"
     if given.step_end == END:  # a needless bound would lead the database to the wrong index
-        return Sql(unhindered)
-    return Sql(f"{unhindered} AND position < ?", (given.step_end,))
+        return Sql("NOT blocked")
+    return Sql("NOT blocked AND position < ?", (given.step_end,))
 
 
 UNLESS: dict[State, Callable[[Circumstances], Sql]] = {
     "archived": lambda _: Sql("NOT archived"),
     "done": lambda _: Sql("NOT done"),
+    "review": lambda _: Sql("NOT in_review"),
+    "question": lambda _: Sql("question = '{}'"),
     "claimed": _is_unclaimed,
+    "later": _has_started,
     "waiting": _waits_for_nothing,
 }
 """A task is in the first of these states whose condition it fails, and `ready` if it meets all.
 
 They say what gets a task past a state, because that is the form that the indexes can answer.
 """
+INDEXED = {"review": FOR_A_PERSON, "question": FOR_A_PERSON, "later": HAS_START}
+"""What is true of every task in a state, and leads the database to a small index."""
 
 
 class States:
@@ -79,7 +93,7 @@ class States:
 
         Without `walk_list`, the database leaves the list's indexes aside for a narrower condition.
         """
-        given = Circumstances(self._lapsed, self._step_end(list_id))
+        given = Circumstances(self._lapsed, self._step_end(list_id), *self.clock)
         parts = [Sql("list_id = ?" if walk_list else "list_id + 0 = ?", (list_id,))]
         for name, condition in UNLESS.items():
             passes = condition(given)
@@ -87,16 +101,19 @@ class States:
                 parts.append(Sql(f"NOT ({passes.text})", passes.values))
                 break
             parts.append(passes)
-        return _joined(" AND ", parts)
+        if state in INDEXED:
+            parts.append(Sql(INDEXED[state]))
+        return joined(" AND ", parts)
+
+    def unhindered(self, list_id: int) -> Sql:
+        """The condition that no link or step holds a task of this list back."""
+        return _waits_for_nothing(Circumstances((), self._step_end(list_id), "", ""))
 
     def any_waiting(self, list_id: int) -> bool:
         waiting = self.where("waiting", list_id)
         # Each reason to wait has an index, which saves reading a long list to find none.
-        reasons = [
-            Sql(f"(blocked OR {FOR_A_PERSON})"),
-            Sql("position >= ?", (self._step_end(list_id),)),
-        ]
-        conditions = (_joined(" AND ", [waiting, reason]) for reason in reasons)
+        reasons = [Sql("blocked"), Sql("position >= ?", (self._step_end(list_id),))]
+        conditions = (joined(" AND ", [waiting, reason]) for reason in reasons)
         return any(
             self._tx.db.rows(f"SELECT 1 FROM tasks WHERE {text} LIMIT 1", *values)
             for text, values in conditions
@@ -106,15 +123,24 @@ class States:
         """By task id."""
         step_ends = {each: self._step_end(each) for each in {task.list_id for task in tasks}}
         lapsed = self._lapsed if any(task.holder for task in tasks) else ()
+        clock = self.clock if any(task.start or task.parent for task in tasks) else ("", "")
         by_step_end: defaultdict[str, list[int]] = defaultdict(list)
         for task in tasks:
             by_step_end[step_ends[task.list_id]].append(task.id)
         states: dict[int, State] = {}
         for step_end, task_ids in by_step_end.items():
-            query, values = _states_query(Circumstances(lapsed, step_end))
+            query, values = _states_query(Circumstances(lapsed, step_end, *clock))
             states.update(dict.fromkeys(task_ids, "ready"))
             states.update(rows_among(self._tx.db, query, task_ids, *values))
         return states
+
+    @cached_property
+    def clock(self) -> tuple[str, str]:
+        """Today and now. Empty in a book with no start, since the zone is slow to load."""
+        if not self._tx.db.rows(f"SELECT 1 FROM tasks WHERE {HAS_START} LIMIT 1"):
+            return "", ""
+        now = self._tx.local(self._tx.now)
+        return stored(now.date()), stored(now)
 
     @cached_property
     def _lapsed(self) -> tuple[int, ...]:
@@ -132,13 +158,13 @@ def _states_query(given: Circumstances) -> Sql:
     for name, condition in UNLESS.items():
         passes = condition(given)
         branches.append(Sql(f"WHEN NOT ({passes.text}) THEN '{name}'", passes.values))
-    case = _joined(" ", branches)
+    case = joined(" ", branches)
     state = f"CASE {case.text} END"
     query = f"SELECT id, {state} FROM tasks WHERE {state} IS NOT NULL AND id IN ({{}})"
     return Sql(query, case.values * 2)
 
 
-def _joined(separator: str, parts: list[Sql]) -> Sql:
+def joined(separator: str, parts: list[Sql]) -> Sql:
     values = tuple(value for part in parts for value in part.values)
     return Sql(separator.join(part.text for part in parts), values)
 

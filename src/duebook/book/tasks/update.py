@@ -9,19 +9,22 @@ from duebook.book.core.command import Batch, Op, Write, needs
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each
+from duebook.book.tasks.completion import Approve, Complete, Reopen
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.now_ready import NowReady
 from duebook.book.tasks.operations import (
     AddNote,
     Claim,
-    Complete,
     Edit,
     Move,
     Release,
     Remove,
     Restore,
 )
+from duebook.book.tasks.questions import Answer, Ask
 from duebook.common.caller import TODO_WRITE
+
+Closing = Complete | Approve | Remove
 
 
 class TasksChanged(Batch):
@@ -36,7 +39,19 @@ class UpdateTasks(Write[TasksChanged]):
     access = needs(TODO_WRITE)
     example = '{"ops": [{"op": "complete", "task": "t12"}]}'
 
-    ops: list[Edit | Complete | Move | Remove | Restore | AddNote | Claim | Release]
+    ops: list[
+        Edit
+        | Complete
+        | Reopen
+        | Move
+        | Remove
+        | Restore
+        | AddNote
+        | Claim
+        | Release
+        | Ask
+        | Answer
+    ]
     session: str | None = None
 
     def session_name(self) -> str | None:
@@ -50,7 +65,7 @@ class UpdateTasks(Write[TasksChanged]):
 
 
 def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
-    now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Complete | Remove)))
+    now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Closing)))
     outcomes = apply_each(tx, ops)
     return TasksChanged(outcomes, now_ready.tasks())
 

@@ -57,6 +57,7 @@ LEFT_OUT = {
     "duebook": "the database's own format version",
     "waits": "worked out again from the tasks",
     "steps": "worked out again from the tasks",
+    "task_tags": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
     "requests": "answers kept for retries",
     **KEPT_BY_RESTORE,

@@ -12,7 +12,7 @@ from duebook.common.dates import Moment, read_moment, stored
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, paragraphs, shorten
 
-READ_APART = ("due", "after")
+READ_APART = ("due", "after", "parent")
 """Unlike other fields, these never refuse an import: what is wrong with them is left out."""
 
 

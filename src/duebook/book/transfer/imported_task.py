@@ -36,7 +36,6 @@ class ImportedTask(TaskFields, omit_defaults=True):
     archived: bool = False
     created_at: str | None = None
     done_at: str | None = None
-    parent: str | None = None
     notes: list[ImportedNote] = []
     extra: dict[str, Any] = {}
     """The fields that duebook lacks. They go into the description."""

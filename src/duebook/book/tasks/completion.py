@@ -1,0 +1,113 @@
+"""Completing a task, which may first send it to review, and reopening one."""
+
+from msgspec import structs
+
+from duebook.book.core import sessions
+from duebook.book.core.records import Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks import claims
+from duebook.book.tasks.claims import refusal
+from duebook.book.tasks.operations import GuardedOp, TaskOp, new_note
+from duebook.book.tasks.questions import question_as_note
+from duebook.common.errors import Code
+from duebook.common.text import paragraphs
+
+
+def finish(tx: Transaction, task: Task, action: str, **fields: object) -> None:
+    """The one way in which a task becomes done. A question that is still open stays as a note."""
+    if task.question:
+        tx.insert("added", [question_as_note(tx, task)])
+    closed: dict[str, object] = {
+        "done": True,
+        "done_at": tx.now,
+        "in_review": False,
+        "question": {},
+        "returned": False,
+    }
+    tx.update(action, task, **closed, **claims.unclaimed(tx, task), **fields)
+
+
+def reopen(tx: Transaction, task: Task) -> tuple[str, str]:
+    """Its summary stays, so that unticking a task by accident loses nothing."""
+    if task.done or task.in_review:
+        tx.update("reopened", task, done=False, done_at=None, done_by=None, in_review=False)
+    return "reopened", ""
+
+
+class Complete(TaskOp, tag="complete"):
+    done: bool = True
+    text: str | None = None
+    """A summary of what was done."""
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if not self.done:
+            return reopen(tx, task)
+        claims.check_may_take(tx, task)
+        summary = paragraphs(self.text or "", "summary") or task.summary
+        if task.done or (task.in_review and sessions.is_own(tx, task.sent_by) and tx.caller.agent):
+            tx.update("edited", task, summary=summary)
+            return "changed the summary of", ""
+        if tx.caller.agent:
+            claims.refuse_if_with_person(task)
+        if task.in_review:
+            finish(tx, task, "approved", summary=summary)
+            return "approved", ""
+        if tx.caller.agent and tx.visible.lists[task.list_id].review and not task.archived:
+            _submit(tx, task, summary)
+            return "sent", " to review; what depends on it waits for the person's approval"
+        finish(tx, task, "completed", summary=summary, done_by=tx.author)
+        return "completed", ""
+
+
+def _submit(tx: Transaction, task: Task, summary: str) -> None:
+    sent_by = sessions.ensure_session(tx).id
+    handed_in = {"summary": summary, "done_by": tx.author, "done_at": tx.now, "sent_by": sent_by}
+    unclaimed = claims.unclaimed(tx, task)
+    tx.update("submitted", task, in_review=True, returned=False, **handed_in, **unclaimed)
+
+
+class Reopen(TaskOp, tag="reopen"):
+    text: str | None = None
+    """A note that says why."""
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        note = paragraphs(self.text or "", "note")
+        words = reopen(tx, task)
+        if note and (task.done or task.in_review):
+            tx.insert("added", [new_note(tx, task, note)])
+        return words
+
+
+class Verdict(GuardedOp):
+    def check_may_judge(self, tx: Transaction, task: Task) -> None:
+        if tx.caller.agent:
+            raise refusal(Code.SCOPE_DENIED, task, "is approved or rejected only by a person.")
+        if not (task.in_review and task.is_open):
+            raise claims.wrong_state(
+                tx, task, "not in review. Only work that an agent has handed in can be judged."
+            )
+        self.check_unchanged(tx, task)
+
+
+class Approve(Verdict, tag="approve"):
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        self.check_may_judge(tx, task)
+        finish(tx, task, "approved")
+        return "approved", ""
+
+
+class Reject(Verdict, tag="reject"):
+    text: str
+
+    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        self.check_may_judge(tx, task)
+        if not (reason := paragraphs(self.text, "reason")):
+            raise refusal(Code.TEXT_EMPTY, task, "was given no reason. Say what to change.")
+        cleared = {"in_review": False, "summary": "", "done_by": None, "done_at": None}
+        tx.update("rejected", task, returned=True, **cleared)
+        if task.summary:
+            earlier = new_note(tx, task, task.summary, "summary")
+            by = {"author": task.done_by or earlier.author, "at": task.done_at or tx.now}
+            tx.insert("added", [structs.replace(earlier, **by)])
+        tx.insert("added", [new_note(tx, task, reason, "rejection")])
+        return "rejected", ": it goes back to the agents, first in line"

@@ -24,8 +24,9 @@ from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
 from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import TasksChanged, UpdateTasks
+from duebook.book.tasks.update import TasksChanged
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
@@ -56,8 +57,8 @@ class OpenBook(Book):
         return self.call(ListTasks, **options).tasks
 
     def update(self, ops: Sequence[Fields], **options: Any) -> TasksChanged:
-        """Apply the operations of `backlog_update`. Each has its own outcome."""
-        return self.call(UpdateTasks, ops=ops, **options)
+        """Apply the operations of `backlog_update`, or `approve` and `reject`."""
+        return self.call(SaveTasks, ops=ops, **options)
 
     def update_many(self, tasks: Sequence[str], *ops: Fields, **options: Any) -> TasksChanged:
         """Apply each operation, given without its `task`, to each task, in one revision."""

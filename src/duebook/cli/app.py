@@ -12,42 +12,59 @@ from duebook.common.errors import Refusal
 from duebook.common.memory import reporting_out_of_memory
 from duebook.common.text import one_line
 
-# Each command, in the order of the help page, and the module of this package that has it.
-COMMANDS = {
-    "add": "add",
-    "list": "view_tasks",
-    "show": "view_tasks",
-    "next": "view_tasks",
-    "done": "edit_tasks",
-    "reopen": "edit_tasks",
-    "edit": "edit_tasks",
-    "move": "edit_tasks",
-    "note": "edit_tasks",
-    "claim": "edit_tasks",
-    "release": "edit_tasks",
-    "remove": "edit_tasks",
-    "restore": "edit_tasks",
-    "agenda": "agenda",
-    "lists": "lists",
-    "projects": "lists",
-    "checklists": "view_tasks",
-    "log": "history",
-    "undo": "history",
-    "plan": "plan",
-    "import": "import_export",
-    "export": "import_export",
-    "backup": "backup",
-    "open": "serving",
-    "serve": "serving",
-    "mcp": "mcp",
-    "connect": "connect",
-    "prime": "prime",
-    "hook": "hook",
-    "doctor": "doctor",
-    "apps": "apps",
-    "tokens": "tokens",
-    "completion": "completion",
+GROUPS = {
+    "Every day": {
+        "add": "add",
+        "list": "view_tasks",
+        "show": "view_tasks",
+        "done": "edit_tasks",
+        "open": "serving",
+        "agenda": "agenda",
+        "undo": "history",
+    },
+    "With agents": {
+        "connect": "connect",
+        "answer": "edit_tasks",
+        "approve": "edit_tasks",
+        "reject": "edit_tasks",
+        "checklists": "view_tasks",
+        "log": "history",
+    },
+    "Changing tasks": {
+        "edit": "edit_tasks",
+        "move": "edit_tasks",
+        "note": "edit_tasks",
+        "reopen": "edit_tasks",
+        "remove": "edit_tasks",
+        "restore": "edit_tasks",
+        "lists": "lists",
+        "projects": "lists",
+    },
+    "Taking work": {
+        "next": "view_tasks",
+        "claim": "edit_tasks",
+        "ask": "edit_tasks",
+        "release": "edit_tasks",
+    },
+    "In and out": {
+        "plan": "plan",
+        "import": "import_export",
+        "export": "import_export",
+        "backup": "backup",
+    },
+    "Setting up": {
+        "serve": "serving",
+        "mcp": "mcp",
+        "prime": "prime",
+        "hook": "hook",
+        "doctor": "doctor",
+        "apps": "apps",
+        "tokens": "tokens",
+        "completion": "completion",
+    },
 }
+"""Under each heading of the help page, its commands and the modules that have them."""
+COMMANDS = {name: module for group in GROUPS.values() for name, module in group.items()}
 
 
 class LazyCommands(click.Group):
@@ -62,6 +79,15 @@ class LazyCommands(click.Group):
         members = vars(import_module(f"duebook.cli.{COMMANDS[cmd_name]}")).values()
         commands = (member for member in members if isinstance(member, click.Command))
         return next(command for command in commands if command.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, COMMANDS))
+        for heading, names in GROUPS.items():
+            commands = filter(None, (self.get_command(ctx, name) for name in names))
+            room = formatter.width - width - 6
+            rows = [(f"{each.name:{width}}", each.get_short_help_str(room)) for each in commands]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.fields import EMPTY
 from duebook.cli.common import (
@@ -25,6 +26,8 @@ from duebook.cli.options import (
 from duebook.common.text import quote
 
 shared = together(session_option, project_option, json_option)
+one_task = click.argument("task_id", metavar="ID", shell_complete=complete_tasks())
+words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
 
 
 def task_ids(**which: bool) -> Decorator:
@@ -49,6 +52,7 @@ def apply_to_each(
 
 @click.command()
 @task_ids()
+@click.option("--summary", "text", metavar="TEXT", help="What was done.")
 @shared
 def done(**options: Any) -> None:
     """Tick tasks off."""
@@ -60,7 +64,7 @@ def done(**options: Any) -> None:
 @shared
 def reopen(**options: Any) -> None:
     """Make done tasks open again."""
-    apply_to_each("complete", done=False, **options)
+    apply_to_each("reopen", **options)
 
 
 @click.command()
@@ -69,10 +73,16 @@ def reopen(**options: Any) -> None:
 @task_fields
 @click.option("--color", metavar="#RRGGBB", help="Or a name such as red.")
 @repeatable("--clear", metavar="FIELD", help=f"Empty a field: {', '.join(EMPTY)}.")
+@repeatable("--untag", metavar="TAG", help="Take a tag off, and keep the others.")
 @shared
 def edit(clear: list[str] | None, **options: Any) -> None:
     """Change the given fields of tasks. --tag and --after replace what was there."""
-    flags = {"step": "group", "tag": "tags", "remind": "alarm_minutes_before"}
+    flags = {
+        "step": "group",
+        "tag": "tags",
+        "remind": "alarm_minutes_before",
+        "repeat": "recurrence",
+    }
     apply_to_each("edit", clear=[flags.get(name, name) for name in clear or []], **options)
 
 
@@ -88,12 +98,55 @@ def move(list_name: str | None, **options: Any) -> None:
 
 
 @click.command()
-@click.argument("task_id", metavar="ID", shell_complete=complete_tasks())
-@click.argument("words", nargs=-1, required=True, metavar="TEXT")
+@one_task
+@words
 @shared
 def note(task_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Add a note to a task."""
     apply_to_each("note", ids=(task_id,), text=" ".join(words), **options)
+
+
+@click.command()
+@one_task
+@words
+@click.option("--option", "options", multiple=True, metavar="TEXT", help="A choice. Repeat it.")
+@shared
+def ask(task_id: str, words: tuple[str, ...], **options: Any) -> None:
+    """Put a question on a task. Agents skip the task until it is answered."""
+    apply_to_each("ask", ids=(task_id,), text=" ".join(words), **options)
+
+
+def _from_inbox(op: str, **options: Any) -> None:
+    """The inbox holds the tasks of every project, so these commands work from any folder."""
+    root = click.get_current_context().find_root()
+    options["project"] = options["project"] or root.params.get("project") or NO_PROJECT
+    apply_to_each(op, **options)
+
+
+@click.command()
+@one_task
+@words
+@shared
+def answer(task_id: str, words: tuple[str, ...], **options: Any) -> None:
+    """Answer a task's question, in words or by a choice's number."""
+    _from_inbox("answer", ids=(task_id,), text=" ".join(words), **options)
+
+
+@click.command()
+@task_ids()
+@shared
+def approve(**options: Any) -> None:
+    """Accept work that is in review."""
+    _from_inbox("approve", **options)
+
+
+@click.command()
+@one_task
+@words
+@shared
+def reject(task_id: str, words: tuple[str, ...], **options: Any) -> None:
+    """Send work in review back to the agents, with what to change."""
+    _from_inbox("reject", ids=(task_id,), text=" ".join(words), **options)
 
 
 @click.command()
@@ -106,7 +159,7 @@ def claim(**options: Any) -> None:
 
 @click.command()
 @task_ids()
-@click.option("--reason", "text", help="Why it needs a person. Agents will then skip it.")
+@click.option("--reason", "text", metavar="TEXT", help="A note for whoever takes it next.")
 @shared
 def release(**options: Any) -> None:
     """End the claims on tasks."""
@@ -116,6 +169,7 @@ def release(**options: Any) -> None:
 @click.command()
 @task_ids(include_done=True)
 @click.option("--permanent", is_flag=True, help="Erase them, from the history too. No undo.")
+@click.option("--reason", "text", metavar="TEXT", help="Why. The archive shows it.")
 @shared
 def remove(**options: Any) -> None:
     """Archive tasks."""

@@ -22,6 +22,9 @@ order_option = click.option(
     default=None,
     help="Whether each step waits for the one before.",
 )
+review_option = click.option(
+    "--review/--no-review", default=None, help="Whether what an agent completes waits for you."
+)
 
 
 @click.group(invoke_without_command=True)
@@ -47,6 +50,7 @@ def _change(op: str, project: str | None, as_json: bool, **fields: Any) -> None:
 @click.argument("name")
 @color_option
 @order_option
+@review_option
 @project_option
 @json_option
 def add_list(**options: Any) -> None:
@@ -59,10 +63,11 @@ def add_list(**options: Any) -> None:
 @click.option("--name", help="A new name. '' gives a built-in list its own again.")
 @color_option
 @order_option
+@review_option
 @project_option
 @json_option
 def edit_list(list_name: str, **options: Any) -> None:
-    """Rename or recolour a list, or put its steps in order."""
+    """Rename or recolour a list, put its steps in order, or have its work reviewed."""
     _change("list.edit", list=list_name, **options)
 
 

@@ -8,10 +8,11 @@ from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo
 from duebook.cli.common import in_terminal, now, painter
 from duebook.common.dates import Moment, day_of, from_iso, with_weekday
-from duebook.common.text import join_limited, one_line
+from duebook.common.text import join_limited, one_line, quote
 
 Paint = Callable[..., str]
 NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
+WITH_YOU = {"question": "has a question", "review": "in review"}
 ITEM_MARKS = {"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 
 
@@ -36,6 +37,14 @@ def rgb(color: str) -> tuple[int, ...]:
 
 def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
     facts: list[str] = []
+    if task.state in WITH_YOU:
+        facts.append(paint(WITH_YOU[task.state], fg="yellow"))
+    if task.state == "later":
+        facts.append(
+            paint(task.start_in_words(lambda start: in_words(start, now().date())), dim=True)
+        )
+    if task.assignee:
+        facts.append(paint(f"for {task.assignee}", fg="cyan"))
     if task.pinned:
         facts.append(paint("pinned", fg="magenta"))
     if task.priority:
@@ -48,6 +57,8 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
         facts.append(paint(f"waits for {task.blockers()}", dim=True))
     if task.claimed_by:
         facts.append(paint(task.claim_in_words(), fg="cyan"))
+    if task.archive_reason:
+        facts.append(paint(quote(task.archive_reason), dim=True))
     if task.tags:
         facts.append(paint(" ".join(f"#{tag}" for tag in task.tags), fg="blue"))
     text = paint(task.text, dim=True) if task.done else task.text
@@ -106,10 +117,16 @@ def in_full(task: TaskInfo) -> Iterator[str]:
         yield f"    Reminder {task.alarm_minutes_before} min before"
     if task.branch:
         yield f"    Git branch {task.branch}"
+    if task.url:
+        yield f"    Link {task.url}"
+    if task.found_in:
+        yield f"    Found during {task.found_in}"
+    if task.found:
+        yield f"    Found during it: {join_limited(task.found)}"
     yield from _quoted_lines(task.description, paint)
-    for note in task.notes:
-        yield paint(f"    Note by {note.author}, {in_words(note.at, now().date())}", bold=True)
-        yield from _quoted_lines(note.text, paint)
+    for heading, text in task.passages(lambda at: in_words(at, now().date())):
+        yield paint(f"    {heading}", bold=True)
+        yield from _quoted_lines(text, paint)
     yield from checklist_lines(task.checklist)
 
 

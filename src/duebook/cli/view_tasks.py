@@ -1,11 +1,14 @@
 """Commands that show tasks and checklists."""
 
+from typing import Any, get_args
+
 import click
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.state import State
 from duebook.cli.common import (
     call,
     json_option,
@@ -17,17 +20,22 @@ from duebook.cli.common import (
     show_json,
 )
 from duebook.cli.completion import complete_lists, complete_tasks
+from duebook.cli.options import repeatable
 from duebook.cli.rendering import checklist_lines, in_full, in_words, under_headings
 from duebook.common.text import quote
 
 only_list = click.option(
     "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="Only this list."
 )
+only_tags = repeatable("--tag", "tags", metavar="TAG", help="Only tasks with all of these tags.")
 
 
 @click.command("list")
 @only_list
 @click.option("--search", metavar="WORDS", help="Only tasks with all of these words.")
+@only_tags
+@click.option("--state", type=click.Choice(get_args(State), case_sensitive=False))
+@click.option("--assignee", metavar="NAME", help="Only theirs. 'me' is you, and 'none' nobody.")
 @click.option("--done", is_flag=True, help="Add the done tasks.")
 @click.option("--archived", is_flag=True, help="Only the archived tasks.")
 @click.option("--all-projects", is_flag=True, help="The whole book.")
@@ -43,6 +51,7 @@ def list_tasks(
     limit: int | None,
     project: str | None,
     as_json: bool,
+    **filters: Any,
 ) -> None:
     """Show the open tasks, in order, under their lists and steps."""
     page = call(
@@ -54,6 +63,7 @@ def list_tasks(
         limit=limit,
         brief=not as_json,
         project=NO_PROJECT if all_projects else project,
+        **filters,
     )
     if as_json:
         return show_json(page.tasks)
@@ -63,7 +73,7 @@ def list_tasks(
         total = f"{page.total} or more" if page.more_than_total else page.total
         lines.append(f"\n{len(page.tasks)} of {total} shown.")
     if not page.tasks:
-        narrowed = search or archived or list_name
+        narrowed = search or archived or list_name or any(filters.values())
         lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')
     return show(lines)
 
@@ -83,14 +93,13 @@ def show_tasks(ids: tuple[str, ...], project: str | None, as_json: bool) -> None
 @click.command("next")
 @click.option("--claim", is_flag=True, help="Take it, so that no agent does.")
 @only_list
+@only_tags
 @session_option
 @project_option
 @json_option
-def next_task(
-    claim: bool, list_name: str | None, session: str | None, project: str | None, as_json: bool
-) -> None:
+def next_task(list_name: str | None, as_json: bool, **options: Any) -> None:
     """Show the next task that is ready, or say why none is."""
-    found = call(GetNextTask, claim=claim, list=list_name, session=session, project=project)
+    found = call(GetNextTask, list=list_name, **options)
     if as_json:
         return show_json(found.task)
     if found.task:

@@ -71,6 +71,23 @@ _WEEKDAY_NAMES = {
     )
     for number, name in enumerate(names)
 }
+_NEXT_WEEK = ("next week", "la semaine prochaine", "semaine prochaine", "下周", "下星期")
+_NEXT_MONTH = ("next month", "le mois prochain", "mois prochain", "下个月", "下月")
+_UNITS = {
+    name: unit
+    for unit, names in {
+        "minute": "min mins minute minutes 分钟",
+        "hour": "h hr hrs hour hours heure heures 小时",
+        "day": "d day days j jour jours 天",
+        "week": "w week weeks semaine semaines 周 星期",
+        "month": "m mo month months mois 月",
+        "year": "y year years an ans 年",
+    }.items()
+    for name in names.split()
+}
+_SECONDS_IN = {"minute": 60, "hour": 3600}
+_DAYS_IN = {"day": 1, "week": 7}
+_MONTHS_IN = {"month": 1, "year": 12}
 _CLOCK = re.compile(
     r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?"
     r"(?P<hour>\d{1,2})(?:[:h](?P<minute>\d\d)(?::00)?|h|(?= ?[ap]m)) ?(?P<half>[ap]m)?$"
@@ -183,6 +200,10 @@ def _read_day_or_time(text: str, now: datetime, day: date) -> Moment:
         return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
     if iso := _ISO_TIME.fullmatch(text):
         return _read_iso_time(iso)
+    if (ahead := _read_span(text)) and ahead[1] in _SECONDS_IN:
+        # In UTC, so that two hours are two hours when the clocks change.
+        later = now.astimezone(UTC) + timedelta(seconds=ahead[0] * _SECONDS_IN[ahead[1]])
+        return later.astimezone(now.tzinfo).replace(second=0, microsecond=0)
     if not text.isascii():
         text = _translate_chinese_clock(text)
     clock = _CLOCK.search(text)
@@ -238,10 +259,37 @@ def _read_day(text: str, today: date) -> date:
                 Code.BAD_DATE, f"{quote(text)} has the wrong weekday: that is {with_weekday(day)}."
             )
         return day
-    if ahead := re.fullmatch(r"(?:\+|in )(?P<count>\d+) ?(?P<unit>d|days?|w|weeks?)", text):
-        days_in_unit = 7 if ahead["unit"].startswith("w") else 1
-        return today + timedelta(days=int(ahead["count"]) * days_in_unit)
+    if text in _NEXT_WEEK:
+        return today + timedelta(days=7 - today.weekday())
+    if text in _NEXT_MONTH:
+        return _months_later(today.replace(day=1), 1)
+    if ahead := _read_span(text):
+        return _days_later(today, *ahead)
     return _read_numeric_day(text) or _read_named_month(text, today)
+
+
+def _read_span(text: str) -> tuple[int, str] | None:
+    """The count and the unit of `+3d`, `in an hour`, `dans 2 mois` or `3天后`."""
+    span = re.fullmatch(r"(?:\+|in |dans )(\d+|an? |une? ) ?([a-z]+)|(\d+) ?个?(\D+)后", text)
+    if not span or (unit := _UNITS.get(span[2] or span[4])) is None:
+        return None
+    count = span[1] or span[3]
+    return int(count) if count.isdecimal() else 1, unit
+
+
+def _days_later(today: date, count: int, unit: str) -> date:
+    if unit in _DAYS_IN:
+        return today + timedelta(days=count * _DAYS_IN[unit])
+    if unit in _MONTHS_IN:
+        return _months_later(today, count * _MONTHS_IN[unit])
+    raise ValueError
+
+
+def _months_later(day: date, months: int) -> date:
+    """The same day of the month, or the last one where that month is shorter."""
+    year, month = divmod(day.year * 12 + day.month + months, 12)
+    last = date(year, month + 1, 1) - timedelta(days=1)
+    return last.replace(day=min(day.day, last.day))
 
 
 def _read_numeric_day(text: str) -> date | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.filters import THE_PERSON
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
 from duebook.book.tasks.next_task import GetNextTask, Next
@@ -14,6 +15,7 @@ from duebook.mcp.tool import Reply
 from duebook.mcp.wording import PAGE_BYTES, size, take_within_bytes, where, word_batch
 
 WRAP_AT = 1500
+WITH_THE_PERSON = {"question": "question for the person", "review": "in review"}
 
 
 def word_filed(_: AddTasks, filed: Filed) -> Reply:
@@ -24,7 +26,7 @@ def word_filed(_: AddTasks, filed: Filed) -> Reply:
         "They appear in the To-do widget in the order given, under their steps.",
         f"Ids: {ids[0]}-{ids[-1]}." if len(ids) > 1 else f"Ids: {ids[0]}.",
         _whose_list(filed),
-        *filed.step_remarks(),
+        *filed.remarks(),
     ]
     if filed.blank:
         sentences.append(f"{plural(filed.blank, 'line')} had no text.")
@@ -47,12 +49,24 @@ def task_row(task: TaskInfo) -> str:
     return f"[{task.id}] {task.text} ({facts})" if facts else f"[{task.id}] {task.text}"
 
 
-def _facts(task: TaskInfo) -> Iterator[str]:
-    """Only what is set. A row that names no state is ready."""
+def _holds_back(task: TaskInfo) -> Iterator[str]:
+    """Why it is not ready. A row that names no state is."""
     if task.done:
         yield "done"
     if task.archived:
-        yield "archived"
+        yield f"archived: {quote(task.archive_reason, 60)}" if task.archive_reason else "archived"
+    if task.state in WITH_THE_PERSON:
+        yield WITH_THE_PERSON[task.state]
+    if task.state == "later":
+        yield task.start_in_words()
+
+
+def _facts(task: TaskInfo) -> Iterator[str]:
+    """Only what is set."""
+    if task.state != "ready":
+        yield from _holds_back(task)
+    if task.assignee:
+        yield f"for {'the person' if task.assignee == THE_PERSON else task.assignee}"
     if task.pinned:
         yield "pinned"
     if task.priority:
@@ -106,11 +120,17 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
         yield f"  Follows {join_limited(finished, 10)} (closed)."
     if task.branch:
         yield f"  Git branch: {task.branch}"
+    if task.url:
+        yield f"  Link: {task.url}"
+    if task.found_in:
+        yield f"  Found during {task.found_in}."
+    if task.found:
+        yield f"  Found during it: {join_limited(task.found, 10)}."
     if task.description:
         yield from _quoted_lines(task.description)
-    for note in task.notes:
-        yield f"  Note by {note.author}, {with_weekday(note.at)}:"
-        yield from _quoted_lines(note.text)
+    for heading, text in task.passages(with_weekday):
+        yield f"  {heading}:" if text else f"  {heading}."
+        yield from _quoted_lines(text) if text else ()
     if task.checklist:
         yield "  Checklist:"
     for item in task.checklist:
@@ -174,14 +194,17 @@ def word_list_changes(_: UpdateLists, changed: ListsChanged) -> Reply:
     return word_batch(changed, f"Lists that exist now: {names}. {where(changed.project)}")
 
 
-def word_next(_: GetNextTask, found: Next) -> Reply:
+def word_next(command: GetNextTask, found: Next) -> Reply:
     held = ""
     if found.also_held:
         held = f" You {'also hold' if found.claimed else 'hold'} {join_limited(found.also_held)}."
     if found.task is None:
-        head = "Nothing is ready." if found.open else "Nothing is ready: all tasks are done."
+        done = f"all tasks {'with those tags ' if command.tags else ''}are done"
+        head = "Nothing is ready." if found.open else f"Nothing is ready: {done}."
         return Reply("\n".join([f"{head} {where(found.project)}", *found.why_not()]))
     head = "Claimed for you; complete or release it." if found.claimed else "Next (not claimed)."
+    if found.came_back:
+        head += " The person has replied to it: read its last notes first."
     lines = list(_in_full(found.task))
     shown = take_within_bytes(lines, PAGE_BYTES - 800)
     if len(shown) < len(lines):

@@ -35,6 +35,10 @@ TOOLS: list[Tool[Any]] = [
             "due": "ISO date or time",
             "after": 'Ids it waits for, or "#2" for task 2 of this call',
             "steps_in_order": "Each step waits for the one before",
+            "review": "The user approves each completion",
+            "parent": "Id, or #n. Splits a task",
+            "start": "Not before",
+            "assignee": 'Client name; "me" is the user',
             "request_id": "Unique; a retry with it files once",
             "project": "Name or folder; default: the current one",
         },
@@ -51,20 +55,21 @@ TOOLS: list[Tool[Any]] = [
         always_load=True,
         prepare=_one_page,
         hints={"ids": "These in full, with description and notes"},
-        unlisted=("brief",),
+        unlisted=("brief", "assignee"),
     ),
     Tool(
         name="backlog_update",
         mnemosyne_name="mnemosyne_todo_update",
         description="Change tasks by id from backlog_list; never guess one. edit: only the fields "
-        "given. complete (done: false reopens). move (list, before, group). remove archives; "
-        "permanent only if the user asks. note (text). claim. release (text: why a person is "
-        "needed).",
+        "given. complete (text: what was done). reopen. move (list, before, group). remove "
+        "archives (text: why); permanent only if the user asks. note (text). claim. release "
+        "(text: hand-over note). ask (text, options) when only the user can decide; answer (text) "
+        "relays their reply. remember (text, no task) a project decision; forget (text: its id).",
         command=UpdateTasks,
         word=replies.word_changes,
         effect="changes",
         hints={"clear": 'Fields to empty: ["due"]'},
-        unlisted=("was",),
+        unlisted=("was", "done"),
     ),
     Tool(
         name="backlog_categories",

@@ -14,10 +14,11 @@ from duebook.common.errors import Refusal
 from duebook.common.text import join_limited
 
 SENT_ALONE = {
-    "done": "To reopen a task, send done: false with no other empty value.",
+    "done": "To reopen a task, use the op reopen.",
     "all_day": "To end all_day, send a start with a time.",
     "name": 'To give a built-in list its own name back, send name: "" alone.',
     "steps_in_order": "To free a list's steps, send steps_in_order: false alone in a list.edit.",
+    "review": "To end a list's review, send review: false alone in a list.edit.",
 }
 """The way to empty each field that `clear` does not take."""
 

@@ -12,7 +12,7 @@ from duebook.book.board.pages import ListColumns, ListSteps
 from duebook.book.board.task_ids import ListTaskIds
 from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.board.today import GetToday
-from duebook.book.board.writes import SaveEvents, SaveTasks
+from duebook.book.board.writes import SaveEvents
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
@@ -21,6 +21,7 @@ from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.capture import ParseCapture, ParseDate
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.project_changes import ListProjects
+from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 

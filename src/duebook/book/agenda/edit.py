@@ -1,7 +1,7 @@
 """Changing and removing events, and single occurrences of a series."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec import UNSET, Struct, structs, to_builtins
 
@@ -75,6 +75,8 @@ class _Edited(Struct):
 
 
 class EditEvent(EventEdit, tag="edit"):
+    never_empty: ClassVar[tuple[str, ...]] = ("start",)
+
     following: bool = False
     """With `occurrence`: change that one and all after it, which become a series of their own."""
     whole_series: bool = False

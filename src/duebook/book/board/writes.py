@@ -1,29 +1,6 @@
-"""The batches as the board sends them: with a `request_id`, since its replies can be lost."""
-
-from collections.abc import Sequence
+"""A batch as the board sends it: with a `request_id`, since its replies can be lost."""
 
 from duebook.book.agenda.edit import UpdateAgenda
-from duebook.book.core.command import Op, Retryable
-from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.relative_edits import AnyTaskOp
-from duebook.book.tasks.update import TasksChanged, UpdateTasks, update_tasks
-
-
-class SaveTasks(Retryable[TasksChanged]):
-    access = UpdateTasks.access
-    example = UpdateTasks.example
-
-    ops: list[AnyTaskOp]
-    session: str | None = None
-
-    def session_name(self) -> str | None:
-        return self.session
-
-    def operations(self) -> Sequence[Op]:
-        return self.ops
-
-    def apply(self, tx: Transaction) -> TasksChanged:
-        return update_tasks(tx, self.ops)
 
 
 class SaveEvents(UpdateAgenda, kw_only=True):

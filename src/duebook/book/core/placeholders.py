@@ -20,7 +20,8 @@ ALSO_VALUES: dict[str, Any] = {"alarm_minutes_before": 0, "todos": [], "name": "
 """Besides `false`, the empty values that have a documented meaning."""
 FREE_TEXT = ("search", "group")
 """Outside a change, "0" and "false" are likely words here."""
-NEVER_EMPTY = ("text", "title", "start", "all_day", "timezone")
+NEVER_EMPTY = ("text", "title", "all_day", "timezone")
+"""A kind of operation may name more, as `never_empty`."""
 OVERWRITING = ("todos", "steps_in_order", "review")
 """The arguments that replace something stored, though they are not in an operation."""
 TARGETS = ("project", "session", "request_id", "occurrence", "following", "whole_series", "was")
@@ -81,7 +82,7 @@ def without_padding(
         return given, NO_PADDING
     is_op = issubclass(kind, Op)
     roles = {
-        key: _role(fields[key], value, is_op) if key in fields else _stray_role(value)
+        key: _role(kind, fields[key], value) if key in fields else _stray_role(value)
         for key, value in given.items()
         if key in fields or key in of_other_ops
     }
@@ -113,7 +114,8 @@ def _stray_role(value: object) -> Role:
     return "idle null" if value is None else "placeholder"
 
 
-def _role(field: FieldInfo, value: object, is_op: bool) -> Role:
+def _role(kind: type[Struct], field: FieldInfo, value: object) -> Role:
+    is_op = issubclass(kind, Op)
     if field.required:
         return "target" if is_op else "value"
     if not is_empty(value):
@@ -121,7 +123,10 @@ def _role(field: FieldInfo, value: object, is_op: bool) -> Role:
     if field.name in EITHER_WAY and (value is False or value == "false"):
         return "target"
     if value is None:
-        can_clear = field.default is UNSET and field.name not in NEVER_EMPTY
+        can_clear = field.default is UNSET and field.name not in (
+            *NEVER_EMPTY,
+            *getattr(kind, "never_empty", ()),
+        )
         return "clearing null" if can_clear else "idle null"
     if field.name in FREE_TEXT and not is_op and value in ("0", "false"):
         return "doubtful"

@@ -51,7 +51,9 @@ def purge(db: Store, *, begin: bool) -> bool:
 
 
 def _text_of(task: Task) -> str:
-    return "\n".join((task.text, task.group, *task.tags, task.description))
+    asked = [task.question["text"], *task.question["options"]] if task.question else []
+    details = (task.description, task.assignee, task.url, task.summary, task.archive_reason)
+    return "\n".join([task.text, task.group, *task.tags, *filter(None, details), *asked])
 
 
 def _distinct_words(texts: list[str]) -> str:

@@ -305,10 +305,12 @@ class Visibility:
                 f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
             )
         if task.list_id not in self.lists:
-            project = quote(self.project_name(self._records.project_of(task)))
+            project = self.project_name(self._records.project_of(task))
             raise Refusal(
                 Code.TASK_NOT_FOUND,
-                f"{task.public_id} belongs to the project {project}. Name that project for it.",
+                f"{task.public_id} belongs to the project {quote(project)}. "
+                "Name that project for it.",
+                project=project,
             )
         return task
 

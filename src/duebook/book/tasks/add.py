@@ -16,7 +16,8 @@ from duebook.book.tasks.fields import ALIASES, TaskFields, check_dates, read_fie
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
-from duebook.common.caller import TODO_WRITE
+from duebook.book.tasks.origins import open_twins, task_in_hand
+from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line
 
@@ -52,14 +53,19 @@ class Filed(Result):
     """The tasks that went into a step that the list already had."""
     repeated: list[str] = []
     """The tasks that stand under a second heading of their step, to keep the call's order."""
+    twins: dict[str, str] = {}
+    """For a new task, an open one of its project that has the same text."""
 
-    def step_remarks(self) -> list[str]:
+    def remarks(self) -> list[str]:
         remarks: list[str] = []
         if self.joined:
             remarks.append(f"Joined an existing step: {join_limited(self.joined, 10)}.")
         if self.repeated:
             ids = join_limited(self.repeated, 10)
             remarks.append(f"Under a second heading of their step, to keep your order: {ids}.")
+        if self.twins:
+            pairs = join_limited([f"{new} as {old}" for new, old in self.twins.items()], 5)
+            remarks.append(f"Same text as an open task: {pairs}. Remove any that is a double.")
         return remarks
 
 
@@ -110,6 +116,7 @@ class AddTasks(Write[Filed]):
             Task(task_id, new_uid(), target.id, position, created_at=tx.now, **stored[task_id])
             for task_id, position in zip(stored, placement.positions, strict=True)
         ]
+        twins = open_twins(tx, tasks, target.project_id) if tx.caller.may(TODO_READ) else {}
         tx.insert("filed", tasks)
         return Filed(
             ids=_public(stored),
@@ -122,6 +129,7 @@ class AddTasks(Write[Filed]):
             list_builtin=target.builtin,
             joined=_public(placement.joined),
             repeated=_public(placement.repeated),
+            twins=twins,
         )
 
 
@@ -134,6 +142,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
     ids = {place: tx.new_id(Task) for place in given}
     stored: Stored = {}
     were_cut: list[int] = []
+    in_hand = task_in_hand(tx)
     for place, new in given.items():
         try:
             fields, was_cut = read_fields(tx, structs.asdict(new))
@@ -142,7 +151,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
             check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
-        stored[ids[place]] = fields
+        stored[ids[place]] = fields | {"found_in": None if fields["parent"] == in_hand else in_hand}
         if was_cut:
             were_cut.append(ids[place])
     return stored, were_cut

@@ -26,6 +26,7 @@ from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.deferred import Deferred
+from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.operations import (
     Claim,
     Move,
@@ -86,7 +87,9 @@ class UpdateMany(Retryable[TasksChanged]):
             raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
         closes = any(isinstance(op, Closing) for op in ops)
         now_ready = watch_closing(tx, names if closes else [])
-        return TasksChanged(_apply_all(tx, ops, names), now_ready.tasks())
+        outcomes = _apply_all(tx, ops, names)
+        mention_loose_ends(tx, outcomes)
+        return TasksChanged(outcomes, now_ready.tasks())
 
 
 def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list[Outcome]:

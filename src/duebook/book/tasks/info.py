@@ -1,6 +1,6 @@
 """Tasks as callers see them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import repeat
 from operator import attrgetter
@@ -14,7 +14,7 @@ from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS, TaskFields
 from duebook.book.tasks.state import State, States, is_overdue
-from duebook.common.dates import SOMEDAY, from_iso, with_weekday
+from duebook.common.dates import SOMEDAY, Moment, from_iso, with_weekday
 from duebook.common.text import join_limited, quote
 
 SHOWN_AS_STORED = (
@@ -27,6 +27,15 @@ SHOWN_AS_STORED = (
     "done_by",
     "archive_reason",
 )
+
+
+NOTE_KINDS = {
+    "": "Note",
+    "question": "Question",
+    "answer": "Answer",
+    "summary": "Earlier summary",
+    "rejection": "Rejected",
+}
 
 
 class NoteInfo(Struct):
@@ -42,6 +51,10 @@ class QuestionInfo(Struct):
     options: list[str]
     author: str
     at: datetime
+
+
+def with_options(question: str, options: list[str]) -> str:
+    return "\n".join([question, *(f"{number}. {each}" for number, each in enumerate(options, 1))])
 
 
 class TaskInfo(TaskFields, gc=False):
@@ -87,11 +100,26 @@ class TaskInfo(TaskFields, gc=False):
             steps = ["the step before"]
         return join_limited([*steps, *self.waiting_on], 10)
 
-    def start_in_words(self) -> str:
+    def passages(self, when: Callable[[datetime], str]) -> Iterator[tuple[str, str]]:
+        """What was written on it besides its description, oldest first, each under a heading."""
+        for note in self.notes:
+            yield f"{NOTE_KINDS[note.kind]} by {note.author}, {when(note.at)}", note.text
+        if asked := self.question:
+            text = with_options(asked.text, asked.options)
+            yield f"Question by {asked.author}, {when(asked.at)}", text
+        if self.done_by and self.done_at:
+            verb = "Done" if self.done else "Sent to review"
+            yield f"{verb} by {self.done_by}, {when(self.done_at)}", self.summary
+        elif self.summary:
+            yield "Summary", self.summary
+        if self.archive_reason:
+            yield "Archived because", self.archive_reason
+
+    def start_in_words(self, when: Callable[[Moment], str] = with_weekday) -> str:
         """Why a task that is `later` is so: `starts Mon 2027-05-03`."""
         if self.start == SOMEDAY:
             return "put off until someday"
-        return f"starts {with_weekday(from_iso(self.start))}" if self.start else "later"
+        return f"starts {when(from_iso(self.start))}" if self.start else "later"
 
     def claim_in_words(self) -> str:
         """`claimed by Claude Code, 3 of 5`."""

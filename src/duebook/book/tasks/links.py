@@ -7,7 +7,7 @@ from duebook.book.core.command import check_size
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import quote
+from duebook.common.text import one_line, quote
 
 
 def read_after(
@@ -30,7 +30,7 @@ def read_after(
         if (number := task_number(name)) and number in awaited:
             ids.append(number)
         elif not place:
-            ids.append(tx.visible.require_task(name).id)
+            ids.append(_task_in_view(tx, name))
         elif int(place[1]) in places:
             ids.append(places[int(place[1])])
         else:
@@ -40,6 +40,22 @@ def read_after(
                 'for a stored task give its id, such as "t12".',
             )
     return list(dict.fromkeys(ids))
+
+
+def _task_in_view(tx: Transaction, name: str) -> int:
+    """The usual advice, to name the other task's project, would only lose sight of this one."""
+    try:
+        return tx.visible.require_task(name).id
+    except Refusal as refusal:
+        if not (project := refusal.details.get("project")):
+            raise
+        raise Refusal(
+            refusal.code,
+            f"{one_line(name)} belongs to the project {quote(project)}, and a task cannot be "
+            "linked to one of another project. Leave the link out, and name that task in the "
+            "description.",
+            **refusal.details,
+        ) from None
 
 
 def read_parent(tx: Transaction, given: str, places: dict[int, int]) -> int:

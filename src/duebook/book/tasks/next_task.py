@@ -110,6 +110,8 @@ class Next(Result):
     """With nothing ready: the task that is put off for the shortest time."""
     is_counted: bool = True
     """Whether `open` is exact."""
+    came_back: bool = False
+    """The task is first because a person has answered or rejected it."""
 
     def why_not(self) -> list[str]:
         """With nothing ready: one sentence for each of the first open tasks."""
@@ -169,7 +171,12 @@ class GetNextTask(Command[Next]):
             )
         # A claim changes neither which step is current nor whose claims have lapsed.
         task = claims.hand_over(tx, ready[0]) if self.claim else ready[0]
-        return Next(describe_tasks(tx, [task], states=states)[0], self.claim, held)
+        return Next(
+            describe_tasks(tx, [task], states=states)[0],
+            self.claim,
+            held,
+            came_back=ready[0].returned,
+        )
 
 
 def _in_lists(lists: list[TaskList], only: Narrowing) -> Sql:

@@ -233,12 +233,13 @@ class Claim(TaskOp, tag="claim"):
         return "claimed", f"; work began on the branch {task.branch}" if task.branch else ""
 
 
-class Release(TaskOp, tag="release"):
+class Release(GuardedOp, tag="release"):
     text: str | None = None
     """A note for whoever takes it next."""
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         claims.check_may_take(tx, task)
+        self.check_unchanged(tx, task)
         note = paragraphs(self.text or "", "note")
         tx.update("released", task, **claims.unclaimed(tx, task))
         if not note:

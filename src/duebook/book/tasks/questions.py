@@ -6,6 +6,7 @@ from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
 from duebook.book.tasks.claims import refusal
+from duebook.book.tasks.info import with_options
 from duebook.book.tasks.operations import GuardedOp, TaskOp, new_note
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, paragraphs, quote
@@ -27,8 +28,7 @@ def read_options(given: list[str]) -> list[str]:
 
 def question_as_note(tx: Transaction, task: Task) -> Note:
     asked = task.question
-    options = [f"{number}. {each}" for number, each in enumerate(asked["options"], 1)]
-    text = "\n".join([asked["text"], *options])
+    text = with_options(asked["text"], asked["options"])
     return Note(tx.new_id(Note), task.id, asked["author"], asked["at"], text, "question")
 
 

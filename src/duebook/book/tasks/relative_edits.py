@@ -25,11 +25,14 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key
 
 
-class EditWithDueDay(Edit, tag="edit"):
+class RelativeEdit(Edit, tag="edit"):
     due_day: str | None = None
     """The day on which the task is due, at the hour that it has."""
+    untag: list[str] = []
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
+        if self.untag:
+            return self._without_tags(task).change(tx, task)
         if not self.due_day:
             return super().change(tx, task)
         if self.due is not UNSET:  # pyright: ignore
@@ -39,6 +42,12 @@ class EditWithDueDay(Edit, tag="edit"):
             due = datetime.combine(due, old.astimezone(tx.zone).time(), tx.zone)
         return structs.replace(self, due=due.isoformat(), due_day=None).change(tx, task)
 
+    def _without_tags(self, task: Task) -> "RelativeEdit":
+        tags: list[str] = getattr(self, "tags", None) or task.tags
+        keys = {name_key(form[:200]) for tag in self.untag for form in (tag, tag.removeprefix("#"))}
+        kept = [tag for tag in tags if name_key(tag) not in keys]
+        return structs.replace(self, tags=kept, untag=[])
+
 
 class AddTag(TaskOp, tag="tag"):
     tag: str
@@ -47,15 +56,6 @@ class AddTag(TaskOp, tag="tag"):
         fields, _ = read_fields(tx, {"tags": [*task.tags, self.tag]})
         tx.update("edited", task, **fields)
         return "tagged", ""
-
-
-class RemoveTag(TaskOp, tag="untag"):
-    tag: str
-
-    def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        key = name_key(self.tag[:200])
-        tx.update("edited", task, tags=[tag for tag in task.tags if name_key(tag) != key])
-        return "untagged", ""
 
 
 class AddWait(TaskOp, tag="wait"):
@@ -69,7 +69,7 @@ class AddWait(TaskOp, tag="wait"):
 
 
 AnyTaskOp = (
-    EditWithDueDay
+    RelativeEdit
     | Complete
     | Move
     | Remove
@@ -83,7 +83,6 @@ AnyTaskOp = (
     | Approve
     | Reject
     | AddTag
-    | RemoveTag
     | AddWait
 )
 """The tools' operations, and those that are not worth a model's attention."""

@@ -11,6 +11,7 @@ from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.completion import Approve, Complete, Reopen
 from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.now_ready import NowReady
 from duebook.book.tasks.operations import (
     AddNote,
@@ -67,6 +68,7 @@ class UpdateTasks(Write[TasksChanged]):
 def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
     now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Closing)))
     outcomes = apply_each(tx, ops)
+    mention_loose_ends(tx, outcomes)
     return TasksChanged(outcomes, now_ready.tasks())
 
 

@@ -81,14 +81,14 @@ def test_a_stale_id_or_a_stray_argument_does_not_sink_the_batch(laptop):
         {"op": "complete", "task": "t99"},
         {"op": "move", "task": "t2", "list": "personal"},
         {"op": "remove", "task": "t2", "permanant": True},
-        {"op": "complete", "task": "t2", "text": "Other words"},
+        {"op": "restore", "task": "t2", "text": "Other words"},
     ]
     lines = agent.call("backlog_update", ops=ops).splitlines()
     assert lines[:2] == ["2 of 5 change(s) applied.", '- completed t1 "Lint"']
     assert lines[2].startswith('- complete refused: No task has the id "t99"')
     assert lines[3] == '- moved t2 "Ship {}" to "Personal"'
     assert 'Did you mean "permanent"?' in lines[4]
-    assert lines[5].endswith('Unknown argument "text". It takes: task, done.')
+    assert lines[5].endswith('Unknown argument "text". It takes: task.')
     assert agent.refused("backlog_update", ops=ops[1:2]).endswith("Nothing was written.")
     assert "already in that state" in agent.call("backlog_update", ops=ops[:1])
 

@@ -15,12 +15,12 @@ from scripts.released_book import RELEASED, file_plan
 FORMATS = sorted(int(path.stem) for path in RELEASED.glob("*.json"))
 
 
-def install(machine, version, monkeypatch):
+def install(machine, version, monkeypatch, variant=""):
     """Put a released book at the machine's address, as that release left it."""
     is_file = "://" not in machine.address
     file = Path(machine.address) if is_file else machine.folder / "released.db"
     file.parent.mkdir(exist_ok=True)
-    file.write_bytes(gzip.decompress((RELEASED / f"{version}.db.gz").read_bytes()))
+    file.write_bytes(gzip.decompress((RELEASED / f"{version}{variant}.db.gz").read_bytes()))
     if is_file:
         return
     with monkeypatch.context() as patch, closing(apsw.Connection(str(file))) as source:
@@ -110,6 +110,40 @@ def test_a_request_repeated_across_an_upgrade_gets_its_first_answer(machine, ver
 def test_a_released_export_imports(machine, version):
     machine.run("import", RELEASED / f"{version}.json")
     check_contents(machine)
+
+
+def test_tasks_tagged_for_a_person_become_questions_and_their_past_can_be_undone(
+    machine, monkeypatch
+):
+    install(machine, 5, monkeypatch, "-parked")
+    book = machine.open(project="none")
+
+    def shown():
+        return [
+            (task.state, task.tags, task.question and task.question.text) for task in book.tasks()
+        ]
+
+    reason = 'Which one, "gzip" or zstd?\nSee 日志'
+    assert shown() == [
+        ("question", ["perf", "io"], reason),
+        ("claimed", [], None),
+        ("question", ['é"x'], "This task needs a person."),
+        ("claimed", ['no "needs-person'], None),
+        ("ready", [], None),
+    ]
+    assert book.tasks()[0].question.author == "Codex"
+    assert [task.id for task in book.tasks(tags=["io"])] == ["t1"]
+    for revision in (9, 8, 7):
+        book.undo(revision)
+    assert shown()[4] == ("question", [], "May I?")
+    for revision in (6, 5, 4):
+        book.undo(revision)
+    assert shown()[0] == ("question", ["perf"], reason)
+    book.undo(3)
+    assert (book.tasks()[0].question, book.tasks()[0].claimed_by) == (None, "Codex")
+    book.undo(2)
+    book.undo(book.undo(1).revision)
+    assert [state for state, _, _ in shown()] == ["ready", "ready", "question", "ready", "ready"]
 
 
 def test_a_failed_upgrade_leaves_the_book_usable(machine, monkeypatch):

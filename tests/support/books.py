@@ -6,6 +6,11 @@ from duebook.book.agenda.read import GetAgenda
 from duebook.formats import registry
 
 
+def one(book, op, task, **fields):
+    """The outcome of one operation."""
+    return book.update([{"op": op, "task": task, **fields}]).outcomes[0]
+
+
 def take(book, name, content, **options):
     command = registry.read_file(name, content if isinstance(content, bytes) else content.encode())
     for option, value in options.items():

@@ -86,7 +86,7 @@ def test_a_claim_lapses_once_its_process_has_died(machine):
     assert other.next(claim=True).id == "t1"
 
 
-def test_releasing_leaves_the_checklist_on_the_task_and_a_reason_holds_it_back(machine, book):
+def test_releasing_leaves_the_checklist_on_the_task_and_its_text_is_a_plain_note(machine, book):
     book.add("a")
     first, second = machine.open("one"), machine.open("two")
     first.todo_write([item(1)])
@@ -96,9 +96,8 @@ def test_releasing_leaves_the_checklist_on_the_task_and_a_reason_holds_it_back(m
     first.todo_write([item(2)])
     assert second.next(claim=True).checklist == second.todo_read() == [item(1)]
     one(second, "release", "t1", text="Needs the production key")
-    assert first.next() is None
-    (task,) = book.tasks()
-    assert (task.tags, task.notes[0].text) == (["needs-person"], "Needs the production key")
+    task = first.next()
+    assert (task.state, task.tags, task.notes[0].text) == ("ready", [], "Needs the production key")
 
 
 def test_finishing_a_checklist_points_at_its_task(laptop):

@@ -19,9 +19,9 @@ def test_the_first_state_that_applies_wins_and_a_lapsed_claim_does_not_count(mac
 
 def test_now_ready_names_only_what_next_would_give(machine, book):
     book.add(["first", *({"text": text, "after": ["#1"]} for text in ("parked", "mine", "free"))])
-    book.update([{"op": "release", "task": "t2", "text": "Ask"}, {"op": "claim", "task": "t3"}])
+    book.update([{"op": "ask", "task": "t2", "text": "Why?"}, {"op": "claim", "task": "t3"}])
     assert machine.run("done", "t1") == 'Completed t1 "first"\nNow ready: t4 "free"\n'
-    assert states(book) == ["done", "waiting", "claimed", "ready"]
+    assert states(book) == ["done", "question", "claimed", "ready"]
 
 
 def test_listings_name_only_open_links_and_mark_a_task_that_its_step_holds_back(machine, book):
@@ -48,12 +48,3 @@ def test_a_time_is_overdue_at_once_and_a_day_at_its_end_in_every_view(machine, b
         assert (late.name, sorted(task.id for task in late.tasks)) == ("overdue", expected)
     book.update([{"op": "complete", "task": "t1"}])
     assert not book.tasks(ids="t1")[0].overdue
-
-
-def test_only_the_whole_tag_hands_a_task_to_a_person(book):
-    tags = [["Needs-Person"], ["a", "needs-person"], ['no "needs-person'], ['["needs-person"]']]
-    book.add([{"text": "x", "tags": each} for each in tags])
-    assert [(task.state, task.needs_person) for task in book.tasks()] == [
-        *[("waiting", True)] * 2,
-        *[("ready", False)] * 2,
-    ]

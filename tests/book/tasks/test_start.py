@@ -1,0 +1,77 @@
+import random
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from duebook import Refusal
+from duebook.book.tasks.next_task import GetNextTask
+from duebook.common.dates import read_moment
+from tests.support.books import one
+
+ZONES = [
+    "Europe/Paris",
+    "America/Santiago",
+    "Pacific/Kiritimati",
+    "Pacific/Pago_Pago",
+    "Asia/Kolkata",
+]
+CLOCK_CHANGES = [date(2027, 3, 28), date(2027, 4, 4), date(2027, 9, 5), date(2027, 10, 31)]
+
+
+def test_a_task_is_later_until_its_start_and_next_says_when_that_is(machine, book):
+    book.add([{"text": start, "start": start} for start in ("someday", "next week", "in 2 hours")])
+    agent = machine.open("a")
+    assert [task.state for task in book.tasks()] == ["later"] * 3
+    assert agent.call(GetNextTask).why_not()[:2] == [
+        "The next to be ready is t3, which starts Sat 2027-01-02 14:00.",
+        't1 "someday" is for later (put off until someday).',
+    ]
+    assert "first clear its start" in one(agent, "claim", "t2").message
+    machine.clock.advance(hours=2)
+    assert agent.next(claim=True).id == "t3"
+    machine.clock.advance(days=2)
+    assert agent.next(claim=True).id == "t2"
+    assert agent.call(GetNextTask).starts_next is None
+
+
+def test_a_day_starts_at_each_callers_midnight_and_an_instant_at_once_for_all(machine, book):
+    chance = random.Random(15)
+    readers = {zone: machine.open(zone=zone) for zone in ZONES}
+    book.add("x")
+    for _ in range(40):
+        day = chance.choice([*CLOCK_CHANGES, date(2027, 2, 28)])
+        noon = datetime.combine(day, time(12), UTC)
+        instant = noon + timedelta(minutes=30 * chance.randint(-30, 30))
+        start = chance.choice([day, instant])
+        one(book, "edit", "t1", start=start.isoformat())
+        machine.clock.now = noon + timedelta(minutes=30 * chance.randint(-60, 30))
+        for zone, reader in readers.items():
+            now = machine.clock.now.astimezone(ZoneInfo(zone))
+            has_started = now.date() >= day if start is day else now >= instant
+            assert reader.tasks()[0].state == ("ready" if has_started else "later")
+            assert bool(reader.next()) == bool(reader.tasks(state="ready")) == has_started
+
+
+def test_hours_are_real_hours_and_a_month_ends_where_it_ends():
+    paris = ZoneInfo("Europe/Paris")
+    before_the_change = datetime(2027, 3, 28, 1, 30, tzinfo=paris)
+    assert read_moment("in 2 hours", before_the_change).isoformat() == "2027-03-28T04:30:00+02:00"
+    assert read_moment("+1m", datetime(2027, 1, 31, tzinfo=paris)) == date(2027, 2, 28)
+
+
+def test_a_start_after_the_due_date_is_refused_from_either_side(book):
+    with pytest.raises(Refusal, match=r"#1: It would start on Tue 2027-01-05, after it is due"):
+        book.add({"text": "x", "start": "tuesday", "due": "monday 23:00"})
+    book.add({"text": "x", "start": "monday 18:00", "due": "monday"})
+    assert one(book, "edit", "t1", due="monday 9:00").code == "START_AFTER_DUE"
+    assert one(book, "edit", "t1", start="friday").code == "START_AFTER_DUE"
+    assert one(book, "edit", "t1", start="someday").ok
+
+
+def test_a_model_clears_a_start_with_null(laptop):
+    agent = laptop.agent()
+    agent.call("backlog_add", tasks=[{"text": "Renew", "start": "2099-01-05"}])
+    assert "[t1] Renew (starts Mon 2099-01-05)" in agent.call("backlog_list")
+    agent.call("backlog_update", ops=[{"op": "edit", "task": "t1", "start": None}])
+    assert "[t1] Renew\n" in agent.call("backlog_next")

@@ -117,6 +117,7 @@ def test_tasks_tagged_for_a_person_become_questions_and_their_past_can_be_undone
 ):
     install(machine, 5, monkeypatch, "-parked")
     book = machine.open(project="none")
+    machine.clock.now = book.log()[0].at  # while the agent's claim is live
 
     def shown():
         return [

@@ -74,7 +74,7 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     if is_own_export(data) and format_name in (None, "json"):
         text = decode_text(data, any_length=True)
         refuse_too_many("json", text)
-        return _module(READERS, "json").read(text)
+        return _named(_module(READERS, "json").read(text), "json", name)
     if b"BEGIN:VCALENDAR" in data[:SIGNATURE_LENGTH].upper():
         # A calendar may fold a line inside a character (RFC 5545, 3.1): move the fold past it.
         data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
@@ -83,12 +83,17 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
         return Import()
     format_name = format_name or _recognise(name, text[:SIGNATURE_LENGTH])
     refuse_too_many(format_name, text)
-    return _module(READERS, format_name).read(text)
+    return _named(_module(READERS, format_name).read(text), format_name, name)
 
 
 def read_folder(folder: Path) -> Import:
     """The command that imports a folder. Only Backlog.md keeps its tasks in one."""
-    return _module(READERS, "backlog-md").read_folder(folder)
+    return _named(_module(READERS, "backlog-md").read_folder(folder), "backlog-md", str(folder))
+
+
+def _named(command: Import, format_name: str, file_name: str) -> Import:
+    command.format_name, command.file_name = format_name, file_name
+    return command
 
 
 def write_file(run: Run, format_name: str, project: str | None = None) -> str:

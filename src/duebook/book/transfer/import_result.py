@@ -64,6 +64,8 @@ class Imported(Result):
     """How many were in the book already, and were left as they are."""
     known_tasks: list[str] = []
     lists: list[str] = []
+    guessed: str = ""
+    """A sentence, if the source has no structure of tasks and they were guessed."""
     remarks: dict[str, list[str]] = {}
     """What did not come in as it was written: each reason, and what it concerns."""
     remark_codes: dict[str, RemarkCode] = {}
@@ -95,6 +97,8 @@ class Imported(Result):
 
     def sentences(self) -> list[str]:
         lines = [self._headline()]
+        if self.guessed:
+            lines.append(self.guessed)
         if self.known:
             ids = join_limited(self.known_tasks, REMARKS_SHOWN)
             which = f" ({ids})" if ids else ""

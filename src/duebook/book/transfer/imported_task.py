@@ -14,8 +14,15 @@ from duebook.common.errors import Refusal
 from duebook.common.text import quote
 
 
-class ImportedNote(Struct):
+class ImportedNote(Struct, omit_defaults=True):
     text: str
+    author: str | None = None
+    at: str | None = None
+
+
+class ImportedQuestion(Struct, omit_defaults=True):
+    text: str
+    options: list[str] = []
     author: str | None = None
     at: str | None = None
 
@@ -26,16 +33,25 @@ class ImportedTask(TaskFields, omit_defaults=True):
     where: str = ""
     """Its place in the source, for messages: `line 12`."""
     key: str = ""
-    """What `parent` and `after` call it."""
+    """What `parent`, `after` and `found_in` call it."""
+    source_id: str = ""
+    """Its own id within its source, such as `T012`, `1.2` or `#7`."""
     identity: str = ""
-    """What it is known by when its source is imported again. By default, its step and text."""
+    """What its task's uid is derived from, so a reader never changes it. By default, its step and
+    text."""
     uid: str = ""
-    """Instead of `identity`, where the source is duebook itself."""
+    """Instead of `identity`: an id that means this item in any file, such as a UUID or a URL."""
     list_name: str | None = field(name="list", default=None)
     done: bool = False
     archived: bool = False
     created_at: str | None = None
     done_at: str | None = None
+    done_by: str | None = None
+    summary: str = ""
+    in_review: bool = False
+    question: ImportedQuestion | None = None
+    archive_reason: str = ""
+    found_in: str | None = None
     notes: list[ImportedNote] = []
     extra: dict[str, Any] = {}
     """The fields that duebook lacks. They go into the description."""

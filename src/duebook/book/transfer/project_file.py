@@ -24,7 +24,11 @@ from duebook.common.text import one_line, plural, quote
 
 LAST_INSTANT = 10**14
 """A hand-edited time may lie beyond what a date can hold."""
-SHARED = [name for name in ImportedTask.__struct_fields__ if name in Task.__struct_fields__]
+SHARED = [
+    name
+    for name in ImportedTask.__struct_fields__
+    if name in Task.__struct_fields__ and name not in ("parent", "found_in", "question")
+]
 
 
 class PortableProject(Struct, omit_defaults=True):

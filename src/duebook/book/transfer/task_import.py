@@ -47,6 +47,14 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     entries: list[ImportedTask] = []
     remarks: dict[str, list[str]] = {}
     """What the reader left out, as in `Imported`."""
+    format_name: str = ""
+    file_name: str = ""
+    """The file's full path, or else its name. Empty for standard input."""
+    source: str = ""
+    """The source's name, where its content or the person gives one. It outranks `file_name`."""
+    steps_in_order: bool = False
+    guessed: str = ""
+    """A sentence, if the source has no structure of tasks and the reader had to guess."""
     list_name: str | None = None
     """The list for all the tasks, which is created if need be."""
     dry_run: bool = False
@@ -75,7 +83,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
 
     def apply(self, tx: Transaction) -> Imported:
         remarks = {reason: list(subjects) for reason, subjects in self.remarks.items() if subjects}
-        result = Imported(dry_run=self.dry_run, remarks=remarks)
+        result = Imported(dry_run=self.dry_run, remarks=remarks, guessed=self.guessed)
         if self.dry_run:
             self.check_size(tx)
             tx.begin_dry_run()

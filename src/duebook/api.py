@@ -12,6 +12,7 @@ from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.info import EventInfo, Occurrence
 from duebook.book.agenda.listing import ListEvents
 from duebook.book.agenda.read import GetAgenda
+from duebook.book.agents.cards import AgentInfo, ListAgents
 from duebook.book.agents.checklists import GetChecklist, Todo
 from duebook.book.agents.write_checklist import TodosWritten, WriteChecklist
 from duebook.book.book import Book
@@ -104,9 +105,13 @@ class OpenBook(Book):
     def todo_write(self, todos: Sequence[Fields] | None = None, **options: Any) -> TodosWritten:
         return self.call(WriteChecklist, todos=todos, **options)
 
-    def log(self, **options: Any) -> list[RevisionInfo]:
-        """The latest revisions, newest first."""
-        return self.call(ListRevisions, **options).revisions
+    def agents(self, **options: Any) -> list[AgentInfo]:
+        """Each agent that holds a task or has an unfinished checklist."""
+        return self.call(ListAgents, **options).agents
+
+    def log(self, *, checklists: bool = True, **options: Any) -> list[RevisionInfo]:
+        """The latest revisions, newest first. Without `checklists`, none that only ticks one."""
+        return self.call(ListRevisions, checklists=checklists, **options).revisions
 
     def undo(self, revision: int | None = None, **options: Any) -> Undone:
         """A refusal names the revisions in the way in `details["later"]`, for `with_later`."""

@@ -153,6 +153,8 @@ def _apply(command: Command[T], tx: Transaction) -> T:
     if tx.writes:
         enforce_invariants(tx)
         erase_checklists(tx)
+        if tx.change_count and tx.caller.session:
+            sessions.ensure_session(tx)  # so that later agents are told apart from this one
         result.revision = tx.finish()
         regrouping, server = regrouping_notice(tx), _server_notice(tx)
         result.notice = " ".join(filter(None, [result.notice, regrouping, server])) or None

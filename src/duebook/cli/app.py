@@ -27,6 +27,7 @@ GROUPS = {
         "answer": "edit_tasks",
         "approve": "edit_tasks",
         "reject": "edit_tasks",
+        "agents": "agents",
         "checklists": "view_tasks",
         "log": "history",
     },

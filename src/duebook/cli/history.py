@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.history.log import ListRevisions, RevisionInfo
+from duebook.book.history.log import ListRevisions, Log, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.cli.common import (
     call,
@@ -56,23 +56,39 @@ def _lines(revisions: list[RevisionInfo], whole: bool = True) -> list[str]:
     "--limit", type=click.IntRange(1), default=20, metavar="N", help="How many revisions."
 )
 @click.option("--full", is_flag=True, help=f"Every change of each, not the first {CHANGES_SHOWN}.")
+@click.option("--checklists", is_flag=True, help="Each checklist tick too, as --json gives them.")
 @click.option("--all-projects", is_flag=True, help="The whole book.")
 @project_option
 @json_option
 def log(
-    task: str | None, limit: int, full: bool, all_projects: bool, project: str | None, as_json: bool
+    task: str | None,
+    limit: int,
+    full: bool,
+    checklists: bool,
+    all_projects: bool,
+    project: str | None,
+    as_json: bool,
 ) -> None:
     """Show who changed what, newest first, for everything or for one task."""
-    revisions = call(
+    found = call(
         ListRevisions,
         task=task,
         limit=limit,
         changes=10**9 if full else CHANGES_SHOWN,
+        checklists=checklists or as_json,
         project=NO_PROJECT if all_projects else project,
-    ).revisions
+    )
     if as_json:
-        return show_json(revisions)
-    return show(_lines(revisions, whole=not task) or ["Nothing has been written yet."])
+        return show_json(found.revisions)
+    lines = [*_lines(found.revisions, whole=not task), *_folded(found)]
+    return show(lines or ["Nothing has been written yet."])
+
+
+def _folded(found: Log) -> list[str]:
+    if not found.folded:
+        return []
+    count = f"{'Over ' if found.more_folded else ''}{plural(found.folded, 'checklist tick')}"
+    return [painter()(f"{count} not shown: duebook log --checklists", dim=True)]
 
 
 def _ask_to_take_along(number: int, later: list[RevisionInfo], reason: str) -> None:

@@ -34,6 +34,8 @@ class Caller(Struct, frozen=True, kw_only=True):
     """A person overrides claims, and their own never lapse."""
     session: str | None = None
     """The conversation. An agent without one is given a new handle when it needs one."""
+    connection: str | None = None
+    """If the call names its session: the one that its door gave it."""
     process: str | None = None
     """The process whose life keeps this session's claims alive."""
     lease: float = DEFAULT_LEASE
@@ -70,8 +72,9 @@ def read_scopes(given: Iterable[str]) -> list[str]:
     return scopes
 
 
-def author(who: str, client: str, agent: bool) -> str:
+def author(who: str, client: str, agent: bool, label: str = "") -> str:
     """How notes, claims and history name a caller."""
     if not agent:
         return who
-    return client if who == OWNER else f"{client} ({who})"
+    name = f"{client} {label}" if label else client
+    return name if who == OWNER else f"{name} ({who})"

@@ -17,6 +17,8 @@ class Repository(Struct, frozen=True):
     branch: str | None
     read_from: tuple[tuple[Path, int | None], ...] = ()
     """The files that this was read from, and when each had last changed."""
+    worktree: str | None = None
+    """The name of this checkout's own folder."""
 
     def is_outdated(self) -> bool:
         return any(_changed_at(path) != changed_at for path, changed_at in self.read_from)
@@ -87,6 +89,7 @@ def _read_repository(checkout: Path) -> Repository:
         origin=origin and plain_origin(origin),
         branch=branch[1] if branch else None,
         read_from=read_from,
+        worktree=checkout.name,
     )
 
 

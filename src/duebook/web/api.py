@@ -5,6 +5,7 @@ from typing import Any
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.repeat_choices import GetRepeatChoices
+from duebook.book.agents.cards import ListAgents
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
 from duebook.book.board.overview import GetLocale, GetOverview
@@ -34,6 +35,7 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "lists": GetLists,
     "change-lists": UpdateListsAndSteps,
     "projects": ListProjects,
+    "agents": ListAgents,
     "checklists": ListChecklists,
     "log": ListRevisions,
     "undo": Undo,

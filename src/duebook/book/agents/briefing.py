@@ -76,7 +76,7 @@ class GetBriefing(Command[Briefing]):
         departed = [
             session
             for session in others
-            if session not in cleared and sessions.has_departed(tx, session)
+            if session not in cleared and sessions.has_lapsed(tx, session)
         ]
         shown = (cleared + departed)[:LEFT_BEHIND_SHOWN]
         return [_unfinished(tx, session, checklists.get(session.id)) for session in shown]

@@ -14,7 +14,6 @@ from duebook.book.tasks.erase_checklists import take_notice
 from duebook.common.caller import TODO_READ
 
 Todo = dict[str, Any]
-RECENT_MILLISECONDS = 7 * 24 * 3600 * 1000
 
 
 class ChecklistInfo(Struct):
@@ -43,7 +42,7 @@ def describe_checklist(tx: Transaction, checklist: Checklist, session: Session) 
         project=tx.visible.project_name(checklist.project_id),
         task=task.public_id if task else None,
         task_text=task.text if task else None,
-        departed=sessions.has_departed(tx, session),
+        departed=sessions.has_lapsed(tx, session),
         changed_at=tx.local(checklist.touched_at),
         todos=todos_of(tx, checklist),
     )
@@ -57,7 +56,7 @@ def recent_checklists(
         Checklist,
         f"unfinished > 0 AND touched_at > ? AND {where} "
         "ORDER BY touched_at DESC, id DESC LIMIT 200",
-        tx.now - RECENT_MILLISECONDS,
+        tx.now - sessions.RECENT_MILLISECONDS,
         *parameters,
     )
     session_ids = {checklist.session_id for checklist in found}
@@ -76,6 +75,16 @@ def checklists_here(tx: Transaction) -> list[tuple[Checklist, Session]]:
     return [(checklist, owner) for checklist, owner in found if owner.who == tx.caller.who]
 
 
+def visible_checklists(tx: Transaction) -> list[tuple[Checklist, Session]]:
+    """Everyone's recent checklists: those of the caller's project, if it is in one."""
+    project_id = tx.visible.project_id
+    if project_id is None:
+        found = recent_checklists(tx, "TRUE")
+    else:
+        found = recent_checklists(tx, "project_id = ?", project_id)
+    return [(checklist, owner) for checklist, owner in found if tx.visible.shows(checklist)]
+
+
 class Checklists(Result):
     checklists: list[ChecklistInfo]
 
@@ -86,18 +95,8 @@ class ListChecklists(Command[Checklists]):
     access = needs(TODO_READ)
 
     def apply(self, tx: Transaction) -> Checklists:
-        project_id = tx.visible.project_id
-        if project_id is None:
-            found = recent_checklists(tx, "TRUE")
-        else:
-            found = recent_checklists(tx, "project_id = ?", project_id)
-        return Checklists(
-            [
-                describe_checklist(tx, checklist, owner)
-                for checklist, owner in found
-                if tx.visible.shows(checklist)
-            ]
-        )
+        found = visible_checklists(tx)
+        return Checklists([describe_checklist(tx, checklist, owner) for checklist, owner in found])
 
 
 class Todos(Result):
@@ -126,6 +125,6 @@ class GetChecklist(Command[Todos]):
 
 def _latest_left_behind(tx: Transaction) -> ChecklistInfo | None:
     for checklist, owner in checklists_here(tx):
-        if sessions.has_departed(tx, owner):
+        if sessions.has_lapsed(tx, owner):
             return describe_checklist(tx, checklist, owner)
     return None

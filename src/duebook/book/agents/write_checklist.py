@@ -174,7 +174,7 @@ def _resume(tx: Transaction, name: str) -> list[str]:
         )
     # After a conversation is cleared, the next one comes through the same live process.
     same_process = other.process is not None and other.process == tx.caller.process
-    if not same_process and not sessions.has_departed(tx, other):
+    if not same_process and not sessions.has_lapsed(tx, other):
         raise Refusal(
             Code.HELD, f"Session {quote(name)} is still at work. Start your own checklist."
         )

@@ -4,7 +4,7 @@ import os
 
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, Write
-from duebook.book.core.records import Session
+from duebook.book.core.records import Presence, Session
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import OWNER
@@ -16,19 +16,20 @@ NEEDED = (
 )
 
 
-class Server(Session, frozen=True):
+class Server(Presence, frozen=True):
     """A running `duebook serve`, whose liveness is checked like a session's.
 
     `client` holds its URL, and `name` the name of its database.
     """
 
     table = "servers"
+    noun = "server"
 
 
 def running(tx: Transaction) -> list[Server]:
     # A live process is not enough: a copied book still lists the server of the original.
     within_lease = tx.find(Server, "abs(seen_at - ?) < lease ORDER BY id", tx.now)
-    return [server for server in within_lease if not sessions.has_departed(tx, server)]
+    return [server for server in within_lease if sessions.process_state(server) != "ended"]
 
 
 class Announce(Write[Result]):

@@ -225,9 +225,8 @@ class Event(Record, frozen=True):
         return bool(self.recurrence or self.extra)
 
 
-class Session(Record, frozen=True):
-    table = "sessions"
-    noun = "session"
+class Presence(Record, frozen=True):
+    """What shows whether an agent, or a server, is still there."""
 
     who: str
     name: str
@@ -237,6 +236,23 @@ class Session(Record, frozen=True):
     """In milliseconds. None for a person."""
     seen_at: int
     called_at: int
+
+
+class Session(Presence, frozen=True):
+    table = "sessions"
+    noun = "session"
+
+    connection: str | None = None
+    """If its calls name it: the session that they would be in without that."""
+    branch: str | None = None
+    worktree: str | None = None
+    label: str = ""
+    """What tells it from its client's other agents. Empty while it is alone."""
+    has_news: bool = False
+
+    @property
+    def is_agent(self) -> bool:
+        return self.lease is not None
 
 
 class Revision(Record, frozen=True):
@@ -256,6 +272,10 @@ class Revision(Record, frozen=True):
     also_undoes: list[int] = []
     """The later revisions that an undo took with it. Until it is itself undone, this is empty and
     their `undone_by` says so."""
+    label: str = ""
+    """Its session's, at the time."""
+    only_ticks: bool = False
+    """It changed nothing but the status of checklist items."""
 
 
 TRACKED: dict[str, type[Record]] = {

@@ -1,6 +1,7 @@
 """Conversations, and whether the agent behind one is still there."""
 
 import os
+import sys
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Literal
 
 from msgspec import structs
 
+from duebook.book.core import labels
 from duebook.book.core.command import Result, Write
-from duebook.book.core.records import Session
+from duebook.book.core.records import Presence, Session
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller, author
@@ -20,6 +22,10 @@ from duebook.common.text import one_line
 SILENCE_LIMIT = 2 * 3600 * 1000
 NAME_LIMIT = 200
 PERSON_SESSION = ""
+LATEST_SESSIONS = 200
+"""How many of the newest sessions are searched for agents that hold nothing yet."""
+RECENT_MILLISECONDS = 7 * 24 * 3600 * 1000
+"""For how long an unfinished checklist is shown, and offered to other sessions."""
 
 
 def new_handle() -> str:
@@ -40,10 +46,16 @@ def process_name(pid: int) -> str:
 
 def in_session(caller: Caller, asked: str | None) -> Caller:
     """The caller in the session that a call names, else in its own. Only agents have one."""
-    name = one_line(asked or "") or one_line(caller.session or "")
+    own = one_line(caller.session or "")
+    name = one_line(asked or "") or own
     if len(name) > NAME_LIMIT:
         raise Refusal(Code.TOO_LONG, f"A session's name has at most {NAME_LIMIT} characters.")
-    return structs.replace(caller, session=name or None, agent=caller.agent or bool(name))
+    return structs.replace(
+        caller,
+        session=name or None,
+        connection=own[:NAME_LIMIT] if own and own != name else caller.connection,
+        agent=caller.agent or bool(name),
+    )
 
 
 def _name(tx: Transaction) -> str | None:
@@ -54,11 +66,23 @@ def named(tx: Transaction, name: str) -> Session | None:
     return tx.first(Session, "who = ? AND name = ?", tx.caller.who, name)
 
 
-def _as_of_now(tx: Transaction, session_id: int, name: str) -> Session:
+def _as_of_now(tx: Transaction, name: str, known: Session | None = None) -> Session:
     caller = tx.caller
-    lease = int(caller.lease * 1000) if caller.agent else None
+    repository = caller.repository if caller.agent else None
     return Session(
-        session_id, caller.who, name, caller.client, caller.process, lease, tx.now, tx.now
+        id=known.id if known else 0,
+        who=caller.who,
+        name=name,
+        client=caller.client,
+        process=caller.process,
+        lease=int(caller.lease * 1000) if caller.agent else None,
+        seen_at=tx.now,
+        called_at=tx.now,
+        connection=caller.connection,
+        branch=repository and repository.branch and one_line(repository.branch),
+        worktree=repository and repository.worktree and one_line(repository.worktree),
+        label=known.label if known else "",
+        has_news=known.has_news if known else False,
     )
 
 
@@ -68,29 +92,89 @@ def renew_session(tx: Transaction) -> bool:
     A read cannot write, so it returns True on the rare call that should be followed by a write.
     """
     name = _name(tx)
-    known = None if name is None else named(tx, name)
+    known = tx.session = None if name is None else named(tx, name)
+    if known is None and name and tx.writes:
+        tx.label = _tell_apart(tx, _as_of_now(tx, name))
     if known is None or known.lease is None:
-        tx.session = known
         return False
-    tx.session = _as_of_now(tx, known.id, known.name)
-    if tx.writes:
-        columns = ["client", "process", "lease", "seen_at", "called_at"]
-        table_of(Session).update(tx.db, tx.session, columns)
-        return False
-    stale = abs(tx.now - known.called_at) > min(known.lease // 4, 60_000)
-    return stale or known.process != tx.caller.process
+    session = _as_of_now(tx, known.name, known)
+    silence = abs(tx.now - known.called_at)
+    has_moved = _whereabouts(session) != _whereabouts(known)
+    if tx.writes and (has_moved or silence > known.lease):
+        session = structs.replace(session, label=_tell_apart(tx, session))
+    tx.session, tx.label = session, session.label
+    if not tx.writes:
+        return has_moved or silence > min(known.lease // 4, 60_000)
+    table = table_of(Session)
+    if changed := [each for each in table.names if getattr(session, each) != getattr(known, each)]:
+        table.update(tx.db, session, changed)
+    return False
+
+
+def _whereabouts(session: Session) -> tuple[str | None, ...]:
+    return session.client, session.process, session.connection, session.branch, session.worktree
 
 
 def ensure_session(tx: Transaction) -> Session:
-    """The caller's session. It is first stored here, when it gets a claim or a checklist."""
+    """The caller's session, which is stored here if this is its first change."""
     if tx.session is None:
         name = _name(tx)
         if name is None:
             name = new_handle()
             tx.caller = structs.replace(tx.caller, session=name)
-        tx.session = _as_of_now(tx, tx.new_id(Session), name)
+            tx.label = _tell_apart(tx, _as_of_now(tx, name))
+        tx.session = structs.replace(_as_of_now(tx, name), id=tx.new_id(Session), label=tx.label)
         table_of(Session).insert(tx.db, [tx.session])
     return tx.session
+
+
+def _tell_apart(tx: Transaction, session: Session) -> str:
+    """Label the agents that would have the caller's name, and give the caller's own label.
+
+    The caller needs none if all those are gone.
+    """
+    present, gone = _namesakes(tx, session)
+    group = [session, *present, *gone]
+    for place, each in enumerate(group):
+        if labels.is_accurate(each):
+            continue
+        others = [other for other in group if other is not each and not _are_one(each, other)]
+        label = labels.choose(each, others) if present or each is not session else ""
+        group[place] = structs.replace(each, label=label)
+        if each is not session:
+            table_of(Session).update(tx.db, group[place], ["label"])
+    return group[0].label
+
+
+def _namesakes(tx: Transaction, session: Session) -> tuple[list[Session], list[Session]]:
+    """The same client's other agents that are there, and those that are gone but left work."""
+    with_work = tx.db.rows(
+        "SELECT holder FROM tasks WHERE holder IS NOT NULL UNION SELECT session_id FROM checklists "
+        "WHERE unfinished > 0 AND touched_at > ? AND session_id IS NOT NULL",
+        tx.now - RECENT_MILLISECONDS,
+    )
+    latest = tx.db.rows(
+        "SELECT id FROM (SELECT id, called_at FROM sessions ORDER BY id DESC LIMIT ?) AS latest "
+        "WHERE called_at > ?",
+        *(LATEST_SESSIONS, tx.now - SILENCE_LIMIT),
+    )
+    working = {session_id for (session_id,) in with_work}
+    present: list[Session] = []
+    gone: list[Session] = []
+    for other in tx.among(Session, working | {session_id for (session_id,) in latest}):
+        is_namesake = other.is_agent and (other.who, other.client) == (session.who, session.client)
+        if not is_namesake or _are_one(session, other):
+            continue
+        if not has_lapsed(tx, other):
+            present.append(other)
+        elif other.id in working:
+            gone.append(other)
+    return present, gone
+
+
+def _are_one(one: Session, other: Session) -> bool:
+    """An agent that names its session in only some calls has two."""
+    return one.name in (other.name, other.connection) or one.connection == other.name
 
 
 def is_own(tx: Transaction, session_id: int | None) -> bool:
@@ -98,13 +182,15 @@ def is_own(tx: Transaction, session_id: int | None) -> bool:
 
 
 def name_of(session: Session) -> str:
-    return author(session.who, session.client, agent=session.lease is not None)
+    return author(session.who, session.client, session.is_agent, session.label)
 
 
 def has_lapsed(tx: Transaction, session: Session) -> bool:
-    """Whether others may take this session's claims."""
+    """Whether its agent is gone, so that others may take its claims and its checklist."""
     if session.lease is None or is_own(tx, session.id):
         return False
+    if _has_exited(session):
+        return True
     silence_limit = max(SILENCE_LIMIT, session.lease)
     unseen_for = tx.now - session.seen_at
     if unseen_for < -session.lease:  # the clock was ahead, and no heartbeat has come since
@@ -114,32 +200,41 @@ def has_lapsed(tx: Transaction, session: Session) -> bool:
     # The heartbeats have stopped. If the process is still there, its machine has just woken.
     if session.seen_at - session.called_at > silence_limit:
         return True
-    state = _process_state(session)
+    state = process_state(session)
     if state == "suspended":
         return tx.now - session.called_at > silence_limit
     return state != "running"
 
 
 def lapsed_holders(tx: Transaction) -> list[Session]:
-    """The sessions whose claims have lapsed. Those that called within their lease are not read."""
+    """The sessions whose claims have lapsed."""
     holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
-    is_quiet = "(called_at + lease < ? OR seen_at - lease > ?)"
-    quiet = tx.find(Session, f"{is_quiet} AND {holds}", tx.now, tx.now)
-    return [session for session in quiet if has_lapsed(tx, session)]
+    in_doubt = "(process IS NOT NULL OR called_at + lease < ? OR seen_at - lease > ?)"
+    holders = tx.find(Session, f"{in_doubt} AND {holds}", tx.now, tx.now)
+    return [session for session in holders if has_lapsed(tx, session)]
 
 
-def has_departed(tx: Transaction, session: Session) -> bool:
-    """Whether its claims have lapsed, or its process is known to have ended."""
-    return has_lapsed(tx, session) or _process_state(session) == "ended"
-
-
-def local_pid(session: Session) -> int | None:
+def local_pid(session: Presence) -> int | None:
     """Its server's process id, if that is on this machine."""
     machine, _, pid = (session.process or "").rpartition(":")
     return int(pid) if machine == _machine() else None
 
 
-def _process_state(session: Session) -> Literal["running", "suspended", "ended", "unknown"]:
+def _has_exited(session: Session) -> bool:
+    """Asked of every holder in every listing, so on Linux it does without the cost of psutil."""
+    if sys.platform != "linux":
+        return process_state(session) == "ended"
+    pid = local_pid(session)
+    if pid is None:
+        return False
+    try:
+        os.readlink(f"/proc/{pid}/exe")  # noqa: PTH115  # a zombie has none
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | ProcessLookupError)
+    return False
+
+
+def process_state(session: Presence) -> Literal["running", "suspended", "ended", "unknown"]:
     pid = local_pid(session)
     if pid is None:
         return "unknown"

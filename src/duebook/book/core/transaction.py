@@ -14,6 +14,7 @@ from duebook.book.core.differences import difference
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
     Checklist,
+    ChecklistItem,
     Note,
     Pair,
     Project,
@@ -65,6 +66,13 @@ def net_changes(saves: Iterable[Saved], kind: type[Record]) -> list[Pair]:
     return list(changes.values())
 
 
+def _is_ticking(saved: Saved) -> bool:
+    return saved.kind is ChecklistItem and all(
+        old and new and old.fields == new.fields and old.status != new.status
+        for old, new in saved.pairs
+    )
+
+
 class Transaction(RecordStore):
     def __init__(
         self,
@@ -83,7 +91,9 @@ class Transaction(RecordStore):
         self.writes = writes
         self.visible = Visibility(self, caller, project, now=now, language=language, writes=writes)
         self.session: Session | None = None
-        """The caller's session, once it has held a claim or a checklist."""
+        """The caller's session, once it has changed something."""
+        self.label = ""
+        """What tells the caller from its client's other agents."""
         self.undoes: int | None = None
         self.erased: dict[int, range] = {}
         """The tasks deleted permanently, each with the revisions in which it was claimed."""
@@ -108,7 +118,7 @@ class Transaction(RecordStore):
     @property
     def author(self) -> str:
         """The caller, as notes, questions and completed tasks name it."""
-        return author(self.caller.who, self.caller.client, self.caller.agent)
+        return author(self.caller.who, self.caller.client, self.caller.agent, self.label)
 
     @property
     def change_count(self) -> int:
@@ -291,6 +301,8 @@ class Transaction(RecordStore):
             summary=f"undid revision {self.undoes}" if self.undoes else self._summary(),
             size=len(self._changes),
             undoes=self.undoes,
+            label=self.label,
+            only_ticks=not self.undoes and all(map(_is_ticking, self.saved)),
         )
 
     def _summary(self) -> str:

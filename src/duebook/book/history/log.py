@@ -18,6 +18,7 @@ from duebook.common.text import one_line, plural, quote, shorten
 
 LABELS = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
 """The stored fields that people know by another name."""
+TICKS_COUNTED = 200
 
 
 class Change(Struct):
@@ -78,6 +79,10 @@ class Log(Result):
     revisions: list[RevisionInfo]
     """The newest first."""
     latest: int
+    folded: int = 0
+    """How many revisions among these were left out, as they only tick a checklist."""
+    more_folded: bool = False
+    """The count has stopped short."""
 
 
 class ListRevisions(Command[Log]):
@@ -89,6 +94,8 @@ class ListRevisions(Command[Log]):
     limit: int = 20
     changes: int = 10
     """How many of each revision's changes to give."""
+    checklists: bool = False
+    """Also give the revisions that only tick a checklist."""
 
     def apply(self, tx: Transaction) -> Log:
         where, values = tx.visible.changes_here()
@@ -99,17 +106,35 @@ class ListRevisions(Command[Log]):
             where, values = tx.visible.granted_changes()
             where, values = f"{where} AND task_id = ?", [*values, task_number(self.task)]
             chosen = f"id IN (SELECT revision FROM changes WHERE {where})"
+        folds, before = not (self.checklists or self.task), self.before or latest + 1
+        unfolded = "NOT only_ticks" if folds else "TRUE"
         revisions = tx.find(
             Revision,
-            f"id > ? AND id < ? AND {chosen} ORDER BY id DESC LIMIT ?",
-            *(self.since, self.before or latest + 1, *values, self.limit),
+            f"id > ? AND id < ? AND {unfolded} AND {chosen} ORDER BY id DESC LIMIT ?",
+            *(self.since, before, *values, self.limit),
         )
         first = f"{where} ORDER BY sequence LIMIT ?"
         shown = [
             describe_revision(tx, each, changes_of(tx, each.id, first, *values, self.changes))
             for each in revisions
         ]
-        return Log(shown, latest)
+        if not folds:
+            return Log(shown, latest)
+        is_full = revisions and len(revisions) == self.limit
+        since = revisions[-1].id if is_full else self.since
+        return Log(shown, latest, *_count_ticks(tx, since, before))
+
+
+def _count_ticks(tx: Transaction, since: int, before: int) -> tuple[int, bool]:
+    """How many visible revisions between two only tick a checklist, and if there may be more."""
+    where, values = tx.visible.changes_here()
+    rows = tx.db.rows(
+        f"SELECT EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {where}) "
+        "FROM revisions WHERE id > ? AND id < ? AND only_ticks ORDER BY id DESC LIMIT ?",
+        *(*values, since, before, TICKS_COUNTED + 1),
+    )
+    count = sum(is_visible for (is_visible,) in rows[:TICKS_COUNTED])
+    return count, count > 0 and len(rows) > TICKS_COUNTED
 
 
 def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]) -> RevisionInfo:
@@ -120,7 +145,7 @@ def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]
     return RevisionInfo(
         revision=revision.id,
         at=tx.local(revision.at),
-        author=author(revision.who, revision.client, revision.agent),
+        author=author(revision.who, revision.client, revision.agent, revision.label),
         who=revision.who,
         client=revision.client,
         agent=revision.agent,

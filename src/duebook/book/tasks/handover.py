@@ -48,7 +48,7 @@ def pass_checklist(tx: Transaction, task: Task) -> None:
 def _take_over(tx: Transaction, on_task: Checklist, own: Checklist | None) -> None:
     """Give the caller the checklist on its new task, unless it still needs its own."""
     owner = tx.get(Session, on_task.session_id)
-    owner_is_active = owner is not None and not sessions.has_departed(tx, owner)
+    owner_is_active = owner is not None and not sessions.has_lapsed(tx, owner)
     if own and own.unfinished:
         if not _is_on_abandoned_task(tx, own):
             if not owner_is_active:

@@ -60,6 +60,7 @@ LEFT_OUT = {
     "task_tags": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
     "requests": "answers kept for retries",
+    "news": "what running agents have yet to hear",
     **KEPT_BY_RESTORE,
 }
 """Every table is either exported or left out."""

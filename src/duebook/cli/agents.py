@@ -1,0 +1,35 @@
+"""The command that shows who is at work."""
+
+import click
+
+from duebook.book.agents.cards import AgentInfo, ListAgents
+from duebook.book.core.projects import NO_PROJECT
+from duebook.cli.common import call, json_option, now, painter, project_option, show, show_json
+from duebook.cli.rendering import checklist_lines, in_words
+
+
+def _card(agent: AgentInfo) -> list[str]:
+    paint = painter()
+    state = "at work" if agent.at_work else "idle"
+    facts = [
+        "gone" if agent.lapsed else state,
+        agent.project,
+        agent.branch and f"branch {agent.branch}",
+        f"last call {in_words(agent.seen_at, now().date())}",
+    ]
+    heading = f"{paint(agent.name, bold=True)}  {paint(', '.join(filter(None, facts)), dim=True)}"
+    tasks = [f"  {task.id}  {task.text}" for task in agent.tasks]
+    return [heading, *tasks, *checklist_lines(agent.todos)]
+
+
+@click.command()
+@click.option("--all-projects", is_flag=True, help="The whole book.")
+@project_option
+@json_option
+def agents(all_projects: bool, project: str | None, as_json: bool) -> None:
+    """Show each agent that holds a task or has an unfinished checklist."""
+    found = call(ListAgents, project=NO_PROJECT if all_projects else project).agents
+    if as_json:
+        return show_json(found)
+    lines = [line for agent in found for line in _card(agent)]
+    return show(lines or ["No agent holds a task or has an unfinished checklist."])

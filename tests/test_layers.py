@@ -24,11 +24,15 @@ MAY_IMPORT = {
     "drafting": BELOW_THE_DOORS | {"formats"},
     "clients": BELOW_THE_DOORS,
     "backups": {"common", "store", "book", "formats"},
-    "api": {"common", "book", "settings", "backups"},
+    "git": {"common"},
+    "evidence": {"common", "book", "git"},
+    "reports": {"common", "book", "formats", "evidence"},
+    "api": {"common", "book", "settings", "backups", "evidence", "reports"},
     "mcp": BELOW_THE_DOORS,
     "mnemosyne": BELOW_THE_DOORS,
-    "web": BELOW_THE_DOORS | {"mcp", "mnemosyne", "formats", "drafting"},
-    "cli": BELOW_THE_DOORS | {"mcp", "web", "formats", "drafting", "clients", "backups"},
+    "web": BELOW_THE_DOORS | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
+    "cli": BELOW_THE_DOORS
+    | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},
 }

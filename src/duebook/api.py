@@ -22,15 +22,19 @@ from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.book.tasks.add import AddTasks, Filed
 from duebook.book.tasks.bulk import UpdateMany
+from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
+from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
 from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.report import GetReport, Report
 from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import TasksChanged
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
+from duebook.reports import make_report
 from duebook.settings import Settings
 
 Fields = Mapping[str, Any]
@@ -67,6 +71,18 @@ class OpenBook(Book):
 
     def next(self, **options: Any) -> TaskInfo | None:
         return self.call(GetNextTask, **options).task
+
+    def inbox(self, **options: Any) -> list[TaskInfo]:
+        """The questions, the work to review and the lapsed claims of every project."""
+        return self.call(GetInbox, **options).tasks
+
+    def report(self, since: When = None, **options: Any) -> Report:
+        """What `duebook report` gives, by default for the past day."""
+        return make_report(self, decode(GetReport, {"since": since, **options}), self.caller)
+
+    def decisions(self, **options: Any) -> list[DecisionInfo]:
+        """`update` changes them, with `remember`, `forget` and `decision.edit`."""
+        return self.call(ListDecisions, **options).decisions
 
     def lists(self, **options: Any) -> list[ListInfo]:
         return self.call(GetLists, **options).lists

@@ -64,6 +64,26 @@ def test_a_reminder_reaches_the_desktop(laptop, notifications):
     assert server.errors == ""
 
 
+def test_each_new_item_of_the_inbox_reaches_the_desktop_once(laptop, notifications):
+    servers = [Server(laptop), Server(laptop)]
+    agent = laptop.open("a", real_time=True, lease=0.5)
+    agent.add(["Pick <b>one", "Draft", "Publish"], review=True)
+    agent.update([{"op": "ask", "task": "t1", "text": "gzip or zstd?"}])
+    agent.update([{"op": "complete", "task": "t2"}, {"op": "claim", "task": "t3"}])
+    expected = [
+        ("t1 Pick <b>one: gzip or zstd?", "A question waits for your answer."),
+        ("t2 Draft", "This work waits for your review."),
+        ("t3 Publish", "Its agent has gone quiet, and its claim has lapsed."),
+    ]
+    eventually(notifications, expected)
+    servers[0].stop()
+    servers[0].start()
+    person = laptop.open(real_time=True)
+    person.update_many(person.add(list("ABCD")).ids, {"op": "ask", "text": "Why?"})
+    eventually(notifications, [("A, B, C…", "4 more tasks need you."), *expected])
+    assert [server.errors for server in servers] == ["", ""]
+
+
 def test_a_reminder_that_falls_due_during_sleep_is_missed_and_the_next_one_rings(
     laptop, notifications
 ):

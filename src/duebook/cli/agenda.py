@@ -14,6 +14,7 @@ from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.fields import CLEARABLE
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.read import GetAgenda
+from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.search import ListTasks
 from duebook.cli.common import (
     call,
@@ -27,6 +28,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
+from duebook.cli.inbox import inbox_lines
 from duebook.cli.options import repeatable, together
 from duebook.cli.rendering import Paint, in_words
 from duebook.cli.view_tasks import list_tasks
@@ -35,6 +37,7 @@ from duebook.common.rule_words import rule_in_words
 from duebook.common.text import quote
 
 DAYS_SHOWN = 30
+INBOX_SHOWN = 5
 
 
 def _time_column(occurrence: Occurrence, day: date) -> str:
@@ -99,8 +102,11 @@ def show_today(as_json: bool) -> None:
     current = [entry for entry in found.occurrences if not entry.overdue]
     late = [entry for entry in found.occurrences if entry.overdue]
     if as_json:
-        show_json({"today": current, "overdue": late, "tasks": call(ListTasks).tasks})
+        waiting, tasks = call(GetInbox).tasks, call(ListTasks).tasks
+        show_json({"needs_you": waiting, "today": current, "overdue": late, "tasks": tasks})
         return
+    if waiting_lines := inbox_lines(call(GetInbox, limit=INBOX_SHOWN)):
+        show([*waiting_lines, ""])
     today, paint = day_of(found.start), painter()
     lines = list(_by_day(current, today, today))
     lines = lines or [paint("Nothing on the agenda today.\n", dim=True)]

@@ -24,9 +24,12 @@ GROUPS = {
     },
     "With agents": {
         "connect": "connect",
+        "inbox": "inbox",
         "answer": "edit_tasks",
         "approve": "edit_tasks",
         "reject": "edit_tasks",
+        "report": "report",
+        "decisions": "decisions",
         "agents": "agents",
         "checklists": "view_tasks",
         "log": "history",
@@ -112,7 +115,7 @@ class LazyCommands(click.Group):
 def duebook(context: click.Context, db: str | None, project: str | None, as_json: bool) -> None:
     """The backlog, agenda and working memory that coding agents and their people share.
 
-    With no command, shows today, what is overdue, and the open tasks.
+    With no command, shows what needs you, today, what is overdue, and the open tasks.
     """
     if context.invoked_subcommand is None:
         from duebook.cli.agenda import show_today

@@ -12,7 +12,8 @@ from msgspec import json
 
 from duebook.book.book import Book
 from duebook.book.core.command import Batch, Command, T
-from duebook.book.core.decoding import decode
+from duebook.book.core.decoding import S, decode
+from duebook.common.caller import Caller
 from duebook.settings import Settings
 
 CLIENT = "command line"
@@ -42,13 +43,22 @@ def book() -> Book:
     return root.meta["book"]
 
 
-def call(kind: type[Command[T]], /, **arguments: Any) -> T:
-    """Run a command as the person, in the project that the nearest `--project` names."""
+def caller() -> Caller:
+    return settings().caller(CLIENT)
+
+
+def command_of(kind: type[S], /, **arguments: Any) -> S:
+    """A command for the project that the nearest `--project` names."""
     context: click.Context | None = click.get_current_context()
     while context and not arguments.get("project"):
         arguments["project"] = context.params.get("project")
         context = context.parent
-    result = book().run(decode(kind, arguments), settings().caller(CLIENT))
+    return decode(kind, arguments)
+
+
+def call(kind: type[Command[T]], /, **arguments: Any) -> T:
+    """Run a command as the person."""
+    result = book().run(command_of(kind, **arguments), caller())
     if result.notice:
         click.echo(result.notice, err=True)
     return result

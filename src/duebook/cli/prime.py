@@ -9,13 +9,15 @@ from duebook.book.agents.briefing import Briefing, GetBriefing, Unfinished
 from duebook.book.agents.checklists import Todo
 from duebook.book.core.tables import to_json
 from duebook.book.integrity import may_exist
+from duebook.book.tasks.decisions import ALL_DECISIONS, DecisionInfo
+from duebook.book.tasks.inbox import Reason
 from duebook.book.tasks.info import TaskInfo
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
 from duebook.cli.hook import name_option, never_failing
 from duebook.clients import hooks
 from duebook.common.dates import from_iso, span, with_weekday
 from duebook.common.repository import find_repository
-from duebook.common.text import one_line, shorten
+from duebook.common.text import one_line, plural, shorten
 from duebook.settings import Settings
 
 if TYPE_CHECKING:
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
 # In characters. With the hook's JSON around it, the briefing stays under 8,000.
 BRIEFING_LIMIT = 7800
 OWN_CHECKLIST_LIMIT = 1600
+DECISIONS_LIMIT = 2000
 SECTION_LIMIT = 450
+WAITING: dict[Reason, str] = {"question": "question", "review": "task", "lapsed": "lapsed claim"}
 
 
 @click.command()
@@ -42,7 +46,7 @@ def prime(
     name: str,
     as_json: bool,
 ) -> None:
-    """Brief an agent: its checklist and claims, what is ready, and what is due. For hooks."""
+    """Brief an agent: its work, the decisions, what is ready and what is due. For hooks."""
     with never_failing():
         event = hooks.read_event(json.decode)
         root = context.find_root()
@@ -73,6 +77,8 @@ def _lines(found: Briefing) -> list[str]:
             "You hold (complete or release with backlog_update):", _task_rows(own.claims)
         )
         lines += _checklist("Your checklist", own.todos, OWN_CHECKLIST_LIMIT)
+    lines += _decisions(found.decisions)
+    lines += _inbox(found.needs_you)
     for left in found.left_behind:
         lines += _resume_offer(left)
     ready = f"Ready, of {found.open:,} open (backlog_next with claim takes the first):"
@@ -82,6 +88,25 @@ def _lines(found: Briefing) -> list[str]:
         + _section("Today:", _agenda_rows(found.today))
         + _section("Overdue:", _agenda_rows(found.overdue))
     )
+
+
+def _decisions(decisions: list[DecisionInfo]) -> list[str]:
+    """The newest first, so that they are cut last."""
+    rows = [f"[{each.id}] {to_json(each.text)}" for each in reversed(decisions)]
+    lines = _section("Decisions that every task must respect:", rows, DECISIONS_LIMIT)
+    if rows and lines[-1] != f"- {rows[-1]}":
+        lines[-1] += f': backlog_list with ids: ["{ALL_DECISIONS}"] gives them all'
+    return lines
+
+
+def _inbox(counts: dict[Reason, int]) -> list[str]:
+    parts = [
+        plural(counts[reason], noun) + (" to review" if reason == "review" else "")
+        for reason, noun in WAITING.items()
+        if reason in counts
+    ]
+    line = f"Waiting for the person, in all projects: {', '.join(parts)} (`duebook inbox`)."
+    return [line] if parts else []
 
 
 def _resume_offer(left: Unfinished) -> list[str]:

@@ -123,13 +123,13 @@ def in_full(task: TaskInfo) -> Iterator[str]:
         yield f"    Found during {task.found_in}"
     if task.found:
         yield f"    Found during it: {join_limited(task.found)}"
-    yield from _quoted_lines(task.description, paint)
+    yield from quoted_lines(task.description, paint)
     for heading, text in task.passages(lambda at: in_words(at, now().date())):
         yield paint(f"    {heading}", bold=True)
-        yield from _quoted_lines(text, paint)
+        yield from quoted_lines(text, paint)
     yield from checklist_lines(task.checklist)
 
 
-def _quoted_lines(text: str, paint: Paint) -> Iterator[str]:
+def quoted_lines(text: str, paint: Paint) -> Iterator[str]:
     """Stored text behind a bar, so that none of its lines can pass for a row."""
     return (f"    {paint('|', dim=True)} {line}" for line in text.splitlines())

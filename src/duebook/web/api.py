@@ -1,5 +1,6 @@
 """The commands that the board may call, each as `POST /api/NAME`."""
 
+from collections.abc import Callable
 from typing import Any
 
 from duebook.book.agenda.add import AddEvents
@@ -14,18 +15,28 @@ from duebook.book.board.task_ids import ListTaskIds
 from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.board.today import GetToday
 from duebook.book.board.writes import SaveEvents
+from duebook.book.book import Book
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
 from duebook.book.tasks.add import AddTasks
 from duebook.book.tasks.bulk import UpdateMany
 from duebook.book.tasks.capture import ParseCapture, ParseDate
+from duebook.book.tasks.decisions import ListDecisions
+from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.project_changes import ListProjects
+from duebook.book.tasks.report import GetReport
 from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.common.caller import Caller
+from duebook.reports import make_report
 
+ASKING_GIT: dict[type[Command[Any]], Callable[[Book, Any, Caller], object]] = {
+    GetReport: make_report,
+}
+"""The commands whose answer git completes, and what runs each in place of `Book.run`."""
 COMMANDS: dict[str, type[Command[Any]]] = {
     "tasks": ListTasks,
     "add": AddTasks,
@@ -37,6 +48,9 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "projects": ListProjects,
     "agents": ListAgents,
     "checklists": ListChecklists,
+    "inbox": GetInbox,
+    "decisions": ListDecisions,
+    "report": GetReport,
     "log": ListRevisions,
     "undo": Undo,
     "locale": GetLocale,

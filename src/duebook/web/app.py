@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 from duebook.book.agenda.reminders import Dismiss, Snooze
 from duebook.book.auth.servers import ListLocalServers
 from duebook.book.auth.tokens import SignOut
+from duebook.book.book import Book
 from duebook.book.core.decoding import decode
 from duebook.book.core.limits import REQUEST_LIMIT, TOO_DEEP, TOO_LARGE
 from duebook.common.caller import STRANGER
@@ -101,8 +102,9 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
         if not (kind := COMMANDS.get(name)):
             raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
         body = await _body(request)
+        run = api.ASKING_GIT.get(kind, Book.run)
         return await to_thread.run_sync(
-            lambda: json_response(auth.book.run(decode(kind, _arguments(body)), caller))
+            lambda: json_response(run(auth.book, decode(kind, _arguments(body)), caller))
         )
 
     @asynccontextmanager

@@ -1,31 +1,49 @@
-"""The server's background loop: renews its lease, and shows reminders on the desktop."""
+"""The server's background loop: renews its lease, and notifies of reminders and the inbox."""
 
 import asyncio
 import logging
-import sys
 import time
-from functools import cache
-
-import anyio
-from desktop_notifier import DesktopNotifier
 
 from duebook.book.agenda.reminders import GetReminderSchedule, Reminder, Ring
 from duebook.book.auth.servers import LEASE_SECONDS, Announce
+from duebook.book.tasks.inbox import GetInboxCheck, Inbox, TakeNewInboxItems, reason_of
+from duebook.book.tasks.info import TaskInfo
 from duebook.common.dates import with_weekday
-from duebook.common.text import join_limited
+from duebook.common.text import join_limited, one_line, shorten
 from duebook.web.auth import Auth
+from duebook.web.desktop import MOST_SEPARATE_NOTIFICATIONS, notify
 
 GAP_SECONDS = 60
 """A longer gap between checks means that the machine slept, or the database was unreachable."""
-MOST_SEPARATE_NOTIFICATIONS = 3
 MISSED = {"en": "Missed: ", "fr": "Manqué : ", "zh": "已错过："}
-MAC_SCRIPT = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend"
+NEEDS_YOU = {
+    "question": {
+        "en": "A question waits for your answer.",
+        "fr": "Une question attend votre réponse.",
+        "zh": "有一个问题等你回答。",
+    },
+    "review": {
+        "en": "This work waits for your review.",
+        "fr": "Ce travail attend votre relecture.",
+        "zh": "这项工作等你审核。",
+    },
+    "lapsed": {
+        "en": "Its agent has gone quiet, and its claim has lapsed.",
+        "fr": "Son agent ne répond plus, et sa prise a expiré.",
+        "zh": "智能体没有响应，认领已过期。",
+    },
+    "several": {
+        "en": "{} more tasks need you.",
+        "fr": "{} tâches de plus vous attendent.",
+        "zh": "又有 {} 项任务需要你处理。",
+    },
+}
 
 log = logging.getLogger(__name__)
 
 
 async def watch_reminders(auth: Auth, url: str) -> None:
-    schedule = None
+    schedule = inbox = None
     checked_at = 0.0
     announced_at = time.time()
     was_failing = False
@@ -40,6 +58,11 @@ async def watch_reminders(auth: Auth, url: str) -> None:
                 if schedule.is_due:
                     rung = await auth.run(Ring(after_gap=now - checked_at > GAP_SECONDS))
                     notifying.create_task(_notify(rung.reminders, auth.book.language))
+                inbox = await auth.run(GetInboxCheck(inbox))
+                if inbox.has_changed:
+                    new = await auth.run(TakeNewInboxItems(MOST_SEPARATE_NOTIFICATIONS))
+                    messages = _inbox_messages(new, auth.book.language)
+                    notifying.create_task(notify("An item of the inbox", messages))
                 checked_at, was_failing = now, False
             except Exception as error:  # the next round tries again
                 if not was_failing:
@@ -59,24 +82,16 @@ async def _notify(reminders: list[Reminder], language: str) -> None:
         titles = [reminder.title for reminder in reminders]
         summary = join_limited(titles, MOST_SEPARATE_NOTIFICATIONS)
         messages = [(summary, _body(reminders[-1], language))]
-    try:
-        for title, body in messages:  # desktops read markup in the body, never in the title
-            await asyncio.wait_for(_show(title, body), 30)
-    except Exception as error:
-        log.warning("A reminder is on the board only: no desktop notification (%r).", error)
+    await notify("A reminder", messages)
 
 
-async def _show(title: str, body: str) -> None:
-    if sys.platform == "darwin":  # its notification centre serves only application bundles
-        await anyio.run_process(["osascript", "-e", MAC_SCRIPT, "--", title, body])
-    else:
-        shown = asyncio.Event()
-        await _notifier().send(title, body, on_dispatched=shown.set)
-        if not shown.is_set():
-            raise OSError("no notification service answered")
+def _inbox_messages(new: Inbox, language: str) -> list[tuple[str, str]]:
+    if new.total > MOST_SEPARATE_NOTIFICATIONS:
+        titles = ", ".join(shorten(task.text, 60) for task in new.tasks)
+        return [(f"{titles}…", NEEDS_YOU["several"][language].format(new.total))]
+    return [(_inbox_title(task), NEEDS_YOU[reason_of(task)][language]) for task in new.tasks]
 
 
-@cache
-def _notifier() -> DesktopNotifier:
-    logging.getLogger("desktop_notifier").setLevel(logging.ERROR)  # it would log a traceback
-    return DesktopNotifier("duebook", app_icon=None)
+def _inbox_title(task: TaskInfo) -> str:
+    title = f"{task.id} {shorten(task.text, 80)}"
+    return f"{title}: {shorten(one_line(task.question.text), 200)}" if task.question else title

@@ -1,5 +1,7 @@
 """What an agent should know when its conversation starts, or after it was compacted."""
 
+from collections import Counter
+
 from msgspec import Struct
 
 from duebook.book.agenda.info import Occurrence
@@ -9,6 +11,8 @@ from duebook.book.core.command import Command, Result
 from duebook.book.core.records import OPEN, Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import handover
+from duebook.book.tasks.decisions import DecisionInfo, decisions_of, describe_decisions
+from duebook.book.tasks.inbox import Reason, inbox_items
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
 
@@ -33,6 +37,9 @@ class Briefing(Result):
     today: list[Occurrence]
     overdue: list[Occurrence]
     """The latest first."""
+    decisions: list[DecisionInfo]
+    needs_you: dict[Reason, int]
+    """How many items of each kind wait for the person, in all projects."""
 
 
 class GetBriefing(Command[Briefing]):
@@ -58,6 +65,8 @@ class GetBriefing(Command[Briefing]):
             open=sum(task_list.open_count for task_list in lists),
             today=[entry for entry in agenda if not entry.overdue],
             overdue=[entry for entry in reversed(agenda) if entry.overdue],
+            decisions=describe_decisions(tx, decisions_of(tx, tx.visible.project_id)),
+            needs_you=dict(Counter[Reason](item.reason for item in inbox_items(tx))),
         )
 
     def _left_behind(self, tx: Transaction) -> list[Unfinished]:

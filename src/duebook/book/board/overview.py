@@ -7,6 +7,7 @@ from duebook.book.board.today import today_ids
 from duebook.book.core.command import ANYONE, Command, Result, needs
 from duebook.book.core.list_names import BUILTIN
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.inbox import inbox_items
 from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.common.caller import AGENDA_READ, SCOPES, TODO_READ
 
@@ -17,6 +18,8 @@ class Overview(Result):
     latest_list: str | None
     """The list with open tasks that was last written to."""
     has_events_today: bool
+    needs_you: int
+    """How many items the inbox has, in all projects."""
 
 
 class GetOverview(Command[Overview]):
@@ -35,6 +38,7 @@ class GetOverview(Command[Overview]):
             len(today_ids(tx)),
             latest and latest.public_id,
             _has_events_today(tx),
+            len(inbox_items(tx)),
         )
 
 

@@ -154,6 +154,23 @@ class Note(Record, frozen=True):
         return self.text
 
 
+class Decision(Record, frozen=True):
+    table = "decisions"
+    noun = "decision"
+    prefix = "d"
+
+    uid: str
+    project_id: int | None
+    """None for one about the person's own lists."""
+    text: str
+    author: str
+    at: int
+
+    @property
+    def title(self) -> str:
+        return self.text
+
+
 class Checklist(Record, frozen=True):
     table = "checklists"
     noun = "checklist"
@@ -279,7 +296,8 @@ class Revision(Record, frozen=True):
 
 
 TRACKED: dict[str, type[Record]] = {
-    kind.table: kind for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event)
+    kind.table: kind
+    for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event, Decision)
 }
 """The records whose changes go into the history, by the name that it gives them."""
 
@@ -294,6 +312,7 @@ PARENT_OF: dict[type[Record], Parent] = {
     TaskList: Parent(Project, "project_id"),
     Task: Parent(TaskList, "list_id"),
     Note: Parent(Task, "task_id"),
+    Decision: Parent(Project, "project_id"),
     Checklist: Parent(Project, "project_id"),
     ChecklistItem: Parent(Checklist, "checklist_id"),
 }

@@ -12,6 +12,7 @@ from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.steps import positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.decisions import remember
 from duebook.book.tasks.fields import ALIASES, TaskFields, check_dates, read_fields
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
@@ -55,6 +56,8 @@ class Filed(Result):
     """The tasks that stand under a second heading of their step, to keep the call's order."""
     twins: dict[str, str] = {}
     """For a new task, an open one of its project that has the same text."""
+    decisions: list[str] = []
+    """The ids of those that were new."""
 
     def remarks(self) -> list[str]:
         remarks: list[str] = []
@@ -66,6 +69,8 @@ class Filed(Result):
         if self.twins:
             pairs = join_limited([f"{new} as {old}" for new, old in self.twins.items()], 5)
             remarks.append(f"Same text as an open task: {pairs}. Remove any that is a double.")
+        if self.decisions:
+            remarks.append(f"Decisions remembered: {join_limited(self.decisions, 10)}.")
         return remarks
 
 
@@ -79,6 +84,7 @@ class AddTasks(Write[Filed]):
     color: str | None = None
     steps_in_order: bool | None = None
     review: bool | None = None
+    decisions: list[str] = []
     before: str | None = None
     """A task of that list to put them ahead of."""
     request_id: str | None = None
@@ -118,6 +124,7 @@ class AddTasks(Write[Filed]):
         ]
         twins = open_twins(tx, tasks, target.project_id) if tx.caller.may(TODO_READ) else {}
         tx.insert("filed", tasks)
+        decisions = remember(tx, target.project_id, self.decisions)
         return Filed(
             ids=_public(stored),
             list_name=tx.visible.address(target),
@@ -130,6 +137,7 @@ class AddTasks(Write[Filed]):
             joined=_public(placement.joined),
             repeated=_public(placement.repeated),
             twins=twins,
+            decisions=[each.public_id for each in decisions],
         )
 
 

@@ -53,6 +53,11 @@ class QuestionInfo(Struct):
     at: datetime
 
 
+class Commit(Struct):
+    id: str
+    subject: str
+
+
 def with_options(question: str, options: list[str]) -> str:
     return "\n".join([question, *(f"{number}. {each}" for number, each in enumerate(options, 1))])
 
@@ -90,6 +95,8 @@ class TaskInfo(TaskFields, gc=False):
     claim_lapsed: bool = False
     notes: list[NoteInfo] = []
     checklist: list[dict[str, Any]] = []
+    commits: list[Commit] | None = None
+    """None unless git was asked, as it is for `duebook show` and for a report."""
 
     def blockers(self) -> str:
         """The step and the tasks that it waits for, in words. Empty if there are none."""

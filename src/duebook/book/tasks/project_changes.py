@@ -5,7 +5,7 @@ from msgspec import Struct
 from duebook.book.core.command import Command, Result, Write, needs
 from duebook.book.core.list_names import answers_to
 from duebook.book.core.projects import check_length
-from duebook.book.core.records import Checklist, Task, TaskList
+from duebook.book.core.records import Checklist, Decision, Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.ordering import move_all
 from duebook.common.caller import TODO_READ
@@ -91,6 +91,8 @@ class MergeProjects(Write[Result]):
         has_items = "EXISTS (SELECT 1 FROM items WHERE checklist_id = checklists.id)"
         for checklist in tx.find(Checklist, f"project_id = ? AND {has_items}", source.id):
             tx.update("moved", checklist, project_id=target.id)
+        for decision in tx.find(Decision, "project_id = ?", source.id):
+            tx.update("moved", decision, project_id=target.id)
         tx.update("merged", source, merged_into=target.id)
         return Result()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from duebook.book.core.command import Op, Retryable
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.decisions import EditDecision, Forget, Remember
 from duebook.book.tasks.relative_edits import AnyTaskOp
 from duebook.book.tasks.update import TasksChanged, UpdateTasks, update_tasks
 
@@ -12,7 +13,7 @@ class SaveTasks(Retryable[TasksChanged]):
     access = UpdateTasks.access
     example = UpdateTasks.example
 
-    ops: list[AnyTaskOp]
+    ops: list[AnyTaskOp | Remember | Forget | EditDecision]
     session: str | None = None
 
     def session_name(self) -> str | None:

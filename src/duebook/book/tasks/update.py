@@ -10,6 +10,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.completion import Approve, Complete, Reopen
+from duebook.book.tasks.decisions import Forget, Remember
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.now_ready import NowReady
@@ -52,6 +53,8 @@ class UpdateTasks(Write[TasksChanged]):
         | Release
         | Ask
         | Answer
+        | Remember
+        | Forget
     ]
     session: str | None = None
 

@@ -49,6 +49,7 @@ EXPORTED: dict[str, Any] = {
 KEPT_BY_RESTORE = {
     "tokens": "secrets",
     "rings": "which reminders have rung",
+    "notified": "which items of the inbox have raised a notification",
     "servers": "which servers are running",
     "apps": "what each app was allowed",
 }
@@ -59,6 +60,7 @@ LEFT_OUT = {
     "steps": "worked out again from the tasks",
     "task_tags": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
+    "decisions_told": "which decisions each session has been given",
     "requests": "answers kept for retries",
     "news": "what running agents have yet to hear",
     **KEPT_BY_RESTORE,

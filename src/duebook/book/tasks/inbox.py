@@ -1,0 +1,122 @@
+"""What waits for the person in any project: questions, work to review and lapsed claims."""
+
+from typing import Literal, NamedTuple
+
+from msgspec import json
+
+from duebook.book.core import sessions
+from duebook.book.core.command import Command, Result, Write, needs
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.core.records import Task
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.state import FOR_A_PERSON
+from duebook.common.caller import TODO_READ
+
+Reason = Literal["question", "review", "lapsed"]
+
+
+class InboxItem(NamedTuple):
+    since: int
+    task_id: int
+    list_id: int
+    reason: Reason
+    key: str
+    """The same for as long as the item waits, and another when its task comes back."""
+
+
+def inbox_items(tx: Transaction) -> list[InboxItem]:
+    """All that the caller's grant covers, whichever project the caller is in. The oldest first."""
+    granted, owners = "TRUE", []
+    if tx.caller.grant:
+        owners = tx.visible.granted_owners()
+        owner = "(SELECT coalesce(project_id, 0) FROM lists WHERE lists.id = list_id)"
+        granted = f"{owner} IN ({placeholders(owners)})"
+    items: list[InboxItem] = []
+    columns = "id, list_id, uid, in_review, done_at, question"
+    query = f"SELECT {columns} FROM tasks WHERE {FOR_A_PERSON} AND {granted}"
+    for task_id, list_id, uid, in_review, sent_at, question in tx.db.rows(query, *owners):
+        reason = "review" if in_review else "question"
+        since = (sent_at or 0) if in_review else json.decode(question)["at"]
+        items.append(InboxItem(since, task_id, list_id, reason, f"{uid} {reason} {since}"))
+    held = f"SELECT id, list_id, uid FROM tasks WHERE holder = ? AND {granted}"
+    listed = {item.task_id for item in items}
+    for holder in sessions.lapsed_holders(tx):
+        items += [
+            InboxItem(holder.called_at, task_id, list_id, "lapsed", f"{uid} lapsed {holder.id}")
+            for task_id, list_id, uid in tx.db.rows(held, holder.id, *owners)
+            if task_id not in listed
+        ]
+    return sorted(items)
+
+
+def describe_in_order(tx: Transaction, task_ids: list[int]) -> list[TaskInfo]:
+    tasks = {task.id: task for task in tx.among(Task, task_ids)}
+    return describe_tasks(tx, [tasks[each] for each in task_ids])
+
+
+def reason_of(task: TaskInfo) -> Reason:
+    """Why a task of the inbox is there."""
+    return task.state if task.state in ("question", "review") else "lapsed"
+
+
+class Inbox(Result):
+    tasks: list[TaskInfo]
+    """The oldest first."""
+    total: int
+
+
+class GetInbox(Command[Inbox]):
+    access = needs(TODO_READ)
+
+    limit: int | None = None
+
+    def __post_init__(self) -> None:
+        self.project = NO_PROJECT
+
+    def apply(self, tx: Transaction) -> Inbox:
+        items = inbox_items(tx)
+        shown = [item.task_id for item in items[: self.limit]]
+        return Inbox(describe_in_order(tx, shown), len(items))
+
+
+def _notified(tx: Transaction) -> set[str]:
+    return {key for (key,) in tx.db.rows("SELECT key FROM notified")}
+
+
+class InboxCheck(Result):
+    as_of: int
+    """The revision that was looked at."""
+    lapsed: list[int]
+    """The sessions whose claims had lapsed."""
+    has_changed: bool
+
+
+class GetInboxCheck(Command[InboxCheck]):
+    """Whether `TakeNewInboxItems` has work to do. Given the last answer, this costs little."""
+
+    last: InboxCheck | None = None
+
+    def apply(self, tx: Transaction) -> InboxCheck:
+        revision = tx.latest_revision()
+        lapsed = [holder.id for holder in sessions.lapsed_holders(tx)]
+        if self.last == InboxCheck(revision, lapsed, has_changed=False):
+            return InboxCheck(revision, lapsed, has_changed=False)
+        keys = {item.key for item in inbox_items(tx)}
+        return InboxCheck(revision, lapsed, has_changed=keys != _notified(tx))
+
+
+class TakeNewInboxItems(Write[Inbox]):
+    """The items that the person has not been notified of. Each is given to one server only."""
+
+    limit: int
+    """The others are only counted."""
+
+    def apply(self, tx: Transaction) -> Inbox:
+        items, notified = inbox_items(tx), _notified(tx)
+        cleared = notified - {item.key for item in items}
+        new = [item for item in items if item.key not in notified]
+        tx.db.run_many("DELETE FROM notified WHERE key = ?", [(key,) for key in cleared])
+        tx.db.insert_rows("notified", ["key"], [(item.key,) for item in new])
+        return Inbox(describe_in_order(tx, [item.task_id for item in new[: self.limit]]), len(new))

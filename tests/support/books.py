@@ -37,6 +37,7 @@ def fill(machine):
         list="Sprint",
         create_list=True,
         steps_in_order=True,
+        decisions=["Colours come from the tokens"],
     )
     shop.add({"text": "Loose end", "due": "2027-02-01", "alarm_minutes_before": 0})
     shop.update_lists([{"op": "list.create", "name": "Empty", "color": "teal"}])

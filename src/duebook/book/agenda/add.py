@@ -10,9 +10,8 @@ from duebook.book.agenda.replies import describe_time, warnings_for
 from duebook.book.agenda.series import occurrence_at
 from duebook.book.agenda.series_changes import ready_to_store
 from duebook.book.core.command import Result, Retryable, check_size, needs
-from duebook.book.core.records import Event
+from duebook.book.core.records import Event, new_uid
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.add import new_uid
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.effort import limited_effort
 from duebook.common.errors import Code, Refusal

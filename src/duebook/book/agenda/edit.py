@@ -24,10 +24,9 @@ from duebook.book.agenda.series_changes import (
 from duebook.book.agenda.series_moves import with_series_fields
 from duebook.book.agenda.series_split import before_key, from_key
 from duebook.book.core.command import Batch, Op, Outcome, Retryable, Write, needs, quote_subject
-from duebook.book.core.records import Event
+from duebook.book.core.records import Event, new_uid
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
-from duebook.book.tasks.add import new_uid
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.effort import limited_effort, spend
 from duebook.common.errors import Code, Refusal

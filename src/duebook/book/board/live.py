@@ -14,9 +14,10 @@ _OWNER_BEFORE = (
 _SAME_LIST = (
     "earlier.task_id IS NULL AND earlier.kind = 'lists' AND earlier.record_id = changes.record_id"
 )
+_SAME_TASK = "earlier.task_id = changes.task_id AND earlier.kind <> 'links'"
 OWNER_BEFORE_MOVE = f"""CASE
     WHEN changes.kind = 'tasks' AND changes."old" LIKE '%"list_id":%'
-        THEN {_OWNER_BEFORE.format("earlier.task_id = changes.task_id")}
+        THEN {_OWNER_BEFORE.format(_SAME_TASK)}
     WHEN changes.kind = 'lists' AND changes."old" LIKE '%"project_id":%'
         THEN {_OWNER_BEFORE.format(_SAME_LIST)}
     END"""

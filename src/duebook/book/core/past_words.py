@@ -6,6 +6,7 @@ from msgspec import json, to_builtins
 
 from duebook.book.core.records import Checklist, ChecklistItem, Event, Record
 from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import IS_SHOWN
 
 Fields = dict[str, Any] | None
 
@@ -46,7 +47,7 @@ class PastWords:
     def _all_granted(self, where: str, *parameters: object) -> bool:
         if parameters not in self._answers:
             granted, values = self._tx.visible.granted_changes()
-            query = f"SELECT 1 FROM changes WHERE {where} AND NOT {granted} LIMIT 1"
+            query = f"SELECT 1 FROM changes WHERE {where} AND {IS_SHOWN} AND NOT {granted} LIMIT 1"
             self._answers[parameters] = not self._tx.db.rows(query, *parameters, *values)
         return self._answers[parameters]
 

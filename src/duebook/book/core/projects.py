@@ -8,7 +8,7 @@ from msgspec import structs
 
 from duebook.book.core.list_names import PALETTE, PERSON
 from duebook.book.core.record_store import RecordStore
-from duebook.book.core.records import Project, TaskList
+from duebook.book.core.records import Project, TaskList, new_uid
 from duebook.book.core.tables import placeholders, table_of
 from duebook.common.caller import TODO_READ, TODO_WRITE, Caller
 from duebook.common.errors import Code, Refusal
@@ -188,4 +188,4 @@ def _exists(folder: str) -> bool:
 
 
 def first_list(list_id: int, project_id: int) -> TaskList:
-    return TaskList(list_id, project_id, "", PALETTE[0], "wip")
+    return TaskList(list_id, project_id, "", PALETTE[0], "wip", uid=new_uid())

@@ -1,8 +1,9 @@
 """What the book stores. Each record is one row of the table of the same shape."""
 
+import os
 from typing import Any, ClassVar, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 OPEN = "NOT done AND NOT archived"
 """`Task.is_open` in SQL, as the partial indexes spell it."""
@@ -10,6 +11,10 @@ OPEN = "NOT done AND NOT archived"
 
 Pair = tuple[Any, Any]
 """A record before and after a change. None stands for no record."""
+
+
+def new_uid() -> str:
+    return os.urandom(16).hex()
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -66,6 +71,7 @@ class TaskList(Record, frozen=True):
     touched_at: int = 0
     review: bool = False
     """What an agent completes here waits for a person's approval."""
+    uid: str = ""
 
     @property
     def title(self) -> str:
@@ -148,6 +154,7 @@ class Note(Record, frozen=True):
     text: str
     kind: str = ""
     """`question`, `answer`, `summary` or `rejection`. Empty for a plain note."""
+    uid: str = ""
 
     @property
     def title(self) -> str:
@@ -169,6 +176,13 @@ class Decision(Record, frozen=True):
     @property
     def title(self) -> str:
         return self.text
+
+
+def with_uid(record: Any) -> Any:
+    """A list or note is given its uid as it is stored. Old history and exports have none."""
+    if isinstance(record, TaskList | Note) and not record.uid:
+        return structs.replace(record, uid=new_uid())
+    return record
 
 
 class Checklist(Record, frozen=True):
@@ -242,6 +256,37 @@ class Event(Record, frozen=True):
         return bool(self.recurrence or self.extra)
 
 
+class Source(Record, frozen=True):
+    """Something outside the book that records are merged with, such as a file."""
+
+    table = "sources"
+    noun = "source"
+
+    format: str
+    name: str
+
+
+class Link(Record, frozen=True):
+    """Ties a record to an item of a source. It outlives the record, to keep that item out."""
+
+    table = "links"
+    noun = "link to a source"
+    keyed = ("base",)
+
+    source_id: int
+    kind: str
+    """The record's table."""
+    record_id: int
+    key: str
+    """The item's id, in a form that holds none of its words. Empty if it has none."""
+    base: dict[str, Any]
+    """The item as it was last exchanged, without its empty fields."""
+
+    @property
+    def task_id(self) -> int | None:
+        return self.record_id if self.kind == Task.table else None
+
+
 class Presence(Record, frozen=True):
     """What shows whether an agent, or a server, is still there."""
 
@@ -284,6 +329,7 @@ class Revision(Record, frozen=True):
     project_id: int | None
     summary: str
     size: int
+    """How many changes it has. Those to links count only where there are no others."""
     undoes: int | None = None
     undone_by: int | None = None
     also_undoes: list[int] = []
@@ -297,7 +343,7 @@ class Revision(Record, frozen=True):
 
 TRACKED: dict[str, type[Record]] = {
     kind.table: kind
-    for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event, Decision)
+    for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event, Decision, Link)
 }
 """The records whose changes go into the history, by the name that it gives them."""
 

@@ -15,6 +15,7 @@ from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
     Checklist,
     ChecklistItem,
+    Link,
     Note,
     Pair,
     Project,
@@ -23,6 +24,7 @@ from duebook.book.core.records import (
     Session,
     Task,
     TaskList,
+    with_uid,
 )
 from duebook.book.core.step_index import StepChanges
 from duebook.book.core.tables import ROWS_PER_WRITE, R, table_of, to_json
@@ -146,6 +148,8 @@ class Transaction(RecordStore):
         if self._is_dry_run:
             self._pretend(kind, pairs)
             return
+        if kind in (TaskList, Note):
+            pairs = [(old, new if old else with_uid(new)) for old, new in pairs]
         table = table_of(kind)
         for old, new in pairs:
             record = new or old
@@ -184,7 +188,7 @@ class Transaction(RecordStore):
         task_id = None
         if isinstance(record, Task):
             task_id = record.id
-        elif isinstance(record, Note):
+        elif isinstance(record, Note | Link):
             task_id = record.task_id
         self._changes.append(
             PendingChange(
@@ -209,7 +213,7 @@ class Transaction(RecordStore):
         return unchecked
 
     def blank_history(self, task_id: int) -> None:
-        """Remove all that the history says of a task and its notes. The rows themselves stay."""
+        """Remove all that the history says of a task, its notes and links. The rows stay."""
         self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task_id)
         self._changes = [
             structs.replace(change, old=None, new=None) if change.task_id == task_id else change
@@ -299,7 +303,7 @@ class Transaction(RecordStore):
             session=self.caller.session,
             project_id=self.visible.project_id,
             summary=f"undid revision {self.undoes}" if self.undoes else self._summary(),
-            size=len(self._changes),
+            size=sum(change.kind != Link.table for change in self._changes) or len(self._changes),
             undoes=self.undoes,
             label=self.label,
             only_ticks=not self.undoes and all(map(_is_ticking, self.saved)),
@@ -308,7 +312,9 @@ class Transaction(RecordStore):
     def _summary(self) -> str:
         counts: Counter[tuple[str, str]] = Counter()
         for saved in self.saved:
-            if saved.kind is not Checklist:  # checklists are left out; their items are counted
+            if saved.kind not in (Checklist, Link):  # a checklist's items are counted
                 counts[saved.action, saved.kind.noun] += len(saved.pairs)
         parts = [f"{action} {plural(count, noun)}" for (action, noun), count in counts.items()]
+        if not parts and self.saved[0].kind is Link:
+            return f"matched {plural(len(self._changes), 'item')} with a source"
         return ", ".join(parts) or "took over a checklist"

@@ -27,6 +27,9 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, quote
 
 FINISHED_AFTER = 14 * 24 * 3600 * 1000
+UID_START = re.compile(r"\[?([0-9a-f]{7,32})\]?")
+IS_SHOWN = "changes.kind <> 'links'"
+"""Links are in the history only so that undo takes them along."""
 IS_EVENT = "changes.kind = 'events'"
 _LAST_OWNER = (
     "(SELECT coalesce(latest.project_id, 0) FROM changes AS latest WHERE {} "
@@ -35,11 +38,12 @@ _LAST_OWNER = (
 _SAME_RECORD = (
     "latest.task_id IS NULL AND latest.kind = changes.kind AND latest.record_id = changes.record_id"
 )
+_SAME_TASK = "latest.task_id = changes.task_id AND latest.kind <> 'links'"
 OWNER_NOW = f"""CASE WHEN changes.task_id IS NULL THEN {_LAST_OWNER.format(_SAME_RECORD)}
     ELSE coalesce(
         (SELECT coalesce(lists.project_id, 0) FROM tasks JOIN lists ON lists.id = tasks.list_id
             WHERE tasks.id = changes.task_id),
-        {_LAST_OWNER.format("latest.task_id = changes.task_id")}
+        {_LAST_OWNER.format(_SAME_TASK)}
     ) END"""
 """Where the record of a history row is now, or was when it was removed: a project's id, or 0.
 
@@ -197,12 +201,13 @@ class Visibility:
         of a row's values are shown.
         """
         if self._caller.grant is None:
-            return "TRUE", []
+            return IS_SHOWN, []
         ids = self.granted_owners() or [-1]
         among = f"IN ({placeholders(ids)})"
         then_and_now = f"coalesce(changes.project_id, 0) {among} AND {OWNER_NOW} {among}"
         events = "TRUE" if self._caller.may(AGENDA_READ) else "FALSE"
-        return f"(CASE WHEN {IS_EVENT} THEN {events} ELSE {then_and_now} END)", [*ids, *ids]
+        is_granted = f"CASE WHEN {IS_EVENT} THEN {events} ELSE {then_and_now} END"
+        return f"({IS_SHOWN} AND {is_granted})", [*ids, *ids]
 
     def changes_here(self) -> tuple[str, list[int]]:
         """As `granted_changes`, and only those of the caller's project and of the person."""
@@ -297,8 +302,31 @@ class Visibility:
     def list_names(self) -> list[str]:
         return [self.address(each) for each in self.lists.values() if self.is_worth_naming(each)]
 
+    def number_of(self, task_id: str) -> int | None:
+        """The number that an id, or the start of a uid, stands for. None if it fits several."""
+        found = self._with_uid_start(task_id)
+        if not found:
+            return task_number(task_id)
+        return found[0].id if len(found) == 1 else None
+
+    def _with_uid_start(self, task_id: str) -> list[Task]:
+        """The tasks in view whose uid begins so, or else those of other projects."""
+        if not (match := UID_START.fullmatch(task_id.strip().lower())):
+            return []
+        found = self._records.find(Task, "uid >= ? AND uid < ?", match[1], f"{match[1]}g")
+        in_view = [task for task in found if task.list_id in self.lists]
+        return in_view or [task for task in found if self.shows(task)]
+
     def require_task(self, task_id: str) -> Task:
-        task = self._records.get(Task, task_number(task_id))
+        found = self._with_uid_start(task_id)
+        if len(found) > 1:
+            ids = sorted(task.public_id for task in found)
+            raise Refusal(
+                Code.TASK_NOT_FOUND,
+                f"Several tasks have a uid that begins with {quote(task_id, 40)}: "
+                f"{join_limited(ids, 10)}. Give one of those ids, or more of the uid.",
+            )
+        task = found[0] if found else self._records.get(Task, task_number(task_id))
         if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
                 Code.TASK_NOT_FOUND,

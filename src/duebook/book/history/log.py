@@ -12,7 +12,6 @@ from duebook.book.core.differences import field_of
 from duebook.book.core.past_words import Fields, PastWords, without_past_words
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, Task, TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.book.core.visibility import task_number
 from duebook.common.caller import AGENDA_READ, TODO_READ, author
 from duebook.common.text import one_line, plural, quote, shorten
 
@@ -104,7 +103,7 @@ class ListRevisions(Command[Log]):
         if self.task:
             tx.visible.require_task(self.task)
             where, values = tx.visible.granted_changes()
-            where, values = f"{where} AND task_id = ?", [*values, task_number(self.task)]
+            where, values = f"{where} AND task_id = ?", [*values, tx.visible.number_of(self.task)]
             chosen = f"id IN (SELECT revision FROM changes WHERE {where})"
         folds, before = not (self.checklists or self.task), self.before or latest + 1
         unfolded = "NOT only_ticks" if folds else "TRUE"

@@ -161,7 +161,8 @@ def _as_created(created: Record, record: Record) -> dict[str, Any]:
     """The first values of the fields that have changed since, as far as they matter."""
     if created == record or isinstance(created, Checklist):
         return {}
-    names = [name for name in created.__struct_fields__ if name not in TRACES_OF_A_CLAIM]
+    ignored = (*TRACES_OF_A_CLAIM, "uid")  # old history lacks the uids of lists and notes
+    names = [name for name in created.__struct_fields__ if name not in ignored]
     return difference(created, record, names)[0]
 
 

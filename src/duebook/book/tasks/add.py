@@ -1,6 +1,5 @@
 """Filing a plan: new tasks, in order, all or nothing."""
 
-import os
 from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
@@ -9,7 +8,7 @@ from typing import Any, ClassVar
 from msgspec import field, structs
 
 from duebook.book.core.command import Result, Write, check_size, needs
-from duebook.book.core.records import Task, TaskList
+from duebook.book.core.records import Task, TaskList, new_uid
 from duebook.book.core.steps import positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.decisions import remember
@@ -24,10 +23,6 @@ from duebook.common.text import join_limited, one_line
 
 Stored = dict[int, dict[str, Any]]
 """The stored form of each new task's fields, by its id."""
-
-
-def new_uid() -> str:
-    return os.urandom(16).hex()
 
 
 class NewTask(TaskFields):

@@ -22,7 +22,6 @@ from duebook.book.core.records import Task
 from duebook.book.core.steps import positions_before
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
-from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.deferred import Deferred
@@ -82,7 +81,7 @@ class UpdateMany(Retryable[TasksChanged]):
             )
         if any(map(_is_erasure, ops)):
             check_size(self.tasks, "tasks to delete permanently", ERASE_LIMIT)
-        names = list({task_number(name) or name: name for name in self.tasks}.values())
+        names = list({tx.visible.number_of(name) or name: name for name in self.tasks}.values())
         if not (names and ops):
             raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
         closes = any(isinstance(op, Closing) for op in ops)
@@ -108,7 +107,7 @@ def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list
 
 def _apply_to_each(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcome]:
     """One outcome for each of these distinct tasks. The invariants are left to the caller."""
-    numbers = [task_number(name) for name in names]
+    numbers = [tx.visible.number_of(name) for name in names]
     found = tx.among(Task, list(filter(None, numbers)))
     visible = {task.id: task for task in found if task.list_id in tx.visible.lists}
     tasks = [visible[number] for number in numbers if number in visible]
@@ -154,7 +153,7 @@ def _move(tx: Transaction, op: Move, tasks: list[Task]) -> Iterator[tuple[int, O
     def destination(task: Task) -> tuple[int, str] | None:
         return None if op.before else (task.list_id, task.group if op.group is UNSET else "")
 
-    ahead_of = task_number(op.before or "")
+    ahead_of = tx.visible.number_of(op.before or "")
     for _, run in groupby((task for task in tasks if task.id != ahead_of), destination):
         first, *others = run
         outcome = apply_one(tx, structs.replace(op, task=first.public_id))

@@ -4,7 +4,7 @@ from msgspec import json, structs
 
 from duebook.book.core import derived
 from duebook.book.core.past_words import PastWords
-from duebook.book.core.records import Note, Task
+from duebook.book.core.records import Link, Note, Task
 from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
@@ -38,7 +38,15 @@ def erase(tx: Transaction, task: Task) -> str | None:
     tx.delete("erased", [task])
     tx.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, tx.project_of(task))
     tx.blank_history(task.id)
+    _blank_links(tx, task)
     return _rename_step(tx, task) if gave_its_name else None
+
+
+def _blank_links(tx: Transaction, task: Task) -> None:
+    """They keep only digests, by which its source's item is known and left out."""
+    for link in tx.find(Link, "kind = ? AND record_id = ?", Task.table, task.id):
+        base = {name: value for name, value in link.base.items() if name == "identity"}
+        table_of(Link).update(tx.db, structs.replace(link, base=base), ["base"])
 
 
 def _step_is_named_after(tx: Transaction, task: Task) -> bool:

@@ -5,7 +5,6 @@ from collections.abc import Container
 
 from duebook.book.core.command import check_size
 from duebook.book.core.transaction import Transaction
-from duebook.book.core.visibility import task_number
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
 
@@ -27,7 +26,7 @@ def read_after(
                 f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
                 f'or "t{name}" for the stored one.',
             )
-        if (number := task_number(name)) and number in awaited:
+        if (number := tx.visible.number_of(name)) and number in awaited:
             ids.append(number)
         elif not place:
             ids.append(_task_in_view(tx, name))

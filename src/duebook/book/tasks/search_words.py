@@ -7,7 +7,7 @@ from msgspec import json
 from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders, to_json
 from duebook.book.core.transaction import Transaction
-from duebook.book.core.visibility import task_number
+from duebook.book.core.visibility import UID_START
 from duebook.book.tasks.state import Sql
 from duebook.common.text import search_key
 
@@ -46,8 +46,8 @@ def _tags_called(tx: Transaction, word: str) -> list[str]:
 
 
 def tasks_named(tx: Transaction, words: list[str]) -> list[Task]:
-    """The tasks that a search names, if it is nothing but ids."""
+    """The tasks that a search names, if it is nothing but ids and uids."""
     ids = [word.removeprefix("#").rstrip(",") for word in words]
-    if not all(re.fullmatch(rf"{Task.prefix}[0-9]+", each) for each in ids):
+    if not all(re.fullmatch(rf"{Task.prefix}[0-9]+|{UID_START.pattern}", each) for each in ids):
         return []
-    return tx.among(Task, set(filter(None, map(task_number, ids))))
+    return tx.among(Task, set(filter(None, map(tx.visible.number_of, ids))))

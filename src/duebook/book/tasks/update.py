@@ -7,7 +7,6 @@ from msgspec import structs
 
 from duebook.book.core.command import Batch, Op, Write, needs
 from duebook.book.core.transaction import Transaction
-from duebook.book.core.visibility import task_number
 from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.completion import Approve, Complete, Reopen
 from duebook.book.tasks.decisions import Forget, Remember
@@ -76,4 +75,4 @@ def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
 
 
 def watch_closing(tx: Transaction, task_ids: Iterable[str]) -> NowReady:
-    return NowReady(tx, set(filter(None, map(task_number, task_ids))))
+    return NowReady(tx, set(filter(None, map(tx.visible.number_of, task_ids))))

@@ -9,7 +9,7 @@ from msgspec import Struct, json
 
 from duebook.book.core import derived
 from duebook.book.core.command import Command, Result
-from duebook.book.core.records import TRACKED, Record, Revision, Session, Task
+from duebook.book.core.records import TRACKED, Record, Revision, Session, Source, Task, with_uid
 from duebook.book.core.tables import ROWS_PER_WRITE, table_of
 from duebook.book.core.transaction import Transaction
 
@@ -44,7 +44,7 @@ class StoredChange(Struct, gc=False):
 
 EXPORTED: dict[str, Any] = {
     kind.table: kind
-    for kind in (*TRACKED.values(), Session, Erased, Revision, StoredChange, Counter)
+    for kind in (*TRACKED.values(), Source, Session, Erased, Revision, StoredChange, Counter)
 }
 KEPT_BY_RESTORE = {
     "tokens": "secrets",
@@ -107,7 +107,7 @@ def restore(tx: Transaction, rows: Rows, progress: Callable[[int], None]) -> Non
         else:
             db.run(f"DELETE FROM {table}")
         for start in range(0, len(rows[table]), ROWS_PER_WRITE):
-            part = rows[table][start : start + ROWS_PER_WRITE]
+            part = [with_uid(row) for row in rows[table][start : start + ROWS_PER_WRITE]]
             table_of(kind).insert(db, part)
             derived.refresh(db, tx.now, kind, [(None, row) for row in part])
             progress(len(part) if table == Task.table else 0)

@@ -43,6 +43,7 @@ def draft_of(tx: Transaction, entry: ImportedTask, step: str) -> Draft:
         due=due and stored(due),
         done=entry.done,
         archived=entry.archived,
+        done_by=entry.done_by and one_line(entry.done_by),
         created_at=_instant(tx, entry.created_at),
         done_at=_instant(tx, entry.done_at) if entry.done else None,
         **fields,

@@ -16,7 +16,7 @@ def digest(*parts: object) -> str:
 class KnownTasks:
     def __init__(self, tx: Transaction) -> None:
         rows = tx.db.rows(
-            "SELECT uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
+            "SELECT tasks.uid, tasks.id, project_id FROM tasks JOIN lists ON lists.id = list_id "
             "UNION ALL SELECT uid, NULL, project_id FROM erased"
         )
         here = tx.visible.project_id

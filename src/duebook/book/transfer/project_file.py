@@ -8,9 +8,8 @@ from msgspec import Struct, structs
 from duebook.book.core.command import Command, Result
 from duebook.book.core.list_names import PERSON
 from duebook.book.core.projects import UNSAVED, first_list
-from duebook.book.core.records import ChecklistItem, Event, Note, Project, Task, TaskList
+from duebook.book.core.records import ChecklistItem, Event, Note, Project, Task, TaskList, new_uid
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.add import new_uid
 from duebook.book.tasks.lists import NAME_LIMIT, create_list
 from duebook.book.transfer import backup
 from duebook.book.transfer.event_checks import checked

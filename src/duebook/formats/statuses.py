@@ -1,0 +1,165 @@
+"""What trackers and people mean by a status, and how a task that is not to be offered is held."""
+
+import re
+from collections import defaultdict
+from functools import lru_cache
+from typing import Literal
+
+from duebook.book.tasks.fields import TAG_LENGTH
+from duebook.book.transfer.imported_task import ImportedTask
+from duebook.common.dates import SOMEDAY
+from duebook.common.text import cut, one_line, quote, search_key
+
+Meaning = Literal["open", "done", "dropped", "review", "held", "blocked"]
+
+UNKNOWN_AS_OPEN = "Taken as open, as the status is unknown"
+UNKNOWN_AS_HELD = "Put off, as the status is unknown"
+
+_WORDS: dict[Meaning, str] = {
+    "open": """open, opened, reopened, new, to do, pending, backlog, product backlog,
+        sprint backlog, ready, ready to start, ready for dev, ready for development, ready for work,
+        selected for development, not started, not yet started, yet to start, unstarted, not done,
+        not complete, not completed, incomplete, unresolved, planned, planning, scheduled, queued,
+        next, up next, next up, triage, needs triage, inbox, assigned, no status, in progress,
+        progress, wip, doing, started, active, ongoing, underway, working, working on it,
+        in development, in dev, partial, partially done, on track, at risk, off track, delayed,
+        overdue, late, needs action, à faire, en cours, nouveau, ouvert, non commencé, pas commencé,
+        offen, neu, zu erledigen, in arbeit, in bearbeitung, pendiente, por hacer, en curso,
+        en progreso, sin empezar, tareas por hacer, pendente, a fazer, em andamento, 待办, 待处理,
+        未开始, 未完成, 进行中, 处理中, 未着手, 未対応, 進行中, 対応中, 할 일, 진행 중""",
+    "done": """done, complete, completed, closed, resolved, fixed, finished, shipped, released,
+        deployed, delivered, merged, implemented, verified, passed, published, terminé, terminée,
+        fait, faite, fini, fermé, résolu, achevé, erledigt, fertig, abgeschlossen, geschlossen,
+        hecho, listo, completado, completada, terminado, terminada, finalizado, finalizada, cerrado,
+        resuelto, feito, concluído, concluída, 完成, 已完成, 已关闭, 已解决, 完了, 완료""",
+    "dropped": """cancelled, canceled, won't do, won't fix, will not do, not doing, not planned,
+        rejected, declined, duplicate, invalid, obsolete, abandoned, dropped, discarded, deleted,
+        removed, archived, superseded, skipped, withdrawn, out of scope, not needed, not applicable,
+        cannot reproduce, annulé, annulée, abandonné, abgebrochen, storniert, cancelado, cancelada,
+        取消, 已取消, 中止""",
+    "review": """review, in review, under review, needs review, ready for review, code review,
+        in code review, peer review, pending review, awaiting review, waiting for review, to review,
+        for review, reviewing, pending approval, awaiting approval, qa, in qa, ready for qa,
+        testing, in testing, in test, ready for test, ready for testing, uat, en revue, à valider,
+        à relire, en revisión, em revisão, in prüfung, 审核中, 待审核, 测试中, レビュー中""",
+    "held": """deferred, postponed, on hold, hold, paused, parked, suspended, snoozed, shelved,
+        later, someday, someday maybe, icebox, frozen, draft, template, en pause, reporté, suspendu,
+        brouillon, zurückgestellt, pausiert, en pausa, pausado, 暂停, 搁置, 已暂停, 保留""",
+    "blocked": """blocked, stuck, impeded, waiting, waiting for, waiting on someone else, bloqué,
+        bloquée, en attente, blockiert, wartend, bloqueado, bloqueada, en espera, 阻塞, 已阻塞,
+        等待中""",
+}
+_SYMBOLS: dict[Meaning, str] = {
+    "open": "⬜☐🔲🚧🔄⏳",
+    "done": "✅✔✓☑",
+    "held": "⏸",
+    "blocked": "⛔",
+}
+
+
+def word_of(text: str) -> str:
+    """The letters alone, so that `In-Progress`, `in_progress` and `🚧 In progress` are one word."""
+    return re.sub(r"[\W\d_]+", "", search_key(text[:200]))
+
+
+_MEANINGS: dict[str, Meaning] = {
+    word_of(word): meaning for meaning, words in _WORDS.items() for word in words.split(",")
+}
+_MARKS: dict[str, Meaning] = {
+    mark: meaning for meaning, marks in _SYMBOLS.items() for mark in marks
+}
+
+
+@lru_cache(1024)
+def meaning_of(status: str) -> Meaning | None:
+    """None for a status that is not known. A remark may follow it: `Done (in May)`."""
+    word = word_of(status)
+    if not word:
+        return _MARKS.get(status.strip()[:1])
+    if word in _MEANINGS:
+        return _MEANINGS[word]
+    first, *rest = map(word_of, re.split(r"[(（:,/]| [-–—] ", status[:200], maxsplit=1))
+    if _MEANINGS.get(first) == "done" and _MEANINGS.get("".join(rest)) == "dropped":
+        return "dropped"
+    if re.match("blocked(by|on)|waiting|awaiting", word):
+        return "blocked"
+    return _MEANINGS.get(first)
+
+
+def apply_status(entry: ImportedTask, status: str, meaning: Meaning | None = None) -> None:
+    """Give `entry` what its status means: by default, what the word usually does."""
+    match meaning or meaning_of(status):
+        case "done":
+            entry.done = True
+        case "dropped":
+            entry.archived = True
+        case "review":
+            entry.in_review = True
+        case "held":
+            hold(entry, status, entry.start)
+        case "blocked":
+            hold(entry, status)
+        case _:
+            pass
+
+
+def hold(entry: ImportedTask, reason: str, until: str | None = None) -> None:
+    """Put an open task off, with the source's reason as a tag."""
+    if entry.is_open:
+        entry.start = until or SOMEDAY
+        entry.tags = [*entry.tags, _tag(reason)]
+
+
+def _tag(reason: str) -> str:
+    return cut(one_line(reason).lower(), TAG_LENGTH // 2)
+
+
+def settle_holds(entries: list[ImportedTask]) -> None:
+    """Call it once all of a source's entries have their statuses and links."""
+    by_key = {entry.key: entry for entry in reversed(entries) if entry.key}
+    for entry in entries:
+        if entry.start == SOMEDAY:
+            _leave_to_blockers(entry, by_key)
+    _hold_descendants(entries, by_key)
+
+
+def _leave_to_blockers(entry: ImportedTask, by_key: dict[str, ImportedTask]) -> None:
+    """A blocked task that names an open blocker only waits, so that it is ready in its turn."""
+    is_blocked = bool(entry.tags) and meaning_of(entry.tags[-1]) == "blocked"
+    if is_blocked and any(key in by_key and by_key[key].is_open for key in entry.after):
+        entry.start = None
+        entry.tags = entry.tags[:-1]
+
+
+def _hold_descendants(entries: list[ImportedTask], by_key: dict[str, ImportedTask]) -> None:
+    """Hand down what the book does not. There, a subtask has only its outermost parent's start."""
+    children: defaultdict[str, list[ImportedTask]] = defaultdict(list)
+    for entry in entries:
+        if entry.parent and entry.parent in by_key:
+            children[entry.parent].append(entry)
+    parents = [(entry, True) for entry in entries if entry.parent not in by_key]
+    while parents:
+        parent, is_outermost = parents.pop()
+        for child in children.pop(parent.key, []):
+            parents.append((child, False))
+            if parent.archived and not child.done:
+                child.archived = True
+            if not child.is_open or child.in_review:
+                continue
+            if parent.in_review:
+                hold(child, "parent in review")
+            elif parent.start and not is_outermost:
+                child.start = max(parent.start, child.start or "")
+
+
+class UnknownStatuses:
+    """The statuses that a reader could not place, for a remark that names each once."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, str] = {}
+
+    def add(self, status: str, where: str) -> None:
+        self._places.setdefault(status, where)
+
+    def subjects(self) -> list[str]:
+        return [f"{quote(status, 40)} ({where})" for status, where in self._places.items()]

@@ -2,7 +2,6 @@
 
 import errno
 import os
-from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Callable, Generator
 from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
@@ -282,10 +281,6 @@ def _read_export(file: Path) -> Rows | None:
         start = opened.read(len(sqlite_restore.MAGIC))
         if start == sqlite_restore.MAGIC:
             return None
-        if start.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):  # as Windows PowerShell's `>` writes
-            start = (start + opened.read()).decode("utf-16", "replace").encode()
-        if not start.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):
-            raise duebook_json.not_a_backup()
         return duebook_json.read_backup(start + opened.read())
 
 

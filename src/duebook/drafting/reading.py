@@ -84,7 +84,10 @@ def _read(file: BinaryIO, choice: str | None) -> Conversation:
         return _read_objects(file, start, is_indented)
     if re.match(rb'(?:```|//|#).*\n[\s\[]*\{\s*"', head[start:]):
         raise damaged(1, "a comment or a code fence comes before the JSON", "Remove it.")
-    return Conversation("text", read_plain_text(decode_text(file.read())))
+    text = decode_text(data := file.read())
+    if text.lstrip().startswith(("{", "[")) and text.encode() != data:  # JSON in UTF-16
+        return read_bytes(text.encode(), choice)
+    return Conversation("text", read_plain_text(text))
 
 
 def _read_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation:
@@ -137,7 +140,7 @@ def _decode(data: bytes, kind: type[T], part: Raw | None = None) -> T:
     except UNDECODABLE:  # decode it again as text, for a refusal that names the line
         decode_text(data)
         first_line = data.count(b"\n", 0, data.find(part or b"")) + 1
-        return decode_json(bytes(part or data).decode(), kind, first_line)
+        return decode_json(decode_text(bytes(part or data)), kind, first_line)
 
 
 def _not_a_conversation() -> Refusal:

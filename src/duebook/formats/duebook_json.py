@@ -65,7 +65,12 @@ def not_a_backup() -> Refusal:
 
 def read_backup(data: bytes) -> backup.Rows:
     """The rows of a whole book's export, of any size, if they are as they were written."""
-    text = decode_text(data, any_length=True)
+    try:
+        text = decode_text(data, any_length=True)
+    except Refusal as refusal:
+        raise (not_a_backup() if "kind" in refusal.details else refusal) from None
+    if not text.lstrip().startswith("{"):
+        raise not_a_backup()
     top = decode_json(text, dict[str, Raw])
     if "duebook" not in top:
         raise not_a_backup()

@@ -9,11 +9,15 @@ from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 from duebook.book.tasks.fields import Priority
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line
+from duebook.formats.binary_files import refuse_binary
 
 T = TypeVar("T")
 S = TypeVar("S", bound=Struct)
 
 FILE_LIMIT = 200 * 1000 * 1000
+ENCODINGS = {"utf_16": None, "cp1252": "Windows-1252", "gb18030": "GB 18030"}
+"""What PowerShell and Excel save besides UTF-8, each with its name if it can only be guessed."""
+SAVE_AS_UTF8 = "Save the file as UTF-8."
 PRIORITIES: dict[str, Priority] = {"high": "high", "medium": "medium", "low": "low"}
 
 
@@ -43,21 +47,31 @@ def read_limited(file: IO[bytes]) -> bytes:
     return data + file.read() if is_own_export(data) else data
 
 
-def decode_text(data: bytes, *, any_length: bool = False) -> str:
-    """Decode UTF-8, and turn every line ending into a line feed."""
-    if not any_length:
-        check_length(len(data))
+def decode_file(data: bytes, name: str = "") -> tuple[str, str | None]:
+    """A file's text, with line feeds, and its encoding if that had to be guessed."""
+    refuse_binary(data, name)
+    guessed = None
     try:
         text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise damaged(line, "the text is not UTF-8", "Save the file as UTF-8.") from None
+        # Only now: given short UTF-8 such as "a’b", the library prefers another reading.
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(data, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
+        if match is None:
+            line = data.count(b"\n", 0, error.start) + 1
+            raise damaged(line, "the text's encoding is not known", SAVE_AS_UTF8) from None
+        text, guessed = str(match), ENCODINGS[match.encoding]
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
-        raise damaged(
-            line, "there is a NUL byte, which text cannot hold", "Save the file as UTF-8."
-        )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        raise damaged(line, "there is a NUL byte, which text cannot hold", SAVE_AS_UTF8)
+    return text.replace("\r\n", "\n").replace("\r", "\n"), guessed
+
+
+def decode_text(data: bytes, *, any_length: bool = False) -> str:
+    if not any_length:
+        check_length(len(data))
+    return decode_file(data)[0]
 
 
 def decode_json(text: str, kind: type[T], first_line: int = 1) -> T:

@@ -15,7 +15,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
 from duebook.formats.item_counts import refuse_too_many
-from duebook.formats.reading import damaged, decode_text, is_own_export
+from duebook.formats.reading import check_length, damaged, decode_file, decode_text, is_own_export
 
 READERS = {
     "json": "duebook_json",
@@ -67,6 +67,7 @@ SIGNATURES = [
 ]
 """A format, with patterns for the file's extension and its start. The first match wins."""
 SIGNATURE_LENGTH = 100_000
+GUESSED_ENCODING = "Not UTF-8, so check its accented letters. Its encoding was taken to be"
 
 
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
@@ -78,12 +79,16 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     if b"BEGIN:VCALENDAR" in data[:SIGNATURE_LENGTH].upper():
         # A calendar may fold a line inside a character (RFC 5545, 3.1): move the fold past it.
         data = re.sub(rb"(\r?\n[ \t])([\x80-\xbf]+)", rb"\2\1", data)
-    text = decode_text(data)
+    check_length(len(data))
+    text, guessed_encoding = decode_file(data, name)
     if not text.strip():
         return Import()
     format_name = format_name or _recognise(name, text[:SIGNATURE_LENGTH])
     refuse_too_many(format_name, text)
-    return _named(_module(READERS, format_name).read(text), format_name, name)
+    command = _named(_module(READERS, format_name).read(text), format_name, name)
+    if guessed_encoding:
+        command.remarks[GUESSED_ENCODING] = [guessed_encoding]
+    return command
 
 
 def read_folder(folder: Path) -> Import:

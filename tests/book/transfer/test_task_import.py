@@ -123,12 +123,12 @@ def test_todoist_notes_times_and_unclear_dates(laptop):
 
 
 def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
-    (laptop.home / "old.txt").write_bytes("Fine\nCafé\n".encode("cp1252"))
+    (laptop.home / "old.txt").write_bytes("Fine\nПроверить смету и отправить\n".encode("cp1251"))
     (laptop.home / "notes.doc").write_text("Hello")
     with (laptop.home / "huge.txt").open("wb") as file:
         file.truncate(201_000_000)
     for name, cause in {
-        "old.txt": "line 2, the text is not UTF-8",
+        "old.txt": "line 2, the text's encoding is not known",
         "notes.doc": "Name one of: json",
         "huge.txt": "200 MB",
         "absent.md": "cannot be read",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from duebook.book.core.command import Command, Result
-from duebook.book.core.derived import WAITS_FOR_OPEN_TASK
+from duebook.book.core.inherited import IS_BLOCKED
 from duebook.book.core.records import OPEN
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.loops import stored_loops
@@ -17,6 +17,11 @@ _STEP_STARTS = (
     'AS listed WHERE previous IS NULL OR previous <> "group"'
 )
 _STORED_STEPS = "SELECT list_id, position, name FROM steps"
+_IS_WITH_PARENT = (
+    'whole.parent IS NULL AND whole.list_id = tasks.list_id AND whole."group" = tasks."group" '
+    "AND substr(tasks.position, 1, length(whole.position) + 1) = whole.position || '.' "
+    "AND (tasks.archived OR NOT whole.archived)"
+)
 FAULTS = {
     "Lists whose counts are wrong": f"lists WHERE open_count <> ({_IN_LIST} {OPEN}) "
     f"OR done_count <> ({_IN_LIST} done AND NOT archived) "
@@ -24,7 +29,9 @@ FAULTS = {
     "Tasks in no list": "tasks WHERE NOT EXISTS (SELECT 1 FROM lists WHERE id = tasks.list_id)",
     "Tasks that search cannot find": "tasks WHERE NOT EXISTS "
     "(SELECT 1 FROM task_words WHERE rowid = tasks.id)",
-    "Tasks whose state is wrong": f"tasks WHERE blocked <> {WAITS_FOR_OPEN_TASK}",
+    "Tasks whose state is wrong": f"tasks WHERE blocked <> {IS_BLOCKED}",
+    "Subtasks that are apart from their parent": "tasks WHERE parent IS NOT NULL AND NOT EXISTS "
+    f"(SELECT 1 FROM tasks AS whole WHERE whole.id = tasks.parent AND {_IS_WITH_PARENT})",
     "Steps that are not recorded": f"({_STEP_STARTS} EXCEPT {_STORED_STEPS}) AS missing",
     "Steps that no task begins": f"({_STORED_STEPS} EXCEPT {_STEP_STARTS}) AS extra",
 }

@@ -23,7 +23,6 @@ from duebook.cli.options import (
     task_fields,
     together,
 )
-from duebook.common.text import quote
 
 shared = together(session_option, project_option, json_option)
 one_task = click.argument("task_id", metavar="ID", shell_complete=complete_tasks())
@@ -46,7 +45,7 @@ def apply_to_each(
     changed = call(
         UpdateMany, tasks=ids, ops=[{"op": op, **given}], session=session, project=project
     )
-    ready = (f"Now ready: {task.id} {quote(task.text, 300)}" for task in changed.ready)
+    ready = (f"Now ready: {task.as_now_ready(300)}" for task in changed.ready)
     report(changed, as_json, *ready)
 
 

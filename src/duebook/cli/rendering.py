@@ -35,8 +35,8 @@ def rgb(color: str) -> tuple[int, ...]:
     return tuple(bytes.fromhex(color[1:]))
 
 
-def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
-    facts: list[str] = []
+def task_line(task: TaskInfo, paint: Paint, id_width: int = 0, is_indented: bool = False) -> str:
+    facts = [paint(fact, dim=True) for fact in task.family_facts(name_parent=not is_indented)]
     if task.state in WITH_YOU:
         facts.append(paint(WITH_YOU[task.state], fg="yellow"))
     if task.state == "later":
@@ -51,9 +51,9 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0) -> str:
         facts.append(paint(task.priority, fg="red" if task.priority == "high" else None))
     if task.due:
         facts.append(_due(task, from_iso(task.due), paint))
-    if task.waiting_on:
-        facts.append(paint(f"after {join_limited(task.waiting_on, 5)}", dim=True))
-    elif task.state == "waiting":
+    if awaited := task.awaited_outside():
+        facts.append(paint(f"after {join_limited(awaited, 5)}", dim=True))
+    elif task.state == "waiting" and not task.waiting_on:
         facts.append(paint(f"waits for {task.blockers()}", dim=True))
     if task.claimed_by:
         facts.append(paint(task.claim_in_words(), fg="cyan"))
@@ -91,7 +91,7 @@ def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iter
     paint = painter()
     by_key = {each.key: each for each in lists}
     width = max((len(task.id) for task in tasks), default=0)
-    key = group = None
+    key = group = head = None
     for task in tasks:
         if task.list_key != key:
             yield ("\n" if key else "") + list_heading(by_key[task.list_key], paint)
@@ -99,7 +99,11 @@ def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iter
         if task.group != group:
             group = task.group
             yield f"  {paint(group, bold=True)}" if group else ""
-        yield ("    " if group else "  ") + task_line(task, paint, width)
+        is_indented = task.parent is not None and task.parent == head
+        if not task.parent:
+            head = task.id
+        margin = ("    " if group else "  ") + ("    " if is_indented else "")
+        yield margin + task_line(task, paint, width, is_indented)
 
 
 def checklist_lines(items: list[dict[str, Any]]) -> Iterator[str]:
@@ -111,6 +115,7 @@ def in_full(task: TaskInfo) -> Iterator[str]:
     yield task_line(task, paint)
     place = filter(None, (task.project, task.list_name, task.group))
     yield paint(f"    {' > '.join(place)}", dim=True)
+    yield from (f"    {line}" for line in task.family_lines())
     if waits_for := task.blockers():
         yield f"    Waits for {waits_for}"
     if task.alarm_minutes_before is not None:

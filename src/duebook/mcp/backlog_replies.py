@@ -71,8 +71,9 @@ def _facts(task: TaskInfo) -> Iterator[str]:
         yield "pinned"
     if task.priority:
         yield f"{task.priority} priority"
-    if task.waiting_on:
-        yield f"after {join_limited(task.waiting_on, 10)}"
+    yield from task.family_facts()
+    if task.waiting_on and (awaited := task.awaited_outside()):
+        yield f"after {join_limited(awaited, 10)}"
     elif task.state == "waiting":
         yield "waiting"
     if task.due:
@@ -114,6 +115,7 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
     yield task_row(task)
     step = f", step {quote(task.group)}" if task.group else ""
     yield f"  In {quote(task.list_name, 200)}{step}."
+    yield from (f"  {line}." for line in task.family_lines())
     if waits_for := task.blockers():
         yield f"  Waits for {waits_for}."
     if finished := [other for other in task.after if other not in task.waiting_on]:
@@ -183,7 +185,7 @@ def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
 
 
 def word_changes(_: UpdateTasks, changed: TasksChanged) -> Reply:
-    ready = ", ".join(f"{task.id} {quote(task.text, 60)}" for task in changed.ready[:10])
+    ready = ", ".join(task.as_now_ready(60) for task in changed.ready[:10])
     if len(changed.ready) > 10:
         ready += " and more"
     return word_batch(changed, ready and f"Now ready: {ready}.", where(changed.project))

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from duebook import Refusal
-from duebook.book.board.writes import SaveTasks
 from duebook.book.tasks.bulk import UpdateMany
+from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 
 OPS = [

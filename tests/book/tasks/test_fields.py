@@ -25,7 +25,7 @@ EXAMPLES = {
     "pinned": (True, False),
     "parent": ("t1", "t2"),
     "start": ("2027-05-03", "2027-05-03T09:00:00+02:00"),
-    "recurrence": ("FREQ=WEEKLY", "FREQ=DAILY"),
+    "recurrence": ("FREQ=WEEKLY;BYDAY=TU", "FREQ=MONTHLY;BYMONTHDAY=4"),
     "assignee": ("Codex", "me"),
     "url": ("https://example.org/issues/7", "http://example.org"),
 }
@@ -34,6 +34,7 @@ SET_BY_DUEBOOK = {
     *("id", "uid", "list_id", "position", "created_at", "done", "done_at", "archived"),
     *("holder", "former_holder", "branch", "series", "found_in", "question", "in_review"),
     *("returned", "sent_by", "summary", "done_by", "evidence", "archive_reason"),
+    "archived_with_parent",
 }
 
 
@@ -87,8 +88,12 @@ def test_a_field_is_added_edited_cleared_shown_and_undone(machine, name):
 def test_every_field_survives_export_and_import(machine, tmp_path_factory, route):
     book = machine.open(project="shop")
     filled = [{name: values[which] for name, values in EXAMPLES.items()} for which in (0, 1)]
+    # The second is a subtask of the first, and so in its step.
+    filled[0]["parent"] = None
+    filled[1] |= {"parent": "t3", "group": filled[0]["group"]}
     book.add(["a", "b"])
-    book.add(filled)
+    for task in filled:
+        book.add(task)
     folder = tmp_path_factory.mktemp("other")
     with Machine(folder, str(folder / "book.db")) as other:
         copy = other.open()

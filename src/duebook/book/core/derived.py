@@ -5,18 +5,10 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from duebook.book.core import search_index
+from duebook.book.core import inherited, search_index
 from duebook.book.core.records import ChecklistItem, Note, Pair, Record, Task
 from duebook.book.core.step_index import StepChanges, refresh_steps
-from duebook.book.core.tables import run_among
-from duebook.common.text import word_key
 from duebook.store.base import Store
-
-WAITS_FOR_OPEN_TASK = (
-    "EXISTS (SELECT 1 FROM waits JOIN tasks AS other ON other.id = waits.on_id "
-    "WHERE waits.task_id = tasks.id AND NOT other.done AND NOT other.archived)"
-)
-"""What the column `tasks.blocked` holds."""
 
 CountChanges = dict[int, Counter[str]]
 """By list, how much each of its counts has changed."""
@@ -42,7 +34,8 @@ def refresh(
     if kind is Task:
         _refresh_links(db, pairs)
         _refresh_tags(db, pairs)
-        _refresh_keys(db, pairs)
+        inherited.refresh_blocked(db, pairs)
+        inherited.refresh_keys(db, pairs)
         reindex(search_index.refresh_tasks(db, pairs))
         return Effects(_refresh_counts(db, now, pairs), refresh_steps(db, pairs))
     if kind is Note:
@@ -79,12 +72,6 @@ def _refresh_links(db: Store, pairs: Sequence[Pair]) -> None:
     after = {(new.id, other) for _, new in pairs if new for other in new.after}
     db.run_many("DELETE FROM waits WHERE task_id = ? AND on_id = ?", sorted(before - after))
     db.insert_rows("waits", ("task_id", "on_id"), sorted(after - before))
-    relinked = {task_id for task_id, _ in before ^ after}
-    opened_or_closed = [(old or new).id for old, new in pairs if _is_open(old) != _is_open(new)]
-    correct = f"UPDATE tasks SET blocked = NOT blocked WHERE blocked <> {WAITS_FOR_OPEN_TASK}"
-    run_among(db, f"{correct} AND id IN ({{}})", relinked)
-    waiters = "SELECT task_id FROM waits WHERE on_id IN ({})"
-    run_among(db, f"{correct} AND id IN ({waiters})", opened_or_closed)
 
 
 def _refresh_tags(db: Store, pairs: Sequence[Pair]) -> None:
@@ -92,16 +79,3 @@ def _refresh_tags(db: Store, pairs: Sequence[Pair]) -> None:
     after = {(tag, new.id) for _, new in pairs if new for tag in new.tags}
     db.run_many("DELETE FROM task_tags WHERE tag = ? AND task_id = ?", sorted(before - after))
     db.insert_rows("task_tags", ("tag", "task_id"), sorted(after - before))
-
-
-def _refresh_keys(db: Store, pairs: Sequence[Pair]) -> None:
-    changed = [
-        (new.start or "", word_key(new.assignee or ""), new.id)
-        for old, new in pairs
-        if new and (new.start, new.assignee) != (old and old.start, old and old.assignee)
-    ]
-    db.run_many("UPDATE tasks SET not_before = ?, assignee_key = ? WHERE id = ?", changed)
-
-
-def _is_open(task: Task | None) -> bool:
-    return task is not None and task.is_open

@@ -1,4 +1,8 @@
-"""Sort keys for tasks: hexadecimal fractions, so that there is always room between two."""
+"""Sort keys for tasks: hexadecimal fractions, so that there is always room between two.
+
+A subtask's position is its parent's, a dot, and its own key among its siblings. The dot sorts
+before every digit, so no other task can come between the members of a family.
+"""
 
 WHOLE = 8
 """The digits of a key at either end of a list. A key between two may have a multiple of them."""
@@ -6,6 +10,25 @@ SHORT_STRIDE = 16**3
 MIDDLE = 16**WHOLE // 2
 END = "g"
 """Sorts after every key."""
+
+
+def under(parent_position: str, key: str) -> str:
+    return f"{parent_position}.{key}"
+
+
+def family_key(position: str) -> str:
+    """The position itself, or for a subtask its parent's."""
+    return position.partition(".")[0]
+
+
+def subtask_key(position: str) -> str:
+    """A subtask's key among its siblings. Empty for any other task."""
+    return position.partition(".")[2]
+
+
+def past_family(position: str) -> str:
+    """Sorts after a task and all of its family, and before the next task."""
+    return f"{family_key(position)}/"
 
 
 def between(low: str | None, high: str | None, task_id: int) -> str:

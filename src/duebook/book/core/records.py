@@ -127,6 +127,8 @@ class Task(Record, frozen=True):
     evidence: dict[str, Any] = {}
     """Where in git the work on it lies."""
     archive_reason: str = ""
+    archived_with_parent: bool = False
+    """It comes back when its parent is restored."""
 
     @property
     def title(self) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from duebook.book.core.positions import END, between
+from duebook.book.core.positions import END, between, family_key, past_family, subtask_key
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import OPEN, TaskList
 from duebook.book.core.tables import rows_among
@@ -87,13 +87,25 @@ def current_step(records: RecordStore, task_list: TaskList) -> Step | None:
     return next((Step(*row) for row in records.db.rows(_FIRST_OPEN, task_list.id)), None)
 
 
+def position_after(records: RecordStore, list_id: int, position: str) -> str:
+    """The position that follows a task and all of its family, or `END`."""
+    query = "SELECT min(position) FROM tasks WHERE list_id = ? AND position > ?"
+    return records.db.value(query, list_id, past_family(position)) or END
+
+
 def positions_before(
     records: RecordStore, list_id: int, before: str, task_ids: Collection[int]
 ) -> list[str]:
-    """Keys that put these tasks, in order, just ahead of a position. `END` is the list's end."""
+    """Keys that put these tasks, in order, just ahead of a position. `END` is the list's end.
+
+    A subtask's position stands for the place after its family.
+    """
+    if subtask_key(before):
+        before = position_after(records, list_id, before)
     last = "SELECT position FROM tasks WHERE list_id = ? AND position < ? ORDER BY position DESC"
     low: str | None = records.db.value(f"{last} LIMIT 1", list_id, before)
-    high = None if before == END else before
+    low = low and family_key(low)
+    high = None if before == END else family_key(before)
     keys: list[str] = []
     for task_id in task_ids:
         low = between(low, high, task_id)

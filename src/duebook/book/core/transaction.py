@@ -27,7 +27,7 @@ from duebook.book.core.records import (
     with_uid,
 )
 from duebook.book.core.step_index import StepChanges
-from duebook.book.core.tables import ROWS_PER_WRITE, R, table_of, to_json
+from duebook.book.core.tables import ROWS_PER_WRITE, R, run_among, table_of, to_json
 from duebook.book.core.visibility import Visibility
 from duebook.common.caller import Caller, author
 from duebook.common.dates import from_epoch
@@ -212,11 +212,12 @@ class Transaction(RecordStore):
         self._checked = len(self.saved)
         return unchecked
 
-    def blank_history(self, task_id: int) -> None:
-        """Remove all that the history says of a task, its notes and links. The rows stay."""
-        self.db.run('UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id = ?', task_id)
+    def blank_history(self, task_ids: set[int]) -> None:
+        """Remove all that the history says of tasks, their notes and links. The rows stay."""
+        blanking = 'UPDATE changes SET "old" = NULL, "new" = NULL WHERE task_id IN ({})'
+        run_among(self.db, blanking, task_ids)
         self._changes = [
-            structs.replace(change, old=None, new=None) if change.task_id == task_id else change
+            structs.replace(change, old=None, new=None) if change.task_id in task_ids else change
             for change in self._changes
         ]
 

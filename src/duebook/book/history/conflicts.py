@@ -72,6 +72,8 @@ class Misfits:
 
     def find(self) -> Iterator[Conflict]:
         yield from self._of_tasks(self._plans[Task])
+        yield from self._of_parents(self._plans[Task])
+        yield from self._of_subtasks(self._plans[Task])
         for kind, pairs in self._plans.items():
             for now, then in pairs:
                 if then and kind is not Task and (found := self._place_taken(now, then)):
@@ -80,6 +82,7 @@ class Misfits:
     def in_loop(self, task_ids: list[int]) -> set[int]:
         """The later revisions that closed a loop. Undoing one of its causes is enough."""
         tasks = self._tx.among(Task, task_ids)
+        tasks += self._tx.among(Task, {task.parent for task in tasks} - {None, *task_ids})
         lists = self._tx.among(TaskList, {task.list_id for task in tasks})
         links = (
             self._later.to_undo_for((Task, task.id), "after", _without(other))
@@ -88,7 +91,7 @@ class Misfits:
             if other in task_ids
         )
         fields = [(each, "steps_in_order") for each in lists if each.steps_in_order]
-        for name in ("done", "archived", "list_id", "group", "position"):
+        for name in ("parent", "done", "archived", "list_id", "group", "position"):
             fields += [(task, name) for task in tasks]
         others = (self._to_change(record, name) for record, name in fields)
         return next(filter(None, links), None) or next(filter(None, others), set[int]())
@@ -119,6 +122,46 @@ class Misfits:
             if task.list_id not in lists:
                 causes = self._to_bring_back(TaskList, task.list_id)
                 yield conflict(task, "was in a list that has been removed since", causes)
+
+    def _of_parents(self, pairs: list[Pair]) -> Iterator[Conflict]:
+        """Tasks that can go back only without the subtasks that they have gained since."""
+        changes = {now.id: (now, then) for now, then in pairs if now}
+        restored = {then.id for _, then in pairs if then}
+        for subtask in self._tx.among(Task, changes, "parent"):
+            now, then = changes[subtask.parent or 0]
+            if subtask.id in restored:
+                continue
+            if not then or then.parent:
+                causes = self._to_change(subtask, "parent")
+                yield conflict(now, f"has gained the subtask {subtask.public_id} since", causes)
+            elif then.done > now.done and subtask.is_open:
+                causes = self._to_change(subtask, "done") or self._to_change(subtask, "parent")
+                yield conflict(now, f"would be done while {subtask.public_id} is open", causes)
+            elif then.archived and subtask.holder:
+                causes = self._to_change(subtask, "holder")
+                yield conflict(subtask, "would be closed while it is claimed", causes)
+
+    def _of_subtasks(self, pairs: list[Pair]) -> Iterator[Conflict]:
+        """Subtasks that would go back to a parent which is not as it was then."""
+        subtasks = [(now, then) for now, then in pairs if then and then.parent]
+        parents = self._tx.among(Task, {then.parent for _, then in subtasks})
+        by_id = {parent.id: parent for parent in parents}
+        for now, then in subtasks:
+            parent = by_id.get(then.parent)
+            was_open_there = now is not None and now.is_open and now.parent == then.parent
+            if not parent:
+                what, causes = "is gone", self._to_bring_back(Task, then.parent)
+            elif parent.parent:
+                what, causes = "is now one itself", self._to_change(parent, "parent")
+            elif parent.archived and not then.archived:
+                what, causes = "has been archived since", self._to_change(parent, "archived")
+            elif parent.done and then.is_open and not was_open_there:
+                what, causes = "has been completed since", self._to_change(parent, "done")
+            else:
+                continue
+            if causes:  # with nothing to undo, as for an erased parent, the invariants settle it
+                name = f"{Task.prefix}{then.parent}"
+                yield conflict(then, f"would be a subtask of {name}, which {what}", causes)
 
     def _place_taken(self, now: Record | None, then: Record) -> Conflict | None:
         tx = self._tx

@@ -15,7 +15,14 @@ from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ, TODO_READ, author
 from duebook.common.text import one_line, plural, quote, shorten
 
-LABELS = {"list_id": "list", "holder": "claim", "former_holder": "claim", "done_at": "done"}
+LABELS = {
+    "list_id": "list",
+    "holder": "claim",
+    "former_holder": "claim",
+    "done_at": "done",
+    "archived_with_parent": "archived",
+    "series": "recurrence",
+}
 """The stored fields that people know by another name."""
 TICKS_COUNTED = 200
 

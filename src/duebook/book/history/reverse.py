@@ -43,6 +43,8 @@ from duebook.common.text import quote
 
 TRACES_OF_A_CLAIM = ("former_holder", "branch")
 """A claim that has ended leaves these behind. They are nobody's work, so they block nothing."""
+FOLLOWING_A_PARENT = ("list_id", "group", "position")
+"""A subtask's place is its parent's work, so it does not block undoing its filing."""
 
 
 def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
@@ -161,7 +163,9 @@ def _as_created(created: Record, record: Record) -> dict[str, Any]:
     """The first values of the fields that have changed since, as far as they matter."""
     if created == record or isinstance(created, Checklist):
         return {}
-    ignored = (*TRACES_OF_A_CLAIM, "uid")  # old history lacks the uids of lists and notes
+    ignored = [*TRACES_OF_A_CLAIM, "uid"]  # old history lacks the uids of lists and notes
+    if isinstance(created, Task) and created.parent:
+        ignored += FOLLOWING_A_PARENT
     names = [name for name in created.__struct_fields__ if name not in ignored]
     return difference(created, record, names)[0]
 

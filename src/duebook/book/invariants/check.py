@@ -1,6 +1,7 @@
 """The one place where the invariants are enforced. `Book.run` calls it after every write.
 
 - No list is removed with tasks in it: the write is refused.
+- No subtask is apart from its parent, or has subtasks: it is moved.
 - No step is split or doubled by accident: the tasks that did it are moved.
 - No tasks wait for each other in a loop: the write is refused.
 
@@ -10,6 +11,7 @@ Only what the write changed is looked at, so a fault that is already stored bloc
 from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction, net_changes
+from duebook.book.invariants.families import keep_families_whole
 from duebook.book.invariants.loops import refuse_new_loop
 from duebook.book.invariants.split_steps import rejoin_steps
 from duebook.common.errors import Code, Refusal
@@ -21,6 +23,8 @@ def enforce_invariants(tx: Transaction) -> None:
     saved = tx.take_unchecked()
     if not any(each.kind in (Task, TaskList) for each in saved):
         return
+    keep_families_whole(tx, net_changes(saved, Task))
+    saved += tx.take_unchecked()
     lists = net_changes(saved, TaskList)
     for old, new in lists:
         if old and not new:

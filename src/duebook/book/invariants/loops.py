@@ -1,4 +1,4 @@
-"""Finding tasks that wait for each other in a loop, by their links and the order of steps."""
+"""Finding tasks that wait for each other in a loop, by links, families and the order of steps."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -18,6 +18,12 @@ from duebook.common.text import quote
 TASKS_SPELLED_OUT = 12
 READS_BEFORE_ALL = 20
 """A chain is followed one link a query. Past this depth, reading every link at once is cheaper."""
+_WAITS = (
+    "SELECT task_id, on_id FROM (SELECT task_id, on_id FROM waits "
+    "UNION ALL SELECT subtask.id, on_id FROM waits JOIN tasks AS subtask ON parent = task_id "
+    "UNION ALL SELECT parent, id FROM tasks WHERE parent IS NOT NULL) AS every_wait"
+)
+"""A task waits for its links, for its parent's links and for its subtasks."""
 
 
 class StepNode(NamedTuple):
@@ -31,7 +37,7 @@ Node = int | StepNode
 
 def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair]) -> None:
     """Refuse if these changes to tasks and lists have closed a loop."""
-    relinked = [new.id for old, new in tasks if new and _has_new_link(old, new)]
+    relinked = [new.id for old, new in tasks if new and _has_new_wait(old, new)]
     # A new task is waited for only by others of this write, which are among the relinked.
     shifted = [new for old, new in tasks if old and new and _may_wait_for_more(old, new)]
     newly_ordered = [
@@ -40,13 +46,15 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
     if not (relinked or shifted or newly_ordered):
         return
     graph = WaitGraph(tx)
-    suspects = [task.id for task in shifted if task.after or task.list_id in graph.ordered_lists]
+    relinked = _with_subtasks(tx, relinked)
+    _refuse_link_in_family(tx, relinked)
+    suspects = [task.id for task in shifted] if graph.ordered_lists else []
     linked = "SELECT id FROM tasks WHERE \"after\" <> '[]' AND list_id IN ({})"
     suspects += [task_id for (task_id,) in rows_among(tx.db, linked, newly_ordered)]
     loop = next(graph.loops_of_links(relinked), None)
     if not loop:
         before = {(old or new).id: old for old, new in tasks}
-        loops = graph.loops_with_steps([*relinked, *suspects])
+        loops = graph.loops_with_steps([*relinked, *_with_subtasks(tx, suspects)])
         loop = next(
             (each for each in loops if not _was_there(tx, each, before, newly_ordered)), None
         )
@@ -58,18 +66,48 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
         )
 
 
+def _with_subtasks(tx: Transaction, task_ids: list[int]) -> list[int]:
+    """A link of a parent may close a loop through a subtask alone."""
+    rows = rows_among(tx.db, "SELECT id FROM tasks WHERE parent IN ({})", task_ids)
+    return list(dict.fromkeys([*task_ids, *sorted(task_id for (task_id,) in rows)]))
+
+
+def _refuse_link_in_family(tx: Transaction, task_ids: list[int]) -> None:
+    """The shortest loops, which are worth a sentence of their own."""
+    link = "EXISTS (SELECT 1 FROM waits WHERE task_id = {} AND on_id = {})"
+    upwards, downwards = link.format("id", "parent"), link.format("parent", "id")
+    query = (
+        f"SELECT id, parent, {upwards} FROM tasks "
+        f"WHERE parent IS NOT NULL AND ({upwards} OR {downwards}) AND id IN ({{}})"
+    )
+    for subtask_id, parent_id, is_upwards in rows_among(tx.db, query, task_ids):
+        subtask, parent = _name_of(tx, subtask_id), _name_of(tx, parent_id)
+        if is_upwards:
+            cause = f"{subtask} cannot wait for its parent {parent}, which waits for its subtasks."
+        else:
+            cause = f"{parent} waits for its subtask {subtask} without a link, and cannot have one."
+        raise Refusal(
+            Code.LOOP,
+            f"{cause} Take it out of after, or keep them as separate tasks.",
+            tasks=_visible_tasks(tx, [subtask_id, parent_id]),
+        )
+
+
 def _was_there(
     tx: Transaction, loop: list[Node], before: dict[int, Task | None], newly_ordered: list[int]
 ) -> bool:
     """Whether each task of a loop waited for the next before this write too."""
     ids = [node for node in loop if isinstance(node, int)]
     tasks = {task.id: task for task in tx.among(Task, set(ids) - before.keys())} | before
+    parent_ids = {task.parent for task in map(tasks.get, ids) if task} - tasks.keys()
+    tasks |= {task.id: task for task in tx.among(Task, parent_ids)}
     for waiter, awaited in pairwise(tasks[task_id] for task_id in ids):
         if not (waiter and awaited and waiter.is_open):
             return False
-        if awaited.id not in waiter.after and not _waited_by_step(
-            tx, waiter, awaited, newly_ordered
-        ):
+        parent = tasks.get(waiter.parent or 0)
+        links = [*waiter.after, *(parent.after if parent else ())]
+        was_tied = awaited.id in links or awaited.parent == waiter.id
+        if not was_tied and not _waited_by_step(tx, waiter, awaited, newly_ordered):
             return False
     return True
 
@@ -85,10 +123,14 @@ def _waited_by_step(tx: Transaction, waiter: Task, awaited: Task, newly_ordered:
 def stored_loops(tx: Transaction) -> list[str]:
     """Each loop that holds open tasks up for ever, in words."""
     linked = [task_id for (task_id,) in tx.db.rows("SELECT DISTINCT task_id FROM waits ORDER BY 1")]
-    return [spell_out(tx, loop) for loop in WaitGraph(tx).loops_with_steps(linked)]
+    loops = WaitGraph(tx).loops_with_steps(_with_subtasks(tx, linked))
+    return [spell_out(tx, loop) for loop in loops]
 
 
-def _has_new_link(old: Task | None, new: Task) -> bool:
+def _has_new_wait(old: Task | None, new: Task) -> bool:
+    """A new subtask without links waits for nothing that its parent did not."""
+    if old and new.parent not in (None, old.parent):
+        return True
     return bool(new.after) and (old is None or not set(new.after) <= set(old.after))
 
 
@@ -108,7 +150,7 @@ class WaitGraph:
             list_id for (list_id,) in tx.db.rows("SELECT id FROM lists WHERE steps_in_order")
         }
         self._waiters: dict[int, list[int]] = {}
-        """For each task that was reached, the tasks that name it in `after`."""
+        """For each task that was reached, the tasks that wait for it, steps apart."""
         self._reads = 0
         self._all_waiters: dict[int, list[int]] | None = None
 
@@ -202,7 +244,7 @@ class WaitGraph:
             return self._all_waiters
         self._reads += 1
         waiters: dict[int, list[int]] = {}
-        query = "SELECT task_id, on_id FROM waits"
+        query = _WAITS
         if self._reads > READS_BEFORE_ALL:
             self._all_waiters = waiters
             rows = self._db.rows(query)
@@ -218,6 +260,7 @@ def spell_out(tx: Transaction, loop: list[Node]) -> str:
     task_count = sum(isinstance(node, int) for node in loop)
     parts: list[str] = []
     steps_passed = 0
+    previous: Task | None = None
     for node in loop:
         if isinstance(node, StepNode):
             steps_passed += 1
@@ -225,11 +268,15 @@ def spell_out(tx: Transaction, loop: list[Node]) -> str:
         if len(parts) == TASKS_SPELLED_OUT and task_count > TASKS_SPELLED_OUT + 1:
             parts.append(f"{task_count - TASKS_SPELLED_OUT:,} more")
             break
-        name = _name_of(tx, node)
+        name, task = _name_of(tx, node), tx.get(Task, node)
         if steps_passed:
             name = f"{'the step before' if steps_passed == 1 else 'an earlier step'}, with {name}"
+        elif previous and task and task.parent == previous.id:
+            name = f"its subtask {name}"
+        elif previous and node not in previous.after:
+            name += f" (as its parent {Task.prefix}{previous.parent} does)"
         parts.append(name)
-        steps_passed = 0
+        steps_passed, previous = 0, task
     return " waits for ".join(parts)
 
 

@@ -12,6 +12,7 @@ from duebook.book.core.records import Pair, Task
 from duebook.book.core.step_index import StepChanges, place_of
 from duebook.book.core.steps import Step, positions_before, steps_named, steps_of
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.families import keep_families_whole
 
 REGROUPED = "regrouped"
 """The history's word for these moves."""
@@ -71,7 +72,7 @@ def regrouping_notice(tx: Transaction) -> str | None:
 def _where_now(tx: Transaction, task: Task) -> str:
     previous = tx.db.value(
         "SELECT id FROM tasks WHERE list_id = ? AND position < ? AND NOT archived "
-        "ORDER BY position DESC LIMIT 1",
+        "AND parent IS NULL ORDER BY position DESC LIMIT 1",
         *(task.list_id, task.position),
     )
     return f"{task.public_id} {f'after {Task.prefix}{previous}' if previous else 'to the top'}"
@@ -152,7 +153,7 @@ def _move_pieces(tx: Transaction, list_id: int, arranged: list[Piece]) -> None:
     waiting: list[Task] = []
     for piece in arranged:
         if piece.must_move:
-            waiting += piece.loose
+            waiting += [task for task in piece.loose if not task.parent]
         elif waiting:
             ahead_of[piece.step.start], waiting = waiting, []
     if waiting:
@@ -163,3 +164,4 @@ def _move_pieces(tx: Transaction, list_id: int, arranged: list[Piece]) -> None:
         for task, key in zip(tasks, keys, strict=True):
             pairs.append((task, structs.replace(task, position=key)))
     tx.save(REGROUPED, pairs)
+    keep_families_whole(tx, pairs)

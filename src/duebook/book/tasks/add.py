@@ -11,12 +11,15 @@ from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task, TaskList, new_uid
 from duebook.book.core.steps import positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.families import in_families
 from duebook.book.tasks.decisions import remember
 from duebook.book.tasks.fields import ALIASES, TaskFields, check_dates, read_fields
+from duebook.book.tasks.filing_subtasks import Split, split_parents
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
 from duebook.book.tasks.origins import open_twins, task_in_hand
+from duebook.book.tasks.subtasks import check_parent, positions_under
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line
@@ -53,9 +56,10 @@ class Filed(Result):
     """For a new task, an open one of its project that has the same text."""
     decisions: list[str] = []
     """The ids of those that were new."""
+    splits: list[Split] = []
 
     def remarks(self) -> list[str]:
-        remarks: list[str] = []
+        remarks = [split.in_words() for split in self.splits[:10]]
         if self.joined:
             remarks.append(f"Joined an existing step: {join_limited(self.joined, 10)}.")
         if self.repeated:
@@ -104,19 +108,17 @@ class AddTasks(Write[Filed]):
                 Code.EMPTY_PLAN,
                 "Nothing to file: every task was blank after trimming. Give some text.",
             )
-        target, created = target_list(tx, self.list_name, self.create_list, self.color)
         stored, were_cut = _read_tasks(tx, given)
-        if self.before:
-            placement = _place_before(tx, target, tx.visible.require_task(self.before), stored)
-        else:
-            steps = [(task_id, fields["group"]) for task_id, fields in stored.items()]
-            placement = place_in_steps(tx, target, steps)
+        target, created = self._target(tx, stored)
+        ahead_of = tx.visible.require_task(self.before) if self.before else None
+        positions, placement = _place(tx, target, ahead_of, stored)
         rules = {"steps_in_order": self.steps_in_order, "review": self.review}
         tx.update("edited", target, **{name: on for name, on in rules.items() if on is not None})
-        tasks = [
-            Task(task_id, new_uid(), target.id, position, created_at=tx.now, **stored[task_id])
-            for task_id, position in zip(stored, placement.positions, strict=True)
+        as_given = [
+            Task(each, new_uid(), target.id, positions.get(each, ""), created_at=tx.now, **fields)
+            for each, fields in stored.items()
         ]
+        tasks = in_families(tx, as_given)
         twins = open_twins(tx, tasks, target.project_id) if tx.caller.may(TODO_READ) else {}
         tx.insert("filed", tasks)
         decisions = remember(tx, target.project_id, self.decisions)
@@ -133,7 +135,15 @@ class AddTasks(Write[Filed]):
             repeated=_public(placement.repeated),
             twins=twins,
             decisions=[each.public_id for each in decisions],
+            splits=split_parents(tx, as_given, tasks),
         )
+
+    def _target(self, tx: Transaction, stored: Stored) -> tuple[TaskList, bool]:
+        """Subtasks go to their parent's list, whichever was named."""
+        parents = [fields["parent"] for fields in stored.values()]
+        if all(parents) and (found := tx.among(Task, parents)):
+            return tx.visible.lists[found[0].list_id], False
+        return target_list(tx, self.list_name, self.create_list, self.color)
 
 
 def _public(task_ids: Iterable[int]) -> list[str]:
@@ -151,6 +161,8 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
             fields, was_cut = read_fields(tx, structs.asdict(new))
             fields["after"] = read_after(tx, new.after, ids) if new.after else []
             fields["parent"] = read_parent(tx, new.parent, ids) if new.parent else None
+            if fields["parent"]:
+                check_parent(tx, None, fields["parent"])
             check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
@@ -158,6 +170,27 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
         if was_cut:
             were_cut.append(ids[place])
     return stored, were_cut
+
+
+def _place(
+    tx: Transaction, target: TaskList, ahead_of: Task | None, stored: Stored
+) -> tuple[dict[int, str], Placement]:
+    """The positions by id. Subtasks that get none go after their parent's others."""
+    if ahead_of and (parent := tx.get(Task, ahead_of.parent)):
+        are_siblings = all(fields["parent"] in (None, parent.id) for fields in stored.values())
+        if are_siblings and parent.list_id == target.id and not parent.archived:
+            for fields in stored.values():
+                fields["parent"] = parent.id
+            positions = positions_under(tx, parent, ahead_of, stored)
+            return dict(zip(stored, positions, strict=True)), Placement(positions, [], [])
+        ahead_of = parent
+    heads = {task_id: fields for task_id, fields in stored.items() if not fields["parent"]}
+    if ahead_of and heads:
+        placement = _place_before(tx, target, ahead_of, heads)
+    else:
+        steps = [(task_id, fields["group"]) for task_id, fields in heads.items()]
+        placement = place_in_steps(tx, target, steps)
+    return dict(zip(heads, placement.positions, strict=True)), placement
 
 
 def _place_before(tx: Transaction, target: TaskList, ahead_of: Task, stored: Stored) -> Placement:

@@ -14,12 +14,13 @@ from duebook.book.core.command import (
     UnreadableOp,
     check_size,
     needs,
+    quote_subject,
 )
 from duebook.book.core.decoding import decode
+from duebook.book.core.inherited import parents_among
 from duebook.book.core.limits import REQUEST_LIMIT
-from duebook.book.core.positions import END
 from duebook.book.core.records import Task
-from duebook.book.core.steps import positions_before
+from duebook.book.core.steps import position_after, positions_before
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
@@ -35,6 +36,7 @@ from duebook.book.tasks.operations import (
     task_outcome,
 )
 from duebook.book.tasks.relative_edits import AnyTaskOp
+from duebook.book.tasks.subtasks import settle_families
 from duebook.book.tasks.update import Closing, TasksChanged, watch_closing
 from duebook.common.caller import TODO_WRITE
 from duebook.common.errors import Code, Refusal
@@ -111,13 +113,18 @@ def _apply_to_each(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcom
     found = tx.among(Task, list(filter(None, numbers)))
     visible = {task.id: task for task in found if task.list_id in tx.visible.lists}
     tasks = [visible[number] for number in numbers if number in visible]
+    followers: list[Task] = []
+    if isinstance(op, Remove) or (isinstance(op, Move) and op.parent is not None):
+        followers = [task for task in tasks if task.parent in visible]
+        tasks = [task for task in tasks if task.parent not in visible]
     outcomes: dict[int | None, Outcome] = {}
-    if isinstance(op, Move):
+    if isinstance(op, Move) and not _moves_subtasks(tx, op, tasks):
         outcomes.update(_move(tx, op, tasks))
     elif _can_be_deferred(tx, op):
-        deferred = Deferred(tx)
-        outcomes.update((task.id, _apply_deferred(deferred, op, task)) for task in tasks)
-        deferred.flush()
+        outcomes.update(_apply_together(tx, op, tasks).items())
+    else:
+        outcomes.update((task.id, _apply_alone(tx, op, task)) for task in tasks)
+    outcomes.update((task.id, _with_parent(task, outcomes[task.parent])) for task in followers)
     return [
         outcomes.get(number) or apply_one(tx, structs.replace(op, task=name))
         for name, number in zip(names, numbers, strict=True)
@@ -130,7 +137,43 @@ def _is_erasure(op: TaskOp) -> bool:
 
 def _can_be_deferred(tx: Transaction, op: TaskOp) -> bool:
     """An agent's claim looks at the claims that it already has."""
-    return not _is_erasure(op) and not (isinstance(op, Claim) and tx.caller.agent)
+    is_agents_claim = isinstance(op, Claim) and tx.caller.agent
+    return not (_is_erasure(op) or isinstance(op, Move) or is_agents_claim)
+
+
+def _apply_alone(tx: Transaction, op: TaskOp, task: Task) -> Outcome:
+    return apply_one(tx, structs.replace(op, task=task.public_id))
+
+
+def _apply_together(tx: Transaction, op: TaskOp, tasks: list[Task]) -> dict[int, Outcome]:
+    """Tasks whose change may reach others go last, one at a time."""
+    alone = parents_among(tx.db, [task.id for task in tasks])
+    deferred = Deferred(tx)
+    outcomes = {
+        each.id: _apply_deferred(deferred, op, each) for each in tasks if each.id not in alone
+    }
+    pairs = deferred.flush()
+    outcomes |= {each.id: _apply_alone(tx, op, each) for each in tasks if each.id in alone}
+    if alone:  # subtasks may have followed those
+        current = {task.id: task for task in tx.among(Task, [new.id for _, new in pairs])}
+        pairs = [(old, current.get(new.id)) for old, new in pairs]
+    phrases = settle_families(tx, pairs)
+    applied = [outcome for outcome in outcomes.values() if outcome.ok]
+    if len(applied) == 1:
+        applied[0].message = "; ".join([applied[0].message, *phrases])
+    return outcomes
+
+
+def _with_parent(task: Task, parents: Outcome) -> Outcome:
+    verb = "went" if parents.ok else "stayed"
+    message = f"{task.public_id} {quote_subject(task.text)} {verb} with its parent {parents.id}"
+    return structs.replace(parents, message=message, id=task.public_id, subject=task.text)
+
+
+def _moves_subtasks(tx: Transaction, op: Move, tasks: list[Task]) -> bool:
+    """Whether tasks may join or leave a family, which is decided for each of them."""
+    ahead_of = tx.get(Task, tx.visible.number_of(op.before or ""))
+    return op.parent is not UNSET or any(task and task.parent for task in (ahead_of, *tasks))
 
 
 def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
@@ -156,26 +199,29 @@ def _move(tx: Transaction, op: Move, tasks: list[Task]) -> Iterator[tuple[int, O
     ahead_of = tx.visible.number_of(op.before or "")
     for _, run in groupby((task for task in tasks if task.id != ahead_of), destination):
         first, *others = run
-        outcome = apply_one(tx, structs.replace(op, task=first.public_id))
+        outcome = _apply_alone(tx, op, first)
         yield first.id, outcome
-        if others and (outcome.ok or outcome.code == Code.NO_CHANGE):
+        if not (outcome.ok or outcome.code == Code.NO_CHANGE):
+            yield from ((task.id, _apply_alone(tx, op, task)) for task in others)
+        elif others:
             leader = tx.visible.require_task(first.public_id)
             _put_after(tx, leader, others)
             detail = f" to {quote(tx.visible.address(tx.visible.lists[leader.list_id]))}"
             if leader.group:
                 detail += f", step {quote(leader.group)}"
             yield from ((task.id, _applied(op, "moved", task, detail)) for task in others)
+    yield from ((task.id, _apply_alone(tx, op, task)) for task in tasks if task.id == ahead_of)
 
 
 def _put_after(tx: Transaction, leader: Task, tasks: list[Task]) -> None:
-    following = "SELECT min(position) FROM tasks WHERE list_id = ? AND position > ?"
-    before = tx.db.value(following, leader.list_id, leader.position) or END
+    before = position_after(tx, leader.list_id, leader.position)
     positions = positions_before(tx, leader.list_id, before, [task.id for task in tasks])
     pairs = [
         (task, structs.replace(task, list_id=leader.list_id, group=leader.group, position=position))
         for task, position in zip(tasks, positions, strict=True)
     ]
     tx.save("moved", [(old, new) for old, new in pairs if old != new])
+    settle_families(tx, pairs)
 
 
 def _applied(op: Op, verb: str, task: Task, detail: str) -> Outcome:

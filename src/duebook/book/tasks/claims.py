@@ -96,8 +96,8 @@ def _refuse_if_not_offered(tx: Transaction, task: Task) -> None:
         raise refusal(
             Code.BLOCKED, task, f"is for later ({info.start_in_words()}). {advice} start."
         )
-    if word_key(task.assignee or "") not in assignee_keys(tx.caller):
-        message = f"is assigned to {quote(task.assignee)}. {advice} assignee."
+    if word_key(info.assignee or "") not in assignee_keys(tx.caller):
+        message = f"is assigned to {quote(info.assignee)}. {advice} assignee."
         raise refusal(Code.BLOCKED, task, message)
 
 

@@ -7,14 +7,31 @@ from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
 from duebook.book.tasks.claims import refusal
+from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.operations import GuardedOp, TaskOp, new_note
 from duebook.book.tasks.questions import question_as_note
+from duebook.book.tasks.reopening import make_open
+from duebook.book.tasks.subtasks import open_subtasks, refuse_if_unfinished
 from duebook.common.errors import Code
-from duebook.common.text import paragraphs
+from duebook.common.text import paragraphs, plural
 
 
-def finish(tx: Transaction, task: Task, action: str, **fields: object) -> None:
-    """The one way in which a task becomes done. A question that is still open stays as a note."""
+def finish(tx: Transaction, task: Task, action: str, **fields: object) -> str:
+    """The one way in which a task becomes done. Gives what a reply adds about other tasks."""
+    detail = ""
+    if subtasks := open_subtasks(tx, task):
+        deferred = Deferred(tx)
+        for each in subtasks:
+            own_action = "approved" if each.in_review else "completed"
+            _close(deferred, each, own_action, done_by=each.done_by or tx.author)
+        deferred.flush()
+        detail = f", with its {plural(len(subtasks), 'open subtask')}"
+    _close(tx, task, action, **fields)
+    return detail
+
+
+def _close(tx: Transaction, task: Task, action: str, **fields: object) -> Task:
+    """A question that is still open stays as a note."""
     if task.question:
         tx.insert("added", [question_as_note(tx, task)])
     closed: dict[str, object] = {
@@ -24,14 +41,11 @@ def finish(tx: Transaction, task: Task, action: str, **fields: object) -> None:
         "question": {},
         "returned": False,
     }
-    tx.update(action, task, **closed, **claims.unclaimed(tx, task), **fields)
+    return tx.update(action, task, **closed, **claims.unclaimed(tx, task), **fields)
 
 
 def reopen(tx: Transaction, task: Task) -> tuple[str, str]:
-    """Its summary stays, so that unticking a task by accident loses nothing."""
-    if task.done or task.in_review:
-        tx.update("reopened", task, done=False, done_at=None, done_by=None, in_review=False)
-    return "reopened", ""
+    return "reopened", make_open(tx, task) if task.done or task.in_review else ""
 
 
 class Complete(TaskOp, tag="complete"):
@@ -49,14 +63,13 @@ class Complete(TaskOp, tag="complete"):
             return "changed the summary of", ""
         if tx.caller.agent:
             claims.refuse_if_with_person(task)
+            refuse_if_unfinished(tx, task)
         if task.in_review:
-            finish(tx, task, "approved", summary=summary)
-            return "approved", ""
+            return "approved", finish(tx, task, "approved", summary=summary)
         if tx.caller.agent and tx.visible.lists[task.list_id].review and not task.archived:
             _submit(tx, task, summary)
             return "sent", " to review; what depends on it waits for the person's approval"
-        finish(tx, task, "completed", summary=summary, done_by=tx.author)
-        return "completed", ""
+        return "completed", finish(tx, task, "completed", summary=summary, done_by=tx.author)
 
 
 def _submit(tx: Transaction, task: Task, summary: str) -> None:
@@ -92,8 +105,7 @@ class Verdict(GuardedOp):
 class Approve(Verdict, tag="approve"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         self.check_may_judge(tx, task)
-        finish(tx, task, "approved")
-        return "approved", ""
+        return "approved", finish(tx, task, "approved")
 
 
 class Reject(Verdict, tag="reject"):

@@ -9,7 +9,8 @@ from duebook.book.core.transaction import Transaction
 class Deferred(Transaction):
     """A transaction's other face, which keeps tasks and notes back until `flush`.
 
-    Until then a read gives the old rows, so each task may be changed only once.
+    Until then a read gives the old rows, so each task may be changed only once. It is given no
+    task whose change may reach others, such as one that has subtasks.
     """
 
     __slots__ = ("_pending", "_real", "kept_back")
@@ -29,7 +30,12 @@ class Deferred(Transaction):
             else:
                 self._real.save(action, [(old, new)])
 
-    def flush(self) -> None:
-        for (action, _), pairs in self._pending.items():
+    def flush(self) -> list[Pair]:
+        """Gives the changes to tasks."""
+        of_tasks: list[Pair] = []
+        for (action, kind), pairs in self._pending.items():
             self._real.save(action, pairs)
+            if kind is Task:
+                of_tasks += pairs
         self._pending.clear()
+        return of_tasks

@@ -28,17 +28,22 @@ def only_in_history(tx: Transaction, task_id: str) -> Task | None:
 
 
 def erase(tx: Transaction, task: Task) -> str | None:
-    """Delete a task with its notes, history and all, and give its step's new name.
+    """Delete a task with its subtasks, notes, history and all, and give its step's new name.
 
     Its checklist items go when the write ends.
     """
     gave_its_name = _step_is_named_after(tx, task)
-    tx.erased = tx.erased | {task.id: revisions_while_claimed(tx, task)}
-    tx.delete("erased", tx.find(Note, "task_id = ?", task.id))
-    tx.delete("erased", [task])
-    tx.db.run("INSERT INTO erased VALUES (?, ?, ?)", task.id, task.uid, tx.project_of(task))
-    tx.blank_history(task.id)
-    _blank_links(tx, task)
+    tasks = [task, *tx.find(Task, "parent = ?", task.id)]
+    claims = {each.id: revisions_while_claimed(tx, each) for each in tasks}
+    tx.erased = tx.erased | claims
+    tx.delete("erased", tx.among(Note, claims, "task_id"))
+    tx.delete("erased", tasks)
+    project_id = tx.project_of(task)
+    rows = [(each.id, each.uid, project_id) for each in tasks]
+    tx.db.run_many("INSERT INTO erased VALUES (?, ?, ?)", rows)
+    tx.blank_history(set(claims))
+    for each in tasks:
+        _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None
 
 

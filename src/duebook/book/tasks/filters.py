@@ -74,7 +74,7 @@ def _with_assignee(tx: Transaction, name: str) -> Sql:
     if is_known or key == THE_PERSON:
         return Sql("assignee_key <> '' AND assignee_key = ?", (key,))
     if key == NOBODY:
-        return Sql("assignee IS NULL")
+        return Sql("assignee_key = ''")
     known = tx.db.rows(f"SELECT min(assignee) {assigned} GROUP BY assignee_key", *lists)
     raise _unknown("assignee", name, [each for (each,) in known])
 

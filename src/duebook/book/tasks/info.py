@@ -12,10 +12,11 @@ from duebook.book.core import sessions
 from duebook.book.core.records import OPEN, Checklist, ChecklistItem, Note, Session, Task
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.fields import FIELDS, TaskFields
+from duebook.book.tasks.family_info import Progress, inheritances, subtasks_by_parent
+from duebook.book.tasks.fields import FIELDS, TaskFields, show_moment
 from duebook.book.tasks.state import State, States, is_overdue
 from duebook.common.dates import SOMEDAY, Moment, from_iso, with_weekday
-from duebook.common.text import join_limited, quote
+from duebook.common.text import join_limited, plural, quote
 
 SHOWN_AS_STORED = (
     "uid",
@@ -81,7 +82,7 @@ class TaskInfo(TaskFields, gc=False):
     list_key: str = ""
     project: str | None = None
     waiting_on: list[str] = []
-    """Those of `after` that are still open."""
+    """The open tasks that it waits for: of `after`, of its parent's, and its subtasks."""
     waiting_on_step: str | None = None
     """The earlier step that must finish first. Empty for one with no name."""
     question: QuestionInfo | None = None
@@ -90,6 +91,11 @@ class TaskInfo(TaskFields, gc=False):
     found_in: str | None = None
     found: list[str] = []
     """The tasks that were filed during the work on it."""
+    subtasks: Progress | None = None
+    subtask_ids: list[str] = []
+    parent_text: str | None = None
+    not_before: str | None = None
+    """The later of its own start and its parent's."""
     claimed_by: str | None = None
     claim_session: str | None = None
     claim_lapsed: bool = False
@@ -106,6 +112,35 @@ class TaskInfo(TaskFields, gc=False):
         elif self.waiting_on_step is not None:
             steps = ["the step before"]
         return join_limited([*steps, *self.waiting_on], 10)
+
+    def awaited_outside(self) -> list[str]:
+        """`waiting_on` without its subtasks, which a row counts instead."""
+        subtasks = set(self.subtask_ids)
+        return [other for other in self.waiting_on if other not in subtasks]
+
+    def family_facts(self, name_parent: bool = True) -> Iterator[str]:
+        """For a row: `subtask of t1`, or `2 of 5 subtasks`."""
+        if self.parent and name_parent:
+            yield f"subtask of {self.parent}"
+        if counts := self.subtasks:
+            yield f"{counts.done:,} of {plural(counts.total, 'subtask')}"
+
+    def family_lines(self) -> Iterator[str]:
+        """For a task in full. They have no full stop."""
+        if self.parent:
+            yield f"Part of {self.parent} {quote(self.parent_text, 200)}"
+        if self.subtasks:
+            last_check = ". All are done: give it a last check" if self.needs_last_check() else ""
+            yield f"Subtasks: {join_limited(self.subtask_ids, 20)}{last_check}"
+
+    def needs_last_check(self) -> bool:
+        """Whether it is open, and its subtasks are all done."""
+        counts = self.subtasks
+        return bool(counts and counts.done == counts.total and not (self.done or self.archived))
+
+    def as_now_ready(self, characters: int) -> str:
+        why = " (its subtasks are closed: give it a last check)" if self.needs_last_check() else ""
+        return f"{self.id} {quote(self.text, characters)}{why}"
 
     def passages(self, when: Callable[[datetime], str]) -> Iterator[tuple[str, str]]:
         """What was written on it besides its description, oldest first, each under a heading."""
@@ -124,9 +159,9 @@ class TaskInfo(TaskFields, gc=False):
 
     def start_in_words(self, when: Callable[[Moment], str] = with_weekday) -> str:
         """Why a task that is `later` is so: `starts Mon 2027-05-03`."""
-        if self.start == SOMEDAY:
+        if self.not_before == SOMEDAY:
             return "put off until someday"
-        return f"starts {when(from_iso(self.start))}" if self.start else "later"
+        return f"starts {when(from_iso(self.not_before))}" if self.not_before else "later"
 
     def claim_in_words(self) -> str:
         """`claimed by Claude Code, 3 of 5`."""
@@ -152,6 +187,7 @@ def describe_tasks(
     infos = dict(zip([task.id for task in tasks], map(TaskInfo, *columns), strict=True))
     _add_lists(tx, tasks, infos)
     _add_links(tx, [task for task in tasks if task.after], infos)
+    _add_families(tx, [task for task in tasks if task.parent or task.start], infos)
     _add_progress(tx, [task for task in tasks if task.done_at or task.question], infos)
     _add_origins(tx, tasks, infos, full)
     _add_step_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
@@ -192,6 +228,26 @@ def _add_links(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo
         info = infos[task.id]
         info.after = [f"{Task.prefix}{other}" for other in task.after if other in is_open]
         info.waiting_on = [f"{Task.prefix}{other}" for other in task.after if is_open.get(other)]
+
+
+def _add_families(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    """`tasks` are those with a parent or a start."""
+    for parent_id, (ids, open_ids, progress) in subtasks_by_parent(tx, infos).items():
+        info = infos[parent_id]
+        info.subtasks, info.subtask_ids = progress, ids
+        info.waiting_on += open_ids
+    if not tasks:
+        return
+    by_parent = inheritances(tx, {task.parent for task in tasks if task.parent})
+    for task in tasks:
+        info = infos[task.id]
+        info.not_before = info.start
+        if task.parent:
+            parent, waiting_on = by_parent[task.parent]
+            info.parent_text, info.assignee = parent.text, task.assignee or parent.assignee
+            info.waiting_on = list(dict.fromkeys([*info.waiting_on, *waiting_on]))
+            if parent.start and parent.start > (task.start or ""):
+                info.not_before = show_moment(tx, parent.start)
 
 
 def _add_step_waits(states: States, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:

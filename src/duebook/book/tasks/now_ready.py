@@ -5,14 +5,13 @@ from collections.abc import Collection
 from duebook.book.core.records import Task
 from duebook.book.core.steps import Step, current_step
 from duebook.book.core.tables import rows_among
-from duebook.book.core.transaction import Transaction
+from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import States
 from duebook.store.base import Row
 
 READY_LIMIT = 200
 _FIRST = f"SELECT list_id, position, id FROM tasks WHERE {{}} ORDER BY position LIMIT {READY_LIMIT}"
-_WAITERS = "id IN (SELECT task_id FROM waits WHERE on_id IN ({}))"
 
 
 class NowReady:
@@ -22,7 +21,7 @@ class NowReady:
         self._tx = tx
         lists = tx.visible.lists
         tasks = [task for task in tx.among(Task, closing) if task.is_open]
-        self._were_open = [task.id for task in tasks]
+        self._saves_before = len(tx.saved)
         self._steps: dict[int, Step | None] = {
             list_id: current_step(tx, lists[list_id])
             for list_id in {task.list_id for task in tasks} & lists.keys()
@@ -31,8 +30,8 @@ class NowReady:
     def tasks(self) -> list[TaskInfo]:
         """The first visible tasks for which a closed one was the last thing in the way."""
         tx = self._tx
-        still_open = {task.id for task in tx.among(Task, self._were_open) if task.is_open}
-        closed = [task_id for task_id in self._were_open if task_id not in still_open]
+        changes = net_changes(tx.saved[self._saves_before :], Task)
+        closed = [old for old, new in changes if old and old.is_open and not (new and new.is_open)]
         if not closed:
             return []
         states = States(tx)
@@ -52,11 +51,27 @@ class NowReady:
                 rows += self._tx.db.rows(query, *values, step.end)
         return rows
 
-    def _waiters(self, states: States, closed: list[int]) -> list[Row]:
+    def _waiters(self, states: States, closed: list[Task]) -> list[Row]:
         db = self._tx.db
-        in_lists = rows_among(db, f"SELECT DISTINCT list_id FROM tasks WHERE {_WAITERS}", closed)
         rows: list[Row] = []
-        for list_id in {list_id for (list_id,) in in_lists} & self._tx.visible.lists.keys():
-            ready, values = states.where("ready", list_id, walk_list=False)
-            rows += rows_among(db, _FIRST.format(f"{ready} AND {_WAITERS}"), closed, *values)
+        for list_id, task_ids in self._waiters_by_list(closed).items():
+            if list_id in self._tx.visible.lists:
+                ready, values = states.where("ready", list_id, walk_list=False)
+                rows += rows_among(
+                    db, _FIRST.format(f"{ready} AND id IN ({{}})"), task_ids, *values
+                )
         return rows
+
+    def _waiters_by_list(self, closed: list[Task]) -> dict[int, set[int]]:
+        """Those with a link to a closed task, their subtasks, and the closed tasks' parents."""
+        db = self._tx.db
+        query = "SELECT list_id, id FROM waits JOIN tasks ON id = task_id WHERE on_id IN ({})"
+        rows = list(rows_among(db, query, [task.id for task in closed]))
+        linked = {task_id for _, task_id in rows}
+        rows += rows_among(db, "SELECT list_id, id FROM tasks WHERE parent IN ({})", linked)
+        parents = {task.parent for task in closed if task.parent}
+        rows += rows_among(db, "SELECT list_id, id FROM tasks WHERE id IN ({})", parents)
+        by_list: dict[int, set[int]] = {}
+        for list_id, task_id in rows:
+            by_list.setdefault(list_id, set()).add(task_id)
+        return by_list

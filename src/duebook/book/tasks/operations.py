@@ -6,11 +6,12 @@ from msgspec import UNSET, UnsetType, defstruct, field, json, structs
 
 from duebook.book.core import sessions
 from duebook.book.core.command import Op, Outcome, quote_subject
+from duebook.book.core.inherited import parents_among
 from duebook.book.core.positions import END
 from duebook.book.core.records import Note, Task, TaskList
-from duebook.book.core.steps import positions_before, steps_named
+from duebook.book.core.steps import position_after, positions_before, steps_named
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims
+from duebook.book.tasks import claims, subtasks
 from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.erase import erase, only_in_history
 from duebook.book.tasks.fields import (
@@ -22,12 +23,13 @@ from duebook.book.tasks.fields import (
     describe_edit,
     due_on_same_day,
     read_fields,
+    step_name,
 )
 from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.ordering import end_of
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import paragraphs, quote
+from duebook.common.text import paragraphs, plural, quote
 
 WAS_CUT = "; the text was too long, and is whole in the description"
 
@@ -41,7 +43,9 @@ class TaskOp(Op):
         verb, detail = self.change(tx, task)
         if tx.change_count == written:
             raise no_change(task)
-        return task_outcome(verb, tx.get(Task, task.id) or task, detail)
+        changed = tx.get(Task, task.id)
+        detail = "; ".join([detail, *subtasks.settle_families(tx, [(task, changed)])])
+        return task_outcome(verb, changed or task, detail)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         """Make the change, and give the words that go before and after the task's name."""
@@ -103,6 +107,7 @@ class Edit(WithEveryField, tag="edit"):
             fields["after"] = read_after(tx, fields["after"], {}, task.after)
         if fields.get("parent"):
             fields["parent"] = read_parent(tx, fields["parent"], {})
+            subtasks.check_parent(tx, task, fields["parent"])
         if "start" in fields or "due" in fields:
             check_dates(tx, fields.get("start", task.start), fields.get("due", task.due))
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)
@@ -128,21 +133,45 @@ class Move(TaskOp, tag="move"):
     list_name: str | None = field(name="list", default=None)
     before: str | None = None
     group: str | UnsetType | None = UNSET
+    parent: str | UnsetType | None = UNSET
+    """None takes a subtask out of its family."""
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        if not self.list_name and not self.before and self.group is UNSET:
+        if not (self.list_name or self.before) and self.group is UNSET and self.parent is UNSET:
             raise refusal(
                 Code.BAD_ARGUMENT, task, "needs somewhere to go: give list, before or group."
             )
         ahead_of = tx.visible.require_task(self.before) if self.before else None
         target = self._target(tx, task, ahead_of)
+        if parent := tx.get(Task, self._parent_id(tx, task, ahead_of)):
+            return "moved", subtasks.move_under(tx, task, parent, ahead_of)
+        if not (self.list_name or self.before) and self.group is UNSET:
+            tx.update("moved", task, parent=None)
+            return "moved", ""
+        if ahead_of and ahead_of.parent:
+            ahead_of = tx.get(Task, ahead_of.parent)
+        return "moved", self._move_to(tx, task, target, ahead_of)
+
+    def _parent_id(self, tx: Transaction, task: Task, ahead_of: Task | None) -> int | None:
+        """The one that is named, else that of the subtask which it is put before, else its own."""
+        if self.parent is not UNSET:
+            return read_parent(tx, self.parent, {}) if self.parent else None
+        beside = ahead_of or task
+        if not beside.parent or beside.archived:
+            return None
+        in_its_step = self.group is UNSET or step_name(self.group or "") == beside.group
+        in_its_list = self._target(tx, task, ahead_of).id == beside.list_id
+        may_join = in_its_step and in_its_list and not parents_among(tx.db, [task.id])
+        return beside.parent if may_join else None
+
+    def _move_to(self, tx: Transaction, task: Task, target: TaskList, ahead_of: Task | None) -> str:
         # Put down inside another step, a task joins it rather than cutting it in two.
         group = (ahead_of or task).group if self.group is UNSET else self.group
         fields, was_cut = read_fields(tx, {"group": group}, task.description)
         before = ahead_of.position if ahead_of else self._spot(tx, task, target, fields["group"])
         if not _is_just_before(tx, task, target, before):
             (fields["position"],) = positions_before(tx, target.id, before, [task.id])
-        tx.update("moved", task, list_id=target.id, **fields)
+        tx.update("moved", task, list_id=target.id, parent=None, **fields)
         place = [f" to {quote(tx.visible.address(target))}"]
         if fields["group"] not in ("", task.group):
             place.append(f"step {quote(fields['group'])}")
@@ -150,7 +179,7 @@ class Move(TaskOp, tag="move"):
             place.append("in no step")
         if ahead_of:
             place.append(f"before {ahead_of.public_id}")
-        return "moved", ", ".join(place) + (WAS_CUT if was_cut else "")
+        return ", ".join(place) + (WAS_CUT if was_cut else "")
 
     def _target(self, tx: Transaction, task: Task, ahead_of: Task | None) -> TaskList:
         visible = tx.visible
@@ -162,19 +191,18 @@ class Move(TaskOp, tag="move"):
             raise refusal(Code.BAD_ARGUMENT, ahead_of, f"is not in {address}.")
         return target
 
-    def _spot(self, tx: Transaction, task: Task, target: TaskList, step_name: str) -> str:
+    def _spot(self, tx: Transaction, task: Task, target: TaskList, name: str) -> str:
         """The end of the step that was asked for, or of its own step, or else of the list."""
         if self.group is UNSET and not task.group:
             return END
-        steps = steps_named(tx, target.id, [step_name])
+        steps = steps_named(tx, target.id, [name])
         return end_of(tx, target, steps[-1]) if steps else END
 
 
 def _is_just_before(tx: Transaction, task: Task, target: TaskList, position: str) -> bool:
-    if task.list_id != target.id:
+    if task.list_id != target.id or task.parent:
         return False
-    following = "SELECT min(position) FROM tasks WHERE list_id = ? AND position > ?"
-    return position in (task.position, tx.db.value(following, target.id, task.position) or END)
+    return position in (task.position, position_after(tx, target.id, task.position))
 
 
 class Remove(TaskOp, tag="remove"):
@@ -191,14 +219,18 @@ class Remove(TaskOp, tag="remove"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         if task.holder:
             claims.check_may_take(tx, task)
+        subtasks.check_may_take_subtasks(tx, task)
         if not self.permanent:
             reason = paragraphs(self.text or "", "reason") or task.archive_reason
             unclaimed = claims.unclaimed(tx, task)
             tx.update("archived", task, archived=True, archive_reason=reason, **unclaimed)
             return "archived", ": it can be restored"
         detail = " permanently: it is not in the archive"
-        if step_name := erase(tx, task):
-            detail += f", and the step that was named after it is now {quote(step_name)}"
+        erased_before = len(tx.erased)
+        if renamed := erase(tx, task):
+            detail += f", and the step that was named after it is now {quote(renamed)}"
+        if count := len(tx.erased) - erased_before - 1:
+            detail += f"; its {plural(count, 'subtask')} went with it"
         return "deleted", detail + _snapshots(tx)
 
 

@@ -9,8 +9,9 @@ from msgspec import structs
 
 from duebook.book.core.positions import END
 from duebook.book.core.records import Task, TaskList
-from duebook.book.core.steps import Step, positions_before, steps_named
+from duebook.book.core.steps import Step, position_after, positions_before, steps_named
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.families import keep_families_whole
 
 
 class Placement(NamedTuple):
@@ -68,13 +69,17 @@ def end_of(tx: Transaction, task_list: TaskList, step: Step) -> str:
     """The position that follows a step's last task, which may be an archived task's."""
     if not task_list.archived_count:
         return step.end
-    in_list = "SELECT position FROM tasks WHERE list_id = ?"
-    last = f"{in_list} AND position < ? AND NOT archived ORDER BY position DESC LIMIT 1"
-    following = f"{in_list} AND position > ({last}) ORDER BY position LIMIT 1"
-    return tx.db.value(following, task_list.id, task_list.id, step.end) or END
+    last = tx.db.value(
+        "SELECT position FROM tasks WHERE list_id = ? AND position < ? AND NOT archived "
+        "ORDER BY position DESC LIMIT 1",
+        *(task_list.id, step.end),
+    )
+    return position_after(tx, task_list.id, last)
 
 
 def move_all(tx: Transaction, tasks: Sequence[Task], target: TaskList) -> None:
+    """Subtasks go where their parents go."""
+    tasks = [task for task in tasks if not task.parent]
     steps = [(task.id, None if task.archived else task.group) for task in tasks]
     placement = place_in_steps(tx, target, steps)
     moved = [
@@ -82,3 +87,4 @@ def move_all(tx: Transaction, tasks: Sequence[Task], target: TaskList) -> None:
         for task, position in zip(tasks, placement.positions, strict=True)
     ]
     tx.save("moved", moved)
+    keep_families_whole(tx, moved)

@@ -8,10 +8,12 @@ from duebook.book.core.command import Op, Outcome, Retryable, needs, quote_subje
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
+from duebook.book.tasks.claims import check_may_take
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.fields import STEP_LENGTH, step_name
 from duebook.book.tasks.lists import CreateList, EditList, ListsChanged, RemoveList
 from duebook.book.tasks.operations import Remove
+from duebook.book.tasks.subtasks import settle_families
 from duebook.common.caller import TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, plural, quote
@@ -35,8 +37,11 @@ def _archive_all(tx: Transaction, task_list: TaskList) -> int:
     tasks = tx.find(Task, "list_id = ? AND NOT archived ORDER BY position", task_list.id)
     deferred = Deferred(tx)
     for task in tasks:
-        Remove(task.public_id).change(deferred, task)
-    deferred.flush()
+        if not task.parent:
+            Remove(task.public_id).change(deferred, task)
+        elif task.holder:
+            check_may_take(tx, task)
+    settle_families(tx, deferred.flush())
     return len(tasks)
 
 

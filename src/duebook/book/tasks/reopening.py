@@ -1,0 +1,48 @@
+"""Making a task open again, as asked or because one of its subtasks is."""
+
+from collections.abc import Sequence
+
+from duebook.book.core.records import Pair, Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.families import keep_families_whole
+
+
+def make_open(tx: Transaction, task: Task) -> str:
+    """Its summary stays, so that unticking a task by accident loses nothing.
+
+    Gives what a reply adds about it.
+    """
+    tx.update("reopened", task, done=False, done_at=None, done_by=None, in_review=False)
+    return ""
+
+
+def restore_parents(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:
+    """A restored subtask brings its archived parent back. Gives a phrase for each."""
+    wanted = {
+        new.parent for old, new in pairs if old and new.parent and old.archived > new.archived
+    }
+    phrases: list[str] = []
+    for parent in tx.among(Task, wanted):
+        if parent.archived:
+            restored = tx.update("restored", parent, archived=False, archive_reason="")
+            keep_families_whole(tx, [(parent, restored)])
+            phrases.append(f"restored its parent {parent.public_id}")
+    return phrases
+
+
+def reopen_parents(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:
+    """A done task is open again once it has gained an open subtask. Gives a phrase for each."""
+    wanted = {
+        new.parent
+        for old, new in pairs
+        if new.parent and new.is_open and not _was_counted(old, new)
+    }
+    done = [parent for parent in tx.among(Task, wanted) if parent.done]
+    return [f"reopened its parent {each.public_id}{make_open(tx, each)}" for each in done]
+
+
+def _was_counted(old: Task | None, new: Task) -> bool:
+    """Whether it was an open subtask of that parent already, or only away with it."""
+    if old is None or old.parent != new.parent or old.done:
+        return False
+    return not old.archived or old.archived_with_parent

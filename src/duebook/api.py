@@ -34,6 +34,7 @@ from duebook.book.tasks.update import TasksChanged
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
+from duebook.evidence import Evidence, EvidenceRequest, get_evidence
 from duebook.reports import make_report
 from duebook.settings import Settings
 
@@ -79,6 +80,10 @@ class OpenBook(Book):
     def report(self, since: When = None, **options: Any) -> Report:
         """What `duebook report` gives, by default for the past day."""
         return make_report(self, decode(GetReport, {"since": since, **options}), self.caller)
+
+    def evidence(self, task: str, **options: Any) -> Evidence:
+        """The commits and files of the work on a task, and with `diff=True` its diff."""
+        return get_evidence(self, decode(EvidenceRequest, {"task": task, **options}), self.caller)
 
     def decisions(self, **options: Any) -> list[DecisionInfo]:
         """`update` changes them, with `remember`, `forget` and `decision.edit`."""

@@ -2,11 +2,27 @@
 
 from duebook.book.book import Book
 from duebook.book.tasks.report import GetReport, Report
+from duebook.book.tasks.spans import GetNotedWork
 from duebook.common.caller import Caller
+from duebook.evidence import NOTHING_CLAIMED, Evidence, look_up
 from duebook.formats.report import to_markdown
 
 
 def make_report(book: Book, command: GetReport, caller: Caller) -> Report:
     report = book.run(command, caller)
+    finished = {task.id: task for task in (*report.done, *report.needs_you) if task.done_at}
+    if finished:
+        query = GetNotedWork(list(finished), skips_missing=True, project=command.project)
+        for evidence in look_up(book.run(query, caller), caller, files=False):
+            finished[evidence.task].commits = evidence.commits
+            if caveats := _caveats(evidence):
+                report.caveats[evidence.task] = caveats
     report.markdown = to_markdown(report)
     return report
+
+
+def _caveats(evidence: Evidence) -> list[str]:
+    caveats = [each.text for each in evidence.remarks if each.code != "BROUGHT_IN"]
+    if evidence.unavailable and evidence.unavailable_code not in NOTHING_CLAIMED:
+        caveats.append(f"Commits are missing. {evidence.unavailable}")
+    return caveats

@@ -16,7 +16,7 @@ from duebook.book.tasks.search import ListTasks
 from duebook.common.caller import SCOPES, Grant
 from duebook.common.errors import Refusal
 from duebook.store.sqlite import SqliteStore
-from duebook.web.api import COMMANDS
+from duebook.web.api import ASKING_GIT, COMMANDS
 from tests.support.server import Server
 from tests.web.test_teams import TODO, answer
 
@@ -26,6 +26,8 @@ READ, WRITE, SEE, PLAN = SCOPES
 ROUTES = {
     **{name: ({}, READ) for name in ("tasks", "lists", "projects", "checklists")},
     **{name: ({}, READ) for name in ("overview", "today")},
+    **{name: ({}, READ) for name in ("inbox", "decisions", "report", "agents")},
+    "evidence": ({"task": "t1"}, READ),
     **{name: ({"list": "wip"}, READ) for name in ("steps", "columns")},
     "details": ({"task": "t1"}, READ),
     "add": ({"tasks": ["New"], "project": "TASKS"}, WRITE),
@@ -51,7 +53,7 @@ def test_each_route_opens_to_its_scope_and_tells_nothing_of_another(machine):
     hidden = {READ: "EVENT", WRITE: "WORDS", SEE: "TASK", PLAN: "TASK|WORDS"}
     for scope in SCOPES:
         token = book.call(AddToken, name=scope, scopes=[scope], personal=True).token
-        for name in COMMANDS:
+        for name in (*COMMANDS, *ASKING_GIT):
             arguments, opened_by = ROUTES.get(name, ({}, ""))
             reply = server.post(name, token, **arguments)
             assert (reply.status_code == 200) == (scope in opened_by), (scope, name, reply.text)

@@ -16,7 +16,7 @@ GROUPS = {
     "Every day": {
         "add": "add",
         "list": "view_tasks",
-        "show": "view_tasks",
+        "show": "show",
         "done": "edit_tasks",
         "open": "serving",
         "agenda": "agenda",

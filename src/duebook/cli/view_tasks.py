@@ -19,7 +19,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.completion import complete_lists, complete_tasks
+from duebook.cli.completion import complete_lists
 from duebook.cli.options import repeatable
 from duebook.cli.rendering import checklist_lines, in_full, in_words, under_headings
 from duebook.common.text import quote
@@ -76,18 +76,6 @@ def list_tasks(
         narrowed = search or archived or list_name or any(filters.values())
         lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')
     return show(lines)
-
-
-@click.command("show")
-@click.argument("ids", nargs=-1, required=True, shell_complete=complete_tasks(include_done=True))
-@project_option
-@json_option
-def show_tasks(ids: tuple[str, ...], project: str | None, as_json: bool) -> None:
-    """Show tasks in full, with their descriptions and notes."""
-    tasks = call(ListTasks, ids=ids, project=project).tasks
-    if as_json:
-        return show_json(tasks)
-    return show(["\n\n".join("\n".join(in_full(task)) for task in tasks)])
 
 
 @click.command("next")

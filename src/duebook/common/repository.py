@@ -8,6 +8,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
+from duebook.common.head import read_head
+
 
 class Repository(Struct, frozen=True):
     folder: str
@@ -19,6 +21,8 @@ class Repository(Struct, frozen=True):
     """The files that this was read from, and when each had last changed."""
     worktree: str | None = None
     """The name of this checkout's own folder."""
+    git_dir: str = ""
+    """Where this checkout's HEAD is kept."""
 
     def is_outdated(self) -> bool:
         return any(_changed_at(path) != changed_at for path, changed_at in self.read_from)
@@ -83,13 +87,13 @@ def _read_repository(checkout: Path) -> Repository:
         origin = _origin_in(
             _text_or_empty(main / ".git" / "config") or _text_or_empty(main / "config")
         )
-    branch = re.fullmatch(r"ref: refs/heads/(\S+)", _text_or_empty(git_dir / "HEAD"))
     return Repository(
         folder=f"{host_name()}:{main.as_posix()}",
         origin=origin and plain_origin(origin),
-        branch=branch[1] if branch else None,
+        branch=read_head(git_dir.as_posix()).branch,
         read_from=read_from,
         worktree=checkout.name,
+        git_dir=git_dir.as_posix(),
     )
 
 

@@ -71,7 +71,7 @@ def _section(
             ending, *under = details(task)
             project = f"{_plain(task.project)}: " if task.project and not report.project else ""
             lines.append(f"- **{task.id}** {project}{_plain(task.text)}{ending}")
-            lines += [f"  - {line}" for line in under]
+            lines += [f"  - {line}" for line in (*under, *report.caveats.get(task.id, ()))]
     if total > len(tasks):
         lines.append(f"- And {'at least ' if total > COUNTED else ''}{total - len(tasks):,} more")
     return ["", f"## {heading}", "", *lines] if lines else []

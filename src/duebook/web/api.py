@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from msgspec import Struct
+
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.repeat_choices import GetRepeatChoices
@@ -31,12 +33,9 @@ from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
+from duebook.evidence import EvidenceRequest, get_evidence
 from duebook.reports import make_report
 
-ASKING_GIT: dict[type[Command[Any]], Callable[[Book, Any, Caller], object]] = {
-    GetReport: make_report,
-}
-"""The commands whose answer git completes, and what runs each in place of `Book.run`."""
 COMMANDS: dict[str, type[Command[Any]]] = {
     "tasks": ListTasks,
     "add": AddTasks,
@@ -50,7 +49,6 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "checklists": ListChecklists,
     "inbox": GetInbox,
     "decisions": ListDecisions,
-    "report": GetReport,
     "log": ListRevisions,
     "undo": Undo,
     "locale": GetLocale,
@@ -70,3 +68,10 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "apps/deny": DenyApp,
     "apps/revoke": RevokeApp,
 }
+
+Route = tuple[type[Struct], Callable[[Book, Any, Caller], object]]
+ASKING_GIT: dict[str, Route] = {
+    "report": (GetReport, make_report),
+    "evidence": (EvidenceRequest, get_evidence),
+}
+"""The requests whose answer git completes, and what runs each in place of `Book.run`."""

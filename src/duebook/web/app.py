@@ -35,6 +35,8 @@ from duebook.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
+ROUTES: dict[str, api.Route] = {name: (kind, Book.run) for name, kind in COMMANDS.items()}
+ROUTES.update(api.ASKING_GIT)
 
 
 class SignInForm(Struct):
@@ -99,10 +101,10 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
     async def call(request: Request) -> Response:
         caller = await auth.caller(request)
         name = request.path_params["name"]
-        if not (kind := COMMANDS.get(name)):
-            raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(COMMANDS)}.")
+        if name not in ROUTES:
+            raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(ROUTES)}.")
         body = await _body(request)
-        run = api.ASKING_GIT.get(kind, Book.run)
+        kind, run = ROUTES[name]
         return await to_thread.run_sync(
             lambda: json_response(run(auth.book, decode(kind, _arguments(body)), caller))
         )

@@ -104,6 +104,7 @@ async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterato
             current = {
                 "revision": {"revision": revision},
                 "reminders": update.reminders,
+                "inbox": {"total": update.needs_you},
                 "apps": update.apps,
             }
             for name, data in current.items():

@@ -5,6 +5,7 @@ from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.inbox import inbox_items
 
 _OWNER_BEFORE = (
     "(SELECT coalesce(earlier.project_id, 0) FROM changes AS earlier WHERE {} "
@@ -32,6 +33,8 @@ class LiveUpdate(Result):
     reminders: list[Reminder]
     apps: list[AppInfo]
     """Only for the owner, who answers them."""
+    needs_you: int
+    """The size of the inbox, which grows with no revision when a claim lapses."""
 
 
 class GetLiveUpdate(Command[LiveUpdate]):
@@ -53,4 +56,5 @@ class GetLiveUpdate(Command[LiveUpdate]):
             *(since, *values),
         )
         apps = [] if tx.caller.grant else describe_apps(tx)
-        return LiveUpdate(latest or seen, tx.latest_revision(), ringing(tx), apps)
+        needs_you = len(inbox_items(tx))
+        return LiveUpdate(latest or seen, tx.latest_revision(), ringing(tx), apps, needs_you)

@@ -1,16 +1,13 @@
 """Markdown as a tree of harmless elements, so that a page never has to parse stored text."""
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from msgspec import Struct
 
+from duebook.book.tasks.boxes import MARK, boxes_among, markdown_parser
+
 LINKS = ("http://", "https://", "mailto:")
-BOXES = {"[ ] ": "☐ ", "[x] ": "☑ "}
 DEPTH_LIMIT = 30
 """Emphasis nests without end. Deeper than this, text is given plain."""
-
-_parser = MarkdownIt("commonmark", {"html": False, "breaks": True})
-_parser.enable(["table", "strikethrough"])
 
 
 class Element(Struct, omit_defaults=True):
@@ -19,20 +16,29 @@ class Element(Struct, omit_defaults=True):
     href: str | None = None
     start: int | None = None
     """The first number of an `ol`, unless it is 1."""
+    box: int | None = None
+    checked: bool | None = None
+    label: str | None = None
+    """An `input` has these three, which the operation `tick` takes back."""
 
 
-def elements(markdown: str) -> list[Element | str]:
-    blocks = _parser.parse(markdown)
-    for item, line in zip(blocks, blocks[2:], strict=False):
-        if item.type == "list_item_open" and line.children:
-            words = line.children[0]
-            if words.type == "text" and (box := BOXES.get(words.content[:4].lower())):
-                words.content = box + words.content[4:]
+def elements(markdown: str, *, tickable: bool = False) -> list[Element | str]:
+    """With `tickable`, each box is an `input`. Otherwise it is a character."""
+    blocks = markdown_parser().parse(markdown)
+    for number, (box, words) in enumerate(boxes_among(blocks)):
+        sign = "☑" if box.checked else "☐"
+        words.content = MARK.sub(" " if tickable else f"{sign} ", words.content, count=1)
+        if tickable:
+            words.meta["box"] = Element(
+                "input", [], box=number, checked=box.checked, label=box.label
+            )
     levels: list[list[Element | str]] = [[]]
     for token in (part for block in blocks for part in block.children or [block]):
         if token.nesting < 0:
             levels.pop()
             continue
+        if "box" in token.meta:
+            levels[-1].append(token.meta["box"])
         element = _element(token) if len(levels) < DEPTH_LIMIT else None
         if element or token.content:
             levels[-1].append(element or token.content)

@@ -29,5 +29,8 @@ class GetTaskPanel(Command[TaskPanel]):
         ]
         notes = [elements(note.text) for note in task.notes]
         return TaskPanel(
-            task, elements(task.description), notes, describe_tasks(tx, after, full=False)
+            task,
+            elements(task.description, tickable=True),
+            notes,
+            describe_tasks(tx, after, full=False),
         )

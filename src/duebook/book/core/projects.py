@@ -36,6 +36,8 @@ class Projects:
         self._only: Project | None = None
         self.by_id: dict[int, Project] = {}
         self.referred_to: set[int] = set()
+        self.named_repository: Repository | None = None
+        """The one whose folder was given in place of a project's name."""
         if self._has_tasks:
             self.by_id = {each.id: each for each in records.find(Project, "TRUE ORDER BY id")}
         if self._has_tasks and caller.grant and caller.grant.project_id:
@@ -113,6 +115,7 @@ class Projects:
             # Only the owner may look at this disk, and a relative path needs a local caller.
             may_look = not caller.grant and (not caller.remote or re.match(ABSOLUTE, name))
             if may_look and (repository := find_repository(name)):
+                self.named_repository = repository
                 return self._of_repository(repository)
             return None if may_look and may_create and _exists(name) else self.require(name)
         if caller.repository and name_key(name) == name_key(caller.repository.names()[0]):

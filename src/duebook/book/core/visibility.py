@@ -79,6 +79,7 @@ class Visibility:
         self.language = language
         """For the names of the built-in lists."""
         self.project = self.projects.of_caller(asked)
+        self.named_repository = self.projects.named_repository
         self._created_project = False
         if self.project and self.project.id == UNSAVED and writes:
             self.project = self.projects.save(self.project)

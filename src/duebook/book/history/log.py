@@ -19,6 +19,7 @@ LABELS = {
     "list_id": "list",
     "holder": "claim",
     "former_holder": "claim",
+    "evidence": "claim",
     "done_at": "done",
     "archived_with_parent": "archived",
     "series": "recurrence",
@@ -203,6 +204,7 @@ def _describe_change(tx: Transaction, change: Change, past: PastWords) -> Change
         title = _title(tx, record) if record else "(removed, or moved elsewhere)"
         old, new = without_past_words(old, record), without_past_words(new, record)
     is_edit = bool(old and new)
+    old, new = _without_paths(old), _without_paths(new)
     if change.task_id:
         public_id = f"{Task.prefix}{change.task_id}"
     else:
@@ -216,6 +218,11 @@ def _describe_change(tx: Transaction, change: Change, past: PastWords) -> Change
         old=old,
         new=new,
     )
+
+
+def _without_paths(fields: Fields) -> Fields:
+    """A task's `evidence` names folders of the machine that the work was done on."""
+    return fields and {name: value for name, value in fields.items() if name != "evidence"}
 
 
 def _title_then(tx: Transaction, change: Change) -> str:

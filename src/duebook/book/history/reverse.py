@@ -41,7 +41,7 @@ from duebook.book.invariants.split_steps import REGROUPED
 from duebook.common.errors import Refusal
 from duebook.common.text import quote
 
-TRACES_OF_A_CLAIM = ("former_holder", "branch")
+TRACES_OF_A_CLAIM = ("former_holder", "branch", "evidence")
 """A claim that has ended leaves these behind. They are nobody's work, so they block nothing."""
 FOLLOWING_A_PARENT = ("list_id", "group", "position")
 """A subtask's place is its parent's work, so it does not block undoing its filing."""

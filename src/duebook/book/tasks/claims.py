@@ -6,12 +6,12 @@ from duebook.book.core import sessions
 from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import handover
+from duebook.book.tasks import evidence, handover
 from duebook.book.tasks.filters import assignee_keys
 from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.state import States
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, one_line, quote, word_key
+from duebook.common.text import join_limited, quote, word_key
 
 
 def refusal(code: Code, task: Task, message: str, **details: Any) -> Refusal:
@@ -104,14 +104,11 @@ def _refuse_if_not_offered(tx: Transaction, task: Task) -> None:
 def hand_over(tx: Transaction, task: Task) -> Task:
     """Give a task to the caller, with any checklist that was left on it."""
     session = sessions.ensure_session(tx)
-    repository = tx.caller.repository
-    # The branch where earlier work stopped is worth more than the one the taker starts from.
-    branch = task.branch or (repository and repository.branch and one_line(repository.branch))
     handover.pass_checklist(tx, task)
     former = task.holder or task.former_holder
     if former == session.id:
         former = None
-    held = {"holder": session.id, "former_holder": former, "branch": branch}
+    held = {"holder": session.id, "former_holder": former, **evidence.at_claim(tx, task)}
     return tx.update("claimed", task, returned=False, **held)
 
 
@@ -124,4 +121,5 @@ def held_by(tx: Transaction, session: Session | None) -> list[Task]:
 def unclaimed(tx: Transaction, task: Task) -> dict[str, Any]:
     """The fields that end any claim on a task."""
     taken = task.holder is not None and not sessions.is_own(tx, task.holder)
-    return {"holder": None, "former_holder": task.holder if taken else task.former_holder}
+    former = task.holder if taken else task.former_holder
+    return {"holder": None, "former_holder": former, **evidence.at_release(tx, task)}

@@ -5,7 +5,7 @@ from msgspec import structs
 from duebook.book.core import sessions
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims
+from duebook.book.tasks import claims, evidence
 from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.operations import GuardedOp, TaskOp, new_note
@@ -66,16 +66,18 @@ class Complete(TaskOp, tag="complete"):
             refuse_if_unfinished(tx, task)
         if task.in_review:
             return "approved", finish(tx, task, "approved", summary=summary)
+        noted = evidence.at_completion_unclaimed(tx, task)
         if tx.caller.agent and tx.visible.lists[task.list_id].review and not task.archived:
-            _submit(tx, task, summary)
+            _submit(tx, task, summary, noted)
             return "sent", " to review; what depends on it waits for the person's approval"
-        return "completed", finish(tx, task, "completed", summary=summary, done_by=tx.author)
+        done = {"summary": summary, "done_by": tx.author, **noted}
+        return "completed", finish(tx, task, "completed", **done)
 
 
-def _submit(tx: Transaction, task: Task, summary: str) -> None:
+def _submit(tx: Transaction, task: Task, summary: str, noted: dict[str, object]) -> None:
     sent_by = sessions.ensure_session(tx).id
     handed_in = {"summary": summary, "done_by": tx.author, "done_at": tx.now, "sent_by": sent_by}
-    unclaimed = claims.unclaimed(tx, task)
+    unclaimed = claims.unclaimed(tx, task) | noted
     tx.update("submitted", task, in_review=True, returned=False, **handed_in, **unclaimed)
 
 

@@ -39,8 +39,10 @@ class Report(Result):
     filed: list[TaskInfo]
     """Also those that another section has, but none that was archived."""
     totals: Totals
+    caveats: dict[str, list[str]] = {}
+    """By task, what must be known about its commits."""
     markdown: str = ""
-    """Filled in by `duebook.reports`, as are the commits."""
+    """These two are filled in by `duebook.reports`, as are the commits."""
 
 
 class GetReport(Command[Report]):

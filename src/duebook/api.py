@@ -16,7 +16,7 @@ from duebook.book.agents.cards import AgentInfo, ListAgents
 from duebook.book.agents.checklists import GetChecklist, Todo
 from duebook.book.agents.write_checklist import TodosWritten, WriteChecklist
 from duebook.book.book import Book
-from duebook.book.core.command import Batch, Command, T
+from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.decoding import decode
 from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
@@ -26,6 +26,7 @@ from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
 from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
+from duebook.book.tasks.news.pending import GetNews
 from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.report import GetReport, Report
 from duebook.book.tasks.save import SaveTasks
@@ -124,7 +125,11 @@ class OpenBook(Book):
         return self.call(GetChecklist, **options).todos
 
     def todo_write(self, todos: Sequence[Fields] | None = None, **options: Any) -> TodosWritten:
-        return self.call(WriteChecklist, todos=todos, **options)
+        return self._with_news(WriteChecklist, todos=todos, **options)
+
+    def news(self, **options: Any) -> list[News]:
+        """What others have done to this agent's tasks since it last heard."""
+        return self._with_news(GetNews, **options).news
 
     def agents(self, **options: Any) -> list[AgentInfo]:
         """Each agent that holds a task or has an unfinished checklist."""
@@ -149,6 +154,10 @@ class OpenBook(Book):
     def restore(self, file: str | PathLike[str]) -> Restored:
         """Replace the whole book with a backup, after saving it. This does not ask."""
         return self._backups().restore(Path(file))
+
+    def _with_news(self, kind: type[Command[T]], /, **arguments: Any) -> T:
+        with reporting_out_of_memory():
+            return self.run(decode(kind, arguments), self.caller, with_news=True)
 
     def _backups(self) -> Backups:
         return Backups(self, self.caller, self._settings.home)

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 import subprocess
 import sys
 
@@ -145,15 +146,14 @@ def test_the_hook_fills_in_the_session_and_grants_nothing(laptop):
 
 def test_the_hook_leaves_other_calls_alone(laptop):
     assert not hook(laptop, "mcp__duebook__todo_read", {"session": "mine"})
-    assert not hook(laptop, "mcp__duebook__backlog_add", {})
+    assert not hook(laptop, "mcp__duebook_todo__search", {})
     assert not hook(laptop, "mcp__other__todo_read", {})
     assert not hook(laptop, "mcp__duebook__todo_read", {}, session_id=None)
     assert not laptop.run("hook", stdin="{")
 
 
-def test_the_hook_knows_exactly_the_tools_that_take_a_session():
-    taking = {name for name, tool in BY_NAME.items() if "session" in tool.schema()["properties"]}
-    assert set(SESSION_TOOLS.split("|")) == taking
+def test_the_hook_knows_every_tool():
+    assert [name for name in BY_NAME if not re.fullmatch(SESSION_TOOLS, name)] == []
 
 
 def test_an_event_may_come_after_byte_order_marks(laptop):

@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from duebook.book.auth import access, servers
 from duebook.book.core import search_index, sessions
-from duebook.book.core.command import Command, Notice, T
+from duebook.book.core.command import Batch, Command, News, Notice, T
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Event, Task
@@ -19,6 +19,8 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import regrouping_notice
 from duebook.book.tasks.erase_checklists import erase_checklists
+from duebook.book.tasks.news.pending import GetNews, take_news
+from duebook.book.tasks.news.recording import record_news
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
@@ -47,14 +49,32 @@ class Book:
         self._idle: list[Store] = []
         self._slots = {True: Semaphore(1), False: Semaphore(READERS)}
 
-    def run(self, command: Command[T], caller: Caller) -> T:
-        """Apply a command whole, or raise `Refusal` with nothing written."""
+    def run(self, command: Command[T], caller: Caller, *, with_news: bool = False) -> T:
+        """Apply a command whole, or raise `Refusal` with nothing written.
+
+        An agent hears its news once, so only a door that passes it on asks for it `with_news`: in
+        the result's `news`, or in a refusal's `details`. A batch's result always has it.
+        """
         try:
-            return self._run(command, caller)
+            return self._run(command, caller, with_news)
         except UnicodeEncodeError as error:
             raise Refusal(Code.BAD_ARGUMENT, "Some of the text is not valid Unicode.") from error
+        except Refusal as refusal:
+            if with_news and (
+                news := self.news_for_refusal(refusal, caller, command.session_name())
+            ):
+                refusal.details["news"] = news
+            raise
 
-    def _run(self, command: Command[T], caller: Caller) -> T:
+    def news_for_refusal(self, refusal: Refusal, caller: Caller, session: str | None) -> list[News]:
+        """The news to send with a refusal. The database is not asked if it was the cause."""
+        if refusal.code in access.ABOUT_THE_DATABASE or not (caller.session or session):
+            return []
+        with suppress(Refusal, UnicodeEncodeError):
+            return self._run(GetNews(session, project=NO_PROJECT), caller, with_news=True).news
+        return []
+
+    def _run(self, command: Command[T], caller: Caller, with_news: bool) -> T:
         unread = access.check(command, caller)
         caller = sessions.in_session(caller, command.session_name())
         zone = None if command.in_books_zone else caller.zone
@@ -70,7 +90,10 @@ class Book:
             access.withhold(result, unread)
         if tx.caller.session != caller.session:
             result.new_session = tx.caller.session
-        if needs_renewal:
+        may_have_news = tx.with_news or (tx.repeats_request and caller.session)
+        if may_have_news and (with_news or isinstance(result, Batch)):
+            result.news = self._take_news(tx.caller, digest, again=tx.repeats_request)
+        elif needs_renewal:
             self._renew(caller)
         return result
 
@@ -128,6 +151,15 @@ class Book:
             afterwards.callback(self._idle.append, db)
             yield db
 
+    def _take_news(self, caller: Caller, digest: str, *, again: bool) -> list[News]:
+        """In a write of its own, since the call may have been a read."""
+        try:
+            with self._transaction(caller, NO_PROJECT, writes=True, zone=caller.zone) as tx:
+                sessions.renew_session(tx)
+                return take_news(tx, digest, again=again)
+        except Refusal:
+            return []  # the call has its answer, and the news waits for the next
+
     def _renew(self, caller: Caller) -> None:
         try:
             with self._transaction(caller, NO_PROJECT, writes=True) as tx:
@@ -152,10 +184,12 @@ def _apply(command: Command[T], tx: Transaction) -> T:
     result.project = tx.visible.project_name(tx.visible.project_id)
     if tx.writes:
         enforce_invariants(tx)
-        erase_checklists(tx)
+        lost_items = erase_checklists(tx)
         if tx.change_count and tx.caller.session:
             sessions.ensure_session(tx)  # so that later agents are told apart from this one
         result.revision = tx.finish()
+        if result.revision:
+            record_news(tx, result.revision, lost_items)
         regrouping, server = regrouping_notice(tx), _server_notice(tx)
         result.notice = " ".join(filter(None, [result.notice, regrouping, server])) or None
         if regrouping:

@@ -11,9 +11,11 @@ import click
 from msgspec import json
 
 from duebook.book.book import Book
-from duebook.book.core.command import Batch, Command, T
+from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.decoding import S, decode
+from duebook.book.tasks.news.wording import word_news
 from duebook.common.caller import Caller
+from duebook.common.errors import Refusal
 from duebook.settings import Settings
 
 CLIENT = "command line"
@@ -58,10 +60,22 @@ def command_of(kind: type[S], /, **arguments: Any) -> S:
 
 def call(kind: type[Command[T]], /, **arguments: Any) -> T:
     """Run a command as the person."""
-    result = book().run(command_of(kind, **arguments), caller())
+    try:
+        result = book().run(command_of(kind, **arguments), caller(), with_news=True)
+    except Refusal as refusal:
+        _show_news(refusal.details.get("news", []))
+        raise
+    _show_news(result.news)
     if result.notice:
         click.echo(result.notice, err=True)
     return result
+
+
+def _show_news(news: list[News]) -> None:
+    """When the command ends, so that it stands below the reply."""
+    if news:
+        text = word_news(news, "duebook show")
+        click.get_current_context().find_root().call_on_close(lambda: click.echo(text, err=True))
 
 
 def now() -> datetime:

@@ -11,8 +11,8 @@ from typing import Any
 Event = dict[str, Any]
 
 DEFAULT_NAME = "duebook"
-SESSION_TOOLS = "backlog_next|backlog_update|mnemosyne_todo_update|todo_read|todo_write"
-"""A pattern for the tools that take `session`."""
+SESSION_TOOLS = "(backlog|agenda|mnemosyne_todo|mnemosyne_agenda)_[a-z]+|todo_read|todo_write"
+"""A pattern for all the tools, since the reply of any may bring the session's news."""
 INPUT_KEYS = {"PreToolUse": "updatedInput", "BeforeTool": "tool_input"}
 TIMEOUT_SECONDS = 2
 
@@ -51,7 +51,7 @@ def folder_of(event: Event) -> str:
 
 
 def tool_pattern(name: str) -> str:
-    """A pattern for a server's tools that take `session`, as clients prefix their names."""
+    """A pattern for a server's tools, as clients prefix their names."""
     return f"^mcp_+{name}_+({SESSION_TOOLS})$"
 
 

@@ -69,7 +69,7 @@ class Code(StrEnum):
     BLOCKED = "BLOCKED"
     """The task still waits for another task, an earlier step or its start, or is someone else's."""
     CONFLICT = "CONFLICT"
-    """Someone else has changed the field since the caller read it."""
+    """Someone else has changed the field, or the agent's task, since the caller read it."""
     HAS_CHECKLIST = "HAS_CHECKLIST"
     """The caller cannot resume a checklist while it has one of its own."""
     HELD = "HELD"

@@ -23,8 +23,8 @@ ITEM_SCHEMA = {
 
 
 def _word_read(_: GetChecklist, read: Todos) -> Reply:
-    hint = read.lost or ""
-    if not hint and (left := read.left_behind):
+    hint = ""
+    if left := read.left_behind:
         task = f" for {left.task} {quote(left.task_text)}" if left.task else ""
         hint = (
             f"Your checklist is empty. A session that has ended ({left.author}, "

@@ -5,9 +5,12 @@ from typing import Any
 
 from duebook.book.agents.tool_calls import decode_tool_call
 from duebook.book.book import Book
-from duebook.book.core.command import Result
+from duebook.book.core.command import News, Result
 from duebook.book.core.limits import REQUEST_LIMIT as REQUEST_LIMIT
 from duebook.book.core.limits import TOO_LARGE as TOO_LARGE
+from duebook.book.core.placeholders import is_empty
+from duebook.book.core.sessions import in_session
+from duebook.book.tasks.news.wording import word_news
 from duebook.common.caller import Caller
 from duebook.common.errors import Refusal, UnknownOutcome
 from duebook.common.memory import reporting_out_of_memory
@@ -15,7 +18,7 @@ from duebook.common.text import one_line, quote
 from duebook.mcp import agenda_tools, backlog_tools, checklist_tools
 from duebook.mcp.placeholder_replies import word_doubtful
 from duebook.mcp.tool import Reply, Tool
-from duebook.mcp.wording import NOTHING_WRITTEN
+from duebook.mcp.wording import NOTHING_WRITTEN, PAGE_BYTES, size
 
 TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
 BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
@@ -29,10 +32,10 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
     try:
         with reporting_out_of_memory():
             reply = _call(book, caller, name, arguments)
-    except UnknownOutcome as refusal:
-        reply = Reply(str(refusal), is_error=True)
     except Refusal as refusal:
-        reply = Reply(f"{refusal} {NOTHING_WRITTEN}", is_error=True)
+        is_unknown = isinstance(refusal, UnknownOutcome)
+        reply = Reply(str(refusal) if is_unknown else f"{refusal} {NOTHING_WRITTEN}", is_error=True)
+        _add_news(reply, refusal.details.get("news", []))
     except Exception as error:
         log.debug("%s failed", name, exc_info=True)
         cause = one_line(repr(error))[:300]
@@ -45,10 +48,20 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
 def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
     tool = BY_NAME[name]
     given = {key: value for key, value in arguments.items() if key not in ADDED_BY_CLIENTS}
-    command, doubtful = decode_tool_call(tool.command, given)
+    session = given.get("session")
+    session = session if isinstance(session, str) and not is_empty(session) else None
+    # Every tool takes a session, so that any reply can bring its news.
+    if "session" not in tool.command.__struct_fields__:
+        given.pop("session", None)
+        caller = in_session(caller, session)
+    try:
+        command, doubtful = decode_tool_call(tool.command, given)
+    except Refusal as refusal:
+        refusal.details["news"] = book.news_for_refusal(refusal, caller, session)
+        raise
     if tool.prepare:
         command = tool.prepare(command)
-    result: Result = book.run(command, caller)
+    result: Result = book.run(command, caller, with_news=True)
     # The usual wording would say that what was undone is in the book.
     reply = Reply(NOTHING_WRITTEN) if result.undone_by else tool.word(command, result)
     remarks = word_doubtful(book, caller, command, result, doubtful)
@@ -61,4 +74,12 @@ def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> R
     if result.new_session:
         handle = f'Your session is "{result.new_session}". Pass it as session from now on.'
         reply.hint = f"{handle}\n{reply.hint}".strip()
+    _add_news(reply, result.news)
     return reply
+
+
+def _add_news(reply: Reply, news: list[News]) -> None:
+    """In the second block, since programs read the first. It takes the room that is left."""
+    if news:
+        room = PAGE_BYTES - size(reply.text) - size(reply.hint)
+        reply.hint = f"{reply.hint}\n{word_news(news, 'backlog_list ids', room)}".strip()

@@ -60,7 +60,7 @@ def test_a_lapsed_claim_stays_its_holders_until_someone_takes_it(machine, book):
     assert one(first, "complete", "t1").ok
     assert "handed on to Agent two" in one(first, "complete", "t2").message
     one(second, "complete", "t2")
-    assert "handed on" in one(first, "complete", "t2").message
+    assert "no longer yours: it is done" in one(first, "complete", "t2").message
 
 
 def test_reading_counts_as_a_sign_of_life(machine, book):
@@ -145,12 +145,12 @@ def test_an_agent_whose_task_was_taken_learns_it_from_its_checklist(machine, boo
     first.todo_write([item(1), item(2)])
     machine.clock.advance(seconds=61)
     machine.open("two").next(claim=True)
-    assert "t1 was handed on" in first.call(GetChecklist).lost
-    with pytest.raises(Refusal, match="t1 was handed on"):
+    with pytest.raises(Refusal, match="no item with that id") as refused:
         first.todo_write([{"id": item(1)["id"], "status": "completed"}], merge=True)
-    assert "t1 was handed on" in first.todo_write([item(3)]).notice
-    first.next(claim=True)
-    assert first.todo_write([item(4)]).notice is None
+    (news,) = refused.value.details["news"]
+    assert (news.task, news.author, news.change) == ("t1", "Agent two", "took it over")
+    assert news.advice == "You do not hold it: stop work on it. Your checklist went with it."
+    assert first.todo_write([item(3)]).news == []
 
 
 def test_a_live_agent_keeps_its_checklist_when_its_task_passes_on(machine, book):

@@ -63,11 +63,11 @@ def test_a_live_agent_is_told_that_its_items_are_gone(machine, book, agent):
     assert "SECRET" not in stored(machine)
     assert "An earlier plan" in repr(book.log())
     client = machine.agent()
-    assert "t1 was deleted permanently" in client.call("todo_read", session="a")
     tick = {"todos": [{"id": 1, "status": "completed"}], "merge": True, "session": "a"}
-    assert "t1 was deleted permanently" in client.refused("todo_write", **tick)
+    reply = client.refused("todo_write", **tick)
+    assert "t1: owner deleted it permanently" in reply
+    assert "items for it went with it" in reply
     fresh = {"todos": [item(1, "Fresh")], "session": "a"}
-    assert "t1 was deleted permanently" in client.call("todo_write", **fresh)
     assert "t1" not in client.call("todo_write", **fresh)
 
 

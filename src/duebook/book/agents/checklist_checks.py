@@ -19,7 +19,7 @@ def todo_key(todo: Todo) -> str:
     return str(todo.get("id"))
 
 
-def validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
+def validated(given: list[Todo], existing: list[Todo], *, merging: bool) -> list[Todo]:
     """`existing` with the given items merged in by id. The first bad item is refused."""
     todos = {todo_key(todo): todo for todo in existing}
     seen: set[str] = set()
@@ -27,8 +27,13 @@ def validated(given: list[Todo], existing: list[Todo]) -> list[Todo]:
         key = todo_key(change)
         has_id = "id" in change
         # Only a merge lets an item leave out fields, which then keep their values.
-        todo = {**todos.get(key, {}), **change} if has_id and existing else change
+        todo = {**todos.get(key, {}), **change} if has_id and merging else change
         if problem := problem_of(todo):
+            if merging and has_id and key not in todos and "content" not in change:
+                raise invalid(
+                    f"{problem} (item {place}). Your checklist has no item with that id: "
+                    "read it to see what is there, or give the whole item."
+                )
             raise invalid(f"{problem} (item {place}). Fix it and send the list again.")
         if key in seen:
             raise invalid(

@@ -9,8 +9,7 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Checklist, Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims, handover
-from duebook.book.tasks.erase_checklists import take_notice
+from duebook.book.tasks import handover
 from duebook.common.caller import TODO_READ
 
 Todo = dict[str, Any]
@@ -103,8 +102,6 @@ class Todos(Result):
     todos: list[Todo]
     left_behind: ChecklistInfo | None = None
     """A departed session's checklist, which the caller could resume."""
-    lost: str | None = None
-    """Why items are gone: another agent took them with a claim, or their task was deleted."""
 
 
 class GetChecklist(Command[Todos]):
@@ -117,10 +114,10 @@ class GetChecklist(Command[Todos]):
 
     def apply(self, tx: Transaction) -> Todos:
         if checklist := handover.own_checklist(tx):
-            return Todos(todos_of(tx, checklist), lost=take_notice(tx, checklist))
+            return Todos(todos_of(tx, checklist))
         if tx.caller.agent and not tx.caller.session:
             tx.caller = structs.replace(tx.caller, session=sessions.new_handle())
-        return Todos([], _latest_left_behind(tx), lost=claims.lost_claims(tx))
+        return Todos([], _latest_left_behind(tx))
 
 
 def _latest_left_behind(tx: Transaction) -> ChecklistInfo | None:

@@ -1,13 +1,13 @@
 """Writing a session's checklist, or taking over another's."""
 
-from duebook.book.agents.checklist_checks import invalid, problem_of, todo_key, validated
+from duebook.book.agents.checklist_checks import invalid, todo_key, validated
 from duebook.book.agents.checklists import Todo
 from duebook.book.core import sessions
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
-from duebook.book.tasks.erase_checklists import take_notice
+from duebook.book.tasks.news.pending import inherit_news
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote
@@ -51,18 +51,10 @@ class WriteChecklist(Write[TodosWritten]):
         old_items = handover.items_of(tx, checklist)
         old_todos = [item.whole() for item in old_items]
 
-        lost = claims.lost_claims(tx)
-        if lost and merging and not old_items and any(map(problem_of, given)):
-            # These are updates to items that have passed to another agent with the claim.
-            raise Refusal(Code.HELD, f"{lost} Your checklist went with it.")
-        erased = take_notice(tx, checklist)
-        if erased and merging and _updates_a_missing_item(given, old_todos):
-            raise Refusal(Code.TASK_NOT_FOUND, f"{erased} Read your checklist to see what is left.")
-
         if merging:
-            todos, dropped = validated(given, old_todos), []
+            todos, dropped = validated(given, old_todos, merging=True), []
         else:
-            todos = validated(given, [])
+            todos = validated(given, [], merging=False)
             dropped = _dropped(old_todos, todos)
 
         task = None
@@ -76,13 +68,7 @@ class WriteChecklist(Write[TodosWritten]):
         if all_completed:
             tx.delete("cleared", handover.items_of(tx, checklist))
             todos = []
-        notice = " ".join(filter(None, [lost, erased])) or None
-        return TodosWritten(todos, dropped, all_completed, task, resumed, notice=notice)
-
-
-def _updates_a_missing_item(given: list[Todo], existing: list[Todo]) -> bool:
-    keys = set(map(todo_key, existing))
-    return any(todo_key(todo) not in keys and "content" not in todo for todo in given)
+        return TodosWritten(todos, dropped, all_completed, task, resumed)
 
 
 def _save(
@@ -94,7 +80,8 @@ def _save(
     merging: bool,
 ) -> Checklist:
     """Store `todos` as the caller's checklist, in its project and on the task that it holds."""
-    checklist = _attach_to_claim(tx, checklist, is_new=not (merging and old_items))
+    if not (checklist and _goes_on_with_free_task(tx, checklist, old_items, todos)):
+        checklist = _attach_to_claim(tx, checklist, is_new=not (merging and old_items))
     project_id = tx.visible.project_id
     if checklist.project_id != project_id and old_items:
         if not merging:
@@ -120,6 +107,17 @@ def _dropped(before: list[Todo], after: list[Todo]) -> list[Todo]:
     contents = {todo["content"].strip() for todo in after}
     unfinished = (todo for todo in before if todo["status"] != "completed")
     return [todo for todo in unfinished if todo["content"].strip() not in contents]
+
+
+def _goes_on_with_free_task(
+    tx: Transaction, checklist: Checklist, old_items: list[ChecklistItem], todos: list[Todo]
+) -> bool:
+    """Whether a write only ticks the items of a task that nobody holds, which should show them."""
+    task = tx.get(Task, checklist.task_id)
+    if task is None or task.holder or task.done:
+        return False
+    is_ticking = [item.fields for item in old_items] == list(map(_without_status, todos))
+    return is_ticking and not claims.held_by(tx, tx.session)
 
 
 def _attach_to_claim(tx: Transaction, checklist: Checklist | None, *, is_new: bool) -> Checklist:
@@ -185,4 +183,5 @@ def _resume(tx: Transaction, name: str) -> list[str]:
                 "You have a checklist of your own. Finish it, or write todos: [], then resume.",
             )
         handover.adopt(tx, checklist)
+    inherit_news(tx, other)
     return [claims.hand_over(tx, task).public_id for task in held]

@@ -31,6 +31,23 @@ class Notice(Struct):
     the first call with this `request_id` has been undone."""
 
 
+class News(Struct):
+    """What someone else did, in one revision, to a task that the caller holds or has handed in."""
+
+    task: str
+    revision: int
+    author: str
+    change: str
+    """What they did, such as `edited it and noted`."""
+    values: list[tuple[str, str]] = []
+    """The stored texts that go with it, each after its name. An empty one was cleared."""
+    advice: str = ""
+    stop: bool = False
+    """The task is not the caller's any more."""
+    minor: bool = False
+    """It changes where or how the task is shown, and not the work."""
+
+
 class Result(Struct, kw_only=True):
     project: str | None = None
     """The project that the caller was in."""
@@ -45,6 +62,8 @@ class Result(Struct, kw_only=True):
     notice: str | None = None
     """Something that the person should know, whatever the command was."""
     notices: list[Notice] = []
+    news: list[News] = []
+    """For an agent: what others have done to its tasks. Each piece is given once."""
 
     def without_words(self) -> Self:
         """The answer as it is kept for retries, where a permanent delete would not reach it."""

@@ -39,6 +39,7 @@ def apply_once(
         tx.db.run("INSERT INTO requests VALUES (?, ?, ?, ?)", key, digest, answer, tx.now)
         return result
     ((first_digest, answer),) = rows
+    tx.repeats_request = True
     first = command.answer_again(tx, _read_answer(get_type_hints(command.apply)["return"], answer))
     first.request_id_reused = first_digest not in ("", digest)
     revision = tx.get(Revision, first.revision)

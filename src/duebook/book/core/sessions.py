@@ -11,7 +11,7 @@ from msgspec import structs
 
 from duebook.book.core import labels
 from duebook.book.core.command import Result, Write
-from duebook.book.core.records import Presence, Session
+from duebook.book.core.records import Presence, Session, Task
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller, author
@@ -92,7 +92,7 @@ def renew_session(tx: Transaction) -> bool:
     A read cannot write, so it returns True on the rare call that should be followed by a write.
     """
     name = _name(tx)
-    known = tx.session = None if name is None else named(tx, name)
+    known = tx.session = None if name is None else _look_up(tx, name)
     if known is None and name and tx.writes:
         tx.label = _tell_apart(tx, _as_of_now(tx, name))
     if known is None or known.lease is None:
@@ -109,6 +109,37 @@ def renew_session(tx: Transaction) -> bool:
     if changed := [each for each in table.names if getattr(session, each) != getattr(known, each)]:
         table.update(tx.db, session, changed)
     return False
+
+
+def _look_up(tx: Transaction, name: str) -> Session | None:
+    """The session of that name. The same query tells whether there is news for this call."""
+    who = tx.caller.who
+    found = tx.find(
+        Session,
+        "(who = ? AND name = ?) OR (who = ? AND connection = ? AND has_news = TRUE)",
+        *(who, name, who, name),
+    )
+    own = tx.session = next((each for each in found if each.name == name), None)
+    other = named_elsewhere(tx) if any(each is not own for each in found) else None
+    tx.with_news = [
+        each.id for each in found if each.has_news and (each is own or each.id == other)
+    ]
+    return own
+
+
+def named_elsewhere(tx: Transaction) -> int | None:
+    """For a call that names no session: the one that its client names in other calls.
+
+    There is none if the client has named several, or if it holds tasks without naming one.
+    """
+    caller = tx.caller
+    if caller.connection or not caller.session:
+        return None
+    query = "SELECT id FROM sessions WHERE who = ? AND connection = ? LIMIT 2"
+    rows = tx.db.rows(query, caller.who, caller.session)
+    if len(rows) != 1 or (tx.session and tx.first(Task, "holder = ?", tx.session.id)):
+        return None
+    return rows[0][0]
 
 
 def _whereabouts(session: Session) -> tuple[str | None, ...]:

@@ -96,6 +96,10 @@ class Transaction(RecordStore):
         """The caller's session, once it has changed something."""
         self.label = ""
         """What tells the caller from its client's other agents."""
+        self.with_news: list[int] = []
+        """The sessions whose news this call may hear, if they have any."""
+        self.repeats_request = False
+        """An earlier call had this `request_id`."""
         self.undoes: int | None = None
         self.erased: dict[int, range] = {}
         """The tasks deleted permanently, each with the revisions in which it was claimed."""

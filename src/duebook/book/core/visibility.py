@@ -168,7 +168,7 @@ class Visibility:
             return checklist is not None and self.shows(checklist)
         if isinstance(record, Checklist) and not self.opens(record):
             return False
-        return self._is_granted(self._records.project_of(record))
+        return self.is_granted(self._records.project_of(record))
 
     def opens(self, checklist: Checklist) -> bool:
         """Whether a checklist is visible to its own session, or on its task.
@@ -178,7 +178,7 @@ class Visibility:
         grant = self._caller.grant
         if grant is None:
             return True
-        if not self._is_granted(checklist.project_id):
+        if not self.is_granted(checklist.project_id):
             # Tokens for all projects write checklists in none, and hand them on to each other.
             is_shared = checklist.project_id is None and grant.project_id is None
             if not is_shared or self._was_the_owners(checklist):
@@ -193,7 +193,7 @@ class Visibility:
         """The ids of the projects whose tasks a grant may read, and 0 for the person's."""
         if not self._caller.may(TODO_READ):
             return []
-        return [*self.projects.by_id, 0] if self._is_granted(None) else list(self.projects.by_id)
+        return [*self.projects.by_id, 0] if self.is_granted(None) else list(self.projects.by_id)
 
     def granted_changes(self) -> tuple[str, list[int]]:
         """The SQL condition for the history rows that the caller's grant lets it read.
@@ -343,7 +343,8 @@ class Visibility:
             )
         return task
 
-    def _is_granted(self, project_id: int | None) -> bool:
+    def is_granted(self, project_id: int | None) -> bool:
+        """Whether the caller's grant covers a project or, for None, the person's lists."""
         grant = self._caller.grant
         if grant is None:
             return True
@@ -361,10 +362,10 @@ class Visibility:
     def _is_in_view(self, project_id: int | None) -> bool:
         """Whether an owner's lists are among `lists`."""
         is_here = self.project_id is None or project_id in (None, self.project_id)
-        return is_here and self._is_granted(project_id)
+        return is_here and self.is_granted(project_id)
 
     def _check_may_file(self, project_id: int | None) -> None:
-        if project_id is None and not self._is_granted(None):
+        if project_id is None and not self.is_granted(None):
             names = [project.name for project in self.projects.live()]
             raise Refusal(
                 Code.PROJECT_NOT_FOUND,

@@ -9,9 +9,10 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import evidence, handover
 from duebook.book.tasks.filters import assignee_keys
 from duebook.book.tasks.info import describe_tasks
+from duebook.book.tasks.news.pending import has_unheard_change
 from duebook.book.tasks.state import States
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, quote, word_key
+from duebook.common.text import quote, word_key
 
 
 def refusal(code: Code, task: Task, message: str, **details: Any) -> Refusal:
@@ -38,18 +39,19 @@ def check_may_take(tx: Transaction, task: Task) -> None:
             )
         raise refusal(Code.HELD, task, f"is held by {name}. Take another task.", holder=holder_name)
     if was_mine and not task.is_open:
+        state = "done" if task.done else "archived"
+        raise refusal(Code.HELD, task, f"is no longer yours: it is {state}. Take another task.")
+
+
+def check_has_heard(tx: Transaction, task: Task) -> None:
+    """Refuse to finish a task that is not the one the agent knows. The reply brings the news."""
+    if has_unheard_change(tx, task):
         raise refusal(
-            Code.HELD, task, "is no longer yours: your claim was handed on, and the task is closed."
+            Code.CONFLICT,
+            task,
+            "was changed by someone else, as this reply's news says. "
+            "Complete it again only if your work fits it.",
         )
-
-
-def lost_claims(tx: Transaction) -> str | None:
-    """What to tell an agent that holds nothing because another has taken its task."""
-    if not tx.session or tx.first(Task, "holder = ?", tx.session.id):
-        return None
-    lost = tx.find(Task, "holder IS NOT NULL AND former_holder = ?", tx.session.id)
-    ids = join_limited([task.public_id for task in lost if tx.visible.shows(task)])
-    return f"Your claim on {ids} was handed on. Stop work on it." if ids else None
 
 
 def claim(tx: Transaction, task: Task) -> Task:

@@ -57,6 +57,7 @@ class Complete(TaskOp, tag="complete"):
         if not self.done:
             return reopen(tx, task)
         claims.check_may_take(tx, task)
+        claims.check_has_heard(tx, task)
         summary = paragraphs(self.text or "", "summary") or task.summary
         if task.done or (task.in_review and sessions.is_own(tx, task.sent_by) and tx.caller.agent):
             tx.update("edited", task, summary=summary)

@@ -15,6 +15,7 @@ from duebook.book.core import derived
 from duebook.book.core.records import Checklist, ChecklistItem, Record, Task
 from duebook.book.core.tables import rows_among, table_of, to_json
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.news.recording import Concern
 
 ERASED_FIELDS = {"id": "erased", "content": "(deleted permanently)", "priority": "low"}
 SELECT = 'SELECT revision, sequence, record_id, "old", "new" FROM changes'
@@ -35,32 +36,22 @@ class Row(NamedTuple):
     new: dict[str, Any] | None
 
 
-def erase_checklists(tx: Transaction) -> None:
-    """For all the tasks that a write has erased, in one pass. None of it goes into the history."""
+def erase_checklists(tx: Transaction) -> set[Concern]:
+    """For all the tasks that a write has erased, in one pass. None of it goes into the history.
+
+    Gives the sessions whose checklists have lost items, each with the task.
+    """
     claims = [revisions for revisions in tx.erased.values() if revisions]
     if not claims:
-        return
+        return set()
     claimed = range(min(each.start for each in claims), max(each.stop for each in claims))
     checklists = _checklist_rows(tx, claimed)
     items = _item_rows(tx, checklists, claimed)
     versions = _versions_on_tasks(tx.erased, checklists, items)
-    _delete_items(tx, versions)
+    lost = _delete_items(tx, versions)
     _rewrite_history(tx, items, versions)
     _rewrite_unsaved_copies(tx, versions)
-
-
-def take_notice(tx: Transaction, checklist: Checklist | None) -> str | None:
-    """What to tell an agent whose checklist has lost items this way. A write is told only once."""
-    query = "SELECT erased_task FROM checklists WHERE id = ?"
-    task_id = checklist and tx.db.value(query, checklist.id)
-    if not (checklist and task_id):
-        return None
-    if tx.writes:
-        tx.db.run("UPDATE checklists SET erased_task = NULL WHERE id = ?", checklist.id)
-    return (
-        f"{Task.prefix}{task_id} was deleted permanently, and your checklist's items for it went "
-        "too. Stop work on it, and do not write them again."
-    )
+    return lost
 
 
 def revisions_while_claimed(tx: Transaction, task: Task) -> range:
@@ -182,13 +173,18 @@ def _version(item: dict[str, Any]) -> Version:
     return item["id"], item["fields"]["content"]
 
 
-def _delete_items(tx: Transaction, versions: Versions) -> None:
+def _delete_items(tx: Transaction, versions: Versions) -> set[Concern]:
     stored = tx.among(ChecklistItem, {item_id for item_id, _ in versions})
     items = [item for item in stored if (item.id, item.title) in versions]
     table_of(ChecklistItem).delete(tx.db, items)
     derived.refresh(tx.db, tx.now, ChecklistItem, [(item, None) for item in items])
-    marks = {(versions[item.id, item.title], item.checklist_id) for item in items}
-    tx.db.run_many("UPDATE checklists SET erased_task = ? WHERE id = ?", sorted(marks))
+    checklists = tx.among(Checklist, {item.checklist_id for item in items})
+    owners = {each.id: each.session_id for each in checklists if each.session_id}
+    return {
+        Concern(owners[item.checklist_id], versions[item.id, item.title])
+        for item in items
+        if item.checklist_id in owners
+    }
 
 
 def _rewrite_history(tx: Transaction, items: list[Row], versions: Versions) -> None:

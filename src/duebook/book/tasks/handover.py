@@ -38,11 +38,21 @@ def pass_checklist(tx: Transaction, task: Task) -> None:
     """
     own = own_checklist(tx)
     on_task = next(find_checklists(tx, "task_id = ?", task.id), None)
-    if on_task and on_task.unfinished:
+    if own and on_task and _is_later_version(tx, own, on_task):
+        attach_checklist(tx, own, task.id)
+    elif on_task and on_task.unfinished:
         if on_task != own and tx.caller.agent:
             _take_over(tx, on_task, own)
     elif own and not (own.unfinished and own.task_id):
         attach_checklist(tx, own, task.id)
+
+
+def _is_later_version(tx: Transaction, own: Checklist, on_task: Checklist) -> bool:
+    """Whether the caller has added to its checklist since it left a copy on the task."""
+    if own.task_id or on_task.session_id:
+        return False
+    left = {item.title for item in items_of(tx, on_task)}
+    return bool(left) and left <= {item.title for item in items_of(tx, own)}
 
 
 def _take_over(tx: Transaction, on_task: Checklist, own: Checklist | None) -> None:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from msgspec import UNSET, UnsetType, defstruct, field, json, structs
 
-from duebook.book.core import sessions
 from duebook.book.core.command import Op, Outcome, quote_subject
 from duebook.book.core.inherited import parents_among
 from duebook.book.core.positions import END
@@ -255,8 +254,7 @@ class AddNote(TaskOp, tag="note"):
         if not (text := paragraphs(self.text, "note")):
             raise refusal(Code.TEXT_EMPTY, task, "was given a blank note.")
         tx.insert("added", [new_note(tx, task, text)])
-        lost_it = tx.caller.agent and sessions.is_own(tx, task.former_holder)
-        return "noted on", "; your claim on it was handed on" if lost_it else ""
+        return "noted on", ""
 
 
 class Claim(TaskOp, tag="claim"):

@@ -7,9 +7,11 @@ from msgspec import Struct, field, json, structs
 
 from duebook.book.core.command import ANYONE, Command, Result, Write
 from duebook.book.core.projects import UNSAVED
-from duebook.book.core.records import Project, Revision
+from duebook.book.core.records import Project, Revision, Session
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.news.pending import concerns_at_stake, start_afresh
+from duebook.book.tasks.news.recording import Concern
 from duebook.book.transfer import backup
 from duebook.store.base import Row
 
@@ -48,6 +50,10 @@ class Carried(Result):
     tables: dict[str, list[Row]] = {}
     projects: list[Project] = []
     answers: list[KeptAnswer] = []
+    concerns: list[Concern] = []
+    """What agents hold, or have news of. They are told of the restore."""
+    sessions: list[Session] = []
+    """Those agents."""
     lost: list[EarlierState] = []
     """The earlier states whose last write the book lacks, though no restore took it out."""
 
@@ -68,6 +74,9 @@ class GetCarried(Command[Carried]):
                 carried.tables[table] = tx.db.rows(f"SELECT * FROM {table}")
         with suppress(*tx.db.damage):
             carried.answers = _answers(tx)
+        with suppress(*tx.db.damage):
+            carried.concerns = concerns_at_stake(tx)
+            carried.sessions = tx.among(Session, {each.session_id for each in carried.concerns})
         carried.lost = _lost(tx, self.earlier, carried.counters)
         return carried
 
@@ -134,7 +143,7 @@ class JoinCarried(Write[Joined]):
                 tx.db.run_many(f"INSERT INTO {table} VALUES ({placeholders(rows[0])})", rows)
         dropped = self._repoint_grants(tx)
         self._keep_true_answers(tx)
-        _record_restore(tx)
+        start_afresh(tx, _record_restore(tx), self._carried_concerns(tx))
         count = "SELECT count(*) FROM"
         return Joined(tx.db.value(f"{count} tasks"), tx.db.value(f"{count} events"), dropped)
 
@@ -163,6 +172,18 @@ class JoinCarried(Write[Joined]):
                     tx.db.run(f"DELETE FROM {table} WHERE id = ?", grant_id)
                     dropped += 1
         return dropped
+
+    def _carried_concerns(self, tx: Transaction) -> set[Concern]:
+        """By this book's session ids. A session that is newer than the backup is added to it."""
+        ids: dict[int, int] = {}
+        for carried in self.carried.sessions:
+            session = tx.first(Session, "who = ? AND name = ?", carried.who, carried.name)
+            if session is None:
+                session = structs.replace(carried, id=tx.new_id(Session))
+                table_of(Session).insert(tx.db, [session])
+            ids[carried.id] = session.id
+        concerns = (each for each in self.carried.concerns if each.session_id in ids)
+        return {Concern(ids[each.session_id], each.task_id) for each in concerns}
 
     def _keep_true_answers(self, tx: Transaction) -> None:
         """A retry of a call that the backup lacks must be applied afresh, and no other."""
@@ -213,7 +234,7 @@ def _set_counter(tx: Transaction, name: str, value: int) -> None:
     tx.db.run("INSERT INTO counters VALUES (?, ?)", name, value)
 
 
-def _record_restore(tx: Transaction) -> None:
+def _record_restore(tx: Transaction) -> int:
     """A revision with no changes, so that whoever follows revisions sees a later one."""
     revision = Revision(
         id=tx.new_id(Revision),
@@ -228,6 +249,7 @@ def _record_restore(tx: Transaction) -> None:
     )
     table_of(Revision).insert(tx.db, [revision])
     _set_counter(tx, LAST_RESTORE, revision.id)
+    return revision.id
 
 
 class ReplaceBook(Write[Joined]):

@@ -1,0 +1,1 @@
+"""What agents hear of the changes that others make to their tasks."""

@@ -29,6 +29,7 @@ ROUTES = {
     **{name: ({}, READ) for name in ("inbox", "decisions", "report", "agents")},
     "evidence": ({"task": "t1"}, READ),
     **{name: ({"list": "wip"}, READ) for name in ("steps", "columns")},
+    "agents": ({}, READ),
     "details": ({"task": "t1"}, READ),
     "add": ({"tasks": ["New"], "project": "TASKS"}, WRITE),
     "update": ({"ops": [{"op": "note", "task": "t1", "text": "x"}]}, WRITE),

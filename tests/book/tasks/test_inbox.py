@@ -71,7 +71,9 @@ def test_each_item_is_new_once_and_again_when_its_task_comes_back(machine):
     server.update([{"op": "note", "task": "t1", "text": "Thinking"}])
     assert new() == []
     server.update([{"op": "reject", "task": "t3", "text": "Shorter"}])
-    machine.open("b", cwd=blog).update([{"op": "complete", "task": "t3"}])
+    submitter = machine.open("b", cwd=blog)
+    submitter.news()
+    submitter.update([{"op": "complete", "task": "t3"}])
     assert new() == ["t3"]
 
 

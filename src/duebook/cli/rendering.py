@@ -49,8 +49,7 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0, is_indented: bool
         facts.append(paint("pinned", fg="magenta"))
     if task.priority:
         facts.append(paint(task.priority, fg="red" if task.priority == "high" else None))
-    if task.due:
-        facts.append(_due(task, from_iso(task.due), paint))
+    facts += _timing(task, paint)
     if awaited := task.awaited_outside():
         facts.append(paint(f"after {join_limited(awaited, 5)}", dim=True))
     elif task.state == "waiting" and not task.waiting_on:
@@ -64,6 +63,13 @@ def task_line(task: TaskInfo, paint: Paint, id_width: int = 0, is_indented: bool
     text = paint(task.text, dim=True) if task.done else task.text
     line = f"{_mark(task, paint)} {paint(task.id.ljust(id_width), dim=True)}  {text}"
     return f"{line}  ({'; '.join(facts)})" if facts else line
+
+
+def _timing(task: TaskInfo, paint: Paint) -> Iterator[str]:
+    if task.due:
+        yield _due(task, from_iso(task.due), paint)
+    if task.repeats:
+        yield paint(task.repeats, dim=True)
 
 
 def _mark(task: TaskInfo, paint: Paint) -> str:

@@ -34,6 +34,8 @@ class Code(StrEnum):
     """An app called a method that duebook does not have."""
     NAME_EMPTY = "NAME_EMPTY"
     """A list was to be left with no name."""
+    REPEAT_NEEDS_DATE = "REPEAT_NEEDS_DATE"
+    """A task would repeat with no due date or start to count from."""
     START_AFTER_DUE = "START_AFTER_DUE"
     """A task would start after it is due."""
     TEXT_EMPTY = "TEXT_EMPTY"

@@ -78,6 +78,8 @@ def _facts(task: TaskInfo) -> Iterator[str]:
         yield "waiting"
     if task.due:
         yield f"{'overdue, ' if task.overdue else ''}due {with_weekday(from_iso(task.due))}"
+    if task.repeats:
+        yield task.repeats
     if task.alarm_minutes_before is not None:
         yield f"reminder {task.alarm_minutes_before} min before"
     if task.claimed_by:

@@ -19,6 +19,7 @@ from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
 from duebook.book.tasks.origins import open_twins, task_in_hand
+from duebook.book.tasks.repeats import scheduled
 from duebook.book.tasks.subtasks import check_parent, positions_under
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
@@ -163,6 +164,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
             fields["parent"] = read_parent(tx, new.parent, ids) if new.parent else None
             if fields["parent"]:
                 check_parent(tx, None, fields["parent"])
+            fields = scheduled(tx, fields)
             check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None

@@ -55,3 +55,10 @@ def with_box(description: str, box: Box, checked: bool) -> str:
     lines = description.split("\n")
     lines[box.line] = MARK.sub("[x] " if checked else "[ ] ", lines[box.line], count=1)
     return "\n".join(lines)
+
+
+def unticked(description: str) -> str:
+    lines = description.split("\n")
+    for box in boxes_in(description):
+        lines[box.line] = MARK.sub("[ ] ", lines[box.line], count=1)
+    return "\n".join(lines)

@@ -25,6 +25,7 @@ from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
+from duebook.book.tasks.completion import Approve, Complete, Reopen
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.operations import (
@@ -148,12 +149,15 @@ def _apply_alone(tx: Transaction, op: TaskOp, task: Task) -> Outcome:
 def _apply_together(tx: Transaction, op: TaskOp, tasks: list[Task]) -> dict[int, Outcome]:
     """Tasks whose change may reach others go last, one at a time."""
     alone = parents_among(tx.db, [task.id for task in tasks])
+    if isinstance(op, Complete | Approve | Reopen):
+        alone.update(task.id for task in tasks if task.recurrence or task.series)
     deferred = Deferred(tx)
     outcomes = {
         each.id: _apply_deferred(deferred, op, each) for each in tasks if each.id not in alone
     }
     pairs = deferred.flush()
-    outcomes |= {each.id: _apply_alone(tx, op, each) for each in tasks if each.id in alone}
+    last = sorted((each for each in tasks if each.id in alone), key=lambda each: not each.parent)
+    outcomes |= {each.id: _apply_alone(tx, op, each) for each in last}
     if alone:  # subtasks may have followed those
         current = {task.id: task for task in tx.among(Task, [new.id for _, new in pairs])}
         pairs = [(old, current.get(new.id)) for old, new in pairs]

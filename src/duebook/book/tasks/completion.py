@@ -11,6 +11,7 @@ from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.operations import GuardedOp, TaskOp, new_note
 from duebook.book.tasks.questions import question_as_note
 from duebook.book.tasks.reopening import make_open
+from duebook.book.tasks.repeats import REPEATED, plan_next
 from duebook.book.tasks.subtasks import open_subtasks, refuse_if_unfinished
 from duebook.common.errors import Code
 from duebook.common.text import paragraphs, plural
@@ -26,11 +27,13 @@ def finish(tx: Transaction, task: Task, action: str, **fields: object) -> str:
             _close(deferred, each, own_action, done_by=each.done_by or tx.author)
         deferred.flush()
         detail = f", with its {plural(len(subtasks), 'open subtask')}"
-    _close(tx, task, action, **fields)
-    return detail
+    sequel = plan_next(tx, task)
+    _close(tx, task, action, **fields, **sequel.fields)
+    tx.insert(REPEATED, sequel.new_tasks)
+    return detail + sequel.words
 
 
-def _close(tx: Transaction, task: Task, action: str, **fields: object) -> Task:
+def _close(tx: Transaction, task: Task, action: str, **fields: object) -> None:
     """A question that is still open stays as a note."""
     if task.question:
         tx.insert("added", [question_as_note(tx, task)])
@@ -41,7 +44,7 @@ def _close(tx: Transaction, task: Task, action: str, **fields: object) -> Task:
         "question": {},
         "returned": False,
     }
-    return tx.update(action, task, **closed, **claims.unclaimed(tx, task), **fields)
+    tx.update(action, task, **closed, **claims.unclaimed(tx, task), **fields)
 
 
 def reopen(tx: Transaction, task: Task) -> tuple[str, str]:

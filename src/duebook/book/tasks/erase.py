@@ -9,6 +9,7 @@ from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
 from duebook.book.tasks.erase_checklists import revisions_while_claimed
+from duebook.book.tasks.repeats import series_key
 
 
 def only_in_history(tx: Transaction, task_id: str) -> Task | None:
@@ -33,6 +34,7 @@ def erase(tx: Transaction, task: Task) -> str | None:
     Its checklist items go when the write ends.
     """
     gave_its_name = _step_is_named_after(tx, task)
+    has_gone_relatives = task.series or not tx.get(Task, task.id)
     tasks = [task, *tx.find(Task, "parent = ?", task.id)]
     claims = {each.id: revisions_while_claimed(tx, each) for each in tasks}
     tx.erased = tx.erased | claims
@@ -41,10 +43,23 @@ def erase(tx: Transaction, task: Task) -> str | None:
     project_id = tx.project_of(task)
     rows = [(each.id, each.uid, project_id) for each in tasks]
     tx.db.run_many("INSERT INTO erased VALUES (?, ?, ?)", rows)
-    tx.blank_history(set(claims))
+    tx.blank_history({*claims, *(_gone_relatives(tx, task) if has_gone_relatives else ())})
     for each in tasks:
         _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None
+
+
+def _gone_relatives(tx: Transaction, task: Task) -> set[int]:
+    """Its subtasks and repeats that undo or reopening took back. Only the history has them."""
+    rows = tx.db.rows(
+        'SELECT "old" FROM changes WHERE "new" IS NULL AND kind = ? '
+        'AND ("old" LIKE ? OR "old" LIKE ?) '
+        "AND NOT EXISTS (SELECT 1 FROM tasks WHERE id = record_id)",
+        *(Task.table, '%"parent":%', '%"series":%'),
+    )
+    gone = [json.decode(old, type=Task) for (old,) in rows]
+    heads = {task.id, *(each.id for each in gone if series_key(each) == series_key(task))}
+    return heads | {each.id for each in gone if each.parent in heads}
 
 
 def _blank_links(tx: Transaction, task: Task) -> None:

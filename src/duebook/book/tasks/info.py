@@ -96,6 +96,8 @@ class TaskInfo(TaskFields, gc=False):
     parent_text: str | None = None
     not_before: str | None = None
     """The later of its own start and its parent's."""
+    repeats: str | None = None
+    """Its recurrence in words."""
     claimed_by: str | None = None
     claim_session: str | None = None
     claim_lapsed: bool = False
@@ -188,6 +190,7 @@ def describe_tasks(
     _add_lists(tx, tasks, infos)
     _add_links(tx, [task for task in tasks if task.after], infos)
     _add_families(tx, [task for task in tasks if task.parent or task.start], infos)
+    _add_repeats(tx, [task for task in tasks if task.recurrence], infos)
     _add_progress(tx, [task for task in tasks if task.done_at or task.question], infos)
     _add_origins(tx, tasks, infos, full)
     _add_step_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
@@ -248,6 +251,14 @@ def _add_families(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskI
             info.waiting_on = list(dict.fromkeys([*info.waiting_on, *waiting_on]))
             if parent.start and parent.start > (task.start or ""):
                 info.not_before = show_moment(tx, parent.start)
+
+
+def _add_repeats(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
+    if tasks:
+        from duebook.book.tasks.schedule import in_words  # slow to import, and rarely needed
+
+        for task in tasks:
+            infos[task.id].repeats = in_words(tx, task)
 
 
 def _add_step_waits(states: States, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:

@@ -27,6 +27,7 @@ from duebook.book.tasks.fields import (
 from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.ordering import end_of
+from duebook.book.tasks.repeats import scheduled
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import paragraphs, plural, quote
 
@@ -107,6 +108,7 @@ class Edit(WithEveryField, tag="edit"):
         if fields.get("parent"):
             fields["parent"] = read_parent(tx, fields["parent"], {})
             subtasks.check_parent(tx, task, fields["parent"])
+        fields = scheduled(tx, fields, task)
         if "start" in fields or "due" in fields:
             check_dates(tx, fields.get("start", task.start), fields.get("due", task.due))
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)

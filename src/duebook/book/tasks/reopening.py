@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from duebook.book.core.records import Pair, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.families import keep_families_whole
+from duebook.book.tasks.repeats import take_back
 
 
 def make_open(tx: Transaction, task: Task) -> str:
@@ -12,8 +13,10 @@ def make_open(tx: Transaction, task: Task) -> str:
 
     Gives what a reply adds about it.
     """
-    tx.update("reopened", task, done=False, done_at=None, done_by=None, in_review=False)
-    return ""
+    sequel = take_back(tx, task)
+    cleared = {"done": False, "done_at": None, "done_by": None, "in_review": False}
+    tx.update("reopened", task, **cleared, **sequel.fields)
+    return sequel.words
 
 
 def restore_parents(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:

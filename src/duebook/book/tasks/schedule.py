@@ -1,0 +1,151 @@
+"""Reading and wording a task's recurrence. It loads the engine, so import it only when needed.
+
+Each task carries the rule as it reads from its own date, which is its due date or else its start.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from msgspec import structs
+
+from duebook.book.core.records import Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.series import Series, series_of
+from duebook.book.tasks.wall_clock import Clock, as_time, clock_of, shifted
+from duebook.common.dates import LAST_YEAR, SOMEDAY, Moment
+from duebook.common.effort import limited_effort
+from duebook.common.errors import Code, Refusal
+from duebook.common.recurrence import Rule, as_rule, bad_rule, read_rule, tidy, with_month
+from duebook.common.repeat_phrases import read_phrase
+from duebook.common.rule_edits import parts_of
+from duebook.common.rule_times import expand
+from duebook.common.rule_words import rule_in_words
+
+HORIZON = timedelta(days=36525)
+"""How far ahead a turn is looked for."""
+NAMING_DAYS = {"BYDAY", "BYMONTHDAY", "BYYEARDAY"}
+
+
+def schedule(
+    tx: Transaction, fields: dict[str, Any], old: Task | None, zone: ZoneInfo | None
+) -> dict[str, Any]:
+    """The stored `recurrence`, `due`, `start` and `series` of a repeating task, after an edit."""
+    given: dict[str, Any] = {"due": None, "start": None} | (timing_of(old) if old else {}) | fields
+    text, due, start = given["recurrence"], given["due"], given["start"]
+    had = series_of(old) if old and old.recurrence else None
+    series = had or Series()
+    clock = Clock(zone) if zone else clock_of(tx, series)
+    if not (due or dated(start)):
+        due = clock.stored(_supplied_date(tx, text, "recurrence" in fields))
+    anchor = clock.wall(due or start, series.anchor())
+    recurrence, rule = read_recurrence(text, anchor)
+    _check(rule, recurrence, anchor, clock, is_new=not old or recurrence != old.recurrence)
+    if not due:
+        planned = anchor
+    elif not (old and had and old.due) or {"start", "due"} <= fields.keys():
+        planned = clock.wall(start, series.planned_start()) if dated(start) else None
+    else:  # a start that changes alone puts off this turn only
+        was_due = clock.wall(old.due, series.anchor())
+        planned = (lead := series.planned_start()) and shifted(lead, was_due, anchor)
+        if "start" not in fields and start == clock.day_begins(was_due):
+            start = clock.day_begins(anchor)
+    is_timed = any(isinstance(each, datetime) for each in (anchor, planned))
+    series = Series(
+        zone=clock.zone.key if is_timed else None,
+        due=anchor.isoformat() if due else None,
+        start=planned and planned.isoformat(),
+        next=series.next,
+    )
+    return {"recurrence": recurrence, "due": due, "start": start, "series": series.text()}
+
+
+def timing_of(task: Task) -> dict[str, Any]:
+    return {"recurrence": task.recurrence, "due": task.due, "start": task.start}
+
+
+def dated(start: str | None) -> str | None:
+    return None if start == SOMEDAY else start
+
+
+def read_recurrence(text: str, first: Moment) -> tuple[str, Rule]:
+    recurrence = with_month(read_phrase(text, first) or tidy(text), first)
+    return recurrence, read_rule(recurrence, first)
+
+
+def times_from(
+    rule: Rule, first: Moment, low: datetime, until: datetime | None
+) -> Iterator[datetime]:
+    high = min(low + HORIZON, datetime(LAST_YEAR, 12, 31), until or datetime.max)
+    return expand(rule, as_time(first), low, high)
+
+
+def first_turn(text: str, now: datetime, time_of_day: time | None = None) -> Moment:
+    """The first wall from `now` on, for a series that was given no date."""
+    present = now.replace(tzinfo=None, second=0, microsecond=0)
+    _, rule = read_recurrence(text, present)
+    is_timed = time_of_day is not None or _has_times(rule)
+    origin = present if rule.step_minutes else datetime.combine(present, time_of_day or time())
+    with limited_effort():
+        low = present if is_timed else origin
+        every_period = structs.replace(rule, interval=1)
+        found = next(times_from(every_period, origin, low, rule.until_in(now.tzinfo)), None)
+    if not found:
+        raise bad_rule(text, f"gives no date on or after {present:%Y-%m-%d}")
+    return found if is_timed else found.date()
+
+
+def _has_times(rule: Rule) -> bool:
+    return bool(rule.step_minutes or rule.hours or rule.minutes or rule.second)
+
+
+def _supplied_date(tx: Transaction, text: str, is_given: bool) -> Moment:
+    """A rule that is being given, and names its days, has a first one."""
+    now = tx.local(tx.now)
+    recurrence, _ = read_recurrence(text, now)
+    # From the first of a month, `monthly` names no day.
+    first = now.replace(day=1)
+    names = parts_of(as_rule(read_recurrence(text, first)[0], first))
+    if not (is_given and names.keys() & NAMING_DAYS):
+        raise undated()
+    return first_turn(recurrence, now)
+
+
+def undated() -> Refusal:
+    return Refusal(
+        Code.REPEAT_NEEDS_DATE,
+        "A task that repeats needs a date to count from. Give it a due date or a start, "
+        'name its days as in "every monday", or clear recurrence.',
+        field="recurrence",
+    )
+
+
+def _check(rule: Rule, recurrence: str, anchor: Moment, clock: Clock, is_new: bool) -> None:
+    is_timed = isinstance(anchor, datetime)
+    if _has_times(rule) and not is_timed:
+        raise Refusal(
+            Code.BAD_RECURRENCE,
+            "The recurrence names times of day, but the task's date is a whole day. "
+            "Give that date a time, as in 2027-05-04T16:00.",
+            field="recurrence",
+        )
+    if is_new:
+        until = rule.until_in(clock.zone if is_timed else None)
+        with limited_effort():
+            if not next(times_from(rule, anchor, as_time(anchor), until), None):
+                raise bad_rule(recurrence, f"gives no date on or after {anchor:%Y-%m-%d}")
+
+
+def in_words(tx: Transaction, task: Task) -> str | None:
+    """As the agenda says it. A rule that an import left unreadable is given as it is."""
+    series, own_date = series_of(task) or Series(), task.due or dated(task.start)
+    if not (task.recurrence and own_date):
+        return task.recurrence
+    clock = clock_of(tx, series)
+    wall = clock.wall(own_date, series.anchor())
+    zone = clock.zone if isinstance(wall, datetime) else None
+    try:
+        return rule_in_words(task.recurrence, wall, tx.visible.language, zone, as_time(wall).time())
+    except Refusal:
+        return task.recurrence

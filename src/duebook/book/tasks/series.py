@@ -1,0 +1,51 @@
+"""What a repeating task remembers besides its rule and its dates: the column `series`."""
+
+from typing import Self
+
+from msgspec import DecodeError, Struct, json
+
+from duebook.book.core.records import Task
+from duebook.common.dates import FIRST_YEAR, LAST_YEAR, Moment, from_iso, read_zone
+from duebook.common.errors import Refusal
+
+
+class Series(Struct, frozen=True, omit_defaults=True):
+    zone: str | None = None
+    """Whose wall clock its times keep. None where it has only days."""
+    due: str | None = None
+    start: str | None = None
+    """Both as planned, on that clock. Putting off a task that has a due date changes neither."""
+    next: str | None = None
+    """The uid of the task that completing this one filed."""
+
+    @classmethod
+    def from_text(cls, text: str | None) -> Self | None:
+        """None too for text that cannot be read, which an edited export may bring."""
+        if not text:
+            return None
+        try:
+            series = json.decode(text, type=cls)
+            years = [from_iso(wall).year for wall in (series.due, series.start) if wall]
+            if series.zone and read_zone(series.zone).key != series.zone:
+                return None
+        except (DecodeError, ValueError, Refusal):
+            return None
+        return series if all(FIRST_YEAR <= year <= LAST_YEAR for year in years) else None
+
+    def text(self) -> str:
+        return json.encode(self).decode()
+
+    def anchor(self) -> Moment | None:
+        """The date that it counts from."""
+        return _wall(self.due or self.start)
+
+    def planned_start(self) -> Moment | None:
+        return _wall(self.start)
+
+
+def _wall(text: str | None) -> Moment | None:
+    return from_iso(text[:19]) if text else None
+
+
+def series_of(task: Task) -> Series | None:
+    return Series.from_text(task.series)

@@ -1,0 +1,50 @@
+"""The dates of a repeating task as *walls*: days, or wall-clock times in its series' zone."""
+
+from datetime import datetime, time
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.series import Series
+from duebook.common.dates import Moment, day_of, from_iso, stored
+
+
+class Clock(NamedTuple):
+    """Converts between stored dates and the walls of one series."""
+
+    zone: ZoneInfo
+
+    def wall(self, value: str, planned: Moment | None = None) -> Moment:
+        """`planned` is kept if it gives that instant: it may lie in an hour that clocks skip."""
+        if planned and self.stored(planned) == value:
+            return planned
+        moment = from_iso(value)
+        if isinstance(moment, datetime):
+            return moment.astimezone(self.zone).replace(tzinfo=None, fold=0)
+        return moment
+
+    def stored(self, wall: Moment) -> str:
+        return stored(wall.replace(tzinfo=self.zone) if isinstance(wall, datetime) else wall)
+
+    def day_begins(self, due: Moment) -> str:
+        """The start of a turn that was given none: a day, or for a time the midnight before."""
+        return self.stored(midnight(due) if isinstance(due, datetime) else due)
+
+
+def clock_of(tx: Transaction, series: Series) -> Clock:
+    return Clock(ZoneInfo(series.zone) if series.zone else tx.zone)
+
+
+def midnight(wall: Moment) -> datetime:
+    return datetime.combine(day_of(wall), time())
+
+
+def as_time(wall: Moment) -> datetime:
+    return wall if isinstance(wall, datetime) else midnight(wall)
+
+
+def shifted(wall: Moment, old: Moment, new: Moment) -> Moment:
+    """Moved as `old` has moved to `new`. Where one of them is a day, by whole days."""
+    if isinstance(wall, datetime) and isinstance(old, datetime) and isinstance(new, datetime):
+        return wall + (new - old)
+    return wall + (day_of(new) - day_of(old))

@@ -13,6 +13,7 @@ FOLDERS = [
     "tasks",
     "agenda",
     "agents",
+    "inbox",
     "uploads",
     "views",
     "shell",

@@ -24,7 +24,7 @@ SHOP = Grant(["todo:read", "todo:write"], project_id=1)
 SECRET = [{**TODO, "content": "SECRET"}]
 READ, WRITE, SEE, PLAN = SCOPES
 ROUTES = {
-    **{name: ({}, READ) for name in ("tasks", "lists", "projects", "checklists")},
+    **{name: ({}, READ) for name in ("tasks", "lists", "projects", "agents")},
     **{name: ({}, READ) for name in ("overview", "today")},
     **{name: ({}, READ) for name in ("inbox", "decisions", "report", "agents")},
     "evidence": ({"task": "t1"}, READ),

@@ -9,7 +9,6 @@ from duebook.book.agenda.add import AddEvents
 from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.repeat_choices import GetRepeatChoices
 from duebook.book.agents.cards import ListAgents
-from duebook.book.agents.checklists import ListChecklists
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
 from duebook.book.board.overview import GetLocale, GetOverview
 from duebook.book.board.pages import ListColumns, ListSteps
@@ -46,7 +45,6 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "change-lists": UpdateListsAndSteps,
     "projects": ListProjects,
     "agents": ListAgents,
-    "checklists": ListChecklists,
     "inbox": GetInbox,
     "decisions": ListDecisions,
     "log": ListRevisions,

@@ -6,6 +6,7 @@ from duebook.book.agenda.read import events_between, first_occurrence, window_of
 from duebook.book.board.today import today_ids
 from duebook.book.core.command import ANYONE, Command, Result, needs
 from duebook.book.core.list_names import BUILTIN
+from duebook.book.core.records import Decision
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.inbox import inbox_items
 from duebook.book.tasks.lists import ListInfo, describe_lists
@@ -20,6 +21,8 @@ class Overview(Result):
     has_events_today: bool
     needs_you: int
     """How many items the inbox has, in all projects."""
+    with_decisions: list[str | None]
+    """The projects that have decisions. None stands for the person's own lists."""
 
 
 class GetOverview(Command[Overview]):
@@ -39,7 +42,14 @@ class GetOverview(Command[Overview]):
             latest and latest.public_id,
             _has_events_today(tx),
             len(inbox_items(tx)),
+            _projects_with_decisions(tx),
         )
+
+
+def _projects_with_decisions(tx: Transaction) -> list[str | None]:
+    one_of_each = tx.find(Decision, "id IN (SELECT min(id) FROM decisions GROUP BY project_id)")
+    visible = tx.visible
+    return [visible.project_name(each.project_id) for each in one_of_each if visible.shows(each)]
 
 
 def _has_events_today(tx: Transaction) -> bool:

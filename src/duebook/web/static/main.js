@@ -12,6 +12,7 @@ import { refresh, useQuery } from "./core/queries.js";
 import { closePanelOnBack, markCovered, readAddress, redirect } from "./core/route.js";
 import { onRedraw, preferences, state } from "./core/state.js";
 import { isTyping, watchTyping } from "./core/typing.js";
+import { useNeedsYouCount } from "./shell/needs-you.js";
 import { Notices } from "./shell/notices.js";
 import { Sidebar } from "./shell/sidebar.js";
 import { connect, followLink, SignIn } from "./shell/sign-in.js";
@@ -21,25 +22,32 @@ import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
 import { render } from "./vendor/preact.js";
 import { AgendaView } from "./views/agenda.js";
 import { AgentsView } from "./views/agents.js";
+import { DecisionsView } from "./views/decisions.js";
+import { InboxView } from "./views/inbox.js";
 import { ListView } from "./views/list.js";
+import { ReportView } from "./views/report.js";
 import { ArchiveView, SearchView } from "./views/search.js";
 import { TaskPanel } from "./views/task-panel.js";
 import { TodayView } from "./views/today.js";
 import "./shell/commands.js";
 
 const VIEWS = {
+  inbox: InboxView,
   today: TodayView,
   list: ListView,
   search: SearchView,
   archive: ArchiveView,
   agenda: AgendaView,
   agents: AgentsView,
+  report: ReportView,
+  decisions: DecisionsView,
 };
 
-/** If the address names no view, go to Today unless it is empty, else to the latest list, if any. */
+/** If the address names no view, go to the first that has anything: the inbox, Today, the latest list. */
 function goToStartView(overview) {
   if (state.route[0] || !overview || isTyping() || state.opened) return;
-  if (overview.today_count || overview.has_events_today) redirect("today");
+  if (overview.needs_you) redirect("inbox");
+  else if (overview.today_count || overview.has_events_today) redirect("today");
   else if (overview.latest_list) redirect("list", overview.latest_list);
 }
 
@@ -70,16 +78,17 @@ function Board() {
   state.lists = overview?.lists ?? [];
   state.latestList = overview?.latest_list;
   useLayoutEffect(() => goToStartView(overview), [overview, state.route]);
+  useNeedsYouCount(overview);
   useLayoutEffect(refreshAtMidnight, [state.locale]);
   const isCovered = state.opened !== null && isNarrow();
   useLayoutEffect(() => markCovered(isCovered), [isCovered, state.route]);
   if (!state.locale || !(overview || error))
     return html`<${QueryError} query=${locale} /><${Notices} />`;
   const View = Object.hasOwn(VIEWS, state.route[0]) ? VIEWS[state.route[0]] : TodayView;
-  return html`<${Sidebar} todayCount=${overview?.today_count} />
+  return html`<${Sidebar} overview=${overview} />
     <main><${View} key=${state.route[1]} /><${SelectionBar} /></main>
     ${state.opened && html`<${TaskPanel} key=${state.opened} id=${state.opened} />`}
-    <${Notices} />
+    <${Notices} hasNeeds=${overview?.needs_you > 0} />
     <${DropZone} />
     <${Dialogs} />`;
 }

@@ -13,17 +13,17 @@ import { useState } from "../vendor/hooks.js";
 import { CHANGES_SHOWN, Revision } from "./revision.js";
 import "./undo-conflict.js";
 
-/** Give `{query, revisions, showMore}`. */
-function useLog(task) {
+/** Give `{query, revisions, showMore}`. `filter` is a `task`, or whether to give `checklists`' ticks. */
+function useLog(filter) {
   const [limit, showMore] = usePaging(30);
-  const args = { task, limit, changes: CHANGES_SHOWN + 2 };
+  const args = { ...filter, limit, changes: CHANGES_SHOWN + 2 };
   const query = useQuery("log", args, { keepPrevious: true });
   const revisions = query.data?.revisions ?? [];
   return { query, revisions, showMore: revisions.length === limit && showMore };
 }
 
 export function TaskHistory({ task }) {
-  const { query, revisions, showMore } = useLog(task);
+  const { query, revisions, showMore } = useLog({ task });
   const item = (revision) =>
     html`<${Revision} key=${revision.revision} revision=${revision} inTaskPanel />`;
   return html`<${QueryError} query=${query} />
@@ -49,15 +49,28 @@ function undoableItem(revision) {
   <//>`;
 }
 
+/** Its line is always there, so that no row moves when the first tick comes. */
+function TicksToggle({ log, showsTicks, onToggle }) {
+  const n = log?.folded;
+  let label = t("Show a checklist tick|Show {n} checklist ticks", { n });
+  if (log?.more_folded) label = t("Show checklist ticks");
+  if (showsTicks) label = t("Hide checklist ticks");
+  return html`<p class="ticks">
+    ${(showsTicks || n > 0) && html`<button class="link" onClick=${onToggle}>${label}</button>`}
+  </p>`;
+}
+
 /** New revisions wait while the pointer is on the list, so that no row moves under it. */
 export function Activity() {
-  const { query, revisions, showMore } = useLog();
+  const [showsTicks, setShowsTicks] = useState(false);
+  const { query, revisions, showMore } = useLog({ checklists: showsTicks });
   const [held, setHeld] = useState([]);
   const shown = held.length ? inHeldOrder(held, revisions) : revisions;
   const n = revisions.filter(({ revision }) => revision > shown[0].revision).length;
   const hold = () => held.length || setHeld(revisions);
   const release = () => setHeld([]);
   return html`<${QueryError} query=${query} />
+    <${TicksToggle} log=${query.data} showsTicks=${showsTicks} onToggle=${() => setShowsTicks(!showsTicks)} />
     <div class="feed" onMouseMove=${hold} onMouseLeave=${release}>
       ${
         n > 0 &&

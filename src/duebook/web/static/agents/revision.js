@@ -3,29 +3,47 @@
 import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { relativeDate } from "../core/dates.js";
-import { authorName, t } from "../core/language.js";
-import { actionName, listableChanges, unlistedCount } from "../core/revisions.js";
+import { authorName, shortened, t } from "../core/language.js";
+import { actionName, listableChanges, unlistedCount, wordsOf } from "../core/revisions.js";
 
 export const CHANGES_SHOWN = 3;
 
-/** The name of each field of a task that can be edited. */
+/** The name of each field of a task or a list that can be edited. */
 const fields = () => ({
   after: t("Waits for"),
   alarm_minutes_before: t("Reminder"),
+  archive_reason: t("Reason"),
+  assignee: t("Assignee"),
   color: t("Colour"),
   description: t("Description"),
   due: t("Due date"),
   group: t("Step"),
+  parent: t("Parent"),
   pinned: t("Pinned"),
   priority: t("Priority"),
+  question: t("Question"),
+  recurrence: t("Repeats"),
+  review: t("Review of finished work"),
+  start: t("Start"),
+  summary: t("Summary"),
   tags: t("Tags"),
   text: t("Title"),
+  url: t("Link"),
 });
 
-function Change({ change, inTaskPanel, onOpenTask }) {
+function detailOf(change, revision) {
+  const words = wordsOf(change, revision);
+  if (words) return t("“{text}”", { text: shortened(words) });
+  const isEdit = change.old && change.new && change.kind !== "decision";
+  const changedFields = isEdit ? Object.keys(change.new) : [];
+  return changedFields
+    .map((name) => fields()[name])
+    .filter(Boolean)
+    .join(", ");
+}
+
+function Change({ change, revision, inTaskPanel, onOpenTask }) {
   const { id, title } = change;
-  const changedFields = change.old && change.new ? Object.keys(change.new) : [];
-  const fieldNames = changedFields.map((name) => fields()[name]).filter(Boolean);
   const canOpenTask = onOpenTask && id?.startsWith("t") && change.new;
   const subject = canOpenTask
     ? html`<button onClick=${() => onOpenTask(id)}>${title}</button>`
@@ -33,7 +51,7 @@ function Change({ change, inTaskPanel, onOpenTask }) {
   return html`<p class="change">
     <span>${actionName(change)}</span>
     ${!inTaskPanel && subject}
-    <span class="fields">${fieldNames.join(", ")}</span>
+    <span class="fields">${detailOf(change, revision)}</span>
   </p>`;
 }
 
@@ -49,7 +67,7 @@ export function Revision({ revision, inTaskPanel, onOpenTask, children }) {
   const n = inTaskPanel ? 0 : unlistedCount(revision, listed.length);
   const details = [!inTaskPanel && project, relativeDate(at), undone_by && t("Undone")];
   const line = (change) =>
-    html`<${Change} change=${change} inTaskPanel=${inTaskPanel} onOpenTask=${onOpenTask} />`;
+    html`<${Change} change=${change} revision=${revision} inTaskPanel=${inTaskPanel} onOpenTask=${onOpenTask} />`;
   return html`<li class=${classes("revision", { undone: undone_by })}>
     <${Icon} name=${revisionIcon(revision)} />
     <div>

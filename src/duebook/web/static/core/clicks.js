@@ -34,5 +34,5 @@ export function dropStrayClick(event) {
 
 /** A click handler that ignores the second click of a double click, which may find a new button. */
 export const singleClick = (run) => (event) => {
-  if (event.detail < 2) run();
+  if (event.detail < 2) run(event);
 };

@@ -6,6 +6,7 @@ import { may } from "./refusals.js";
 /** The names of the groups, in the order of the palette and the help. */
 export const groupNames = () => ({
   add: t("Add"),
+  inbox: t("Needs you"),
   tasks: t("Tasks"),
   list: t("List"),
   agenda: t("Agenda"),
@@ -31,7 +32,7 @@ function hasScopeFor({ group, scope = SCOPE_OF_GROUP[group] }) {
 }
 
 /**
- * Register commands, each as `{label, icon, keys, scope, when, subject, run, hidden}`.
+ * Register commands, each as `{label, icon, keys, scope, when, subject, run, hidden, inHelp}`.
  *
  * `label` is a function, so that it follows the language. `when()` says whether the command applies
  * at present. A `hidden` command is in the help but in no menu. `run` is given what `subject()`
@@ -51,8 +52,8 @@ export function boundRun({ subject, run }) {
 export const commandsOf = (group) =>
   commands.filter((command) => command.group === group && hasScopeFor(command));
 
-/** Whether an allowed command is ever of use. In a group with no scope, `when` says just that. */
-export const isOffered = ({ group, when }) => group in SCOPE_OF_GROUP || when();
+/** Whether an allowed command is ever of use. In a group with no scope, `inHelp` or else `when` says so. */
+export const isOffered = ({ group, when, inHelp = when }) => group in SCOPE_OF_GROUP || inHelp();
 
 export const commandForShortcut = (shortcut) =>
   commands.find(

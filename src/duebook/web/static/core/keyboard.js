@@ -8,7 +8,9 @@ import { hasLostBox, isTyping, releaseKeys } from "./typing.js";
 
 const SHORTCUTS_WHILE_TYPING = ["Ctrl+K", "Ctrl+4"];
 /** Held down, these would go on to each task that comes under the cursor. */
-const KEYS_THAT_ACT_ONCE = ["Space", "Delete", "Backspace", "U", "P", "C"];
+const KEYS_THAT_ACT_ONCE = ["Space", "Delete", "Backspace", "U", "P", "C", "Y", "L"];
+/** Space and Enter work these. A task's own tick leaves them to the commands. */
+const CONTROLS = "a, button, summary, [type=checkbox]:not(.tick)";
 const COMPOSITION_KEY_CODE = 229;
 
 /** What the next shortcut has to wait for, and whether one is waiting for it. */
@@ -105,8 +107,7 @@ export function runShortcut(event) {
     event.preventDefault();
     runWhenFinished(shortcuts);
   } else {
-    const pressesControl =
-      ["Enter", " "].includes(event.key) && event.target.matches("a, button, summary");
+    const pressesControl = ["Enter", " "].includes(event.key) && event.target.matches(CONTROLS);
     if (!pressesControl && runFirst(shortcuts)) event.preventDefault();
   }
 }

@@ -13,12 +13,14 @@ let writesEnded = 0;
  *
  * When `args` change the data is cleared, unless `keepPrevious` is set: then it stays until the
  * reply. `receive(reply, previous, args)` gives the data to show for a reply.
+ * With `once`, it is not sent again when the book changes.
  * `await untilCurrent(query)` waits until the data on screen is that of the latest `args`.
  */
-export function useQuery(name, args = {}, { keepPrevious, receive = (reply) => reply } = {}) {
+export function useQuery(name, args = {}, options = {}) {
+  const { keepPrevious, once, receive = (reply) => reply } = options;
   const argsKey = JSON.stringify(args);
   const query = useMemo(() => ({ name }), [name, keepPrevious ? null : argsKey]);
-  Object.assign(query, { args, receive });
+  Object.assign(query, { args, once, receive });
   useLayoutEffect(() => {
     queries.add(query);
     load(query);
@@ -72,7 +74,10 @@ export async function untilCurrent(query) {
 }
 
 export function refresh() {
-  if (writesBegun === writesEnded) queries.forEach(load);
+  if (writesBegun !== writesEnded) return;
+  for (const query of queries) {
+    if (!(query.once && query.data)) load(query);
+  }
 }
 
 /**

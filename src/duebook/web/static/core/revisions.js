@@ -4,7 +4,10 @@ import { shortened, t } from "./language.js";
 
 const actionNames = () => ({
   added: t("added"),
+  answered: t("answered"),
+  approved: t("approved"),
   archived: t("archived"),
+  asked: t("asked about"),
   "brought back": t("brought back"),
   claimed: t("claimed"),
   cleared: t("cleared"),
@@ -15,27 +18,57 @@ const actionNames = () => ({
   edited: t("edited"),
   erased: t("erased"),
   filed: t("filed"),
+  forgot: t("removed the decision"),
   imported: t("imported"),
   merged: t("merged"),
   moved: t("moved"),
   regrouped: t("moved to keep its step together"),
+  rejected: t("rejected"),
   released: t("released"),
+  remembered: t("decided"),
   removed: t("removed"),
   renamed: t("renamed"),
   reopened: t("reopened"),
   restored: t("restored"),
   reverted: t("reverted"),
   started: t("started"),
+  submitted: t("sent to review"),
 });
 
 export function actionName({ kind, action, old }) {
   if (kind === "note" && !old) return t("added a note");
+  if (kind === "decision" && action === "edited") return t("changed the decision");
   return actionNames()[action] ?? action;
 }
 
-/** Changes to a checklist itself are left out, since those to its items are listed. */
-export const listableChanges = ({ changes }) =>
-  changes.filter((change) => change.kind !== "checklist");
+/** A checklist's items are listed in its place, and an import's tasks in place of its source. */
+const UNLISTED_KINDS = ["checklist", "source", "link to a source"];
+
+const noteKind = (change) => change.kind === "note" && (change.new ?? change.old)?.kind;
+
+/** The notes that an answer or a rejection files are told in the line of their task. */
+export function listableChanges({ changes }) {
+  const hasLine = (id) => changes.some((other) => other.kind === "task" && other.id === id);
+  const isToldElsewhere = (change) => noteKind(change) && hasLine(change.id);
+  return changes.filter(
+    (change) => !(UNLISTED_KINDS.includes(change.kind) || isToldElsewhere(change)),
+  );
+}
+
+/** The words that came with a change to a task: a question, an answer, a summary or a reason. */
+export function wordsOf(change, { changes }) {
+  const note = (kind) =>
+    changes.find((other) => other.id === change.id && noteKind(other) === kind)?.title;
+  const byAction = {
+    answered: note("answer"),
+    archived: change.new?.archive_reason,
+    asked: change.new?.question?.text,
+    completed: change.new?.summary,
+    rejected: note("rejection"),
+    submitted: change.new?.summary,
+  };
+  return byAction[change.action];
+}
 
 /** How many changes a revision has beyond the first `shown`. */
 export const unlistedCount = (revision, shown) =>

@@ -35,6 +35,10 @@ export const preferences = {
   folded: {},
   /** The agenda's layout: month, week or upcoming. */
   agenda: null,
+  /** Until something has needed the person, the sidebar leaves out the inbox and the report. */
+  hasBeenNeeded: false,
+  /** When the report was last on screen (`at`), and where it then began (`since`). */
+  lastReport: null,
   ...JSON.parse(localStorage.getItem(PREFERENCES)),
 };
 

@@ -85,7 +85,7 @@ const reverseButton = (direction, action) => ({
 
 /**
  * Send `[name, args]` calls, or `[name, args, file]`, as one action that one Undo reverses.
- * It gives `{results, refusal, changed}`. Each call happens once: see `requests.js`. The options:
+ * It gives `{results, refusal, changed, action}`. Each call happens once: see `requests.js`. The options:
  *
  * - `optimistic`: as for `withOptimisticUpdate`.
  * - `confirmation`: the text of a toast, shown if the book changed. The book's notices join it.
@@ -163,6 +163,9 @@ async function reverse(direction, chosen, later) {
 
 export const undo = () => reverse(UNDO);
 export const redo = () => reverse(REDO);
+
+/** Undo the `action` of a write's outcome, whatever has been done since. */
+export const undoAction = (action) => reverse(UNDO, action);
 
 /** Undo any revision of the history, as the log gives it. */
 export function undoRevision(revision) {

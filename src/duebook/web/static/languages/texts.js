@@ -1,8 +1,9 @@
 // Every text of the board: by its English, its French and its Chinese.
 
 import agenda from "./agenda.js";
+import inbox from "./inbox.js";
 import refusals from "./refusals.js";
 import shell from "./shell.js";
 import tasks from "./tasks.js";
 
-export default { ...tasks, ...agenda, ...shell, ...refusals };
+export default { ...tasks, ...agenda, ...shell, ...inbox, ...refusals };

@@ -36,11 +36,13 @@ const adjacentListCommand = (label, key, step) => ({
 });
 
 defineCommands("go", [
+  viewCommand("inbox", () => t("Needs you"), "inbox", ["0"]),
   viewCommand("today", () => t("Today"), "star", ["1"]),
   viewCommand("agenda", () => t("Agenda"), "calendar", ["2"]),
   viewCommand("agents", () => t("Agents"), "bot", ["3"]),
   viewCommand("list", () => t("To-do"), "list", ["4", "Ctrl+4"], goToLastList),
   viewCommand("archive", () => t("Archive"), "archive", ["5"]),
+  viewCommand("report", () => t("Report"), "clipboard-list", ["6"]),
   viewCommand("search", () => t("Search"), "search", ["/"], goToSearch),
   adjacentListCommand(() => t("Previous list"), "[", -1),
   adjacentListCommand(() => t("Next list"), "]", 1),

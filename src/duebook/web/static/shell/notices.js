@@ -1,4 +1,4 @@
-// What floats over the page: reminders, app requests, the toast and the offline banner.
+// What floats over the page: reminders, app requests, what needs the person, the toast and the offline banner.
 
 import { classes, html } from "../components/html.js";
 import { t } from "../core/language.js";
@@ -6,6 +6,7 @@ import { state } from "../core/state.js";
 import { hideToast } from "../core/toasts.js";
 import { useEffect } from "../vendor/hooks.js";
 import { AppPrompt } from "./apps.js";
+import { Arrivals } from "./needs-you.js";
 import { Reminders } from "./reminders.js";
 
 const TOAST_MS = 7000;
@@ -25,9 +26,10 @@ function Toast({ toast }) {
 const OfflineBanner = () =>
   html`<p class="offline">${t("Cannot reach the server. What you type is kept here.")}</p>`;
 
-export const Notices = () =>
+export const Notices = ({ hasNeeds }) =>
   html`<div class="notifications">
       <${AppPrompt} />
+      ${hasNeeds && html`<${Arrivals} />`}
       ${state.locale && state.reminders.length > 0 && html`<${Reminders} />`}
     </div>
     <div class="toasts" role="status">

@@ -7,11 +7,12 @@ import { Unsaved } from "../components/unsaved.js";
 import { t } from "../core/language.js";
 import { may } from "../core/refusals.js";
 import { address, redirect } from "../core/route.js";
-import { setState, state } from "../core/state.js";
+import { preferences, setState, state } from "../core/state.js";
 import { createList } from "../tasks/lists.js";
 import { draftFrom, hasUnsavedConversation } from "../uploads/conversation.js";
 import { openProjects } from "../uploads/destination.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
+import { decisionsRoute } from "../views/decisions.js";
 import { showHelp } from "./help.js";
 import { mayOpen } from "./offers.js";
 import { openPalette } from "./palette.js";
@@ -19,7 +20,8 @@ import { openPalette } from "./palette.js";
 const closeSidebar = () => setState({ sidebarOpen: false });
 
 function Link({ route, icon, label, count, ...rest }) {
-  const isCurrent = route[1] ? state.route[1] === route[1] : state.route[0] === route[0];
+  const isOneOfMany = ["list", "decisions"].includes(route[0]);
+  const isCurrent = state.route[0] === route[0] && (!isOneOfMany || state.route[1] === route[1]);
   return html`<a href=${address(...route)} aria-current=${isCurrent ? "page" : null} draggable=${false}
     onClick=${closeSidebar} ...${rest}>
     ${icon}<span class="label">${label}</span>
@@ -36,7 +38,7 @@ const listLink = (list) =>
     icon=${html`<${Dot} color=${list.color} />`} data-list=${list.key} />`;
 
 /** The lists of a project, or the person's own where `project` is null. */
-function ProjectLists({ project }) {
+function ProjectLists({ project, hasDecisions }) {
   const lists = state.lists.filter((list) => list.project === project);
   const finished = lists.filter((list) => list.finished);
   return html`<section>
@@ -48,6 +50,11 @@ function ProjectLists({ project }) {
       }
     </header>
     ${lists.filter((list) => !list.finished).map(listLink)}
+    ${
+      hasDecisions &&
+      html`<${Link} route=${decisionsRoute(project)} icon=${html`<${Icon} name="scale" />`}
+        label=${t("Decisions")} />`
+    }
     ${
       finished.length > 0 &&
       html`<details>
@@ -71,9 +78,14 @@ function leaveClosedStartView() {
   if (!state.route[0] && !mayOpen("today") && mayOpen("agenda")) redirect("agenda");
 }
 
-export function Sidebar({ todayCount }) {
+/** Someone who only files plans and ticks them off is not shown the inbox or the report. */
+const isInUse = (view) => preferences.hasBeenNeeded || state.route[0] === view;
+
+export function Sidebar({ overview }) {
   useLayoutEffect(leaveClosedStartView, [state.route]);
-  const projects = openProjects();
+  const projectLists = (project) =>
+    html`<${ProjectLists} key=${project} project=${project}
+      hasDecisions=${overview?.with_decisions.includes(project)} />`;
   const addButton = html`<${IconButton} icon="plus" label=${t("Add")} onClick=${() => openMenu("add")} />`;
   return html`<nav class=${classes("sidebar", { open: state.sidebarOpen })}>
       <button class="palette-button" onClick=${() => openPalette()}>
@@ -81,11 +93,18 @@ export function Sidebar({ todayCount }) {
         <${Keys} keys="Ctrl+K" />
       </button>
       <div class="scrollable">
-        <${ViewLink} name="today" icon="star" label=${t("Today")} count=${todayCount} data-today />
+        ${
+          isInUse("inbox") &&
+          html`<${ViewLink} name="inbox" icon="inbox" label=${t("Needs you")}
+            count=${overview?.needs_you} data-inbox />`
+        }
+        <${ViewLink} name="today" icon="star" label=${t("Today")} count=${overview?.today_count}
+          data-today />
         <${ViewLink} name="agenda" icon="calendar" label=${t("Agenda")} />
         <${ViewLink} name="agents" icon="bot" label=${t("Agents")} />
+        ${isInUse("report") && html`<${ViewLink} name="report" icon="clipboard-list" label=${t("Report")} />`}
         <${ViewLink} name="search" icon="search" label=${t("Search")} />
-        ${projects.map((project) => html`<${ProjectLists} key=${project} project=${project} />`)}
+        ${openProjects().map(projectLists)}
       </div>
       <${UnsavedConversation} />
       <footer>

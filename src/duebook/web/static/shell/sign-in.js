@@ -25,6 +25,7 @@ export function connect() {
       setState({ offline: false });
       refresh();
     },
+    inbox: refresh, // a claim lapses with no revision
     reminders: (reminders) => setState({ reminders }),
     apps: (apps) => setState({ apps }),
     lost({ code }) {

@@ -11,7 +11,7 @@ import { listOf } from "../core/state.js";
 import { enterTask } from "./selection.js";
 
 /** A draft's name is its box, then the id of its task or the key of its list. */
-const DRAFT_NAME = /^(row|title|description|note|capture)\.([^.]+)/;
+const DRAFT_NAME = /^(row|title|description|note|answer|reason|capture)\.([^.]+)/;
 
 function textsOf(name) {
   const box = name.match(DRAFT_NAME)[0];

@@ -1,7 +1,8 @@
-// The Agents view: each conversation's checklist, and the history of the book.
+// The Agents view: a card for each agent that holds a task or a checklist, and the book's history.
 
 import { Activity } from "../agents/activity.js";
 import { Checklist } from "../agents/checklist.js";
+import { Branch } from "../agents/evidence.js";
 import { Icon, Progress } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
@@ -9,52 +10,64 @@ import { relativeDate } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
+import { go } from "../core/route.js";
 import { openTask } from "../tasks/selection.js";
 
-function Conversation({ author, project, task, task_text, departed, changed_at, todos }) {
+function statusInWords({ at_work, lapsed }) {
+  if (at_work) return t("At work");
+  return lapsed ? t("Gone") : t("Idle");
+}
+
+const heldTask = ({ id, text }) =>
+  html`<p class="held" key=${id}>
+    <button class="link" onClick=${() => openTask(id)}>${text}</button><span class="id">${id}</span>
+  </p>`;
+
+function AgentCard({ agent }) {
+  const { name, project, branch, seen_at, tasks, todos } = agent;
   const done = todos.filter((item) => item.status === "completed").length;
-  return html`<article class="conversation">
+  const lastCall = t("Last call: {when}", { when: relativeDate(seen_at) });
+  return html`<article class="conversation" aria-label=${name}>
     <header>
-      <h3>${author}</h3>
-      <span class=${classes("chip", { active: !departed })}>
-        ${departed ? t("Inactive") : t("Active")}
-      </span>
-      <${Progress} done=${done} total=${todos.length} />
+      <h3>${name}</h3>
+      <span class=${classes("chip", { active: agent.at_work })}>${statusInWords(agent)}</span>
+      ${todos.length > 0 && html`<${Progress} done=${done} total=${todos.length} />`}
     </header>
-    <p class="byline">${[project, relativeDate(changed_at)].filter(Boolean).join(" · ")}</p>
-    ${task && html`<button class="link" onClick=${() => openTask(task)}>${task_text}</button>`}
-    <${Checklist} items=${todos} />
+    <p class="byline">${[project, lastCall].filter(Boolean).join(" · ")}<${Branch} name=${branch} /></p>
+    ${tasks.map(heldTask)}
+    ${todos.length > 0 && html`<${Checklist} items=${todos} />`}
   </article>`;
 }
 
-const conversationCard = (checklist) =>
-  html`<${Conversation} key=${checklist.session} ...${checklist} />`;
-
-function Checklists() {
-  const query = useQuery("checklists");
-  // In a fixed order, so that cards do not swap places as items are ticked.
-  const checklists = query.data?.checklists.toSorted(
-    (one, other) => one.departed - other.departed || one.session.localeCompare(other.session),
-  );
+function AgentCards() {
+  const query = useQuery("agents");
+  const agents = query.data?.agents;
   return html`<section>
-    <h2>${t("Checklists")}</h2>
+    <h2>${t("Who is doing what")}</h2>
     <${QueryError} query=${query} />
-    ${checklists?.map(conversationCard)}
+    ${agents?.map((agent) => html`<${AgentCard} key=${agent.session} agent=${agent} />`)}
     ${
-      checklists?.length === 0 &&
+      agents?.length === 0 &&
       html`<${EmptyState} icon="bot" title=${t("No active agents")}>
-        <p>${t("Each conversation's checklist appears here and updates live.")}</p>
+        <p>${t("An agent appears here while it holds a task or a checklist.")}</p>
         <code class="command">duebook connect</code>
       <//>`
     }
   </section>`;
 }
 
+const ReportButton = () =>
+  html`<button class="button with-icon" onClick=${() => go("report")}>
+    <${Icon} name="clipboard-list" />${t("Report")}
+  </button>`;
+
 export const AgentsView = () =>
-  html`<${Header} title=${t("Agents")} icon=${html`<${Icon} name="bot" />`} />
+  html`<${Header} title=${t("Agents")} icon=${html`<${Icon} name="bot" />`}>
+      ${may("todo:read") && html`<${ReportButton} />`}
+    <//>
     <div class="scrollable page wide" tabindex="0">
       <div class="agents">
-        ${may("todo:read") && html`<${Checklists} />`}
+        ${may("todo:read") && html`<${AgentCards} />`}
         <section><h2>${t("Activity")}</h2><${Activity} /></section>
       </div>
     </div>`;

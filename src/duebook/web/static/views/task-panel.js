@@ -2,28 +2,22 @@
 
 import { TaskHistory } from "../agents/activity.js";
 import { Checklist } from "../agents/checklist.js";
+import { Evidence } from "../agents/evidence.js";
+import { Notes } from "../agents/notes.js";
 import { Dot, IconButton } from "../components/basics.js";
-import { useComposer } from "../components/composer.js";
 import { Field, unsavedDraft } from "../components/field.js";
 import { classes, html } from "../components/html.js";
 import { Markdown } from "../components/markdown.js";
 import { QueryError } from "../components/page.js";
-import { TextBox } from "../components/text-box.js";
 import { Unsaved } from "../components/unsaved.js";
-import { relativeDate } from "../core/dates.js";
-import { authorName, t } from "../core/language.js";
+import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { listOf, setState, state } from "../core/state.js";
 import { isTyping } from "../core/typing.js";
-import {
-  archive,
-  deletePermanently,
-  fieldSaver,
-  restore,
-  togglePin,
-  update,
-} from "../tasks/actions.js";
+import { Needs } from "../inbox/in-panel.js";
+import { archive, deletePermanently, fieldSaver, restore, togglePin } from "../tasks/actions.js";
+import { tickBox } from "../tasks/boxes.js";
 import { chooseList } from "../tasks/choices.js";
 import { closePanel, openTaskMenu } from "../tasks/commands.js";
 import { Properties } from "../tasks/properties.js";
@@ -57,37 +51,15 @@ function Description({ task, elements }) {
   }
   function onClick({ target }) {
     const isSelectingText = !getSelection().isCollapsed;
-    if (!target.closest("a") && !isSelectingText) startEditing();
+    if (!target.closest("a, input") && !isSelectingText) startEditing();
   }
   return html`<div class="description" onClick=${onClick}>
-    <${Markdown} elements=${elements} />
+    <${Markdown} elements=${elements} onTick=${(box, done) => tickBox(task, box, done)} />
     <button class=${classes("text-button", { "visible-on-focus": task.description })}
       onClick=${startEditing}>
       ${task.description ? t("Edit the description") : t("Add a description")}
     </button>
   </div>`;
-}
-
-function Notes({ task, texts }) {
-  const send = ({ id, text }) =>
-    update([task], [{ op: "note", text }], { requestId: id, silentRefusal: true });
-  const { box, mark, failures } = useComposer(`note.${task.id}`, send);
-  const composer = html`<${TextBox} label=${t("Add a note")} placeholder=${t("Add a note")}
-      enterkeyhint="send" ...${box} />
-    ${failures}${mark}`;
-  if (!(may("todo:write") || task.notes.length)) return null;
-  return html`<section>
-    <h3>${t("Notes")}</h3>
-    ${task.notes.map(
-      (note, index) => html`<article class="note">
-        <p class="byline">
-          <strong>${authorName(note.author)}</strong> ${relativeDate(note.at)}
-        </p>
-        <${Markdown} elements=${texts[index]} />
-      </article>`,
-    )}
-    ${may("todo:write") && composer}
-  </section>`;
 }
 
 function Toolbar({ task }) {
@@ -122,7 +94,9 @@ function Details({ task, description, notes, after, isGone }) {
       <${Field} name="title.${task.id}" label=${t("Title")} value=${task.text}
         readOnly=${!may("todo:write")} required save=${fieldSaver(task, "text")} onEnd=${leaveField} />
     </div>
+    <${Needs} task=${task} />
     <${Description} task=${task} elements=${description} />
+    <${Evidence} task=${task} />
     <${Properties} task=${task} after=${after} />
     ${
       task.checklist.length > 0 &&
@@ -132,6 +106,12 @@ function Details({ task, description, notes, after, isGone }) {
     ${!isGone && html`<section><h3>${t("History")}</h3><${TaskHistory} task=${task.id} /></section>`}
   </div>`;
 }
+
+const ArchiveBanner = ({ reason }) =>
+  html`<div class="banner" role="status" tabindex=${reason ? 0 : null}>
+    <p>${t("This task is in the archive.")}</p>
+    ${reason && html`<p class="quoted">${t("Reason: {text}", { text: reason })}</p>`}
+  </div>`;
 
 /** What was typed about a task that is no longer in the book, so that it can be copied. */
 function Leftovers({ id }) {
@@ -168,7 +148,7 @@ export function TaskPanel({ id }) {
       <${IconButton} icon="x" label=${t("Close")} onClick=${closePanel} />
     </header>
     <${QueryError} query=${query} />
-    ${task?.archived && html`<p class="banner" role="status">${t("This task is in the archive.")}</p>`}
+    ${task?.archived && html`<${ArchiveBanner} reason=${task.archive_reason} />`}
     ${(task || isKept) && html`<${Details} ...${query.data} isGone=${isGone} />`}
     ${isGone && !isKept && html`<${Leftovers} id=${id} />`}
   </aside>`;

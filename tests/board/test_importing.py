@@ -159,6 +159,9 @@ def test_remarks_and_refusals_are_in_the_boards_language(board):
     board.button("Annuler").click()
     board.drop("plan.json", b'{"duebook": 1,\n"scope": ]')
     expect(board.dialog.locator(".problem")).to_contain_text("illisible à la ligne 2")
+    board.button("Annuler").click()
+    board.drop("plan.pdf", b"%PDF-1.7\n")
+    expect(board.dialog.locator(".problem")).to_contain_text("C’est un PDF")
 
 
 def test_what_a_calendar_loses_is_said_in_the_boards_language(board):

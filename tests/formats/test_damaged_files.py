@@ -29,9 +29,22 @@ FILES = {
     "taskwarrior": '[\n{"uuid":"a","description":"One","due":"20270429T220000Z","tags":["x"]},\n'
     '{"uuid":"b","description":"Two","depends":["a"],"status":"completed",'
     '"annotations":[{"entry":"20260629T191534Z","description":"Hi"}]}\n]\n',
+    "github": '[{"number":2,"title":"One","state":"OPEN","url":"https://example.com/a/b/issues/2",\n'
+    '"labels":[{"name":"blocked"}],"assignees":[{"login":"sam"}],"parent":{"number":1},\n'
+    '"comments":[{"author":{"login":"sam"},"body":"Hi","createdAt":"2026-01-20T07:23:24Z"}]},\n'
+    '{"number":1,"title":"Two","state":"CLOSED","blockedBy":{"nodes":[{"number":9}]}}]\n',
+    "ralph": '{"branchName":"ralph/a","userStories":[\n'
+    '{"id":"US-1","title":"One","priority":1,"passes":true,"acceptanceCriteria":["Runs"]},\n'
+    '{"id":"US-2","title":"Two","priority":2,"passes":false,"notes":"Hi"}\n]}\n',
     "todoist": "TYPE,CONTENT,PRIORITY,INDENT,DATE,TIMEZONE\nsection,Step,,,,\n"
     'task,"One, @x",1,1,2027-01-05 10:00,Europe/Paris\nnote,Hi,,,,\ntask,Two,4,2,every day,\n',
 }
+SHEET = (
+    "Issue key,Summary,Status,Due date,Start date,Parent,Blocked by,Assignee,URL,Comment,Done\n"
+    'A-1,"One, two",Blocked,24/Mar/27 9:00 AM,13/03/2027,,A-3,Sam,https://example.com/1,Hi,no\n'
+    "A-2,Part,In review,04.05.2027,,A-1,,,,24/Mar/27 9:00 AM;sam;Hi,\n"
+    "A-3,Three,Done,,,,,,,,1/2/27\n"
+)
 SCRAPS = [*b'"{}[],:;\n\r\t\0\xff\\-#*&!<@ 0']
 VALUES = ["null", "true", "[]", "{}", '""', "-1", "1e999", "9" * 30, "9" * 18, '"\\ud800"']
 VALUES += ['"\\u0000"', "[[1]]", '"9999-12-31T23:59:59-23:00"', "[" * 3000, "x" * 200, "²"]
@@ -76,6 +89,7 @@ def originals(tmp_path_factory):
             "json": [whole, export(book, project="shop")],
         }
         own |= {name: [export(book, name)] for name in ("csv", "ics")}
+        own["csv"].append(SHEET)
     return own | {name: [text] for name, text in FILES.items()}
 
 

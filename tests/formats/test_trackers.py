@@ -53,6 +53,7 @@ def test_an_empty_task_master_file_is_refused():
 
 def test_beads_links_statuses_and_comments():
     links = [("g-1", "parent-child"), ("g-2", "blocks"), ("g-3", "discovered-from")]
+    links += [("g-2", "related"), ("g-9", "parent-child")]
     prune = {
         "id": "g-4",
         "title": "Prune",
@@ -65,12 +66,21 @@ def test_beads_links_statuses_and_comments():
         "dependencies": [{"depends_on_id": key, "type": kind} for key, kind in links],
     }
     closed = {"id": "g-2", "title": "Sharpen", "status": "closed", "closed_at": "2026-11-04"}
+    epic = {"id": "g-1", "title": "Orchard"}
     deleted = {"id": "g-3", "title": "Fell", "status": "tombstone"}
-    command = read_file("issues.jsonl", json_lines(prune, closed, deleted, {"_type": "memory"}))
-    first, second, third = command.entries
+    command = read_file(
+        "issues.jsonl", json_lines(prune, closed, deleted, {"_type": "memory"}, epic)
+    )
+    first, second, third, _ = command.entries
     assert (first.parent, first.after, first.tags) == ("g-1", ["g-2"], ["trees"])
     assert first.identity == "beads g-4 2026-11-03"
-    assert first.extra == {"discovered-from": " g-3", "status": "in_progress", "old id": "g-4"}
+    assert (first.found_in, first.source_id) == ("g-3", "g-4")
+    assert first.extra == {
+        "related": " g-2",
+        "parent-child": " g-9",
+        "status": "in_progress",
+        "old id": "g-4",
+    }
     assert [(note.text, note.author) for note in first.notes] == [
         ("Use the long saw", None),
         ("Pear first", "gardener"),
@@ -125,7 +135,7 @@ def test_a_backlog_md_task_loses_its_markers_and_may_mention_someone(tmp_path):
     write_task(path := tmp_path / "Patch.md", fields, body)
     (entry,) = read_file(path.name, path.read_bytes()).entries
     assert (entry.identity, entry.archived) == ("backlog.md 1.10 ", True)
-    assert (entry.tags, entry.extra["assignee"]) == (["shed", "roof"], "@crew")
+    assert (entry.tags, entry.assignee) == (["shed", "roof"], "@crew")
     assert entry.description == "- [x] Felt\n"
 
 
@@ -163,6 +173,7 @@ def test_taskwarrior_tasks(depends):
         "uuid": "a-1",
         "description": "Water",
         "status": "waiting",
+        "wait": "20270531T060000Z",
         "priority": "M",
         "project": "beds",
         "tags": ["hose"],
@@ -183,7 +194,7 @@ def test_taskwarrior_tasks(depends):
     first = entries[0]
     assert (first.priority, first.tags, first.after) == ("medium", ["hose", "beds"], ["b-2", "c-3"])
     assert (first.due, first.notes[0].text) == ("20270601T060000Z", "At dawn")
-    assert first.extra == {"recur": "daily", "status": "waiting", "old id": "a-1"}
+    assert (first.start, first.extra) == ("20270531T060000Z", {"recur": "daily", "old id": "a-1"})
 
 
 def test_todoist_rows():
@@ -214,4 +225,5 @@ def test_csv_keeps_the_cells_of_unnamed_repeated_and_unknown_columns():
     text = "Spring jobs\n\nText;;Text;Notes;Priority;Done\nHoe;a;b;c;urgent;yes\n;;;;;\n"
     (entry,) = read_file("jobs.csv", text.encode()).entries
     assert (entry.text, entry.where, entry.priority, entry.done) == ("Hoe", "line 4", "high", True)
-    assert entry.extra == {"column 2": "a", "text 3": "b", "notes": "c", "priority": "urgent"}
+    assert entry.description == "c"
+    assert entry.extra == {"column 2": "a", "text 3": "b", "priority": "urgent"}

@@ -15,18 +15,20 @@ from duebook.common.text import one_line
 from duebook.formats.markdown import FRONT_MATTER
 from duebook.formats.reading import (
     PRIORITIES,
+    as_list,
     check_length,
     damaged,
     decode_text,
     read_priority,
     split_fields,
 )
+from duebook.formats.statuses import Meaning, Statuses, meaning_of
 
 FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
 """Backlog.md reuses ids. A reused id refers to the task in the first of these folders."""
 BRACKET_LIMIT = 100
-DONE = ("done", "completed", "closed")
-DROPPED = ("cancelled", "canceled", "won't do", "wontfix", "rejected")
+ROOT_CONFIG = "backlog.config.yml"
+CONFIGS = ("config.yml", "config.yaml")
 MARKERS = re.compile(r"^(<!-- [A-Z_:]+:(BEGIN|END) -->|## Description) *(\n|\Z)", re.MULTILINE)
 UNQUOTED_MENTION = re.compile(r"(?m)(^\w+: +\[?|^ *- +|(?<=\w), *(?=@[\w.-]+[],]))(@[\w.-]+)")
 
@@ -40,6 +42,7 @@ class FrontMatter(Struct):
     priority: str = ""
     labels: list[str] | str = []
     dependencies: list[str] | str = []
+    assignee: list[str] | str = []
     parent_task_id: str = ""
     milestone: str = ""
     due_date: str = ""
@@ -49,13 +52,15 @@ class FrontMatter(Struct):
 
 
 def read(text: str) -> Import:
-    _, entry = _entry(text, "line 1", "tasks")
-    return Import(entries=[entry])
+    statuses = Statuses()
+    _, entry = _entry(text, "line 1", "tasks", statuses, {})
+    return Import(entries=[entry], remarks=statuses.settle([entry]))
 
 
-def read_folder(root: Path) -> Import:
+def read_folder(given: Path) -> Import:
     """Read every task file, in the order of the board."""
-    root = _backlog_folder(root)
+    root, config = _find_backlog(given)
+    statuses, meanings = Statuses(), _meanings(config)
     paths = [
         (folder, path)
         for folder in FOLDERS
@@ -72,22 +77,59 @@ def read_folder(root: Path) -> Import:
     for folder, path in paths:
         where = one_line(f"{folder}/{path.name}")
         with about(where):
-            sort_key, entry = _entry(decode_text(path.read_bytes()), where, folder)
+            sort_key, entry = _entry(
+                decode_text(path.read_bytes()), where, folder, statuses, meanings
+            )
         if entry.key in keys:
-            entry.key = ""
+            entry.key = entry.source_id = ""
         keys.add(entry.key)
         found.append((sort_key, entry))
-    return Import(entries=[entry for _, entry in sorted(found, key=lambda pair: pair[0])])
+    entries = [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
+    return Import(entries=entries, remarks=statuses.settle(entries))
 
 
-def _backlog_folder(given: Path) -> Path:
-    """Find the `backlog` folder from itself, from its parent, or from its `tasks` folder."""
-    candidates = (given / "backlog", given / ".backlog", given, given.resolve().parent)
-    found = next((folder for folder in candidates if (folder / "config.yml").exists()), given)
-    return found / "backlog" if (found / "backlog").is_dir() else found
+def _find_backlog(given: Path) -> tuple[Path, dict[str, str]]:
+    """The `backlog` folder and its settings, from itself, its parent or its `tasks` folder."""
+    for project in (given, *given.resolve().parents):
+        if (project / ROOT_CONFIG).is_file():
+            config = _read_config(project / ROOT_CONFIG)
+            names = [config.get("backlog_directory", "").strip("\"' "), "backlog", ".backlog"]
+            for folder in (project / name for name in names if name):
+                is_meant = project == given or folder in (given.resolve(), given.resolve().parent)
+                if folder.is_dir() and is_meant:
+                    return folder, config
+    for folder in (given / "backlog", given / ".backlog", given, given.resolve().parent):
+        for name in CONFIGS:
+            if (folder / name).is_file() and (folder != given or not (given / "backlog").is_dir()):
+                return folder, _read_config(folder / name)
+    is_tasks_folder = given.resolve().name == "tasks"
+    candidates = (given / "backlog", given / ".backlog")
+    default = given.resolve().parent if is_tasks_folder else given
+    return next(filter(Path.is_dir, candidates), default), {}
 
 
-def _entry(text: str, where: str, folder: str) -> tuple[SortKey, ImportedTask]:
+def _read_config(path: Path) -> dict[str, str]:
+    """Each setting's text. Backlog.md reads the file by its lines, so it need not be YAML."""
+    with about(one_line(path.name)):
+        text = decode_text(path.read_bytes())
+    return dict(re.findall(r"(?m)^(\w+):(.*(?:\n[ \t-].*)*)", text))
+
+
+def _meanings(config: dict[str, str]) -> dict[str, Meaning]:
+    """By a project's own status, in lower case. The last is done, unless it plainly is not."""
+    listed = re.sub(r"(?m)(^|\s)#.*|^\s*- ", ",", config.get("statuses", ""))
+    names = [name for part in re.split(r"[][,\n]", listed) if (name := part.strip("\"' \t"))]
+    meanings: dict[str, Meaning] = {name.lower(): meaning_of(name) or "open" for name in names}
+    if names and meanings[names[-1].lower()] in ("open", "review"):
+        has_done = "done" in meanings.values()
+        if not (has_done and meaning_of(names[-1])):
+            meanings[names[-1].lower()] = "done"
+    return meanings
+
+
+def _entry(
+    text: str, where: str, folder: str, statuses: Statuses, meanings: dict[str, Meaning]
+) -> tuple[SortKey, ImportedTask]:
     """Read one task file, giving its sort key and the task."""
     front = FRONT_MATTER.match(text)
     if not front:
@@ -97,24 +139,29 @@ def _entry(text: str, where: str, folder: str) -> tuple[SortKey, ImportedTask]:
     if status not in ("to do", "done"):
         extra["status"] = item.status
     if folder.endswith("drafts"):
-        extra["status"] = "Draft"
+        status, extra["status"] = "draft", "Draft"
+    assignee, *others = as_list(item.assignee) or [None]
     entry = ImportedTask(
         item.title,
         where=where,
         key=_key(item.id),
+        source_id=_key(item.id),
         identity=f"backlog.md {_key(item.id)} {item.created_date}",
         description=MARKERS.sub("", text[front.end() :]),
         priority=read_priority(item.priority, PRIORITIES, extra),
-        tags=_as_list(item.labels),
+        tags=as_list(item.labels),
         due=item.due_date or None,
-        done=status in DONE or folder == "completed",
-        archived=status in DROPPED or folder.startswith("archive"),
+        assignee=assignee,
+        done=folder == "completed",
+        archived=folder.startswith("archive"),
         created_at=item.created_date,
         done_at=item.updated_date,
         parent=_key(item.parent_task_id),
-        after=[_key(other) for other in _as_list(item.dependencies)],
+        after=[_key(other) for other in as_list(item.dependencies)],
         extra=extra | {"milestone": item.milestone, "old id": item.id},
     )
+    entry.extra["other assignees"] = others
+    statuses.apply(entry, status, "held" if status == "draft" else meanings.get(status))
     return _sort_key(item), entry
 
 
@@ -141,13 +188,6 @@ def _read_yaml(text: str) -> dict[str, Any]:
         mark = getattr(error, "problem_mark", None)
         cause = one_line(getattr(error, "problem", None) or "it is not a list of fields")
         raise damaged(2 + (mark.line if mark else 0), f"the YAML is broken ({cause})") from None
-
-
-def _as_list(given: list[str] | str) -> list[str]:
-    """A YAML list as it is, or the values of comma-separated text."""
-    if isinstance(given, str):
-        return [value.strip() for value in given.split(",") if value.strip()]
-    return given
 
 
 def _key(task_id: str) -> str:

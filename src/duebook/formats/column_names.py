@@ -27,7 +27,7 @@ NAMES = {
     "resolution": "resolution, state reason",
     "done": """done, completed, complete, is done, is completed, completed at, due complete,
         checked, finished, fait, terminé, erledigt, hecho, 完成, 已完成, 是否完成, 完了""",
-    "percent": "% complete, percent complete, % done, % completed, completion, % achevé",
+    "percent": "% complete, % done, % completed, completion, % achevé",
     "archived": "archived, archived at, archived list, canceled, cancelled, canceled at",
     "step": """group, section, section/column, list name, bucket name, bucket, column, stage, phase,
         étape, 阶段""",
@@ -61,7 +61,7 @@ NAMES = {
 
 def _key(name: str) -> str:
     name = re.sub(r"(?i)^custom field \((.*)\)$", r"\1", name.strip()[:200])
-    return re.sub(r"[^\w%#]|_", "", search_key(name))
+    return re.sub(r"[^\w#]|_", "", search_key(name.replace("%", "percent")))
 
 
 _ROLES = {

@@ -2,7 +2,10 @@
 
 import csv
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 from duebook.common.text import quote
 from duebook.formats.reading import FILE_LIMIT, damaged
@@ -12,48 +15,71 @@ CODE_FENCE = "```"
 """The last line of a table that was copied from a chat."""
 LAST_HEADER_LINE = 50
 """How far down the header may be, below a title or notes."""
+HEADER_LENGTH = 100_000
 
 
-def read_rows(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line and the filled cells of each row, by their column's name in lower case."""
+class Header(NamedTuple):
+    names: list[str]
+    separator: str
+    last_line: int
+
+
+def possible_headers(text: str) -> Iterator[Header]:
+    """Each of the first rows, as each separator splits it."""
     csv.field_size_limit(FILE_LIMIT)
-    lines = io.StringIO(text)
-    names, separator, header_line = _find_header(lines, required)
-    header = _unique_names(names)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = header_line + 1
+    lines = io.StringIO(text[:HEADER_LENGTH]).readlines()
+    for start in range(min(len(lines), LAST_HEADER_LINE)):
+        for separator in SEPARATORS:
+            following = islice(lines, start, start + LAST_HEADER_LINE)
+            reader = csv.reader(following, delimiter=separator, skipinitialspace=True)
+            with suppress(csv.Error):
+                names = [cell.strip() for cell in next(reader)]
+                yield Header(names, separator, start + reader.line_num)
+
+
+def rows_below(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
+    """The line and the trimmed cells of each filled row, as many as the header has."""
+    lines = islice(io.StringIO(text), header.last_line, None)
+    reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
+    line, width = header.last_line + 1, len(header.names)
     try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[len(header) :]):
-                advice = f"Put quotes around a cell that holds {quote(separator)}."
+        for row in reader:
+            cells = list(map(str.strip, row))
+            if any(cells[width:]):
+                advice = f"Put quotes around a cell that holds {quote(header.separator)}."
                 raise damaged(line, "the row has more cells than the header", advice)
-            row = zip(header, map(str.strip, cells), strict=False)
-            filled = {name: cell for name, cell in row if cell}
-            if filled and cells != [CODE_FENCE]:
-                yield line, filled
-            line = header_line + reader.line_num + 1
+            is_header_again = width > 1 and cells == header.names
+            if any(cells) and cells != [CODE_FENCE] and not is_header_again:
+                yield line, cells[:width] + [""] * (width - len(cells))
+            line = header.last_line + reader.line_num + 1
     except csv.Error:
         raise damaged(line, "a quoted cell is not closed properly") from None
 
 
-def _find_header(lines: io.StringIO, required: tuple[str, ...]) -> tuple[list[str], str, int]:
-    """The names, separator and line of the first row that has the required columns."""
-    for number in range(1, LAST_HEADER_LINE + 1):
-        line = lines.readline()
-        for separator in SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-            names = [cell.strip().lower().replace(" ", "_") for cell in cells]
-            if set(required) <= set(names):
-                return names, separator, number
-    columns = " and ".join(map(quote, required))
-    raise damaged(1, f"no header row names {columns}", "Add one above the tasks.")
+def read_rows(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
+    """The line and the filled cells of each row, by their column's name in lower case."""
+    header = find_header(text, lambda names: set(required) <= set(map(_plain, names)))
+    if header is None:
+        columns = " and ".join(map(quote, required))
+        raise damaged(1, f"no header row names {columns}", "Add one above the tasks.")
+    names = unique_names(header.names)
+    for line, cells in rows_below(text, header):
+        yield line, {name: cell for name, cell in zip(names, cells, strict=True) if cell}
 
 
-def _unique_names(names: list[str]) -> list[str]:
-    """Number the columns whose name is empty or repeated, so that their cells are not lost."""
+def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | None:
+    return next((header for header in possible_headers(text) if is_header(header.names)), None)
+
+
+def _plain(name: str) -> str:
+    return "_".join(name.lower().split())
+
+
+def unique_names(names: list[str]) -> list[str]:
+    """In lower case. One that is empty or repeated is numbered, so that its cells are not lost."""
     unique: list[str] = []
     seen: set[str] = set()
-    for number, name in enumerate(names, 1):
+    for number, name in enumerate(map(_plain, names), 1):
         if not name:
             unique.append(f"column {number}")
         elif name in seen:

@@ -15,6 +15,8 @@ ITEM_PATTERNS = {
     "json": r'"text"\s*:',
     "taskmaster": _TITLE,
     "beads": _TITLE,
+    "github": r'"body"\s*:',
+    "ralph": _TITLE,
     "taskwarrior": r'"description"\s*:',
     "todotxt": r"(?m)^[^\S\n]*+\S",
     "todoist": _CSV_ROW,

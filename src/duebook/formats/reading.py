@@ -1,12 +1,12 @@
 """What the readers share: text from bytes, JSON, and errors that name their line."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from typing import IO, Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import IO, Any, TypeVar, cast
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
 
-from duebook.book.tasks.fields import Priority
+from duebook.book.tasks.fields import URL_LENGTH, Priority
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line
 from duebook.formats.binary_files import refuse_binary
@@ -19,6 +19,17 @@ ENCODINGS = {"utf_16": None, "cp1252": "Windows-1252", "gb18030": "GB 18030"}
 """What PowerShell and Excel save besides UTF-8, each with its name if it can only be guessed."""
 SAVE_AS_UTF8 = "Save the file as UTF-8."
 PRIORITIES: dict[str, Priority] = {"high": "high", "medium": "medium", "low": "low"}
+_PRIORITY_WORDS: dict[Priority, str] = {
+    "high": "highest high critical urgent blocker important p0 p1 haute élevée hoch alta 高",
+    "medium": "medium med normal major moderate p2 moyenne mittel media 中",
+    "low": "lowest low minor trivial p3 p4 basse faible niedrig baja 低",
+}
+USUAL_PRIORITIES: dict[str, Priority] = {
+    word: priority for priority, words in _PRIORITY_WORDS.items() for word in words.split()
+}
+LINK_FIELDS = ("dependencies", "dependsOn", "depends_on", "blockedBy", "blocked_by")
+_ITEM = json.Decoder(dict[str, Any], float_hook=lambda number: number.removesuffix(".0"))
+"""It keeps decimals as they are written, since the ids 1.1 and 1.10 differ."""
 
 
 def damaged(line: int, problem: str, advice: str = "Fix it, or export it again.") -> Refusal:
@@ -76,8 +87,12 @@ def decode_text(data: bytes, *, any_length: bool = False) -> str:
 
 def decode_json(text: str, kind: type[T], first_line: int = 1) -> T:
     """Decode JSON that starts at `first_line` of its file."""
+    return _decode(lambda: json.decode(text, type=kind), text, first_line)
+
+
+def _decode(decode: Callable[[], T], text: str, first_line: int) -> T:
     try:
-        return json.decode(text, type=kind)
+        return decode()
     except ValidationError as error:
         problem = f"the JSON is not of this format ({one_line(str(error))})"
         raise damaged(first_line, problem) from None
@@ -128,7 +143,7 @@ def split_fields(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, di
 
 def decode_item(text: str, kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
     """Decode a JSON object into a `kind` and the fields that `kind` lacks."""
-    return split_fields(decode_json(text, dict[str, Any], line), kind, line)
+    return split_fields(_decode(lambda: _ITEM.decode(text), text, line), kind, line)
 
 
 def read_priority(
@@ -140,4 +155,33 @@ def read_priority(
         return scale[word]
     if word:
         extra["priority"] = given
-    return "high" if word in ("critical", "urgent") else None
+    words = re.findall(r"\w+", word[:80])  # as in `🔴 High` or `2 - High`
+    return next((USUAL_PRIORITIES[each] for each in words if each in USUAL_PRIORITIES), None)
+
+
+def as_list(given: list[str] | str) -> list[str]:
+    """A list as it is, or the values of comma-separated text."""
+    if isinstance(given, str):
+        return [value.strip() for value in given.split(",") if value.strip()]
+    return given
+
+
+def take_text(fields: dict[str, Any], *names: str) -> str:
+    """Remove and give the first of these fields that is text. Any other value stays."""
+    name = next((name for name in names if isinstance(fields.get(name), str)), None)
+    return fields.pop(name) if name else ""
+
+
+def take_links(fields: dict[str, Any]) -> list[str]:
+    """Remove and give the ids that an item waits for, under any of the field's usual names."""
+    ids: list[str] = []
+    for name in LINK_FIELDS:
+        given: Any = fields.pop(name, [])
+        for other in cast(list[Any], given) if isinstance(given, list) else as_list(str(given)):
+            named = cast(dict[str, Any], other) if isinstance(other, dict) else {}
+            ids.append(str(named.get("id", cast(object, other))).strip())
+    return ids
+
+
+def is_web_address(text: str) -> bool:
+    return len(text) <= URL_LENGTH and bool(re.fullmatch(r"(?i)https?://[^\s/]\S*", text))

@@ -5,6 +5,7 @@ a command as the caller and `project` is a project's name, or `none` for the who
 """
 
 import re
+from collections import Counter
 from importlib import import_module
 from pathlib import Path, PurePath
 from typing import Any
@@ -23,10 +24,12 @@ READERS = {
     "taskmaster": "taskmaster",
     "beads": "beads",
     "backlog-md": "backlog_md",
+    "github": "github_issues",
+    "ralph": "ralph",
     "todotxt": "todotxt",
     "taskwarrior": "taskwarrior",
     "todoist": "todoist",
-    "csv": "spreadsheet",
+    "csv": "csv_tasks",
     "ics": "ical",
 }
 """The module for each format's name."""
@@ -44,12 +47,26 @@ def _column(name: str) -> str:
     return rf'(?<![^\n,;\t|])[" ]{{0,9}}{name}[" ]{{0,9}}[,;\t|\n]'
 
 
+def _header(*names: str) -> str:
+    """A pattern for a line that has all of these cells."""
+    return "".join(rf"(?=[^\n]*{_column(f'({name})')})" for name in names)
+
+
+TITLE_COLUMNS = "text|title|summary|subject|task|(task |card )?name"
+OTHER_COLUMNS = "status|state|done|(task |card )?id|due( date)?|priority|description|notes"
 ENDINGS = {".md": "markdown", ".txt": "todotxt", ".csv": "csv", ".ics": "ics"}
 SIGNATURES = [
     ("ics", r"\.(ics|ical)", ""),
     ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
     ("json", ".*", r'\s*\{.*("duebook"\s*:\s*[^{\s]|"changes"\s*:\s*\[\s*\{\s*"action")'),
+    ("beads", ".*", r'\s*\{(?=[^\n]*"id"\s*:)[^\n]*"issue_type"\s*:[^\n]*\}\s*(\n\s*\{|$)'),
+    ("ralph", ".*", r'\s*(\[\s*)?\{.*("user_?stories"\s*:\s*\[|"passes"\s*:\s*(true|false))'),
     ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
+    (
+        "github",
+        ".*",
+        r'\s*(\[\s*)?\{(?!.*"issue_type"\s*:).*("number"\s*:\s*"?\d|"authorAssociation"\s*:)',
+    ),
     ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),
     (
         "taskwarrior",
@@ -58,15 +75,17 @@ SIGNATURES = [
     ),
     ("backlog-md", r"\.md|", r"\s*---(?=.{0,999}\nid:)(?=.{0,999}\ntitle:).{0,999}\nstatus:"),
     ("markdown", r"\.(md|markdown|mdx)", ""),
-    ("todoist", r"\.[ct]sv|\.txt|", rf"(?=.*{_column('type')}).*{_column('(content|indent)')}"),
+    ("todoist", r"\.[ct]sv|\.txt|", rf"(.*\n)?{_header('type', 'content|indent')}"),
     ("csv", r"\.[ct]sv", ""),
     ("csv", "", rf"[^\n]*{_column('text')}"),
+    ("csv", r"\.txt|", rf"(sep=.\n)?(?! *\|){_header(TITLE_COLUMNS, OTHER_COLUMNS)}"),
     ("markdown", r"\.txt|", r"(.*\n)?[ \t]*[-*+] \[[ x]\] "),
     ("todotxt", r"\.txt", ""),
     ("markdown", "", r"(.*\n)?[-*+] "),
 ]
 """A format, with patterns for the file's extension and its start. The first match wins."""
 SIGNATURE_LENGTH = 100_000
+ASSIGNED = "Assigned, so offered to no other agent"
 GUESSED_ENCODING = "Not UTF-8, so check its accented letters. Its encoding was taken to be"
 
 
@@ -98,6 +117,10 @@ def read_folder(folder: Path) -> Import:
 
 def _named(command: Import, format_name: str, file_name: str) -> Import:
     command.format_name, command.file_name = format_name, file_name
+    assignees = Counter(entry.assignee for entry in command.entries if entry.is_open)
+    names = [f"{quote(name, 40)} ({count:,})" for name, count in assignees.most_common() if name]
+    if names and format_name != "json":
+        command.remarks[ASSIGNED] = names
     return command
 
 

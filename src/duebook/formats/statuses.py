@@ -14,6 +14,8 @@ Meaning = Literal["open", "done", "dropped", "review", "held", "blocked"]
 
 UNKNOWN_AS_OPEN = "Taken as open, as the status is unknown"
 UNKNOWN_AS_HELD = "Put off, as the status is unknown"
+PLANNED_START = "planned start"
+"""Where the description keeps a start that a hold has replaced."""
 
 _WORDS: dict[Meaning, str] = {
     "open": """open, opened, reopened, new, to do, pending, backlog, product backlog,
@@ -94,10 +96,8 @@ def apply_status(entry: ImportedTask, status: str, meaning: Meaning | None = Non
         case "dropped":
             entry.archived = True
         case "review":
-            entry.in_review = True
-        case "held":
-            hold(entry, status, entry.start)
-        case "blocked":
+            entry.in_review = entry.is_open
+        case "held" | "blocked":
             hold(entry, status)
         case _:
             pass
@@ -106,6 +106,8 @@ def apply_status(entry: ImportedTask, status: str, meaning: Meaning | None = Non
 def hold(entry: ImportedTask, reason: str, until: str | None = None) -> None:
     """Put an open task off, with the source's reason as a tag."""
     if entry.is_open:
+        if entry.start not in (None, SOMEDAY, until):
+            entry.extra[PLANNED_START] = entry.start
         entry.start = until or SOMEDAY
         entry.tags = [*entry.tags, _tag(reason)]
 
@@ -127,7 +129,7 @@ def _leave_to_blockers(entry: ImportedTask, by_key: dict[str, ImportedTask]) -> 
     """A blocked task that names an open blocker only waits, so that it is ready in its turn."""
     is_blocked = bool(entry.tags) and meaning_of(entry.tags[-1]) == "blocked"
     if is_blocked and any(key in by_key and by_key[key].is_open for key in entry.after):
-        entry.start = None
+        entry.start = entry.extra.pop(PLANNED_START, None)
         entry.tags = entry.tags[:-1]
 
 
@@ -152,14 +154,24 @@ def _hold_descendants(entries: list[ImportedTask], by_key: dict[str, ImportedTas
                 child.start = max(parent.start, child.start or "")
 
 
-class UnknownStatuses:
-    """The statuses that a reader could not place, for a remark that names each once."""
+class Statuses:
+    """Applies the statuses of one source, and names each that is not known, once."""
 
-    def __init__(self) -> None:
+    def __init__(self, unknown: Literal["open", "held"] = "open") -> None:
+        """`held` suits a tool that offers only the statuses that it knows."""
+        self._unknown: Meaning = unknown
         self._places: dict[str, str] = {}
 
-    def add(self, status: str, where: str) -> None:
-        self._places.setdefault(status, where)
+    def apply(self, entry: ImportedTask, status: str, meaning: Meaning | None = None) -> None:
+        if not status.strip():
+            return
+        if not (meaning := meaning or meaning_of(status)):
+            self._places.setdefault(status, entry.where)
+        apply_status(entry, status, meaning or self._unknown)
 
-    def subjects(self) -> list[str]:
-        return [f"{quote(status, 40)} ({where})" for status, where in self._places.items()]
+    def settle(self, entries: list[ImportedTask]) -> dict[str, list[str]]:
+        """As `settle_holds`, and give the remark on the unknown statuses."""
+        settle_holds(entries)
+        names = [f"{quote(status, 40)} ({where})" for status, where in self._places.items()]
+        reason = UNKNOWN_AS_HELD if self._unknown == "held" else UNKNOWN_AS_OPEN
+        return {reason: names} if names else {}

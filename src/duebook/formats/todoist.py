@@ -13,6 +13,7 @@ from duebook.common.errors import Refusal
 from duebook.common.text import name_key, quote
 from duebook.formats.csv_rows import read_rows
 from duebook.formats.reading import damaged, read_priority
+from duebook.formats.statuses import hold, settle_holds
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
 NO_PRIORITY = "4"
@@ -41,6 +42,11 @@ def read(text: str) -> Import:
         elif kind != "meta":
             left_out.append(f"{quote(content or kind, 40)} (line {line})")
     remarks = {"Left out, as it is neither a task nor a note on one": left_out}
+    parents = {entry.parent for entry in entries}
+    for entry in entries:
+        if entry.text.startswith("* ") and entry.key not in parents:
+            hold(entry, "uncompletable")
+    settle_holds(entries)
     return Import(entries=entries, remarks=remarks)
 
 
@@ -77,6 +83,7 @@ def _entry(
         priority=None if level == NO_PRIORITY else read_priority(level, SCALE, extra),
         tags=re.findall(r"(?<!\S)@(\S*\w)", content),
         due=due and _in_zone(due, zone),
+        assignee=re.sub(r" *\([0-9]+\)$", "", extra.pop("responsible", "")) or None,
         parent=ancestors[-1][1].key if ancestors else None,
         extra=extra,
     )

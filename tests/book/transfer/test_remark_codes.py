@@ -20,6 +20,18 @@ def test_the_remarks_on_a_beads_file_have_codes(laptop):
     assert codes(take(laptop.open(), "issues.jsonl", text)) == ["NOT_A_TASK", "OUTDATED"]
 
 
+def test_the_remarks_on_other_trackers_files_have_codes(laptop):
+    book = laptop.open()
+    sheet = "Task,Status,Due,Owner\nRéviser le devis,Mulling,04/05/2027,Sam\n".encode("cp1252")
+    expected = ["AMBIGUOUS_DATE", "STATUS_OPEN", "ASSIGNED", "ENCODING"]
+    assert codes(take(book, "tasks.csv", sheet)) == expected
+    tasks = {"tasks": [{"id": 1, "title": "Bake", "status": "mulling"}]}
+    assert codes(take(book, "tasks.json", json.dumps(tasks))) == ["STATUS_HELD"]
+    issues = [{"number": number, "title": "Shop"} for number in range(30)]
+    issues[0]["body"] = "x" * 60_000
+    assert codes(take(book, "-", json.dumps(issues))) == ["CUT_SHORT", "MORE_ISSUES"]
+
+
 def test_a_second_heading_has_a_code(laptop):
     book = laptop.open()
     take(book, "plan.md", "## a\n- [ ] a1\n## b\n- [ ] b1\n")

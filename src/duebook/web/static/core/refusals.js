@@ -10,6 +10,20 @@ const notAccepted = () => t("That value is not accepted. Check it and try again.
 const listNeedsName = () => t("Give the list a name.");
 const fault = () => t("Something went wrong in duebook. Reload the page and try again.");
 
+/** By the kind of a file that is not text. */
+const NOT_TEXT = {
+  archive: () => t("This is an archive. Unpack it, and choose the file in it."),
+  binary: () => t("This is not a text file. Export the tasks as Markdown, CSV or JSON."),
+  database: () => t("This is another program’s database. Export the tasks from that program."),
+  document: () => t("This is an office document. Save it as plain text, and choose that."),
+  pdf: () => t("This is a PDF. Copy its text into a text file, and choose that."),
+  picture: () => t("This is a picture. Type or paste its tasks instead."),
+  recording: () => t("This is a recording. Give its transcript instead."),
+  snapshot: () =>
+    t("This is a duebook snapshot. Restore it with the command “duebook backup restore”."),
+  spreadsheet: () => t("This is a spreadsheet. Save the sheet as CSV, and choose that."),
+};
+
 function tooLong({ field, limit }) {
   if (!limit) return t("That is too long. Shorten it.");
   if (field === "file") {
@@ -95,10 +109,11 @@ const REFUSALS = {
   OUTCOME_UNKNOWN: () => t("This may not have been saved. Check, then try again."),
   STORAGE: () => t("The book’s database is busy, full or away. Try again in a moment."),
 
-  BAD_FILE: ({ line }) =>
+  BAD_FILE: ({ line, kind }) =>
     line
       ? t("The file cannot be read at line {line}. Correct it, or export it again.", { line })
-      : t("The file’s content cannot be read. Unzip it if it is zipped, or export it again."),
+      : (NOT_TEXT[kind]?.() ??
+        t("The file’s content cannot be read. Unzip it if it is zipped, or export it again.")),
   CANCELLED: () => t("The file did not arrive whole. Send it again."),
   MODEL_FAILED: () => t("The model gave no draft. Try again, or draft without it."),
   UNKNOWN_FORMAT: () => t("The file’s format was not recognised. Choose it yourself."),

@@ -5,5 +5,6 @@ import inbox from "./inbox.js";
 import refusals from "./refusals.js";
 import shell from "./shell.js";
 import tasks from "./tasks.js";
+import trackers from "./trackers.js";
 
-export default { ...tasks, ...agenda, ...shell, ...inbox, ...refusals };
+export default { ...tasks, ...agenda, ...shell, ...inbox, ...refusals, ...trackers };

@@ -26,6 +26,8 @@ const FORMATS = {
   taskmaster: "Task Master",
   beads: "beads",
   "backlog-md": "Backlog.md",
+  github: "GitHub",
+  ralph: "Ralph",
   todotxt: "todo.txt",
   taskwarrior: "Taskwarrior",
   todoist: "Todoist",

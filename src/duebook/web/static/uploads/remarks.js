@@ -6,13 +6,21 @@ import { TechnicalDetails } from "./problem.js";
 
 /** By code, the remarks that are followed by the titles and lines that they concern. */
 const reasonsWithPlaces = (places) => ({
+  AMBIGUOUS_DATE: t(
+    "Day and month could be either way round, so kept in the description: {places}",
+    { places },
+  ),
+  ASSIGNED: t("Assigned, so offered to no other agent: {places}", { places }),
   BAD_DATE: t("Not a single date, so kept in the description: {places}", { places }),
   BAD_TIME: t("Left out, as its time is missing or cannot be read: {places}", { places }),
   CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
   COMMENT: t("Comments left out: {places}", { places }),
+  CUT_SHORT: t("Cut short, as the text is too long: {places}", { places }),
+  ENCODING: t("Not UTF-8, so read as {places}. Check the accented letters.", { places }),
   ERASED: t("Deleted permanently before, so left out: {places}", { places }),
   LINK_LOOP: t("Dependency left out, as it would close a loop: {places}", { places }),
   LINK_NOT_IN_SOURCE: t("Dependency left out, as it is not in the file: {places}", { places }),
+  MORE_ISSUES: t("There may be more issues: gh lists 30 unless it is given {places}.", { places }),
   NO_TEXT: t("Left out, for having no text: {places}", { places }),
   NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),
   NOT_AN_EVENT: t("Left out, as it is neither an event nor a task: {places}", { places }),
@@ -20,6 +28,8 @@ const reasonsWithPlaces = (places) => ({
   SECOND_HEADING: t("Its step’s heading is repeated, to keep the file’s order: {places}", {
     places,
   }),
+  STATUS_HELD: t("Unknown status, so put off: {places}", { places }),
+  STATUS_OPEN: t("Unknown status, so taken as open: {places}", { places }),
   UNDER_NO_TASK: t("Text left out, as it is under no task: {places}", { places }),
   UPDATED: t("Updated from the file: {places}", { places }),
 });

@@ -14,8 +14,10 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.agenda.reminders import GetReminderSchedule
-from duebook.book.auth.tokens import AddToken
-from duebook.common.caller import Grant
+from duebook.book.auth.apps import AllowApp, GetGrant
+from duebook.book.auth.tokens import AddToken, GetToken, SignIn
+from duebook.book.tasks.project_changes import RenameProject
+from duebook.common.caller import STRANGER
 from duebook.formats import reading
 from scripts.released_book import RELEASED
 from tests.store.helpers import damage_table, overwrite, shell, texts
@@ -106,15 +108,67 @@ def test_access_stays_as_it_is_now(machine, book, file):
     assert [task.project for task in book.tasks(search="Theirs")] == ["shop"]
 
 
-def test_a_call_whose_grant_was_read_before_a_restore_is_told_to_try_again(machine, book):
-    book.add("Mine")
-    path = book.backup().path
+@pytest.mark.parametrize("held_by", ["token", "app"])
+def test_a_call_whose_grant_was_read_before_a_restore_is_told_to_try_again(machine, book, held_by):
+    other = machine.folder / "other.db"
+    machine.run("--db", other, "add", "Secret", env={"DUEBOOK_PROJECT": "private"})
     machine.open(project="shop").add("Theirs")
-    holder = machine.open(who="team", grant=Grant(["todo:read"], project_id=1))
-    assert len(holder.tasks()) == 1
-    book.restore(path)
-    with pytest.raises(Refusal, match="just restored"):
-        holder.tasks()
+    secret = book.call(AddToken, name="team", only="shop").token
+    book.call(AllowApp, id="team", scopes=["todo:read", "todo:write"], only="shop")
+
+    def caller():
+        if held_by == "app":
+            return machine.open(grant=book.run(GetGrant("team"), STRANGER).grant)
+        return machine.open(who="team", grant=token_of(book, secret).grant)
+
+    in_flight = caller()
+    assert [task.text for task in in_flight.tasks()] == ["Theirs"]
+    book.restore(other)
+    for call in (in_flight.tasks, lambda: in_flight.add("Misplaced")):
+        with pytest.raises(Refusal, match="just restored"):
+            call()
+    assert caller().tasks() == []
+    assert texts(machine) == ["Secret"]
+
+
+def token_of(book, secret):
+    return book.run(GetToken(secret, ("token", "browser")), STRANGER).token
+
+
+def test_a_sign_in_that_a_restore_overtook_opens_the_tokens_own_project(machine, book):
+    other = machine.folder / "other.db"
+    machine.run("--db", other, "add", "Secret", env={"DUEBOOK_PROJECT": "private"})
+    found = token_of(book, book.call(AddToken, name="team", only="shop").token)
+    book.restore(other)
+    browser = token_of(book, book.run(SignIn(found), STRANGER).token)
+    assert machine.open(who="team", grant=browser.grant).tasks() == []
+
+
+@pytest.mark.parametrize("swapped_in", ["the book", "the backup"])
+def test_a_grant_is_revoked_if_projects_known_only_by_name_have_swapped_it(
+    machine, book, swapped_in
+):
+    for name in ("shop", "private", "blog"):
+        machine.open(project=name).add(f"Task of {name}")
+    path = book.backup().path
+    for old, new in [("shop", "spare"), ("private", "shop"), ("spare", "private")]:
+        book.call(RenameProject, name=old, new_name=new)
+    if swapped_in == "the backup":
+        path = book.restore(path).replaced
+    for name in ("shop", "private", "blog"):
+        book.call(AddToken, name=f"for {name}", only=name)
+    assert book.restore(path).dropped_grants == 2
+    assert [token["name"] for token in machine.json("tokens", "list")] == ["for blog"]
+
+
+def test_a_grant_does_not_pass_to_the_project_that_had_its_name_before(machine, book):
+    machine.open(project="shop").add("Secret")
+    path = book.backup().path
+    book.call(RenameProject, name="shop", new_name="private")
+    book.call(AddToken, name="guest", only="shop")
+    later = book.backup().path
+    assert book.restore(later).dropped_grants == 0
+    assert book.restore(path).dropped_grants == 1
 
 
 def test_a_grant_does_not_pass_to_another_books_project_of_the_same_number(machine, book):

@@ -119,6 +119,7 @@ class Book:
     ) -> Generator[Transaction]:
         with self._connection(writes) as db:
             with db.transaction(write=writes):
+                access.check_grant_is_current(db, caller.grant)
                 tx = Transaction(
                     db,
                     caller,

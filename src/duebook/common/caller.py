@@ -24,6 +24,10 @@ class Grant(Struct, frozen=True):
     """The one project that is visible, or None for all of them."""
     personal: bool = False
     """The owner's own lists are visible too."""
+    token: str | None = None
+    """The digest of the token that it was read from, if any."""
+    app: str | None = None
+    """The id of the app that it was read from, if any."""
 
 
 class Caller(Struct, frozen=True, kw_only=True):

@@ -19,9 +19,10 @@ from duebook.book.core.records import (
     TaskList,
 )
 from duebook.book.core.transaction import Transaction
-from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller
+from duebook.common.caller import AGENDA_READ, AGENDA_WRITE, TODO_READ, TODO_WRITE, Caller, Grant
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
+from duebook.store.base import Store
 
 READ_FOR = {TODO_WRITE: TODO_READ, AGENDA_WRITE: AGENDA_READ}
 ABOUT_THE_REQUEST = frozenset(
@@ -88,6 +89,24 @@ def check(command: Command[Any], caller: Caller) -> str | None:
     if unread and any(op.compares_stored_values() for op in command.operations()):
         require(caller, unread)
     return unread
+
+
+def check_grant_is_current(db: Store, grant: Grant | None) -> None:
+    """A grant is read before its call begins, and a restore in between may renumber projects."""
+    if grant is None or grant.project_id is None:
+        return
+    if grant.token:
+        stored = db.value("SELECT project_id FROM tokens WHERE digest = ?", grant.token)
+    elif grant.app:
+        stored = db.value("SELECT project_id FROM apps WHERE app_id = ?", grant.app)
+    else:
+        return
+    if stored != grant.project_id:
+        raise Refusal(
+            Code.STORAGE,
+            "The book was just restored, or your access was changed. Try again.",
+            busy=True,
+        )
 
 
 def _withheld(code: Code | None, subject: str | None, unread: str) -> str:

@@ -132,7 +132,7 @@ class GetGrant(Command[Granted]):
         app = _find(tx, self.id)
         if app is None:
             return Granted(Grant([]))
-        grant = Grant(app.scopes, app.project_id, personal=app.project_id is None)
+        grant = Grant(app.scopes, app.project_id, personal=app.project_id is None, app=app.app_id)
         return Granted(grant, app.waiting)
 
 

@@ -35,7 +35,9 @@ class Token(Record, frozen=True):
 
     @property
     def grant(self) -> Grant | None:
-        return None if self.who == OWNER else Grant(self.scopes, self.project_id, self.personal)
+        if self.who == OWNER:
+            return None
+        return Grant(self.scopes, self.project_id, self.personal, token=self.digest)
 
 
 OWNERS_TOKEN = Token(0)
@@ -114,10 +116,13 @@ class SignIn(Write[Issued]):
     token: Token
 
     def apply(self, tx: Transaction) -> Issued:
-        if self.token != OWNERS_TOKEN and not tx.get(Token, self.token.id):
-            raise _unauthorized()  # used or revoked since it was found
-        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", self.token.id)
-        return _issue(tx, self.token, "browser")
+        # Since it was found, it may have been used or revoked, or its project renumbered.
+        is_owners = self.token == OWNERS_TOKEN
+        token = OWNERS_TOKEN if is_owners else tx.first(Token, "digest = ?", self.token.digest)
+        if token is None:
+            raise _unauthorized()
+        tx.db.run("DELETE FROM tokens WHERE kind = 'code' AND id = ?", token.id)
+        return _issue(tx, token, "browser")
 
 
 class SignOut(Write[Result]):

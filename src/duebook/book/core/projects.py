@@ -41,8 +41,6 @@ class Projects:
         if self._has_tasks:
             self.by_id = {each.id: each for each in records.find(Project, "TRUE ORDER BY id")}
         if self._has_tasks and caller.grant and caller.grant.project_id:
-            if caller.grant.project_id not in self.by_id:  # since the grant was looked up
-                raise Refusal(Code.STORAGE, "The book was just restored. Try again.", busy=True)
             self._only = self.survivor(self.by_id[caller.grant.project_id])
             self.by_id = {each: self.by_id[each] for each in self.merged_with(self._only.id)}
 

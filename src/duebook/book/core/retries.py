@@ -64,8 +64,9 @@ def _read_answer(kind: type[T], answer: str) -> T:
 
 def _key(command: Command[Any], tx: Transaction, request_id: str) -> str:
     parts: list[object] = [tx.caller.who, tx.visible.project_id, type(command).__name__, request_id]
-    if tx.caller.grant:  # a later token of the same name may see less
-        parts.append(tx.caller.grant)
+    if grant := tx.caller.grant:  # a later token of the same name may see less
+        rights = ("scopes", "project_id", "personal")
+        parts.append({name: getattr(grant, name) for name in rights})
     return _digest(parts)
 
 

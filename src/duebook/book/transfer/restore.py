@@ -6,13 +6,13 @@ from contextlib import suppress
 from msgspec import Struct, field, json, structs
 
 from duebook.book.core.command import ANYONE, Command, Result, Write
-from duebook.book.core.projects import UNSAVED
 from duebook.book.core.records import Project, Revision, Session
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.news.pending import concerns_at_stake, start_afresh
 from duebook.book.tasks.news.recording import Concern
 from duebook.book.transfer import backup
+from duebook.book.transfer.project_matching import FormerNames, ProjectMatching, former_names
 from duebook.store.base import Row
 
 LAST_RESTORE = "last restore"
@@ -49,6 +49,8 @@ class Carried(Result):
     counters: Counters = field(default_factory=Counters)
     tables: dict[str, list[Row]] = {}
     projects: list[Project] = []
+    former_names: FormerNames | None = None
+    """None if the history cannot be read."""
     answers: list[KeptAnswer] = []
     concerns: list[Concern] = []
     """What agents hold, or have news of. They are told of the restore."""
@@ -72,6 +74,8 @@ class GetCarried(Command[Carried]):
         for table in backup.KEPT_BY_RESTORE:
             with suppress(*tx.db.damage):
                 carried.tables[table] = tx.db.rows(f"SELECT * FROM {table}")
+        with suppress(*tx.db.damage):
+            carried.former_names = former_names(tx)
         with suppress(*tx.db.damage):
             carried.answers = _answers(tx)
         with suppress(*tx.db.damage):
@@ -160,12 +164,12 @@ class JoinCarried(Write[Joined]):
 
         Gives how many grants had to be dropped.
         """
-        replaced = {project.id: project for project in self.carried.projects}
+        matching = ProjectMatching(tx, self.carried.projects, self.carried.former_names)
         dropped = 0
         for table in GRANTS:
             rows = tx.db.rows(f"SELECT id, project_id FROM {table} WHERE project_id IS NOT NULL")
             for grant_id, project_id in rows:
-                if project := _granted_project(tx, replaced, project_id):
+                if project := matching.granted(project_id):
                     update = f"UPDATE {table} SET project_id = ? WHERE id = ?"
                     tx.db.run(update, project.id, grant_id)
                 else:
@@ -193,40 +197,6 @@ class JoinCarried(Write[Joined]):
             "INSERT INTO requests VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
             [each.row for each in answers if times.get(each.revision.id) == each.revision.at],
         )
-
-
-def _granted_project(tx: Transaction, replaced: dict[int, Project], number: int) -> Project | None:
-    """A replaced book's project in this one, made if need be. None if its grant would widen."""
-    projects, granted = tx.visible.projects, replaced[number]
-    same = [each for each in projects.by_id.values() if _is_same(each, granted)]
-    if not same:
-        if not projects.is_free(granted.name):
-            return None
-        return projects.save(structs.replace(granted, id=UNSAVED, merged_into=None))
-    found = max(
-        same, key=lambda each: (each.origin == granted.origin, each.folder == granted.folder)
-    )
-    survivor = _survivor(replaced, granted)
-    reached = [each for each in replaced.values() if _survivor(replaced, each) == survivor]
-    for merged in projects.merged_with(projects.survivor(found).id):
-        if not any(_is_same(projects.by_id[merged], each) for each in reached):
-            return None
-    return found
-
-
-def _is_same(one: Project, other: Project) -> bool:
-    """By the origin, else by the folder, else by the name, which a person may have changed."""
-    if one.origin and other.origin:
-        return one.origin == other.origin
-    if one.folder and other.folder:
-        return one.folder == other.folder
-    return one.name == other.name
-
-
-def _survivor(projects: dict[int, Project], project: Project) -> Project:
-    while project.merged_into is not None:
-        project = projects[project.merged_into]
-    return project
 
 
 def _set_counter(tx: Transaction, name: str, value: int) -> None:

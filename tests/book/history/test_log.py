@@ -1,4 +1,5 @@
 from duebook.book.history.log import TICKS_COUNTED, ListRevisions
+from tests.support.effort import database_steps
 
 
 def item(number, status="pending", content="Lint"):
@@ -31,17 +32,11 @@ def test_a_page_costs_the_same_however_many_ticks_lie_between_its_rows(laptop):
     agent, person = laptop.open("a"), laptop.open()
     agent.todo_write([item(1)])
 
-    def steps_of_the_database():
-        person.tasks()
-        steps = []
-        database = person._idle[-1].connection.db
-        database.set_progress_handler(lambda: steps.append(1) or False, 10, id="count")
+    def read():
         log = person.call(ListRevisions)
-        database.set_progress_handler(None, id="count")
         assert (len(log.revisions), log.folded, log.more_folded) == (1, TICKS_COUNTED, True)
-        return len(steps)
 
     tick(agent, TICKS_COUNTED + 2)
-    few = steps_of_the_database()
+    few = database_steps(person, read)
     tick(agent, 600)
-    assert 0 < steps_of_the_database() < few * 1.05
+    assert 0 < database_steps(person, read) < few * 1.05

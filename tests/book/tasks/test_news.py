@@ -8,6 +8,7 @@ from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.project_changes import MergeProjects
 from duebook.common.caller import Grant
 from tests.book.tasks.test_fields import EXAMPLES
+from tests.support.effort import database_steps
 
 
 def do(book, op, task="t1", **fields):
@@ -61,6 +62,30 @@ def test_a_long_description_is_told_by_the_lines_that_changed(person, agent):
     assert heard(agent) == [("edited it", [("changed lines of description", "- [x] Lint")], False)]
     do(person, "edit", clear=["description"])
     assert heard(agent) == [("edited it", [("description", "")], False)]
+
+
+def test_a_ticked_box_stops_a_completion(person, agent):
+    assert do(person, "tick", box=1, done=True, was="Test").applied
+    result = do(agent, "complete")
+    assert (result.applied, result.news[0].values[0][1]) == (0, "- [x] Test")
+
+
+def test_a_call_costs_the_same_however_many_conversations_there_have_been(laptop):
+    def have_conversations(numbers):
+        for number in numbers:
+            writer.todo_write([item(1)], session=f"old {number}")
+        laptop.clock.advance(days=8)
+
+    def steps(name):
+        return database_steps(writer, lambda: writer.add("More", session=name))
+
+    writer = laptop.open("server")
+    writer.add("First")
+    have_conversations(range(210))
+    few = steps("new"), steps("new")
+    have_conversations(range(210, 600))
+    many = steps("newer"), steps("newer")
+    assert all(0 < late < early * 1.1 for early, late in zip(few, many, strict=True))
 
 
 def test_what_was_taken_back_before_it_was_heard_is_no_news(person, agent):

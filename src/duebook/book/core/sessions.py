@@ -114,9 +114,11 @@ def renew_session(tx: Transaction) -> bool:
 def _look_up(tx: Transaction, name: str) -> Session | None:
     """The session of that name. The same query tells whether there is news for this call."""
     who = tx.caller.who
+    # With OR in place of the union, SQLite would read every session of `who`.
     found = tx.find(
         Session,
-        "(who = ? AND name = ?) OR (who = ? AND connection = ? AND has_news = TRUE)",
+        "id IN (SELECT id FROM sessions WHERE who = ? AND name = ? "
+        "UNION ALL SELECT id FROM sessions WHERE who = ? AND connection = ? AND has_news = TRUE)",
         *(who, name, who, name),
     )
     own = tx.session = next((each for each in found if each.name == name), None)
@@ -180,8 +182,8 @@ def _tell_apart(tx: Transaction, session: Session) -> str:
 def _namesakes(tx: Transaction, session: Session) -> tuple[list[Session], list[Session]]:
     """The same client's other agents that are there, and those that are gone but left work."""
     with_work = tx.db.rows(
-        "SELECT holder FROM tasks WHERE holder IS NOT NULL UNION SELECT session_id FROM checklists "
-        "WHERE unfinished > 0 AND touched_at > ? AND session_id IS NOT NULL",
+        "SELECT holder FROM tasks WHERE holder IS NOT NULL "
+        "UNION ALL SELECT session_id FROM checklists WHERE unfinished > 0 AND touched_at > ?",
         tx.now - RECENT_MILLISECONDS,
     )
     latest = tx.db.rows(
@@ -189,7 +191,7 @@ def _namesakes(tx: Transaction, session: Session) -> tuple[list[Session], list[S
         "WHERE called_at > ?",
         *(LATEST_SESSIONS, tx.now - SILENCE_LIMIT),
     )
-    working = {session_id for (session_id,) in with_work}
+    working = {session_id for (session_id,) in with_work if session_id}
     present: list[Session] = []
     gone: list[Session] = []
     for other in tx.among(Session, working | {session_id for (session_id,) in latest}):

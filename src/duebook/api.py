@@ -22,6 +22,7 @@ from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.book.tasks.add import AddTasks, Filed
 from duebook.book.tasks.bulk import UpdateMany
+from duebook.book.tasks.context import Context, GetContext
 from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
 from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.info import TaskInfo
@@ -81,6 +82,10 @@ class OpenBook(Book):
     def report(self, since: When = None, **options: Any) -> Report:
         """What `duebook report` gives, by default for the past day."""
         return make_report(self, decode(GetReport, {"since": since, **options}), self.caller)
+
+    def context(self, task: str, **options: Any) -> Context:
+        """The decisions, and the summaries and branches of the tasks that this one waited for."""
+        return self.call(GetContext, task=task, **options).context
 
     def evidence(self, task: str, **options: Any) -> Evidence:
         """The commits and files of the work on a task, and with `diff=True` its diff."""

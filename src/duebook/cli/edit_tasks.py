@@ -23,6 +23,7 @@ from duebook.cli.options import (
     task_fields,
     together,
 )
+from duebook.cli.rendering import claim_context
 
 shared = together(session_option, project_option, json_option)
 one_task = click.argument("task_id", metavar="ID", shell_complete=complete_tasks())
@@ -46,7 +47,7 @@ def apply_to_each(
         UpdateMany, tasks=ids, ops=[{"op": op, **given}], session=session, project=project
     )
     ready = (f"Now ready: {task.as_now_ready(300)}" for task in changed.ready)
-    report(changed, as_json, *ready)
+    report(changed, as_json, *ready, *claim_context(changed.context))
 
 
 @click.command()

@@ -9,7 +9,8 @@ from duebook.book.agents.briefing import Briefing, GetBriefing, Unfinished
 from duebook.book.agents.checklists import Todo
 from duebook.book.core.tables import to_json
 from duebook.book.integrity import may_exist
-from duebook.book.tasks.decisions import ALL_DECISIONS, DecisionInfo
+from duebook.book.tasks.context_words import decision_rows
+from duebook.book.tasks.decisions import READ_ALL_DECISIONS, DecisionInfo
 from duebook.book.tasks.inbox import Reason
 from duebook.book.tasks.info import TaskInfo
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
 # In characters. With the hook's JSON around it, the briefing stays under 8,000.
 BRIEFING_LIMIT = 7800
 OWN_CHECKLIST_LIMIT = 1600
-DECISIONS_LIMIT = 2000
 SECTION_LIMIT = 450
 WAITING: dict[Reason, str] = {"question": "question", "review": "task", "lapsed": "lapsed claim"}
 
@@ -91,12 +91,8 @@ def _lines(found: Briefing) -> list[str]:
 
 
 def _decisions(decisions: list[DecisionInfo]) -> list[str]:
-    """The newest first, so that they are cut last."""
-    rows = [f"[{each.id}] {to_json(each.text)}" for each in reversed(decisions)]
-    lines = _section("Decisions that every task must respect:", rows, DECISIONS_LIMIT)
-    if rows and lines[-1] != f"- {rows[-1]}":
-        lines[-1] += f': backlog_list with ids: ["{ALL_DECISIONS}"] gives them all'
-    return lines
+    rows = decision_rows(decisions, READ_ALL_DECISIONS)
+    return ["The project's decisions bind every task:", *rows] if rows else []
 
 
 def _inbox(counts: dict[Reason, int]) -> list[str]:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
+from duebook.book.tasks.context import Context
+from duebook.book.tasks.context_words import context_lines
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo
 from duebook.cli.common import in_terminal, now, painter
@@ -110,6 +112,10 @@ def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iter
             head = task.id
         margin = ("    " if group else "  ") + ("    " if is_indented else "")
         yield margin + task_line(task, paint, width, is_indented)
+
+
+def claim_context(context: Context | None) -> list[str]:
+    return context_lines(context, "`duebook decisions`", "`duebook show`")
 
 
 def checklist_lines(items: list[dict[str, Any]]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 import click
+from msgspec import to_builtins
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
@@ -21,7 +22,7 @@ from duebook.cli.common import (
 )
 from duebook.cli.completion import complete_lists
 from duebook.cli.options import repeatable
-from duebook.cli.rendering import checklist_lines, in_full, in_words, under_headings
+from duebook.cli.rendering import checklist_lines, claim_context, in_full, in_words, under_headings
 from duebook.common.text import quote
 
 only_list = click.option(
@@ -89,9 +90,10 @@ def next_task(list_name: str | None, as_json: bool, **options: Any) -> None:
     """Show the next task that is ready, or say why none is."""
     found = call(GetNextTask, list=list_name, **options)
     if as_json:
-        return show_json(found.task)
+        claimed = {"context": found.context} if found.context else {}
+        return show_json(found.task and to_builtins(found.task) | claimed)
     if found.task:
-        return show(in_full(found.task))
+        return show([*in_full(found.task), *claim_context(found.context)])
     return show(
         [f"Nothing is ready{'.' if found.open else ': all tasks are done.'}", *found.why_not()]
     )

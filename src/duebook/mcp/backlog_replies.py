@@ -11,6 +11,7 @@ from duebook.book.tasks.search import ListTasks, Page
 from duebook.book.tasks.update import TasksChanged, UpdateTasks
 from duebook.common.dates import from_iso, with_weekday
 from duebook.common.text import join_limited, one_line, plural, quote
+from duebook.mcp.context_replies import decisions_in_full, what_happened, word_context
 from duebook.mcp.tool import Reply
 from duebook.mcp.wording import PAGE_BYTES, size, take_within_bytes, where, word_batch
 
@@ -99,7 +100,7 @@ def _rows_under_headings(page: Page) -> Iterator[str]:
         if task.group != group:
             group = task.group
             heading += f"Step: {group}\n" if group else "No step:\n"
-        yield heading + task_row(task)
+        yield "\n".join([heading + task_row(task), *what_happened(task)])
 
 
 def _list_with_counts(each: ListInfo) -> str:
@@ -144,6 +145,7 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
 def word_page(command: ListTasks, page: Page) -> Reply:
     if command.ids:
         lines = [line for task in page.tasks for line in _in_full(task)]
+        lines += decisions_in_full(page.decisions)
         shown = take_within_bytes(lines[command.offset :], PAGE_BYTES - 300)
         rest = _paging_hint(command.offset, len(shown), len(lines), "lines")
         return Reply("\n".join(filter(None, [where(page.project), *shown, rest])))
@@ -181,7 +183,9 @@ def _other_lists(command: ListTasks, page: Page, rows: int) -> str:
         parts.append(f"{'Other lists' if named else 'Lists'}: {', '.join(names)}{more}.")
     if finished := sum(each.finished for each in page.lists):
         parts.append(f"Finished lists: {finished}.")
-    if not command.archived and (archived := sum(each.archived for each in page.lists)):
+    if not (command.archived or command.since) and (
+        archived := sum(each.archived for each in page.lists)
+    ):
         parts.append(f"Archived (not listed here): {archived}.")
     return " ".join(parts)
 
@@ -190,7 +194,12 @@ def word_changes(_: UpdateTasks, changed: TasksChanged) -> Reply:
     ready = ", ".join(task.as_now_ready(60) for task in changed.ready[:10])
     if len(changed.ready) > 10:
         ready += " and more"
-    return word_batch(changed, ready and f"Now ready: {ready}.", where(changed.project))
+    return word_batch(
+        changed,
+        ready and f"Now ready: {ready}.",
+        where(changed.project),
+        word_context(changed.context),
+    )
 
 
 def word_list_changes(_: UpdateLists, changed: ListsChanged) -> Reply:
@@ -210,7 +219,8 @@ def word_next(command: GetNextTask, found: Next) -> Reply:
     if found.came_back:
         head += " The person has replied to it: read its last notes first."
     lines = list(_in_full(found.task))
-    shown = take_within_bytes(lines, PAGE_BYTES - 800)
+    context = word_context(found.context)
+    shown = take_within_bytes(lines, PAGE_BYTES - 800 - size(context))
     if len(shown) < len(lines):
         shown.append(f'For the rest, list it with ids: ["{found.task.id}"], offset: {len(shown)}.')
-    return Reply("\n".join([f"{head} {where(found.project)}{held}", *shown]))
+    return Reply("\n".join(filter(None, [f"{head} {where(found.project)}{held}", *shown, context])))

@@ -54,7 +54,10 @@ TOOLS: list[Tool[Any]] = [
         effect="reads",
         always_load=True,
         prepare=_one_page,
-        hints={"ids": "These in full, with description and notes"},
+        hints={
+            "ids": "These in full, with description and notes",
+            "since": 'Changed since, e.g. "2h"',
+        },
         unlisted=("brief", "assignee"),
     ),
     Tool(

@@ -26,6 +26,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.completion import Approve, Complete, Reopen
+from duebook.book.tasks.context import context_of_batch
 from duebook.book.tasks.deferred import Deferred
 from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.operations import (
@@ -91,7 +92,7 @@ class UpdateMany(Retryable[TasksChanged]):
         now_ready = watch_closing(tx, names if closes else [])
         outcomes = _apply_all(tx, ops, names)
         mention_loose_ends(tx, outcomes)
-        return TasksChanged(outcomes, now_ready.tasks())
+        return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
 
 
 def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list[Outcome]:

@@ -17,6 +17,7 @@ from duebook.common.text import check_length, join_limited, name_key, one_line, 
 
 ALL_DECISIONS = "decisions"
 """Among the ids of a listing, this asks for every decision."""
+READ_ALL_DECISIONS = f'backlog_list ids: ["{ALL_DECISIONS}"]'
 LENGTH_LIMIT = 500
 COUNT_LIMIT = 500
 """For one project."""
@@ -59,6 +60,17 @@ def describe_decisions(tx: Transaction, decisions: Iterable[Decision]) -> list[D
     ]
 
 
+def is_decision_id(name: str) -> bool:
+    """Whether an id in a listing asks for decisions. A uid, which may look alike, is longer."""
+    return re.fullmatch(rf"\[?d[0-9]{{1,5}}\]?|{ALL_DECISIONS}", name.strip().lower()) is not None
+
+
+def decisions_named(tx: Transaction, ids: list[str]) -> list[DecisionInfo]:
+    if ALL_DECISIONS in (name.strip().lower() for name in ids):
+        return describe_decisions(tx, decisions_here(tx))
+    return describe_decisions(tx, [_require(tx, name) for name in dict.fromkeys(ids)])
+
+
 def read_decision(text: str) -> str:
     check_length(text, "decision")
     if not (line := one_line(text)):
@@ -79,8 +91,11 @@ def remember(tx: Transaction, project_id: int | None, texts: list[str]) -> list[
     if not (lines := [read_decision(text) for text in texts]):
         return []
     existing = decisions_of(tx, project_id)
-    known = {name_key(each.text) for each in existing}
-    new = {name_key(line): line for line in lines if name_key(line) not in known}
+    known = {name_key(each.text) for each in existing if tx.caller.may(TODO_READ)}
+    new: dict[str, str] = {}
+    for line in lines:
+        if name_key(line) not in known:
+            new.setdefault(name_key(line), line)
     if new and len(existing) + len(new) > COUNT_LIMIT:
         raise Refusal(
             Code.TOO_MANY,
@@ -116,7 +131,8 @@ def _refusal(code: Code, decision: Decision, message: str) -> Refusal:
 
 
 def _refuse_a_double(tx: Transaction, project_id: int | None, line: str, own_id: int = 0) -> None:
-    for other in decisions_of(tx, project_id):
+    """A caller that may not read is not told that its words are there already."""
+    for other in decisions_of(tx, project_id) if tx.caller.may(TODO_READ) else ():
         if other.id != own_id and name_key(other.text) == name_key(line):
             raise _refusal(Code.NO_CHANGE, other, "says that already.")
 
@@ -138,13 +154,15 @@ class Remember(Op, tag="remember"):
 
 
 class Forget(Op, tag="forget"):
-    text: str
-    """The decision's id."""
+    aliases: ClassVar[dict[str, str]] = {"id": "text"}
 
-    aliases: ClassVar[dict[str, str]] = {"id": "text", "task": "text"}
+    text: str = ""
+    """The decision's id."""
+    task: str = ""
+    """A model may put it here, as for every other operation."""
 
     def apply(self, tx: Transaction) -> Outcome:
-        decision = _require(tx, self.text)
+        decision = _require(tx, self.text or self.task)
         tx.delete("forgot", [decision])
         return _outcome("forgot", decision)
 

@@ -59,6 +59,13 @@ class Commit(Struct):
     subject: str
 
 
+class Happening(Struct):
+    what: str
+    """Such as `claimed` or `edited (due)`."""
+    author: str
+    at: datetime
+
+
 def with_options(question: str, options: list[str]) -> str:
     return "\n".join([question, *(f"{number}. {each}" for number, each in enumerate(options, 1))])
 
@@ -105,6 +112,8 @@ class TaskInfo(TaskFields, gc=False):
     checklist: list[dict[str, Any]] = []
     commits: list[Commit] | None = None
     """None unless git was asked, as it is for `duebook show` and for a report."""
+    happened: list[Happening] = []
+    """In a listing with `since`: its latest changes, oldest first."""
 
     def blockers(self) -> str:
         """The step and the tasks that it waits for, in words. Empty if there are none."""

@@ -10,6 +10,7 @@ from duebook.book.core.records import OPEN, Session, Task, TaskList
 from duebook.book.core.tables import placeholders, rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims
+from duebook.book.tasks.context import Context, context_of
 from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import Sql, States, joined
@@ -112,6 +113,8 @@ class Next(Result):
     """Whether `open` is exact."""
     came_back: bool = False
     """The task is first because a person has answered or rejected it."""
+    context: Context | None = None
+    """What comes with a claim."""
 
     def why_not(self) -> list[str]:
         """With nothing ready: one sentence for each of the first open tasks."""
@@ -176,6 +179,7 @@ class GetNextTask(Command[Next]):
             self.claim,
             held,
             came_back=ready[0].returned,
+            context=context_of(tx, [task]) if self.claim else None,
         )
 
 

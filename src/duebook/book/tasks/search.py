@@ -7,7 +7,9 @@ from duebook.book.core.decoding import LARGEST_NUMBER
 from duebook.book.core.records import OPEN, Task, TaskList
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.decisions import DecisionInfo, decisions_named, is_decision_id
 from duebook.book.tasks.filters import narrowing
+from duebook.book.tasks.happenings import ChangesSince
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.lists import ListInfo, describe_lists
 from duebook.book.tasks.search_words import tag_condition, tasks_named, text_of
@@ -27,6 +29,8 @@ class Page(Result):
     """How many match, on all pages."""
     lists: list[ListInfo]
     more_than_total: bool = False
+    decisions: list[DecisionInfo] | None = None
+    """Those that `ids` asked for."""
 
 
 class ListTasks(Command[Page]):
@@ -38,6 +42,8 @@ class ListTasks(Command[Page]):
     tags: list[str] = []
     state: State | None = None
     assignee: str | None = None
+    since: str | None = None
+    """Only the tasks that have changed since then, closed ones too."""
     ids: list[str] = []
     include_done: bool = False
     archived: bool = False
@@ -50,9 +56,12 @@ class ListTasks(Command[Page]):
         visible = tx.visible
         if self.ids:
             check_size(self.ids, "ids")
-            distinct = {task.id: task for task in map(visible.require_task, self.ids)}
+            task_ids = [name for name in self.ids if not is_decision_id(name)]
+            decision_ids = [name for name in self.ids if is_decision_id(name)]
+            decisions = decisions_named(tx, decision_ids) if decision_ids else None
+            distinct = {task.id: task for task in map(visible.require_task, task_ids)}
             tasks = describe_tasks(tx, list(distinct.values()))
-            return Page(tasks, len(tasks), describe_lists(tx))
+            return Page(tasks, len(tasks), describe_lists(tx), decisions=decisions)
         if self.limit == 0:
             raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
         lists = list(visible.lists.values())
@@ -65,17 +74,23 @@ class ListTasks(Command[Page]):
                 limit=SEARCH_LIMIT,
             )
         words = search_key(one_line(self.search or "")).split()
-        if self.tags or self.state or self.assignee:
-            found, total, more = self._filtered(tx, lists, words)
+        changes = ChangesSince(tx, self.since) if self.since else None
+        if self.tags or self.state or self.assignee or changes:
+            found, total, more = self._filtered(tx, lists, words, changes)
         elif words:
             found, total, more = self._matching(tx, lists, words)
         else:
             found, total = self._in_order(tx, lists)
             more = False
-        return Page(describe_tasks(tx, found, full=not self.brief), total, describe_lists(tx), more)
+        tasks = describe_tasks(tx, found, full=not self.brief)
+        if changes:
+            changes.add_happenings(found, tasks)
+        return Page(tasks, total, describe_lists(tx), more)
 
     @property
     def _status_filter(self) -> str:
+        if self.since and not self.archived:
+            return "TRUE"
         return "archived" if self.archived else "NOT archived" if self.include_done else OPEN
 
     def _count(self, task_list: TaskList) -> int:
@@ -100,11 +115,14 @@ class ListTasks(Command[Page]):
         return tasks, total
 
     def _filtered(
-        self, tx: Transaction, lists: list[TaskList], words: list[str]
+        self, tx: Transaction, lists: list[TaskList], words: list[str], changes: ChangesSince | None
     ) -> tuple[list[Task], int, bool]:
-        """As `_matching`, for a tag, a state or an assignee, with or without words."""
+        """As `_matching`, for a tag, a state, an assignee or a time, with or without words."""
         only, states = narrowing(tx, self.tags, self.assignee), States(tx)
         parts = [only.condition]
+        if changes:
+            parts.append(changes.condition())
+            lists, only = changes.among(lists), only._replace(is_short_list=True)
         if words:
             tagged = tag_condition(tx, words)
             matches = tagged.text + " AND words || '' LIKE ?" * len(words)

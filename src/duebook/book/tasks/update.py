@@ -9,6 +9,7 @@ from duebook.book.core.command import Batch, Op, Write, needs
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.completion import Approve, Complete, Reopen
+from duebook.book.tasks.context import Context, context_of_batch
 from duebook.book.tasks.decisions import Forget, Remember
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.loose_ends import mention_loose_ends
@@ -31,9 +32,11 @@ Closing = Complete | Approve | Remove
 class TasksChanged(Batch):
     ready: list[TaskInfo]
     """The tasks that are ready because this batch closed others: the first 200."""
+    context: Context | None = None
+    """What comes with the batch's claims."""
 
     def without_words(self) -> Self:
-        return structs.replace(super().without_words(), ready=[])
+        return structs.replace(super().without_words(), ready=[], context=None)
 
 
 class UpdateTasks(Write[TasksChanged]):
@@ -71,7 +74,7 @@ def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
     now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Closing)))
     outcomes = apply_each(tx, ops)
     mention_loose_ends(tx, outcomes)
-    return TasksChanged(outcomes, now_ready.tasks())
+    return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
 
 
 def watch_closing(tx: Transaction, task_ids: Iterable[str]) -> NowReady:

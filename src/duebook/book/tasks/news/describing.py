@@ -12,6 +12,7 @@ from duebook.book.core.records import Note, Revision, Task, TaskList
 from duebook.book.core.tables import rows_among, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
+from duebook.book.tasks.news.decisions import NO_TASK, decision_news
 from duebook.book.tasks.news.recording import TOLD
 from duebook.common.caller import TODO_READ, author
 
@@ -66,6 +67,8 @@ def describe_news(tx: Transaction, session_id: int, pending: Sequence[Pending]) 
         by_task[each.task_id].append(each)
     tasks = {task.id: task for task in tx.among(Task, by_task)}
     news: list[News] = []
+    if of_decisions := by_task.pop(NO_TASK, None):
+        news += decision_news(tx, [each.revision for each in of_decisions])
     for task_id, rows in by_task.items():
         touches, task = _touches(tx, task_id, rows), tasks.get(task_id)
         if task and tx.visible.shows(task):

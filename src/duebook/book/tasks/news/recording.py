@@ -7,6 +7,7 @@ from duebook.book.core import sessions
 from duebook.book.core.records import Checklist, Note, Session, Task, TaskList
 from duebook.book.core.tables import run_among
 from duebook.book.core.transaction import Transaction, net_changes
+from duebook.book.tasks.news.decisions import NO_TASK, sessions_bound_by_changes
 
 UNTOLD = frozenset(
     {
@@ -28,6 +29,7 @@ class Concern(NamedTuple):
 def record_news(tx: Transaction, revision: int, lost_items: Collection[Concern]) -> None:
     """`lost_items` has the agents from whose checklists a permanent delete took items."""
     concerns = {*_of_changed_tasks(tx), *_of_notes(tx), *_of_moved_lists(tx), *lost_items}
+    concerns |= {Concern(each, NO_TASK) for each in sessions_bound_by_changes(tx)}
     if tx.session:
         concerns = {each for each in concerns if each.session_id != tx.session.id}
     if not concerns:

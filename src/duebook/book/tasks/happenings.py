@@ -1,0 +1,73 @@
+"""Which tasks have changed since a given time, and what happened to each."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from msgspec import json
+
+from duebook.book.core.records import Note, Task, TaskList
+from duebook.book.core.tables import rows_among
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.fields import FIELDS
+from duebook.book.tasks.info import Happening, TaskInfo
+from duebook.book.tasks.state import Sql
+from duebook.common.caller import author
+from duebook.common.past import read_since
+
+HAPPENINGS_KEPT = 10
+IN_WORDS = {"submitted": "sent to review", "reverted": "changed by an undo"}
+
+
+class ChangesSince:
+    """As far as the caller's grant lets it read the history."""
+
+    def __init__(self, tx: Transaction, since: str) -> None:
+        self._tx = tx
+        start = int(read_since(since, tx.local(tx.now)).timestamp() * 1000)
+        granted, values = tx.visible.granted_changes()
+        self._where, self._values = f"revisions.at >= ? AND {granted}", (start, *values)
+
+    def condition(self) -> Sql:
+        """For the table `tasks`."""
+        # SQLite starts from the left table of a CROSS JOIN.
+        changed = "SELECT task_id FROM revisions CROSS JOIN changes WHERE revision = revisions.id"
+        return Sql(f"tasks.id IN ({changed} AND {self._where})", self._values)
+
+    def among(self, lists: list[TaskList]) -> list[TaskList]:
+        """The lists that have such a task."""
+        where, values = self.condition()
+        rows = self._tx.db.rows(f"SELECT DISTINCT list_id + 0 FROM tasks WHERE {where}", *values)
+        touched = {list_id for (list_id,) in rows}
+        return [each for each in lists if each.id in touched]
+
+    def add_happenings(self, tasks: Sequence[Task], infos: Sequence[TaskInfo]) -> None:
+        """The latest few of each. What one author did several times in a row counts once."""
+        tx = self._tx
+        edited = """CASE WHEN action = 'edited' AND kind = 'tasks' THEN "new" END"""
+        query = (
+            f"SELECT revision, sequence, task_id, kind, action, {edited}, revisions.at, "
+            "who, client, agent, label FROM changes CROSS JOIN revisions "
+            f"WHERE revision = revisions.id AND {self._where} AND task_id IN ({{}})"
+        )
+        rows = sorted(rows_among(tx.db, query, [task.id for task in tasks], *self._values))
+        # Such a revision's notes hold the question, the answer or the reason.
+        explained = {row[:3:2] for row in rows if row[4] in ("answered", "rejected")}
+        happened: defaultdict[int, list[Happening]] = defaultdict(list)
+        for revision, _, task_id, kind, action, new, at, who, client, agent, label in rows:
+            if kind == Note.table and (revision, task_id) in explained:
+                continue
+            earlier, name = happened[task_id], author(who, client, agent, label)
+            what = _in_words(kind, action, new)
+            if earlier and (earlier[-1].what, earlier[-1].author) == (what, name):
+                earlier.pop()
+            earlier.append(Happening(what, name, tx.local(at)))
+        for task, info in zip(tasks, infos, strict=True):
+            info.happened = happened[task.id][-HAPPENINGS_KEPT:]
+
+
+def _in_words(kind: str, action: str, new: str | None) -> str:
+    if kind == Note.table:
+        return "had a note withdrawn" if action == "removed" else "noted"
+    if fields := [name for name in json.decode(new or "{}") if name in FIELDS or name == "summary"]:
+        return f"edited ({', '.join(fields)})"
+    return IN_WORDS.get(action, action)

@@ -201,7 +201,8 @@ def test_todoist(each):
             scale[n]: count for n, count in facts["priority_as_written"].items() if n in scale
         }
         assert Counter(task.priority for task in tasks if task.priority) == expected
-        dates = [due for task in tasks if (due := task.due or field(task, "Due"))]
+        given = (entry.recurrence or entry.due for entry in entries)
+        dates = [date for date in given if date]
         assert len(dates) == facts["with_date"]
         assert [due.replace("-0", "-") for due in dates[:3]] == facts["first_dates"]
         assert ends(entry.text for entry in entries) == titles(facts)

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
@@ -58,17 +58,14 @@ def rows_below(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
 
 def read_rows(text: str, *required: str) -> Iterator[tuple[int, dict[str, str]]]:
     """The line and the filled cells of each row, by their column's name in lower case."""
-    header = find_header(text, lambda names: set(required) <= set(map(_plain, names)))
+    headers = possible_headers(text)
+    header = next((each for each in headers if {*required} <= {*map(_plain, each.names)}), None)
     if header is None:
         columns = " and ".join(map(quote, required))
         raise damaged(1, f"no header row names {columns}", "Add one above the tasks.")
     names = unique_names(header.names)
     for line, cells in rows_below(text, header):
         yield line, {name: cell for name, cell in zip(names, cells, strict=True) if cell}
-
-
-def find_header(text: str, is_header: Callable[[list[str]], bool]) -> Header | None:
-    return next((header for header in possible_headers(text) if is_header(header.names)), None)
 
 
 def _plain(name: str) -> str:

@@ -2,14 +2,17 @@
 
 import re
 from collections import defaultdict
+from itertools import pairwise
 
 from duebook.common.text import join_limited, quote
 from duebook.formats.column_names import ranked_role, role_of
-from duebook.formats.csv_rows import Header, find_header, rows_below, unique_names
+from duebook.formats.csv_rows import Header, possible_headers, rows_below, unique_names
 from duebook.formats.reading import damaged
 from duebook.formats.spreadsheet import OWN_COLUMNS, unescape
 
 SAMPLED_ROWS = 200
+PHASE_NAMES = ("phase", "étape", "阶段")
+TITLE_ROLES = {"title", "description"}
 ID = re.compile(r"#?[A-Za-z]{0,10}[-_ ]?[0-9]+([.-][0-9]+)*[a-z]?")
 KINDS = re.compile(r"(?i)task|sub-?task|story|bug|epic|feature|issue")
 TITLE_WORDS = re.compile(r"(?i)\b(title|task|summary|name|item|action|activity|story)s?\b")
@@ -32,7 +35,9 @@ class Table:
         self.columns = self._roles(header.names)
         """By role, the places of its columns, the best first."""
         self.guessed = self._choose_title(header)
-        is_trackers = bool({"issue_key", "card_id", "task_id"} & set(self.names))
+        self._fill_merged_steps()
+        is_trackers = bool({"issue_key", "card_id", "cycle_number"} & set(self.names))
+        is_trackers |= "section/column" in self.names
         self.ignored = {
             place
             for place, name in enumerate(self.names)
@@ -42,6 +47,14 @@ class Table:
     def cells(self, place: int) -> list[str]:
         """The filled cells of a column."""
         return [row[place] for _, row in self.rows if row[place]]
+
+    def _fill_merged_steps(self) -> None:
+        """A sheet names a phase once, in a cell that is merged down over its tasks."""
+        for place in self.columns["step"][:1]:
+            names = self.cells(place)
+            if self.names[place] in PHASE_NAMES and len(set(names)) == len(names):
+                for (_, above), (_, row) in pairwise(self.rows):
+                    row[place] = row[place] or above[place]
 
     def _roles(self, names: list[str]) -> defaultdict[str, list[int]]:
         ranked: list[tuple[int, int, str]] = []
@@ -111,30 +124,23 @@ class Table:
 
 
 def _header(text: str) -> Header:
-    """The first row that is plainly one. A sheet's title, such as `Tasks`, may stand above it."""
+    """The first row that is plainly one. A title such as `Tasks`, or groups, may stand above it."""
+    headers = [(header, _named_roles(header)) for header in possible_headers(text)]
+    wide = [(header, roles) for header, roles in headers if sum(map(bool, header.names)) > 1]
+    plain = [(each, roles) for each, roles in wide if len(roles) > 1 or roles & TITLE_ROLES]
+    if plain:
+        first_line = plain[0][0].last_line
+        near = (pair for pair in plain if pair[0].last_line <= first_line + 1)
+        return max(near, key=lambda pair: len(pair[1]))[0]
+    narrow = (header for header, roles in headers if "title" in roles)
+    if header := next(narrow, None) or next((each for each, roles in wide if roles), None):
+        return header
+    raise _no_titles([])
 
-    def roles(names: list[str]) -> set[str]:
-        return {role for name in names if (role := role_of(name))}
 
-    def is_wide(names: list[str]) -> bool:
-        return sum(map(bool, names)) > 1
-
-    def has_title(names: list[str]) -> bool:
-        return bool(roles(names) & {"title", "description"})
-
-    candidates = [
-        find_header(text, lambda names: len(roles(names) - {"done", "archived"}) > 1),
-        find_header(text, lambda names: has_title(names) and is_wide(names)),
-    ]
-    found = [header for header in candidates if header]
-    if found:
-        return min(found, key=lambda header: header.last_line)
-    header = find_header(text, lambda names: "title" in roles(names)) or find_header(
-        text, lambda names: bool(roles(names) - {"done", "archived"}) and is_wide(names)
-    )
-    if header is None:
-        raise _no_titles([])
-    return header
+def _named_roles(header: Header) -> set[str]:
+    """Without those whose names are also the usual values of a status."""
+    return {role for name in header.names if (role := role_of(name))} - {"done", "archived"}
 
 
 def _no_titles(names: list[str]) -> Exception:

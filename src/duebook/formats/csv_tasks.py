@@ -2,14 +2,20 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from duebook.book.tasks.fields import ASSIGNEE_LENGTH
-from duebook.book.transfer.imported_task import ImportedNote, ImportedQuestion, ImportedTask
+from duebook.book.transfer.imported_task import (
+    ImportedNote,
+    ImportedQuestion,
+    ImportedTask,
+    name_of,
+)
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import name_key, quote
 from duebook.formats.csv_dates import Order, orders_shown, read_date
 from duebook.formats.csv_links import References, link
-from duebook.formats.csv_table import Table
+from duebook.formats.csv_table import PHASE_NAMES, Table
 from duebook.formats.reading import PRIORITIES, is_web_address, read_priority
 from duebook.formats.statuses import Meaning, Statuses, apply_status, meaning_of
 
@@ -30,6 +36,7 @@ BLANKS = (
     "no priority",
 )
 """What people write for nothing."""
+TOTALS = ("total", "totals", "total:", "grand total", "summe", "合计")
 DATED = ("due", "start", "created_at", "done_at", "done", "archived")
 AMBIGUOUS = "Kept in the description, as nothing in the file says whether day or month comes first"
 
@@ -41,7 +48,9 @@ class Row:
         self.table, self.where, self.cells = table, f"line {line}", list(cells)
 
     def places(self, role: str) -> list[int]:
-        return [place for place in self.table.columns[role] if self.cells[place]]
+        """The filled cells of a role, the best first."""
+        places = self.table.columns[role]
+        return places and [place for place in places if self.cells[place]]
 
     def take_at(self, place: int) -> str:
         cell, self.cells[place] = self.cells[place], ""
@@ -55,7 +64,7 @@ class Row:
     def take(self, role: str) -> str:
         """As `take_text`, where a dash or `N/A` is nothing."""
         cell = self.take_text(role)
-        return "" if self._is_blank(cell) else cell
+        return "" if cell and self._is_blank(cell) else cell
 
     def take_all(self, role: str) -> list[str]:
         cells = map(self.take_at, self.places(role))
@@ -76,6 +85,9 @@ class Row:
 def read(text: str) -> Import:
     reader = _Reader(table := Table(text))
     rows = [reader.read_row(Row(table, line, cells)) for line, cells in table.rows]
+    totals: list[str] = []
+    if rows and "text" not in table.names and name_key(rows[-1][0].text) in TOTALS:
+        totals.append(name_of(rows.pop()[0]))
     if table.columns["subtask"]:
         rows = _with_parents(rows)
     link(rows)
@@ -83,7 +95,11 @@ def read(text: str) -> Import:
     if "group" not in table.names:  # a tracker's rows may be in any order, and a step is one run
         steps = {step: rank for rank, step in enumerate(dict.fromkeys(e.group for e in entries))}
         entries.sort(key=lambda entry: steps[entry.group])
-    remarks = {AMBIGUOUS: reader.ambiguous} if reader.ambiguous else {}
+    remarks = {
+        AMBIGUOUS: reader.ambiguous,
+        "Left out, as it is neither a task nor a note on one": totals,
+    }
+    remarks = {reason: subjects for reason, subjects in remarks.items() if subjects}
     remarks |= reader.statuses.settle(entries)
     return Import(entries=entries, remarks=remarks, guessed=table.guessed)
 
@@ -128,7 +144,7 @@ class _Reader:
             _read_own_columns(row, entry)
         entry.extra = row.rest() | entry.extra
         if ids and not entry.uid:
-            entry.source_id = entry.extra["old id"] = ids[0]
+            entry.source_id = entry.extra["old id"] = re.sub(r"^([0-9]+)\.0$", r"\1", ids[0])
         return entry, references
 
     def _tags(self, cell: str) -> list[str]:
@@ -212,7 +228,7 @@ class _Reader:
 
     def _is_phase(self, step: str) -> bool:
         """Under `Phase`, Testing and Planning are parts of the work and not states of it."""
-        is_board = self.table.names[self.table.columns["step"][0]] not in ("phase", "étape", "阶段")
+        is_board = self.table.names[self.table.columns["step"][0]] not in PHASE_NAMES
         return not is_board or (meaning_of(step) == "review" and "review" not in step.lower())
 
     def _read_flag(self, row: Row, place: int, entry: ImportedTask, field: str) -> None:
@@ -224,15 +240,20 @@ class _Reader:
             if field == "done":
                 entry.done_at = self._date_at(row, place)
         elif meaning or cell.lower() in BLANKS:
-            row.take_at(place)
-        elif not cell.endswith("%"):
+            if not cell.endswith("%"):
+                row.take_at(place)
+        else:
             self.statuses.apply(entry, cell)
-        if meaning == "done" or _is_whole(cell):
+        if meaning == "done":
             setattr(entry, field, True)
 
 
+@lru_cache(1024)
 def _flag_meaning(cell: str) -> Meaning | None:
+    """What a tick, a yes or no, or a percentage says."""
     word = name_key(cell[:20])
+    if re.fullmatch(r"[0-9.,]+ ?%", word):
+        return "done" if _is_whole(word) else "open"
     if word in YES or word[:1] in ("✅", "✔", "✓", "☑"):
         return "done"
     return "open" if word in NO else None

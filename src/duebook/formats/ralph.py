@@ -37,6 +37,7 @@ class Story(Struct):
 class Plan(Struct, rename="camel"):
     branch_name: Any = ""
     project: Any = ""
+    project_name: Any = ""
 
 
 def read(text: str) -> Import:
@@ -48,11 +49,12 @@ def read(text: str) -> Import:
     ranks = {rank for rank, _ in ranked} - {math.inf}
     if len(ranks) == len(entries) and not any(entry.after for entry in entries):
         _chain(entries)
+    project = plan.project or plan.project_name
     return Import(
         entries=entries,
         remarks=statuses.settle(entries),
         # Each feature's plan replaces the last in one file, and starts from US-001 again.
-        source=f"{plan.project} {plan.branch_name}".strip() if plan.branch_name else "",
+        source=f"{project} {plan.branch_name}".strip() if plan.branch_name else "",
     )
 
 

@@ -59,7 +59,7 @@ SIGNATURES = [
     ("ics", r"\.(ics|ical)", ""),
     ("ics", ".*", r"\s*BEGIN:VCALENDAR"),
     ("json", ".*", r'\s*\{.*("duebook"\s*:\s*[^{\s]|"changes"\s*:\s*\[\s*\{\s*"action")'),
-    ("beads", ".*", r'\s*\{(?=[^\n]*"id"\s*:)[^\n]*"issue_type"\s*:[^\n]*\}\s*(\n\s*\{|$)'),
+    ("beads", ".*", r'\s*\{\s*"(id|_type)"\s*:[^\n]*"issue_type"\s*:'),
     ("ralph", ".*", r'\s*(\[\s*)?\{.*("user_?stories"\s*:\s*\[|"passes"\s*:\s*(true|false))'),
     ("taskmaster", ".*", r'\s*\{.*"tasks"\s*:\s*\['),
     (

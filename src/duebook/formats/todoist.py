@@ -10,15 +10,21 @@ from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
+from duebook.common.recurrence import WORDS
+from duebook.common.repeat_phrases import read_phrase
 from duebook.common.text import name_key, quote
+from duebook.formats.csv_dates import orders_shown, read_date
 from duebook.formats.csv_rows import read_rows
 from duebook.formats.reading import damaged, read_priority
 from duebook.formats.statuses import hold, settle_holds
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
 NO_PRIORITY = "4"
-DUE_COLUMNS = ("deadline", "date", "due_date")
-"""The first of these that is filled gives the due date."""
+DATE_COLUMNS = ("date", "due_date")
+AFTER_PHRASE = re.compile(
+    r" (?:(?:starting|from) (?P<first>.+)|(?:at |@ ?)?\d+(?::\d\d| ?[ap]m).*)"
+)
+"""What may follow `every monday`: its first day, or its hour."""
 
 
 def read(text: str) -> Import:
@@ -27,7 +33,9 @@ def read(text: str) -> Import:
     section = ""
     # The latest task and its ancestors, outermost first, each with its indent.
     ancestors: list[tuple[int, ImportedTask]] = []
-    for line, row in read_rows(text, "type", "content"):
+    rows = list(read_rows(text, "type", "content"))
+    _read_dates([row for _, row in rows])
+    for line, row in rows:
         kind, content = name_key(row.pop("type", "task")), row.pop("content", "")
         if kind == "section":
             section, ancestors = content, []
@@ -48,6 +56,14 @@ def read(text: str) -> Import:
             hold(entry, "uncompletable")
     settle_holds(entries)
     return Import(entries=entries, remarks=remarks)
+
+
+def _read_dates(rows: list[dict[str, str]]) -> None:
+    """Put dates in ISO 8601, where a spreadsheet has saved them in its own way."""
+    cells = [(row, name) for row in rows for name in ("deadline", *DATE_COLUMNS) if name in row]
+    orders = orders_shown(row[name] for row, name in cells)
+    for row, name in cells:
+        row[name] = read_date(row[name], orders) or row[name]
 
 
 def _read_indent(cell: str, line: int) -> int:
@@ -72,8 +88,7 @@ def _entry(
     zone = row.pop("timezone", "")
     extra = {name: cell for name, cell in row.items() if cell != "None" and "_lang" not in name}
     level = _without_zero_decimals(extra.pop("priority", ""))
-    due = next((extra.pop(name) for name in DUE_COLUMNS if name in extra), None)
-    return ImportedTask(
+    entry = ImportedTask(
         content,
         where=where,
         key=where,
@@ -82,11 +97,32 @@ def _entry(
         description=extra.pop("description", ""),
         priority=None if level == NO_PRIORITY else read_priority(level, SCALE, extra),
         tags=re.findall(r"(?<!\S)@(\S*\w)", content),
-        due=due and _in_zone(due, zone),
         assignee=re.sub(r" *\([0-9]+\)$", "", extra.pop("responsible", "")) or None,
         parent=ancestors[-1][1].key if ancestors else None,
         extra=extra,
     )
+    _schedule(entry, zone)
+    return entry
+
+
+def _schedule(entry: ImportedTask, zone: str) -> None:
+    """Beside a deadline, the date is when to begin. A repeat is exported without its next date."""
+    extra = entry.extra
+    deadline = extra.pop("deadline", None)
+    date = next((extra.pop(name) for name in DATE_COLUMNS if name in extra), "")
+    phrase = re.sub(r"^(every|ev)!? ", "every ", date.lower())
+    ending = AFTER_PHRASE.search(phrase[:200])
+    if ending:
+        phrase = phrase[: ending.start()]
+    if phrase in WORDS or read_phrase(phrase, datetime.min):
+        entry.recurrence, entry.due = phrase, deadline
+        entry.start = (ending and ending["first"]) or "today"
+        if phrase != date.lower():
+            extra["date"] = date
+    elif deadline:
+        entry.start, entry.due = _in_zone(date, zone) or None, _in_zone(deadline, zone)
+    else:
+        entry.due = _in_zone(date, zone) or None
 
 
 def _in_zone(due: str, zone: str) -> str:

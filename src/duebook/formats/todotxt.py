@@ -7,6 +7,7 @@ from duebook.book.tasks.fields import Priority
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
+from duebook.common.text import one_line
 from duebook.formats.exporting import Run, tasks_to_export
 from duebook.formats.reading import read_priority
 from duebook.formats.repeat_rules import WEEKDAYS, every
@@ -58,7 +59,7 @@ def read(text: str) -> Import:
 
 def _entry(line: str, where: str, linked: set[str]) -> tuple[ImportedTask, dict[str, list[str]]]:
     """A line's task, and the values of its fields. `linked` has the ids that a `p:` names."""
-    spaced = " ".join(line.split())
+    spaced = " ".join(one_line(line).split())
     start = START.match(spaced)
     assert start  # every part of the pattern is optional
     done, done_at, letter, created_at = start.groups()

@@ -62,14 +62,17 @@ def left_out(result):
 
 def test_markdown(each):
     for facts, entries, _, tasks in each("markdown"):
-        assert len(tasks) == facts["checkbox_items"]
+        headings = [entry for entry in entries if re.match(r"Task \d+:", entry.text)]
+        boxes = [entry for entry in entries if entry not in headings]
+        assert len(tasks) == facts["checkbox_items"] + len(headings)
         assert sum(task.done for task in tasks) == facts["done"]
         assert sum(field(t, "Marked") == "[~]" for t in tasks) == facts["marks"].get("~", 0)
-        assert ends(entry.text for entry in entries) == titles(facts)
+        assert ends(entry.text for entry in boxes) == titles(facts)
         assert sum(bool(re.match(r"T\d", t.text)) for t in tasks) == facts["with_T_number"]
         assert sum("[P]" in task.text for task in tasks) == facts["with_P_marker"]
         by_number = sum(bool(re.match(r"\d+\.\d", e.text) and e.parent) for e in entries)
-        assert links(tasks) == (facts["nested_under_a_checkbox"] or by_number)
+        subtasks = len(boxes) if headings else facts["nested_under_a_checkbox"] or by_number
+        assert sum(bool(entry.parent) for entry in entries) == subtasks
         assert all(task.group for task in tasks)
 
 

@@ -136,6 +136,8 @@ class Code(StrEnum):
     """No conversation was found."""
     NO_TERMINAL = "NO_TERMINAL"
     """A review needs a terminal."""
+    NOT_A_TASK_LIST = "NOT_A_TASK_LIST"
+    """A file to import reads as a conversation or a document."""
     UNKNOWN_FORMAT = "UNKNOWN_FORMAT"
     """A file's format was not recognised."""
     WHICH_CONVERSATION = "WHICH_CONVERSATION"

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
-from ruamel.yaml import YAML, YAMLError
 
 from duebook.book.transfer.imported_task import ImportedTask, about
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
-from duebook.formats.markdown import FRONT_MATTER
+from duebook.formats.front_matter import FRONT_MATTER, read_yaml
 from duebook.formats.reading import (
     PRIORITIES,
     as_list,
@@ -26,7 +25,6 @@ from duebook.formats.statuses import Meaning, Statuses, meaning_of
 
 FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")
 """Backlog.md reuses ids. A reused id refers to the task in the first of these folders."""
-BRACKET_LIMIT = 100
 ROOT_CONFIG = "backlog.config.yml"
 CONFIGS = ("config.yml", "config.yaml")
 MARKERS = re.compile(r"^(<!-- [A-Z_:]+:(BEGIN|END) -->|## Description) *(\n|\Z)", re.MULTILINE)
@@ -174,20 +172,7 @@ def _sort_key(item: FrontMatter) -> SortKey:
 
 def _read_yaml(text: str) -> dict[str, Any]:
     # Backlog.md's own reader accepts `assignee: @name`, which is not valid YAML.
-    text = UNQUOTED_MENTION.sub(r'\1"\2"', text)
-    # Every value stays text, so 3.10 is not 3.1. The optional C parser cannot `scan`.
-    reader: Any = YAML(typ="base", pure=True)
-    # Deep brackets take the parser seconds, and aliases can repeat a value until memory is full.
-    if text.count("[") + text.count("{") > BRACKET_LIMIT:
-        raise damaged(2, f"the fields have more than {BRACKET_LIMIT} brackets")
-    try:
-        if "*" in text and any(token.id == "<alias>" for token in reader.scan(text)):
-            raise damaged(2, "the fields use a YAML alias", "Write the value out, or quote it.")
-        return dict(reader.load(text))
-    except (YAMLError, RecursionError, TypeError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = one_line(getattr(error, "problem", None) or "it is not a list of fields")
-        raise damaged(2 + (mark.line if mark else 0), f"the YAML is broken ({cause})") from None
+    return read_yaml(UNQUOTED_MENTION.sub(r'\1"\2"', text))
 
 
 def _key(task_id: str) -> str:

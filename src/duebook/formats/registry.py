@@ -16,11 +16,12 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.formats.exporting import Run
 from duebook.formats.item_counts import refuse_too_many
+from duebook.formats.prose import refuse_prose
 from duebook.formats.reading import check_length, damaged, decode_file, decode_text, is_own_export
 
 READERS = {
     "json": "duebook_json",
-    "markdown": "markdown_escapes",
+    "markdown": "markdown.plan",
     "taskmaster": "taskmaster",
     "beads": "beads",
     "backlog-md": "backlog_md",
@@ -35,7 +36,7 @@ READERS = {
 """The module for each format's name."""
 WRITERS = {
     "json": "duebook_json",
-    "markdown": "markdown_writing",
+    "markdown": "markdown.writing",
     "todotxt": "todotxt",
     "csv": "spreadsheet",
     "ics": "ical_writing",
@@ -102,9 +103,13 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     text, guessed_encoding = decode_file(data, name)
     if not text.strip():
         return Import()
+    is_named = bool(format_name)
     format_name = format_name or _recognise(name, text[:SIGNATURE_LENGTH])
     refuse_too_many(format_name, text)
     command = _named(_module(READERS, format_name).read(text), format_name, name)
+    takes_any_line = format_name == "todotxt" or (format_name == "markdown" and command.guessed)
+    if takes_any_line and not is_named:
+        refuse_prose(text, format_name, len(command.entries))
     if guessed_encoding:
         command.remarks[GUESSED_ENCODING] = [guessed_encoding]
     return command

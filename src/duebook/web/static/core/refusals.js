@@ -116,6 +116,8 @@ const REFUSALS = {
         t("The file’s content cannot be read. Unzip it if it is zipped, or export it again.")),
   CANCELLED: () => t("The file did not arrive whole. Send it again."),
   MODEL_FAILED: () => t("The model gave no draft. Try again, or draft without it."),
+  NOT_A_TASK_LIST: () =>
+    t("This is not a list of tasks. Read it as a conversation, or choose its format."),
   UNKNOWN_FORMAT: () => t("The file’s format was not recognised. Choose it yourself."),
 };
 

@@ -112,6 +112,10 @@ export default {
     "Le contenu du fichier est illisible. Décompressez-le s’il le faut, ou exportez-le à nouveau.",
     "无法读取文件内容。如果是压缩包请先解压，否则请重新导出。",
   ],
+  "This is not a list of tasks. Read it as a conversation, or choose its format.": [
+    "Ce n’est pas une liste de tâches. Lisez-le comme une conversation, ou choisissez son format.",
+    "这不是任务清单。请将其作为对话读取，或手动选择格式。",
+  ],
   "The file’s format was not recognised. Choose it yourself.": [
     "Le format du fichier n’a pas été reconnu. Choisissez-le vous-même.",
     "无法识别文件格式，请手动选择。",

@@ -181,6 +181,22 @@ export default {
   "Tasks from this conversation": ["Tâches depuis cette conversation", "从这段对话生成任务"],
   "Tasks in": ["Tâches de", "任务范围"],
   "Technical details": ["Détails techniques", "技术细节"],
+  "Not taken as a task, though it looks like one: {places}": [
+    "Ressemble à une tâche, mais n’a pas été repris : {places}",
+    "看似任务，但未作为任务导入：{places}",
+  ],
+  "Kept in the description as a check, not as a subtask: {places}": [
+    "Gardé dans la description comme critère, pas comme sous-tâche : {places}",
+    "作为检查项保留在描述中，而非子任务：{places}",
+  ],
+  "The meaning of a mark was guessed, as the file has no legend: {places}": [
+    "Le sens d’une marque a été deviné, faute de légende : {places}",
+    "文件没有图例，标记的含义为推测：{places}",
+  ],
+  "Repeats once a year, though some calendars repeat it every month: {places}": [
+    "Se répète une fois par an, même si certains agendas le répètent chaque mois : {places}",
+    "每年重复一次，但有些日历会每月重复：{places}",
+  ],
   "Text left out, as it is under no task: {places}": [
     "Texte ignoré, car sous aucune tâche : {places}",
     "文字不属于任何任务，已略过：{places}",

@@ -14,6 +14,7 @@ const reasonsWithPlaces = (places) => ({
   BAD_DATE: t("Not a single date, so kept in the description: {places}", { places }),
   BAD_TIME: t("Left out, as its time is missing or cannot be read: {places}", { places }),
   CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
+  CHECK: t("Kept in the description as a check, not as a subtask: {places}", { places }),
   COMMENT: t("Comments left out: {places}", { places }),
   CUT_SHORT: t("Cut short, as the text is too long: {places}", { places }),
   ENCODING: t("Not UTF-8, so read as {places}. Check the accented letters.", { places }),
@@ -21,9 +22,16 @@ const reasonsWithPlaces = (places) => ({
   LINK_LOOP: t("Dependency left out, as it would close a loop: {places}", { places }),
   LINK_NOT_IN_SOURCE: t("Dependency left out, as it is not in the file: {places}", { places }),
   MORE_ISSUES: t("There may be more issues: gh lists 30 unless it is given {places}.", { places }),
+  MARK_GUESSED: t("The meaning of a mark was guessed, as the file has no legend: {places}", {
+    places,
+  }),
   NO_TEXT: t("Left out, for having no text: {places}", { places }),
   NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),
   NOT_AN_EVENT: t("Left out, as it is neither an event nor a task: {places}", { places }),
+  NOT_TAKEN: t("Not taken as a task, though it looks like one: {places}", { places }),
+  ONCE_A_YEAR: t("Repeats once a year, though some calendars repeat it every month: {places}", {
+    places,
+  }),
   OUTDATED: t("Left out, as the file has a newer version of it: {places}", { places }),
   SECOND_HEADING: t("Its step’s heading is repeated, to keep the file’s order: {places}", {
     places,

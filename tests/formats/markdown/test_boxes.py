@@ -2,7 +2,8 @@ import pytest
 
 from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
-from tests.support.books import export, take
+from tests.formats.markdown.helpers import read, remark
+from tests.support.books import take
 
 PLAN = """\
 ---
@@ -134,7 +135,7 @@ def test_a_line_belongs_to_the_item_that_it_is_indented_under_until_a_rule():
         ("Pot", "In clay", {}),
         ("Soak", "An hour", {"marked": "[~]"}),
     ]
-    assert list(command.remarks.values()) == [["lines 7-8"]]
+    assert remark(command, "Text left out") == ["lines 7-8"]
 
 
 def test_a_heading_that_repeats_is_named_with_the_one_above():
@@ -144,15 +145,6 @@ def test_a_heading_that_repeats_is_named_with_the_one_above():
         ("June / Goals", False),
         ("Extras", True),
     ]
-
-
-def test_an_export_is_read_back_with_its_fields_and_no_extra_tasks(laptop):
-    book = laptop.open()
-    pot = {"text": "Pot", "group": "May", "priority": "low", "tags": ["clay"], "due": "2027-05-01"}
-    book.add([pot, {"text": "Soak", "description": "- [ ] An hour"}])
-    first, second = read_file("plan.md", export(book, "markdown").encode()).entries
-    assert {name: getattr(first, name) for name in pot} == pot
-    assert (second.group, second.description.strip()) == ("In progress", "```\n- [ ] An hour\n```")
 
 
 def test_a_number_makes_a_subtask_only_within_its_step():
@@ -167,3 +159,61 @@ def test_a_number_makes_a_subtask_only_within_its_step():
 def test_an_item_with_no_checkbox_is_no_step_above_checkboxes_of_its_own_level():
     plan = "# May\n- Clay\n- [ ] Pot\n- Water\n- [ ] Soak"
     assert [entry.group for entry in read_file("plan.md", plan.encode()).entries] == ["May", "May"]
+
+
+@pytest.mark.parametrize(
+    "legend",
+    [
+        "## Legend\n- [-] In progress\n- [~] Review (by Ann)\n- `[>]` Racing\n- [x] Done",
+        "Marks: `[-]` in progress, `[~]` in review, `[>]` next",
+        "| Mark | Meaning |\n|-|-|\n| `[-]` | Started |\n| `[~]` | Review |\n| [>] | Open |",
+    ],
+)
+def test_the_legend_says_what_marks_mean_and_is_no_task(legend):
+    plan = read(f"{legend}\n## Work\n- [-] a\n- [~] b\n- [>] c")
+    assert [(e.text, e.archived, e.in_review, e.start) for e in plan.entries] == [
+        ("a", False, False, None),
+        ("b", False, True, None),
+        ("c", False, False, None),
+    ]
+    assert not remark(plan, "Guessed")
+
+
+def test_a_heading_puts_its_boxes_off():
+    plan = read("## Testing\n- [ ] a\n## Someday\n- [ ] b\n## Done\n- [ ] c")
+    assert [(bool(e.start), e.in_review, e.done) for e in plan.entries] == [
+        (False, False, False),
+        (True, False, False),
+        (False, False, False),
+    ]
+
+
+def test_an_item_that_lacks_its_box_is_named_and_a_remark_on_marks_is_no_task():
+    plan = read("- [ ] Shop\n- Bake\n## Notes\n- [P] tasks can run together")
+    assert [entry.text for entry in plan.entries] == ["Shop"]
+    assert remark(plan, "Not taken") == ['"Bake" (line 2)']
+
+
+def test_a_first_line_of_fields_sets_them_and_any_other_stays():
+    fields = "Due: 2027-05-04; Priority: high; Tags: a, b; Repeats: weekly; Link: https://a.example"
+    first, second = read(f"- [ ] Pot\n  {fields}\n  In clay\n- [ ] Soak\n  Start: gently").entries
+    assert (first.due, first.priority, first.tags) == ("2027-05-04", "high", ["a", "b"])
+    assert (first.recurrence, first.url, first.description) == (
+        "weekly",
+        "https://a.example",
+        "In clay",
+    )
+    assert (second.start, second.description) == (None, "Start: gently")
+
+
+def test_identities_never_change():
+    """Stored uids are made from them."""
+    plan = (
+        "# Plan\n### Task 1: Bake\n**One:**\n- [ ] T001 a\n  - [ ] b\n\n**Two:**\n- [ ] c\n## [x] d"
+    )
+    assert [entry.identity for entry in read(plan).entries[1:]] == [
+        "42f113dd89a3013ca8de940f2c54c9d6",
+        "6c9fd5bdacf4c31f1c0f65bbb34189d3",
+        "280ee157b8842c5894452204896db8f3",
+        "68ee220fa70661825c2eff27733537d5",
+    ]

@@ -1,0 +1,1 @@
+"""Markdown. `plan.py` reads a file, and `writing.py` writes the export."""

@@ -1,0 +1,112 @@
+"""A task's description, fields and status, from its box, its title and the lines below it."""
+
+from duebook.formats.markdown.boxes import PLAIN_MARKS, Boxes
+from duebook.formats.markdown.candidates import Candidate
+from duebook.formats.markdown.fields import fields_in, set_field
+from duebook.formats.markdown.fields_line import take_fields_line
+from duebook.formats.markdown.lines import Line, text_of
+from duebook.formats.markdown.outline import Trail
+from duebook.formats.markdown.statuses import (
+    BY_SIGN,
+    HELD_BACK,
+    Status,
+    read_status,
+    set_status,
+    status_as_title,
+    status_beside,
+)
+from duebook.formats.markdown.structure import FROM_BULLETS, Structure
+from duebook.formats.statuses import Statuses
+
+CLOSED: tuple[Status, ...] = ("done", "cancelled")
+
+
+class Details:
+    def __init__(self, boxes: Boxes, structure: Structure) -> None:
+        self._boxes = boxes
+        self._has_real_boxes = structure.guessed != FROM_BULLETS
+        self.guessed_marks: dict[str, str] = {}
+        """By mark, how it was read."""
+
+    def read(self, each: Candidate) -> None:
+        if each.kind == "row":
+            return
+        if each.box and self._has_real_boxes:
+            self._read_box(each)
+        if each.body:
+            each.task.description = take_fields_line(each.task, text_of(each.body))
+            for field, value in fields_in(each.body):
+                # Below a box, these are as likely to be part of what the task is to build.
+                if each.kind == "heading" or field in ("after", "blocks", "priority"):
+                    set_field(each, field, value)
+                elif field == "status" and read_status(value) in HELD_BACK:
+                    each.status = each.status or read_status(value)
+        if not each.status:
+            each.status = self._status_in_title(each)
+
+    def _read_box(self, each: Candidate) -> None:
+        if not (box := each.box):
+            return
+        is_numbered = bool(each.id and each.id.form != "trailing")
+        status = self._boxes.status(box, has_number=is_numbered)
+        if box.is_optional:
+            each.task.tags = ["optional"]
+        if box.mark:
+            each.status = status
+        if box.mark not in PLAIN_MARKS and status not in CLOSED:
+            each.task.extra["marked"] = f"[{box.mark}]"
+        if self._boxes.is_guess(box):
+            words = f"[{box.mark}] as {status} (line {each.line.number})"
+            self.guessed_marks.setdefault(box.mark + status, words)
+
+    def _status_in_title(self, each: Candidate) -> Status | None:
+        title = each.task.text
+        status = status_beside(title)
+        if each.kind == "heading":
+            return status
+        if self._has_real_boxes:  # an empty box is not done, whatever stands beside it
+            return status if status in HELD_BACK else None
+        return status or BY_SIGN.get(title[:1])
+
+    def settle_statuses(self, tasks: list[Candidate]) -> dict[str, list[str]]:
+        """A task that states no status has that of its heading, or else that of its boxes.
+
+        Gives the remark on the statuses that are not known.
+        """
+        statuses = Statuses()
+        trails = {each.trail for each in tasks}
+        by_trail: dict[Trail, Status | None] = {
+            trail: _status_of_headings([title for _, title in trail]) for trail in trails
+        }
+        open_parts = {each.parent for each in tasks if each.status not in CLOSED}
+        with_parts = {each.parent for each in tasks}
+        for each in tasks:
+            has_box = each.box and self._has_real_boxes
+            parent, around = each.parent, by_trail[each.trail]
+            if parent and parent.kind == "heading" and parent.status == "done":
+                each.status = each.status if each.status in CLOSED else "done"
+            elif not each.status and not parent and (around != "done" or not has_box):
+                each.status = around
+            if not each.status and not has_box and each.kind == "heading":
+                marks = self._marks_in(each.body)
+                is_ticked = all(marks) and each not in open_parts
+                if is_ticked and (marks or each in with_parts):
+                    each.status = "done"
+            each.task.parent = parent and parent.task.key
+            set_status(each.task, each.status)
+            if not each.status:
+                statuses.apply(each.task, each.unknown_status)
+        return statuses.settle([each.task for each in tasks])
+
+    def _marks_in(self, body: list[Line]) -> list[bool]:
+        """Whether each box of a description is ticked."""
+        boxes = (self._boxes.by_line.get(line.number) for line in body)
+        return [self._boxes.status(box, has_number=False) == "done" for box in boxes if box]
+
+
+def _status_of_headings(titles: list[str]) -> Status | None:
+    """What the nearest heading such as `Done` or `Phase 4 (deferred)` says of the tasks below."""
+    for title in reversed(titles):
+        if status := status_as_title(title) or status_beside(title):
+            return status
+    return None

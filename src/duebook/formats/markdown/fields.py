@@ -1,0 +1,103 @@
+"""The fields that a plan gives a task, in a table's columns or in lines such as `Status: done`."""
+
+import re
+from collections.abc import Iterator
+
+from duebook.book.tasks.fields import ASSIGNEE_LENGTH, TAG_LENGTH, Priority
+from duebook.formats.column_names import role_of
+from duebook.formats.markdown.boxes import BULLET
+from duebook.formats.markdown.candidates import Candidate
+from duebook.formats.markdown.lines import Line
+from duebook.formats.markdown.statuses import read_status
+from duebook.formats.reading import is_web_address
+
+OTHER_NAMES = re.compile(
+    r"(?i)\W*+(depends|blockers?|requires|prereq(uisite|s)?|前置任务|依存|의존성)\W*"
+)
+"""Those that plans have for dependencies, and trackers have not."""
+FIELD = re.compile(
+    rf"(?:^\s*+(?:{BULLET}\s++)?|[|·•]\s?|\s(?=\*\*))[*_]{{0,2}}(\w[\w -]{{0,20}})"
+    r"[*_]{0,2}\s?[:：][*_]{0,2}"
+)
+SENTENCE = re.compile(r"(?i)\W*+(?:this (?:task )?)?(?:depends on|blocked by)\**\s++([^:].*)")
+NEXT_FIELD = re.compile(r"[|·•]|\s\*\*[^*]{1,30}(?::\*\*|\*\*:)")
+LISTED = re.compile(rf"\s*+{BULLET}\s++(?:\[.\] )?(.*)")
+NOTHING = re.compile(r"(?i)\W*+(?:(?:none|no|n/a|nil|tbd|unassigned|aucune?)\b.*|无|なし|없음|)")
+PRIORITIES: dict[Priority, str] = {
+    "high": r"high(est)?|critical|urgent|must|p[01]|haute|alta|高",
+    "medium": r"med(ium)?|normal|should|p2|moyenne|media|中",
+    "low": r"low(est)?|could|p[3-9]|basse|baja|低",
+}
+VALUE_LENGTH = 2000
+
+
+def field_called(name: str) -> str | None:
+    return "after" if OTHER_NAMES.fullmatch(name) else role_of(name)
+
+
+def fields_in(body: list[Line]) -> Iterator[tuple[str, str]]:
+    """Each field that the lines state, and its value. A name alone takes the list below it."""
+    listing: Line | None = None
+    for line in body:
+        item = LISTED.match(line.text) if listing and line.kind == "item" else None
+        if listing and item and (listing.kind != "item" or line.indent > listing.indent):
+            yield "after", item[1][:VALUE_LENGTH]
+            continue
+        listing = None
+        if line.kind == "heading" and field_called(line.title) == "after":
+            listing = line
+        elif line.kind == "row" and len(cells := line.text.strip("| ").split("|")) == 2:
+            if field := field_called(cells[0]):
+                yield field, cells[1].strip()
+        elif line.kind in ("text", "item"):
+            text = line.text[:VALUE_LENGTH]
+            if sentence := SENTENCE.match(text):
+                yield "after", sentence[1]
+            for match in FIELD.finditer(text):
+                value = NEXT_FIELD.split(text[match.end() :], maxsplit=1)[0].strip("*_ ")
+                field = field_called(match[1])
+                if field == "after" and not value:
+                    listing = line
+                elif field:
+                    yield field, value
+
+
+def set_field(candidate: Candidate, field: str, value: str) -> bool:
+    """Set a field from its text. Gives whether the task's fields say all that the text does."""
+    task, plain = candidate.task, value.strip("*_` ")
+    if field == "after":
+        named = [] if NOTHING.fullmatch(plain) else [value]
+        candidate.waits_for = candidate.waits_for or []
+        candidate.waits_for += named
+        return not named
+    if field == "status":
+        status = read_status(value)
+        candidate.status = candidate.status or status
+        if not status and not NOTHING.fullmatch(plain):
+            candidate.unknown_status = plain
+        return len(plain) < 4 or plain.lower() in ("done", "todo", "open")
+    if NOTHING.fullmatch(plain):
+        return True
+    if field == "blocks":
+        candidate.blocks.append(value)
+    elif field == "priority":
+        task.priority = task.priority or _priority(plain)
+        return plain.lower() == task.priority
+    elif field == "due" and plain[0].isdigit():
+        task.due = plain
+        return True
+    elif field == "assignee" and len(plain) <= ASSIGNEE_LENGTH:
+        task.assignee = plain
+        return True
+    elif field == "url" and is_web_address(plain):
+        task.url = plain
+        return True
+    elif field == "tags" and len(plain) <= TAG_LENGTH:
+        task.tags = [tag.strip("`# ") for tag in plain.split(",")]
+        return True
+    return False
+
+
+def _priority(text: str) -> Priority | None:
+    names = PRIORITIES.items()
+    return next((level for level, name in names if re.match(rf"(?i)\W*+({name})\b", text)), None)

@@ -1,0 +1,71 @@
+"""Naming what a Markdown file has that did not become a task."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterable
+from itertools import groupby
+
+from duebook.common.text import quote
+from duebook.formats.markdown.candidates import Candidate
+from duebook.formats.markdown.lines import ITEM_WITH_BOX, Line
+from duebook.formats.markdown.structure import Structure
+from duebook.formats.markdown.titles import is_task_id, read_id
+
+UNDER_NO_TASK = "Text left out, as it is under no task"
+NOT_TAKEN = "Not taken as a task, though it looks like one"
+CRITERIA = "Not taken as a subtask, but kept in the description as a check"
+MARKS_GUESSED = "Guessed what a mark means, as the file has no legend for it"
+MARGIN = re.compile(r"[\s>|#]*+(?:[-*+] |\d+[.)] )?")
+
+
+def loose_lines(structure: Structure) -> list[Line]:
+    """The lines that are no task, no heading or label, and in no description."""
+    used = {line.number for each in structure.tasks for line in (each.line, *each.body)}
+    used.update(line.number for line in structure.passed_over)
+    for each in (*structure.tasks, *structure.summaries):
+        if each.kind == "row":
+            used.update((each.line.number - 2, each.line.number - 1))  # the header, if it is first
+    return [
+        line
+        for section in structure.sections
+        for line in section.lines
+        if line.number not in used and line.kind != "rule" and line.number not in section.labels
+    ]
+
+
+def not_taken(lines: list[Line], structure: Structure) -> list[Line]:
+    taken = {each.line.number: each for each in structure.tasks}
+    explained = {line.number for line in structure.criteria} | taken.keys()
+    explained.update(number for section in structure.sections for number in section.labels)
+    passed_over = {line.number for line in structure.passed_over}
+    return [
+        line
+        for line in lines
+        if line.number not in explained
+        and (line.number in passed_over or _looks_like_task(line, taken))
+    ]
+
+
+def _looks_like_task(line: Line, taken: dict[int, Candidate]) -> bool:
+    """A box or a task's heading that is hidden, or an item with no box in a list of boxes."""
+    if line.kind in ("code", "comment", "heading"):
+        is_heading = line.text.startswith("#") and is_task_id(read_id(line.text.lstrip("# ")))
+        return is_heading or bool(ITEM_WITH_BOX.match(line.text))
+    neighbours = (taken.get(line.number - 1), taken.get(line.number + 1))
+    return line.kind == "item" and any(
+        other and other.kind == "item" and other.line.indent == line.indent for other in neighbours
+    )
+
+
+def names(lines: Iterable[Line]) -> list[str]:
+    return [f"{quote(MARGIN.sub('', line.text, 1), 40)} (line {line.number})" for line in lines]
+
+
+def ranges(lines: list[Line], tasks: list[Candidate]) -> list[str]:
+    """The lines between one task and the next, as `lines 7-9`."""
+    starts = [each.line.number for each in tasks]
+    found: list[str] = []
+    for _, run in groupby((line.number for line in lines), lambda number: bisect(starts, number)):
+        first, *others = run
+        found.append(f"lines {first}-{others[-1]}" if others else f"line {first}")
+    return found

@@ -1,0 +1,139 @@
+"""Which headings are tasks, as `Task 3: Add the route` is, and which only group them."""
+
+import re
+from collections import defaultdict
+
+from duebook.formats.markdown.fields import field_called, fields_in
+from duebook.formats.markdown.outline import LEAD, Item, Section
+from duebook.formats.markdown.statuses import read_status, status_beside
+from duebook.formats.markdown.titles import introduces_checks, is_task_id
+
+NOT_WORK = re.compile(r"(N?FR|REQ|ADR|AC|SC|DEC|RISK|TC|UC|[DQRV])[-_]?$")
+"""The prefixes of requirements, decisions, risks, tests and the like."""
+
+
+def is_check(item: Item, section: Section) -> bool:
+    """Whether a box is one of the criteria of the work that it stands under."""
+    while item.parent:
+        item = item.parent
+    if is_task_id(item.id) or (item.id and item.id.form == "step"):
+        return "after" in (field_called(item.lead), field_called(section.title))
+    titles = [item.lead]
+    for each in section.path():
+        if (each.id and each.id.form != "number") or each.box or each.level == 1:
+            break
+        titles.append("" if each.id and each.items and each.level > 2 else each.title)
+    return any(map(introduces_checks, titles))
+
+
+def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Section]:
+    """The headings that the file marks as tasks: by a word, an id, a box or a status."""
+    named = {each for each in sections if each.box or (is_task_id(each.id) and _is_one_task(each))}
+    listing = {each for each in sections if any(is_task_id(item.id) for item in each.items)}
+    with_boxes = {each for each in sections if _has_work(each)}
+    holding_tasks = _with_those_around(listing | with_tables) | _those_around(named)
+    holding_boxes = _with_those_around(with_boxes)
+    found: set[Section] = set()
+    # Innermost first, since a heading above tasks is their phase.
+    for family in sorted(_families(sections), key=lambda family: -family[0].level):
+        free = [
+            each
+            for each in family
+            if each not in holding_tasks and not named.intersection(each.path())
+        ]
+        marked = [each for each in free if _is_marked(each, has_boxes=each in holding_boxes)]
+        if len(marked) < 2 or len(marked) * 2 < len(family):
+            continue
+        if (named or listing) and not all(map(_has_fields, marked)):
+            continue
+        members = set(free if family[0].id else marked)
+        found |= members
+        holding_tasks |= _those_around(members)
+    return named | found
+
+
+def likely_tasks(sections: list[Section]) -> set[Section]:
+    """In a file that marks no task, the numbered headings, if more than a list is under them."""
+    described = _with_those_around({each for each in sections if _is_described(each)})
+    families = [
+        family
+        for family in _families(sections)
+        if family[0].id
+        and len(family) > 1
+        and len(described.intersection(family)) * 2 > len(family)
+    ]
+
+    def rank(family: list[Section]) -> tuple[bool, bool, int]:
+        first = family[0].id
+        return bool(first and "." in first.text), bool(first and first.form == "phase"), len(family)
+
+    return set(max(families, key=rank)) if families else set()
+
+
+def _is_one_task(section: Section) -> bool:
+    """Not so if the boxes below it are its peers, as T002 is under the heading T001."""
+    own = section.id
+    if not own or own.form != "code":
+        return True
+    below = (item.id for item in section.items if item.id and not is_check(item, section))
+    return not any(
+        each.prefix == own.prefix and not each.text.startswith(own.text) for each in below
+    )
+
+
+def _has_work(section: Section) -> bool:
+    return any(not is_check(item, section) for item in section.items)
+
+
+def _those_around(sections: set[Section]) -> set[Section]:
+    return {outer for section in sections for outer in section.path()[1:]}
+
+
+def _with_those_around(sections: set[Section]) -> set[Section]:
+    return sections | _those_around(sections)
+
+
+def _families(sections: list[Section]) -> list[list[Section]]:
+    """The headings of one level whose ids have one shape, or that have no id."""
+    families: defaultdict[object, list[Section]] = defaultdict(list)
+    for section in sections[1:]:
+        if found := section.id:
+            families[section.level, found.form, "-" in found.text].append(section)
+        else:
+            families[section.level, section.parent].append(section)
+    return list(families.values())
+
+
+def _has_fields(section: Section) -> bool:
+    """Whether it states a status or its dependencies, before any box."""
+    end = section.items[0].line.number if section.items else None
+    lines = [line for line in section.lines if end is None or line.number < end]
+    return any(
+        (field == "status" and read_status(value)) or (field == "after" and section.id)
+        for field, value in fields_in(lines)
+    )
+
+
+def _is_marked(section: Section, *, has_boxes: bool) -> bool:
+    found = section.id
+    if not found or found.form == "phase":
+        is_ticked = bool(found and status_beside(section.title) and _is_described(section))
+        return not has_boxes and (_has_fields(section) or is_ticked)
+    if found.form == "code" and NOT_WORK.match(found.prefix):
+        return False
+    if _has_fields(section) or (found.form == "code" and "-" in found.text):
+        return True
+    return not has_boxes and (found.form in ("step", "story") or bool(status_beside(section.title)))
+
+
+def _is_described(section: Section) -> bool:
+    """Whether what is under it tells of one piece of work, rather than listing several."""
+    if not section.lines:
+        return False
+    bullets = [line for line in section.lines if line.kind == "item" and not line.indent]
+    if section.items or not bullets or any(line.kind == "code" for line in section.lines):
+        return True
+    labelled = (line for line in section.lines if not line.indent and LEAD.match(line.text))
+    return any(
+        re.search(r"(?i)\b(files?|goal|why|problem|fix)\W*:", line.text) for line in labelled
+    )

@@ -1,0 +1,96 @@
+"""A Markdown export shows a task's words as words."""
+
+import random
+
+from markdown_it import MarkdownIt
+
+from duebook.formats.markdown.own_export import MARKER
+from tests.formats.markdown.helpers import read
+from tests.support.books import export, take
+
+TAG = "<img src=x onerror=alert(1)>"
+PIECES = [TAG, "</p>", "`", " `", "``", "\\", " ", "[a](", ")", "&lt;", "&amp;", "|", "a", "<1"]
+PIECES += [" (`"]
+
+
+def test_no_field_becomes_html_and_each_reads_back(laptop):
+    book, copy = laptop.open(project="first"), laptop.open(project="second")
+    choices = random.Random(1).choices
+    texts = [TAG, *("a" + "".join(choices(PIECES, k=6)) + "z" for _ in range(199))]
+    tasks = [{"text": text, "group": TAG, "description": text, "tags": ["<b>"]} for text in texts]
+    filed = book.add(tasks, list=TAG, create_list=True)
+    exported = export(book, "markdown", "first")
+    take(copy, "out.md", exported)
+    originals, copies = (
+        [(task.text, task.group, task.description, task.tags) for task in each.tasks()]
+        for each in (book, copy)
+    )
+    assert copies == originals
+    book.update([{"op": "note", "task": filed.ids[0], "text": f"See\n```\n{TAG}\n```\n{TAG}"}])
+    blocks = MarkdownIt().enable("table").parse(export(book, "markdown").removeprefix(MARKER))
+    kinds = {part.type for block in blocks for part in (block, *(block.children or ()))}
+    assert {"fence", "code_inline"} <= kinds
+    assert not kinds & {"html_block", "html_inline"}
+
+
+def test_code_is_left_as_it_is(laptop):
+    book = laptop.open()
+    book.add("Return `Vec<T>` (`Box<T>` too) if a < b")
+    assert "Return `Vec<T>` (`Box<T>` too) if a < b" in export(book, "markdown")
+
+
+def test_code_in_a_description_shows_as_it_was_written(laptop):
+    book = laptop.open()
+    description = "Use <b>\n\n    Vec<T>\n\nand\n\n\tBox<T>\n\n```\nRc<T>\n```"
+    book.add(
+        [
+            {"text": "a", "description": description},
+            {"text": "b", "parent": "#1", "description": description},
+        ]
+    )
+    blocks = MarkdownIt().parse(export(book, "markdown"))
+    code = [block.content for block in blocks if block.type in ("code_block", "fence")]
+    assert code == ["Vec<T>\n", "Box<T>\n", "Rc<T>\n"] * 2
+
+
+def test_no_mix_of_blocks_becomes_html_or_changes(laptop):
+    book, copy = laptop.open(project="first"), laptop.open(project="second")
+    pieces = [
+        TAG,
+        "\n",
+        "\n",
+        "\n\n",
+        "    ",
+        "\t",
+        "```",
+        "~~~",
+        "- ",
+        "1. ",
+        "> ",
+        "`",
+        "&lt;",
+        "a",
+    ]
+    pieces += ["[a]: ", "a|b\n-|-\n", "# ", "- [ ] ", "===", "\n    ", "\n```\n"]
+    choices = random.Random(2).choices
+    book.add([{"text": "a", "description": "".join(choices(pieces, k=14))} for _ in range(200)])
+    exported = export(book, "markdown", "first")
+    for parser in (MarkdownIt(), MarkdownIt().enable("table")):
+        parts = [
+            part for block in parser.parse(exported) for part in (block, *(block.children or ()))
+        ]
+        assert [part.content for part in parts if part.type.startswith("html")] == [f"{MARKER}\n"]
+    take(copy, "out.md", exported)
+    assert [task.description for task in copy.tasks()] == [
+        task.description for task in book.tasks()
+    ]
+
+
+def test_an_export_may_be_edited_by_hand(laptop):
+    book = laptop.open()
+    book.add("Shop")
+    edited = (
+        export(book, "markdown").replace("[ ]", "[x]") + "- [ ] Bake\n  Use rye\n  - [ ] Knead\n"
+    )
+    shop, bake, knead = read(edited).entries
+    assert (shop.done, bake.description, knead.parent) == (True, "Use rye", bake.key)

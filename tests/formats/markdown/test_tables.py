@@ -1,0 +1,105 @@
+import pytest
+
+from tests.formats.markdown.helpers import read, ready, remark, shape
+from tests.support.books import take
+
+PLAN = """\
+# Tasks
+
+Notes:
+- Rows marked P can run together
+
+| ID | Task | Done |
+|---|---|---|
+| T001 | Add the table | [x] |
+| T002 | Add the route | [ ] |
+"""
+
+
+def table(*rows):
+    return "\n".join([f"| {rows[0]} |", "|-" * (rows[0].count("|") + 1) + "|", *rows[1:], ""])
+
+
+def test_the_rows_are_the_tasks():
+    plan = read(PLAN)
+    assert [(e.source_id, e.text, e.done) for e in plan.entries] == [
+        ("T001", "Add the table", True),
+        ("T002", "Add the route", False),
+    ]
+    assert (plan.guessed, list(plan.remarks.values())) == ("", [["lines 3-4"]])
+
+
+def test_columns_become_fields_and_the_others_are_kept(laptop):
+    book = laptop.open()
+    plan = table(
+        "ID | Title | Status | Depends on | Priority | Owner | Due | Size",
+        r"| TASK-oven | Heat a \| b | 🚧 In progress | - | P0 | Ann | 2027-05-04 | XL |",
+        "| TASK-bake | Bake it | Blocked | TASK-oven | low | - | | |",
+        "| TASK-sell | Sell it | On hold | | | | | |",
+        "| TASK-eat | Eat it | Won't do |",
+        "| **Total** | four tasks |",
+    )
+    assert take(book, "plan.md", plan).archived == 1
+    oven, bake, sell = book.tasks()
+    assert (oven.text, oven.priority, oven.assignee, oven.due) == (
+        "Heat a | b",
+        "high",
+        "Ann",
+        "2027-05-04",
+    )
+    assert "Size: XL" in oven.description
+    assert (bake.state, bake.after, sell.state) == ("waiting", [oven.id], "later")
+    book.update([{"op": "complete", "task": oven.id}])
+    assert ready(book) == ["Bake it"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Task | Description | Completed | Date", "| TASK-001 | Bake it | ✅ | 2027-01-02 |"),
+        ("# | Tâche | Statut", "| 1 | Bake it | Terminé |"),
+        (" | Task", "| ✅ | Bake it |"),
+        ("Task | Notes", "| [x] Bake it | soon |"),
+        ("Story | Title | State", "| **US-1** | Bake it | `done` |"),
+        ("任务 | 状态", "| Bake it | 已完成 |"),
+    ],
+)
+def test_the_ways_to_lay_out_a_table(rows):
+    assert [(e.text, e.done) for e in read(table(*rows)).entries] == [("Bake it", True)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Phase | Tasks | Status", "| Set up | T001-T004 | Done |"),
+        ("File | Action | Why", "| a.py | Modify | It is wrong |"),
+        ("Symbol | Status", "| `Todo` | Not started |"),
+        ("Name | Description", "| port | Where it listens |"),
+    ],
+)
+def test_other_tables_are_no_tasks(rows):
+    assert not read(table(*rows)).entries
+
+
+def test_a_table_that_does_not_say_tasks_is_a_guess_or_is_named():
+    features = table("Feature | Status", "| Dark theme | Planned |")
+    assert "guessed" in read(features).guessed
+    plan = read(f"{features}\n- [ ] Bake")
+    assert [entry.text for entry in plan.entries] == ["Bake"]
+    assert remark(plan, "Not taken") == ['"Dark theme | Planned |" (line 3)']
+
+
+def test_numbers_make_subtasks_and_a_column_makes_phases():
+    plan = table(
+        "# | Phase | Task | Deps",
+        "| 1 | 1 | Bake it | |",
+        "| 1.1 | 1 | Knead it | |",
+        "| 2 | 2 | Sell it | 1 |",
+    )
+    assert shape(plan) == [
+        ("Bake it", None, []),
+        ("Knead it", "Bake it", []),
+        ("Sell it", None, ["Bake it"]),
+    ]
+    assert [entry.group for entry in read(plan).entries] == ["Phase 1", "Phase 1", "Phase 2"]
+    assert read(plan).steps_in_order

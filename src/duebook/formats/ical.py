@@ -13,12 +13,18 @@ from duebook.book.transfer.event_import import ImportCalendar, ImportedEvent
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal
-from duebook.common.recurrence import WORDS, as_rule, tidy
+from duebook.common.recurrence import WORDS, as_rule, read_rule, tidy, with_month
 from duebook.common.text import one_line, quote
 from duebook.formats.ical_components import Component, Property, read_calendars, read_time
+from duebook.formats.ical_todo_dates import EXACT_START, counted_from, task_start
 from duebook.formats.ical_zones import guess_zone, named_zone
+from duebook.formats.reading import is_web_address
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")
+ONCE_A_YEAR = (
+    "Read as once a year, in the month of its start, though some calendars take a yearly "
+    "BYMONTHDAY without BYMONTH for every month"
+)
 PRIORITIES: dict[str, Priority] = {
     **dict.fromkeys("1234", "high"),
     "5": "medium",
@@ -44,12 +50,19 @@ class _Reader:
         self.zones: dict[tuple[str, int], tzinfo | None] = {}
 
     def read(self) -> None:
+        parents = {
+            child: component.text("UID")
+            for component in self.calendar.children
+            for child in _related(component, "CHILD")
+        }
         for component in self.calendar.children:
             try:
                 if component.kind == "VEVENT":
                     self.command.events.append(self._event(component))
                 elif component.kind == "VTODO" and not component.all("RECURRENCE-ID"):
-                    self.command.entries.append(self._task(component))
+                    task = self._task(component)
+                    task.parent = task.parent or parents.get(task.key)
+                    self.command.entries.append(task)
                 elif component.kind != "VTIMEZONE":
                     reason = f"Left out, as duebook does not import {one_line(component.kind)}"
                     self._remark(reason, component)
@@ -61,9 +74,9 @@ class _Reader:
         name = f"{quote(component.text('SUMMARY') or component.kind, 40)} (line {component.line})"
         self.command.remarks.setdefault(reason, []).append(name)
 
-    def _report_losses(self, component: Component, also_lost: str) -> None:
+    def _report_losses(self, component: Component, *also_lost: str) -> None:
         """Remark on the properties that the book cannot store."""
-        lost = [name for name in (*NOT_KEPT, also_lost) if component.all(name)]
+        lost = [name for name in (*NOT_KEPT, *also_lost) if component.all(name)]
         if len(component.all("RRULE")) > 1:
             lost.append("a second RRULE")
         if any("/" in dates.value for dates in component.all("RDATE")):
@@ -151,7 +164,7 @@ class _Reader:
             "timezone": str(zone) if zone else None,
             "location": component.text("LOCATION"),
             "description": "\n\n".join(filter(None, map(component.text, ("DESCRIPTION", "URL")))),
-            "recurrence": rule,
+            "recurrence": self._with_month(component, rule, start),
             "alarm_minutes_before": self._alarm(component, start, "START"),
         }
         self._report_losses(component, "CATEGORIES")
@@ -207,13 +220,9 @@ class _Reader:
     def _task(self, component: Component) -> ImportedTask:
         due, status = self._end(component, "DUE"), component.text("STATUS").strip().upper()
         created, completed = self._time(component, "CREATED"), self._time(component, "COMPLETED")
-        self._report_losses(component, "RRULE")
-        start = self._time(component, "DTSTART")
-        parents = [
-            relation.value
-            for relation in component.all("RELATED-TO")
-            if relation.parameters.get("RELTYPE", "PARENT") == "PARENT"
-        ]
+        self._report_losses(component, "RDATE", "EXDATE")
+        start, link = self._time(component, "DTSTART"), component.text("URL").strip()
+        url = link if is_web_address(link) else None
         return ImportedTask(
             component.text("SUMMARY"),
             where=f"line {component.line}",
@@ -228,13 +237,53 @@ class _Reader:
             archived=status == "CANCELLED",
             created_at=created and created.isoformat(),
             done_at=completed and completed.isoformat(),
-            parent=next(iter(parents), None),
-            extra={
-                "start": start,
-                "location": component.text("LOCATION"),
-                "link": component.text("URL"),
-            },
+            parent=next(iter(_related(component, "PARENT")), None),
+            after=_related(component, "DEPENDS-ON"),
+            start=task_start(start, due, component.text(EXACT_START).strip()),
+            recurrence=self._task_rule(component, start, due),
+            url=url,
+            extra={"location": component.text("LOCATION"), "link": None if url else link},
         )
+
+    def _task_rule(
+        self, component: Component, start: Moment | None, due: Moment | None
+    ) -> str | None:
+        """A to-do's rule counts from its start, and a task's from its due date if it has one."""
+        anchor, text = due or start, component.text("RRULE")
+        if not text:
+            return None
+        if not anchor:
+            self._remark("Not kept: a rule with no date to count from", component)
+            return None
+        start = start or anchor
+        rule = self._with_month(component, as_rule(_simplify_rule(text, start), start), start)
+        try:
+            read_rule(rule, start)
+            from_due = counted_from(rule, start, anchor)
+        except Refusal:
+            self._remark("Not kept: a rule that cannot be read", component)
+            return None
+        if not from_due:
+            self._remark("Not kept: that a rule counts from the start, not the due date", component)
+        return _simplify_rule(from_due or rule, anchor)
+
+    def _with_month(self, component: Component, rule: str, start: Moment) -> str:
+        """RFC 5545 can be read both ways on FREQ=YEARLY with BYMONTHDAY and no BYMONTH."""
+        try:
+            explicit = with_month(rule, start)
+        except Refusal:  # the book names what is wrong with it
+            return rule
+        if explicit != rule:
+            self._remark(ONCE_A_YEAR, component)
+        return explicit
+
+
+def _related(component: Component, kind: str) -> list[str]:
+    return [
+        relation.value.strip()
+        for relation in component.all("RELATED-TO")
+        if relation.parameters.get("RELTYPE", "PARENT").upper() == kind
+    ]
 
 
 def _simplify_rule(text: str, start: Moment) -> str:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from importlib.metadata import version
 from typing import Any, cast
 from zoneinfo import ZoneInfo
@@ -19,6 +19,7 @@ from duebook.book.transfer.event_import import ListStoredEvents, StoredEvents
 from duebook.common.dates import Moment, from_iso, from_seconds
 from duebook.common.recurrence import as_rule
 from duebook.formats.exporting import Run, tasks_to_export
+from duebook.formats.ical_todo_dates import EXACT_START, todo_dates
 
 PRIORITIES = {"high": 1, "medium": 5, "low": 9}
 YEARS_DEFINED = 30
@@ -30,11 +31,13 @@ def write(run: Run, project: str) -> str:
     stored: StoredEvents = run(ListStoredEvents())
     events = stored.events if project == NO_PROJECT else []
     components = [component for event in events for component in _series(event)]
-    components += map(_vtodo, tasks_to_export(run, project))
+    tasks, zone = tasks_to_export(run, project), stored.now.tzinfo or UTC
+    uids: dict[str | None, str] = {task.id: task.uid for task in tasks}
+    components += (_vtodo(task, uids.get(task.parent), zone) for task in tasks)
     calendar = _component(
         "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {version('duebook')}//EN"
     )
-    for name, year in _first_year_by_zone(events, stored.now.year).items():
+    for name, year in _first_year_by_zone(events, tasks, stored.now).items():
         calendar.add_component(_vtimezone(name, year, stored.now.year + YEARS_DEFINED))
     for component in components:
         component.add("dtstamp", stored.now.astimezone(UTC))
@@ -42,7 +45,9 @@ def write(run: Run, project: str) -> str:
     return calendar.to_ical().decode().replace("\0", "")
 
 
-def _first_year_by_zone(events: list[Event], this_year: int) -> dict[str, int]:
+def _first_year_by_zone(
+    events: list[Event], tasks: list[TaskInfo], now: datetime
+) -> dict[str, int]:
     """The zones that need a VTIMEZONE, each with the first year that it must cover."""
     years: dict[str, int] = {}
     for event in events:
@@ -50,7 +55,12 @@ def _first_year_by_zone(events: list[Event], this_year: int) -> dict[str, int]:
         for occurrence in (event, *exceptions):
             zone = occurrence.zone
             if zone and zone != "UTC":
-                years[zone] = min(years.get(zone, this_year), int(occurrence.start[:4]))
+                years[zone] = min(years.get(zone, now.year), int(occurrence.start[:4]))
+    zone = str(now.tzinfo)
+    for task in tasks:
+        times = [each for each in (task.start, task.due) if each and "T" in each]
+        if task.recurrence and times and zone != "UTC":
+            years[zone] = min(years.get(zone, now.year), int(times[0][:4]))
     return years
 
 
@@ -163,19 +173,27 @@ def _series(event: Event) -> Iterator[Any]:
         yield changed
 
 
-def _vtodo(task: TaskInfo) -> Any:
-    due = task.due and from_iso(task.due)
+def _vtodo(task: TaskInfo, parent_uid: str | None, zone: tzinfo) -> Any:
+    # A repeat keeps its time on the clock, which only a named zone says.
+    dates = todo_dates(task.start, task.due, task.recurrence, zone if task.recurrence else UTC)
     component = _component(
         "VTODO",
         uid=task.uid,
         summary=task.text,
         description=task.description,
-        due=due.astimezone(UTC) if isinstance(due, datetime) else due,
+        dtstart=dates.start,
+        due=dates.due,
+        rrule=dates.rule and icalendar.vRecur.from_ical(dates.rule),
         status="COMPLETED" if task.done else "NEEDS-ACTION",
         priority=PRIORITIES.get(task.priority or ""),
         categories=task.tags,
+        url=task.url,
     )
-    _add_alarm(component, task.alarm_minutes_before if due else None, task.text, "END")
+    if dates.exact_start:
+        component.add(EXACT_START, dates.exact_start)
+    if parent_uid:
+        component.add("related-to", parent_uid, parameters={"RELTYPE": "PARENT"})
+    _add_alarm(component, task.alarm_minutes_before if task.due else None, task.text, "END")
     return component
 
 

@@ -1,101 +1,35 @@
 """Random batches, checked against plain Python lists, then all undone."""
 
 import random
-from dataclasses import dataclass, field
 
 import pytest
 
 from duebook import Refusal
+from duebook.book.integrity import CheckBook
+from duebook.book.tasks.save import SaveTasks
 from duebook.book.transfer.backup import GetWholeBook
+from tests.book.task_model import NAMES, REVIEWED, Model, shifted
 
-NAMES = ["In progress", "Personal", "Other", "A", "B"]
 WORDS = ["alpha", "bravo", "charlie", "登录页"]
-
-
-@dataclass(eq=False)
-class Task:
-    id: str
-    text: str
-    group: str | None
-    priority: str | None = None
-    done: bool = False
-    archived: bool = False
-    notes: list = field(default_factory=list)
-
-
-class Model:
-    def __init__(self):
-        self.lists = {name: [] for name in NAMES[:3]}
-        self.count = 0
-
-    def find(self, task_id):
-        places = ((name, task) for name, tasks in self.lists.items() for task in tasks)
-        return next(((name, task) for name, task in places if task.id == task_id), (None, None))
-
-    def add(self, name, tasks):
-        for task in tasks:
-            self.count += 1
-            self.lists.setdefault(name, []).append(Task(f"t{self.count}", **task))
-
-    def remove_list(self, name):
-        if name in NAMES[3:] and all(task.archived for task in self.lists.get(name, [])):
-            self.lists["In progress"] += self.lists.pop(name, [])
-
-    def apply(self, op, task, **fields):
-        name, task = self.find(task)
-        if task is None:
-            return
-        if op in ("edit", "complete"):
-            vars(task).update(fields)
-        elif op == "note":
-            task.notes.append(fields["text"])
-        elif op == "move":
-            self.move(name, task, fields)
-        elif fields.get("permanent"):
-            self.lists[name].remove(task)
-        else:
-            task.archived = op == "remove"
-
-    def move(self, source, task, fields):
-        target, ahead_of = (
-            self.find(fields["before"]) if "before" in fields else (fields["list"], None)
-        )
-        if target not in self.lists or ahead_of is task:
-            return
-        was_at = self.lists[source].index(task)
-        self.lists[source].remove(task)
-        tasks = self.lists[target]
-        place = len(tasks)
-        if ahead_of:
-            place, task.group = tasks.index(ahead_of), ahead_of.group
-        elif task.group:
-            same_step = [n for n, t in enumerate(tasks) if t.group == task.group and not t.archived]
-            place = same_step[-1] + 1 if same_step else place
-            if target == source and not task.archived and (not same_step or place <= was_at):
-                place = was_at  # it is the last of its step already
-        tasks.insert(place, task)
-
-    def follow_order(self, order, may_move):
-        """Where tasks go to keep their steps whole is tested apart. No other task may move."""
-        for tasks in self.lists.values():
-            staying = [task for task in tasks if task.id not in may_move]
-            tasks.sort(key=lambda task: order[task.id])
-            assert [task for task in tasks if task.id not in may_move] == staying
-
-    def rows(self, keep):
-        return [
-            (name, t.id, t.text, t.group, t.priority, t.done, t.notes)
-            for name, tasks in self.lists.items()
-            for t in tasks
-            if keep(t)
-        ]
+AS_SHOWN = (
+    *("id", "text", "priority", "done", "start", "due", "recurrence"),
+    *("list_name", "group", "parent", "assignee", "state"),
+)
 
 
 def rows(book, **options):
     return [
-        (t.list_name, t.id, t.text, t.group, t.priority, t.done, [note.text for note in t.notes])
-        for t in book.tasks(**options)
+        {
+            **{name: getattr(task, name) for name in AS_SHOWN},
+            "notes": [note.text for note in task.notes if not note.kind],
+            "subtasks": task.subtasks and (task.subtasks.done, task.subtasks.total),
+        }
+        for task in book.tasks(**options)
     ]
+
+
+def snapshot(book):
+    return book.tasks(include_done=True), book.tasks(archived=True), book.lists()
 
 
 def stored_order(book):
@@ -108,73 +42,145 @@ def regrouped(book, result):
     return [change.id for change in changes if change.action == "regrouped"]
 
 
-def random_op(pick, count, may_erase):
-    task, other = (f"t{pick(range(1, count + 2))}" for _ in range(2))
-    return {"task": task} | pick(
-        [
-            {"op": "edit", "text": pick(WORDS)},
-            {"op": "edit", "priority": pick(["high", "low", None]), "group": pick(["x", None])},
-            {"op": "complete", "done": pick([True, True, False])},
-            {"op": "move", "list": pick(NAMES)},
-            {"op": "move", "before": other},
-            {"op": "remove", "permanent": may_erase and pick([True, False])},
-            {"op": "restore"},
-            {"op": "note", "text": pick(WORDS)},
+class Run:
+    """Makes each write on the book and on the model, and remembers the book before it."""
+
+    def __init__(self, machine, seed, may_erase):
+        self.machine, self.book, self.agent = machine, machine.open(), machine.open("a")
+        self.pick, self.may_erase = random.Random(seed).choice, may_erase
+        self.model = Model()
+        self.before = {}
+        self.book.update_lists([{"op": "list.edit", "list": REVIEWED, "review": True}])
+
+    def write(self, call, *arguments, **options):
+        before = (self.machine.clock.now, snapshot(self.book))
+        result = call(*arguments, **options)
+        self.before[result.revision] = before
+        return result
+
+    def task(self, prefer=lambda task: False):
+        """Mostly one to which an operation makes a difference."""
+        apt = [task.id for _, task in self.model.all() if prefer(task)]
+        any_task = f"t{self.pick(range(1, self.model.count + 2))}"
+        return self.pick(apt) if apt and self.pick([True, True, False]) else any_task
+
+    def operation(self):
+        pick, task = self.pick, self.task
+        day = shifted(self.model.today, pick([-2, 0, 1, 3]))
+        in_family = task(lambda each: each.parent or each.subtasks)
+        return {"task": pick([task(), in_family])} | pick(
+            [
+                {"op": "edit", "text": pick(WORDS)},
+                {"op": "edit", "priority": pick(["high", "low", None]), "group": pick(["x", None])},
+                {"op": "edit", "parent": pick([task(), task(), None])},
+                {"op": "edit", "parent": task(lambda each: each.subtasks)},
+                {"op": "edit", "start": pick([day, day, None, "9999-12-31"])},
+                {"op": "edit", "assignee": pick(["me", "Agent a", "Codex", None])},
+                {"op": "edit", "due": day, "start": None, "recurrence": "daily"},
+                {"op": "complete"},
+                {"op": "complete", "task": task(lambda each: each.recurrence and each.is_open)},
+                {"op": "reopen", "task": task(lambda each: each.done)},
+                {"op": "reopen", "task": task(lambda each: each.done and each.next)},
+                {"op": "move", "list": pick(NAMES)},
+                {"op": "move", "before": task()},
+                {"op": "remove", "permanent": self.may_erase and pick([True, False])},
+                {"op": "restore", "task": task(lambda each: each.archived)},
+                {"op": "note", "text": pick(WORDS)},
+                {"op": "ask", "text": "Which?"},
+                {"op": "answer", "task": task(lambda each: each.question), "text": "This"},
+                {"task": task(lambda each: each.in_review)}
+                | pick([{"op": "approve"}, {"op": "reject", "text": "No"}]),
+            ]
+        )
+
+    def update(self, ops=None):
+        ops = ops or [self.operation() for _ in range(self.pick([1, 6]))]
+        result = self.write(self.book.call, SaveTasks, ops=ops)
+        for op, outcome in zip(ops, result.outcomes, strict=True):
+            self.model.apply(reply=outcome.message, **op)
+        self.model.follow_order(stored_order(self.book), regrouped(self.book, result))
+
+    def hand_in(self):
+        task = self.task(lambda each: self.model.list_of(each) == REVIEWED)
+        ops = [{"op": "complete", "task": task}]
+        if self.write(self.agent.update, ops).outcomes[0].code == "CONFLICT":
+            self.write(self.agent.update, ops)  # the first reply brought it news of the task
+        self.model.apply("complete_as_agent", task)
+
+    def add(self):
+        pick, name = self.pick, self.pick(NAMES)
+        tasks = [
+            {"text": pick(WORDS), "group": pick(["x", "y", None])} for _ in range(pick([1, 3]))
         ]
-    )
+        if len(tasks) > 1 and pick([True, False]):
+            tasks[1]["parent"] = f"t{self.model.count + 1}"
+        self.model.add(name, tasks)
+        given = [task | {"parent": "#1"} if "parent" in task else task for task in tasks]
+        result = self.write(self.book.add, given, list=name, create_list=True)
+        self.model.follow_order(stored_order(self.book), result.ids if result.joined else [])
+
+    def add_subtask(self):
+        parent = self.model.find(self.task())
+        if parent and not parent.archived and not parent.head.next:
+            tasks = [{"text": self.pick(WORDS), "group": "y", "parent": parent.id}]
+            self.model.add(None, tasks)
+            self.write(self.book.add, tasks)
+
+    def remove_list(self):
+        name = self.pick(NAMES)
+        heads = [task.id for task in self.model.lists.get(name, [])]
+        if heads and self.pick([True, False]):
+            self.update([{"op": "remove", "task": task} for task in heads])
+        self.model.remove_list(name)
+        result = self.write(self.book.update_lists, [{"op": "list.remove", "list": name}])
+        self.model.follow_order(stored_order(self.book), heads if result.applied else [])
+
+    def wait_a_day(self):
+        self.machine.clock.advance(days=1)
+        self.model.today = shifted(self.model.today, 1)
 
 
 def check(book, model, word, offset):
-    assert rows(book, include_done=True) == model.rows(lambda t: not t.archived)
-    assert rows(book, archived=True) == model.rows(lambda t: t.archived)
-    is_open = model.rows(lambda t: not t.archived and not t.done)
+    assert rows(book, include_done=True) == model.rows(lambda task: not task.archived)
+    assert rows(book, archived=True) == model.rows(lambda task: task.archived)
+    is_open = model.rows(lambda task: task.is_open)
     assert rows(book, offset=offset, limit=4) == is_open[offset : offset + 4]
-    assert rows(book, search=word) == [row for row in is_open if word in (row[2], *row[6])]
+    found = [row for row in is_open if word in (row["text"], *row["notes"])]
+    assert rows(book, search=word) == found
     assert [(each.name, each.open + each.done + each.archived) for each in book.lists()] == [
-        (name, len(tasks)) for name, tasks in model.lists.items()
+        (name, sum(1 + len(head.subtasks) for head in heads)) for name, heads in model.lists.items()
     ]
+    assert book.call(CheckBook).faults == []
+
+
+def check_next(run):
+    """Each caller is given one of its own ready tasks, if it has any."""
+    ready = run.model.rows(lambda task: run.model.state(task) == "ready")
+    for caller, name in ((run.book, "me"), (run.agent, "Agent a")):
+        own = [row["id"] for row in ready if row["assignee"] in (None, name)]
+        offered = caller.next()
+        assert offered.id in own if offered else not own
 
 
 @pytest.mark.parametrize("seed", range(6))
-def test_random_batches_match_the_model_and_undo_gives_back_each_earlier_state(book, seed):
-    pick, model, may_erase = random.Random(seed).choice, Model(), seed >= 4
-    states = {}
-    for _ in range(60):
-        before = (book.tasks(include_done=True), book.tasks(archived=True), book.lists())
-        kind, name = pick(["add", "add", "update", "update", "update", "list"]), pick(NAMES)
-        if kind == "add":
-            tasks = [
-                {"text": pick(WORDS), "group": pick(["x", "y", None])} for _ in range(pick([1, 3]))
-            ]
-            model.add(name, tasks)
-            result = book.add(tasks, list=name, create_list=True)
-            model.follow_order(stored_order(book), result.ids if result.joined else [])
-        elif kind == "list":
-            emptying = [{"op": "remove", "task": task.id} for task in model.lists.get(name, [])]
-            if emptying and pick([True, False]):
-                for op in emptying:
-                    model.apply(**op)
-                states[book.update(emptying).revision] = before
-                before = (book.tasks(include_done=True), book.tasks(archived=True), book.lists())
-            archive = [task.id for task in model.lists.get(name, [])]
-            model.remove_list(name)
-            result = book.update_lists([{"op": "list.remove", "list": name}])
-            model.follow_order(stored_order(book), archive if result.applied else [])
-        else:
-            ops = [random_op(pick, model.count, may_erase) for _ in range(pick([1, 6]))]
-            for op in ops:
-                model.apply(**op)
-            result = book.update(ops)
-            model.follow_order(stored_order(book), regrouped(book, result))
-        states[result.revision] = before
-        check(book, model, pick(WORDS), pick(range(8)))
-    for revision in sorted(filter(None, states), reverse=True):
+def test_random_batches_match_the_model_and_undo_gives_back_each_earlier_state(machine, seed):
+    run = Run(machine, seed, may_erase=seed % 6 >= 4)
+    book, states = run.book, set()
+    writes = [*[run.add] * 3, *[run.update] * 9, *[run.hand_in] * 2]
+    writes += [run.add_subtask, run.remove_list, run.wait_a_day]
+    for _ in range(90):
+        run.pick(writes)()
+        check(book, run.model, run.pick(WORDS), run.pick(range(8)))
+        check_next(run)
+        states.update(row["state"] for row in run.model.rows(lambda task: True))
+    assert len(states) >= 6 and "repeated" in run.model.seen
+    for revision in sorted(filter(None, run.before), reverse=True):
         try:
             book.undo(revision)
         except Refusal as refusal:
             # Only a revision that erased, or whose changes cancel out, has nothing to reverse.
-            assert refusal.code == "NO_CHANGE"
-        if not may_erase:
-            now = (book.tasks(include_done=True), book.tasks(archived=True), book.lists())
-            assert now == states[revision]
+            assert refusal.code == "NO_CHANGE", refusal
+        if not run.may_erase:
+            machine.clock.now, expected = run.before[revision]
+            assert snapshot(book) == expected
     check(book, Model(), "alpha", 0)

@@ -247,6 +247,15 @@ def test_a_permanent_delete_takes_the_subtasks_and_their_words(family):
     assert not any(word in history for word in ("Login", "Form", "Session", "Secret"))
 
 
+def test_a_permanent_delete_of_an_undone_family_leaves_the_counts_alone(family):
+    family.add(["Secret", {"text": "Part", "parent": "#1"}], list="Sprint")
+    family.undo()
+    do(family, "remove", "t6", permanent=True)
+    history = str(family.log(changes=100))
+    assert "Secret" not in history and "Part" not in history
+    assert outline(family) == "t1 >t2 >t3 t4 t5"
+
+
 def test_a_persons_tick_completes_the_family_and_frees_what_waits_for_a_subtask(family):
     do(family, "edit", "t4", after=["t3"])
     result = family.update([{"op": "complete", "task": "t1"}])

@@ -65,7 +65,7 @@ def net_changes(saves: Iterable[Saved], kind: type[Record]) -> list[Pair]:
                 record_id = (pair[0] or pair[1]).id
                 earlier = changes.get(record_id)
                 changes[record_id] = (earlier[0], pair[1]) if earlier else pair
-    return list(changes.values())
+    return [(old, new) for old, new in changes.values() if old or new]
 
 
 def _is_ticking(saved: Saved) -> bool:

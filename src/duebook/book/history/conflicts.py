@@ -136,7 +136,8 @@ class Misfits:
                 yield conflict(now, f"has gained the subtask {subtask.public_id} since", causes)
             elif then.done > now.done and subtask.is_open:
                 causes = self._to_change(subtask, "done") or self._to_change(subtask, "parent")
-                yield conflict(now, f"would be done while {subtask.public_id} is open", causes)
+                if self._any_stands(causes):
+                    yield conflict(now, f"would be done while {subtask.public_id} is open", causes)
             elif then.archived and subtask.holder:
                 causes = self._to_change(subtask, "holder")
                 yield conflict(subtask, "would be closed while it is claimed", causes)
@@ -157,11 +158,17 @@ class Misfits:
                 what, causes = "has been archived since", self._to_change(parent, "archived")
             elif parent.done and then.is_open and not was_open_there:
                 what, causes = "has been completed since", self._to_change(parent, "done")
+                causes = causes if self._any_stands(causes) else set[int]()
             else:
                 continue
             if causes:  # with nothing to undo, as for an erased parent, the invariants settle it
                 name = f"{Task.prefix}{then.parent}"
                 yield conflict(then, f"would be a subtask of {name}, which {what}", causes)
+
+    def _any_stands(self, numbers: set[int]) -> bool:
+        """If none does, the family was like that before: an import may give it so."""
+        revisions = (self._later.revisions[number] for number in numbers)
+        return any(not (each.undone_by or each.undoes) for each in revisions)
 
     def _place_taken(self, now: Record | None, then: Record) -> Conflict | None:
         tx = self._tx

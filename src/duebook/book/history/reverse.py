@@ -9,6 +9,7 @@ from msgspec import convert, structs
 
 from duebook.book.agenda.series import with_bounds
 from duebook.book.core.differences import difference, value_of, with_values
+from duebook.book.core.positions import subtask_key
 from duebook.book.core.records import (
     PARENT_OF,
     TRACKED,
@@ -45,6 +46,7 @@ TRACES_OF_A_CLAIM = ("former_holder", "branch", "evidence")
 """A claim that has ended leaves these behind. They are nobody's work, so they block nothing."""
 FOLLOWING_A_PARENT = ("list_id", "group", "position")
 """A subtask's place is its parent's work, so it does not block undoing its filing."""
+IN_A_FAMILY = ("parent", "position", "archived_with_parent")
 
 
 def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
@@ -121,7 +123,7 @@ def _wind_back(tx: Transaction, later: LaterHistory) -> Plans:
         for record_id, changes in by_record.items():
             now = then = current.get(record_id)
             for revision, change in reversed(changes):
-                if found := _conflict_with(later, revision, change, then):
+                if found := _conflict_with(tx, later, revision, change, then):
                     conflicts.append(found)
                     break
                 if kind is TaskList and then and not now and not change.old:
@@ -138,7 +140,7 @@ def _wind_back(tx: Transaction, later: LaterHistory) -> Plans:
 
 
 def _conflict_with(
-    later: LaterHistory, revision: int, change: Change, record: Record | None
+    tx: Transaction, later: LaterHistory, revision: int, change: Change, record: Record | None
 ) -> Conflict | None:
     """Whether a record is other than a change left it."""
     kind = change.kind
@@ -153,10 +155,21 @@ def _conflict_with(
         for name, value in left.items()
         if name not in kind.derived and value_of(record, name) != value
     ]
+    if changed and isinstance(record, Task) and _is_orphaned(tx, record, left):
+        changed = [name for name in changed if name not in IN_A_FAMILY]
     if not changed:
         return None
     causes = {each for name in changed for each in to_undo_for(name, partial(eq, left[name]))}
     return conflict(record, f"has been changed since ({in_words(kind, changed)})", causes)
+
+
+def _is_orphaned(tx: Transaction, task: Task, left: dict[str, Any]) -> bool:
+    """Whether undo could not put a task back under its parent, which was deleted permanently."""
+    if task.parent:
+        return False
+    if left.get("parent"):
+        return not tx.get(Task, left["parent"])
+    return bool(subtask_key(left.get("position", "")) or left.get("archived_with_parent"))
 
 
 def _as_created(created: Record, record: Record) -> dict[str, Any]:

@@ -160,6 +160,7 @@ class _Families:
             pending += self._subtasks.get(found.id, [])[::-1]
 
     def _following(self, task: Task, parent: Task, key: str) -> Task:
+        had_parent = self._before.get(task.id, task).parent == parent.id
         task = structs.replace(
             task,
             parent=parent.id,
@@ -173,8 +174,8 @@ class _Families:
             return structs.replace(
                 task, archived=True, archived_with_parent=True, holder=None, former_holder=former
             )
-        if task.archived_with_parent and not parent.archived:
-            return structs.replace(
-                task, archived=False, archived_with_parent=False, archive_reason=""
-            )
-        return task
+        if parent.archived or not task.archived_with_parent:
+            return task
+        if had_parent and self._before.get(parent.id, parent).archived:
+            task = structs.replace(task, archived=False, archive_reason="")
+        return structs.replace(task, archived_with_parent=False)

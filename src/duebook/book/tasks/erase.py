@@ -34,7 +34,9 @@ def erase(tx: Transaction, task: Task) -> str | None:
     Its checklist items go when the write ends.
     """
     gave_its_name = _step_is_named_after(tx, task)
-    has_gone_relatives = task.series or not tx.get(Task, task.id)
+    is_gone = not tx.get(Task, task.id)
+    if is_gone:  # deleting a row that is not there would take it off its list's count again
+        tx.insert("erased", [task])
     tasks = [task, *tx.find(Task, "parent = ?", task.id)]
     claims = {each.id: revisions_while_claimed(tx, each) for each in tasks}
     tx.erased = tx.erased | claims
@@ -43,7 +45,7 @@ def erase(tx: Transaction, task: Task) -> str | None:
     project_id = tx.project_of(task)
     rows = [(each.id, each.uid, project_id) for each in tasks]
     tx.db.run_many("INSERT INTO erased VALUES (?, ?, ?)", rows)
-    tx.blank_history({*claims, *(_gone_relatives(tx, task) if has_gone_relatives else ())})
+    tx.blank_history({*claims, *(_gone_relatives(tx, task) if is_gone or task.series else ())})
     for each in tasks:
         _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None

@@ -241,7 +241,7 @@ def _snapshots(tx: Transaction) -> str:
 
 class Restore(TaskOp, tag="restore"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        tx.update("restored", task, archived=False, archive_reason="")
+        tx.update("restored", task, archived=False, archived_with_parent=False, archive_reason="")
         return "restored", f" to {quote(tx.visible.address(tx.visible.lists[task.list_id]))}"
 
 

@@ -139,12 +139,14 @@ def _copy_subtasks(
 ) -> list[Task]:
     """They keep their links to each other. Of one that itself repeats, only the latest comes."""
     subtasks = tx.find(Task, "parent = ? AND NOT archived ORDER BY position", task.id)
-    latest = [each for each in subtasks if not _successor(tx, each)]
+    uids = {each.id: _digest(successor.uid, each.uid) for each in subtasks}
+    # One that was taken out of an earlier copy of the family is still there.
+    filed = {each.uid for each in tx.among(Task, uids.values(), "uid")}
+    latest = [each for each in subtasks if uids[each.id] not in filed and not _successor(tx, each)]
     copies: dict[int, Task] = {}
     for each in latest:
-        uid = _digest(successor.uid, each.uid)
-        dates = {"due": shift(each.due), "start": shift(each.start)}
-        copies[each.id] = _copy(tx, each, uid, parent=successor.id, **dates)
+        timing = {"due": shift(each.due), "start": shift(each.start)} | _with_next(each, None)
+        copies[each.id] = _copy(tx, each, uids[each.id], parent=successor.id, **timing)
     return [
         structs.replace(
             copies[each.id], after=[copies[other].id for other in each.after if other in copies]

@@ -13,7 +13,7 @@ from msgspec import structs
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.series import Series, series_of
-from duebook.book.tasks.wall_clock import Clock, as_time, clock_of, shifted
+from duebook.book.tasks.wall_clock import Clock, as_time
 from duebook.common.dates import LAST_YEAR, SOMEDAY, Moment
 from duebook.common.effort import limited_effort
 from duebook.common.errors import Code, Refusal
@@ -34,9 +34,8 @@ def schedule(
     """The stored `recurrence`, `due`, `start` and `series` of a repeating task, after an edit."""
     given: dict[str, Any] = {"due": None, "start": None} | (timing_of(old) if old else {}) | fields
     text, due, start = given["recurrence"], given["due"], given["start"]
-    had = series_of(old) if old and old.recurrence else None
-    series = had or Series()
-    clock = Clock(zone) if zone else clock_of(tx, series)
+    series = (series_of(old) if old and old.recurrence else None) or Series()
+    clock = Clock(zone) if zone else series.clock(tx.zone)
     if not (due or dated(start)):
         due = clock.stored(_supplied_date(tx, text, "recurrence" in fields))
     anchor = clock.wall(due or start, series.anchor())
@@ -44,11 +43,11 @@ def schedule(
     _check(rule, recurrence, anchor, clock, is_new=not old or recurrence != old.recurrence)
     if not due:
         planned = anchor
-    elif not (old and had and old.due) or {"start", "due"} <= fields.keys():
+    elif not (old and old.due and series.due) or {"start", "due"} <= fields.keys():
         planned = clock.wall(start, series.planned_start()) if dated(start) else None
     else:  # a start that changes alone puts off this turn only
         was_due = clock.wall(old.due, series.anchor())
-        planned = (lead := series.planned_start()) and shifted(lead, was_due, anchor)
+        planned = series.start_for(anchor)
         if "start" not in fields and start == clock.day_begins(was_due):
             start = clock.day_begins(anchor)
     is_timed = any(isinstance(each, datetime) for each in (anchor, planned))
@@ -142,7 +141,7 @@ def in_words(tx: Transaction, task: Task) -> str | None:
     series, own_date = series_of(task) or Series(), task.due or dated(task.start)
     if not (task.recurrence and own_date):
         return task.recurrence
-    clock = clock_of(tx, series)
+    clock = series.clock(tx.zone)
     wall = clock.wall(own_date, series.anchor())
     zone = clock.zone if isinstance(wall, datetime) else None
     try:

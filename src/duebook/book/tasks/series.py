@@ -1,10 +1,12 @@
 """What a repeating task remembers besides its rule and its dates: the column `series`."""
 
 from typing import Self
+from zoneinfo import ZoneInfo
 
 from msgspec import DecodeError, Struct, json
 
 from duebook.book.core.records import Task
+from duebook.book.tasks.wall_clock import Clock, shifted
 from duebook.common.dates import FIRST_YEAR, LAST_YEAR, Moment, from_iso, read_zone
 from duebook.common.errors import Refusal
 
@@ -41,6 +43,14 @@ class Series(Struct, frozen=True, omit_defaults=True):
 
     def planned_start(self) -> Moment | None:
         return _wall(self.start)
+
+    def start_for(self, due: Moment) -> Moment | None:
+        """The start that is as far ahead of another due date as was planned."""
+        start, planned_due = _wall(self.start), _wall(self.due)
+        return shifted(start, planned_due, due) if start and planned_due else None
+
+    def clock(self, default: ZoneInfo) -> Clock:
+        return Clock(ZoneInfo(self.zone) if self.zone else default)
 
 
 def _wall(text: str | None) -> Moment | None:

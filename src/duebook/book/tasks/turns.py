@@ -14,7 +14,7 @@ from duebook.book.tasks.schedule import (
     undated,
 )
 from duebook.book.tasks.series import Series, series_of
-from duebook.book.tasks.wall_clock import Clock, as_time, clock_of, midnight, shifted
+from duebook.book.tasks.wall_clock import Clock, as_time, midnight, shifted
 from duebook.common.dates import SOMEDAY, Moment, stored
 from duebook.common.effort import limited_effort
 from duebook.common.recurrence import Rule
@@ -47,7 +47,7 @@ def next_turn(tx: Transaction, task: Task) -> Turn | None:
     series = series_of(task) or Series()
     if not series.anchor():  # it came by import
         series = Series.from_text(schedule(tx, timing_of(task), None, None)["series"]) or series
-    clock = clock_of(tx, series)
+    clock = series.clock(tx.zone)
     old = clock.wall(own_date, series.anchor())
     recurrence, rule = read_recurrence(task.recurrence, old)
     with limited_effort():
@@ -81,12 +81,11 @@ def _turns_used(rule: Rule, old: Moment, new: Moment) -> int:
 
 
 def _dates(tx: Transaction, task: Task, series: Series, new: Moment) -> dict[str, Any]:
-    clock = clock_of(tx, series)
+    clock = series.clock(tx.zone)
     if not task.due:
         following = Series(series.zone, start=new.isoformat())
         return {"due": None, "start": clock.stored(new), "series": following.text()}
-    lead, was_due = series.planned_start(), series.anchor() if series.due else None
-    planned = shifted(lead, was_due, new) if lead and was_due else None
+    planned = series.start_for(new)
     if planned and as_time(planned) <= (new if isinstance(new, datetime) else _day_ends(new)):
         start = clock.stored(planned)
     elif isinstance(new, datetime) and clock.day_begins(new) <= stored(tx.local(tx.now)):

@@ -4,8 +4,6 @@ from datetime import datetime, time
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.series import Series
 from duebook.common.dates import Moment, day_of, from_iso, stored
 
 
@@ -29,10 +27,6 @@ class Clock(NamedTuple):
     def day_begins(self, due: Moment) -> str:
         """The start of a turn that was given none: a day, or for a time the midnight before."""
         return self.stored(midnight(due) if isinstance(due, datetime) else due)
-
-
-def clock_of(tx: Transaction, series: Series) -> Clock:
-    return Clock(ZoneInfo(series.zone) if series.zone else tx.zone)
 
 
 def midnight(wall: Moment) -> datetime:

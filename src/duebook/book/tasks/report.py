@@ -62,7 +62,7 @@ class GetReport(Command[Report]):
 
     def apply(self, tx: Transaction) -> Report:
         until = tx.local(tx.now)
-        since = read_since(self.since or A_DAY_AGO, until)
+        since = read_since(self.since or A_DAY_AGO, until).astimezone(tx.zone)
         start = int(since.timestamp() * 1000)
         lists = {each.id: each for each in work_lists(tx)}
         touched = [each for each in lists.values() if each.touched_at >= start]

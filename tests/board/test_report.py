@@ -1,6 +1,8 @@
 """The report: since the person last looked, for other periods, and as Markdown."""
 
+import re
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +10,7 @@ from playwright.sync_api import expect
 from tests.board.test_inbox import ask, do
 from tests.board.test_safety import MARKUP
 from tests.support.browser import go
+from tests.support.machine import ZONE
 
 AN_HOUR_PASSES = """async () => {
   const { preferences, setPreferences } = await import("./static/core/state.js");
@@ -60,6 +63,9 @@ def test_it_begins_where_the_last_look_ended_but_not_after_a_reload(board):
     done_earlier(board, "Seen", hours=3)
     board.open("report")
     expect(section(board, "Done")).to_have_text(["Seen"])
+    a_day_ago = (datetime.now(UTC) - timedelta(days=1)).astimezone(ZoneInfo(ZONE))
+    hours = "|".join(f"{a_day_ago - timedelta(minutes=n):%H}" for n in (0, 5))
+    expect(board.page.locator(".report-choices .hint")).to_have_text(re.compile(f" ({hours}):"))
     board.page.reload()
     expect(section(board, "Done")).to_have_text(["Seen"])
     go(board.page, "today")

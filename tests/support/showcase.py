@@ -1,6 +1,6 @@
 """A believable book, dated from the present, for pictures and for checking every view."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from tests.support.browser import go
@@ -11,6 +11,19 @@ WEBHOOKS = """The provider retries for three days, so the handler must be **idem
 - Verify the signature before parsing
 - Key each event by its `id`
 - Answer within 5 s and queue the rest"""
+ACCENTS = """Searching for "creme" misses "Crème".
+
+- [x] Fold accents in the index
+- [x] Fold them in the query
+- [ ] Rebuild the index in production"""
+FOLD = """import unicodedata
+
+
+def fold(text):
+    letters = unicodedata.normalize("NFKD", text.lower())
+    return "".join(each for each in letters if not unicodedata.combining(each))
+"""
+DECISIONS = ["Prices are whole cents, never floats", "Card numbers never reach our servers"]
 NEXT_PLAN = """Here is the plan for returns.
 ## Design
 - [ ] Agree on the refund rules
@@ -60,6 +73,7 @@ def fill(machine):
     """Fill the book, and give the key of the list that has the most to show."""
     shop = machine.repository("storefront", "https://example.com/storefront.git")
     docs = machine.repository("handbook", "https://example.com/handbook.git")
+    _commit(machine, shop, "Add search", "search.py", "def fold(text):\n    return text.lower()\n")
     me = machine.open(real_time=True)
     claude = machine.open("checkout", client="Claude Code", cwd=shop, real_time=True)
     codex = machine.open("tokens", client="Codex", cwd=shop, real_time=True)
@@ -85,9 +99,20 @@ def fill(machine):
             {"text": "Roll out to 10% of visitors", "after": ["#10"], "due": "+6d"},
         ],
     )
-    filed = claude.add(plan, list="Checkout redesign", create_list=True, color="purple")
-    bugs = [{"text": "Search ignores accents", "due": "yesterday"}, "Coupon field loses focus"]
-    codex.add([*bugs, "Prices round twice in CSV"], list="Bugs", create_list=True, color="red")
+    filed = claude.add(
+        plan, list="Checkout redesign", create_list=True, color="purple", decisions=DECISIONS
+    )
+    bugs = [
+        {"text": "Search ignores accents", "due": "yesterday", "description": ACCENTS},
+        "Coupon field loses focus",
+    ]
+    codex.add(
+        [*bugs, "Prices round twice in CSV"],
+        list="Bugs",
+        create_list=True,
+        color="red",
+        review=True,
+    )
     codex.add(["Upgrade the image resizer", "Drop the old sitemap route"])
     guides = ["Rewrite the quick start", "Document the webhooks", "Fix the broken links"]
     writer.add(guides, list="Guides", create_list=True, color="orange")
@@ -97,7 +122,15 @@ def fill(machine):
     ]
     me.add(errands, list="Personal")
 
-    claude.update([{"op": "complete", "task": task} for task in ("t1", "t2", "t4")])
+    summaries = {
+        "t1": "Five pages, and most visitors leave at the address form.",
+        "t2": "We keep the present one: it has wallets, and the lowest fees at our volume.",
+        "t4": "Orders and their lines, with an index on the customer.",
+    }
+    claude.update(
+        [{"op": "complete", "task": task, "text": text} for task, text in summaries.items()]
+    )
+    _add_needs(machine, shop, codex, writer)
     codex.update([{"op": "claim", "task": "t6"}])
     _checklist(codex, 1, "List the colours in use", "Name the tokens", "Replace the literals")
     note = "The sandbox sends `payment.succeeded` twice. Covered by a test."
@@ -106,6 +139,44 @@ def fill(machine):
     _checklist(claude, 3, *moves, "Queue the slow work", "Test retries and duplicates")
     _add_events(me)
     return filed.list_key
+
+
+def _commit(machine, folder, subject, name, content):
+    (folder / name).write_text(content, "utf-8")
+    machine.git(folder, "add", name)
+    machine.git(folder, "commit", "-m", subject)
+
+
+def _add_needs(machine, shop, codex, writer):
+    """A question, work to review with its commits, and a claim that has lapsed."""
+    question = (
+        "Should the quick start install with pip or with Docker? Most of our users have both."
+    )
+    writer.update(
+        [
+            {
+                "op": "ask",
+                "task": "t18",
+                "text": question,
+                "options": ["pip", "Docker", "Both, pip first"],
+            }
+        ]
+    )
+
+    machine.git(shop, "switch", "-c", "fold-accents")
+    codex.update([{"op": "claim", "task": "t13"}])
+    _commit(machine, shop, "Fold accents in search", "search.py", FOLD)
+    _commit(
+        machine, shop, "Test accented words", "test_search.py", 'assert fold("Crème") == "creme"\n'
+    )
+    summary = "Accents are folded in the index and in the query. The index has to be rebuilt once."
+    codex.update([{"op": "complete", "task": "t13", "text": summary}])
+    machine.git(shop, "switch", "main")
+
+    machine.clock.now = datetime.now(UTC) - timedelta(days=1)
+    gone = machine.open("resizer", client="OpenCode", cwd=shop)
+    gone.update([{"op": "claim", "task": "t16"}])
+    _checklist(gone, 1, "Read the changelog", "Upgrade the package", "Compare the thumbnails")
 
 
 def _add_events(book):
@@ -156,6 +227,20 @@ def _views(page, plan):
         go(page, view)
         page.locator(within).get_by_text(text).first.wait_for()
 
+    visit("inbox", "Both, pip first")
+    page.keyboard.press("j")
+    yield "inbox"
+    page.get_by_text("Search ignores accents").click()
+    page.get_by_text("Test accented words").wait_for()
+    yield "evidence"
+    page.locator(".evidence > .button").click()
+    page.locator(".diff .added").first.wait_for()
+    yield "diff"
+    _close_dialog(page)
+    visit("report", "Five pages")
+    yield "report"
+    visit("decisions/project=storefront", "d2")
+    yield "decisions"
     visit("today", "Renew the domain")
     yield "today"
     visit("agents", "Verify signatures")

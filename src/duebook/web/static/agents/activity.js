@@ -49,15 +49,12 @@ function undoableItem(revision) {
   <//>`;
 }
 
-/** Its line is always there, so that no row moves when the first tick comes. */
 function TicksToggle({ log, showsTicks, onToggle }) {
   const n = log?.folded;
   let label = t("Show a checklist tick|Show {n} checklist ticks", { n });
   if (log?.more_folded) label = t("Show checklist ticks");
   if (showsTicks) label = t("Hide checklist ticks");
-  return html`<p class="ticks">
-    ${(showsTicks || n > 0) && html`<button class="link" onClick=${onToggle}>${label}</button>`}
-  </p>`;
+  return (showsTicks || n > 0) && html`<button class="link" onClick=${onToggle}>${label}</button>`;
 }
 
 /** New revisions wait while the pointer is on the list, so that no row moves under it. */
@@ -69,8 +66,11 @@ export function Activity() {
   const n = revisions.filter(({ revision }) => revision > shown[0].revision).length;
   const hold = () => held.length || setHeld(revisions);
   const release = () => setHeld([]);
-  return html`<${QueryError} query=${query} />
-    <${TicksToggle} log=${query.data} showsTicks=${showsTicks} onToggle=${() => setShowsTicks(!showsTicks)} />
+  return html`<header>
+      <h2>${t("Activity")}</h2>
+      <${TicksToggle} log=${query.data} showsTicks=${showsTicks} onToggle=${() => setShowsTicks(!showsTicks)} />
+    </header>
+    <${QueryError} query=${query} />
     <div class="feed" onMouseMove=${hold} onMouseLeave=${release}>
       ${
         n > 0 &&

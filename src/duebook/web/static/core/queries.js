@@ -13,14 +13,15 @@ let writesEnded = 0;
  *
  * When `args` change the data is cleared, unless `keepPrevious` is set: then it stays until the
  * reply. `receive(reply, previous, args)` gives the data to show for a reply.
- * With `once`, it is not sent again when the book changes.
+ * For a costly query: with `once` it is not sent again when the book changes, and with `restMs`
+ * no more often than that.
  * `await untilCurrent(query)` waits until the data on screen is that of the latest `args`.
  */
 export function useQuery(name, args = {}, options = {}) {
-  const { keepPrevious, once, receive = (reply) => reply } = options;
+  const { keepPrevious, once, restMs, receive = (reply) => reply } = options;
   const argsKey = JSON.stringify(args);
   const query = useMemo(() => ({ name }), [name, keepPrevious ? null : argsKey]);
-  Object.assign(query, { args, once, receive });
+  Object.assign(query, { args, once, restMs, receive });
   useLayoutEffect(() => {
     queries.add(query);
     load(query);
@@ -73,11 +74,26 @@ export async function untilCurrent(query) {
   return isCurrent(query);
 }
 
+/** Send a query and let it rest. If it is asked for meanwhile, it is sent again after that. */
+function loadAndRest(query) {
+  load(query);
+  query.rest = { isWanted: false };
+  setTimeout(() => {
+    const { isWanted } = query.rest;
+    query.rest = null;
+    if (isWanted && queries.has(query)) loadAndRest(query);
+  }, query.restMs);
+}
+
+function refreshOne(query) {
+  if (query.once && query.data) return;
+  if (query.rest) query.rest.isWanted = true;
+  else if (query.restMs) loadAndRest(query);
+  else load(query);
+}
+
 export function refresh() {
-  if (writesBegun !== writesEnded) return;
-  for (const query of queries) {
-    if (!(query.once && query.data)) load(query);
-  }
+  if (writesBegun === writesEnded) queries.forEach(refreshOne);
 }
 
 /**

@@ -43,7 +43,7 @@ function AgentCards() {
   const query = useQuery("agents");
   const agents = query.data?.agents;
   return html`<section>
-    <h2>${t("Who is doing what")}</h2>
+    <header><h2>${t("Who is doing what")}</h2></header>
     <${QueryError} query=${query} />
     ${agents?.map((agent) => html`<${AgentCard} key=${agent.session} agent=${agent} />`)}
     ${
@@ -68,6 +68,6 @@ export const AgentsView = () =>
     <div class="scrollable page wide" tabindex="0">
       <div class="agents">
         ${may("todo:read") && html`<${AgentCards} />`}
-        <section><h2>${t("Activity")}</h2><${Activity} /></section>
+        <section><${Activity} /></section>
       </div>
     </div>`;

@@ -18,6 +18,8 @@ import { useLayoutEffect, useState } from "../vendor/hooks.js";
 
 /** Coming back within this time is the same look, so that a reload does not empty the report. */
 const SAME_LOOK_MS = 10 * 60_000;
+/** Each report runs git for the finished tasks, and busy agents write many times a second. */
+const REST_MS = 3000;
 const DAY_MS = 24 * 60 * 60_000;
 const DAYS_BACK = { today: 0, yesterday: 1, week: 6 };
 
@@ -111,7 +113,7 @@ export function ReportView() {
   const [project, setProject] = useState("");
   const since = period === "look" ? lastLook : addDays(today(), -DAYS_BACK[period]);
   const scope = project ? { project } : { all_projects: true };
-  const query = useQuery("report", { since, ...scope }, { keepPrevious: true });
+  const query = useQuery("report", { since, ...scope }, { keepPrevious: true, restMs: REST_MS });
   const report = query.data;
   useLayoutEffect(() => {
     const showsAllThatIsNew = report && period === "look" && !project && !document.hidden;

@@ -204,8 +204,11 @@ def test_text_typed_for_a_question_that_goes_is_kept_and_can_become_a_note(board
     board.open()
     box = board.page.get_by_role("textbox", name="Your answer")
     box.press_sequentially("Neither")
+    place = card(board, "Compress").bounding_box()
     do(board.book, "answer", "t1", text="gzip")
     expect(card(board, "Parse")).to_contain_text(CHANGED)
+    assert card(board, "Compress").bounding_box() == place
+    board.audit()
     board.press(*", only plain", "Enter")
     expect(card(board, "Parse").get_by_role("alert")).to_be_visible()
     expect(box).to_have_value("Neither, only plain")
@@ -216,7 +219,7 @@ def test_text_typed_for_a_question_that_goes_is_kept_and_can_become_a_note(board
     expect(board.panel.get_by_role("textbox", name="Your answer")).to_have_value(
         "Neither, only plain"
     )
-    board.button("Add it as a note").click()
+    board.button("As a note").click()
     expect(board.panel.locator(".need")).to_have_count(0)
     assert notes(board, "t1")() == [("answer", "gzip"), ("", "Neither, only plain")]
     assert stored(board, "t2").state == "review"

@@ -42,18 +42,11 @@ function repliesTo(draft, task) {
 }
 
 /** The way on for a text whose question or submission has gone. */
-function Orphaned({ task, name }) {
+async function addAsNote(task, name) {
   const draft = draftOf(name);
-  const discard = () => setDraft(name, null);
-  async function addAsNote() {
-    const ops = [{ op: "note", text: draft.text }];
-    const { refusal } = await update([task], ops, { confirmation: t("Note added") });
-    if (!refusal && draftOf(name) === draft) discard();
-  }
-  return html`<div class="orphaned">
-    <${Unsaved} draft=${{ isUnsaved: true, discard }} />
-    <button class="link" onClick=${singleClick(addAsNote)}>${t("Add it as a note")}</button>
-  </div>`;
+  const ops = [{ op: "note", text: draft.text }];
+  const { refusal } = await update([task], ops, { confirmation: t("Note added") });
+  if (!refusal && draftOf(name) === draft) setDraft(name, null);
 }
 
 /** With `isOver`, the task has this need no more. `onSent(event)` has to take the focus away. */
@@ -79,18 +72,24 @@ export function ReplyBox({ task, need, isOver, onSent }) {
     if (!(isOver || hasChanged)) onSent(event);
   }
 
+  const discard = () => setDraft(name, null);
+  const sendButton = html`<button key="send" class="button" disabled=${isOver} onClick=${singleClick(submit)}>
+    ${button()}
+  </button>`;
+  const noteButton = html`<button key="note" class="button" onClick=${singleClick(() => addAsNote(task, name))}>
+    ${t("As a note")}
+  </button>`;
   const isClosed = isOver && !draft && document.activeElement !== textarea();
   return html`<div class="reply" ref=${form}>
       <div class="line-box">
         <${TextBox} ...${box} label=${label()} placeholder=${label()} enterkeyhint="send"
           disabled=${isClosed} onInput=${onInput} onEnter=${submit}
           onEscape=${() => form.current.closest("[tabindex]").focus()} />
-        ${draft && !isOver && html`<${Unsaved} draft=${{ isUnsaved: true }} />`}
+        <${Unsaved} draft=${{ isUnsaved: draft !== null, discard: isOver && discard }} />
         <${Keys} keys="A" />
       </div>
-      <button class="button" disabled=${isOver} onClick=${singleClick(submit)}>${button()}</button>
+      ${draft && isOver ? noteButton : sendButton}
     </div>
     ${hasChanged && html`<p class="box-problem" role="alert">${t("This changed while you were typing. Read it again.")}</p>`}
-    ${failures}
-    ${draft && isOver && html`<${Orphaned} task=${task} name=${name} />`}`;
+    ${failures}`;
 }

@@ -10,7 +10,6 @@ export default {
     "Un lien commence par https:// ou http://.",
     "链接须以 https:// 或 http:// 开头。",
   ],
-  "Add it as a note": ["L’ajouter comme note", "作为备注添加"],
   "All projects": ["Tous les projets", "所有项目"],
   "An agent appears here while it holds a task or a checklist.": [
     "Un agent apparaît ici tant qu’il a une tâche ou une checklist.",
@@ -22,6 +21,7 @@ export default {
   Approve: ["Approuver", "通过"],
   approved: ["approbation", "通过了"],
   "Approved: {text}": ["Approuvé : {text}", "已通过：{text}"],
+  "As a note": ["En note", "存为备注"],
   "asked about": ["question", "提问了"],
   Assignee: ["Responsable", "负责人"],
   "At work": ["Au travail", "工作中"],

@@ -1,8 +1,14 @@
 """The Agents view: who is doing what, and how Activity words it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.board.test_inbox import abandon, ask, do, submit
+from tests.support.machine import ROOT
+
+ON_WHOLE_CHECKLISTS = {"began", "left", "tied", "took over", "untied"}
+"""Activity lists the changes to a checklist's items instead."""
 
 
 def checklist(*statuses):
@@ -98,3 +104,12 @@ def test_activity_words_questions_reviews_decisions_and_their_fields(board):
     lines.get_by_role("button").first.click()
     expect(board.panel.get_by_role("status")).to_contain_text("Reason: Not needed")
     board.audit()
+
+
+def test_each_action_that_the_book_records_has_its_words():
+    package = ROOT / "src" / "duebook"
+    code = "".join(path.read_text("utf-8") for path in (package / "book").rglob("*.py"))
+    saving = r'(?:\btx\.(?:update|insert|delete|save)\(|\bfinish\(tx, \w+,)\s*"(.+?)"'
+    actions = set(re.findall(saving, code))
+    words = (package / "web" / "static" / "core" / "revisions.js").read_text("utf-8")
+    assert actions - set(re.findall(r'^  "?([\w ]+)"?: t\(', words, re.M)) == ON_WHOLE_CHECKLISTS

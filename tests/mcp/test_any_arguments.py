@@ -46,12 +46,14 @@ ODD = [
     ),
 ]
 PLAUSIBLE = {
-    **dict.fromkeys(("task", "before", "after", "ids"), ("t1", "t2", "t3")),
+    **dict.fromkeys(("task", "before", "after", "ids", "parent"), ("t1", "t2", "t3")),
     **dict.fromkeys(("event_id", "event_ids"), tuple(f"e{n}" for n in range(1, 20))),
     **dict.fromkeys(("due", "start", "end", "from", "to", "occurrence"), ("friday", "+9d 10:00")),
     **dict.fromkeys(("list", "name"), ("Other", "Blog")),
     "project": ("none",),
     "color": ("red",),
+    "url": ("https://example.org",),
+    "since": ("2h", "yesterday"),
     "clear": ("due", "end"),
     "timezone": ("Asia/Tokyo",),
     "recurrence": ("daily", "monthly"),
@@ -66,8 +68,10 @@ def invent(schema, name, generator):
         return [invent(schema["items"], name, generator) for _ in range(generator.randint(1, 2))]
     if schema["type"] == "object":
         properties = schema["properties"]
-        share = generator.choice([0.15, 0.3, 0.9])
-        chosen = [key for key in properties if generator.random() < share]
+        share = generator.choice([0.05, 0.15, 0.3, 0.9])
+        chosen = [
+            key for key in properties if generator.random() < (0.9 if key == "task" else share)
+        ]
         keys = dict.fromkeys([*schema.get("required", []), *chosen])
         return {key: invent(properties[key], key, generator) for key in keys}
     by_type = {"boolean": (True, False), "integer": (0, 1, 30), "string": ("Some words", "1")}

@@ -91,7 +91,8 @@ def _first_line(path: str) -> str | None:
 def _read(path: str, start: int = 0, most: int = -1) -> bytes | None:
     try:
         with open(path, "rb", buffering=0) as file:  # noqa: PTH123 - as above
-            file.seek(start)
+            if start:
+                file.seek(start)
             return file.read(most)
     except (OSError, ValueError):
         return None

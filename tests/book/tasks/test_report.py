@@ -1,8 +1,13 @@
 import random
+from functools import partial
 
 from markdown_it import MarkdownIt
 
+from benchmarks import inbox as benchmark
+from benchmarks.harness import fill
 from duebook.common.caller import Grant
+from tests.support.effort import database_steps
+from tests.support.machine import Machine
 from tests.support.server import Server
 
 
@@ -98,3 +103,17 @@ def test_the_command_line_and_the_api_give_the_same_report(laptop):
     served = Server(laptop).call("report", since=since)
     assert served["markdown"] + "\n" == laptop.run("report", "--since", since)
     assert "is in the future" in laptop.run("report", "--since", "tomorrow", status=1)
+
+
+def test_a_day_costs_the_same_however_large_the_rest_of_the_book_is(tmp_path):
+    def steps(size):
+        (folder := tmp_path / str(size)).mkdir()
+        with Machine(folder, str(folder / "book.db")) as machine:
+            project = machine.repository("shop")
+            book = machine.open(cwd=project)
+            fill(book, size, done=size // 2)
+            benchmark.a_days_work(machine, project)
+            return [database_steps(book, partial(call, book)) for call in benchmark.CALLS.values()]
+
+    for small, large in zip(steps(100), steps(2000), strict=True):
+        assert 0 < large < small * 1.1

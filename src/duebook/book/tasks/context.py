@@ -68,7 +68,8 @@ def context_of(tx: Transaction, tasks: Sequence[Task], *, in_full: bool = False)
 
 def context_of_batch(tx: Transaction, outcomes: Sequence[Outcome]) -> Context | None:
     """A claim of what is the caller's already brings all again, as its first reply may be lost."""
-    claims = [each for each in outcomes if each.op == "claim" and each.id]
+    if not (claims := [each for each in outcomes if each.op == "claim" and each.id]):
+        return None
     ids = {tx.visible.number_of(each.id or "") for each in claims}
     held = [task for task in tx.among(Task, ids) if sessions.is_own(tx, task.holder)]
     if not (held and tx.caller.may(TODO_READ)):

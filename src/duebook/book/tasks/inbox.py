@@ -11,7 +11,7 @@ from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.state import FOR_A_PERSON
+from duebook.book.tasks.state import FOR_A_PERSON_ANYWHERE
 from duebook.common.caller import TODO_READ
 
 Reason = Literal["question", "review", "lapsed"]
@@ -35,7 +35,7 @@ def inbox_items(tx: Transaction) -> list[InboxItem]:
         granted = f"{owner} IN ({placeholders(owners)})"
     items: list[InboxItem] = []
     columns = "id, list_id, uid, in_review, done_at, question"
-    query = f"SELECT {columns} FROM tasks WHERE {FOR_A_PERSON} AND {granted}"
+    query = f"SELECT {columns} FROM tasks WHERE {FOR_A_PERSON_ANYWHERE} AND {granted}"
     for task_id, list_id, uid, in_review, sent_at, question in tx.db.rows(query, *owners):
         reason = "review" if in_review else "question"
         since = (sent_at or 0) if in_review else json.decode(question)["at"]

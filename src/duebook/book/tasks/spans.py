@@ -8,7 +8,7 @@ from msgspec import Struct, ValidationError, convert, json, to_builtins
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.state import FOR_A_PERSON
+from duebook.book.tasks.state import FOR_A_PERSON_ANYWHERE
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Refusal
 
@@ -62,7 +62,7 @@ class Spans(Struct, omit_defaults=True):
 
 def read_spans(evidence: dict[str, Any]) -> Spans:
     try:
-        return convert(evidence, Spans)
+        return convert(evidence, Spans) if evidence else Spans()
     except ValidationError:  # it must never keep a task from being claimed or completed
         return Spans()
 
@@ -124,7 +124,7 @@ def _work(tx: Transaction, task: Task) -> Work:
 def _neighbours(tx: Transaction, since: int, limit: int) -> Iterable[tuple[str, list[Span]]]:
     """The tasks that are held or have a question, and each list's first finished after `since`."""
     select = "SELECT id, list_id, evidence FROM tasks WHERE evidence <> '{}' AND"
-    rows = tx.db.rows(f"{select} holder IS NOT NULL") + tx.db.rows(f"{select} {FOR_A_PERSON}")
+    rows = tx.db.rows(f"{select} holder IS NOT NULL") + tx.db.rows(f"{select} {FOR_A_PERSON_ANYWHERE}")
     finished = f"{select} list_id = ? AND done_at >= ? ORDER BY done_at LIMIT ?"
     lists = tx.visible.lists
     for each in lists.values():

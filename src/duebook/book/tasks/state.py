@@ -19,6 +19,8 @@ State = Literal["archived", "done", "review", "question", "claimed", "later", "w
 FOR_A_PERSON = f"{OPEN} AND (in_review OR question <> '{{}}')"
 HAS_START = f"{OPEN} AND not_before <> ''"
 """Both as their indexes spell them."""
+FOR_A_PERSON_ANYWHERE = f"{FOR_A_PERSON} AND in_review IN (FALSE, TRUE)"
+"""With no list to look in, SQLite needs the last part to prefer the index of just these tasks."""
 
 
 class Sql(NamedTuple):

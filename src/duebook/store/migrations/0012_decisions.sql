@@ -16,6 +16,9 @@ CREATE TABLE decisions_told (
     PRIMARY KEY (session_id, project_id)
 ) /*sqlite: WITHOUT ROWID */;
 
+CREATE INDEX tasks_in_inbox ON tasks (in_review)
+    WHERE NOT done AND NOT archived AND (in_review OR question <> '{}');
+
 -- The items of the inbox for which a desktop notification was raised.
 CREATE TABLE notified (key TEXT PRIMARY KEY) /*sqlite: WITHOUT ROWID */;
 

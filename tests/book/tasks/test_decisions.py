@@ -67,6 +67,10 @@ def test_decisions_stay_in_their_project_and_follow_its_merge(machine):
     assert texts(shop) == ["Of the shop", "Of the blog"]
     owner.undo()
     assert (texts(shop), texts(blog)) == (["Of the shop"], ["Of the blog"])
+    forgetting = blog.update([{"op": "forget", "text": "d2"}]).revision
+    owner.call(MergeProjects, name="blog", into="shop")
+    owner.undo(forgetting)
+    assert texts(shop) == ["Of the shop", "Of the blog"]
 
 
 def test_the_command_line_and_the_briefing(laptop):

@@ -40,7 +40,8 @@ def decisions_of(tx: Transaction, project_id: int | None) -> list[Decision]:
     """Those of one project, or with None of the person's own lists. The oldest first."""
     if project_id is None:
         return list(filter(tx.visible.shows, tx.find(Decision, "project_id IS NULL ORDER BY id")))
-    return tx.find(Decision, "project_id = ? ORDER BY id", project_id)
+    # An undo may bring one back into a project that has been merged into this one since.
+    return tx.among(Decision, tx.visible.projects.merged_with(project_id), "project_id")
 
 
 def decisions_here(tx: Transaction) -> list[Decision]:

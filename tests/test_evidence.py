@@ -32,7 +32,7 @@ def test_the_commits_between_a_claim_and_its_completion(machine):
     agent("claim")
     shop.git("switch", "-c", "parser")
     shop.commit("one", "parse.py", b"a\nb\n")
-    assert shop.credited() == (["one"], "main")
+    assert shop.credited() == (["one"], "parser")
     shop.git("mv", "first.txt", "moved.txt")
     shop.commit("two", "logo.png", b"\0\1")
     agent("complete")
@@ -48,7 +48,7 @@ def test_the_commits_between_a_claim_and_its_completion(machine):
     short = found.commits[0].id[:7]
     assert f"  - `{short}` one\n" in shop.open().report().markdown
     shop.open().undo(shop.open().log(limit=1)[0].revision)
-    assert shop.credited() == (["one", "two", "later"], "main")
+    assert shop.credited() == (["one", "two", "later"], "parser")
 
 
 def test_a_running_server_reads_head_afresh_and_the_command_line_shows_it(shop):

@@ -118,6 +118,8 @@ class _Inquiry:
         evidence = self._evidence
         if not self._spans and self._work.is_finished:
             evidence.lacks("NOT_NOTED")
+        if self._work.is_held and self._spans and self._spans[-1].has_commits:
+            evidence.branch = self._spans[-1].branch  # the book learns of it when the claim ends
         for span in _joined(self._spans):
             self._add_commits(span)
         self._remark_on_commits()

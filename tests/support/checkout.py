@@ -27,6 +27,7 @@ class Checkout:
 
         def apply(op, task="t1", project=None, **fields):
             self.machine.clock.advance(seconds=1)
+            book.news()
             (outcome,) = book.update([{"op": op, "task": task, **fields}], project=project).outcomes
             assert outcome.ok, outcome.message
 

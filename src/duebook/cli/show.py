@@ -38,7 +38,8 @@ def _evidence_lines(task: TaskInfo, evidence: Evidence, *, wants_diff: bool) -> 
     if evidence.unavailable and (wants_diff or not is_ticked_off):
         yield paint(f"    Commits unavailable: {evidence.unavailable}", dim=True)
     elif not (evidence.commits or evidence.unavailable) and (wants_diff or task.done_at):
-        yield paint("    No commits were made while it was claimed.", dim=True)
+        when = "were made while it was claimed" if task.done_at else "so far"
+        yield paint(f"    No commits {when}.", dim=True)
     if evidence.diff:
         yield ""
         for line in evidence.diff.removesuffix("\n").split("\n"):
@@ -60,7 +61,9 @@ def show_tasks(ids: tuple[str, ...], diff: bool, project: str | None, as_json: b
     """Show tasks in full, with their notes and commits."""
     tasks = call(ListTasks, ids=ids, project=project).tasks
     noted = call(GetNotedWork, tasks=[task.id for task in tasks], project=project)
-    pairs = zip(tasks, look_up(noted, caller(), files=True, diff=diff), strict=True)
+    pairs = list(zip(tasks, look_up(noted, caller(), files=True, diff=diff), strict=True))
+    for task, evidence in pairs:
+        task.branch = evidence.branch
     if as_json:
         return show_json([_as_json(*pair) for pair in pairs])
     blocks = (

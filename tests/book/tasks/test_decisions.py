@@ -84,7 +84,7 @@ def test_the_command_line_and_the_briefing(laptop):
     assert row in laptop.run("prime", cwd=shop).splitlines()
     laptop.run("decisions", "edit", "d1", "Use", "TAI", cwd=shop)
     assert laptop.run("decisions", "--project", "shop").startswith("d1  Use TAI  (owner, ")
-    assert "Use TAI" in laptop.run("log", cwd=shop)
+    assert 'edited d1 "Use TAI"' in laptop.run("log", cwd=shop)
     laptop.open(cwd=shop).add("Parse", decisions=[f"{n} {'é' * 400}" for n in range(30)])
     briefing = laptop.run("prime", cwd=shop)
     assert ("[d31]" in briefing, "[d1]" in briefing) == (True, False)

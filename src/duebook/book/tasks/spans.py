@@ -124,7 +124,8 @@ def _work(tx: Transaction, task: Task) -> Work:
 def _neighbours(tx: Transaction, since: int, limit: int) -> Iterable[tuple[str, list[Span]]]:
     """The tasks that are held or have a question, and each list's first finished after `since`."""
     select = "SELECT id, list_id, evidence FROM tasks WHERE evidence <> '{}' AND"
-    rows = tx.db.rows(f"{select} holder IS NOT NULL") + tx.db.rows(f"{select} {FOR_A_PERSON_ANYWHERE}")
+    rows = tx.db.rows(f"{select} holder IS NOT NULL")
+    rows += tx.db.rows(f"{select} {FOR_A_PERSON_ANYWHERE}")
     finished = f"{select} list_id = ? AND done_at >= ? ORDER BY done_at LIMIT ?"
     lists = tx.visible.lists
     for each in lists.values():

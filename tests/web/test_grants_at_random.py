@@ -24,7 +24,7 @@ from tests.web.test_teams import TODO, answer
 
 SHOP = 1
 """The id of the token's project."""
-TABLES = ("projects", "lists", "tasks", "notes", "checklists", "items", "sessions")
+TABLES = ("projects", "lists", "tasks", "notes", "checklists", "items", "sessions", "decisions")
 RINGS_AT_ONCE = {"alarm_minutes_before": 3 * 24 * 60}
 
 
@@ -77,6 +77,8 @@ class Ledger:
             yield ("project", each.id), each.id, each
         for each in rows["lists"].values():
             yield ("list", each.id), each.project_id, each
+        for each in rows["decisions"].values():
+            yield ("decision", each.id), each.project_id, each
         for each in rows["tasks"].values():
             yield ("task", each.id), self.place_of_task(each.id), each
         for each in rows["notes"].values():
@@ -144,7 +146,8 @@ class Owner:
 
     def add(self):
         name = self.chance.choice([self.word(), self.pick("lists").public_id])
-        self.book.add(self.new_tasks(), list=name, create_list=True, project=self.project())
+        options = {"decisions": [self.word()], "project": self.project()}
+        self.book.add(self.new_tasks(), list=name, create_list=True, **options)
 
     def add_event(self):
         self.book.add_events([{"title": self.word(), "start": "tomorrow 9:30", **RINGS_AT_ONCE}])
@@ -252,7 +255,7 @@ class Holder:
         tasks = [task.public_id for task in self.ledger.rows["tasks"].values()]
         for name in COMMANDS.keys() - {"undo"}:
             self.post(name)
-        for name in ("import", "conversations", "draft"):
+        for name in ("import", "conversations", "draft", "report"):
             self.post(name)
         self.post("log", limit=999, changes=999)
         self.post("tasks", include_done=True, search="zq")
@@ -262,6 +265,7 @@ class Holder:
         self.post("tasks", search="#zq")
         for task in tasks:
             self.post("details", task=task)
+            self.post("evidence", task=task, diff=True)
             self.post("log", task=task)
         for each in self.ledger.rows["lists"].values():
             self.post("steps", list=each.public_id)
@@ -271,10 +275,12 @@ class Holder:
         for tool in self.agent.tools():
             self.tool(tool.name)
         self.tool("backlog_list", ids=tasks)
+        self.tool("backlog_list", ids=["decisions"])
+        self.tool("backlog_list", since="1h")
         self.tool("backlog_list", list="nowhere")
         for method in METHODS:
             self.hear(self.app.request(method.removeprefix("sdk."), includeDone=True), method)
-        self.hear(list(islice(self.server.live(self.token), 3)))
+        self.hear(list(islice(self.server.live(self.token), 4)))
 
     def write(self):
         pick, session = self.owner.pick, self.word()

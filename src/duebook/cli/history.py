@@ -29,7 +29,7 @@ CHANGES_SHOWN = 20
 def _changes(revision: RevisionInfo, whole: bool = True) -> Iterator[str]:
     for change in revision.changes:
         if change.title:
-            by_kind = dict.fromkeys(("task", "event", "decision"), change.id)
+            by_kind = {"task": change.id, "event": change.id, "decision": change.id}
             by_kind["note"] = f"note on {change.id}"
             name = by_kind.get(change.kind, change.kind)
             yield f"    {change.action} {name} {quote(change.title, 300)} {change.detail}".rstrip()

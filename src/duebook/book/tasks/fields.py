@@ -129,11 +129,16 @@ def _read_start(tx: Transaction, given: str) -> str:
     return read_start(given, tx.local(tx.now))
 
 
-def check_dates(tx: Transaction, start: str | None, due: str | None) -> None:
-    if not start or not due or start == SOMEDAY:
-        return
+def starts_after_due(tx: Transaction, start: str, due: str) -> bool:
+    if start == SOMEDAY:
+        return False
     begins, ends = (from_iso(show_moment(tx, each) or each) for each in (start, due))
-    if start > due if "T" in start and "T" in due else day_of(begins) > day_of(ends):
+    return start > due if "T" in start and "T" in due else day_of(begins) > day_of(ends)
+
+
+def check_dates(tx: Transaction, start: str | None, due: str | None) -> None:
+    if start and due and starts_after_due(tx, start, due):
+        begins, ends = (from_iso(show_moment(tx, each) or each) for each in (start, due))
         raise Refusal(
             Code.START_AFTER_DUE,
             f"It would start on {with_weekday(begins)}, after it is due on {with_weekday(ends)}. "

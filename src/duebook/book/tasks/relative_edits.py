@@ -20,6 +20,7 @@ from duebook.book.tasks.operations import (
     TaskOp,
 )
 from duebook.book.tasks.questions import Answer, Ask
+from duebook.book.tasks.snooze import Snooze
 from duebook.book.tasks.tick import Tick
 from duebook.common.dates import Moment, day_of, from_iso, read_moment
 from duebook.common.errors import Code, Refusal
@@ -86,5 +87,6 @@ AnyTaskOp = (
     | AddTag
     | AddWait
     | Tick
+    | Snooze
 )
 """The tools' operations, and those that are not worth a model's attention."""

@@ -1,5 +1,6 @@
 // The form for a new event, or for changing one.
 
+import { CustomRepeat } from "../components/custom-repeat.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { Unsaved } from "../components/unsaved.js";
@@ -14,7 +15,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js
 import { settled } from "./changes.js";
 import { entryKey } from "./entries.js";
 import { formOf, isEdited, withValue } from "./form.js";
-import { CustomRepeat, RepeatMenu, RepeatZone, useRepeatChoices } from "./repeat.js";
+import { RepeatMenu, RepeatZone, useRepeatChoices } from "./repeat.js";
 import { remove, save } from "./saving.js";
 
 /** A draft is `{event, form, isOpen}`, with the event as it was when the typing began. */

@@ -2,7 +2,6 @@
 
 import { newEvent, UnsavedEvents } from "../agenda/editor.js";
 import { Month, Upcoming, Week } from "../agenda/layouts.js";
-import { weekStart } from "../agenda/weeks.js";
 import { Icon, IconButton, SegmentedControl } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { Header, QueryError } from "../components/page.js";
@@ -13,6 +12,7 @@ import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
 import { preferences, setPreferences, state } from "../core/state.js";
+import { weekStart } from "../core/weeks.js";
 
 const UPCOMING_DAYS = 30;
 

@@ -1,7 +1,7 @@
 // Weeks, which begin on the day that the browser's region prefers.
 
-import { addDays, asDate } from "../core/dates.js";
-import { language, regionalLocale } from "../core/language.js";
+import { addDays, asDate } from "./dates.js";
+import { language, regionalLocale } from "./language.js";
 
 /** By language, kept so that the days on screen do not shift under a page that is open. */
 const firstDays = {};

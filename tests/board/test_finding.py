@@ -12,6 +12,7 @@ def box(board):
 def test_search_is_in_the_sidebar_and_its_words_outlive_a_reload_and_back(board):
     board.open_plan([*PLAN, "50% off / 半价 & more?"])
     board.sidebar.get_by_role("link", name="Search").click()
+    expect(box(board)).to_be_focused()
     board.page.keyboard.type("% off / 半价 &")
     board.shows("50% off / 半价 & more?")
     board.page.reload()

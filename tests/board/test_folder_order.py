@@ -11,6 +11,7 @@ FOLDERS = [
     "core",
     "components",
     "tasks",
+    "picture",
     "agenda",
     "agents",
     "inbox",

@@ -20,30 +20,30 @@ def test_ready_marks_exactly_the_tasks_that_next_gives(board):
             {"text": "Abandoned", "group": "Design"},
             {"text": "Held", "group": "Design"},
             {"text": "Blocked", "group": "Design", "after": ["#1"]},
-            {"text": "Handed over", "group": "Design", "tags": ["needs-person"]},
+            {"text": "Handed over", "group": "Design"},
             {"text": "Next step", "group": "Build"},
         ]
     )
     board.book.update_lists([{"op": "list.edit", "list": "Plan", "steps_in_order": True}])
     board.machine.open("old", client="Codex").update([{"op": "claim", "task": "t2"}])
-    board.agent.update([{"op": "claim", "task": "t3"}])
+    board.agent.update([{"op": "claim", "task": "t3"}, {"op": "ask", "task": "t5", "text": "Ok?"}])
 
     says(board, "Held", "Claude Code")
     says(board, "Free", "Ready")
     says(board, "Abandoned", "Codex · claim lapsed", "Ready")
     says(board, "Blocked", "Waits for t1")
-    says(board, "Handed over", "needs-person", "Waits for a person")
+    says(board, "Handed over", "Question")
     says(board, "Next step", "Waits for Design")
     ticks = board.page.locator(".row .tick")
     borders = ticks.evaluate_all("ticks => ticks.map(tick => getComputedStyle(tick).borderStyle)")
     assert borders == ["solid", "solid", "solid", "dashed", "dashed", "dashed"]
-    for text, state in [("Abandoned", "Ready"), ("Handed over", "Waits for a person")]:
+    for text, state in [("Abandoned", "Ready"), ("Handed over", "Question")]:
         board.row(text).locator(".title").click()
         expect(board.panel.locator(".state")).to_have_text(state)
     board.audit()
     board.press("Escape", "v")
     board.shows(
-        *("Waiting 3", "Blocked", "Handed over", "Next step"),
+        *("Waiting 3", "Handed over", "Blocked", "Next step"),
         *("Ready 2", "Free", "Abandoned"),
         *("Claimed 1", "Held"),
         "Done 0",

@@ -260,6 +260,8 @@ def _views(page, plan):
     yield "archive"
     visit(f"list/{plan}/columns", "Choose a payment provider")
     yield "columns"
+    visit(f"list/{plan}/picture", "Choose a payment provider", ".drawing")
+    yield "picture"
     visit(f"list/{plan}", "Launch")
     yield "list"
     page.get_by_text("Handle payment webhooks").click()

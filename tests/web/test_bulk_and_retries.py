@@ -60,8 +60,10 @@ def test_task_ids_are_all_of_a_views_tasks_in_its_order(server):
     server.call("update-many", tasks=["t3"], ops=[{"op": "edit", "pinned": True}])
     server.call("update-many", tasks=["t4"], ops=[{"op": "edit", "due": "yesterday"}])
 
-    def in_view(view, **arguments):
-        return server.call("task-ids", view=view, limit=5, **arguments)["ids"]
+    def in_view(view, section=None, **query):
+        return server.call("task-ids", view=view, section=section, query={**query, "limit": 5})[
+            "ids"
+        ]
 
     assert in_view("steps", list="Sprint") == ids[1:]
     assert in_view("steps", list="Sprint", include_done=True, folded=["B"]) == ids[:75]

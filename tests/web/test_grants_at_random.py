@@ -270,6 +270,8 @@ class Holder:
         for each in self.ledger.rows["lists"].values():
             self.post("steps", list=each.public_id)
             self.post("columns", list=each.public_id)
+            self.post("picture", list=each.public_id)
+            self.post("labels", list=each.public_id)
             self.post("add", tasks=["Once"], list=each.public_id, request_id=each.public_id)
         self.ledger.update()
         for tool in self.agent.tools():

@@ -25,11 +25,11 @@ SECRET = [{**TODO, "content": "SECRET"}]
 READ, WRITE, SEE, PLAN = SCOPES
 ROUTES = {
     **{name: ({}, READ) for name in ("tasks", "lists", "projects", "agents")},
-    **{name: ({}, READ) for name in ("overview", "today")},
     **{name: ({}, READ) for name in ("inbox", "decisions", "report", "agents")},
     "evidence": ({"task": "t1"}, READ),
-    **{name: ({"list": "wip"}, READ) for name in ("steps", "columns")},
-    "agents": ({}, READ),
+    **{name: ({}, READ) for name in ("overview", "today", "labels")},
+    **{name: ({"list": "wip"}, READ) for name in ("steps", "columns", "picture")},
+    "task-repeat-choices": ({"start": "friday"}, READ),
     "details": ({"task": "t1"}, READ),
     "add": ({"tasks": ["New"], "project": "TASKS"}, WRITE),
     "update": ({"ops": [{"op": "note", "task": "t1", "text": "x"}]}, WRITE),

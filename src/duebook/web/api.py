@@ -10,10 +10,13 @@ from duebook.book.agenda.read import GetAgenda
 from duebook.book.agenda.repeat_choices import GetRepeatChoices
 from duebook.book.agents.cards import ListAgents
 from duebook.book.auth.apps import AllowApp, DenyApp, ListApps, RevokeApp
+from duebook.book.board.list_filter import ListLabels
 from duebook.book.board.overview import GetLocale, GetOverview
 from duebook.book.board.pages import ListColumns, ListSteps
+from duebook.book.board.picture import GetPicture
 from duebook.book.board.task_ids import ListTaskIds
 from duebook.book.board.task_panel import GetTaskPanel
+from duebook.book.board.task_repeats import GetTaskRepeatChoices
 from duebook.book.board.today import GetToday
 from duebook.book.board.writes import SaveEvents
 from duebook.book.book import Book
@@ -54,6 +57,9 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "today": GetToday,
     "steps": ListSteps,
     "columns": ListColumns,
+    "picture": GetPicture,
+    "labels": ListLabels,
+    "task-repeat-choices": GetTaskRepeatChoices,
     "details": GetTaskPanel,
     "read-capture": ParseCapture,
     "read-date": ParseDate,

@@ -20,6 +20,9 @@ class Element(Struct, omit_defaults=True):
     checked: bool | None = None
     label: str | None = None
     """An `input` has these three, which the operation `tick` takes back."""
+    task: str | None = None
+    title: str | None = None
+    """For an `a` that leads to a task: its id and its title."""
 
 
 def elements(markdown: str, *, tickable: bool = False) -> list[Element | str]:

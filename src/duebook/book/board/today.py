@@ -1,15 +1,15 @@
-"""Today: the open tasks of all lists that are overdue, due, claimed or pinned."""
+"""Today: the open tasks of all lists that are overdue, due, claimed or pinned, and not later."""
 
 from datetime import datetime, time, timedelta
 from itertools import groupby
 
-from duebook.book.board.pages import Section, Sections
+from duebook.book.board.sections import Section, Sections, infos_by_id, page_of
 from duebook.book.core.command import Command, needs
 from duebook.book.core.records import OPEN, Task
+from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.info import describe_tasks
 from duebook.book.tasks.next_task import URGENT
-from duebook.book.tasks.state import States, has_passed
+from duebook.book.tasks.state import HAS_START, States, has_passed
 from duebook.common.caller import TODO_READ
 from duebook.common.dates import stored
 
@@ -24,11 +24,19 @@ def today_ids(tx: Transaction) -> dict[int, str]:
         "claimed": _claimed(tx),
         "pinned": _pinned(tx),
     }
+    later = _later(tx, {*sections["due"], *sections["pinned"]})
     found: dict[int, str] = {}
     for name, task_ids in sections.items():
         for task_id in task_ids:
-            found.setdefault(task_id, name)
+            if task_id not in later:
+                found.setdefault(task_id, name)
     return found
+
+
+def _later(tx: Transaction, task_ids: set[int]) -> set[int]:
+    query = f"SELECT id FROM tasks WHERE {HAS_START} AND id IN ({{}})"
+    with_start = tx.among(Task, [task_id for (task_id,) in rows_among(tx.db, query, task_ids)])
+    return {task_id for task_id, state in States(tx).of(with_start).items() if state == "later"}
 
 
 def _due_by_tonight(tx: Transaction, now: datetime) -> list[tuple[int, str]]:
@@ -65,11 +73,9 @@ class GetToday(Command[Sections]):
     def apply(self, tx: Transaction) -> Sections:
         section_of = today_ids(tx)
         ids = list(section_of)[: self.limit]
-        tasks = tx.among(Task, ids)
-        infos = describe_tasks(tx, tasks, full=False)
-        by_id = {task.id: info for task, info in zip(tasks, infos, strict=True)}
+        by_id = infos_by_id(tx, ids, States(tx))
         sections = [
             Section(name, [by_id[task_id] for task_id in run])
             for name, run in groupby(ids, section_of.__getitem__)
         ]
-        return Sections(sections, len(section_of) > self.limit)
+        return page_of(tx, sections, more=len(section_of) > self.limit)

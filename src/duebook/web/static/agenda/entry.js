@@ -4,7 +4,7 @@ import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { today } from "../core/dates.js";
 import { t } from "../core/language.js";
-import { openTask } from "../tasks/selection.js";
+import { openTask } from "../core/panel.js";
 import { dragEntry } from "./dragging.js";
 import { editEvent } from "./editor.js";
 import { hoursOn } from "./entries.js";

@@ -4,12 +4,14 @@ const DRAG_THRESHOLD_PX = 5;
 const LONG_PRESS_MS = 350;
 /** A list scrolls while the pointer is this near its top or bottom. */
 const SCROLL_EDGE_PX = 48;
+const INDENT_PX = 60;
 
 /**
  * Follow the pointer from a `pointerdown`. The element under it that matches `targets` has
- * `data-over` set to the half that is pointed at, and is given to `drop(element, half)`.
+ * `data-over` set to the half that is pointed at, and is given to `drop(element, half)`. One that
+ * matches `containers` has "inside" in place of a half, once the pointer has gone to the right.
  */
-export function drag(start, { label, targets, drop }) {
+export function drag(start, { label, targets, containers, drop }) {
   if (start.button !== 0 || start.target.closest("input, textarea")) return;
   const ended = new AbortController();
   const on = (type, listener) =>
@@ -47,7 +49,9 @@ export function drag(start, { label, targets, drop }) {
     target = under.find((element) => element.matches(targets));
     if (target) {
       const { top, height } = target.getBoundingClientRect();
-      target.dataset.over = y < top + height / 2 ? "upper" : "lower";
+      const isInside = containers && target.matches(containers) && x - start.clientX > INDENT_PX;
+      const half = y < top + height / 2 ? "upper" : "lower";
+      target.dataset.over = isInside ? "inside" : half;
     }
     return under[0];
   }

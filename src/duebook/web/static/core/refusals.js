@@ -32,7 +32,8 @@ function tooLong({ field, limit }) {
   return t("That is too long. Keep it to {limit} characters.", { limit });
 }
 
-function loop({ tasks = [] }) {
+function loop({ tasks = [], field }) {
+  if (field === "parent") return t("A task cannot be a subtask of itself or of its own subtask.");
   if (!tasks.length)
     return t("These tasks would wait for each other. Remove one of their waits first.");
   const titles = [...new Set(tasks.map(({ text }) => t("“{text}”", { text })))];
@@ -52,7 +53,7 @@ const REFUSALS = {
   BAD_COLOR: () => t("Choose one of the colours offered."),
   BAD_DATE: () => t("That is not a clear date. Try “friday”, “tomorrow 9:30” or 2027-05-04."),
   BAD_OP: fault,
-  BAD_RECURRENCE: () => t("The repeat does not fit the event’s date. Change one of them."),
+  BAD_RECURRENCE: () => t("The repeat does not fit the date. Change one of them."),
   BAD_START: () => t("Give the event a start, and an end that comes after it."),
   BAD_URL: () => t("A link starts with https:// or http://."),
   BAD_ZONE: () => t("That time zone is unknown. Use one such as Europe/Paris."),
@@ -60,6 +61,7 @@ const REFUSALS = {
   LIST_NAME_EMPTY: listNeedsName,
   NAME_EMPTY: listNeedsName,
   NO_SUCH_LABEL: () => t("No task has that tag or assignee. Choose another."),
+  REPEAT_NEEDS_DATE: () => t("A task that repeats needs a date. Keep one, or end the repeat."),
   START_AFTER_DUE: () => t("The task would start after it is due. Change one of the dates."),
   TEXT_EMPTY: () => t("This cannot be empty. Type some text."),
   TITLE_EMPTY: () => t("Give the event a title."),
@@ -91,7 +93,10 @@ const REFUSALS = {
       ? t("The name “{name}” is taken. Choose another.", { name })
       : t("That name is taken. Choose another."),
   NOTHING_TO_UNDO: () => t("That change is undone already, or is not yours to undo."),
-  NOT_OPEN: () => t("This task is done or archived. Reopen it first."),
+  NOT_OPEN: ({ field }) =>
+    field === "parent"
+      ? t("The parent is in the archive. Restore it first.")
+      : t("This task is done or archived. Reopen it first."),
   NO_CHANGE: () => t("There is nothing to change: it is that way already."),
   UNDO_CONFLICT: () => t("Later changes depend on this one. Undo those first."),
   WRONG_STATE: () => t("This task is at another stage: it was dealt with, or waits for a person."),

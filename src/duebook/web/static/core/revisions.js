@@ -29,6 +29,7 @@ const actionNames = () => ({
   removed: t("removed"),
   renamed: t("renamed"),
   reopened: t("reopened"),
+  repeated: t("filed the next turn of"),
   restored: t("restored"),
   reverted: t("reverted"),
   started: t("started"),

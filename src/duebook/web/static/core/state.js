@@ -26,6 +26,8 @@ export const state = {
   opened: null,
   /** The id of the task whose description is being edited. */
   describing: null,
+  /** The id of the task whose panel shows the box for a first subtask. */
+  splitting: null,
 };
 
 export const preferences = {
@@ -33,6 +35,8 @@ export const preferences = {
   language: null,
   /** The names of the folded steps, by list. */
   folded: {},
+  /** The ids of the tasks whose subtasks are folded, by list. */
+  foldedTasks: {},
   /** The agenda's layout: month, week or upcoming. */
   agenda: null,
   /** Until something has needed the person, the sidebar leaves out the inbox and the report. */

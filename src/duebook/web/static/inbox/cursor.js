@@ -2,8 +2,9 @@
 
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
+import { enterTask } from "../core/panel.js";
 import { preferences, state } from "../core/state.js";
-import { enterTask, setCursor } from "../tasks/selection.js";
+import { setCursor } from "../tasks/selection.js";
 import { approve, needOf, releaseLapsed } from "../tasks/verdicts.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
 

@@ -132,9 +132,9 @@ export default {
     "Le nom « {name} » est déjà pris. Choisissez-en un autre.",
     "名称“{name}”已被使用，请换一个。",
   ],
-  "The repeat does not fit the event’s date. Change one of them.": [
-    "La répétition ne correspond pas à la date de l’événement. Modifiez l’une ou l’autre.",
-    "重复规则与日程的日期不符，请修改其中一项。",
+  "The repeat does not fit the date. Change one of them.": [
+    "La répétition ne correspond pas à la date. Modifiez l’une ou l’autre.",
+    "重复规则与日期不符，请修改其中一项。",
   ],
   "The server does not accept this address. Use the link that it printed.": [
     "Le serveur n’accepte pas cette adresse. Utilisez le lien qu’il a affiché.",

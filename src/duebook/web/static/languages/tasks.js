@@ -1,7 +1,6 @@
 // Texts about tasks, and those that several parts of the board share. Each is in French, then Chinese.
 
 export default {
-  "a person": ["une personne", "人工处理"],
   "A step, or a new one’s name": [
     "Une étape, ou le nom d’une nouvelle",
     "选择步骤，或输入新步骤的名称",

@@ -2,9 +2,10 @@
 
 import agenda from "./agenda.js";
 import inbox from "./inbox.js";
+import planning from "./planning.js";
 import refusals from "./refusals.js";
 import shell from "./shell.js";
 import tasks from "./tasks.js";
 import trackers from "./trackers.js";
 
-export default { ...tasks, ...agenda, ...shell, ...inbox, ...refusals, ...trackers };
+export default { ...tasks, ...planning, ...agenda, ...shell, ...inbox, ...refusals, ...trackers };

@@ -6,17 +6,19 @@ import { currentList, setState } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { expectToLeave } from "./cursor.js";
 import { cancelLingering, startLingering } from "./linger.js";
+import { isFiltered } from "./list-address.js";
 import { withFields, withoutTasks } from "./optimistic.js";
-import { asShown, idsOf, loaded, onScreen } from "./selection.js";
+import { idsOf, loaded, onScreen } from "./selection.js";
 
-const MOVING_OPS = ["complete", "move", "remove"];
+const MOVING_OPS = ["complete", "move", "remove", "snooze"];
 
 /** Apply `ops` to each task, in one revision. The options: `linger`, `requestId` and `write`'s. */
 export function update(tasks, ops, options = {}) {
   if (options.linger) startLingering();
   else cancelLingering();
-  // In a list, no change of a field takes a task away.
-  if (!onScreen.list || ops.some(({ op }) => MOVING_OPS.includes(op))) expectToLeave(tasks);
+  // In a list with no filter, no change of a field takes a task away.
+  const showsAll = onScreen.list && !isFiltered();
+  if (!showsAll || ops.some(({ op }) => MOVING_OPS.includes(op))) expectToLeave(tasks);
   const args = { tasks: idsOf(tasks), ops, request_id: options.requestId };
   return write([["update-many", args]], options);
 }
@@ -39,16 +41,6 @@ export const setValues = (task, name, values) =>
 export const fieldSaver = (task, name) => (text, was) =>
   edit([task], { [name]: text, was: { [name]: was } }, { silentRefusal: true });
 
-export function complete(tasks, done = !loaded(tasks).every((task) => task.done)) {
-  const n = tasks.length;
-  const confirmation = done
-    ? t("Task completed|{n} tasks completed", { n })
-    : t("Task reopened|{n} tasks reopened", { n });
-  // Only the book can tell what state a reopened task is in.
-  const optimistic = withFields(tasks, { done, state: done ? "done" : null });
-  return update(tasks, [{ op: "complete", done }], { optimistic, confirmation, linger: true });
-}
-
 export const togglePin = (tasks) =>
   edit(tasks, { pinned: !loaded(tasks).every((task) => task.pinned) });
 
@@ -62,9 +54,10 @@ function removeFromView(tasks, op, options) {
   return update(tasks, [op], { optimistic: withoutTasks(tasks), ...options });
 }
 
-export function archive(tasks) {
+/** The options: a `reason`, which the archive shows, and `write`'s. */
+export function archive(tasks, { reason, ...options } = {}) {
   const confirmation = t("Task archived|{n} tasks archived", { n: tasks.length });
-  return removeFromView(tasks, { op: "remove" }, { confirmation });
+  return removeFromView(tasks, { op: "remove", text: reason }, { confirmation, ...options });
 }
 
 export function restore(tasks) {
@@ -101,43 +94,3 @@ export function moveToStep(tasks, group, options) {
   const confirmation = t("Moved to {place}", { place: group || t("No step") });
   return update(tasks, [{ op: "move", group }], { confirmation, ...options });
 }
-
-/** Move tasks into the step at `stepIndex` on screen, above its task at `rowIndex`. */
-export function moveToRow(tasks, stepIndex, rowIndex) {
-  const step = onScreen.sections[stepIndex];
-  const stays = (task) => !tasks.includes(task);
-  const above = step.tasks.slice(0, rowIndex).filter(stays);
-  const below = step.tasks.slice(rowIndex).filter(stays);
-  const following = idsOf(tasks).includes(step.followed_by) ? null : step.followed_by;
-  const moved = tasks.map((task) => ({ ...task, group: step.name || null }));
-  const sections = onScreen.sections.map((section) => ({
-    ...section,
-    tasks: section === step ? [...above, ...moved, ...below] : section.tasks.filter(stays),
-  }));
-  const op = { op: "move", before: below[0]?.id ?? following, group: step.name };
-  update(tasks, [op], { optimistic: (data) => data.sections && { ...data, sections } });
-}
-
-/** Move tasks one row up (-1) or down (1). At the edge of their step they cross into the next. */
-export function moveByOneRow(meant, direction) {
-  const tasks = asShown(meant);
-  const isUp = direction < 0;
-  const leadingTask = isUp ? tasks[0] : tasks.at(-1);
-  const stepIndex = onScreen.sections.findIndex((section) => section.tasks.includes(leadingTask));
-  if (stepIndex < 0) return;
-  const rows = onScreen.sections[stepIndex].tasks;
-  const neighbourIndex = rows.indexOf(leadingTask) + direction;
-  if (rows[neighbourIndex]) {
-    moveToRow(tasks, stepIndex, isUp ? neighbourIndex : neighbourIndex + 1);
-  } else if (onScreen.sections[stepIndex + direction]) {
-    moveToRow(tasks, stepIndex + direction, isUp ? Infinity : 0);
-  }
-}
-
-const OPS_BY_COLUMN = {
-  ready: [{ op: "complete", done: false }, { op: "release" }],
-  claimed: [{ op: "complete", done: false }, { op: "claim" }],
-  done: [{ op: "complete" }],
-};
-
-export const moveToColumn = (tasks, name) => update(tasks, OPS_BY_COLUMN[name]);

@@ -1,4 +1,4 @@
-// The box that adds a task from one line. The parsed date, tags and priority are shown first.
+// The box that adds a task from one line. What is read from its end is shown first.
 
 import { Icon, IconButton, Keys } from "../components/basics.js";
 import { useComposer } from "../components/composer.js";
@@ -17,7 +17,9 @@ import { drawn, listOf, setState, state } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { priorityNames } from "./choices.js";
+import { currentFilter, NOBODY } from "./list-address.js";
 import { listOptions } from "./lists.js";
+import { RepeatInWords } from "./repeats.js";
 import { onScreen } from "./selection.js";
 
 const captureBox = () => document.querySelector(".capture textarea");
@@ -45,18 +47,19 @@ defineCommands("add", [
 ]);
 
 /** The tasks in some lines. With `literal`, each line is a title and nothing more. */
-async function parseTasks(text, literal) {
+export async function parseTasks(text, literal) {
   if (literal) return text.split("\n").map((line) => ({ text: line }));
   return (await call("read-capture", { text })).tasks;
 }
 
 function ParsedFields({ tasks, onLiteral }) {
-  const [{ due, priority, tags }] = tasks;
+  const [{ due, start, recurrence, priority, tags }] = tasks;
   const chip = (icon, text) =>
     html`<span class="chip parsed"><${Icon} name=${icon} />${text}</span>`;
   if (tasks.length > 1) return chip("list", t("{n} task|{n} tasks", { n: tasks.length }));
-  if (!(due || priority || tags.length)) return null;
-  return html`${due && chip("calendar", fullDate(due))}
+  if (!(due || start || recurrence || priority || tags.length)) return null;
+  return html`${recurrence && chip("repeat", html`<${RepeatInWords} task=${tasks[0]} />`)}
+    ${start && chip("alarm-clock", fullDate(start))} ${due && chip("calendar", fullDate(due))}
     ${priority && chip("flag", priorityNames()[priority])} ${tags.map((tag) => chip("hash", tag))}
     <${IconButton} icon="x" label=${t("Keep it all as the title")} onClick=${onLiteral} />`;
 }
@@ -79,6 +82,16 @@ function useParsedTasks(draft) {
   return text ? parsed : [];
 }
 
+/** What the draft of the box with this name is read as, besides its title. */
+export function Reading({ name, draft }) {
+  const parsed = useParsedTasks(draft);
+  function onLiteral() {
+    setDraft(name, { ...draft, literal: true });
+    document.querySelector(`[data-draft="${name}"]`).focus();
+  }
+  return parsed.length > 0 && html`<${ParsedFields} tasks=${parsed} onLiteral=${onLiteral} />`;
+}
+
 /** The list with this key or, if it was removed, the one that the person chooses instead. */
 async function destination(key) {
   const list =
@@ -87,10 +100,20 @@ async function destination(key) {
   return list;
 }
 
-async function addTasks({ id, text, literal, listKey, step, due }) {
+/** A task that is added to a filtered list takes its tags and assignee, or it would not show. */
+function fieldsToMatch({ tags = [], assignee } = {}, task) {
+  return { tags: [...(task.tags ?? []), ...tags], assignee: assignee === NOBODY ? null : assignee };
+}
+
+async function addTasks({ id, text, literal, listKey, step, due, filter }) {
   const list = await destination(listKey);
   const tasks = await withRetries(() => parseTasks(text.trim(), literal));
-  const placed = tasks.map((task) => ({ ...task, due: task.due ?? due, group: step }));
+  const placed = tasks.map((task) => ({
+    ...task,
+    due: task.due ?? due,
+    group: step,
+    ...fieldsToMatch(filter, task),
+  }));
   // The step's end is looked up last, since tasks may have come and gone.
   const steps = onScreen.list?.key === list.key ? onScreen.sections : [];
   const before = steps.findLast(({ name }) => name === step)?.followed_by;
@@ -106,13 +129,8 @@ async function addTasks({ id, text, literal, listKey, step, due }) {
 /** New tasks go to the end of the named `step`, if there is one. `due` is the default due date. */
 export function Capture({ listKey, step, due, onLeaveStep }) {
   const name = `capture.${listKey}`;
-  const { draft, box, mark, failures } = useComposer(name, addTasks, { listKey, step, due });
-  const parsed = useParsedTasks(draft);
-
-  function onLiteral() {
-    setDraft(name, { ...draft, literal: true });
-    focusCapture();
-  }
+  const context = { listKey, step, due, filter: currentFilter() };
+  const { draft, box, mark, failures } = useComposer(name, addTasks, context);
 
   if (!may("todo:write")) return null;
   return html`<div class="capture">
@@ -120,7 +138,7 @@ export function Capture({ listKey, step, due, onLeaveStep }) {
       <${TextBox} label=${t("New task")} placeholder=${t("New task")} enterkeyhint="done" ...${box} />
       <div class="parsed-fields" role="status">
         ${mark}
-        ${parsed.length > 0 && html`<${ParsedFields} tasks=${parsed} onLiteral=${onLiteral} />`}
+        <${Reading} name=${name} draft=${draft} />
         ${
           step &&
           html`<button class="chip" title=${t("No step")} onClick=${onLeaveStep}>

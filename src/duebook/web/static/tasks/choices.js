@@ -5,11 +5,15 @@ import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
 import { call } from "../core/server.js";
 import { write } from "../core/writes.js";
-import { edit, moveToList, moveToStep, update } from "./actions.js";
+import { archive, edit, moveToList, moveToStep, update } from "./actions.js";
 import { askDue } from "./due.js";
 import { findTasks } from "./find.js";
-import { colorOptions, listOptions } from "./lists.js";
+import { askName, colorOptions, listOptions } from "./lists.js";
 import { idsOf, loaded, onScreen, tasksOf } from "./selection.js";
+
+const THE_PERSON = "me";
+
+export const assigneeName = (assignee) => (assignee === THE_PERSON ? t("You") : assignee);
 
 export const priorityNames = () => ({ high: t("High"), medium: t("Medium"), low: t("Low") });
 
@@ -102,3 +106,43 @@ export function chooseDependency(tasks) {
   const save = (other) => update(tasks, [{ op: "wait", after: other.id }], { silentRefusal: true });
   pick({ title: t("Wait for a task"), options, save });
 }
+
+export function chooseAssignee(tasks) {
+  const labels = call("labels", {}).catch(() => ({ assignees: [] }));
+  const fixed = [
+    { label: t("You"), hint: THE_PERSON, icon: "user", value: THE_PERSON },
+    { label: t("None"), value: null },
+  ];
+  async function options(text) {
+    const names = (await labels).assignees;
+    const others = names.filter((name) => name !== THE_PERSON);
+    return [...matching(fixed, text), ...nameOptions(others, "at-sign", text)];
+  }
+  const save = (assignee) => edit(tasks, { assignee }, { silentRefusal: true });
+  pick({ title: t("Assignee"), placeholder: t("You, or an agent’s name"), options, save });
+}
+
+/** An address that is typed without its scheme is taken to be `https`. */
+export function chooseUrl(tasks) {
+  function options(text) {
+    if (!text) return [{ label: t("None"), value: null }];
+    const url = /^[a-z][a-z\d+-]*:(?!\d)/i.test(text) ? text : `https://${text}`;
+    return [{ label: url, icon: "external-link", value: url }];
+  }
+  pick({
+    title: t("Link"),
+    placeholder: "https://",
+    initial: tasks.length === 1 ? (tasks[0].url ?? "") : "",
+    draft: `url.${tasks[0].id}`,
+    options,
+    save: (url) => edit(tasks, { url }, { silentRefusal: true }),
+  });
+}
+
+export const archiveWithReason = (tasks) =>
+  askName({
+    title: t("Archive with a reason"),
+    placeholder: t("Why it is not needed"),
+    draft: `archive-reason.${tasks[0].id}`,
+    save: (reason) => archive(tasks, { reason, silentRefusal: true }),
+  });

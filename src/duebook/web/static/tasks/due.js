@@ -13,6 +13,8 @@ function shared(moments, part) {
   return parts.size === 1 ? ([...parts][0] ?? undefined) : undefined;
 }
 
+export const daysUntilMonday = () => 8 - (asDate(today()).getUTCDay() || 7);
+
 const hourOf = (moment) => moment.slice(10, 16);
 
 /**
@@ -34,11 +36,10 @@ export function askDue(tasks, { hourIsToday } = {}) {
     const chosen = addDays(today(), days);
     return { label, hint: withSharedHour(chosen), value: onDay(chosen) };
   }
-  const daysUntilMonday = 8 - (asDate(today()).getUTCDay() || 7);
   const presets = [
     inDays(t("Today"), 0),
     inDays(t("Tomorrow"), 1),
-    inDays(t("Next week"), daysUntilMonday),
+    inDays(t("Next week"), daysUntilMonday()),
     { label: t("No date"), value: { due: null } },
     ...(hasHours && day ? [withoutHour(day)] : []),
   ];

@@ -6,11 +6,7 @@ import { t } from "../core/language.js";
 import { go } from "../core/route.js";
 import { currentList, state } from "../core/state.js";
 import { write } from "../core/writes.js";
-
-export function showList(key, layout) {
-  if (layout === "rows") go("list", key);
-  else go("list", key, layout);
-}
+import { currentLayout, showLayout } from "./list-address.js";
 
 export const listOptions = () =>
   state.lists.map((list) => ({
@@ -75,6 +71,13 @@ function remove(list) {
   changeLists({ op: "list.remove", list: list.key, archive_tasks: true }, { confirmation });
 }
 
+function toggleReview(list) {
+  const confirmation = list.review
+    ? t("What an agent finishes is done at once.")
+    : t("What an agent finishes waits for your approval.");
+  editList(list, { review: !list.review }, { confirmation });
+}
+
 const onCurrentList = { subject: currentList, when: currentList };
 
 defineCommands("list", [
@@ -88,6 +91,15 @@ defineCommands("list", [
         : t("Make each step wait for the one before"),
     icon: "layers",
     run: (list) => editList(list, { steps_in_order: !list.steps_in_order }),
+  },
+  {
+    ...onCurrentList,
+    label: () =>
+      currentList()?.review
+        ? t("Let agents finish without review")
+        : t("Review what agents finish"),
+    icon: "eye",
+    run: toggleReview,
   },
   {
     ...onCurrentList,
@@ -108,6 +120,14 @@ defineCommands("list", [
     icon: "columns-3",
     keys: ["V"],
     scope: "todo:read",
-    run: (list) => showList(list.key, state.route[2] ? "rows" : "columns"),
+    run: () => showLayout(currentLayout() === "rows" ? "columns" : "rows"),
+  },
+  {
+    ...onCurrentList,
+    label: () => t("Rows or picture"),
+    icon: "workflow",
+    keys: ["Shift+V"],
+    scope: "todo:read",
+    run: () => showLayout(currentLayout() === "picture" ? "rows" : "picture"),
   },
 ]);

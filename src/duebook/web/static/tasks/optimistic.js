@@ -4,11 +4,8 @@ import { idsOf } from "./selection.js";
 
 const countDone = (tasks) => tasks.filter((task) => task.done).length;
 
-/** Pass each of `tasks`, wherever it is shown, through `change`. A result of null removes it. */
-function changing(tasks, change) {
-  const ids = new Set(idsOf(tasks));
-  const updateTask = (task) => (ids.has(task.id) ? change(task) : task);
-
+/** Pass each task, wherever it is shown, through `updateTask`. A result of null removes it. */
+function changing(updateTask) {
   function updateSection(section) {
     const updated = section.tasks.map(updateTask).filter(Boolean);
     return {
@@ -19,12 +16,25 @@ function changing(tasks, change) {
     };
   }
 
+  function updatePanel({ task, relatives }) {
+    const subtasks = relatives?.subtasks.map(updateTask).filter(Boolean);
+    return { task: updateTask(task) ?? task, relatives: relatives && { ...relatives, subtasks } };
+  }
+
   return (data) => {
-    if (data.task) return { ...data, task: updateTask(data.task) ?? data.task };
+    if (data.task) return { ...data, ...updatePanel(data) };
     if (data.sections) return { ...data, sections: data.sections.map(updateSection) };
     return data;
   };
 }
 
-export const withFields = (tasks, fields) => changing(tasks, (task) => ({ ...task, ...fields }));
-export const withoutTasks = (tasks) => changing(tasks, () => null);
+export function withFields(tasks, fields) {
+  const ids = new Set(idsOf(tasks));
+  return changing((task) => (ids.has(task.id) ? { ...task, ...fields } : task));
+}
+
+/** Their subtasks go with them. */
+export function withoutTasks(tasks) {
+  const ids = new Set(idsOf(tasks));
+  return changing((task) => (ids.has(task.id) || ids.has(task.parent) ? null : task));
+}

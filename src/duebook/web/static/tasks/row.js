@@ -7,19 +7,22 @@ import { Unsaved } from "../components/unsaved.js";
 import { today } from "../core/dates.js";
 import { hasCtrl } from "../core/keyboard.js";
 import { language, t } from "../core/language.js";
+import { openTask } from "../core/panel.js";
 import { may } from "../core/refusals.js";
 import { setState, state } from "../core/state.js";
 import { Component } from "../vendor/preact.js";
 import * as actions from "./actions.js";
-import { priorityNames } from "./choices.js";
+import { assigneeName, priorityNames } from "./choices.js";
 import { openTaskMenu } from "./commands.js";
 import { dragTask } from "./dragging.js";
-import { openTask, rowElement, selectUpTo, setCursor, toggleSelected } from "./selection.js";
-import { DueDate, RowState, Tick } from "./status.js";
+import { rowElement, selectUpTo, setCursor, toggleSelected } from "./selection.js";
+import { DueDate, RowState, STATE_ICONS, stateNames, Tick } from "./status.js";
+import { SubtaskProgress } from "./subtasks.js";
 import { unsavedAbout } from "./unsaved.js";
+import { WebLink } from "./web-link.js";
 
 function onClick(event, task) {
-  if (event.target.closest("input, button, .field")) return;
+  if (event.target.closest("input, button, a, .field")) return;
   const tapsWhileSelecting = event.pointerType === "touch" && state.selected.length > 0;
   if (event.shiftKey) {
     selectUpTo(task.id);
@@ -56,38 +59,78 @@ function Title({ task, editing }) {
     focused=${state.editing === task.id} save=${actions.fieldSaver(task, "text")} />`;
 }
 
+const ParentName = ({ task }) =>
+  html`<span class="parent-name">
+    <${Icon} name="corner-down-right" label=${t("Parent")} />
+    <span class="label">${task.parent_text}</span>
+  </span>`;
+
+const Marks = ({ task }) =>
+  html`${task.pinned && html`<${Icon} name="pin" label=${t("Pinned")} />`}
+    ${
+      task.priority &&
+      html`<span class="priority ${task.priority}">
+        <${Icon} name="flag" label=${priorityNames()[task.priority]} />
+      </span>`
+    }
+    ${task.description && html`<${Icon} name="text-align-start" label=${t("Description")} />`}
+    ${task.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
+    ${task.recurrence && html`<${Icon} name="repeat" label=${t("Repeats")} />`}`;
+
+const Details = ({ task, list, impliedDue, showReady, tabbable }) =>
+  html`${task.url && html`<${WebLink} url=${task.url} tabindex=${tabbable ? 0 : -1} />`}
+    ${task.tags.map((tag) => html`<span class="chip">${tag}</span>`)}
+    ${
+      task.assignee &&
+      html`<span class="assignee">
+        <${Icon} name="at-sign" label=${t("Assignee")} />${assigneeName(task.assignee)}
+      </span>`
+    }
+    <${RowState} task=${task} showReady=${showReady} />
+    ${task.due && task.due !== impliedDue && html`<${DueDate} task=${task} />`}
+    ${list && html`<span class="list-name"><${Dot} color=${list.color} />${list.name}</span>`}`;
+
+/** In the picture a state is always named, since its colour alone would not do. */
+const NodeDetails = ({ task, chainPlace }) =>
+  html`${
+    task.state in STATE_ICONS &&
+    html`<span class="state-name">
+      <${Icon} name=${STATE_ICONS[task.state]} />${stateNames()[task.state]}
+    </span>`
+  }
+    ${task.subtasks && html`<${SubtaskProgress} task=${task} />`}
+    ${
+      chainPlace &&
+      html`<span class="chain-place" role="img"
+        aria-label=${t("Number {n} of the longest chain", { n: chainPlace })}>${chainPlace}</span>`
+    }`;
+
 /** A long list redraws only the rows whose props have changed. */
 class Row extends Component {
   shouldComponentUpdate(next) {
     return next.editing || Object.keys(next).some((name) => next[name] !== this.props[name]);
   }
 
-  render({ task, stepIndex, list, impliedDue, showReady, ...status }) {
-    const { current, selected, editing, tabbable, hasDraft } = status;
-    return html`<div role="listitem" class=${classes("row", { done: task.done, selected })}
-      data-task=${task.id} data-step=${stepIndex} tabindex=${tabbable ? 0 : -1} aria-current=${current}
+  render({ task, stepIndex, nested, folded, chainPlace, ...props }) {
+    const { current, selected, editing, tabbable, hasDraft, isNode } = props;
+    const kinds = { done: task.done, selected, nested, "in-chain": chainPlace };
+    return html`<div role="listitem" class=${classes("row", kinds)} aria-level=${nested ? 2 : null}
+      data-task=${task.id} data-step=${stepIndex} data-state=${task.state}
+      tabindex=${tabbable ? 0 : -1} aria-current=${current} title=${isNode ? task.text : null}
       onClick=${(event) => onClick(event, task)} onContextMenu=${(event) => onContextMenu(event, task)}
       onPointerDown=${(event) => dragTask(event, task)}
       onFocus=${(event) => onFocus(event, task)}>
       <${Tick} task=${task} />
       <div class="row-text">
         <${Title} task=${task} editing=${editing} />
-        ${task.pinned && html`<${Icon} name="pin" label=${t("Pinned")} />`}
-        ${
-          task.priority &&
-          html`<span class="priority ${task.priority}">
-            <${Icon} name="flag" label=${priorityNames()[task.priority]} />
-          </span>`
-        }
-        ${task.description && html`<${Icon} name="text-align-start" label=${t("Description")} />`}
-        ${task.alarm_minutes_before !== null && html`<${Icon} name="bell" label=${t("Reminder")} />`}
+        <${Marks} task=${task} />
+        ${task.subtasks && !isNode && html`<${SubtaskProgress} task=${task} folded=${folded} />`}
+        ${task.parent && !nested && !isNode && html`<${ParentName} task=${task} />`}
+        ${task.archived && task.archive_reason && html`<p class="reason">${task.archive_reason}</p>`}
       </div>
       <div class="metadata">
         <${Unsaved} draft=${{ isUnsaved: hasDraft && !editing }} />
-        ${task.tags.map((tag) => html`<span class="chip">${tag}</span>`)}
-        <${RowState} task=${task} showReady=${showReady} />
-        ${task.due && task.due !== impliedDue && html`<${DueDate} task=${task} />`}
-        ${list && html`<span class="list-name"><${Dot} color=${list.color} />${list.name}</span>`}
+        <${isNode ? NodeDetails : Details} task=${task} chainPlace=${chainPlace} ...${props} />
       </div>
       ${
         task.archived &&
@@ -102,6 +145,8 @@ class Row extends Component {
 
 /**
  * `stepIndex` makes the row a drop target. A due date equal to `impliedDue` is not shown.
+ * A `nested` subtask stands under its parent; any other names it. `folded` is true or false where
+ * the task's subtasks can be folded. `isNode` and `chainPlace` are for the picture.
  * `redrawKey` redraws the row when the language or the day changes its words.
  */
 export const taskRow = (task, props) =>

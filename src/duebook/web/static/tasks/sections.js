@@ -76,21 +76,38 @@ function useWantedRow(loadMore) {
   });
 }
 
+/** A task's start comes without any write, so nothing else would tell the page. */
+function useRefreshAtNextStart(page) {
+  const seconds = page?.seconds_to_next_start;
+  useEffect(() => {
+    if (!seconds) return;
+    const timer = setTimeout(refresh, seconds * 1000);
+    return () => clearTimeout(timer);
+  }, [page?.number]);
+}
+
 /**
- * Give `{query, sections, isEmpty, showMore}` for a command that lists tasks.
- * Pass `list` if the sections are that list's steps.
+ * Give `{query, sections, isEmpty, showMore}` for a command that lists tasks. The options:
+ *
+ * - `list`: the list, if the sections are its steps and their rows can be reordered.
+ * - `arrange(reply, previous)`: for a command that is not paged, what to show for its reply.
  */
-export function useSections(name, args, list = null) {
+export function useSections(name, args, { list = null, arrange } = {}) {
   const [limit, showMore, loadMore] = usePaging(FIRST_PAGE);
-  const query = useQuery(name, { ...args, limit }, { keepPrevious: true, receive });
+  const query = useQuery(name, arrange ? args : { ...args, limit }, {
+    keepPrevious: true,
+    receive: (reply, previous, asked) =>
+      receive(arrange?.(reply, previous) ?? reply, previous, asked),
+  });
   const page = query.data;
   // The rows of a removed list stay only while one of them is being edited.
   const isGone = query.error?.code === "LIST_NOT_FOUND" && !state.editing;
   const sections = (!isGone && page?.sections) || [];
   const tasks = tasksOf(sections);
-  useAsShown(sections, list, page?.more ? { view: name, ...page.args } : null);
+  useAsShown(sections, list, page?.more ? { view: name, query: page.args } : null);
   // When an edit ends, load whatever was held back during it.
   useEffect(() => (state.editing ? refresh : undefined), [state.editing]);
+  useRefreshAtNextStart(page);
   useCursor(tasks, page?.number);
   const hasMore = !isGone && page?.more && page.args.limit === limit;
   useWantedRow(hasMore && limit < DEEPEST_PAGE ? loadMore : null);

@@ -7,13 +7,20 @@ import { t } from "../core/language.js";
 import { setState, state } from "../core/state.js";
 import { openTaskMenu } from "./commands.js";
 
-/** The icons of the task commands that get a button. */
-const BUTTON_ICONS = ["check", "calendar", "arrow-right-left", "archive", "archive-arrow-up"];
+/** The icons of the task commands that get a button, if they have a key too. */
+const BUTTON_ICONS = [
+  "check",
+  "calendar",
+  "alarm-clock",
+  "arrow-right-left",
+  "archive",
+  "archive-arrow-up",
+];
 
 export function SelectionBar() {
   if (!state.selected.length) return null;
   const offered = commandsOf("tasks").filter(
-    ({ icon, when }) => BUTTON_ICONS.includes(icon) && when(),
+    ({ icon, keys, when }) => BUTTON_ICONS.includes(icon) && keys.length > 0 && when(),
   );
   return html`<div class="selection-bar" role="toolbar" aria-label=${t("Selection")}>
     <span>${t("{n} selected", { n: state.selected.length })}</span>

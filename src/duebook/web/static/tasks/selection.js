@@ -1,10 +1,11 @@
 // Which tasks are on screen, and which of them are selected or under the cursor.
 
 import { finishBeforeNextShortcut } from "../core/keyboard.js";
+import { enterTask } from "../core/panel.js";
 import { withRetries } from "../core/requests.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
-import { drawn, setState, state, toggled } from "../core/state.js";
+import { setState, state, toggled } from "../core/state.js";
 import { showRefusal } from "../core/toasts.js";
 
 /** The view and the panel keep this current. */
@@ -55,15 +56,6 @@ export function setCursor(id, changes = {}) {
 
 /** The panel closes, since it would show one task while the commands act on others. */
 const select = (ids, cursor) => setCursor(cursor, { selected: ids, opened: null });
-
-export const openTask = (id) => setCursor(id, { opened: id });
-
-/** Open a task, and give the keys to its panel. */
-export async function enterTask(id) {
-  openTask(id);
-  await drawn();
-  document.querySelector(".panel")?.focus();
-}
 
 export function focusRow(id) {
   rowElement(id)?.focus({ preventScroll: true });

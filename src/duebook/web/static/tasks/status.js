@@ -5,21 +5,35 @@ import { classes, html } from "../components/html.js";
 import { dayOf, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import { may } from "../core/refusals.js";
-import * as actions from "./actions.js";
+import { complete } from "./completing.js";
 import { startLingering } from "./linger.js";
+import { startInWords } from "./snooze.js";
 
 export const stateNames = () => ({
   waiting: t("Waiting"),
   ready: t("Ready"),
   claimed: t("Claimed"),
+  question: t("Question"),
+  review: t("Review"),
+  later: t("Later"),
   done: t("Done"),
   archived: t("Archived"),
 });
 
-export const Tick = ({ task }) =>
+export const STATE_ICONS = {
+  waiting: "hourglass",
+  ready: "chevron-right",
+  claimed: "bot",
+  question: "message-circle-question-mark",
+  review: "eye",
+  later: "alarm-clock",
+  done: "check",
+};
+
+export const Tick = ({ task, tabindex = -1 }) =>
   html`<input type="checkbox" class="tick" data-state=${task.state} checked=${task.done}
-    disabled=${task.archived || !may("todo:write")} aria-label=${task.text} tabindex="-1"
-    style=${{ "--color": task.color }} onChange=${() => actions.complete([task])}
+    disabled=${task.archived || !may("todo:write")} aria-label=${task.text} tabindex=${tabindex}
+    style=${{ "--color": task.color }} onChange=${() => complete([task])}
     onPointerMove=${startLingering} />`;
 
 export function DueDate({ task }) {
@@ -41,11 +55,14 @@ export function Claim({ task }) {
   </span>`;
 }
 
-function WaitsFor({ task }) {
-  const person = task.needs_person && t("a person");
+/** A row leaves out the wait for subtasks, since it shows how many are done. */
+function WaitsFor({ task, namesSubtasks }) {
+  const others = task.waiting_on.filter((id) => !task.subtask_ids.includes(id));
+  const subtasks = namesSubtasks && others.length < task.waiting_on.length && t("its subtasks");
   const step = task.waiting_on_step === "" ? t("the step before") : task.waiting_on_step;
-  const what = [person, step, ...task.waiting_on].filter(Boolean).join(", ");
-  return html`<span class="waits-for"><${Icon} name=${task.needs_person ? "user" : "hourglass"} />
+  const what = [step, ...others, subtasks].filter(Boolean).join(", ");
+  if (!what) return null;
+  return html`<span class="waits-for"><${Icon} name="hourglass" />
     <span>${t("Waits for {what}", { what })}</span>
   </span>`;
 }
@@ -56,6 +73,13 @@ export function RowState({ task, showReady }) {
   switch (task.state) {
     case "claimed":
       return html`<${Claim} task=${task} />`;
+    case "question":
+    case "review":
+      return html`<span class="chip ${task.state}">
+        <${Icon} name=${STATE_ICONS[task.state]} />${stateNames()[task.state]}
+      </span>`;
+    case "later":
+      return html`${lapsedClaim}<span class="starts"><${Icon} name="alarm-clock" />${startInWords(task.not_before)}</span>`;
     case "waiting":
       return html`${lapsedClaim}<${WaitsFor} task=${task} />`;
     case "ready":
@@ -68,5 +92,5 @@ export function RowState({ task, showReady }) {
 /** The state as the panel shows it: always by name, or by what the task waits for. */
 export const PanelState = ({ task }) =>
   html`<span class="state">
-    ${task.state === "waiting" ? html`<${WaitsFor} task=${task} />` : stateNames()[task.state]}
+    ${task.state === "waiting" ? html`<${WaitsFor} task=${task} namesSubtasks />` : stateNames()[task.state]}
   </span>`;

@@ -6,12 +6,12 @@ import { pick } from "../components/picker.js";
 import { defineCommands } from "../core/commands.js";
 import { draftNames, setDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
+import { enterTask } from "../core/panel.js";
 import { go } from "../core/route.js";
 import { listOf } from "../core/state.js";
-import { enterTask } from "./selection.js";
 
 /** A draft's name is its box, then the id of its task or the key of its list. */
-const DRAFT_NAME = /^(row|title|description|note|answer|reason|capture)\.([^.]+)/;
+const DRAFT_NAME = /^(row|title|description|note|answer|reason|subtask|capture)\.([^.]+)/;
 
 function textsOf(name) {
   const box = name.match(DRAFT_NAME)[0];

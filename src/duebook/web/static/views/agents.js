@@ -8,10 +8,10 @@ import { classes, html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { relativeDate } from "../core/dates.js";
 import { t } from "../core/language.js";
+import { openTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
-import { openTask } from "../tasks/selection.js";
 
 function statusInWords({ at_work, lapsed }) {
   if (at_work) return t("At work");

@@ -5,12 +5,12 @@ import { classes, html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
+import { enterTask } from "../core/panel.js";
 import { listOf } from "../core/state.js";
 import { undoAction } from "../core/writes.js";
 import { currentItem, moveOn, pointAt, useAsShown } from "../inbox/cursor.js";
 import { isClearable, useItems } from "../inbox/items.js";
 import { NEED_ICONS, NeedButtons, NeedReply, NeedText, needInWords } from "../inbox/need.js";
-import { enterTask } from "../tasks/selection.js";
 import { needOf, verdicts } from "../tasks/verdicts.js";
 
 /** It takes the byline's place, so that the card keeps its height. */

@@ -1,4 +1,4 @@
-// One list, as rows under its steps or as columns.
+// One list, as rows under its steps, as columns or as a picture.
 
 import { Dot, Icon, IconButton, Progress, SegmentedControl } from "../components/basics.js";
 import { html } from "../components/html.js";
@@ -11,12 +11,16 @@ import { redirect } from "../core/route.js";
 import { listOf, state, toggled } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { isTyping } from "../core/typing.js";
+import { ListAsPicture } from "../picture/loading.js";
 import { Capture, focusCapture } from "../tasks/capture.js";
+import { chooseFilter, FilterBar, NoMatch } from "../tasks/filter.js";
 import { Columns, Rows } from "../tasks/layouts.js";
-import { askName, showList } from "../tasks/lists.js";
+import { currentFilter, currentLayout, isFiltered, showLayout } from "../tasks/list-address.js";
+import { askName } from "../tasks/lists.js";
 import { useSections } from "../tasks/sections.js";
 import { onScreen } from "../tasks/selection.js";
 import { foldedSteps, renameStep, setFoldedSteps } from "../tasks/steps.js";
+import { foldedTasks, setFolded } from "../tasks/subtasks.js";
 import { unsavedAbout } from "../tasks/unsaved.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
@@ -39,8 +43,13 @@ function useList(key) {
   return known.current;
 }
 
+/** Where the header is short of room, only the icon shows. */
+const layoutName = (icon, name) =>
+  html`<span class="layout-name" title=${name}><${Icon} name=${icon} /><span>${name}</span></span>`;
+
 export function ListView() {
-  const [, key, layout = "rows"] = state.route;
+  const key = state.route[1];
+  const layout = currentLayout();
   const list = useList(key);
   if (!list) {
     return html`<${Header} title=${t("List")} />
@@ -48,36 +57,69 @@ export function ListView() {
       <${EmptyState} icon="list" title=${t("List not found")} />`;
   }
   const total = list.open + list.done;
+  const layoutNames = {
+    rows: layoutName("list", t("Rows")),
+    columns: layoutName("columns-3", t("Columns")),
+    picture: layoutName("workflow", t("Picture")),
+  };
+  const Layout = { rows: ListBySteps, columns: ListByState, picture: ListAsPicture }[layout];
   return html`<${Header} title=${list.name} icon=${html`<${Dot} color=${list.color} />`}
       detail=${html`${list.project && html`<span class="project">${list.project}</span>`}
         ${total > 0 && html`<${Progress} done=${list.done} total=${total} />`}`}>
-      <${SegmentedControl} options=${{ rows: t("Rows"), columns: t("Columns") }} value=${layout}
-        onChange=${(chosen) => showList(key, chosen)} />
+      <${SegmentedControl} options=${layoutNames} value=${layout} onChange=${showLayout} />
+      <${IconButton} icon="funnel" label=${t("Filter")} onClick=${() => chooseFilter(list)} />
       <${IconButton} icon="ellipsis" label=${t("List menu")} onClick=${() => openMenu("list")} />
     <//>
-    <${layout === "rows" ? ListBySteps : ListByState} list=${list} />`;
+    <${Layout} list=${list} />`;
 }
 
-/** Bring out a wanted task that is done, or whose step is folded. */
-function useWantedTask(list, setShowsDone) {
+/** The arguments that the queries of rows and of columns share. */
+function pageArgs(list, showsLater) {
+  const filter = currentFilter();
+  return { list: list.key, filter, show_later: showsLater || filter.state === "later" };
+}
+
+function LaterHeading({ total, isOpen, setOpen }) {
+  return html`<h2 class="later">
+    <button aria-expanded=${isOpen} onClick=${() => setOpen(!isOpen)}>
+      <${Icon} name="chevron-down" /><span class="label">${t("Later")}</span>${" "}
+      <span class="count">${total}</span>
+    </button>
+  </h2>`;
+}
+
+/** Bring out a wanted task that is done or later, or whose step or parent is folded. */
+function useWantedTask(list, setShowsDone, setShowsLater) {
   const { wanted } = onScreen;
   useLayoutEffect(() => {
     if (wanted?.list_key !== list.key) return;
     const folded = foldedSteps(list.key);
     if (wanted.done) setShowsDone(true);
+    if (wanted.state === "later") setShowsLater(true);
+    if (wanted.parent) setFolded(list.key, wanted.parent, false);
     if (folded.includes(wanted.group)) setFoldedSteps(list.key, toggled(folded, wanted.group));
   }, [wanted]);
 }
 
 function ListBySteps({ list }) {
   const [showsDone, setShowsDone] = useState(false);
+  const [showsLater, setShowsLater] = useState(false);
   const [addingTo, setAddingTo] = useState();
   const folded = foldedSteps(list.key);
-  const args = { list: list.key, folded, include_done: showsDone };
-  const { query, sections, showMore } = useSections("steps", args, list);
-  useWantedTask(list, setShowsDone);
+  const args = {
+    ...pageArgs(list, showsLater),
+    folded,
+    folded_tasks: foldedTasks(list.key),
+    include_done: showsDone,
+  };
+  const { query, sections, showMore } = useSections("steps", args, { list });
+  useWantedTask(list, setShowsDone, setShowsLater);
   // In a list where nothing waits, "Ready" on every row would say nothing.
   const showReady = query.data?.any_waiting;
+  const isEmpty = query.data?.sections.length === 0;
+  const showCompleted = isFiltered()
+    ? t("Show completed")
+    : t("Show {n} completed", { n: list.done });
   const mayWrite = may("todo:write");
 
   function addTo(step) {
@@ -93,7 +135,10 @@ function ListBySteps({ list }) {
     showToast(t("Type the first task of “{name}”.", { name }));
   }
 
-  function heading({ name, done, total }, index) {
+  function heading({ name, done, total, is_later }, index) {
+    if (is_later) {
+      return html`<${LaterHeading} total=${total} isOpen=${args.show_later} setOpen=${setShowsLater} />`;
+    }
     if (!name) return index > 0 && html`<h2 class="unnamed">${t("No step")}</h2>`;
     const toggleFolded = () => setFoldedSteps(list.key, toggled(folded, name));
     const buttons = html`<${IconButton} icon="pencil" label=${t("Rename the step")}
@@ -110,11 +155,14 @@ function ListBySteps({ list }) {
   }
 
   return html`<${Capture} listKey=${list.key} step=${addingTo} onLeaveStep=${() => addTo(undefined)} />
+    <${FilterBar} />
     <div class="scrollable page">
       <${QueryError} query=${query} />
       <${Rows} sections=${sections} heading=${heading} showReady=${showReady} />
+      ${isEmpty && isFiltered() && html`<${NoMatch} />`}
       ${
-        query.data?.sections.length === 0 &&
+        isEmpty &&
+        !isFiltered() &&
         html`<${EmptyState} icon="check" title=${list.done ? t("All done") : t("Nothing here yet")}>
           ${mayWrite && html`<p>${t("Add a task above, or ask an agent to file its plan here.")}</p>`}
         <//>`
@@ -133,8 +181,9 @@ function ListBySteps({ list }) {
           }
           ${
             list.done > 0 &&
+            !args.filter.state &&
             html`<button class="text-button" onClick=${() => setShowsDone(!showsDone)}>
-              ${showsDone ? t("Hide completed") : t("Show {n} completed", { n: list.done })}
+              ${showsDone ? t("Hide completed") : showCompleted}
             </button>`
           }
         </div>`
@@ -143,9 +192,18 @@ function ListBySteps({ list }) {
 }
 
 function ListByState({ list }) {
-  const { query, sections, showMore } = useSections("columns", { list: list.key });
+  const [showsLater, setShowsLater] = useState(false);
+  const args = pageArgs(list, showsLater);
+  const { query, sections, showMore } = useSections("columns", args);
+  const later = sections.filter((section) => section.is_later);
+  const heading = ({ total }) =>
+    html`<${LaterHeading} total=${total} isOpen=${args.show_later} setOpen=${setShowsLater} />`;
   return html`<${Capture} listKey=${list.key} />
+    <${FilterBar} />
     <div class="scrollable page wide">
-      <${QueryError} query=${query} /><${Columns} sections=${sections} />${showMore}
+      <${QueryError} query=${query} />
+      <${Columns} sections=${sections.filter((section) => !section.is_later)} />
+      ${later.length > 0 && html`<${Rows} sections=${later} heading=${heading} />`}
+      ${showMore}
     </div>`;
 }

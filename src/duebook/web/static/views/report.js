@@ -7,12 +7,12 @@ import { html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { addDays, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
+import { enterTask } from "../core/panel.js";
 import { untilCurrent, useQuery } from "../core/queries.js";
 import { address } from "../core/route.js";
 import { listOf, preferences, projectNames, setPreferences, state } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { needInWords } from "../inbox/need.js";
-import { enterTask } from "../tasks/selection.js";
 import { Claim } from "../tasks/status.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
 

@@ -23,6 +23,7 @@ import { closePanel, openTaskMenu } from "../tasks/commands.js";
 import { Properties } from "../tasks/properties.js";
 import { onScreen } from "../tasks/selection.js";
 import { Tick } from "../tasks/status.js";
+import { SubtaskList } from "../tasks/subtask-list.js";
 import { discardUnsavedAbout, unsavedAbout } from "../tasks/unsaved.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 
@@ -87,7 +88,7 @@ function Toolbar({ task }) {
     ${button("ellipsis", t("More"), openTaskMenu)}`;
 }
 
-function Details({ task, description, notes, after, isGone }) {
+function Details({ task, description, notes, after, relatives, isGone }) {
   return html`<div class="scrollable">
     <div class="headline">
       <${Tick} task=${task} />
@@ -97,7 +98,8 @@ function Details({ task, description, notes, after, isGone }) {
     <${Needs} task=${task} />
     <${Description} task=${task} elements=${description} />
     <${Evidence} task=${task} />
-    <${Properties} task=${task} after=${after} />
+    <${Properties} task=${task} after=${after} relatives=${relatives} />
+    <${SubtaskList} task=${task} subtasks=${relatives.subtasks} />
     ${
       task.checklist.length > 0 &&
       html`<section><h3>${t("Checklist")}</h3><${Checklist} items=${task.checklist} /></section>`

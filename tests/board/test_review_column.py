@@ -1,0 +1,43 @@
+"""The review switch of a list, and its column."""
+
+from playwright.sync_api import expect
+
+
+def test_finished_work_waits_in_review_until_it_is_dragged_on_or_back(board):
+    board.open_plan(["Form", "Schema", "Icons"])
+    board.press("v")
+    column = board.page.get_by_role("region")
+    expect(column.get_by_role("heading")).to_have_text(
+        ["Waiting 0", "Ready 3", "Claimed 0", "Done 0"]
+    )
+    board.button("List menu").click()
+    board.choose("Review what")
+    board.eventually(lambda: [each.name for each in board.book.lists() if each.review], ["Plan"])
+    board.agent.update([{"op": "complete", "task": each, "text": "Did"} for each in ("t1", "t2")])
+    review, ready, done = (
+        board.page.locator(f"[data-column={name}]") for name in ("review", "ready", "done")
+    )
+    expect(review.locator(".title")).to_have_text(["Form", "Schema"])
+    board.audit()
+    board.drag(board.row("Icons"), review)
+    expect(board.toast).to_contain_text("when an agent finishes it")
+    board.drag(board.row("Form"), done)
+    expect(done.locator(".title")).to_have_text(["Form"])
+    board.drag(board.row("Schema"), ready)
+    board.choose("Add an index")
+    expect(ready.locator(".title")).to_have_text(["Schema", "Icons"])
+    assert board.agent.next(list="Plan").notes[-1].text == "Add an index"
+
+
+def test_a_tick_approves_only_the_work_that_was_on_screen(board, network):
+    board.open_plan(["Form"])
+    board.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    board.agent.update([{"op": "complete", "task": "t1", "text": "First try"}])
+    expect(board.row("Form").locator(".metadata")).to_have_text("Review")
+    tick = board.row("Form").get_by_role("checkbox")
+    with network.holding("steps"):
+        board.agent.update([{"op": "complete", "task": "t1", "text": "Second try"}])
+        tick.click()
+        expect(board.toast).to_contain_text("Someone else changed this")
+    expect(tick).not_to_be_checked()
+    assert board.stored("state")() == ["review"]

@@ -79,9 +79,10 @@ class OpenBook(Book):
         """The questions, the work to review and the lapsed claims of every project."""
         return self.call(GetInbox, **options).tasks
 
-    def report(self, since: When = None, **options: Any) -> Report:
+    def report(self, since: When = None, *, picture: bool = False, **options: Any) -> Report:
         """What `duebook report` gives, by default for the past day."""
-        return make_report(self, decode(GetReport, {"since": since, **options}), self.caller)
+        command = decode(GetReport, {"since": since, **options})
+        return make_report(self, command, self.caller, picture=picture)
 
     def context(self, task: str, **options: Any) -> Context:
         """The decisions, and the summaries and branches of the tasks that this one waited for."""

@@ -22,12 +22,15 @@ SECTIONS = ("done", "in_progress", "needs_you", "filed")
     "--since", metavar="WHEN", help="yesterday, monday, '3 days ago' or 2h. By default a day ago."
 )
 @click.option("--all-projects", is_flag=True, help="The whole book.")
+@click.option("--picture", is_flag=True, help="Add each open plan as a Mermaid chart.")
 @project_option
 @json_option
-def report(since: str | None, all_projects: bool, project: str | None, as_json: bool) -> None:
+def report(
+    since: str | None, all_projects: bool, picture: bool, project: str | None, as_json: bool
+) -> None:
     """Say what has happened, in Markdown for a stand-up."""
     command = command_of(GetReport, since=since, all_projects=all_projects, project=project)
-    found = make_report(book(), command, caller())
+    found = make_report(book(), command, caller(), picture=picture and not as_json)
     if as_json:
         show_json({name: getattr(found, name) for name in SECTIONS})
         for name in SECTIONS:

@@ -5,9 +5,11 @@ from collections.abc import Callable, Container, Iterator
 
 from duebook.book.tasks.inbox import reason_of
 from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.picture import Picture, Plan
 from duebook.book.tasks.report import COUNTED, Report
 from duebook.common.dates import with_weekday
 from duebook.common.text import one_line, shorten
+from duebook.formats.mermaid import to_mermaid
 
 PASSAGE_LENGTH = 500
 COMMITS_SHOWN = 10
@@ -90,3 +92,27 @@ def to_markdown(report: Report) -> str:
     title = _plain(report.project) or "All projects"
     head = f"# {title} since {with_weekday(report.since)}"
     return "\n".join([head, *(lines or ["", "Nothing to report."])])
+
+
+def _under_picture(picture: Picture) -> Iterator[str]:
+    if picture.chain:
+        yield f"The longest open chain, drawn thick, has {len(picture.chain):,} tasks."
+    left_out = picture.left_out
+    counts = {
+        "completed tasks": left_out.done,
+        "open tasks": left_out.open,
+        "links": left_out.links,
+    }
+    if parts := [f"{what}: {count:,}" for what, count in counts.items() if count]:
+        yield f"Too many to draw. Left out are {'; '.join(parts)}."
+
+
+def plans_to_markdown(plans: list[Plan], *, names_projects: bool) -> str:
+    """What follows a report: a Mermaid chart for each plan."""
+    blocks: list[str] = []
+    for plan in plans:
+        project = f"{_plain(plan.project)}: " if plan.project and names_projects else ""
+        blocks.append(f"## Plan of {project}{_plain(plan.name)}")
+        blocks.append(f"```mermaid\n{to_mermaid(plan.picture)}\n```")
+        blocks += _under_picture(plan.picture)
+    return "\n\n".join(["", *(blocks or ["No open list has steps or links to draw."])])

@@ -36,7 +36,7 @@ if (navigator.platform.startsWith("Mac")) Object.assign(KEY_SYMBOLS, { Ctrl: "âŒ
 
 export const Keys = ({ keys }) =>
   html`<span class="keys">
-    ${keys.split("+").map((key) => html`<kbd>${KEY_SYMBOLS[key] ?? key}</kbd>`)}
+    ${keys.split(/\+(?=.)/).map((key) => html`<kbd>${KEY_SYMBOLS[key] ?? key}</kbd>`)}
   </span>`;
 
 /** A choice among a few views. `options` maps each value to its label. */

@@ -109,7 +109,7 @@ def test_since_gives_the_changed_tasks_with_what_happened(machine):
         "  claimed by Claude Code; completed by Claude Code",
         '  Summary: "Both forms"',
         "[t2] Print",
-        "  noted by owner; edited",
+        '  noted by owner: "Two"; edited',
         "[t3] Choose",
         "  asked by Claude Code; answered by owner",
         "[t5] Drop",

@@ -218,6 +218,8 @@ def word_next(command: GetNextTask, found: Next) -> Reply:
     head = "Claimed for you; complete or release it." if found.claimed else "Next (not claimed)."
     if found.came_back:
         head += " The person has replied to it: read its last notes first."
+    if found.brought_checklist:
+        head += " Its checklist is yours now."
     lines = list(_in_full(found.task))
     context = word_context(found.context)
     shown = take_within_bytes(lines, PAGE_BYTES - 800 - size(context))

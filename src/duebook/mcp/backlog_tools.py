@@ -64,7 +64,7 @@ TOOLS: list[Tool[Any]] = [
         name="backlog_update",
         mnemosyne_name="mnemosyne_todo_update",
         description="Change tasks by id from backlog_list; never guess one. edit: only the fields "
-        "given. complete (text: what was done). reopen. move (list, before, group). remove "
+        "given. complete (text: all that was done). reopen. move (list, before, group). remove "
         "archives (text: why); permanent only if the user asks. note (text). claim. release "
         "(text: hand-over note). ask (text, options) when only the user can decide; answer (text) "
         "relays their reply. remember (text, no task) a project decision; forget (text: its id).",

@@ -11,7 +11,7 @@ from duebook.common.dates import with_weekday
 from duebook.common.text import shorten
 
 PASSAGE_LENGTH = 200
-HAPPENINGS_SHOWN = 5
+HAPPENINGS_SHOWN = 6
 
 
 def word_context(context: Context | None) -> str:
@@ -29,8 +29,15 @@ def what_happened(task: TaskInfo) -> Iterator[str]:
     """The lines under a row of a listing with `since`."""
     if not task.happened:
         return
-    steps = [f"{each.what} by {each.author}" for each in task.happened[-HAPPENINGS_SHOWN:]]
-    earlier = "…; " if len(task.happened) > HAPPENINGS_SHOWN else ""
+    *before, last = task.happened
+    # An earlier claim is the least telling, so it goes first where there is no room.
+    crowded = len(task.happened) > HAPPENINGS_SHOWN
+    told = [*(each for each in before if not (crowded and each.what == "claimed")), last]
+    steps = [
+        f"{each.what} by {each.author}{f': {to_json(each.text)}' if each.text else ''}"
+        for each in told[-HAPPENINGS_SHOWN:]
+    ]
+    earlier = "…; " if len(told) > HAPPENINGS_SHOWN else ""
     yield f"  {earlier}{'; '.join(steps)} ({with_weekday(task.happened[-1].at)})"
     if task.question:
         yield f"  Question: {to_json(shorten(task.question.text, PASSAGE_LENGTH))}"

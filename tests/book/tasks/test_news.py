@@ -180,7 +180,7 @@ def test_the_command_line_tells_an_agent_below_its_reply(laptop):
     laptop.run("claim", "t1", "--session", "a")
     laptop.run("note", "t1", "Use zstd")
     reply = laptop.run("done", "t1", "--session", "a", status=1)
-    assert reply.endswith('- t1: owner noted: note "Use zstd".\n')
+    assert reply.endswith('- t1: owner noted: "Use zstd".\n')
     assert "News" not in laptop.run("done", "t1", "--session", "a")
 
 

@@ -1,10 +1,12 @@
 """Writing a session's checklist, or taking over another's."""
 
+from msgspec import json
+
 from duebook.book.agents.checklist_checks import invalid, todo_key, validated
 from duebook.book.agents.checklists import Todo
 from duebook.book.core import sessions
 from duebook.book.core.command import Result, Write, check_size, needs
-from duebook.book.core.records import Checklist, ChecklistItem, Task
+from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, handover
 from duebook.book.tasks.news.pending import inherit_news
@@ -157,6 +159,19 @@ def _store_items(
     tx.insert("added", added)
 
 
+def _came_from(tx: Transaction, other: Session) -> bool:
+    """Whether the caller has that session's checklist already, as a claim of its task brings it."""
+    own = handover.own_checklist(tx)
+    if not (own and own.unfinished):
+        return False
+    query = (
+        'SELECT "old" FROM changes '
+        "WHERE task_id IS NULL AND kind = ? AND record_id = ? AND action = ?"
+    )
+    rows = tx.db.rows(query, Checklist.table, own.id, "took over")
+    return any(json.decode(old or "{}").get("session_id") == other.id for (old,) in rows)
+
+
 def _resume(tx: Transaction, name: str) -> list[str]:
     """Move a departed session's checklist and claims to the caller."""
     other = sessions.named(tx, one_line(name))
@@ -164,6 +179,8 @@ def _resume(tx: Transaction, name: str) -> list[str]:
     checklist = handover.checklist_of(tx, other) if other else None
     if checklist and not checklist.unfinished:
         checklist = None
+    if other and not (checklist or held) and _came_from(tx, other):
+        return []
     if not other or sessions.is_own(tx, other.id) or not (checklist or held):
         raise Refusal(
             Code.NOTHING_TO_RESUME,

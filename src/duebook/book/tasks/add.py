@@ -9,7 +9,7 @@ from msgspec import field, structs
 
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Task, TaskList, new_uid
-from duebook.book.core.steps import positions_before, step_at, steps_named
+from duebook.book.core.steps import current_step, positions_before, step_at, steps_named
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.families import in_families
 from duebook.book.tasks.decisions import remember
@@ -53,6 +53,8 @@ class Filed(Result):
     """The tasks that went into a step that the list already had."""
     repeated: list[str] = []
     """The tasks that stand under a second heading of their step, to keep the call's order."""
+    after_all_steps: list[str] = []
+    """Those with no step that the order of the list's steps holds back."""
     twins: dict[str, str] = {}
     """For a new task, an open one of its project that has the same text."""
     decisions: list[str] = []
@@ -66,6 +68,9 @@ class Filed(Result):
         if self.repeated:
             ids = join_limited(self.repeated, 10)
             remarks.append(f"Under a second heading of their step, to keep your order: {ids}.")
+        if self.after_all_steps:
+            ids = join_limited(self.after_all_steps, 10)
+            remarks.append(f"With no step, these wait for every step before them: {ids}.")
         if self.twins:
             pairs = join_limited([f"{new} as {old}" for new, old in self.twins.items()], 5)
             remarks.append(f"Same text as an open task: {pairs}. Remove any that is a double.")
@@ -134,6 +139,7 @@ class AddTasks(Write[Filed]):
             list_builtin=target.builtin,
             joined=_public(placement.joined),
             repeated=_public(placement.repeated),
+            after_all_steps=_behind_steps(tx, target.id, tasks),
             twins=twins,
             decisions=[each.public_id for each in decisions],
             splits=split_parents(tx, as_given, tasks),
@@ -145,6 +151,14 @@ class AddTasks(Write[Filed]):
         if all(parents) and (found := tx.among(Task, parents)):
             return tx.visible.lists[found[0].list_id], False
         return target_list(tx, self.list_name, self.create_list, self.color)
+
+
+def _behind_steps(tx: Transaction, list_id: int, tasks: list[Task]) -> list[str]:
+    stepless = [
+        task for task in tasks if not (task.group or task.parent) and task.list_id == list_id
+    ]
+    step = current_step(tx, tx.visible.lists[list_id]) if stepless else None
+    return [task.public_id for task in stepless if step and task.position >= step.end]
 
 
 def _public(task_ids: Iterable[int]) -> list[str]:

@@ -13,8 +13,11 @@ from duebook.book.tasks.info import Happening, TaskInfo
 from duebook.book.tasks.state import Sql
 from duebook.common.caller import author
 from duebook.common.past import read_since
+from duebook.common.text import shorten
+from duebook.store.base import Row
 
 HAPPENINGS_KEPT = 10
+QUOTING, QUOTED_LENGTH = ("noted", "answered", "rejected"), 100
 IN_WORDS = {"submitted": "sent to review", "reverted": "changed by an undo"}
 
 
@@ -46,23 +49,34 @@ class ChangesSince:
         edited = """CASE WHEN action = 'edited' AND kind = 'tasks' THEN "new" END"""
         query = (
             f"SELECT revision, sequence, task_id, kind, action, {edited}, revisions.at, "
-            "who, client, agent, label FROM changes CROSS JOIN revisions "
+            "who, client, agent, label, record_id FROM changes CROSS JOIN revisions "
             f"WHERE revision = revisions.id AND {self._where} AND task_id IN ({{}})"
         )
         rows = sorted(rows_among(tx.db, query, [task.id for task in tasks], *self._values))
         # Such a revision's notes hold the question, the answer or the reason.
         explained = {row[:3:2] for row in rows if row[4] in ("answered", "rejected")}
+        said = self._last_notes(rows)
         happened: defaultdict[int, list[Happening]] = defaultdict(list)
-        for revision, _, task_id, kind, action, new, at, who, client, agent, label in rows:
+        for revision, _, task_id, kind, action, new, at, who, client, agent, label, _ in rows:
             if kind == Note.table and (revision, task_id) in explained:
                 continue
             earlier, name = happened[task_id], author(who, client, agent, label)
             what = _in_words(kind, action, new)
+            text = said.get((revision, task_id), "") if what in QUOTING else ""
+            if action == "answered" and agent:
+                what = "answer relayed"
             if earlier and (earlier[-1].what, earlier[-1].author) == (what, name):
                 earlier.pop()
-            earlier.append(Happening(what, name, tx.local(at)))
+            earlier.append(Happening(what, name, tx.local(at), text))
         for task, info in zip(tasks, infos, strict=True):
             info.happened = happened[task.id][-HAPPENINGS_KEPT:]
+
+    def _last_notes(self, rows: list[Row]) -> dict[tuple[int, int], str]:
+        """By revision and task, the start of the last note that it added, if still there."""
+        added = {row[-1]: (row[0], row[2]) for row in rows if row[3:5] == (Note.table, "added")}
+        query = f"SELECT id, substr(text, 1, {4 * QUOTED_LENGTH}) FROM notes WHERE id IN ({{}})"
+        notes = sorted(rows_among(self._tx.db, query, added))
+        return {added[note_id]: shorten(text, QUOTED_LENGTH) for note_id, text in notes}
 
 
 def _in_words(kind: str, action: str, new: str | None) -> str:

@@ -64,6 +64,8 @@ class Happening(Struct):
     """Such as `claimed` or `edited (due)`."""
     author: str
     at: datetime
+    text: str = ""
+    """The start of a note, an answer or a rejection's reason."""
 
 
 def with_options(question: str, options: list[str]) -> str:

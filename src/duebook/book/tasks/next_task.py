@@ -113,6 +113,8 @@ class Next(Result):
     """Whether `open` is exact."""
     came_back: bool = False
     """The task is first because a person has answered or rejected it."""
+    brought_checklist: bool = False
+    """The claim has made the checklist that was left on the task the caller's."""
     context: Context | None = None
     """What comes with a claim."""
 
@@ -179,6 +181,7 @@ class GetNextTask(Command[Next]):
             self.claim,
             held,
             came_back=ready[0].returned,
+            brought_checklist=any(saved.action == "took over" for saved in tx.saved),
             context=context_of(tx, [task]) if self.claim else None,
         )
 

@@ -262,7 +262,11 @@ class AddNote(TaskOp, tag="note"):
 class Claim(TaskOp, tag="claim"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         claims.claim(tx, task)
-        return "claimed", f"; work began on the branch {task.branch}" if task.branch else ""
+        detail = f"; work began on the branch {task.branch}" if task.branch else ""
+        replies = "task_id = ? AND kind IN ('answer', 'rejection') ORDER BY id DESC"
+        if task.returned and (reply := tx.first(Note, replies, task.id)):
+            detail += f"; the person's {reply.kind}: {quote(reply.text, 300)}"
+        return "claimed", detail
 
 
 class Release(GuardedOp, tag="release"):

@@ -45,7 +45,8 @@ class Ask(TaskOp, tag="ask"):
         if task.question.get("text") != text or task.question["options"] != options:
             claims.refuse_if_with_person(task, "Add what else you have to say as a note.")
             self._ask(tx, task, text, options)
-        return "asked the person about", ". Take other work; you will be told the answer"
+        detail = ". Nobody holds it until the answer, which you will be told. Take other work"
+        return "asked the person about", detail
 
     def _ask(self, tx: Transaction, task: Task, text: str, options: list[str]) -> None:
         sent_by = sessions.ensure_session(tx).id if tx.caller.agent else None
@@ -70,7 +71,7 @@ class Answer(GuardedOp, tag="answer"):
         text = _chosen(text, task.question["options"])
         tx.update("answered", task, question={}, returned=True)
         tx.insert("added", [question_as_note(tx, task), new_note(tx, task, text, "answer")])
-        return "answered", f": {quote(text)}"
+        return "answered", f": {quote(text)}{'. Claim it to go on' if tx.caller.agent else ''}"
 
 
 def _chosen(text: str, options: list[str]) -> str:

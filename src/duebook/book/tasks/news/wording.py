@@ -52,9 +52,14 @@ def _ids(news: Sequence[News]) -> str:
     return join_limited(list(dict.fromkeys(each.task for each in news)), IDS_NAMED)
 
 
+def _label(name: str) -> str:
+    """After `noted` or `answered`, the words need no name."""
+    return "" if name in ("note", "answer", "rejection") else f"{name} "
+
+
 def _line(news: News, width: int) -> str:
     values = ", ".join(
-        f"{name} {to_json(shorten(text, width))}" if text else f"no {name}"
+        f"{_label(name)}{to_json(shorten(text, width))}" if text else f"no {name}"
         for name, text in news.values
     )
     said = f"{news.change}: {values}" if values else news.change

@@ -306,6 +306,14 @@ def test_a_selection_with_a_parent_and_some_subtasks_keeps_the_family(family, op
     assert sum(each.done for each in family.lists()) == done
 
 
+@pytest.mark.parametrize("op", ["move", "edit"])
+def test_a_selection_keeps_its_order_when_it_is_indented_or_outdented(family, op):
+    family.update_many(["t4", "t5"], {"op": op, "parent": "t2"})
+    assert outline(family) == "t1 >t2 >t4 >t5 >t3"
+    family.update_many(["t2", "t5", "t3"], {"op": op, "parent": None})
+    assert outline(family) == "t1 >t4 t2 t5 t3"
+
+
 def test_a_selection_of_subtasks_reopens_and_restores_its_parent_once(family):
     do(family, "complete", "t1")
     assert family.update_many(["t2", "t3"], {"op": "reopen"}).applied == 2

@@ -52,8 +52,9 @@ def refresh_blocked(db: Store, pairs: Sequence[Pair]) -> None:
     with_subtasks.update(task_id for (task_id,) in waiters)
     # A long write is saved in parts, so subtasks may have come before their parent.
     own |= parents_among(db, [new.id for old, new in pairs if not old])
-    run_among(db, f"{_CORRECT} AND id IN ({{}})", own | with_subtasks)
-    run_among(db, f"{_CORRECT} AND parent IN ({{}})", with_subtasks)
+    if own or with_subtasks:
+        run_among(db, f"{_CORRECT} AND id IN ({{}})", own | with_subtasks)
+        run_among(db, f"{_CORRECT} AND parent IN ({{}})", with_subtasks)
 
 
 def parents_among(db: Store, task_ids: Collection[int]) -> set[int]:

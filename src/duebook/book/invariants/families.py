@@ -11,6 +11,7 @@ from operator import attrgetter
 from msgspec import structs
 
 from duebook.book.core import sessions
+from duebook.book.core.inherited import parents_among
 from duebook.book.core.positions import between, family_key, subtask_key, under
 from duebook.book.core.records import Pair, Task
 from duebook.book.core.steps import positions_before
@@ -21,13 +22,28 @@ from duebook.common.text import quote
 _passed_on = attrgetter("parent", "list_id", "group", "position", "archived")
 
 
-def has_moved(old: Task | None, new: Task | None) -> bool:
+def _has_moved(old: Task | None, new: Task | None) -> bool:
     """Whether a change concerns the task's family."""
     return not (old and new) or _passed_on(old) != _passed_on(new)
 
 
+def touches_a_family(tx: Transaction, pairs: Sequence[Pair]) -> bool:
+    """The cheap test that spares plain tasks all the rest."""
+    leaders: list[int] = []
+    for old, new in pairs:
+        if (old and old.parent) or (new and (new.parent or subtask_key(new.position))):
+            return True
+        if new and new.archived_with_parent:
+            return True
+        if old and _has_moved(old, new):
+            leaders.append(old.id)
+    return bool(leaders and parents_among(tx.db, leaders))
+
+
 def keep_families_whole(tx: Transaction, pairs: Sequence[Pair]) -> list[Pair]:
     """Correct the families that these saved changes touch, and give the corrections."""
+    if not touches_a_family(tx, pairs):
+        return []
     corrections = _Families(tx, pairs).corrections()
     by_action: defaultdict[str, list[Pair]] = defaultdict(list)
     for old, new in corrections:
@@ -42,6 +58,8 @@ def in_families(tx: Transaction, tasks: Sequence[Task]) -> list[Task]:
 
     A subtask needs no list or position of its own. Subtasks keep the order in which they are given.
     """
+    if not any(task.parent for task in tasks):
+        return list(tasks)
     corrections = _Families(tx, [(None, task) for task in tasks]).corrections()
     settled = {task.id: task for task in tasks} | {new.id: new for _, new in corrections}
     for task in list(settled.values()):
@@ -77,7 +95,7 @@ class _Families:
         self._before: dict[int, Task] = {}
         leaders: list[int] = []
         for old, new in pairs:
-            if not has_moved(old, new):
+            if not _has_moved(old, new):
                 continue
             if new:
                 changed[new.id] = new

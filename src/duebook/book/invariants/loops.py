@@ -46,15 +46,16 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
     if not (relinked or shifted or newly_ordered):
         return
     graph = WaitGraph(tx)
-    relinked = _with_subtasks(tx, relinked)
-    _refuse_link_in_family(tx, relinked)
-    suspects = [task.id for task in shifted] if graph.ordered_lists else []
+    if relinked:
+        relinked = _with_subtasks(tx, relinked)
+        _refuse_link_in_family(tx, relinked)
+    suspects = _may_loop_by_steps(tx, shifted, graph.ordered_lists)
     linked = "SELECT id FROM tasks WHERE \"after\" <> '[]' AND list_id IN ({})"
-    suspects += [task_id for (task_id,) in rows_among(tx.db, linked, newly_ordered)]
+    suspects += _with_subtasks(tx, [row[0] for row in rows_among(tx.db, linked, newly_ordered)])
     loop = next(graph.loops_of_links(relinked), None)
     if not loop:
         before = {(old or new).id: old for old, new in tasks}
-        loops = graph.loops_with_steps([*relinked, *_with_subtasks(tx, suspects)])
+        loops = graph.loops_with_steps([*relinked, *suspects])
         loop = next(
             (each for each in loops if not _was_there(tx, each, before, newly_ordered)), None
         )
@@ -66,10 +67,21 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
         )
 
 
+def _may_loop_by_steps(tx: Transaction, shifted: list[Task], ordered: set[int]) -> list[int]:
+    if not ordered:
+        return []
+    own = [task.id for task in shifted if task.after or task.parent or task.list_id in ordered]
+    return [*own, *_subtasks_of(tx, [task.id for task in shifted])]
+
+
 def _with_subtasks(tx: Transaction, task_ids: list[int]) -> list[int]:
     """A link of a parent may close a loop through a subtask alone."""
+    return list(dict.fromkeys([*task_ids, *_subtasks_of(tx, task_ids)])) if task_ids else []
+
+
+def _subtasks_of(tx: Transaction, task_ids: list[int]) -> list[int]:
     rows = rows_among(tx.db, "SELECT id FROM tasks WHERE parent IN ({})", task_ids)
-    return list(dict.fromkeys([*task_ids, *sorted(task_id for (task_id,) in rows)]))
+    return sorted(task_id for (task_id,) in rows)
 
 
 def _refuse_link_in_family(tx: Transaction, task_ids: list[int]) -> None:

@@ -125,7 +125,8 @@ def _apply_to_each(tx: Transaction, op: TaskOp, names: list[str]) -> list[Outcom
     elif _can_be_deferred(tx, op):
         outcomes.update(_apply_together(tx, op, tasks).items())
     else:
-        outcomes.update((task.id, _apply_alone(tx, op, task)) for task in tasks)
+        in_turn = reversed(tasks) if _puts_each_first(tx, op) else tasks
+        outcomes.update((task.id, _apply_alone(tx, op, task)) for task in in_turn)
     outcomes.update((task.id, _with_parent(task, outcomes[task.parent])) for task in followers)
     return [
         outcomes.get(number) or apply_one(tx, structs.replace(op, task=name))
@@ -173,6 +174,16 @@ def _with_parent(task: Task, parents: Outcome) -> Outcome:
     verb = "went" if parents.ok else "stayed"
     message = f"{task.public_id} {quote_subject(task.text)} {verb} with its parent {parents.id}"
     return structs.replace(parents, message=message, id=task.public_id, subject=task.text)
+
+
+def _puts_each_first(tx: Transaction, op: TaskOp) -> bool:
+    """Whether a move is to just after a family or a subtask, and so ahead of the one before."""
+    if not isinstance(op, Move) or op.parent is UNSET:
+        return False
+    if not op.parent:
+        return not (op.before or op.list_name) and op.group is UNSET
+    parent = tx.get(Task, tx.visible.number_of(op.parent))
+    return bool(parent and parent.parent)
 
 
 def _moves_subtasks(tx: Transaction, op: Move, tasks: list[Task]) -> bool:

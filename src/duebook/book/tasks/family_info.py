@@ -10,6 +10,9 @@ from duebook.book.core.records import OPEN, Task
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 
+FEW_TASKS = 20
+"""For more, one look at the range of their ids is cheaper than one for each."""
+
 
 class Progress(Struct):
     """Subtasks that were archived on their own do not count."""
@@ -31,6 +34,10 @@ class Inheritance(NamedTuple):
 
 
 def subtasks_by_parent(tx: Transaction, task_ids: Collection[int]) -> dict[int, Subtasks]:
+    if len(task_ids) > FEW_TASKS:
+        any_family = "SELECT 1 FROM tasks WHERE parent BETWEEN ? AND ? LIMIT 1"
+        if not tx.db.rows(any_family, min(task_ids), max(task_ids)):
+            return {}
     query = (
         "SELECT position, id, parent, done, archived FROM tasks "
         "WHERE (archived_with_parent OR NOT archived) AND parent IN ({})"

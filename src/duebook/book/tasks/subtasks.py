@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from duebook.book.core.positions import between, past_family, subtask_key, under
 from duebook.book.core.records import OPEN, Pair, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.invariants.families import has_moved, keep_families_whole, own_ancestor
+from duebook.book.invariants.families import keep_families_whole, own_ancestor, touches_a_family
 from duebook.book.tasks import claims
 from duebook.book.tasks.claims import refusal
 from duebook.book.tasks.deferred import Deferred
@@ -93,8 +93,8 @@ def settle_families(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:
 
     Gives phrases for what happened besides the changes themselves.
     """
-    pairs = [(old, new) for old, new in pairs if new and (new.parent or has_moved(old, new))]
-    if not pairs:
+    pairs = [(old, new) for old, new in pairs if new]
+    if not touches_a_family(tx, pairs):
         return []
     pairs = _with_leavers_outdented(tx, pairs)
     phrases = [

@@ -53,7 +53,7 @@ class Writer:
     def write(self):
         """Gives the result, or None if it was refused."""
         kinds = [self.add] * 4 + [self.update] * 10 + [self.mixed, self.undo, self.bring_in] * 2
-        kinds += [self.split, self.update_many, self.hand_in] * 2
+        kinds += [self.split, self.update_many, self.hand_in, self.claim] * 2
         with suppress(Refusal):
             return self.pick(kinds if self.count > 30 else [*kinds, *[self.add] * 6])()
 
@@ -61,7 +61,7 @@ class Writer:
         steps = self.chance.sample(STEPS, self.pick([1, 1, 3]))
         links = [[self.task()] if self.count and self.pick([0, 0, 1]) else [] for _ in steps]
         tasks = [
-            {"text": "x", "group": step, "after": after}
+            {"text": "x", "group": step, "after": after, "start": self.pick(["+1d", *[None] * 7])}
             for step, after in zip(steps, links, strict=True)
         ]
         before = self.task() if len(steps) == 1 and self.pick([0, 0, 1]) else None
@@ -83,6 +83,9 @@ class Writer:
         first, second = (task.id if task else self.task() for task in offered)
         ops = [{"op": "complete", "task": first}, {"op": "claim", "task": second}]
         return self.agent.update(ops)
+
+    def claim(self):
+        return self.pick([self.book, self.fleeting]).update([{"op": "claim", "task": self.task()}])
 
     def update_many(self):
         op = self.operation()
@@ -112,6 +115,7 @@ class Writer:
                 {"op": "remove", "permanent": pick([False, False, False, True])},
                 {"op": "restore"},
                 {"op": "claim"},
+                {"op": "snooze", "until": "+9d"},
                 {"op": "release", "text": pick([None, "Half way"])},
             ]
         )

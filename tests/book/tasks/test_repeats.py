@@ -74,6 +74,20 @@ def test_the_start_keeps_its_lead_and_snoozing_shifts_nothing(book):
     assert (task.start, task.due) == ("2027-05-17", "2027-05-20")
 
 
+def test_a_snooze_past_the_due_date_moves_only_this_one(book):
+    book.add({"text": "Report", "due": "2027-01-04T09:00", "recurrence": "weekly"})
+    for day in ("2027-01-05", "2027-01-06"):
+        do(book, "snooze", "t1", until=day)
+    do(book, "edit", "t1", clear=["start"])
+    (task,) = book.tasks()
+    assert (task.due, task.repeats) == ("2027-01-06T09:00:00+01:00", "every Monday")
+    task = complete_open(book)
+    assert (task.start, task.due) == ("2027-01-11T00:00:00+01:00", "2027-01-11T09:00:00+01:00")
+    do(book, "snooze", task.id, until="2027-01-12")
+    do(book, "edit", task.id, due="2027-01-13T09:00")
+    assert dues(book, 1) == ["2027-01-20T09:00:00+01:00"]
+
+
 def test_the_next_ones_start_follows_its_due_date_to_an_earlier_day(book):
     book.add({"text": "Report", "due": "2027-01-04", "recurrence": "every monday"})
     do(book, "edit", complete_open(book).id, due="2027-01-08")

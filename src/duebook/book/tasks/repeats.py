@@ -44,6 +44,12 @@ def scheduled(
     return fields | schedule(tx, fields, old, zone)
 
 
+def snoozed_series(tx: Transaction, task: Task, due: str) -> str:
+    """The `series` that lets a snooze push a task's due date and leave the later ones alone."""
+    current = scheduled(tx, {"recurrence": task.recurrence}, task)["series"]
+    return structs.replace(Series.from_text(current) or Series(), snoozed_due=due).text()
+
+
 class Sequel(Struct):
     """What completing or reopening a task does about the next one."""
 

@@ -17,11 +17,12 @@ from duebook.book.tasks.wall_clock import Clock, as_time
 from duebook.common.dates import LAST_YEAR, SOMEDAY, Moment
 from duebook.common.effort import limited_effort
 from duebook.common.errors import Code, Refusal
-from duebook.common.recurrence import Rule, as_rule, bad_rule, read_rule, tidy, with_month
+from duebook.common.recurrence import WORDS, Rule, as_rule, bad_rule, read_rule, tidy, with_month
 from duebook.common.repeat_phrases import read_phrase
 from duebook.common.rule_edits import parts_of
 from duebook.common.rule_times import expand
 from duebook.common.rule_words import rule_in_words
+from duebook.common.text import quote
 
 HORIZON = timedelta(days=36525)
 """How far ahead a turn is looked for."""
@@ -38,7 +39,7 @@ def schedule(
     clock = Clock(zone) if zone else series.clock(tx.zone)
     if not (due or dated(start)):
         due = clock.stored(_supplied_date(tx, text, "recurrence" in fields))
-    anchor = clock.wall(due or start, series.anchor())
+    anchor = series.own_turn(clock, due or start)
     recurrence, rule = read_recurrence(text, anchor)
     _check(rule, recurrence, anchor, clock, is_new=not old or recurrence != old.recurrence)
     if not due:
@@ -46,7 +47,7 @@ def schedule(
     elif not (old and old.due and series.due) or {"start", "due"} <= fields.keys():
         planned = clock.wall(start, series.planned_start()) if dated(start) else None
     else:  # a start that changes alone puts off this turn only
-        was_due = clock.wall(old.due, series.anchor())
+        was_due = series.own_turn(clock, old.due)
         planned = series.start_for(anchor)
         if "start" not in fields and start == clock.day_begins(was_due):
             start = clock.day_begins(anchor)
@@ -55,6 +56,7 @@ def schedule(
         zone=clock.zone.key if is_timed else None,
         due=anchor.isoformat() if due else None,
         start=planned and planned.isoformat(),
+        snoozed_due=due if due == series.snoozed_due else None,
         next=series.next,
     )
     return {"recurrence": recurrence, "due": due, "start": start, "series": series.text()}
@@ -70,6 +72,14 @@ def dated(start: str | None) -> str | None:
 
 def read_recurrence(text: str, first: Moment) -> tuple[str, Rule]:
     recurrence = with_month(read_phrase(text, first) or tidy(text), first)
+    if recurrence not in WORDS and "=" not in recurrence:
+        raise Refusal(
+            Code.BAD_RECURRENCE,
+            f"The recurrence {quote(text)} could not be read. Write {', '.join(WORDS)}, a phrase "
+            'such as "every monday" or "every 2 weeks", or a rule such as FREQ=WEEKLY;COUNT=10. '
+            "A time of day goes in the due date.",
+            field="recurrence",
+        )
     return recurrence, read_rule(recurrence, first)
 
 
@@ -142,7 +152,7 @@ def in_words(tx: Transaction, task: Task) -> str | None:
     if not (task.recurrence and own_date):
         return task.recurrence
     clock = series.clock(tx.zone)
-    wall = clock.wall(own_date, series.anchor())
+    wall = series.own_turn(clock, own_date)
     zone = clock.zone if isinstance(wall, datetime) else None
     try:
         return rule_in_words(task.recurrence, wall, tx.visible.language, zone, as_time(wall).time())

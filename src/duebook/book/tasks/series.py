@@ -17,6 +17,8 @@ class Series(Struct, frozen=True, omit_defaults=True):
     due: str | None = None
     start: str | None = None
     """Both as planned, on that clock. Putting off a task that has a due date changes neither."""
+    snoozed_due: str | None = None
+    """The stored due date that a snooze gave it. While it has that one, it counts from `due`."""
     next: str | None = None
     """The uid of the task that completing this one filed."""
 
@@ -40,6 +42,11 @@ class Series(Struct, frozen=True, omit_defaults=True):
     def anchor(self) -> Moment | None:
         """The date that it counts from."""
         return _wall(self.due or self.start)
+
+    def own_turn(self, clock: Clock, value: str) -> Moment:
+        """The wall that a task with this stored date counts from."""
+        anchor = self.anchor()
+        return anchor if anchor and value == self.snoozed_due else clock.wall(value, anchor)
 
     def planned_start(self) -> Moment | None:
         return _wall(self.start)

@@ -8,6 +8,7 @@ from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import read_fields, show_moment, starts_after_due
 from duebook.book.tasks.operations import Edit, TaskOp
+from duebook.book.tasks.repeats import snoozed_series
 from duebook.common.dates import day_of, from_iso, stored
 from duebook.common.errors import Code, Refusal
 
@@ -21,6 +22,9 @@ class Snooze(TaskOp, tag="snooze"):
             raise Refusal(Code.BAD_DATE, "Give a date to put it off until, or someday.")
         if task.due and starts_after_due(tx, start, task.due):
             fields["due"] = _due_on_day_of(tx, start, task.due)
+            if task.recurrence:
+                tx.update("edited", task, series=snoozed_series(tx, task, fields["due"]), **fields)
+                return "edited", ": changed due, start, for this time only"
         return structs.replace(Edit(self.task), **fields).change(tx, task)
 
 

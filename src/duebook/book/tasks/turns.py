@@ -48,7 +48,7 @@ def next_turn(tx: Transaction, task: Task) -> Turn | None:
     if not series.anchor():  # it came by import
         series = Series.from_text(schedule(tx, timing_of(task), None, None)["series"]) or series
     clock = series.clock(tx.zone)
-    old = clock.wall(own_date, series.anchor())
+    old = series.own_turn(clock, own_date)
     recurrence, rule = read_recurrence(task.recurrence, old)
     with limited_effort():
         new = _following(tx, rule, old, clock)

@@ -47,6 +47,18 @@ class Writer:
             creation["review"] = name == "B"
             machine.open(project=project, real_time=True).update_lists([creation])
 
+    def one_of_each_state(self):
+        family = [{"text": "x", "start": "+1d"}, {"text": "x"}, {"text": "x", "parent": "#2"}]
+        self.count = len(self.book.add([*family, *"xxxxx"], list="shop/B").ids)
+        ops = [
+            {"op": "ask", "text": "Which?"},
+            {"op": "claim"},
+            {"op": "complete"},
+            {"op": "remove"},
+        ]
+        self.agent.update([op | {"task": f"t{number}"} for number, op in enumerate(ops, 4)])
+        return self.book.update([{"op": "complete", "task": "t8"}])
+
     def task(self):
         return f"t{self.chance.randint(1, self.count + 1)}"
 
@@ -281,7 +293,7 @@ def test_states_agree_and_invariants_hold_after_any_write(machine, seed):
             with suppress(Refusal):
                 book.call(MergeProjects, name="old", into="shop")
             doubles = doubled_steps(book)  # each list's own order holds
-        result = writer.write()
+        result = writer.write() if turn else writer.one_of_each_state()
         before, expected = expected, expected_states(book)
         check_doors(book, mcp, server, expected)
         check_next(writer, expected)

@@ -209,10 +209,11 @@ class Model:
             task.in_review = False
 
     def complete_as_agent(self, task):
-        unfinished = any(each.is_open and not each.in_review for each in task.subtasks)
+        has_review = self.list_of(task) == REVIEWED
+        unfinished = any(t.is_open and not (t.in_review and has_review) for t in task.subtasks)
         if task.done or task.in_review or task.question or unfinished:
             return
-        if self.list_of(task) == REVIEWED and not task.archived:
+        if has_review and not task.archived:
             task.in_review = True
         else:
             self.complete(task)

@@ -109,3 +109,19 @@ def test_doctor_finds_a_stored_loop_and_the_book_can_be_changed_meanwhile(machin
     assert codes(book, *renaming, {"op": "edit", "task": "t1", "after": ["t5"]}) == [None] * 3
     assert codes(book, {"op": "edit", "task": "t2", "clear": ["after"]}) == [None]
     assert "is sound" in machine.run("doctor")
+
+
+def test_doctor_finds_a_stored_loop_through_a_family(machine, book):
+    book.add(
+        [{"text": "Whole"}, {"text": "Part", "parent": "#1"}, {"text": "Other", "after": ["#2"]}]
+    )
+    with closing(store_at(machine.address)) as db, db.transaction(write=True):
+        db.run("""UPDATE tasks SET "after" = '[3]' WHERE id = 1""")
+        db.run("INSERT INTO waits VALUES (1, 3)")
+        db.run("UPDATE tasks SET blocked = TRUE")
+        db.commit()
+    report = machine.run("doctor", status=1)
+    assert 't3 "Other" waits for t2 "Part" waits for t3 "Other" (as its parent t1 does)' in report
+    assert codes(book, {"op": "move", "task": "t1", "list": "Personal"}) == [None]
+    assert codes(book, {"op": "edit", "task": "t1", "clear": ["after"]}) == [None]
+    assert "is sound" in machine.run("doctor")

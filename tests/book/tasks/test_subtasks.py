@@ -278,6 +278,14 @@ def test_a_done_parent_reopens_when_it_gains_an_open_subtask(family):
     assert get(family, "t1").state == "waiting"
 
 
+def test_an_agent_cannot_approve_subtasks_by_completing_their_parent(family, machine):
+    agent = machine.open("a")
+    family.update_lists([{"op": "list.edit", "list": "Sprint", "review": True}])
+    agent.update([{"op": "complete", "task": task} for task in ("t2", "t3")])
+    do(agent, "move", "t1", list="Personal")
+    assert "has open subtasks: t2, t3" in refused(agent, "complete", "t1").message
+
+
 def test_approving_a_parent_approves_its_subtasks(family, machine):
     family.update_lists([{"op": "list.edit", "list": "Sprint", "review": True}])
     machine.open("a").update([{"op": "complete", "task": task} for task in ("t2", "t3", "t1")])

@@ -32,7 +32,9 @@ def check_may_take_subtasks(tx: Transaction, task: Task) -> None:
 
 def refuse_if_unfinished(tx: Transaction, task: Task) -> None:
     """A person's tick closes a whole family, but an agent must account for each subtask."""
-    left = [each.public_id for each in open_subtasks(tx, task) if not each.in_review]
+    goes_to_review = tx.visible.lists[task.list_id].review
+    subtasks = open_subtasks(tx, task)
+    left = [each.public_id for each in subtasks if not (each.in_review and goes_to_review)]
     if left:
         message = f"has open subtasks: {join_limited(left, 10)}. Complete or remove them first."
         raise refusal(Code.BLOCKED, task, message)

@@ -105,6 +105,7 @@ def test_a_tangled_plan_past_the_limit_keeps_its_scroll_and_says_what_is_left_ou
     cards = board.page.locator(".node")
     expect(cards).to_have_count(300)
     assert cards.evaluate_all(OVERLAPS) == 0
+    expect(cards.first).to_be_in_viewport()
     expect(board.page.locator(".left-out")).to_have_text(
         "Too many to draw. Left out: 5 completed tasks, the last 15 open tasks."
     )

@@ -6,9 +6,11 @@ import { Graph, layout } from "../vendor/dagre.js";
 const NODE = { width: 216, height: 74 };
 const COLUMN_GAP = 48;
 const ROW_GAP = 12;
+/** How far a slot may drop to stand level with what leads to it. */
+const LEVELLING_ROOM = 2 * (NODE.height + ROW_GAP);
 const BAND_PADDING = 14;
 const BAND_GAP = 20;
-const HEADING_HEIGHT = 42;
+const HEADING_HEIGHT = 46;
 /** Tasks with no link stand in a grid, which gains a column for each this many, up to the limit. */
 const LOOSE_PER_COLUMN = 8;
 const LOOSE_COLUMNS = 4;
@@ -73,22 +75,61 @@ function linksToRoute(links, columnOf) {
   return links.filter((link) => routed.has(link));
 }
 
-function laidOut(columnOf, links) {
+/**
+ * Give `{slots, passes}`. A slot is `{column, order, height, before}`: the room of a task, which
+ * also has its `id`, or of a link that crosses a column. `before` holds the slots that lead to it.
+ * `passes` has each link's own slots.
+ */
+function orderedSlots(columnOf, links) {
   // dagre leaves every other rank for the labels of links, and adds a root of its own.
   function ranker(ranked) {
     for (const id of ranked.nodes()) {
       ranked.node(id).rank = columnOf.has(id) ? 2 * columnOf.get(id) + 1 : 0;
     }
   }
-  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: ROW_GAP, edgesep: 8, ranker });
+  const graph = new Graph().setGraph({ rankdir: "LR", ranker });
   for (const id of columnOf.keys()) graph.setNode(id, { ...NODE });
   for (const { source, target } of links) graph.setEdge(source, target, {});
   if (columnOf.size) layout(graph);
-  return graph;
+
+  const ofTask = new Map();
+  for (const [id, column] of columnOf) {
+    ofTask.set(id, { id, column, order: graph.node(id).y, height: NODE.height, before: [] });
+  }
+  const passes = new Map();
+  for (const { source, target } of links) {
+    const { points } = graph.edge(source, target);
+    const trail = [ofTask.get(source)];
+    for (let index = 2; index < points.length - 1; index += 2) {
+      const last = trail.at(-1);
+      trail.push({ column: last.column + 1, order: points[index].y, height: 0, before: [last] });
+    }
+    ofTask.get(target).before.push(trail.at(-1));
+    passes.set(`${source} ${target}`, trail.slice(1));
+  }
+  return { slots: [...ofTask.values(), ...[...passes.values()].flat()], passes };
+}
+
+/**
+ * Give each slot its `middle`, and each column's floor, where its free room begins. Only dagre's
+ * order is kept: its own positions drift so far apart in a large plan that a screen may show nothing.
+ */
+function stack(slots, columnCount) {
+  const floors = Array(columnCount).fill(HEADING_HEIGHT);
+  const inOrder = slots.toSorted(
+    (one, other) => one.column - other.column || one.order - other.order,
+  );
+  for (const slot of inOrder) {
+    const highest = floors[slot.column] + slot.height / 2;
+    const level = slot.before.reduce((sum, { middle }) => sum + middle / slot.before.length, 0);
+    slot.middle = Math.min(Math.max(level, highest), highest + LEVELLING_ROOM);
+    floors[slot.column] = slot.middle + slot.height / 2 + ROW_GAP;
+  }
+  return floors;
 }
 
 /** An SVG path from one box to another, level across each of the columns that it passes. */
-function pathBetween(from, to, passes = []) {
+function pathBetween(from, to, passes) {
   const stops = [...passes, { x: to.x, y: to.y + NODE.height / 2, isEnd: true }];
   let [x, y] = [from.x + NODE.width, from.y + NODE.height / 2];
   const parts = [`M${x} ${y}`];
@@ -107,46 +148,31 @@ function pathBetween(from, to, passes = []) {
  */
 export function layOut(steps, links) {
   const { bands, lefts, columnOf } = intoColumns(steps, links);
-  const routed = linksToRoute(links, columnOf);
-  const graph = laidOut(columnOf, routed);
+  const { slots, passes } = orderedSlots(columnOf, linksToRoute(links, columnOf));
+  const floors = stack(slots, lefts.length);
   const boxes = new Map();
-  /** For each column, where its free room begins. */
-  const floors = lefts.map(() => HEADING_HEIGHT);
-
-  function place(id, column, y) {
-    boxes.set(id, { x: lefts[column], y, ...NODE });
-    floors[column] = Math.max(floors[column], y + NODE.height + ROW_GAP);
+  const place = (id, column, y) => boxes.set(id, { x: lefts[column], y, ...NODE });
+  for (const { id, column, middle } of slots) {
+    if (id) place(id, column, middle - NODE.height / 2);
   }
-
-  function passesOf({ source, target }) {
-    const inColumns = graph.edge(source, target).points.slice(1, -1);
-    return inColumns
-      .filter((_, index) => index % 2 === 1)
-      .map((point, index) => {
-        const column = columnOf.get(source) + index + 1;
-        const y = HEADING_HEIGHT + point.y;
-        floors[column] = Math.max(floors[column], y + ROW_GAP);
-        return { x: lefts[column], y };
-      });
-  }
-
-  for (const [id, column] of columnOf) {
-    place(id, column, HEADING_HEIGHT + graph.node(id).y - NODE.height / 2);
-  }
-  const passes = new Map(routed.map((link) => [`${link.source} ${link.target}`, passesOf(link)]));
   for (const { first, count, loose } of bands) {
     const top = largest(floors.slice(first, first + count));
     const rows = Math.ceil(loose.length / count);
     for (const [index, id] of loose.entries()) {
       place(id, first + Math.floor(index / rows), top + (index % rows) * (NODE.height + ROW_GAP));
     }
+    floors[first] = top + rows * (NODE.height + ROW_GAP);
+  }
+  function path(source, target) {
+    const crossed = passes.get(`${source} ${target}`) ?? [];
+    const stops = crossed.map(({ column, middle }) => ({ x: lefts[column], y: middle }));
+    return pathBetween(boxes.get(source), boxes.get(target), stops);
   }
   return {
     width: largest(bands.map(({ x, width }) => x + width)),
     height: largest(floors),
     bands,
     boxes,
-    path: (source, target) =>
-      pathBetween(boxes.get(source), boxes.get(target), passes.get(`${source} ${target}`)),
+    path,
   };
 }

@@ -119,12 +119,12 @@ def test_a_reader_has_no_key_or_control_that_changes_a_task(board):
     go(board.page, f"list/{plan.list_key}")
     board.shows("Dough", "Knead", "No step", "Rest")
     board.drag(board.row("Rest"), board.row("Knead"), 0.2)
-    board.press("j", "Space", "p", "c", "e", "d", "n", "Shift+N", "Delete", "Enter")
+    board.press("j", "Space", "p", "c", "e", "d", "z", "+", ">", "n", "Shift+N", "Delete", "Enter")
     expect(board.panel.get_by_role("textbox", name="Title")).not_to_be_editable()
     board.row("Knead").locator(".title").click()
     controls = board.page.locator("main, .panel").locator(":enabled:visible:not([readonly])")
     names = controls.evaluate_all("all => all.map((each) => each.ariaLabel ?? each.innerText)")
-    assert names == ["Rows", "Columns", "List menu", "Dough", "Close"]
+    assert names == ["Rows", "Columns", "Picture", "Filter", "List menu", "Dough", "Close"]
     board.row("Knead").click(button="right")
     expect(board.dialog.locator("[role=option] .label")).to_have_text(["Open the details"])
     assert board.page.errors == []  # the browser reports each refusal

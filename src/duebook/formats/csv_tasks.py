@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from duebook.book.tasks.fields import ASSIGNEE_LENGTH
 from duebook.book.transfer.imported_task import (
@@ -37,7 +37,6 @@ BLANKS = (
 )
 """What people write for nothing."""
 TOTALS = ("total", "totals", "total:", "grand total", "summe", "合计")
-DATED = ("due", "start", "created_at", "done_at", "done", "archived")
 AMBIGUOUS = "Kept in the description, as nothing in the file says whether day or month comes first"
 
 
@@ -109,11 +108,18 @@ class _Reader:
         self.table = table
         self.statuses = Statuses()
         self.ambiguous: list[str] = []
-        dated = [place for role in DATED for place in table.columns[role]]
-        shown = {place: orders_shown(table.cells(place)) for place in dated}
-        elsewhere: set[Order] = {order for orders in shown.values() for order in orders}
-        self.orders = {place: orders or elsewhere for place, orders in shown.items()}
-        """By column. One whose own dates show no order follows the other columns."""
+        self._orders: dict[int, set[Order]] = {}
+
+    def _orders_of(self, place: int) -> set[Order]:
+        """A column whose own dates show no order follows the other columns."""
+        if place not in self._orders:
+            self._orders[place] = orders_shown(self.table.cells(place)) or self._orders_anywhere
+        return self._orders[place]
+
+    @cached_property
+    def _orders_anywhere(self) -> set[Order]:
+        cells = (cell for _, row in self.table.rows for cell in row)
+        return orders_shown(cell for cell in cells if cell[:1].isdigit())
 
     def read_row(self, row: Row) -> tuple[ImportedTask, References]:
         ids = row.take_all("id")
@@ -156,7 +162,7 @@ class _Reader:
 
     def _date_at(self, row: Row, place: int) -> str | None:
         """One that reads two ways stays in its cell."""
-        found = read_date(row.cells[place], self.orders[place])
+        found = read_date(row.cells[place], self._orders_of(place))
         if found:
             row.take_at(place)
         return found

@@ -66,7 +66,8 @@ SIGNATURES = [
     (
         "github",
         ".*",
-        r'\s*(\[\s*)?\{(?!.*"issue_type"\s*:).*("number"\s*:\s*"?\d|"authorAssociation"\s*:)',
+        r'\s*(\[\s*)?\{(?!.*"(issue_type|uuid)"\s*:)'
+        r'.*("number"\s*:\s*"?\d|"authorAssociation"\s*:)',
     ),
     ("beads", ".*", r'\s*(\[\s*)?\{(?=.*"title"\s*:).*"(issue_type|status)"\s*:'),
     (
@@ -122,11 +123,15 @@ def read_folder(folder: Path) -> Import:
 
 def _named(command: Import, format_name: str, file_name: str) -> Import:
     command.format_name, command.file_name = format_name, file_name
-    assignees = Counter(entry.assignee for entry in command.entries if entry.is_open)
-    names = [f"{quote(name, 40)} ({count:,})" for name, count in assignees.most_common() if name]
-    if names and format_name != "json":
+    if format_name != "json" and (names := _assignees(command)):
         command.remarks[ASSIGNED] = names
     return command
+
+
+def _assignees(command: Import) -> list[str]:
+    """Each with the number of open tasks that are kept for them."""
+    counts = Counter(entry.assignee for entry in command.entries if entry.is_open)
+    return [f"{quote(name, 40)} ({count:,})" for name, count in counts.most_common() if name]
 
 
 def write_file(run: Run, format_name: str, project: str | None = None) -> str:

@@ -98,7 +98,7 @@ class _Reader:
     ) -> ImportedTask:
         item, extra = decode_item(text, TaskFields, line)
         extra.pop("parentTaskId", None)
-        title = take_text(extra, "title", "name", "description")
+        title = take_text(extra, "title", "name", "text", "description")
         if not title and not item.id:
             raise damaged(line, "a task has neither a title nor an id")
         own_id = str(item.id) or str(number)

@@ -58,12 +58,12 @@ def test_late_results_do_not_take_the_focus_from_someone_who_types_on(board, net
 
 
 def test_the_palette_finds_done_tasks_after_the_open_ones(board, network):
-    board.open_plan([*(f"Report {n}" for n in range(25)), "Report on sales", "Sketch"])
+    board.open_plan([*(f"Invoice {n}" for n in range(25)), "Invoice on sales", "Sketch"])
     board.agent.update([{"op": "complete", "task": f"t{n}"} for n in (*range(1, 26), 27)])
     board.press("Control+k")
-    board.dialog.get_by_role("combobox").fill("report")
+    board.dialog.get_by_role("combobox").fill("invoice")
     options = board.dialog.get_by_role("option")
-    expect(options.first).to_contain_text("Report on sales")
+    expect(options.first).to_contain_text("Invoice on sales")
     expect(options.nth(1)).to_contain_text("Done · Plan · t1")
     with network.holding("tasks"):
         board.dialog.get_by_role("combobox").fill("sketch")

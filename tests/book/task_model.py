@@ -213,8 +213,8 @@ class Model:
         unfinished = any(t.is_open and not (t.in_review and has_review) for t in task.subtasks)
         if task.done or task.in_review or task.question or unfinished:
             return
-        if has_review and not task.archived:
-            task.in_review = True
+        if has_review:
+            task.in_review = not task.archived
         else:
             self.complete(task)
 

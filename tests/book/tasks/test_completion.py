@@ -64,6 +64,30 @@ def test_an_approval_does_not_land_on_work_that_changed_meanwhile(book, submitte
     assert one(book, "approve", "t1", was={"summary": "parse() half done"}).ok
 
 
+@pytest.mark.parametrize("op", [{"op": "reopen"}, {"op": "complete", "done": False}])
+def test_only_the_agent_that_submitted_work_may_take_it_back(machine, submitted, op):
+    (refused,) = machine.open("b").update([{**op, "task": "t1"}]).outcomes
+    assert refused.details["state"] == "review"
+    assert submitted.update([{**op, "task": "t1"}]).applied
+
+
+def test_the_archive_is_no_way_round_review(book, submitted):
+    ops = [{"op": op, "task": "t3"} for op in ("remove", "complete", "restore")]
+    assert [each.code for each in submitted.update(ops).outcomes] == [None, "NOT_OPEN", None]
+    assert book.tasks(ids="t3")[0].state == "ready"
+
+
+def test_an_agent_rewords_only_its_own_summary_and_not_once_approved(machine, book, submitted):
+    book.add("Free", list="Unreviewed", create_list=True)
+    one(book, "approve", "t1")
+    submitted.news()
+    assert "keeps its summary" in one(submitted, "complete", "t1", text="More").message
+    one(submitted, "complete", "t4", text="Mine")
+    assert "keeps its summary" in one(machine.open("b"), "complete", "t4", text="Theirs").message
+    assert one(submitted, "complete", "t4", text="Mine, reworded").ok
+    assert one(book, "complete", "t1", text="Reworded").ok
+
+
 def test_review_is_off_by_default_and_never_holds_a_person_up(machine, book):
     book.add(["a", "b"])
     one(machine.open("a"), "complete", "t1")

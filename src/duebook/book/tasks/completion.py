@@ -17,10 +17,13 @@ from duebook.common.errors import Code
 from duebook.common.text import paragraphs, plural
 
 
-def finish(tx: Transaction, task: Task, action: str, **fields: object) -> str:
-    """The one way in which a task becomes done. Gives what a reply adds about other tasks."""
+def finish(tx: Transaction, task: Task, subtasks: list[Task], action: str, **fields: object) -> str:
+    """The one way in which a task becomes done, with its open `subtasks`.
+
+    Gives what a reply adds about other tasks.
+    """
     detail = ""
-    if subtasks := open_subtasks(tx, task):
+    if subtasks:
         deferred = Deferred(tx)
         for each in subtasks:
             own_action = "approved" if each.in_review else "completed"
@@ -48,7 +51,13 @@ def _close(tx: Transaction, task: Task, action: str, **fields: object) -> None:
 
 
 def reopen(tx: Transaction, task: Task) -> tuple[str, str]:
+    if tx.caller.agent and task.in_review and not _is_own_submission(tx, task):
+        claims.refuse_if_with_person(task, "Add what you have to say as a note.")
     return "reopened", make_open(tx, task) if task.done or task.in_review else ""
+
+
+def _is_own_submission(tx: Transaction, task: Task) -> bool:
+    return task.in_review and tx.caller.agent and sessions.is_own(tx, task.sent_by)
 
 
 class Complete(TaskOp, tag="complete"):
@@ -62,20 +71,31 @@ class Complete(TaskOp, tag="complete"):
         claims.check_may_take(tx, task)
         claims.check_has_heard(tx, task)
         summary = paragraphs(self.text or "", "summary") or task.summary
-        if task.done or (task.in_review and sessions.is_own(tx, task.sent_by) and tx.caller.agent):
+        if task.done and tx.caller.agent and summary != task.summary:
+            _check_may_reword(tx, task)
+        if task.done or _is_own_submission(tx, task):
             tx.update("edited", task, summary=summary)
             return "changed the summary of", ""
+        subtasks = open_subtasks(tx, task)
         if tx.caller.agent:
             claims.refuse_if_with_person(task)
-            refuse_if_unfinished(tx, task)
+            refuse_if_unfinished(tx, task, subtasks)
         if task.in_review:
-            return "approved", finish(tx, task, "approved", summary=summary)
+            return "approved", finish(tx, task, subtasks, "approved", summary=summary)
         noted = evidence.at_completion_unclaimed(tx, task)
-        if tx.caller.agent and tx.visible.lists[task.list_id].review and not task.archived:
+        if tx.caller.agent and tx.visible.lists[task.list_id].review:
+            claims.refuse_if_closed(task)
             _submit(tx, task, summary, noted)
             return "sent", " to review; what depends on it waits for the person's approval"
         done = {"summary": summary, "done_by": tx.author, **noted}
-        return "completed", finish(tx, task, "completed", **done)
+        return "completed", finish(tx, task, subtasks, "completed", **done)
+
+
+def _check_may_reword(tx: Transaction, task: Task) -> None:
+    """A summary stands under the name of whoever did the work, and as the person approved it."""
+    if task.done_by != tx.author or tx.visible.lists[task.list_id].review:
+        message = "is done already, and keeps its summary. Add what you have to say as a note."
+        raise refusal(Code.NO_CHANGE, task, message)
 
 
 def _submit(tx: Transaction, task: Task, summary: str, noted: dict[str, object]) -> None:
@@ -111,7 +131,7 @@ class Verdict(GuardedOp):
 class Approve(Verdict, tag="approve"):
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
         self.check_may_judge(tx, task)
-        return "approved", finish(tx, task, "approved")
+        return "approved", finish(tx, task, open_subtasks(tx, task), "approved")
 
 
 class Reject(Verdict, tag="reject"):

@@ -30,10 +30,9 @@ def check_may_take_subtasks(tx: Transaction, task: Task) -> None:
                 claims.check_may_take(tx, subtask)
 
 
-def refuse_if_unfinished(tx: Transaction, task: Task) -> None:
+def refuse_if_unfinished(tx: Transaction, task: Task, subtasks: list[Task]) -> None:
     """A person's tick closes a whole family, but an agent must account for each subtask."""
     goes_to_review = tx.visible.lists[task.list_id].review
-    subtasks = open_subtasks(tx, task)
     left = [each.public_id for each in subtasks if not (each.in_review and goes_to_review)]
     if left:
         message = f"has open subtasks: {join_limited(left, 10)}. Complete or remove them first."

@@ -30,9 +30,8 @@ from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
 from duebook.book.tasks.news.pending import GetNews
 from duebook.book.tasks.next_task import GetNextTask
 from duebook.book.tasks.report import GetReport, Report
-from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import TasksChanged
+from duebook.book.tasks.update import SaveTasks, TasksChanged
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory

@@ -31,8 +31,8 @@ from duebook.book.tasks.inbox import GetInbox
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.project_changes import ListProjects
 from duebook.book.tasks.report import GetReport
-from duebook.book.tasks.save import SaveTasks
 from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.update import SaveTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Caller
 from duebook.evidence import EvidenceRequest, get_evidence

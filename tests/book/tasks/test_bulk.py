@@ -4,7 +4,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.tasks.bulk import UpdateMany
-from duebook.book.tasks.save import SaveTasks
+from duebook.book.tasks.update import SaveTasks
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 
 OPS = [

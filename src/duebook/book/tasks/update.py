@@ -10,7 +10,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.book.tasks.completion import Approve, Complete, Reopen
 from duebook.book.tasks.context import Context, context_of_batch
-from duebook.book.tasks.decisions import Forget, Remember
+from duebook.book.tasks.decisions import EditDecision, Forget, Remember
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.loose_ends import mention_loose_ends
 from duebook.book.tasks.now_ready import NowReady
@@ -24,6 +24,7 @@ from duebook.book.tasks.operations import (
     Restore,
 )
 from duebook.book.tasks.questions import Answer, Ask
+from duebook.book.tasks.relative_edits import AnyTaskOp
 from duebook.common.caller import TODO_WRITE
 
 Closing = Complete | Approve | Remove
@@ -67,14 +68,20 @@ class UpdateTasks(Write[TasksChanged]):
         return self.ops
 
     def apply(self, tx: Transaction) -> TasksChanged:
-        return update_tasks(tx, self.ops)
+        now_ready = watch_closing(tx, (op.task for op in self.ops if isinstance(op, Closing)))
+        outcomes = apply_each(tx, self.ops)
+        mention_loose_ends(tx, outcomes)
+        return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
 
 
-def update_tasks(tx: Transaction, ops: Sequence[Op]) -> TasksChanged:
-    now_ready = watch_closing(tx, (op.task for op in ops if isinstance(op, Closing)))
-    outcomes = apply_each(tx, ops)
-    mention_loose_ends(tx, outcomes)
-    return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
+class SaveTasks(UpdateTasks, kw_only=True):
+    """A batch as people and programs send it: with every operation, and safe to send again."""
+
+    ops: list[AnyTaskOp | Remember | Forget | EditDecision]  # pyright: ignore[reportIncompatibleVariableOverride]
+    request_id: str | None = None
+
+    def retry_id(self) -> str | None:
+        return self.request_id
 
 
 def watch_closing(tx: Transaction, task_ids: Iterable[str]) -> NowReady:

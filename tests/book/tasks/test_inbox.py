@@ -93,3 +93,16 @@ def test_the_commands_that_the_inbox_gives_clear_it_from_another_folder(laptop):
             laptop.run(*shlex.split(command), cwd=elsewhere)
     assert laptop.run("inbox") == "Nothing needs you.\n"
     assert "Needs you" not in laptop.run()
+
+
+@pytest.mark.parametrize(
+    "command", [("answer", "t1", "zstd"), ("approve", "t3"), ("reject", "t3", "No tests")]
+)
+def test_undo_takes_back_what_was_just_cleared_for_another_project(machine, command):
+    three_items(machine, real_time=True)
+    elsewhere = machine.repository("elsewhere")
+    machine.run("add", "Unrelated", cwd=elsewhere)
+    machine.run(*command, cwd=elsewhere)
+    machine.run("undo", cwd=elsewhere)
+    assert [task["id"] for task in machine.json("inbox")] == ["t1", "t3", "t4"]
+    assert "Unrelated" in machine.run("list", cwd=elsewhere)

@@ -130,14 +130,18 @@ def _own_latest(tx: Transaction) -> Revision:
     values: list[Any] = [tx.caller.who]
     if tx.visible.project_id is not None:
         # The board is in no project, so its revisions are known by what they changed. A restore
-        # lists no changes, and concerns every project.
+        # lists no changes, and concerns every project. So does the inbox, for the door that
+        # cleared an item of it.
         projects = tx.visible.projects.merged_with(tx.visible.project_id)
         here, parameters = tx.visible.changes_here()
+        granted, granted_values = tx.visible.granted_changes()
+        from_inbox = f"client = ? AND action IN ('answered', 'approved', 'rejected') AND {granted}"
         where += (
             f" AND (size = 0 OR project_id IN ({placeholders(projects)}) OR (project_id IS NULL "
-            f"AND EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id AND {here})))"
+            "AND EXISTS (SELECT 1 FROM changes WHERE revision = revisions.id "
+            f"AND ({here} OR {from_inbox}))))"
         )
-        values += [*projects, *parameters]
+        values += [*projects, *parameters, tx.caller.client, *granted_values]
     if found := tx.first(Revision, f"{where} ORDER BY id DESC", *values):
         return found
     raise Refusal(

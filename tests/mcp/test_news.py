@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from duebook.book.auth.tokens import AddToken
-from duebook.mcp.tools import TOOLS
+from duebook.mcp.tools import SAME_TURN, TOOLS
 from tests.support.server import Server
 
 HEADING = "News of your tasks"
@@ -20,7 +20,7 @@ def item(number, status="pending"):
 
 def news(reply):
     """The lines of a reply's news."""
-    return reply.partition(HEADING)[2].splitlines()[1:]
+    return reply.partition(HEADING)[2].removesuffix(SAME_TURN).splitlines()[1:]
 
 
 def do(book, op, task="t1", **fields):
@@ -53,6 +53,16 @@ def test_a_completion_that_would_be_the_first_to_hear_is_refused_once(machine, h
     ]
     assert machine.open().tasks(ids=["t1"])[0].state != "done"
     assert HEADING not in holder.call("backlog_update", ops=COMPLETE)
+
+
+def test_news_beside_a_checklist_allows_for_a_completion_in_the_same_turn(machine, book, holder):
+    do(book, "edit", color="red")
+    assert SAME_TURN not in holder.call("todo_write", todos=[item(1)])
+    do(book, "note", text="Use zstd")
+    assert holder.call("todo_write", todos=[item(1, "completed")]).endswith(SAME_TURN)
+    for op in ("complete", "reopen"):
+        holder.call("backlog_update", ops=[{"op": op, "task": "t1"}])
+    assert book.tasks(ids="t1")[0].state == "ready"
 
 
 def test_every_tool_brings_the_news_once_and_so_does_every_refusal(machine, book, holder):

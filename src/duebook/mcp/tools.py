@@ -23,6 +23,7 @@ from duebook.mcp.wording import NOTHING_WRITTEN, PAGE_BYTES, size
 TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
 BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
 ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI
+SAME_TURN = "If you completed the task before reading this and your work does not fit, reopen it."
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,7 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
     except Refusal as refusal:
         is_unknown = isinstance(refusal, UnknownOutcome)
         reply = Reply(str(refusal) if is_unknown else f"{refusal} {NOTHING_WRITTEN}", is_error=True)
-        _add_news(reply, refusal.details.get("news", []))
+        _add_news(reply, name, refusal.details.get("news", []))
     except Exception as error:
         log.debug("%s failed", name, exc_info=True)
         cause = one_line(repr(error))[:300]
@@ -74,12 +75,18 @@ def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> R
     if result.new_session:
         handle = f'Your session is "{result.new_session}". Pass it as session from now on.'
         reply.hint = f"{handle}\n{reply.hint}".strip()
-    _add_news(reply, result.news)
+    _add_news(reply, name, result.news)
     return reply
 
 
-def _add_news(reply: Reply, news: list[News]) -> None:
+def _add_news(reply: Reply, name: str, news: list[News]) -> None:
     """In the second block, since programs read the first. It takes the room that is left."""
-    if news:
-        room = PAGE_BYTES - size(reply.text) - size(reply.hint)
-        reply.hint = f"{reply.hint}\n{word_news(news, 'backlog_list ids', room)}".strip()
+    if not news:
+        return
+    # Calls of one turn are all sent before any reply is read, and nothing marks them as such.
+    may_precede_completion = BY_NAME[name].name == "todo_write"
+    changes_work = any(not (each.minor or each.advice) for each in news)
+    caution = SAME_TURN if may_precede_completion and changes_work else ""
+    room = PAGE_BYTES - size(reply.text) - size(reply.hint) - size(caution)
+    lines = [reply.hint, word_news(news, "backlog_list ids", room), caution]
+    reply.hint = "\n".join(filter(None, lines))

@@ -70,6 +70,28 @@ def test_a_ticked_box_stops_a_completion(person, agent):
     assert (result.applied, result.news[0].values[0][1]) == (0, "- [x] Test")
 
 
+def test_subtasks_that_others_put_under_a_held_task_are_news(person, agent):
+    person.add([{"text": "Docs too", "parent": "t1"}])
+    do(person, "move", "t2", parent="t1")
+    assert heard(agent) == [
+        ("gave it 1 subtask", [("t4", "Docs too")], False),
+        ("gave it 1 subtask", [("t2", "Two")], False),
+    ]
+    person.undo(person.add([{"text": "Oops", "parent": "t1"}]).revision)
+    do(person, "edit", "t2", text="Second")
+    agent.add([{"text": "Mine", "parent": "t1"}])
+    assert agent.news() == []
+
+
+def test_an_asker_hears_that_someone_else_has_taken_the_answered_task(machine, person, agent):
+    do(agent, "ask", text="Which?")
+    do(person, "answer", text="zstd")
+    do(machine.open("b", project="shop"), "claim")
+    assert [each.advice for each in agent.news()] == [
+        "Someone else has claimed it: leave it to them."
+    ]
+
+
 def test_a_call_costs_the_same_however_many_conversations_there_have_been(laptop):
     def have_conversations(numbers):
         for number in numbers:

@@ -1,25 +1,28 @@
 """Saying what others did to an agent's tasks, as far as it may read at this moment."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from msgspec import Struct, json, structs
 
 from duebook.book.core.command import News
 from duebook.book.core.past_words import PastWords
-from duebook.book.core.records import Note, Revision, Task, TaskList
+from duebook.book.core.records import OPEN, Note, Revision, Task, TaskList
 from duebook.book.core.tables import rows_among, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.news.decisions import NO_TASK, decision_news
 from duebook.book.tasks.news.recording import TOLD
 from duebook.common.caller import TODO_READ, author
+from duebook.common.text import plural
+from duebook.store.base import Row
 
 MINOR = frozenset({"list_id", "group", "pinned", "color", "alarm_minutes_before"})
 """The fields that say where a task is shown, and not what is to be done."""
 NOTE_VERBS = {"": "noted", "answer": "answered", "rejection": "rejected it"}
 """By a note's kind. The other kinds repeat the agent's own words."""
+SUBTASKS_QUOTED = 5
 STOP = "You do not hold it: stop work on it."
 ITEMS_WENT = "Your checklist's items for it went with it: do not write them again."
 
@@ -45,7 +48,10 @@ class Touch(Struct):
     project_id: int | None = None
     added_notes: list[int] = []
     removed_notes: list[Note] = []
+    added_subtasks: list[tuple[int, str]] = []
+    """The id and text of those that are still open under it."""
     has_changes: bool = False
+    moved_its_list: bool = False
 
     @property
     def is_restore(self) -> bool:
@@ -96,7 +102,26 @@ def _touches(tx: Transaction, task_id: int, pending: list[Pending]) -> list[Touc
             touch.added_notes.append(record_id)
         elif old:
             touch.removed_notes.append(json.decode(old, type=Note))
+    for number, subtask_id, text in _added_subtasks(tx, task_id, touches):
+        touches[number].added_subtasks.append((subtask_id, text))
+    list_moves = (
+        'SELECT revision FROM changes WHERE kind = ? AND "old" IS NOT NULL '
+        """AND "new" LIKE ? AND revision IN ({})"""
+    )
+    unexplained = [number for number, touch in touches.items() if not touch.has_changes]
+    for (number,) in rows_among(tx.db, list_moves, unexplained, TaskList.table, '%"project_id":%'):
+        touches[number].moved_its_list = True
     return list(touches.values())
+
+
+def _added_subtasks(tx: Transaction, task_id: int, revisions: Collection[int]) -> list[Row]:
+    """Of a task's open subtasks, those that one of these revisions filed or moved under it."""
+    query = (
+        "SELECT max(revision), tasks.id, text FROM tasks JOIN changes ON task_id = tasks.id "
+        f'WHERE parent = ? AND {OPEN} AND kind = ? AND "new" LIKE ? AND revision IN ({{}}) '
+        "GROUP BY tasks.id"
+    )
+    return sorted(rows_among(tx.db, query, revisions, task_id, Task.table, '%"parent":%'))
 
 
 def _add_task_change(touch: Touch, action: str, old: str | None, new: str | None) -> None:
@@ -139,7 +164,7 @@ def _of_unseen_task(
 
 def _leaves_sight(tx: Transaction, touch: Touch) -> bool:
     if tx.caller.grant is None or "list_id" not in touch.old:
-        return tx.caller.grant is not None and not touch.has_changes  # it went with its list
+        return tx.caller.grant is not None and touch.moved_its_list
     left = tx.get(TaskList, touch.old["list_id"])
     return left is None or tx.visible.shows(left)
 
@@ -220,13 +245,17 @@ class Story:
             return f"{STOP} Your checklist went with it." if took_items else STOP
         if touch.is_restore:
             return "You hold it, but it may have changed: read it again."
+        if self._holds_it() or not touch.new.get("returned"):
+            return ""
+        if task.holder:
+            return "Someone else has claimed it: leave it to them."
         is_back = task.returned and task.is_open and not (task.question or task.in_review)
-        return "Claim it to go on with it." if is_back and touch.new.get("returned") else ""
+        return "Claim it to go on with it." if is_back else ""
 
     def _parts(self, touch: Touch, fields: list[str]) -> Iterator[Part]:
         if touch.is_restore:
             yield Part("restored a backup")
-        elif not touch.has_changes:
+        elif touch.moved_its_list:
             yield self._move("moved its list")
         elif touch.is_return and not any(each.is_removal for each in self._touches):
             yield Part(
@@ -241,6 +270,11 @@ class Story:
                 values = tuple(map(self._value, edited))
                 yield Part("edited it", values, minor=MINOR.issuperset(edited))
             yield from notes
+            if added := touch.added_subtasks:
+                texts = tuple(
+                    (f"{Task.prefix}{each}", text) for each, text in added[:SUBTASKS_QUOTED]
+                )
+                yield Part(f"gave it {plural(len(added), 'subtask')}", texts)
 
     def _state_parts(self, touch: Touch, fields: list[str], notes: list[Part]) -> list[Part]:
         task, parts = self._task, list[Part]()

@@ -28,7 +28,7 @@ class Concern(NamedTuple):
 
 def record_news(tx: Transaction, revision: int, lost_items: Collection[Concern]) -> None:
     """`lost_items` has the agents from whose checklists a permanent delete took items."""
-    concerns = {*_of_changed_tasks(tx), *_of_notes(tx), *_of_moved_lists(tx), *lost_items}
+    concerns = {*_of_changed_tasks(tx), *_of_additions(tx), *_of_moved_lists(tx), *lost_items}
     concerns |= {Concern(each, NO_TASK) for each in sessions_bound_by_changes(tx)}
     if tx.session:
         concerns = {each for each in concerns if each.session_id != tx.session.id}
@@ -73,10 +73,13 @@ def _differs(old: Task, new: Task) -> bool:
     return any(getattr(old, name) != getattr(new, name) for name in TOLD)
 
 
-def _of_notes(tx: Transaction) -> Iterator[Concern]:
-    noted = {(old or new).task_id for old, new in net_changes(tx.saved, Note)}
-    filed = {new.id for old, new in net_changes(tx.saved, Task) if new and not old} if noted else ()
-    for task in tx.among(Task, noted.difference(filed)):
+def _of_additions(tx: Transaction) -> Iterator[Concern]:
+    """Notes and subtasks change a task's work, and not its row."""
+    pairs = net_changes(tx.saved, Task)
+    task_ids = {(old or new).task_id for old, new in net_changes(tx.saved, Note)}
+    task_ids |= {new.parent for old, new in pairs if new and new.parent != (old and old.parent)}
+    filed = {new.id for old, new in pairs if not old}
+    for task in tx.among(Task, task_ids - filed - {None}):
         if listener := _listener(task):
             yield Concern(listener, task.id)
 

@@ -111,7 +111,7 @@ def test_since_gives_the_changed_tasks_with_what_happened(machine):
         "[t2] Print",
         '  noted by owner: "Two"; edited',
         "[t3] Choose",
-        "  asked by Claude Code; answered by owner",
+        '  asked by Claude Code; answered by owner: "That"',
         "[t5] Drop",
         "  archived by owner",
     ]

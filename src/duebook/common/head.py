@@ -84,8 +84,15 @@ def _reference(common_dir: str, name: str) -> str | None:
 
 
 def _first_line(path: str) -> str | None:
-    content = _read(path, most=4096)
-    return None if content is None else content.decode(errors="surrogateescape").strip()
+    """Every claim reads two of these, and a file object would cost as much again."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            return os.read(descriptor, 4096).decode(errors="surrogateescape").strip()
+        finally:
+            os.close(descriptor)
+    except (OSError, ValueError):
+        return None
 
 
 def _read(path: str, start: int = 0, most: int = -1) -> bytes | None:

@@ -106,7 +106,7 @@ def renew_session(tx: Transaction) -> bool:
     if not tx.writes:
         return has_moved or silence > min(known.lease // 4, 60_000)
     table = table_of(Session)
-    if changed := [each for each in table.names if getattr(session, each) != getattr(known, each)]:
+    if changed := table.differing(known, session):
         table.update(tx.db, session, changed)
     return False
 
@@ -243,7 +243,8 @@ def lapsed_holders(tx: Transaction) -> list[Session]:
     """The sessions whose claims have lapsed."""
     holds = "id IN (SELECT holder FROM tasks WHERE holder IS NOT NULL)"
     in_doubt = "(process IS NOT NULL OR called_at + lease < ? OR seen_at - lease > ?)"
-    holders = tx.find(Session, f"{in_doubt} AND {holds}", tx.now, tx.now)
+    own = tx.session.id if tx.session else 0
+    holders = tx.find(Session, f"id <> ? AND {in_doubt} AND {holds}", own, tx.now, tx.now)
     return [session for session in holders if has_lapsed(tx, session)]
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
+from itertools import compress
+from operator import ne
 from typing import Any, Generic, TypeVar, get_origin
 
 from msgspec import json, structs
@@ -45,6 +47,7 @@ class Table(Generic[R]):
         self.kind = kind
         fields = structs.fields(kind)
         self.names = [field.name for field in fields]
+        self._places = {name: place for place, name in enumerate(self.names)}
         columns = ", ".join(f'"{name}"' for name in self.names)
         self.select = f"SELECT {columns} FROM {kind.table}"
         self._flags = [n for n, field in enumerate(fields) if field.type is bool]
@@ -55,6 +58,8 @@ class Table(Generic[R]):
     def records(self, rows: Sequence[Sequence[Any]]) -> list[R]:
         if not rows:
             return []
+        if len(rows) == 1:
+            return [self._record(rows[0])]
         # Converting whole columns keeps the loops in C.
         columns: list[Any] = list(zip(*rows, strict=True))
         for n in self._flags:
@@ -67,18 +72,27 @@ class Table(Generic[R]):
         db.insert_rows(self.kind.table, self.names, [self._row(record) for record in records])
 
     def update(self, db: Store, record: R, names: Collection[str]) -> None:
-        values = dict(zip(self.names, self._row(record), strict=True))
-        assignments = ", ".join(f'"{name}" = ?' for name in names)
-        db.run(
-            f"UPDATE {self.kind.table} SET {assignments} WHERE id = ?",
-            *(values[name] for name in names),
-            record.id,
-        )
+        row = self._row(record)
+        stored = [row[self._places[name]] for name in names]
+        assignments = ", ".join([f'"{name}" = ?' for name in names])
+        db.run(f"UPDATE {self.kind.table} SET {assignments} WHERE id = ?", *stored, record.id)
+
+    def differing(self, old: R, new: R) -> list[str]:
+        """The names of the fields that differ."""
+        return list(compress(self.names, map(ne, structs.astuple(old), structs.astuple(new))))
 
     def delete(self, db: Store, records: Sequence[R]) -> None:
         db.run_many(
             f"DELETE FROM {self.kind.table} WHERE id = ?", [(record.id,) for record in records]
         )
+
+    def _record(self, row: Sequence[Any]) -> R:
+        values = list(row)
+        for n in self._flags:
+            values[n] = bool(values[n])
+        for n in self._nested:
+            values[n] = json.decode(values[n])
+        return self.kind(*values)
 
     def _row(self, record: R) -> Row:
         row = list(structs.astuple(record))

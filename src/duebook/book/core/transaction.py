@@ -130,6 +130,11 @@ class Transaction(RecordStore):
     def change_count(self) -> int:
         return len(self._changes)
 
+    def project_of(self, record: Record) -> int | None:
+        if isinstance(record, Task) and (home := self.visible.list_if_read(record.list_id)):
+            return home.project_id
+        return super().project_of(record)
+
     def insert(self, action: str, records: Sequence[Record]) -> None:
         self.save(action, [(None, record) for record in records])
 
@@ -183,7 +188,7 @@ class Transaction(RecordStore):
     def _update_row(self, old: Record, new: Record) -> tuple[dict[str, Any], dict[str, Any]]:
         """Write the fields that differ, and give their old and new values."""
         table = table_of(type(new))
-        names = [name for name in table.names if getattr(old, name) != getattr(new, name)]
+        names = table.differing(old, new)
         table.update(self.db, new, names)
         self._projects_of.pop((type(new), new.id), None)  # it may have changed project
         return difference(old, new, names)

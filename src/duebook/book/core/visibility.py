@@ -114,6 +114,10 @@ class Visibility:
         owners = self.lists.owners()
         return {name_key(self.project_name(owner) or PERSON): owner for owner in owners}
 
+    def list_if_read(self, list_id: int) -> TaskList | None:
+        """A visible list, if that takes no query."""
+        return self.lists.get(list_id) if "lists" in vars(self) else None
+
     def forget(self) -> None:
         """Read lists and projects again, after a change that `note_lists` was not told of."""
         for name in ("projects", "lists", "_owners_by_name"):

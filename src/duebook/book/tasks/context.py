@@ -1,7 +1,6 @@
 """What comes with a claim: the project's decisions, and what the earlier tasks left."""
 
 from collections.abc import Sequence
-from hashlib import sha256
 
 from msgspec import Struct, json
 
@@ -78,8 +77,11 @@ def context_of_batch(tx: Transaction, outcomes: Sequence[Outcome]) -> Context | 
 
 
 def _digest(decisions: list[Decision]) -> str:
-    words = [(each.id, each.text) for each in decisions]
-    return sha256(json.encode(words)).hexdigest()[:16] if decisions else ""
+    if not decisions:
+        return ""
+    from hashlib import sha256  # slow to import, and few calls need it
+
+    return sha256(json.encode([(each.id, each.text) for each in decisions])).hexdigest()[:16]
 
 
 def _mark_as_told(tx: Transaction, project_id: int | None, digest: str) -> str:

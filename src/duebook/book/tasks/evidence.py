@@ -68,12 +68,13 @@ def closed(span: Span, now: int) -> Span:
     span = structs.replace(span, ended=now, end=head.commit, branch=head.branch)
     if head.commit is None:
         return span
-    if span.start is not None and (moves := _moves(span)) is not None:
+    length = reflog_length(span.git_dir)
+    if span.start is not None and (moves := _moves(span, length)) is not None:
         made = [move.new[:ID_LENGTH] for move in moves if move.made_a_commit]
         span.made = made if len(made) <= MADE_LIMIT else None
         if span.reflog is not None and (left := _left_behind(moves, head)):
             span.end, span.branch = left
-    span.reflog = reflog_length(span.git_dir)
+    span.reflog = length
     return span
 
 
@@ -92,9 +93,9 @@ def _head(span: Span) -> Head:
     return Head(commit, branch and one_line(branch))
 
 
-def _moves(span: Span) -> list[Move] | None:
-    """HEAD's moves during a span, or None if the reflog is off or has been rewritten."""
-    moves = moves_since(span.git_dir, span.reflog or 0)
+def _moves(span: Span, length: int) -> list[Move] | None:
+    """HEAD's moves during a span, or None if the reflog, of this length, is off or rewritten."""
+    moves = [] if length == span.reflog else moves_since(span.git_dir, span.reflog or 0)
     if not moves:
         return [] if span.start == span.end else None
     begins_at_start = span.reflog is None or moves[0].old == span.start

@@ -308,7 +308,9 @@ def _add_origins(
 
 
 def _add_claims(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
-    holders = {each.id: each for each in tx.among(Session, {task.holder for task in tasks})}
+    holders = {tx.session.id: tx.session} if tx.session else {}
+    others = {task.holder for task in tasks} - holders.keys()
+    holders |= {each.id: each for each in tx.among(Session, others)}
     for task in tasks:
         if holder := holders.get(task.holder or 0):
             info = infos[task.id]

@@ -20,7 +20,8 @@ class NowReady:
     def __init__(self, tx: Transaction, closing: Collection[int]) -> None:
         self._tx = tx
         lists = tx.visible.lists
-        tasks = [task for task in tx.among(Task, closing) if task.is_open]
+        has_steps = any(each.steps_in_order for each in lists.values())
+        tasks = [task for task in tx.among(Task, closing) if task.is_open] if has_steps else []
         self._saves_before = len(tx.saved)
         self._steps: dict[int, Step | None] = {
             list_id: current_step(tx, lists[list_id])

@@ -9,7 +9,6 @@ from duebook.book.tasks import claims
 
 INDEXED_TEXT = 200
 """How much of a task's text the index `tasks_by_text` holds."""
-MOST_COMPARED = 1000
 
 
 def task_in_hand(tx: Transaction) -> int | None:
@@ -31,18 +30,17 @@ def open_twins(tx: Transaction, tasks: Sequence[Task], project_id: int | None) -
 
     Subtasks are left out, since many have a name such as `Write the test`.
     """
-    starts = {task.text[:INDEXED_TEXT] for task in tasks}
-    rows = tx.db.rows(
-        f"SELECT id, list_id, text FROM tasks WHERE {OPEN} AND parent IS NULL "
-        f"AND substr(text, 1, {INDEXED_TEXT}) IN ({placeholders(starts)}) LIMIT {MOST_COMPARED}",
-        *starts,
+    heads = [task for task in tasks if not task.parent]
+    if not (texts := {task.text for task in heads}):
+        return {}
+    twin = (
+        f"SELECT id FROM tasks WHERE {OPEN} AND parent IS NULL AND text = given.words "
+        f"AND substr(text, 1, {INDEXED_TEXT}) = substr(given.words, 1, {INDEXED_TEXT}) "
+        "AND (SELECT coalesce(project_id, 0) FROM lists WHERE lists.id = list_id) = ? "
+        "ORDER BY id LIMIT 1"
     )
-    lists = tx.visible.lists
-    first = {
-        text: f"{Task.prefix}{task_id}"
-        for task_id, list_id, text in sorted(rows, reverse=True)
-        if list_id in lists and lists[list_id].project_id == project_id
-    }
+    given = f"WITH given (words) AS (VALUES {', '.join(['(?)'] * len(texts))})"
+    first = dict(tx.db.rows(f"{given} SELECT words, ({twin}) FROM given", *texts, project_id or 0))
     return {
-        task.public_id: first[task.text] for task in tasks if task.text in first and not task.parent
+        task.public_id: f"{Task.prefix}{first[task.text]}" for task in heads if first[task.text]
     }

@@ -96,16 +96,7 @@ class States:
         Without `walk_list`, the database leaves the list's indexes aside for a narrower condition.
         """
         given = Circumstances(self._lapsed, self._step_end(list_id), *self.clock)
-        parts = [Sql("list_id = ?" if walk_list else "list_id + 0 = ?", (list_id,))]
-        for name, condition in UNLESS.items():
-            passes = condition(given)
-            if name == state:
-                parts.append(Sql(f"NOT ({passes.text})", passes.values))
-                break
-            parts.append(passes)
-        if state in INDEXED:
-            parts.append(Sql(INDEXED[state]))
-        return joined(" AND ", parts)
+        return _in_state(state, list_id, given, walk_list)
 
     def unhindered(self, list_id: int) -> Sql:
         """The condition that no link or step holds a task of this list back."""
@@ -151,6 +142,20 @@ class States:
     def _step_end(self, list_id: int) -> str:
         step = self.current_step(list_id)
         return step.end if step else END
+
+
+@lru_cache
+def _in_state(state: State, list_id: int, given: Circumstances, walk_list: bool) -> Sql:
+    parts = [Sql("list_id = ?" if walk_list else "list_id + 0 = ?", (list_id,))]
+    for name, condition in UNLESS.items():
+        passes = condition(given)
+        if name == state:
+            parts.append(Sql(f"NOT ({passes.text})", passes.values))
+            break
+        parts.append(passes)
+    if state in INDEXED:
+        parts.append(Sql(INDEXED[state]))
+    return joined(" AND ", parts)
 
 
 @lru_cache

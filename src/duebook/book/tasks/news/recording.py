@@ -1,10 +1,11 @@
 """Noting, as a write ends, which agents must hear of it. Only ids are kept, never words."""
 
 from collections.abc import Collection, Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from duebook.book.core import sessions
-from duebook.book.core.records import Checklist, Note, Session, Task, TaskList
+from duebook.book.core.records import Checklist, Decision, Note, Session, Task, TaskList
 from duebook.book.core.tables import run_among
 from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.tasks.news.decisions import NO_TASK, sessions_bound_by_changes
@@ -17,6 +18,7 @@ UNTOLD = frozenset(
 )
 """The fields of a task that are no news: its place in the order, and the book's own notes on it."""
 TOLD = [name for name in Task.__struct_fields__ if name not in UNTOLD]
+_told_of = attrgetter(*TOLD)
 
 
 class Concern(NamedTuple):
@@ -28,8 +30,14 @@ class Concern(NamedTuple):
 
 def record_news(tx: Transaction, revision: int, lost_items: Collection[Concern]) -> None:
     """`lost_items` has the agents from whose checklists a permanent delete took items."""
-    concerns = {*_of_changed_tasks(tx), *_of_additions(tx), *_of_moved_lists(tx), *lost_items}
-    concerns |= {Concern(each, NO_TASK) for each in sessions_bound_by_changes(tx)}
+    kinds = {saved.kind for saved in tx.saved}
+    concerns = set(lost_items)
+    if Task in kinds or Note in kinds:
+        concerns.update(_of_changed_tasks(tx), _of_additions(tx))
+    if TaskList in kinds:
+        concerns.update(_of_moved_lists(tx))
+    if Decision in kinds:
+        concerns.update(Concern(each, NO_TASK) for each in sessions_bound_by_changes(tx))
     if tx.session:
         concerns = {each for each in concerns if each.session_id != tx.session.id}
     if not concerns:
@@ -57,7 +65,7 @@ def _of_changed_tasks(tx: Transaction) -> Iterator[Concern]:
     for saved in tx.saved:
         for old, new in saved.pairs if saved.kind is Task else ():
             listeners = {_listener(old), _listener(new)} - {0}
-            if listeners and (not (old and new) or _differs(old, new)):
+            if listeners and (not (old and new) or _told_of(old) != _told_of(new)):
                 yield from (Concern(each, (old or new).id) for each in listeners)
 
 
@@ -67,10 +75,6 @@ def _listener(task: Task | None) -> int:
         return 0
     is_with_person = task.is_open and (task.question or task.in_review)
     return task.holder or (task.sent_by if is_with_person else None) or 0
-
-
-def _differs(old: Task, new: Task) -> bool:
-    return any(getattr(old, name) != getattr(new, name) for name in TOLD)
 
 
 def _of_additions(tx: Transaction) -> Iterator[Concern]:

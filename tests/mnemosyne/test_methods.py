@@ -196,3 +196,13 @@ def test_a_book_that_cannot_be_used_is_refused_without_its_address(laptop):
     apsw.Connection(laptop.address).execute("DROP TABLE task_words; DROP TABLE events")
     assert app.call("todo.add", tasks=["Draw"]) == {"ok": False, "error": "WRITE_FAILED"}
     assert app.call("agenda.read") == {"ok": False, "error": "FILE_ERROR"}
+
+
+def test_an_app_gets_past_no_question_and_no_review(book, app):
+    book.add(["Asked", "Plain"], review=True)
+    book.update([{"op": "ask", "task": "t1", "text": "Which?"}])
+    ops = [{"op": "complete", "task": task} for task in ("t1", "t2")]
+    assert [each["ok"] for each in app.call("todo.apply", ops=ops)["results"]] == [False, True]
+    ops = [{"op": "complete", "task": "t2", "done": done} for done in (True, False)]
+    assert app.call("todo.apply", ops=ops)["applied"] == 0
+    assert [task.state for task in book.tasks()] == ["question", "review"]

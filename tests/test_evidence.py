@@ -164,6 +164,29 @@ def test_a_rejection_and_a_redo_that_amends(laptop, claims_again):
     assert shop.credited() == (["one", "two, reworded"], "main")
 
 
+def test_completing_work_in_review_again_adds_the_commits_made_since_on_its_branch(laptop):
+    shop = new_shop(laptop, review=True)
+    agent, again = shop.open("a"), [{"op": "complete", "task": "t1"}]
+    agent.next(claim=True)
+    shop.commit("one")
+    agent.update(again)
+    shop.commit("two")
+    assert "to review again" in agent.update(again).outcomes[0].message
+    assert agent.update(again).outcomes[0].code == "NO_CHANGE"
+    shop.git("switch", "-c", "other")
+    shop.commit("other work")
+    assert agent.update(again).outcomes[0].code == "NO_CHANGE"
+    assert shop.credited() == (["one", "two"], "main")
+
+
+def test_a_claim_that_noted_no_checkout_still_ends_with_the_branch(shop):
+    shop.machine.open("a", project="shop").next(claim=True)
+    shop.git("switch", "-c", "parser")
+    shop.agent("a")("complete")
+    found = shop.open().evidence("t1")
+    assert (found.branch, found.unavailable_code) == ("parser", "NOT_CLAIMED")
+
+
 def test_several_claims_leave_out_what_came_between_them(shop):
     first = shop.worktree("parser")
     agent = first.agent()

@@ -26,7 +26,7 @@ _UNSAFE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028-\u202e\u2066-\
 
 UNAVAILABLE = {
     "NOT_NOTED": "The work was not done in a git repository that duebook could see.",
-    "NOT_CLAIMED": "It was completed without a claim, so nothing marks where that work began.",
+    "NOT_CLAIMED": "No claim marks where in the repository the work on it began.",
     "UNREADABLE": "HEAD could not be read: the checkout was gone or on another machine, or it "
     "keeps its references in a reftable.",
     "NO_REPOSITORY": "The repository is not on this machine, or has been moved.",

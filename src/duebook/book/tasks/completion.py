@@ -73,7 +73,11 @@ class Complete(TaskOp, tag="complete"):
         summary = paragraphs(self.text or "", "summary") or task.summary
         if task.done and tx.caller.agent and summary != task.summary:
             _check_may_reword(tx, task)
-        if task.done or _is_own_submission(tx, task):
+        is_resubmission = task.is_open and _is_own_submission(tx, task)
+        if is_resubmission and (noted := evidence.at_resubmission(tx, task)):
+            _submit(tx, task, summary, noted)
+            return "sent", " to review again, with the commits made since"
+        if task.done or is_resubmission:
             tx.update("edited", task, summary=summary)
             return "changed the summary of", ""
         subtasks = open_subtasks(tx, task)

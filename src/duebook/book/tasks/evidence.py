@@ -47,8 +47,12 @@ def at_release(tx: Transaction, task: Task) -> dict[str, Any]:
 
 
 def at_completion_unclaimed(tx: Transaction, task: Task) -> dict[str, Any]:
-    """An agent that goes on after its own question or submission goes on from where that was."""
-    if task.holder or (span := _callers_checkout(tx, task)) is None:
+    """An agent that goes on after its own question or submission goes on from where that was.
+
+    A claim of the caller's that noted no checkout counts as none.
+    """
+    is_claimed = task.holder and (task.evidence or not sessions.is_own(tx, task.holder))
+    if is_claimed or (span := _callers_checkout(tx, task)) is None:
         return {}
     noted = read_spans(task.evidence)
     last = noted.spans[-1] if noted.spans else None
@@ -60,6 +64,13 @@ def at_completion_unclaimed(tx: Transaction, task: Task) -> dict[str, Any]:
         span.began, span.start, span.began_on = last.ended, last.end, last.branch
         span.reflog = last.reflog
     return _with_last(task, noted, closed(span, tx.now), is_own=True)
+
+
+def at_resubmission(tx: Transaction, task: Task) -> dict[str, Any]:
+    """Nothing, unless the agent has made more commits on the branch of its work in review."""
+    fields = at_completion_unclaimed(tx, task)
+    spans = read_spans(fields.get("evidence", {})).spans
+    return fields if spans and spans[-1].has_commits and spans[-1].branch == task.branch else {}
 
 
 def closed(span: Span, now: int) -> Span:

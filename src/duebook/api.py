@@ -33,9 +33,11 @@ from duebook.book.tasks.report import GetReport, Report
 from duebook.book.tasks.search import ListTasks
 from duebook.book.tasks.update import SaveTasks, TasksChanged
 from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.book.transfer.import_result import Imported
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
 from duebook.evidence import Evidence, EvidenceRequest, get_evidence
+from duebook.formats.opening import direct, read_path
 from duebook.reports import make_report
 from duebook.settings import Settings
 
@@ -147,6 +149,23 @@ class OpenBook(Book):
     def undo(self, revision: int | None = None, **options: Any) -> Undone:
         """A refusal names the revisions in the way in `details["later"]`, for `with_later`."""
         return self.call(Undo, revision=revision, **options)
+
+    def import_file(
+        self,
+        path: str | PathLike[str],
+        *,
+        format: str | None = None,
+        list: str | None = None,
+        source: str | None = None,
+        project: str | None = None,
+        dry_run: bool = False,
+    ) -> Imported:
+        """Import a file or folder, or merge it again, as `duebook import` does."""
+        with reporting_out_of_memory():
+            command = read_path(Path(path), format)
+            direct(command, list, project)
+            command.source, command.dry_run = source or command.source, dry_run
+            return self.run(command, self.caller)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:
         """Back up the whole book, as `duebook backup` does."""

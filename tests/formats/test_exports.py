@@ -26,11 +26,10 @@ def other(tmp_path, address, postgres):
 def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     book, copy = fill(machine), other.open()
     machine.run("tokens", "add", "visitor")
+    take(book, "plan.md", "- [ ] Imported")
     machine.run("export", "--output", "book.json")
     exported = (machine.home / "book.json").read_text("utf-8")
-    assert all(
-        json.loads(exported)[table] for table in backup.EXPORTED.keys() - {"links", "sources"}
-    )
+    assert all(json.loads(exported)[table] for table in backup.EXPORTED)
     assert "swordfish" not in exported
     assert "visitor" not in exported
     shop = other.repository("shop", "https://example.com/acme/shop.git")
@@ -45,6 +44,7 @@ def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     ):
         assert read(copy) == read(book)
     assert other.open("a", cwd=shop).todo_read()[0]["content"] == "Read the brief"
+    assert take(copy, "plan.md", "- [x] Imported", dry_run=True).updated == 1
     assert copy.undo().undone == book.undo().undone
     assert copy.add("Next").ids == book.add("Next").ids
 
@@ -117,7 +117,7 @@ def test_a_reformatted_export_is_restored_and_an_edited_one_is_checked(machine, 
 
 def test_a_later_version_is_refused(laptop):
     with pytest.raises(Refusal, match="Upgrade duebook"):
-        take(laptop.open(), "b.json", '{"duebook": 2, "scope": "galaxy"}')
+        take(laptop.open(), "b.json", '{"duebook": 3, "scope": "galaxy"}')
 
 
 def test_csv_cells_are_never_formulas_and_read_back_as_they_were(laptop):

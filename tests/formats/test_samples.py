@@ -13,8 +13,8 @@ from duebook.formats import registry
 @pytest.fixture
 def each(samples, laptop, monkeypatch):
     """For each sample of a folder: its facts, its entries, the summary and the stored tasks."""
-    # The facts count links as they are written. Those that subtasks inherit have their own test.
-    monkeypatch.setattr("duebook.book.transfer.imported_links.INHERITED_LIMIT", 0)
+    # The facts count links as they are written. Those of deeper levels have their own test.
+    monkeypatch.setattr("duebook.book.transfer.imported_links.HANDED_DOWN_LIMIT", 0)
 
     def imported(folder):
         expected = json.loads((samples / folder / "expected.json").read_text("utf-8"))["files"]
@@ -90,31 +90,13 @@ def test_task_master(each):
                 assert Counter(states) == counts[key]
             assert Counter(task.priority for task in top) == counts["priority"]
             assert ends(task.text for task in top) == titles(counts)
-            assert links(top) == counts["task_dependency_edges"] + counts["subtasks"]
+            assert links(top) == counts["task_dependency_edges"]
             assert links(subtasks.values()) == counts["subtask_dependency_edges"]
             for key, task in subtasks.items():
                 parent = own[key.partition(".")[0]]
-                assert task.id in parent.after
+                assert task.parent == parent.id
                 assert task.group == parent.group
-                assert tasks.index(task) < tasks.index(parent)
-
-
-def test_task_master_subtasks_inherit_what_is_still_open(samples, laptop):
-    inherited = 0
-    for path in (samples / "taskmaster").glob("*.tasks.json"):
-        book = laptop.open(project=path.name)
-        book.run(registry.read_file(path.name, path.read_bytes()), book.caller)
-        tasks = {task.id: task for task in book.tasks()}
-        for parent in (task for task in tasks.values() if "." not in field(task, "Old id")):
-            others = {other for other in parent.after if other in tasks}
-            prefix = f"{field(parent, 'Old id')}."
-            subtasks = {
-                other for other in others if field(tasks[other], "Old id").startswith(prefix)
-            }
-            for subtask in subtasks:
-                assert others - subtasks <= set(tasks[subtask].after)
-                inherited += len(others - subtasks)
-    assert inherited
+                assert tasks.index(task) > tasks.index(parent)
 
 
 def test_beads(each):
@@ -130,8 +112,10 @@ def test_beads(each):
         edges = Counter(facts["edges_by_type"])
         assert sum(len(entry.after) for entry in entries) == edges["blocks"]
         assert sum(bool(entry.parent) for entry in entries) == edges["parent-child"]
-        both = sum(e.parent == p.key and e.key in p.after for e in entries for p in entries)
-        assert links(tasks) + left_out(result) + both == edges["blocks"] + edges["parent-child"]
+        heads = [entry for entry in entries if not entry.parent]
+        both = sum(e.parent == p.key and e.key in p.after for e in entries for p in heads)
+        assert links(tasks) + left_out(result) + both == edges["blocks"]
+        assert sum(bool(task.parent) for task in tasks) == edges["parent-child"]
         assert sum(bool(entry.found_in) for entry in entries) == edges["discovered-from"]
         assert sum(n.author != "owner" for t in tasks for n in t.notes) == facts["comments"]
         assert sum(bool(task.tags) for task in tasks) == facts["with_labels"]
@@ -148,8 +132,8 @@ def test_backlog_md(each):
             task = stored[item["id"], item["title"]]
             assert task.done == (item["status"] == "Done")
             assert task.archived == item["folder"].startswith("archive")
-            subtasks = [other["id"] for other in facts["tasks"] if other["parent"] == item["id"]]
-            waits = {name.lower() for name in (*item["dependencies"], *subtasks)}
+            assert old_ids.get(task.parent) == (item["parent"] and item["parent"].lower())
+            waits = {name.lower() for name in item["dependencies"]}
             assert {old_ids[other] for other in task.after} == waits
             criteria = task.description.partition("## Acceptance Criteria")[2].split("\n## ")[0]
             marks = re.findall(r"(?m)^- \[([ x])\]", criteria)
@@ -198,7 +182,7 @@ def test_todoist(each):
     for facts, entries, _, tasks in each("todoist"):
         assert len(tasks) == facts["tasks"]
         assert [*dict.fromkeys(e.group for e in entries if e.group)] == facts["sections"]
-        assert links(tasks) == facts["indent"].get("2", 0)
+        assert sum(bool(task.parent) for task in tasks) == facts["indent"].get("2", 0)
         scale = {"1": "high", "2": "medium", "3": "low"}
         expected = {
             scale[n]: count for n, count in facts["priority_as_written"].items() if n in scale

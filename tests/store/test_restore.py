@@ -254,7 +254,7 @@ def bad_files(machine):
         (machine.run("--db", source, "export", "--project", "shop").encode(), "not a duebook"),
         (exported.replace("Theirs", "Edited").encode(), "changed after its export"),
         (exported[:-40].encode(), "the JSON is broken"),
-        (json.dumps(json.loads(exported) | {"duebook": 2}).encode(), "Upgrade duebook"),
+        (json.dumps(json.loads(exported) | {"duebook": 3}).encode(), "Upgrade duebook"),
         (data[:60] + (99).to_bytes(4) + data[64:], "Upgrade duebook"),
         (data[:16], "damaged"),
         (data[: len(data) // 2], "damaged"),

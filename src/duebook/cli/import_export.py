@@ -15,6 +15,7 @@ from duebook.cli.common import CLIENT, book, json_option, project_option, settin
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.formats import registry
+from duebook.formats.opening import direct, read_path, unreadable
 from duebook.formats.reading import read_limited
 
 MARKS = {"open": "[ ]", "done": "[x]", "archived": "[-]"}
@@ -25,17 +26,23 @@ def _named_project(project: str | None) -> str | None:
 
 
 def _read(path: str, format_name: str | None) -> Import:
-    if Path(path).is_dir():
-        return registry.read_folder(Path(path))
-    with click.open_file(path, "rb") as file:
-        return registry.read_file(path, read_limited(file), format_name)
+    if path != "-":
+        return read_path(Path(path), format_name)
+    try:
+        data = read_limited(sys.stdin.buffer)
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return registry.read_file("", data, format_name)
 
 
 def _preview(result: Imported) -> list[str]:
     lines: list[str] = []
     for (name, step), tasks in groupby(result.preview, lambda task: (task.list_name, task.group)):
         lines += [f"{name} / {step}" if step else name]
-        lines += [f"  {MARKS[task.state]} {task.text}" for task in tasks]
+        lines += [
+            f"{'    ' if task.is_subtask else '  '}{MARKS[task.state]} {task.text}"
+            for task in tasks
+        ]
     rest = result.tasks - len(result.preview)
     if lines and rest:
         lines.append(f"  and {rest:,} more")
@@ -51,7 +58,12 @@ def _preview(result: Imported) -> list[str]:
     help="By default it is recognised.",
 )
 @click.option(
-    "--list", "list_name", metavar="NAME", help="Put every task in this list, new or existing."
+    "--list", "list_name", metavar="NAME", help="Put new tasks in this list, new or existing."
+)
+@click.option(
+    "--source",
+    metavar="NAME",
+    help="Name the source yourself, to say which imports are the same one and which are not.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
 @project_option
@@ -60,23 +72,19 @@ def import_file(
     path: str,
     format_name: str | None,
     list_name: str | None,
+    source: str | None,
     dry_run: bool,
     project: str | None,
     as_json: bool,
 ) -> None:
     """Import a plan, another tracker's tasks or a duebook export. PATH may be - for stdin.
 
-    Importing the same source again adds only what is new in it.
+    Importing the same source again brings its changes, and keeps those that were made here.
     """
     try:
         command = _read(path, format_name)
-        command.list_name, command.dry_run = list_name, dry_run
-        named = _named_project(project)
-        if list_name or not command.project:
-            command.project = named
-        elif named and named != command.project:
-            advice = "Leave out --project, or add --list to put them all in one list."
-            raise Refusal(Code.BAD_ARGUMENT, f"A whole book's tasks keep their projects. {advice}")
+        direct(command, list_name, _named_project(project))
+        command.source, command.dry_run = source or command.source, dry_run
         count = len(command.entries)
         quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(
@@ -84,12 +92,8 @@ def import_file(
         ) as bar:
             command.progress = bar.update
             result = book().run(command, settings().caller(CLIENT))
-    except OSError as error:
-        raise Refusal(
-            Code.BAD_FILE, f"{one_line(path)} cannot be read: {error.strerror}."
-        ) from None
     except Refusal as refusal:
-        if refusal.code == Code.OUTCOME_UNKNOWN:
+        if refusal.code == Code.OUTCOME_UNKNOWN or "path" in refusal.details:
             raise
         raise Refusal(refusal.code, f"{one_line(path)} was not imported. {refusal}") from None
     if as_json:

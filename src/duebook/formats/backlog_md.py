@@ -52,7 +52,7 @@ class FrontMatter(Struct):
 def read(text: str) -> Import:
     statuses = Statuses()
     _, entry = _entry(text, "line 1", "tasks", statuses, {})
-    return Import(entries=[entry], remarks=statuses.settle([entry]))
+    return Import(entries=[entry], remarks=statuses.settle([entry]), has_lasting_ids=True)
 
 
 def read_folder(given: Path) -> Import:
@@ -83,7 +83,7 @@ def read_folder(given: Path) -> Import:
         keys.add(entry.key)
         found.append((sort_key, entry))
     entries = [entry for _, entry in sorted(found, key=lambda pair: pair[0])]
-    return Import(entries=entries, remarks=statuses.settle(entries))
+    return Import(entries=entries, remarks=statuses.settle(entries), has_lasting_ids=True)
 
 
 def _find_backlog(given: Path) -> tuple[Path, dict[str, str]]:

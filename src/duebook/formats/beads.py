@@ -83,7 +83,7 @@ def read(text: str) -> Import:
         "Left out, as it is not an issue": not_issues,
         "Left out, as the file has a newer version of it": outdated,
     }
-    return Import(entries=entries, remarks=remarks | statuses.settle(entries))
+    return Import(entries=entries, remarks=remarks | statuses.settle(entries), has_lasting_ids=True)
 
 
 def _updated_at(version: tuple[Issue, ImportedTask]) -> str:

@@ -5,23 +5,25 @@ from typing import Any, Literal
 from msgspec import Raw, Struct, json, structs
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.core.records import Event, Note, Project, Task, TaskList
+from duebook.book.core.records import Decision, Event, Note, Project, Task, TaskList
 from duebook.book.transfer import backup
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.parked_tasks import ask_for_entry, with_questions
 from duebook.book.transfer.project_file import (
     GetProjectExport,
-    ImportBook,
-    ImportWithLists,
+    PortableDecision,
     PortableList,
     PortableProject,
+    export_decision,
     export_tasks,
 )
+from duebook.book.transfer.project_import import ImportBook, ImportProject
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.formats.exporting import Run
 from duebook.formats.reading import LineFinder, damaged, decode_json, decode_text
 
-VERSION = 1
+VERSION = 2
 
 Arrays = dict[str, list[tuple[int, Any]]]
 """By name, the records of each array with their lines."""
@@ -34,12 +36,22 @@ class Header(Struct):
     project: PortableProject | None = None
 
 
+class StoredQuestion(Struct):
+    """What `Task.question` must hold, which its type leaves open."""
+
+    text: str
+    options: list[str]
+    author: str
+    at: int
+
+
 def write(run: Run, project: str) -> str:
     if project.strip().lower() == NO_PROJECT:
         return encode_book(run(backup.GetWholeBook(project=project)).rows).decode()
     found = run(GetProjectExport(project=project))
     header = {"scope": "project", "project": found.about}
-    return _encode(header, {"lists": found.lists, "tasks": found.entries}).decode()
+    arrays = {"lists": found.lists, "tasks": found.entries, "decisions": found.decisions}
+    return _encode(header, arrays).decode()
 
 
 def encode_book(rows: backup.Rows) -> bytes:
@@ -84,12 +96,12 @@ def read_backup(data: bytes) -> backup.Rows:
             "It is damaged, or was changed after its export. "
             "To check its tasks and add them to the book, use `duebook import`.",
         )
-    return rows
+    return with_questions(rows) if header.duebook == 1 else rows
 
 
 def _read_header(text: str, top: dict[str, Raw]) -> Header:
     version = bytes(top.get("duebook", b"")).decode()
-    if version.isdigit() and version != str(VERSION):
+    if version.isdigit() and version not in map(str, range(1, VERSION + 1)):
         raise damaged(1, f"the format's version is {version[:9]}", "Upgrade duebook to read it.")
     return decode_json(text, Header)
 
@@ -102,9 +114,8 @@ def read(text: str) -> Import:
     top = decode_json(text, dict[str, Raw])
     header = _read_header(text, top)
     if header.scope == "project":
-        return _read_project(
-            header, _read_arrays(text, top, {"lists": PortableList, "tasks": ImportedTask})
-        )
+        kinds = {"lists": PortableList, "tasks": ImportedTask, "decisions": PortableDecision}
+        return _read_project(header, _read_arrays(text, top, kinds))
     return _read_book(header, _read_arrays(text, top, backup.EXPORTED))
 
 
@@ -121,54 +132,87 @@ def _read_arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Array
 
 
 def _read_project(header: Header, arrays: Arrays) -> Import:
-    lists: dict[str, PortableList] = {
-        task_list.name: structs.replace(task_list, project=header.project, where=f"line {line}")
-        for line, task_list in arrays["lists"]
-    }
+    """Entries call a list by its uid, which stays when it is renamed."""
+    project = header.project
+    lists: dict[str, PortableList] = {"wip": PortableList("wip", project=project)}
+    keys: dict[str, str] = {}
+    for line, given in arrays["lists"]:
+        key = keys[given.name] = given.uid or given.name
+        lists[key] = structs.replace(given, project=project, where=f"line {line}")
     for line, entry in arrays["tasks"]:
         entry.where, entry.key = f"line {line}", entry.uid
-        name = entry.list_name = entry.list_name or "wip"
-        if name not in lists:
-            lists[name] = PortableList(name, project=header.project)
-    return ImportWithLists(entries=[entry for _, entry in arrays["tasks"]], lists=lists)
+        name = entry.list_name or "wip"
+        entry.list_name = keys.get(name, name)
+        lists.setdefault(entry.list_name, PortableList(name, project=project))
+        if header.duebook == 1:
+            ask_for_entry(entry)
+    decisions = [
+        structs.replace(given, project=project, where=f"line {line}")
+        for line, given in arrays["decisions"]
+    ]
+    entries = [entry for _, entry in arrays["tasks"]]
+    return ImportProject(entries=entries, lists=lists, decisions=decisions, about=project)
 
 
-def _lists_by_id(arrays: Arrays) -> dict[str, PortableList]:
+def _owners(arrays: Arrays, kind: type[TaskList | Decision]) -> list[PortableProject | None]:
+    """The project of each list, or of each decision."""
     projects: dict[int | None, PortableProject | None] = {None: None}
     for _, project in arrays[Project.table]:
         projects[project.id] = PortableProject(project.name, project.origin, project.folder)
-    lists: dict[str, PortableList] = {}
-    for line, row in arrays[TaskList.table]:
+    for line, row in arrays[kind.table]:
         if row.project_id not in projects:
-            raise damaged(line, f"a list is in project {row.project_id}, which the file lacks")
-        lists[str(row.id)] = PortableList(
+            problem = f"a {kind.noun} is in project {row.project_id}, which the file lacks"
+            raise damaged(line, problem)
+    return [projects[row.project_id] for _, row in arrays[kind.table]]
+
+
+def _lists_by_id(arrays: Arrays) -> dict[int, PortableList]:
+    rows = zip(arrays[TaskList.table], _owners(arrays, TaskList), strict=True)
+    return {
+        row.id: PortableList(
             row.builtin or row.name,
+            uid=row.uid,
             color=row.color,
             steps_in_order=row.steps_in_order,
-            project=projects[row.project_id],
+            review=row.review,
+            project=project,
             where=f"line {line}",
         )
-    return lists
+        for (line, row), project in rows
+    }
 
 
 def _read_book(header: Header, arrays: Arrays) -> Import:
     rows = _rows(arrays)
+    is_intact = backup.checksum(rows) == header.checksum
+    if header.duebook == 1:
+        rows = with_questions(rows if is_intact else rows | {backup.StoredChange.table: []})
     lists = _lists_by_id(arrays)
-    tasks = sorted(arrays[Task.table], key=lambda pair: (pair[1].list_id, pair[1].position))
-    entries = export_tasks([task for _, task in tasks], rows[Note.table])
+    keys = {list_id: f"{list_id} {each.uid}" for list_id, each in lists.items()}
+    located = zip((line for line, _ in arrays[Task.table]), rows[Task.table], strict=True)
+    tasks = sorted(located, key=lambda pair: (pair[1].list_id, pair[1].position))
     seen: set[int] = set()
-    for (line, task), entry in zip(tasks, entries, strict=True):
-        if str(task.list_id) not in lists:
+    for line, task in tasks:
+        if task.list_id not in lists:
             raise damaged(line, f"a task is in list {task.list_id}, which the file lacks")
         if task.id in seen:
             raise damaged(line, f"a second task has the id {task.id}")
+        if task.question:
+            decode_json(json.encode(task.question).decode(), StoredQuestion, line)
         seen.add(task.id)
-        entry.where, entry.key, entry.list_name = f"line {line}", entry.uid, str(task.list_id)
+    entries = export_tasks([task for _, task in tasks], rows[Note.table])
+    for (line, task), entry in zip(tasks, entries, strict=True):
+        entry.where, entry.key, entry.list_name = f"line {line}", entry.uid, keys[task.list_id]
+    owned = zip(arrays[Decision.table], _owners(arrays, Decision), strict=True)
     return ImportBook(
         project=NO_PROJECT,
         entries=entries,
-        lists=lists,
+        lists={keys[list_id]: each for list_id, each in lists.items()},
+        decisions=[
+            structs.replace(export_decision(row), project=project, where=f"line {line}")
+            for (line, row), project in owned
+        ],
         rows=rows,
-        checksum=header.checksum,
+        is_intact=is_intact,
         event_lines=[line for line, _ in arrays[Event.table]],
     )

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from duebook.book.tasks.info import NoteInfo, QuestionInfo, TaskInfo
 from duebook.formats.exporting import Run, full_list_name, tasks_to_export
 
-FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]")
+FORMULA = re.compile(r"[\s']*[=+\-@＝＋－＠]")
 """The start of a formula. Leading apostrophes match too, so that escaping can be reversed."""
 
 

@@ -70,7 +70,7 @@ def read(text: str) -> Import:
     statuses = Statuses()
     tasks = [_task(part, line, statuses) for line, part in json_lines(text)]
     entries = _join_series(tasks)
-    return Import(entries=entries, remarks=statuses.settle(entries))
+    return Import(entries=entries, remarks=statuses.settle(entries), has_lasting_ids=True)
 
 
 def _task(text: str, line: int, statuses: Statuses) -> Task:

@@ -19,7 +19,7 @@ from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
 from duebook.book.core.command import Retryable
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.transaction import Transaction
-from duebook.book.transfer.import_result import REMARKS_SHOWN, Imported
+from duebook.book.transfer.import_result import OUTCOMES, PREVIEW_LIMIT, REMARKS_SHOWN, Imported
 from duebook.book.transfer.task_import import Import
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
@@ -55,6 +55,9 @@ class ImportUpload(Retryable[Imported], PlannedWrite[Imported]):
     def apply(self, tx: Transaction) -> Imported:
         result = self.source.apply(tx)
         result.known_tasks = []
+        result.differences = [
+            each for outcome in OUTCOMES for each in result.differences_in(outcome)[:PREVIEW_LIMIT]
+        ]
         result.add_remark_codes()
         result.remarks = {
             reason: [join_limited(names, REMARKS_SHOWN)] for reason, names in result.remarks.items()

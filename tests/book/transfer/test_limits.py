@@ -124,6 +124,8 @@ def test_what_others_write_between_an_imports_plan_and_its_write_is_respected(ma
             take(machine.open(), "plan.md", "- [ ] One\n")
 
     entries = read_file("plan.md", b"- [ ] One\n- [ ] Two\n").entries
-    result = book.run(Interrupted(entries=entries), book.caller)
+    result = book.run(
+        Interrupted(entries=entries, format_name="markdown", file_name="plan.md"), book.caller
+    )
     assert (result.tasks, result.known) == (1, 1)
     assert [task.text for task in book.tasks()] == ["One", "Two"]

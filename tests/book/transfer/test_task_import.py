@@ -9,6 +9,7 @@ import pytest
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Refusal
+from duebook.common.text import shorten
 from tests.support.books import export, take
 
 
@@ -82,10 +83,12 @@ def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed
 def test_chains_may_be_longer_than_the_stack(laptop):
     book = laptop.open()
     entries = [
-        ImportedTask(str(n), key=str(n), parent=str(n + 1), after=["2999"]) for n in range(3000)
+        *(ImportedTask(f"deep {n}", key=f"d{n}", parent=f"d{n + 1}") for n in range(3000)),
+        *(ImportedTask(f"long {n}", key=f"l{n}", after=[f"l{n + 1}"]) for n in range(3000)),
     ]
     result = book.run(Import(entries=entries), book.caller)
-    assert (result.tasks, result.dependencies, book.next().text) == (3000, 2999, "0")
+    assert (result.tasks, result.dependencies, book.next().text) == (6000, 2999, "deep 2998")
+    assert book.tasks(ids=["t1"])[0].subtasks.total == 2999
 
 
 def test_a_link_against_the_order_of_steps_gives_way(book):
@@ -139,29 +142,65 @@ def test_a_path_that_cannot_be_imported_is_named_with_the_cause(laptop):
         assert cause in message
 
 
-def test_subtasks_wait_for_what_their_parents_wait_for(book):
+def test_deeper_levels_become_siblings_in_order_and_stay_held_back(book):
     entries = [
-        ImportedTask("Ship", key="ship", after=["build", "finished", "review"]),
-        ImportedTask("Announce", key="announce", parent="ship"),
         ImportedTask("Write the post", key="post", parent="announce", priority="high"),
-        ImportedTask("Write the changes", key="changes", parent="ship"),
-        ImportedTask("Review the changes", key="review", after=["changes"]),
-        ImportedTask("Build", key="build"),
+        ImportedTask("Ship", key="ship", group="End", after=["build", "finished", "changes"]),
+        ImportedTask("Build", key="build", group="End"),
+        ImportedTask("Announce", key="announce", parent="ship", after=["logo", "post"]),
+        ImportedTask("Write the changes", key="changes", parent="ship", group="Elsewhere"),
+        ImportedTask("Draw the logo", key="logo"),
         ImportedTask("Finished", key="finished", done=True),
     ]
     assert not book.run(Import(entries=entries), book.caller).remarks
+    assert [(t.text, t.group, t.parent, t.after) for t in book.tasks()] == [
+        ("Ship", "End", None, ["t5", "t7"]),
+        ("Announce", "End", "t1", ["t6", "t3"]),
+        ("Write the post", "End", "t1", ["t6"]),
+        ("Write the changes", "End", "t1", []),
+        ("Build", "End", None, []),
+        ("Draw the logo", None, None, []),
+    ]
     order = []
     while task := book.next():
         order.append(task.text)
         book.update([{"op": "complete", "task": task.id}])
-    assert order == [entries[place].text for place in (5, 3, 4, 2, 1, 0)]
+    assert order == [entries[place].text for place in (2, 4, 5, 0, 3, 1)]
+
+
+@pytest.mark.parametrize(
+    ("field", "given"),
+    [
+        ("start", {"start": "whenever it rains"}),
+        ("due", {"start": "2027-05-04", "due": "2027-05-01"}),
+        ("recurrence", {"recurrence": "weekly"}),
+        ("recurrence", {"recurrence": "every blue moon", "due": "2027-05-01"}),
+        ("url", {"url": "javascript:alert(1)"}),
+        ("assignee", {"assignee": "x" * 81}),
+    ],
+)
+def test_a_value_that_does_not_fit_is_named_and_kept_in_the_description(laptop, field, given):
+    book = laptop.open()
+    result = book.run(Import(entries=[ImportedTask("Paint", where="line 3", **given)]), book.caller)
+    (task,) = book.tasks()
+    assert {name: getattr(task, name) for name in given} == given | {field: None}
+    assert task.description == f"{field.capitalize()}: {given[field]}"
+    assert given[field][:30] in result.sentences()[-1]
+    assert "(line 3)" in result.sentences()[-1]
+
+
+def file_as_first_released(book, *parents):
+    """A family was a step named after its parent, which came last and waited for the others."""
+    entries = []
+    for text in parents:
+        step = shorten(text, 79)
+        entries.append(ImportedTask("Dig", group=step, key=text))
+        entries.append(ImportedTask(text, group=step, after=[text]))
+    book.run(Import(entries=entries), book.caller)
 
 
 def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
-    long = "Hide the swordfish " + "again " * 20
-    parents = [{"id": 1, "title": long}, {"id": 2, "title": 'Hide "the" swordfish'}]
-    tasks = [parent | {"subtasks": [{"id": 1, "title": "Dig"}]} for parent in parents]
-    take(book, "tasks.json", json.dumps({"tasks": tasks}))
+    file_as_first_released(book, "Hide the swordfish" + " again" * 20, 'Hide "the" swordfish')
     erase = [{"op": "remove", "task": task_id, "permanent": True} for task_id in ("t2", "t4")]
     book.update([{"op": "edit", "task": "t1", "group": "Elsewhere"}, *erase])
     assert "swordfish" not in export(book)
@@ -173,8 +212,7 @@ def test_a_parent_deleted_for_good_leaves_no_words_in_its_step(book):
 
 
 def test_a_parent_deleted_for_good_spares_a_step_of_that_name_in_another_list(book):
-    parent = {"id": 1, "title": "Build", "subtasks": [{"id": 1, "title": "Dig"}]}
-    take(book, "tasks.json", json.dumps({"tasks": [parent]}))
+    file_as_first_released(book, "Build")
     book.add([{"text": "Paint", "group": "Build"}], list="Shed", create_list=True)
     book.update([{"op": "remove", "task": "t2", "permanent": True}])
     assert [task.group for task in book.tasks()] == ["Subtasks of t2", "Build"]

@@ -43,21 +43,22 @@ def test_a_plan_comes_in_once_as_one_revision(machine, book):
     assert len(book.lists()) == 3
     assert not book.log()
     summary = machine.run("import", "plan.md", "--list", "Shop")
-    assert 'Imported 7 tasks (2 done, 1 archived), 4 dependency links into "Shop".' in summary
+    assert 'Imported 7 tasks (2 done, 1 archived), 1 dependency link into "Shop".' in summary
     assert "under no task: line 7." in summary
     tasks = book.tasks(include_done=True)
-    assert [(t.id, t.group, t.text, t.done, t.after) for t in tasks] == [
-        ("t1", "Build ✅", "1.1 Basket", True, []),
-        ("t2", "Build ✅", "1.2 Payment", False, []),
-        ("t3", "Build ✅", "1. Checkout", False, ["t1", "t2"]),
-        ("t4", "Ship", "Write the post", True, []),
-        ("t5", "Ship", "T001 Announce (depends on T002)", False, ["t4", "t7"]),
-        ("t7", "Ship", "T002 Deploy", False, []),
+    assert [(t.id, t.group, t.text, t.done, t.parent, t.after) for t in tasks] == [
+        ("t1", "Build ✅", "1. Checkout", False, None, []),
+        ("t2", "Build ✅", "1.1 Basket", True, "t1", []),
+        ("t3", "Build ✅", "1.2 Payment", False, "t1", []),
+        ("t4", "Ship", "T001 Announce (depends on T002)", False, None, ["t7"]),
+        ("t5", "Ship", "Write the post", True, "t4", []),
+        ("t7", "Ship", "T002 Deploy", False, None, []),
     ]
-    assert tasks[0].description == "Keep it in the session.\n```\n- [ ] only an example\n```"
-    assert "Nothing new" in machine.run(
-        "import", "-", "--format", "markdown", stdin=PLAN.replace(" ✅", "")
-    )
+    assert tasks[1].description == "Keep it in the session.\n```\n- [ ] only an example\n```"
+    assert "Nothing new" in machine.run("import", "-", "--format", "markdown", stdin=PLAN)
+    again = machine.json("import", "-", "--format", "markdown", stdin=PLAN.replace(" ✅", ""))
+    assert (again["tasks"], book.tasks()[0].group) == (0, "Build")
+    machine.run("undo")
     machine.run("undo")
     assert not book.tasks(include_done=True)
     assert len(book.lists()) == 3
@@ -122,9 +123,9 @@ def test_subtasks_with_one_text_are_told_apart_by_their_parents(laptop):
     book, first = laptop.open(), "- [x] Basket\n  - [x] Test it\n"
     take(book, "plan.md", first)
     take(book, "plan.md", f"- [ ] Payment\n  - [ ] Test it\n{first}")
-    assert [(t.group, t.text) for t in book.tasks()] == [
-        ("Payment", "Test it"),
-        ("Payment", "Payment"),
+    assert [(t.id, t.parent, t.text) for t in book.tasks()] == [
+        ("t3", None, "Payment"),
+        ("t4", "t3", "Test it"),
     ]
 
 

@@ -273,7 +273,7 @@ class Link(Record, frozen=True):
 
     table = "links"
     noun = "link to a source"
-    keyed = ("base",)
+    keyed = ("base", "item")
 
     source_id: int
     kind: str
@@ -283,6 +283,8 @@ class Link(Record, frozen=True):
     """The item's id, in a form that holds none of its words. Empty if it has none."""
     base: dict[str, Any]
     """The item as it was last exchanged, without its empty fields."""
+    item: dict[str, Any]
+    """What else is known of the item, such as its version or its place."""
 
     @property
     def task_id(self) -> int | None:

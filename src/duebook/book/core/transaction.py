@@ -106,12 +106,16 @@ class Transaction(RecordStore):
         self.placed: set[int] = set()
         """The tasks whose order the command has decided. The invariants do not move them."""
         self.saved: list[Saved] = []
+        self.would_write = False
+        """Whether a dry run has had anything to save."""
         self._checked = 0
         self._savepoints = 0
         self._is_dry_run = False
         self._stale_words: set[int] = set()
         """The tasks to index again, which is done once however often each one changes."""
         self._changes: list[PendingChange] = []
+        self._written: Counter[str] = Counter()
+        """By kind, how many changes are in the table already."""
         self._zone = zone
 
     @cached_property
@@ -128,7 +132,7 @@ class Transaction(RecordStore):
 
     @property
     def change_count(self) -> int:
-        return len(self._changes)
+        return len(self._changes) + self._written.total()
 
     def project_of(self, record: Record) -> int | None:
         if isinstance(record, Task) and (home := self.visible.list_if_read(record.list_id)):
@@ -168,7 +172,8 @@ class Transaction(RecordStore):
         table.delete(self.db, [old for old, new in pairs if not new])
         table.insert(self.db, [new for old, new in pairs if not old])
         effects = derived.refresh(self.db, self.now, kind, pairs, self._stale_words)
-        self.saved.append(Saved(action, kind, pairs, effects.steps))
+        # Nothing looks at links again, and a large import has no room to keep them.
+        self.saved.append(Saved(action, kind, () if kind is Link else pairs, effects.steps))
         self.visible.add_to_counts(effects.counts)
         if kind is Project:
             self._forget_cached()
@@ -182,6 +187,7 @@ class Transaction(RecordStore):
 
     def _pretend(self, kind: type[Record], pairs: Sequence[Pair]) -> None:
         """Only lists are remembered, so that a name goes on meaning the same one."""
+        self.would_write = True
         if kind is TaskList:
             self.visible.pretend_lists([new for _, new in pairs])
 
@@ -265,13 +271,13 @@ class Transaction(RecordStore):
         self.db.run(f"SAVEPOINT {name}")
         changes, saved = list(self._changes), list(self.saved)
         last_ids, placed = dict(self._last_ids), set(self.placed)
-        rest = (self._checked, self.session, self.caller, self.erased)
+        rest = (self._checked, self.session, self.caller, self.erased, self._written)
 
         def roll_back() -> None:
             self.db.run(f"ROLLBACK TO SAVEPOINT {name}")
             self._changes, self.saved = list(changes), list(saved)
             self._last_ids, self.placed = dict(last_ids), set(placed)
-            self._checked, self.session, self.caller, self.erased = rest
+            self._checked, self.session, self.caller, self.erased, self._written = rest
             self._forget_cached()
 
         return roll_back
@@ -279,10 +285,10 @@ class Transaction(RecordStore):
     def finish(self) -> int | None:
         """Record the changes as one revision, and give its number if there were any."""
         number = None
-        if self._changes and not self._cancels_out():
+        if self._written or (self._changes and not self._cancels_out()):
+            self.write_history()
             number = self.new_id(Revision)
             table_of(Revision).insert(self.db, [self._revision(number)])
-            self._insert_changes(number)
         else:
             self.visible.drop_unused_project()
         search_index.reindex(self.db, self._stale_words)
@@ -294,14 +300,22 @@ class Transaction(RecordStore):
         if self.erased or self.undoes or len(self.saved) == 1:
             return False
         kinds = {saved.kind for saved in self.saved}
-        return all(old == new for kind in kinds for old, new in net_changes(self.saved, kind))
+        pairs = (pair for kind in kinds for pair in net_changes(self.saved, kind))
+        return Link not in kinds and all(old == new for old, new in pairs)
 
-    def _insert_changes(self, revision: int) -> None:
+    def write_history(self) -> None:
+        """Store the changes so far, for the coming revision. A long write saves memory this way."""
+        if not self._changes:
+            return
+        revision, first = self.new_id(Revision), self._written.total()
+        self.return_id(Revision, revision)
         columns = ("revision", "sequence", *PendingChange.__struct_fields__)
         for start in range(0, len(self._changes), ROWS_PER_WRITE):
-            part = enumerate(self._changes[start : start + ROWS_PER_WRITE], start)
+            part = enumerate(self._changes[start : start + ROWS_PER_WRITE], first + start)
             rows = [(revision, sequence, *structs.astuple(change)) for sequence, change in part]
             self.db.insert_rows("changes", columns, rows)
+        self._written = self._written + Counter(change.kind for change in self._changes)
+        self._changes = []
 
     def _revision(self, number: int) -> Revision:
         return Revision(
@@ -313,7 +327,7 @@ class Transaction(RecordStore):
             session=self.caller.session,
             project_id=self.visible.project_id,
             summary=f"undid revision {self.undoes}" if self.undoes else self._summary(),
-            size=sum(change.kind != Link.table for change in self._changes) or len(self._changes),
+            size=self.change_count - self._written[Link.table] or self.change_count,
             undoes=self.undoes,
             label=self.label,
             only_ticks=not self.undoes and all(map(_is_ticking, self.saved)),
@@ -326,5 +340,5 @@ class Transaction(RecordStore):
                 counts[saved.action, saved.kind.noun] += len(saved.pairs)
         parts = [f"{action} {plural(count, noun)}" for (action, noun), count in counts.items()]
         if not parts and self.saved[0].kind is Link:
-            return f"matched {plural(len(self._changes), 'item')} with a source"
+            return f"matched {plural(self.change_count, 'item')} with a source"
         return ", ".join(parts) or "took over a checklist"

@@ -67,8 +67,8 @@ def _gone_relatives(tx: Transaction, task: Task) -> set[int]:
 def _blank_links(tx: Transaction, task: Task) -> None:
     """They keep only digests, by which its source's item is known and left out."""
     for link in tx.find(Link, "kind = ? AND record_id = ?", Task.table, task.id):
-        base = {name: value for name, value in link.base.items() if name == "identity"}
-        table_of(Link).update(tx.db, structs.replace(link, base=base), ["base"])
+        item = {name: value for name, value in link.item.items() if name == "identity"}
+        table_of(Link).update(tx.db, structs.replace(link, base={}, item=item), ["base", "item"])
 
 
 def _step_is_named_after(tx: Transaction, task: Task) -> bool:

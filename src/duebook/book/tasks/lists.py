@@ -116,6 +116,7 @@ def create_list(
     color: str | None,
     steps_in_order: bool = False,
     review: bool = False,
+    uid: str = "",
 ) -> TaskList:
     owner, name = tx.visible.split_owner(one_line(name))
     check_name(tx, name, owner)
@@ -130,6 +131,7 @@ def create_list(
         steps_in_order,
         touched_at=tx.now,
         review=review,
+        uid=uid,
     )
     tx.insert("created", [created])
     return created

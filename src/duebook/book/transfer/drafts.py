@@ -1,76 +1,149 @@
 """Checking an imported task and putting it in its stored form, before it has a place."""
 
 from datetime import datetime, time
+from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.fields import EMPTY, read_fields
-from duebook.book.transfer.imported_task import ImportedTask, about, describe
-from duebook.common.dates import Moment, read_moment, stored
+from duebook.book.tasks.fields import EMPTY, check_dates, read_fields
+from duebook.book.tasks.questions import read_options
+from duebook.book.tasks.repeats import TIMING, scheduled
+from duebook.book.transfer.imported_task import (
+    ImportedQuestion,
+    ImportedTask,
+    describe,
+    naming,
+    valid_uid,
+)
+from duebook.book.transfer.portable_evidence import stored_evidence
+from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
-from duebook.common.text import one_line, paragraphs, shorten
+from duebook.common.text import one_line, paragraphs, quote, shorten
 
-READ_APART = ("due", "after", "parent")
-"""Unlike other fields, these never refuse an import: what is wrong with them is left out."""
+LENIENT = (*TIMING, "assignee", "url")
+"""These never refuse an import: a value that they cannot take goes into the description."""
+STRICT = [
+    (name, empty) for name, empty in EMPTY.items() if name not in (*LENIENT, "after", "parent")
+]
+BLANK = Task(0, "", 0, "", "", 0)
+"""Drafts share its empty lists, which would take up a third of their memory."""
+NOTE_KINDS = ("question", "answer", "summary", "rejection")
+NAME_LENGTH, SERIES_LENGTH = 80, 300
+NO_SINGLE_DATE = "Kept in the description, as it is no single date such as 2027-05-04"
+DOES_NOT_FIT = "Kept in the description, as it does not fit its field"
 
 
 class Draft(Struct, gc=False):
     task: Task
-    """With no id, uid, list, position or links."""
+    """With no id, uid, list, position or links, and no `done_at` unless the source has one."""
     notes: tuple[Note, ...]
+    remarks: tuple[tuple[str, str], ...]
 
 
 def draft_of(tx: Transaction, entry: ImportedTask, step: str) -> Draft:
-    """A due date that cannot be read goes into the description."""
-    due = _moment(tx, entry.due)
-    extra = {**entry.extra, "due": entry.due} if entry.due and not due else entry.extra
-    given = {
-        name: value
-        for name, empty in EMPTY.items()
-        if (value := getattr(entry, name)) != empty and name not in READ_APART
-    }
+    fields, refused = _lenient_fields(tx, entry)
+    extra = entry.extra | {name: getattr(entry, name) for name in refused}
+    given = {name: value for name, empty in STRICT if (value := getattr(entry, name)) != empty}
     given |= {"text": entry.text, "group": step, "description": describe(entry.description, extra)}
-    with about(entry):
-        fields, _ = read_fields(tx, given)
-        notes = tuple(_notes(tx, entry))
-    task = Task(
-        id=0,
-        uid="",
-        list_id=0,
-        position="",
-        due=due and stored(due),
-        done=entry.done,
-        archived=entry.archived,
-        done_by=entry.done_by and one_line(entry.done_by),
-        created_at=_instant(tx, entry.created_at),
-        done_at=_instant(tx, entry.done_at) if entry.done else None,
-        **fields,
-    )
-    return Draft(task, notes)
+    try:
+        fields |= read_fields(tx, given)[0] | _state(tx, entry)
+        notes = tuple(_notes(tx, entry)) if entry.notes else ()
+    except Refusal as refusal:
+        raise naming(entry, refusal) from None
+    task = structs.replace(BLANK, created_at=instant(tx, entry.created_at), **fields)
+    remarks = tuple(_remark(entry, name, reason) for name, reason in refused.items())
+    return Draft(task, notes, remarks)
+
+
+def _remark(entry: ImportedTask, name: str, reason: str) -> tuple[str, str]:
+    value = f"{quote(getattr(entry, name), 40)} ({entry.where})"
+    return reason, value if reason == NO_SINGLE_DATE else f"{name} {value}"
+
+
+def _lenient_fields(tx: Transaction, entry: ImportedTask) -> tuple[dict[str, Any], dict[str, str]]:
+    """The stored form of those that can be read, and why each of the others cannot."""
+    fields: dict[str, Any] = {}
+    refused: dict[str, str] = {}
+    for name in LENIENT:
+        if value := getattr(entry, name):
+            try:
+                fields |= read_fields(tx, {name: value})[0]
+            except Refusal:
+                refused[name] = NO_SINGLE_DATE if name in ("due", "start") else DOES_NOT_FIT
+    if not dates_fit(tx, fields.get("start"), fields.get("due")):
+        del fields["due"]  # the start holds the task back, as its source would
+        refused["due"] = DOES_NOT_FIT
+    if entry.series and len(entry.series) <= SERIES_LENGTH:
+        fields["series"] = one_line(entry.series)
+    elif fields.get("recurrence"):
+        try:
+            fields = scheduled(tx, fields)
+        except Refusal:
+            del fields["recurrence"]
+            refused["recurrence"] = DOES_NOT_FIT
+    return fields, refused
+
+
+def dates_fit(tx: Transaction, start: str | None, due: str | None) -> bool:
+    try:
+        check_dates(tx, start, due)
+    except Refusal:
+        return False
+    return True
+
+
+def _state(tx: Transaction, entry: ImportedTask) -> dict[str, Any]:
+    """A task that is done waits for nobody's answer or approval."""
+    fields: dict[str, Any] = {"done": entry.done, "archived": entry.archived}
+    if entry.done or entry.in_review:
+        fields["in_review"] = not entry.done
+        fields["done_at"] = instant(tx, entry.done_at) if entry.done_at else None
+        fields["done_by"] = (entry.done_by and name_in(entry.done_by)) or None
+    elif entry.question:
+        fields["question"] = _question(tx, entry.question)
+    if entry.returned and not entry.done:
+        fields["returned"] = True
+    if entry.summary:
+        fields["summary"] = paragraphs(entry.summary, "summary")
+    if entry.archive_reason and entry.archived:
+        fields["archive_reason"] = paragraphs(entry.archive_reason, "reason")
+    if entry.evidence:
+        fields["evidence"] = stored_evidence(entry.evidence)
+    return fields
+
+
+def _question(tx: Transaction, asked: ImportedQuestion) -> dict[str, Any]:
+    if not (text := paragraphs(asked.text, "question")):
+        return {}
+    author = name_in(asked.author) or tx.caller.who
+    at = instant(tx, asked.at)
+    return {"text": text, "options": read_options(asked.options), "author": author, "at": at}
 
 
 def _notes(tx: Transaction, entry: ImportedTask) -> list[Note]:
     notes: list[Note] = []
     for note in entry.notes:
         if text := paragraphs(note.text, "note"):
-            author = shorten(one_line(note.author or ""), 80) or tx.caller.who
-            notes.append(Note(0, 0, author, _instant(tx, note.at), text))
+            author = name_in(note.author) or tx.caller.who
+            kind = note.kind if note.kind in NOTE_KINDS else ""
+            at = instant(tx, note.at)
+            notes.append(Note(0, 0, author, at, text, kind, uid=valid_uid(note.uid)))
     return notes
 
 
-def _moment(tx: Transaction, text: str | None) -> Moment | None:
-    try:
-        return read_moment(text, tx.local(tx.now)) if text else None
-    except Refusal:
-        return None
+def name_in(given: str | None) -> str:
+    return shorten(one_line(given or ""), NAME_LENGTH)
 
 
-def _instant(tx: Transaction, text: str | None) -> int:
+def instant(tx: Transaction, text: str | None) -> int:
     """In epoch milliseconds. What the source does not date happens now."""
-    moment = _moment(tx, text)
-    if moment is None:
+    if not text:
+        return tx.now
+    try:
+        moment = read_moment(text, tx.local(tx.now))
+    except Refusal:
         return tx.now
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time(), tx.zone)

@@ -1,4 +1,4 @@
-"""Events from a calendar, matched by UID so that importing again updates them."""
+"""Events from a calendar, matched by UID and merged with what was changed here."""
 
 from collections import defaultdict
 from datetime import datetime, time
@@ -20,16 +20,35 @@ from duebook.book.agenda.series import (
 )
 from duebook.book.agenda.series_changes import ready_to_store, with_occurrence_fields
 from duebook.book.core.command import Command, Result
-from duebook.book.core.records import Event
+from duebook.book.core.records import Event, Link, Source
 from duebook.book.core.transaction import Transaction
-from duebook.book.transfer.import_result import Imported
+from duebook.book.merge.exchange import Exchange
+from duebook.book.merge.past import Version
+from duebook.book.merge.sources import ANY_FILE, source_called
+from duebook.book.merge.three_way import Values, merge
+from duebook.book.transfer.event_merge import (
+    SETS,
+    event_values,
+    event_with,
+    field_names,
+    keep_occurrence,
+    merged_event,
+    spelled_as,
+    their_values,
+)
+from duebook.book.transfer.import_result import PREVIEW_LIMIT, Imported
 from duebook.book.transfer.known_tasks import digest
 from duebook.book.transfer.limits import check_import_size
-from duebook.book.transfer.task_import import PREVIEW_LIMIT, Import
+from duebook.book.transfer.task_import import Import
+from duebook.book.transfer.task_importer import IMPORTED, UPDATED
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
-from duebook.common.recurrence import as_rule
 from duebook.common.text import quote
+
+SERIES = ""
+"""Among the keys of occurrences, the event as a whole."""
+CANCELLED = "Left out or removed, for being cancelled"
+OLDER = "Left out, as the book has a newer version of it"
 
 
 class ImportedEvent(Struct):
@@ -60,20 +79,35 @@ class _Reading(Struct):
     """What the entries with one UID come to."""
 
     old: Event | None
-    """The book's event when they were read."""
-    event: Event | None
-    """None if it is cancelled."""
-    remarks: dict[str, list[str]]
+    link: Link | None
+    """The book's event and its link, when they were read."""
+    event: Event | None = None
+    """As the calendar has it. None if it is cancelled."""
+    versions: dict[str, int] = {}
+    """The SEQUENCE of the series, and by key of each occurrence that has an entry."""
+    remarks: dict[str, list[str]] = {}
     refusal: Refusal | None = None
 
 
-def _read(tx: Transaction, uid: str, old: Event | None, entries: list[ImportedEvent]) -> _Reading:
+def _read(
+    tx: Transaction, uid: str, old: Event | None, link: Link | None, entries: list[ImportedEvent]
+) -> _Reading:
+    """Entries for only some occurrences change the series as the calendar last had it."""
     scratch = Imported()
+    reading = _Reading(old, link, remarks=scratch.remarks)
+    series = old or blank_event(uid=uid)
     try:
-        event = _merge_entries(tx, old or blank_event(uid=uid), entries, scratch)
+        if old and link and link.base and entries[0].replaces is not None:
+            series = with_bounds(event_with(old, link.base))
+        reading.event = _merge_entries(tx, series, entries, scratch)
+        for entry in entries:
+            key = SERIES
+            if entry.replaces is not None:
+                key = _key_of(reading.event or series, entry.replaces)
+            reading.versions.setdefault(key, entry.version)
     except Refusal as refusal:
-        return _Reading(old, None, scratch.remarks, refusal.with_traceback(None))
-    return _Reading(old, event, scratch.remarks)
+        reading.refusal = refusal.with_traceback(None)
+    return reading
 
 
 class ImportCalendar(Import, kw_only=True):
@@ -90,53 +124,161 @@ class ImportCalendar(Import, kw_only=True):
     def check_size(self, tx: Transaction) -> None:
         check_import_size(self.entries, len(self.events))
 
-    def plan(self, tx: Transaction) -> None:
-        super().plan(tx)
+    def has_anything_new(self, tx: Transaction) -> bool:
         self._read_events(tx)
+        is_new = (each.event and not (each.old or each.link) for each in self._readings.values())
+        return super().has_anything_new(tx) or any(is_new)
 
-    def _read_events(self, tx: Transaction) -> None:
+    def _read_events(self, tx: Transaction) -> Source:
         """Read those that are not read yet, or whose event someone has changed since."""
+        source = source_called(tx, self.format_name, ANY_FILE)
+        found = tx.find(Link, "kind = ? AND source_id = ?", Event.table, source.id)
+        links = {link.key: link for link in found}
         known = {event.uid: event for event in tx.among(Event, self._by_uid, "uid")}
         for uid, entries in self._by_uid.items():
-            if uid not in self._readings or self._readings[uid].old != known.get(uid):
-                self._readings[uid] = _read(tx, uid, known.get(uid), entries)
+            old, link, earlier = known.get(uid), links.get(uid), self._readings.get(uid)
+            if not earlier or (earlier.old, earlier.link) != (old, link):
+                self._readings[uid] = _read(tx, uid, old, link, entries)
+        return source
 
     def bring_in(self, tx: Transaction, result: Imported) -> None:
         super().bring_in(tx, result)
-        self._read_events(tx)
-        new: list[Event] = []
-        updated: list[Event] = []
+        importer = _EventImporter(tx, self._read_events(tx), result)
+        importer.exchange.pasts.load(
+            [each.old.id for each in self._readings.values() if each.old and not each.link]
+        )
         for uid, entries in self._by_uid.items():
-            reading = self._readings[uid]
-            old, event = reading.old, reading.event
-            for reason, subjects in reading.remarks.items():
-                result.remarks.setdefault(reason, []).extend(subjects)
-            if reading.refusal:
-                result.remark("Left out", entries[0].refused(reading.refusal))
-                continue
-            if event is None:
-                result.remark("Left out or removed, for being cancelled", entries[0].name)
-                tx.delete("removed", [old] if old else [])
-            elif old is None:
-                new.append(structs.replace(event, id=tx.new_id(Event)))
-            elif _comparable(event) == _comparable(old):
-                result.known += 1
-            else:
-                tx.save("edited", [(old, event)])
-                result.remark("Updated from the file", f"{old.public_id} {entries[0].name}")
-                updated.append(event)
-        tx.insert("imported", new)
-        result.events += len(new) + len(updated)
+            importer.bring(uid, entries[0], self._readings[uid])
+        tx.insert(IMPORTED, importer.new)
+        importer.exchange.save_links()
+        result.events += len(importer.new) + len(importer.updated)
         if self.dry_run:
-            starts = (occurrence_at(event, None, tx.zone) for event in (*new, *updated))
+            events = (*importer.new, *importer.updated)
+            starts = (occurrence_at(event, None, tx.zone) for event in events)
             result.event_preview = sorted(starts, key=by_start)[:PREVIEW_LIMIT]
 
 
-def _comparable(event: Event) -> Event:
-    """`event` with its rule's parts sorted. UNTIL is left out, since `until` holds its meaning."""
-    rule = as_rule(event.recurrence or "", wall_of(event.start))
-    parts = [part for part in rule.split(";") if not part.startswith("UNTIL")]
-    return structs.replace(event, recurrence=";".join(sorted(parts)))
+class _EventImporter:
+    def __init__(self, tx: Transaction, source: Source, result: Imported) -> None:
+        self._tx = tx
+        self._result = result
+        self.exchange = Exchange(tx, Event, source, event_values, sets=SETS)
+        self.new: list[Event] = []
+        self.updated: list[Event] = []
+
+    def bring(self, uid: str, first: ImportedEvent, reading: _Reading) -> None:
+        result, old, link = self._result, reading.old, reading.link
+        for reason, subjects in reading.remarks.items():
+            result.remarks.setdefault(reason, []).extend(subjects)
+        had: dict[str, int] = link.item.get("sequences", {}) if link else {}
+        if reading.refusal:
+            result.remark("Left out", first.refused(reading.refusal))
+        elif _is_older(reading.versions, had):
+            result.remark(OLDER, first.name)
+        elif reading.event is None:
+            self._cancel(uid, first, reading, _item(had, reading.versions))
+        elif old is None:
+            self._add(uid, first, reading, reading.event, _item(had, reading.versions))
+        else:
+            self._merge(old, first, reading, reading.event, had)
+
+    def _add(
+        self, uid: str, first: ImportedEvent, reading: _Reading, event: Event, item: Values
+    ) -> None:
+        """One that was removed here comes back only if the calendar has changed it since."""
+        link, values = reading.link, event_values(event)
+        if link and link.base == values and "cancelled" not in link.item:
+            self._result.remark("Left out, for having been removed here", first.name)
+            return
+        self.new.append(structs.replace(event, id=self._tx.new_id(Event)))
+        self.exchange.move_on(link, self.new[-1].id, uid, item, values)
+
+    def _cancel(self, uid: str, first: ImportedEvent, reading: _Reading, item: Values) -> None:
+        old, link = reading.old, reading.link
+        if old is None:
+            self._result.remark(CANCELLED, first.name)
+            if link and first.replaces is None:
+                self.exchange.move_on(
+                    link, link.record_id, uid, item | {"cancelled": True}, link.base
+                )
+            return
+        ours = event_values(old)
+        if ours == link.base if link else self.exchange.pasts.of(old).is_unedited:
+            self._result.remark(CANCELLED, first.name)
+            self._result.removed += 1
+            self._tx.delete("removed", [old])
+        else:
+            reason = "Cancelled in the file, but kept for having been changed here"
+            self._result.remark(reason, f"{old.public_id} {first.name}")
+            if link is None:
+                return
+        base = link.base if link else ours
+        self.exchange.move_on(link, old.id, uid, item | {"cancelled": True}, base)
+
+    def _merge(
+        self, old: Event, first: ImportedEvent, reading: _Reading, event: Event, had: dict[str, int]
+    ) -> None:
+        link, ours = reading.link, event_values(old)
+        theirs = Version({}, spelled_as(event, [link.base, ours] if link else [ours]))
+        if link and (newer := _newer_occurrences(reading.versions, had)):
+            self._result.remark(OLDER, f"{first.name} on {', '.join(newer)}")
+            for key in newer:
+                keep_occurrence(theirs.values, link.base, key)
+        base = self.exchange.base_of(old, link, theirs)
+        if not link and "alarm_minutes_before" not in theirs.values:
+            base.pop("alarm_minutes_before", None)  # many programs export no alarms
+        merged = merge(base, ours, theirs.values, SETS)
+        try:
+            new = merged_event(old, event, merged) if merged.taken else old
+        except Refusal as refusal:
+            self._result.remark("Left out", first.refused(refusal))
+            return
+        if new == old:
+            self._result.known += 1
+        else:
+            self._tx.save(UPDATED, [(old, new)])
+            self.updated.append(new)
+        taken = [] if new == old else field_names(merged.taken)
+        conflicts = their_values(event, merged.conflicts)
+        self._result.note_merge(
+            old.public_id, new.title, taken, field_names(merged.kept), conflicts
+        )
+        item = _item(had, reading.versions)
+        if link or item or merged.taken or merged.conflicts:  # else the history has the same base
+            self.exchange.move_on(link, old.id, old.uid, item, theirs.values)
+
+
+def _item(had: dict[str, int], versions: dict[str, int]) -> Values:
+    """A new version of the series replaces what was known of its occurrences."""
+    if versions.get(SERIES, 0) > had.get(SERIES, 0):
+        had = {}
+    highest = {key: max(had.get(key, 0), versions.get(key, 0)) for key in had | versions}
+    sequences = {key: version for key, version in highest.items() if version}
+    return {"sequences": sequences} if sequences else {}
+
+
+def _is_older(versions: dict[str, int], had: dict[str, int]) -> bool:
+    if SERIES in versions:
+        return versions[SERIES] < had.get(SERIES, 0)
+    return all(version < had.get(key, 0) for key, version in versions.items())
+
+
+def _newer_occurrences(versions: dict[str, int], had: dict[str, int]) -> list[str]:
+    """Those that were imported in a later version than this file has of them."""
+    series = versions.get(SERIES)
+    if series is not None and series > had.get(SERIES, 0):
+        return []
+    return [
+        key
+        for key, version in had.items()
+        if key != SERIES and versions.get(key, version if series is None else series) < version
+    ]
+
+
+def _key_of(event: Event, replaces: Moment) -> str:
+    if not event.start:  # a cancelled occurrence of a series that the book lacks
+        return replaces.isoformat()
+    return next(iter(_keys_at(event, replaces)), None) or _wall_clock(event, replaces).isoformat()
 
 
 def _group_by_uid(entries: list[ImportedEvent]) -> dict[str, list[ImportedEvent]]:

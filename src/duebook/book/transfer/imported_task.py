@@ -18,6 +18,8 @@ class ImportedNote(Struct, omit_defaults=True):
     text: str
     author: str | None = None
     at: str | None = None
+    kind: str = ""
+    uid: str = ""
 
 
 class ImportedQuestion(Struct, omit_defaults=True):
@@ -52,7 +54,12 @@ class ImportedTask(TaskFields, omit_defaults=True):
     question: ImportedQuestion | None = None
     archive_reason: str = ""
     found_in: str | None = None
+    returned: bool = False
+    series: str | None = None
+    evidence: dict[str, Any] | None = None
     notes: list[ImportedNote] = []
+    edits: dict[str, list[str]] | None = None
+    """From another book: by field, the marks of the edits that made its value."""
     extra: dict[str, Any] = {}
     """The fields that duebook lacks. They go into the description."""
 
@@ -65,14 +72,23 @@ def name_of(entry: ImportedTask) -> str:
     return f"{quote(entry.text, 40)} ({entry.where})"
 
 
+def valid_uid(given: str) -> str:
+    """Empty unless it has the form of the book's own uids."""
+    return given if given and re.fullmatch(r"[0-9a-f]{32}", given) else ""
+
+
+def naming(subject: ImportedTask | str, refusal: Refusal) -> Refusal:
+    name = subject if isinstance(subject, str) else name_of(subject)
+    return Refusal(refusal.code, f"{name}: {refusal}", **refusal.details)
+
+
 @contextmanager
 def about(subject: ImportedTask | str) -> Generator[None]:
     """Say which part of the source a refusal concerns."""
     try:
         yield
     except Refusal as refusal:
-        name = subject if isinstance(subject, str) else name_of(subject)
-        raise Refusal(refusal.code, f"{name}: {refusal}", **refusal.details) from None
+        raise naming(subject, refusal) from None
 
 
 def _in_words(value: Any) -> str:

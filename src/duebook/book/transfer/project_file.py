@@ -1,33 +1,32 @@
-"""A project as it is exported, and taking in what another book exported."""
+"""A project as it is exported: the same from whichever book holds it."""
 
+from collections.abc import Callable, Sequence
 from datetime import UTC
-from functools import cached_property
+from typing import Any, NamedTuple, TypeVar
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from duebook.book.core.command import Command, Result
-from duebook.book.core.list_names import PERSON
-from duebook.book.core.projects import UNSAVED, first_list
-from duebook.book.core.records import ChecklistItem, Event, Note, Project, Task, TaskList, new_uid
+from duebook.book.core.records import Decision, Link, Note, Task, TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.lists import NAME_LIMIT, create_list
-from duebook.book.transfer import backup
-from duebook.book.transfer.event_checks import checked
-from duebook.book.transfer.import_result import Imported
-from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, about
-from duebook.book.transfer.limits import check_import_size
-from duebook.book.transfer.task_import import Import
+from duebook.book.merge.past import Pasts, as_edits
+from duebook.book.merge.sources import ANY_FILE, source_called
+from duebook.book.merge.three_way import Values
+from duebook.book.tasks.decisions import decisions_of
+from duebook.book.transfer.imported_task import ImportedNote, ImportedQuestion, ImportedTask
+from duebook.book.transfer.portable_evidence import portable_evidence
+from duebook.book.transfer.task_values import values_and_place
 from duebook.common.dates import from_epoch, stored
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import one_line, plural, quote
 
+FORMAT = "json"
+"""Of the source that stands for all other books."""
 LAST_INSTANT = 10**14
 """A hand-edited time may lie beyond what a date can hold."""
-SHARED = [
-    name
-    for name in ImportedTask.__struct_fields__
-    if name in Task.__struct_fields__ and name not in ("parent", "found_in", "question")
-]
+SHARED = [name for name in ImportedTask.__struct_fields__ if name in Task.__struct_fields__]
+
+Edits = dict[str, list[str]]
+Named = TypeVar("Named", Task, TaskList, Decision)
 
 
 class PortableProject(Struct, omit_defaults=True):
@@ -38,177 +37,160 @@ class PortableProject(Struct, omit_defaults=True):
 
 class PortableList(Struct, omit_defaults=True):
     name: str
+    uid: str = ""
     color: str | None = None
     steps_in_order: bool = False
+    review: bool = False
+    edits: Edits = {}
     project: PortableProject | None = None
     where: str = ""
+
+
+class PortableDecision(Struct, omit_defaults=True):
+    text: str
+    uid: str = ""
+    author: str | None = None
+    at: str | None = None
+    edits: Edits = {}
+    project: PortableProject | None = None
+    where: str = ""
+
+
+def list_values(task_list: TaskList) -> Values:
+    """A built-in list is called and coloured as each book likes."""
+    names = ["steps_in_order", "review", *([] if task_list.builtin else ["name", "color"])]
+    return {name: value for name in names if (value := getattr(task_list, name))}
+
+
+def decision_values(decision: Decision) -> Values:
+    return {"text": decision.text, "author": decision.author, "at": decision.at // 1000}
 
 
 def _instant(milliseconds: int) -> str:
     return stored(from_epoch(min(max(0, milliseconds), LAST_INSTANT), UTC))
 
 
-def export_tasks(tasks: list[Task], notes: list[Note]) -> list[ImportedTask]:
-    """Tasks without what holds only in their own book: ids, positions, claims and branches."""
-    entries = {
-        task.id: ImportedTask(**{name: getattr(task, name) for name in SHARED}) for task in tasks
-    }
+def _exact_instant(milliseconds: int) -> str:
+    """Notes stand in the order of their times, which two books must agree on."""
+    fraction = f".{milliseconds % 1000:03}" if milliseconds % 1000 else ""
+    return _instant(milliseconds).replace("Z", f"{fraction}Z")
+
+
+def export_tasks(
+    tasks: list[Task], notes: list[Note], uids: dict[int, str] | None = None
+) -> list[ImportedTask]:
+    """Tasks without what holds only in their own book: ids, positions, claims and folders."""
+    names: dict[int | None, str] = {task.id: uids[task.id] if uids else task.uid for task in tasks}
+    entries: dict[int, ImportedTask] = {}
     for task in tasks:
-        entry = entries[task.id]
-        entry.created_at = _instant(task.created_at)
-        entry.done_at = None if task.done_at is None else _instant(task.done_at)
-        entry.after = [entries[other].uid for other in task.after if other in entries]
-    for note in notes:
+        fields = {name: getattr(task, name) for name in SHARED}
+        fields |= {
+            "uid": names[task.id],
+            "created_at": _instant(task.created_at),
+            "done_at": None if task.done_at is None else _instant(task.done_at),
+            "after": [names[other] for other in task.after if other in names],
+            "parent": names.get(task.parent),
+            "found_in": names.get(task.found_in),
+            "question": _question(task.question) if task.question else None,
+            "evidence": (task.evidence and portable_evidence(task.evidence)) or None,
+        }
+        entries[task.id] = ImportedTask(**fields)
+    for note in sorted(notes, key=lambda note: note.at):
         if entry := entries.get(note.task_id):
-            entry.notes.append(ImportedNote(note.text, note.author, _instant(note.at)))
+            at = _exact_instant(note.at)
+            entry.notes.append(ImportedNote(note.text, note.author, at, note.kind, note.uid))
     return [entries[task.id] for task in tasks]
+
+
+def _question(asked: dict[str, Any]) -> ImportedQuestion:
+    return ImportedQuestion(asked["text"], asked["options"], asked["author"], _instant(asked["at"]))
+
+
+def export_decision(decision: Decision) -> PortableDecision:
+    return PortableDecision(decision.text, decision.uid, decision.author, _instant(decision.at))
+
+
+class Known(NamedTuple):
+    """A record, as other books know it."""
+
+    uid: str
+    edits: Edits
+
+
+def _as_known(
+    tx: Transaction,
+    kind: type[Named],
+    records: Sequence[Named],
+    values_of: Callable[[Named], Values],
+) -> dict[int, Known]:
+    """A copy goes by the uid of its original, so that it is no new record when it comes back."""
+    source = source_called(tx, FORMAT, ANY_FILE)
+    found = tx.find(Link, "kind = ? AND source_id = ?", kind.table, source.id) if source.id else []
+    links = {link.record_id: link for link in found}
+    pasts = Pasts(tx, kind, source.id, values_of)
+    pasts.load([record.id for record in records])
+    taken = {record.uid for record in records}
+    known: dict[int, Known] = {}
+    for record in records:
+        link = links.get(record.id)
+        uid = link.key if link and link.key and link.key not in taken else record.uid
+        taken.add(uid)
+        known[record.id] = Known(uid, as_edits(pasts.marks_of(record, link)))
+    return known
 
 
 class ProjectExport(Result):
     about: PortableProject
     lists: list[PortableList]
     entries: list[ImportedTask]
+    decisions: list[PortableDecision]
 
 
 class GetProjectExport(Command[ProjectExport]):
-    """A project's lists and tasks, the same from whichever book holds them."""
-
     def apply(self, tx: Transaction) -> ProjectExport:
         project = tx.visible.project
         if project is None:
             raise Refusal(Code.PROJECT_NOT_FOUND, "That is no project. Give its name or folder.")
-        names = {
-            each.id: "" if each.builtin else each.name
-            for each in tx.visible.lists.values()
-            if each.project_id == project.id
-        }
-        tasks = tx.among(Task, names, "list_id")
-        tasks.sort(key=lambda task: (names[task.list_id], task.position))
-        entries = export_tasks(tasks, tx.among(Note, [task.id for task in tasks], "task_id"))
-        for task, entry in zip(tasks, entries, strict=True):
-            entry.list_name = names[task.list_id] or None
-        lists = [
-            PortableList(name or "wip", each.color if name else None, each.steps_in_order)
-            for name, each in sorted((names[key], tx.visible.lists[key]) for key in names)
-            if name or each.steps_in_order
-        ]
-        return ProjectExport(PortableProject(project.name, project.origin), lists, entries)
-
-
-class ImportWithLists(Import, kw_only=True):
-    """Tasks whose lists, and the projects of those, are made here as they were there."""
-
-    lists: dict[str, PortableList]
-    """By what the entries call them."""
-
-    def check_size(self, tx: Transaction) -> None:
-        check_import_size(self.entries, lists=len(self.lists))
-
-    def bring_in(self, tx: Transaction, result: Imported) -> None:
-        super().bring_in(tx, result)
-        used = {entry.list_name for entry in self.entries}
-        for name, each in self.lists.items():
-            if name not in used and not self.list_name:
-                with about(f"The list at {each.where}"):
-                    self.list_called(tx, name)
-
-    def list_called(self, tx: Transaction, name: str | None) -> TaskList:
-        if self.list_name:
-            return super().list_called(tx, name)
-        given = self.lists[name or ""]
-        # A project goes into the one that the caller is in, if any.
-        project = tx.visible.project or (given.project and _project(tx, given.project))
-        address = f"{project.name if project else PERSON}/{given.name}"
-        found = tx.visible.find_list(address)
-        if found and found.builtin and given.steps_in_order and not found.open_count:
-            return tx.update("edited", found, steps_in_order=True)
-        return found or create_list(tx, address, given.color, given.steps_in_order)
-
-
-def _project(tx: Transaction, given: PortableProject) -> Project:
-    """The same project in this book, which is made if need be."""
-    projects = tx.visible.projects
-    name, origin, folder = (part and one_line(part) for part in structs.astuple(given))
-    name = name[:NAME_LIMIT]
-    for project in projects.by_id.values():
-        if origin and project.origin == origin:
-            return projects.survivor(project)
-    named = projects.named(name)
-    if named and not (origin and named.origin):  # two origins that differ are two projects
-        return named
-    if not projects.is_free(name):
-        name = f"{name}-{len(projects.by_id) + 1}"
-    if not name or not projects.is_free(name):
-        raise Refusal(
-            Code.NAME_TAKEN, f"No project can be called {quote(name)}. Rename it in the file."
+        lists = [each for each in tx.visible.lists.values() if each.project_id == project.id]
+        names = {each.id: "" if each.builtin else each.name for each in lists}
+        lists.sort(key=lambda each: names[each.id])
+        return ProjectExport(
+            PortableProject(project.name, project.origin),
+            _lists(tx, lists),
+            _tasks(tx, names),
+            _decisions(tx, project.id),
         )
-    created = Project(UNSAVED, name, origin, folder)
-    if tx.writes:
-        created = projects.save(created)
-        tx.visible.forget()
-    else:  # a dry run
-        created = structs.replace(created, id=tx.new_id(Project))
-        projects.by_id[created.id] = created
-        tx.visible.pretend_lists([first_list(tx.new_id(TaskList), created.id)])
-    return created
 
 
-class ImportBook(ImportWithLists, kw_only=True):
-    """A whole book. Its rows go in unchecked only if the checksum shows that nobody edited them."""
+def _lists(tx: Transaction, lists: list[TaskList]) -> list[PortableList]:
+    """The built-in list is left out while there is nothing to say of it."""
+    known = _as_known(tx, TaskList, lists, list_values)
+    exported: list[PortableList] = []
+    for each in lists:
+        (uid, edits), values = known[each.id], list_values(each)
+        if not each.builtin:
+            exported.append(PortableList(**values, uid=uid, edits=edits))
+        elif values or edits:
+            exported.append(PortableList(each.builtin, **values, edits=edits))
+    return exported
 
-    rows: backup.Rows
-    checksum: str
-    event_lines: list[int]
 
-    @cached_property
-    def is_intact(self) -> bool:
-        return self.checksum == backup.checksum(self.rows)
+def _tasks(tx: Transaction, list_names: dict[int, str]) -> list[ImportedTask]:
+    tasks = tx.among(Task, list_names, "list_id")
+    tasks.sort(key=lambda task: (list_names[task.list_id], task.position))
+    known = _as_known(tx, Task, tasks, values_and_place)
+    notes = tx.among(Note, known, "task_id")
+    entries = export_tasks(tasks, notes, {task_id: each.uid for task_id, each in known.items()})
+    for task, entry in zip(tasks, entries, strict=True):
+        entry.list_name = list_names[task.list_id] or None
+        entry.edits = known[task.id].edits or None
+    return entries
 
-    def restores(self, tx: Transaction) -> bool:
-        return self.is_intact and backup.is_empty(tx) and not self.list_name
 
-    def check_size(self, tx: Transaction) -> None:
-        """A backup of any size is restored: an empty book has no writers to keep out."""
-        if not self.restores(tx):
-            check_import_size(self.entries, len(self.rows[Event.table]), len(self.lists))
-
-    def plan(self, tx: Transaction) -> None:
-        if not self.restores(tx):
-            super().plan(tx)
-
-    def bring_in(self, tx: Transaction, result: Imported) -> None:
-        if self.restores(tx):
-            if not self.dry_run:
-                backup.restore(tx, self.rows, self.progress)
-            result.restored = True
-            result.count(self.rows[Task.table])
-            result.notes = len(self.rows[Note.table])
-            result.events = len(self.rows[Event.table])
-            return
-        super().bring_in(tx, result)
-        self._merge_events(tx, result)
-        why = (
-            "this book is not empty" if self.is_intact else "the file was changed after its export"
-        )
-        why = "a list was named" if self.list_name else why
-        if result.tasks:
-            checklists = plural(
-                len({item.checklist_id for item in self.rows[ChecklistItem.table]}), "checklist"
-            )
-            result.remark(
-                f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"
-            )
-
-    def _merge_events(self, tx: Transaction, result: Imported) -> None:
-        known = {event.uid for event in tx.find(Event)}
-        new: list[Event] = []
-        for line, event in zip(self.event_lines, self.rows[Event.table], strict=True):
-            uid = one_line(event.uid) or new_uid()
-            if uid in known:
-                result.known += 1
-                continue
-            known.add(uid)
-            with about(f"The event at line {line}"):
-                new.append(checked(tx, structs.replace(event, id=tx.new_id(Event), uid=uid)))
-        tx.insert("imported", new)
-        result.events = len(new)
+def _decisions(tx: Transaction, project_id: int) -> list[PortableDecision]:
+    decisions = decisions_of(tx, project_id)
+    known = _as_known(tx, Decision, decisions, decision_values)
+    exported = [export_decision(each) for each in decisions]
+    for decision, portable in zip(decisions, exported, strict=True):
+        portable.uid, portable.edits = known[decision.id]
+    return sorted(exported, key=lambda each: (each.at, each.text))

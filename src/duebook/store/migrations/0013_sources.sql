@@ -17,6 +17,7 @@ CREATE TABLE links (
     kind TEXT NOT NULL,
     record_id INTEGER NOT NULL,
     key TEXT NOT NULL,
-    base TEXT NOT NULL
+    base TEXT NOT NULL,
+    item TEXT NOT NULL
 );
 CREATE INDEX links_by_record ON links (kind, record_id);

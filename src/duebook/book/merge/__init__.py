@@ -1,0 +1,1 @@
+"""The one three-way merge, between the book and any source."""

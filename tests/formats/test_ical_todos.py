@@ -1,6 +1,7 @@
 """To-dos carry their start, rule, parent and link both ways."""
 
-from datetime import datetime
+import random
+from datetime import date, datetime, timedelta
 
 import pytest
 import vobject
@@ -23,6 +24,15 @@ def read(*todos):
 
 def exported(book):
     return vobject.readOne(export(book, "ics")).vtodo_list
+
+
+def test_a_to_do_comes_in_with_its_start_rule_parent_and_link(book):
+    parent = "DTSTART;VALUE=DATE:20990105|DUE;VALUE=DATE:20990107|RRULE:FREQ=WEEKLY"
+    take(book, "todos.ics", calendar(f"{parent}|URL:https://a.example/1", "RELATED-TO:0"))
+    first, second = book.tasks()
+    assert (first.start, first.due, first.recurrence) == ("2099-01-05", "2099-01-07", "weekly")
+    assert (first.url, first.state, first.description) == ("https://a.example/1", "later", "")
+    assert second.parent == first.id
 
 
 def test_each_kind_of_relation():
@@ -73,6 +83,38 @@ def test_a_link_that_is_no_web_address_stays_in_the_description(laptop):
     book = laptop.open()
     take(book, "todos.ics", calendar("URL:message:12"))
     assert [(t.url, t.description) for t in book.tasks()] == [(None, "Link: message:12")]
+
+
+def test_any_dates_and_rule_make_a_valid_to_do_and_come_back(laptop):
+    book, copy = laptop.open(project="first"), laptop.open(project="second")
+    pick = random.Random(1)
+    rules = [None, "daily", "weekly", "monthly", "yearly", "FREQ=WEEKLY;BYDAY=MO,TH"]
+    tasks = []
+    for number in range(150):
+        due = date(2097, 1, 1) + timedelta(pick.randrange(365))
+        start = due - timedelta(pick.choice([0, 1, 3, 40]))
+        own_day = f"FREQ=WEEKLY;INTERVAL=2;BYDAY={due:%a}"[:-1].upper()
+        fields = {
+            "due": pick.choice([None, f"{due}", f"{due}T17:00"]),
+            "start": pick.choice([None, "someday", f"{start}", f"{start}T09:00"]),
+        }
+        if fields["due"] or fields["start"] not in (None, "someday"):
+            fields["recurrence"] = pick.choice([*rules, own_day])
+        tasks.append({"text": f"Task {number}", **fields})
+    tasks.append({"text": "Part", "parent": "#1", "url": "https://a.example/?a=1,2;b"})
+    book.add(tasks)
+    for todo in exported(book):
+        start, due = (todo.getChildValue(name) for name in ("dtstart", "due"))
+        assert start or "rrule" not in todo.contents
+        assert not (start and due) or (type(start) is type(due) and start <= due)
+    take(copy, "out.ics", export(book, "ics", "first"))
+
+    def seen(each):
+        texts = {task.id: task.text for task in each.tasks()}
+        names = ("text", "start", "due", "recurrence", "url")
+        return [[*(getattr(t, name) for name in names), texts.get(t.parent)] for t in each.tasks()]
+
+    assert seen(copy) == seen(book)
 
 
 def test_another_program_finds_the_same_due_dates(laptop):

@@ -34,8 +34,8 @@ def refuse_too_many(format_name: str, text: str) -> None:
     if format_name == "json" and not re.search(r'"scope"\s*:\s*"project"', text[:200]):
         return  # a backup has no limit
     count = _count(ITEM_PATTERNS[format_name], text)
-    if format_name == "markdown" and not count:  # with no checkbox, plain items are the tasks
-        count = _count(f"(?m)^{_BULLET}", text)
+    if format_name == "markdown" and not count:  # with no checkbox, one of these is the tasks
+        count = max(_count(f"(?m)^{start}", text) for start in (_BULLET, r"\|", "#+ "))
     check_item_count(count - HEADER_ROWS)
 
 

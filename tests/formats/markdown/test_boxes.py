@@ -163,6 +163,33 @@ def test_an_item_with_no_checkbox_is_no_step_above_checkboxes_of_its_own_level()
 
 
 @pytest.mark.parametrize(
+    ("box", "state", "is_guess"),
+    [
+        ("[/] Bake", "ready", False),
+        ("[~] Bake", "ready", True),
+        ("[-] Bake", "archived", True),
+        ("[-] 2.1 Bake", "ready", True),
+        ("[>] Bake", "later", True),
+        ("[!] Bake", "later", True),
+        ("[?] Bake", "question", True),
+        ("[*] Bake", "ready", True),
+        ("[b] Bake", "ready", True),
+        ("[✅] Bake", "done", False),
+        ("[BLOCKED] Bake", "later", False),
+        ("`[x]` Bake", "done", False),
+        ("☑ Bake", "done", False),
+        ("[ ] Bake (deferred)", "later", False),
+        ("[ ] Bake ✅", "ready", False),
+    ],
+)
+def test_what_each_mark_means(laptop, box, state, is_guess):
+    book = laptop.open()
+    result = take(book, "plan.md", f"- [ ] Shop\n- {box}")
+    _, task = book.tasks(include_done=True) + book.tasks(archived=True)
+    assert (task.state, bool(remark(result, "Guessed"))) == (state, is_guess)
+
+
+@pytest.mark.parametrize(
     "legend",
     [
         "## Legend\n- [-] In progress\n- [~] Review (by Ann)\n- `[>]` Racing\n- [x] Done",

@@ -39,6 +39,52 @@ def test_code_is_left_as_it_is(laptop):
     assert "Return `Vec<T>` (`Box<T>` too) if a < b" in export(book, "markdown")
 
 
+def test_every_field_comes_back_and_titles_imply_nothing(laptop):
+    book, copy = laptop.open(project="first"), laptop.open(project="second")
+    description = "- [ ] A box\n# A heading\n\n    if a <b:\n\n```\n<!--\n\tnever closed"
+    fields = {
+        "priority": "low",
+        "tags": ["a, b", "c; Due: d", '"e"'],
+        "url": "https://a.example/b;c,d",
+    }
+    fields |= {"start": "2027-05-01", "due": "2027-05-03T09:00", "assignee": "me"}
+    tasks = [
+        {"text": "Task 1: Pot (deferred)", "group": "Phase 1 #", "description": description},
+        {"text": "1. Soak", "parent": "#1", "recurrence": "FREQ=WEEKLY;BYDAY=MO,TU", **fields},
+        {"text": "2. [x] Drain", "parent": "#1", "description": "Due: 2027-01-01"},
+        {"text": "~~Ask~~", "group": "[x] Phase 2", "after": ["#1"], "start": "someday"},
+        "Choose",
+        "Check",
+        "Finish",
+    ]
+    book.add(tasks, list="Garden", create_list=True)
+    book.update([{"op": "complete", "task": "t7", "text": "Did it\n- [ ] well"}])
+    book.update_lists([{"op": "list.edit", "list": "Garden", "review": True}])
+    agent = laptop.open("chat", project="first")
+    ask = {"op": "ask", "task": "t5", "text": "Which?", "options": ["Red, dark", "Blue"]}
+    note = {"op": "note", "task": "t1", "text": "First\n\n> quoted <b>"}
+    assert agent.update([ask, note, {"op": "complete", "task": "t6", "text": "Look"}]).applied == 3
+    exported = export(book, "markdown", "first")
+    take(copy, "out.md", exported)
+
+    def seen(each):
+        tasks = each.tasks(include_done=True)
+        texts = {task.id: task.text for task in tasks}
+        names = ("text", "list_name", "group", "description", "recurrence", "state", "summary")
+        return [
+            [getattr(task, name) for name in (*names, *fields, "done_by")]
+            + [texts.get(task.parent), [texts[other] for other in task.after]]
+            + [task.question and (task.question.text, task.question.options)]
+            + [(note.author, note.text) for note in task.notes]
+            for task in tasks
+        ]
+
+    assert seen(copy) == seen(book)
+    assert {"question", "review", "later", "done"} <= {
+        task.state for task in copy.tasks(include_done=True)
+    }
+
+
 def test_code_in_a_description_shows_as_it_was_written(laptop):
     book = laptop.open()
     description = "Use <b>\n\n    Vec<T>\n\nand\n\n\tBox<T>\n\n```\nRc<T>\n```"

@@ -43,6 +43,17 @@ def test_numbered_headings_above_lists_are_steps():
     ]
 
 
+@pytest.mark.parametrize(
+    "plan",
+    [
+        "## Talk\n- It is old\n## Action items\n- Paint\n- Dry",
+        "## Phase 1\nWhy.\n### Tasks\n- Paint\n### Result\n- A wall\n## Phase 2\nWhy.\n### Tasks\n- Dry",
+    ],
+)
+def test_lists_that_are_called_the_work_are_the_better_guess(plan):
+    assert [entry.text for entry in read(plan).entries] == ["Paint", "Dry"]
+
+
 def test_criteria_alone_are_a_guess_and_a_checklist_is_not():
     assert "criteria" in read("# Plan\n## Acceptance criteria\n- [ ] It works").guessed
     assert not read("# Release\n## Checklist\n- [ ] Tag it").guessed

@@ -39,6 +39,11 @@ def test_a_heading_is_a_task_and_its_bullets_describe_it():
     assert (plan.guessed, plan.remarks) == ("", {})
 
 
+def test_no_break_spaces_from_a_web_page_change_no_structure():
+    pasted = shape(WITH_FIELDS.replace("Task ", "Task\xa0").replace("Depends on", "Depends\xa0on"))
+    assert [after for _, _, after in pasted] == [[], ["Task\xa01: Add the table"]]
+
+
 def test_the_steps_of_a_task_are_offered_one_at_a_time(laptop):
     book = laptop.open()
     take(book, "plan.md", WITH_STEPS + WITH_STEPS.replace("1: Add the route", "2: Add the page"))
@@ -122,6 +127,29 @@ def test_a_plan_that_states_its_dependencies_gets_no_others():
         "### Task 1\nBlocks: Task 3\n### Task 2\nDepends on: none\n### Task 3\nDepends on: Task 7"
     )
     assert [after for _, _, after in shape(plan)] == [[], [], ["7", "Task 1"]]
+
+
+@pytest.mark.parametrize(
+    ("task", "state"),
+    [
+        ("Task 1: Bake ✅\n- [ ] Knead", "done"),
+        ("Task 1: Bake (DONE)", "done"),
+        ("Task 1: Bake\n**Status:** ✅ Complete on Monday", "done"),
+        ("Task 1: Bake\n- [x] Knead\n\nAcceptance criteria:\n- [x] It rises", "done"),
+        ("Task 1: Bake\n- [x] Knead\n\nAcceptance criteria:\n- [ ] It rises", "ready"),
+        ("Task 1: Bake\n| Field | Value |\n|-|-|\n| Status | In review |", "review"),
+        ("Task 1: Bake\nStatus: Blocked by the miller", "later"),
+        ("Task 1: Bake (deferred to May)", "later"),
+        ("Task 1: Testing", "ready"),
+        ("Task 1: Review", "ready"),
+    ],
+)
+def test_where_a_heading_stands(laptop, task, state):
+    book = laptop.open()
+    take(book, "plan.md", f"### {task}")
+    tasks = book.tasks(include_done=True)
+    assert [each.state for each in tasks if not each.parent] == [state]
+    assert all(each.done for each in tasks if each.parent)
 
 
 def test_checks_are_no_tasks_and_are_named():

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.formats.markdown.helpers import read, shape
+from tests.formats.markdown.helpers import read, ready, remark, shape
+from tests.support.books import take
 
 PHASES = """\
 ## Phase 2: Foundational (Blocking Prerequisites)
@@ -28,6 +29,19 @@ def waits(plan):
     return {
         title.split()[0]: [each.split()[0] for each in after] for title, _, after in shape(plan)
     }
+
+
+def test_phases_go_in_order_under_their_titles(machine, book):
+    result = take(book, "tasks.md", PHASES)
+    first, second = book.tasks()
+    assert (first.group, first.description) == (
+        "Phase 2: Foundational (Blocking Prerequisites)",
+        "",
+    )
+    assert second.group == "Phase 3: User Story 1 - Sign in (Priority: P1)"
+    assert second.description == "Section: Implementation for User Story 1"
+    assert ready(book) == ["T001 Create the users table"]
+    assert remark(result, "Text left out") == ["line 5"]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from duebook.formats.markdown.statuses import Status
 from duebook.formats.markdown.titles import Id
 
 
-class Candidate(Struct, eq=False):
+class Candidate(Struct, eq=False, gc=False):
     task: ImportedTask
     kind: Literal["heading", "item", "row"]
     line: Line
@@ -28,7 +28,7 @@ class Candidate(Struct, eq=False):
     unknown_status: str = ""
     waits_for: list[str] | None = None
     """The texts that say what it depends on. None where the file is silent on that."""
-    blocks: list[str] = []
+    blocks: tuple[str, ...] = ()
     """The texts that say what depends on it."""
 
 

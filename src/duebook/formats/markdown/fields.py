@@ -9,6 +9,7 @@ from duebook.formats.markdown.boxes import BULLET
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.statuses import read_status
+from duebook.formats.markdown.titles import plain_spaces
 from duebook.formats.reading import is_web_address
 
 OTHER_NAMES = re.compile(
@@ -50,7 +51,7 @@ def fields_in(body: list[Line]) -> Iterator[tuple[str, str]]:
             if field := field_called(cells[0]):
                 yield field, cells[1].strip()
         elif line.kind in ("text", "item"):
-            text = line.text[:VALUE_LENGTH]
+            text = plain_spaces(line.text[:VALUE_LENGTH])
             if sentence := SENTENCE.match(text):
                 yield "after", sentence[1]
             for match in FIELD.finditer(text):
@@ -79,7 +80,7 @@ def set_field(candidate: Candidate, field: str, value: str) -> bool:
     if NOTHING.fullmatch(plain):
         return True
     if field == "blocks":
-        candidate.blocks.append(value)
+        candidate.blocks += (value,)
     elif field == "priority":
         task.priority = task.priority or _priority(plain)
         return plain.lower() == task.priority

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.formats.markdown.titles import plain_spaces
 from duebook.formats.reading import PRIORITIES
 
 Fields = Mapping[str, list[str]]
@@ -67,7 +68,7 @@ def set_fields(task: ImportedTask, fields: Fields) -> None:
 def take_fields_line(task: ImportedTask, description: str) -> str:
     """Set the fields that a description's first line gives, and give the rest of it."""
     first, _, rest = description.partition("\n")
-    fields = read_fields(first)
+    fields = read_fields(plain_spaces(first))
     if not fields or not all(
         label in TYPED_VALUES and re.fullmatch(TYPED_VALUES[label], value)
         for label, values in fields.items()

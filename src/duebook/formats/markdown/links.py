@@ -3,13 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import product
 
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.fields import set_field
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.tables import dependency_rows
-from duebook.formats.markdown.titles import CODE, NUMBER, TASK_WORDS, id_key, is_task_id
+from duebook.formats.markdown.titles import (
+    CODE,
+    NUMBER,
+    TASK_WORDS,
+    id_key,
+    is_task_id,
+    plain_spaces,
+)
 
 IN_WORDS = re.compile(
     r"(?i)(?:\bdepends? on|\bblocked by|(?<=[(\[（])(?:depends|deps?|after|requires|needs)|依赖于?)"
@@ -34,15 +42,17 @@ class Links:
         self._tasks = tasks
         self._by_id: dict[tuple[str | None, str], Candidate] = {}
         """By step and id, for plans that count anew in each step, and by None and id."""
-        self._by_title: dict[str, Candidate] = {}
         self._phases: dict[str, Candidate] = {}
         for each in sorted(tasks, key=lambda each: bool(each.parent)):
-            self._by_title.setdefault(each.task.text.strip("*` ").casefold(), each)
             if each.id and each.id.form == "phase":
                 self._phases.setdefault(each.id.key, each)
             elif each.id and not (each.id.form == "step" and each.parent):
                 for step, name in product((each.task.group, None), (each.id.text, each.id.key)):
                     self._by_id.setdefault((step, name), each)
+
+    @cached_property
+    def _by_title(self) -> dict[str, Candidate]:
+        return {each.task.text.strip("*` ").casefold(): each for each in reversed(self._tasks)}
 
     def add_stated(self, loose_lines: list[Line]) -> None:
         """From each task's title and fields, from tables, and from `T005 depends on T003`."""
@@ -55,7 +65,7 @@ class Links:
             if each := self._by_id.get((None, id_key(name))):
                 set_field(each, "after", text)
         for each in self._tasks:
-            for text in (*IN_WORDS.findall(each.task.text), *(each.waits_for or ())):
+            for text in (*IN_WORDS.findall(plain_spaces(each.task.text)), *(each.waits_for or ())):
                 each.task.after += self._keys(each, text)
             if each.task.after:
                 each.waits_for = each.waits_for or []

@@ -23,7 +23,7 @@ Trail = tuple[tuple[int, str], ...]
 """The headings and labels above a line, outermost first, each with its level."""
 
 
-class Item(Struct, eq=False):
+class Item(Struct, eq=False, gc=False):
     """A box or, in a file with none, an outermost list item."""
 
     line: Line

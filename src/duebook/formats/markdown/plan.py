@@ -48,7 +48,7 @@ def _read_body(lines: list[Line], boxes: Boxes) -> Import:
     unknown_statuses = details.settle_statuses(tasks)
     links.add_numbered_order(has_phases=in_order)
     for each in tasks:
-        each.task.after = list(dict.fromkeys(each.task.after))
+        each.task.after[:] = dict.fromkeys(each.task.after)
         unescape_task(each.task)
     said = {
         remarks.NOT_TAKEN: remarks.names(remarks.not_taken(lines, structure)),

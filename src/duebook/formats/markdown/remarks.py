@@ -7,8 +7,8 @@ from itertools import groupby
 
 from duebook.common.text import quote
 from duebook.formats.markdown.candidates import Candidate
+from duebook.formats.markdown.collecting import Structure
 from duebook.formats.markdown.lines import ITEM_WITH_BOX, Line
-from duebook.formats.markdown.structure import Structure
 from duebook.formats.markdown.titles import is_task_id, read_id
 
 UNDER_NO_TASK = "Text left out, as it is under no task"

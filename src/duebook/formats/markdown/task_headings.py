@@ -6,7 +6,7 @@ from collections import defaultdict
 from duebook.formats.markdown.fields import field_called, fields_in
 from duebook.formats.markdown.outline import LEAD, Item, Section
 from duebook.formats.markdown.statuses import read_status, status_beside
-from duebook.formats.markdown.titles import introduces_checks, is_task_id
+from duebook.formats.markdown.titles import CRITERIA, introduces_checks, is_task_id
 
 NOT_WORK = re.compile(r"(N?FR|REQ|ADR|AC|SC|DEC|RISK|TC|UC|[DQRV])[-_]?$")
 """The prefixes of requirements, decisions, risks, tests and the like."""
@@ -22,7 +22,8 @@ def is_check(item: Item, section: Section) -> bool:
     for each in section.path():
         if (each.id and each.id.form != "number") or each.box or each.level == 1:
             break
-        titles.append("" if each.id and each.items and each.level > 2 else each.title)
+        if not each.id or CRITERIA.search(each.title):  # "5. Validation" is a part of the work
+            titles.append(each.title)
     return any(map(introduces_checks, titles))
 
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from duebook.common.text import one_line
+
 TASK_WORDS = r"sub-?task|task|tâche|tarea|tarefa|aufgabe|задача|任务|任務|タスク|작업|태스크"
 STEP_WORDS = r"step|étape|paso|passo|schritt|шаг|步骤|ステップ"
 STORY_WORDS = r"(?:user )?story|issue|bug|fix|feature|item|ticket"
@@ -42,11 +44,13 @@ CHECKS = re.compile(
     r"(?i)^\W*(\w+ )?(verif(y|ication)|validation|checkpoint|self.review"
     r"|dependencies|prerequisites)\b"
 )
-CLOSING_CHECKS = re.compile(r"(?i)check ?list|^\W*(manual )?test(s|ing| plan)\b|检查清单")
+CLOSING_CHECKS = re.compile(r"(?i)check ?list|^\W*(manual )?test(s|ing| plan)\b|[检檢]查清[单單]")
 BACKGROUND = re.compile(
     r"(?i)\W*+(context|background|overview|references|attendees|participants|non-goals|risks"
     r"|out of scope|(table of )?contents|legend|assumptions)\W*"
 )
+ACTION_ITEMS = re.compile(r"(?i)\W*+action (items|points)\W*")
+TASK_LIST = re.compile(rf"(?i)\W*+({TASK_WORDS})s?\W*")
 TITLE_LENGTH = 300
 
 Form = Literal["task", "step", "story", "phase", "code", "number", "trailing"]
@@ -73,7 +77,13 @@ def id_key(text: str) -> str:
     return re.sub(r"(?<!\d)0+(?=\d)", "", bare)
 
 
+def plain_spaces(text: str) -> str:
+    """For matching text that was pasted from a web page or a terminal."""
+    return text if text.isprintable() else one_line(text).replace("\xa0", " ")
+
+
 def read_id(title: str) -> Id | None:
+    title = plain_spaces(title)
     if match := _NAMED.match(title):
         return Id("task" if match["task"] else "step" if match["step"] else "story", match["id"])
     if match := _PHASE.match(title):
@@ -97,5 +107,5 @@ def is_task_id(found: Id | None) -> bool:
 
 def introduces_checks(title: str) -> bool:
     """Whether the boxes below this title test a task's result, and are no work of their own."""
-    title = title[:TITLE_LENGTH]
+    title = plain_spaces(title[:TITLE_LENGTH])
     return bool(CRITERIA.search(title) or CHECKS.match(title))

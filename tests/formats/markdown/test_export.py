@@ -5,7 +5,7 @@ import random
 from markdown_it import MarkdownIt
 
 from duebook.formats.markdown.own_export import MARKER
-from tests.formats.markdown.helpers import read
+from tests.formats.markdown.helpers import read, ready
 from tests.support.books import export, take
 
 TAG = "<img src=x onerror=alert(1)>"
@@ -140,3 +140,14 @@ def test_an_export_may_be_edited_by_hand(laptop):
     )
     shop, bake, knead = read(edited).entries
     assert (shop.done, bake.description, knead.parent) == (True, "Use rye", bake.key)
+
+
+def test_each_list_keeps_whether_its_steps_are_in_order(laptop):
+    book, copy = laptop.open(project="first"), laptop.open(project="second")
+    for name, in_order in (("Strict", True), ("Loose", False)):
+        tasks = [{"text": f"{name} {step}", "group": step} for step in "ab"]
+        book.add(tasks, list=name, create_list=True, steps_in_order=in_order)
+    take(copy, "out.md", export(book, "markdown", "first"))
+    assert sorted(ready(copy)) == ["Loose a", "Loose b", "Strict a"]
+    copy.undo()
+    assert not copy.tasks()

@@ -173,3 +173,11 @@ def test_checks_are_no_tasks_and_are_named():
 def test_a_summary_gives_statuses_and_no_second_tasks(summary):
     entries = read(f"## Progress\n{summary}\n## Task 1: Bake\n## Task 2: Sell").entries
     assert [(e.text, e.done) for e in entries] == [("Task 1: Bake", True), ("Task 2: Sell", False)]
+
+
+def test_a_step_that_is_reworded_or_ticked_stays_one_task(laptop):
+    book = laptop.open()
+    take(book, "plan.md", WITH_STEPS)
+    edited = WITH_STEPS.replace("[ ] **Step 1", "[x] **Step 1").replace("it pass", "it green")
+    assert take(book, "plan.md", edited).tasks == 0
+    assert ready(book) == ["**Step 2: Make it green**"]

@@ -3,6 +3,10 @@
 import re
 from itertools import groupby
 
+from duebook.book.core.records import TaskList
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.lists import target_list
+from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import ImportedNote, ImportedQuestion, ImportedTask
 from duebook.book.transfer.task_import import Import
 from duebook.formats.markdown.boxes import BOX
@@ -21,6 +25,21 @@ QUOTE_MARK = re.compile(r" *> ?")
 FIELD_LABELS = {*TYPED_VALUES, "Status", "Done", "Done by", "Options", "Id", "After", "Found in"}
 
 
+class ImportLists(Import, kw_only=True, dict=True):
+    """Tasks of several lists, of which only some may have their steps in order."""
+
+    ordered: set[str | None] = set()
+
+    def bring_in(self, tx: Transaction, result: Imported) -> None:
+        def list_called(name: str | None) -> TaskList:
+            task_list, is_new = target_list(tx, self.list_name or name or None, create=True)
+            if is_new and not self.list_name and name in self.ordered:
+                return tx.update("edited", task_list, steps_in_order=True)
+            return task_list
+
+        self.bring_tasks(tx, result, list_called, {})
+
+
 def is_export(text: str) -> bool:
     return text.lstrip().startswith(MARKER)
 
@@ -34,8 +53,9 @@ def read(text: str) -> Import:
     tasks = [task for task, _ in reader.bodies]
     for task, parent in reader.families:
         task.parent = parent.key
-    return Import(
+    return ImportLists(
         entries=tasks,
+        ordered=reader.ordered,
         remarks={UNDER_NO_TASK: reader.left_out},
         steps_in_order=bool(tasks) and all(task.list_name in reader.ordered for task in tasks),
     )

@@ -47,7 +47,7 @@ def test_numbered_headings_above_lists_are_steps():
     "plan",
     [
         "## Talk\n- It is old\n## Action items\n- Paint\n- Dry",
-        "## Phase 1\nWhy.\n### Tasks\n- Paint\n### Result\n- A wall\n## Phase 2\nWhy.\n### Tasks\n- Dry",
+        "## Phase 1\nWhy.\n### Tasks\n- Paint\n### Result\n- A wall\n## Phase 2\n### Tasks\n- Dry",
     ],
 )
 def test_lists_that_are_called_the_work_are_the_better_guess(plan):

@@ -1,5 +1,7 @@
 """Code, comments and nesting, as sloppy as plans have them."""
 
+import random
+
 import pytest
 
 from duebook.common.errors import Refusal
@@ -64,3 +66,26 @@ def test_nesting_has_a_limit_and_nothing_is_dropped_below_it():
     assert len(read(nested(50) + "- [ ] Last").entries) == 51
     with pytest.raises(Refusal, match="line 51, lists are nested more than 50 deep"):
         read(nested(200))
+
+
+def test_a_box_is_found_after_any_mix_of_blocks():
+    pieces = [
+        "",
+        "---",
+        "===",
+        "-",
+        "1.",
+        ">",
+        "\u3000",
+        "\x0c",
+        "- \xa0",
+        "a",
+        "#",
+        "- # h",
+        "> ***",
+    ]
+    pieces += ["|", "|-|-|", "| a | b |", "```\n```", "<!-- a -->", "<div>", "[a]: b", "      - a"]
+    choices = random.Random(1).choices
+    for _ in range(500):
+        plan = "\n".join([*choices(pieces, k=6), "- [ ] Bake"])
+        assert [entry.text for entry in read(plan).entries] == ["Bake"], plan

@@ -73,7 +73,8 @@ def text_of(body: list[Line]) -> str:
 class _Parser:
     def __init__(self, written: list[str], source: list[str]) -> None:
         self._written = written
-        self._source = source
+        self._source = [line if line.strip() else "" for line in source]
+        """To markdown-it, a line of wide spaces would not be blank."""
         self._offset = 0
         """The index of the window's first line."""
         self._parser = MarkdownIt("zero", {"maxNesting": 2 * NESTING_LIMIT + 4})

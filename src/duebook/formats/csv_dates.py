@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable
 from datetime import date, timedelta
+from functools import lru_cache
 from typing import Literal
 
 from duebook.common.dates import MONTHS
 
 Order = Literal["day first", "month first"]
+Orders = frozenset[Order]
 
 EXCEL_EPOCH = date(1899, 12, 30)
 _NUMERIC = re.compile(r"(\d\d?) ?[-/.] ?(\d\d?) ?[-/.] ?(\d{4}|\d\d)(?!\d)\.?(.*)")
@@ -26,7 +28,7 @@ def _tidy(cell: str) -> str:
     return " ".join(cell[:100].lower().split())
 
 
-def orders_shown(cells: Iterable[str]) -> set[Order]:
+def orders_shown(cells: Iterable[str]) -> Orders:
     """The orders that some of these cells can only be in, as `25.12.2027` is day first."""
     orders: set[Order] = set()
     for cell in set(cells):
@@ -36,10 +38,11 @@ def orders_shown(cells: Iterable[str]) -> set[Order]:
                 orders.add("day first")
             elif 0 < first <= 12 < second <= 31:
                 orders.add("month first")
-    return orders
+    return frozenset(orders)
 
 
-def read_date(cell: str, orders: set[Order]) -> str | None:
+@lru_cache(4096)
+def read_date(cell: str, orders: Orders = frozenset()) -> str | None:
     """In ISO 8601, or as it is where the form is not known. None if it reads two ways."""
     text = _tidy(cell)
     if re.fullmatch(r"[3-6][0-9]{4}(\.0+)?", text):  # a spreadsheet's count of days
@@ -49,7 +52,7 @@ def read_date(cell: str, orders: set[Order]) -> str | None:
         own = orders_shown([text]) or orders
         if int(first) != int(second) and len(own) != 1:
             return None if max(int(first), int(second)) <= 12 else cell
-        day, month = (second, first) if own == {"month first"} else (first, second)
+        day, month = (second, first) if "month first" in own else (first, second)
     elif found := _YEAR_FIRST.fullmatch(text):
         year, month, day, rest = found.groups()
     elif found := _DAY_MONTH.fullmatch(text):

@@ -30,7 +30,8 @@ class _Index:
         self._by_id: dict[str, ImportedTask] = {}
         self._by_title: dict[str, ImportedTask] = {}
         for entry, references in reversed(rows):
-            self._by_id |= dict.fromkeys(map(_key, [*references.ids, entry.url or ""]), entry)
+            for name in filter(None, [*references.ids, entry.url]):
+                self._by_id[_key(name)] = entry
             self._by_title[_key(entry.text)] = entry
 
     def saw(self, entry: ImportedTask) -> None:
@@ -74,6 +75,6 @@ def link(rows: list[tuple[ImportedTask, References]]) -> None:
                 other.after.append(entry.key)
             else:
                 entry.extra.setdefault("blocks", []).append(name)
-        if origin := index.find(references.found_in):
+        if references.found_in and (origin := index.find(references.found_in)):
             entry.found_in = origin.key
         index.saw(entry)

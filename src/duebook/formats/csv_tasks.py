@@ -13,7 +13,7 @@ from duebook.book.transfer.imported_task import (
 )
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import name_key, quote
-from duebook.formats.csv_dates import Order, orders_shown, read_date
+from duebook.formats.csv_dates import Orders, orders_shown, read_date
 from duebook.formats.csv_links import References, link
 from duebook.formats.csv_table import PHASE_NAMES, Table
 from duebook.formats.reading import PRIORITIES, is_web_address, read_priority
@@ -57,8 +57,10 @@ class Row:
 
     def take_text(self, role: str) -> str:
         """The best filled cell of a role."""
-        places = self.places(role)
-        return self.take_at(places[0]) if places else ""
+        for place in self.table.columns[role]:
+            if self.cells[place]:
+                return self.take_at(place)
+        return ""
 
     def take(self, role: str) -> str:
         """As `take_text`, where a dash or `N/A` is nothing."""
@@ -66,6 +68,8 @@ class Row:
         return "" if cell and self._is_blank(cell) else cell
 
     def take_all(self, role: str) -> list[str]:
+        if not self.table.columns[role]:
+            return []
         cells = map(self.take_at, self.places(role))
         return [cell for cell in cells if not self._is_blank(cell)]
 
@@ -108,16 +112,16 @@ class _Reader:
         self.table = table
         self.statuses = Statuses()
         self.ambiguous: list[str] = []
-        self._orders: dict[int, set[Order]] = {}
+        self._orders: dict[int, Orders] = {}
 
-    def _orders_of(self, place: int) -> set[Order]:
+    def _orders_of(self, place: int) -> Orders:
         """A column whose own dates show no order follows the other columns."""
         if place not in self._orders:
             self._orders[place] = orders_shown(self.table.cells(place)) or self._orders_anywhere
         return self._orders[place]
 
     @cached_property
-    def _orders_anywhere(self) -> set[Order]:
+    def _orders_anywhere(self) -> Orders:
         cells = (cell for _, row in self.table.rows for cell in row)
         return orders_shown(cell for cell in cells if cell[:1].isdigit())
 
@@ -273,7 +277,7 @@ def _note(cell: str) -> ImportedNote:
     """Jira writes a comment as `date;author;text`."""
     with suppress(ValueError):
         when, author, text = cell.split(";", 2)
-        if (at := read_date(when, set())) != when:
+        if (at := read_date(when)) != when:
             return ImportedNote(text, author, at)
     return ImportedNote(cell)
 

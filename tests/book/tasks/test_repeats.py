@@ -286,7 +286,7 @@ def test_a_series_that_is_moved_back_comes_to_a_date_again_with_another_uid(book
 
 def test_two_machines_make_the_same_next_task(laptop, tmp_path_factory):
     here = laptop.open(project="shop")
-    here.add([{"text": "A", "recurrence": "every monday"}])
+    here.add([{"text": "A", "recurrence": "every monday"}, {"text": "B", "parent": "#1"}])
     do(here, "complete", "t1")
     folder = tmp_path_factory.mktemp("other")
     with Machine(folder, str(folder / "book.db")) as other:
@@ -298,7 +298,17 @@ def test_two_machines_make_the_same_next_task(laptop, tmp_path_factory):
             (task,) = book.tasks(search="A", list="In progress")
             do(book, "complete", task.id)
             made.append([(t.uid, t.text, t.due) for t in book.tasks(list="In progress")])
-    assert made[0] == made[1] and [due for *_, due in made[0]] == ["2027-01-18"]
+    assert made[0] == made[1] and [due for *_, due in made[0]] == ["2027-01-18", None]
+
+
+def test_an_exported_series_keeps_its_zone(laptop, tmp_path_factory):
+    here = laptop.open(project="shop")
+    here.add({"text": "A", "due": "2027-03-26T09:00", "recurrence": "weekly"})
+    folder = tmp_path_factory.mktemp("other")
+    with Machine(folder, str(folder / "book.db")) as other:
+        there = other.open(project="shop", zone="UTC")
+        take(there, "shop.json", export(here, "json", "shop"))
+        assert dues(there, 1) == ["2027-04-02T07:00:00+00:00"]
 
 
 def test_a_permanent_delete_reaches_the_words_of_a_next_one_that_was_taken_back(book):

@@ -106,6 +106,22 @@ def test_activity_words_questions_reviews_decisions_and_their_fields(board):
     board.audit()
 
 
+def test_activity_words_an_import_and_the_same_file_imported_again(board):
+    plan = board.machine.folder / "plan.md"
+    titles = ["Parse", "Compress", "Upload", "Document"]
+    plan.write_text("".join(f"- [ ] T00{n} {title}\n" for n, title in enumerate(titles, 1)))
+    board.machine.run("import", plan)
+    plan.write_text(plan.read_text().replace("Upload", "Send"))
+    board.machine.run("import", plan)
+    board.open("agents")
+    expect(board.page.locator(".change")).to_contain_text(
+        ["Send", "Parse", "Compress", "Upload", "and 1 more"]
+    )
+    board.command("Français")
+    actions = board.page.locator(".change > :first-child")
+    expect(actions).to_have_text(["mise à jour", "import", "import", "import"])
+
+
 def test_each_action_that_the_book_records_has_its_words():
     package = ROOT / "src" / "duebook"
     code = "".join(path.read_text("utf-8") for path in (package / "book").rglob("*.py"))

@@ -34,6 +34,7 @@ const actionNames = () => ({
   reverted: t("reverted"),
   started: t("started"),
   submitted: t("sent to review"),
+  updated: t("updated"),
 });
 
 export function actionName({ kind, action, old }) {
@@ -42,18 +43,16 @@ export function actionName({ kind, action, old }) {
   return actionNames()[action] ?? action;
 }
 
-/** A checklist's items are listed in its place, and an import's tasks in place of its source. */
-const UNLISTED_KINDS = ["checklist", "source", "link to a source"];
-
 const noteKind = (change) => change.kind === "note" && (change.new ?? change.old)?.kind;
 
-/** The notes that an answer or a rejection files are told in the line of their task. */
+/**
+ * Changes to a checklist itself are left out, since those to its items are listed. The notes that
+ * an answer or a rejection files are told in the line of their task.
+ */
 export function listableChanges({ changes }) {
   const hasLine = (id) => changes.some((other) => other.kind === "task" && other.id === id);
   const isToldElsewhere = (change) => noteKind(change) && hasLine(change.id);
-  return changes.filter(
-    (change) => !(UNLISTED_KINDS.includes(change.kind) || isToldElsewhere(change)),
-  );
+  return changes.filter((change) => change.kind !== "checklist" && !isToldElsewhere(change));
 }
 
 /** The words that came with a change to a task: a question, an answer, a summary or a reason. */

@@ -187,6 +187,7 @@ export default {
     "此任务处于另一阶段：已被处理，或正在等人处理。",
   ],
   "Type an answer or a reason": ["Saisir une réponse ou un motif", "输入回答或理由"],
+  updated: ["mise à jour", "更新了"],
   "What has to change": ["Ce qu’il faut changer", "需要修改什么"],
   "What was done": ["Ce qui a été fait", "完成的工作"],
   "Who is doing what": ["Qui fait quoi", "谁在做什么"],

@@ -10,9 +10,14 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from statistics import median
 
+from benchmarks.awkward import write_times
 from benchmarks.harness import DESCRIPTION, print_table, scratch_machine
 from tests.support.machine import DUEBOOK
+
+AGAIN = 10_000
+"""The most tasks in a source that is imported again."""
 
 
 def markdown(count):
@@ -57,6 +62,50 @@ def timed(machine, expect, *arguments):
     return seconds, drawn.count(b"%")
 
 
+def lock_ms(machine, project, path):
+    """The longest hold on the write lock while an unchanged file is imported again."""
+    book = machine.open(project=project, real_time=True)
+    with write_times() as holds:
+        if book.import_file(path).revision:
+            raise RuntimeError(f"{path.name} was not taken for unchanged")
+    return max(holds)
+
+
+def importing_again(count):
+    """Each source in a project of its own, unchanged and then with one task ticked."""
+    rows = []
+    with scratch_machine() as machine:
+        plan, issues, shared = (
+            machine.folder / name for name in ("plan.md", "issues.jsonl", "duebook.json")
+        )
+        plan.write_text("\n".join(markdown(count)), "utf-8")
+        issues.write_text("\n".join(beads(count)), "utf-8")
+        for name, path, open_task, ticked in (
+            ("Markdown", plan, "[ ]", "[x]"),
+            ("beads", issues, '"open"', '"closed"'),
+            ("A project's JSON", shared, '"priority":"low"', '"priority":"low","done":true'),
+        ):
+            machine.env["DUEBOOK_PROJECT"] = project = path.stem
+            first, _ = timed(machine, f"{count:,} tasks", "import", path)
+            again = median(timed(machine, "Nothing new", "import", path)[0] for _ in range(5))
+            lock = lock_ms(machine, project, path)
+            timed(
+                machine,
+                "",
+                "export",
+                "--project",
+                project,
+                "--output",
+                machine.folder / "last.json",
+            )
+            path.write_text(path.read_text("utf-8").replace(open_task, ticked, 1), "utf-8")
+            changed, _ = timed(machine, "1 updated", "import", path)
+            (machine.folder / "last.json").replace(shared)
+            rows.append([name, first, again, lock, changed])
+    heading = ["First import, s", "Again, unchanged, s", "Its write lock, ms", "One change, s"]
+    print_table([f"With {count:,} tasks", *heading], rows)
+
+
 def main(count=100_000, address=None):
     count = int(count)
     imported = f"{count:,} tasks"
@@ -78,6 +127,7 @@ def main(count=100_000, address=None):
         ):
             rows.append([name, *timed(machine, *run)])
     print_table([f"With {imported}", "Seconds", "Steps of the progress bar"], rows)
+    importing_again(min(count, AGAIN))
 
 
 if __name__ == "__main__":

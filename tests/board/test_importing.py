@@ -213,3 +213,35 @@ def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, net
     expect(board.page.get_by_text("Nothing here yet")).to_be_visible()
     board.drop("chores.list", b"Sweep the floor\n")
     expect(board.dialog).to_contain_text("not recognised")
+
+
+def test_a_file_that_is_dropped_again_shows_what_it_changes_and_what_it_does_not(board):
+    plan = (
+        f"- [ ] T1 Find a room\n- [ ] T2 Bake\n  - [ ] Knead\n- [ ] T3 Invite\n- [ ] T4 {MARKUP}\n"
+    )
+    (board.machine.home / "party.md").write_text(plan, "utf-8")
+    board.machine.run("import", "party.md")
+    board.book.update(
+        [{"op": "edit", "task": "t2", "text": "Bake bread"}, {"op": "complete", "task": "t4"}]
+    )
+    board.open()
+    again = plan.replace("[ ] T4", "[x] T4").replace("T2 Bake", f"T2 Bake {MARKUP}")
+    board.drop("party (1).md", again.encode())
+    expect(board.dialog).to_contain_text("1 updated · 1 in conflict")
+    expect(board.dialog).to_contain_text('Taken for the file that was imported as "party.md".')
+    expect(board.dialog.locator(".difference")).to_have_text(
+        [f"Bake breadTitleIn the file: T2 Bake {MARKUP}", f"T4 {MARKUP}Done", "T3 InviteDone"]
+    )
+    board.audit()
+    board.button("Import").click()
+    expect(board.button("OK")).to_be_focused()
+    expect(board.dialog.get_by_role("heading", level=3)).to_have_count(3)
+    assert board.stored("text")() == ["T1 Find a room", "Bake bread", "Knead"]
+    assert board.page.errors == []
+
+
+def test_the_preview_says_when_tasks_were_guessed(board):
+    board.open()
+    board.drop("ideas.md", b"# Party\n\n- Find a room\n  - Near the station\n- Bake\n")
+    expect(board.dialog).to_contain_text("does not clearly mark its tasks, so they were guessed")
+    board.audit()

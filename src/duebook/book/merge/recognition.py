@@ -43,10 +43,11 @@ def is_same_source(name: str, size: int, candidate: Candidate) -> bool:
         return False
     if matching.same >= BEYOND_CHANCE:
         return True
-    if 4 * shared < max(size, candidate.size):
+    larger = max(size, candidate.size)
+    if 4 * shared < larger:
         return False
-    if is_still_there(earlier):
-        return matching.same == smaller > 1
+    if is_still_there(earlier):  # so this is a copy, if anything
+        return matching.same == smaller > 1 or 4 * matching.same >= 3 * larger > 3
     return shared > 1 or size == candidate.size
 
 

@@ -59,9 +59,10 @@ class TaskImporter:
             own = (each for each in self._merging.values() if each.exchange is exchange)
             exchange.pasts.load([each.old.id for each in own if each.needs_past])
         for each in self._merging.values():
-            each.merge(tx, self._incoming)
-            if each.wanted.parent and each.wanted.parent not in self._merging:
-                each.go_under_new_parent(tx)
+            parent = each.wanted.parent
+            each.merge(
+                tx, self._incoming, has_new_parent=bool(parent) and parent not in self._merging
+            )
             if each.task.list_id != each.old.list_id and each.task.list_id not in tx.visible.lists:
                 each.task = structs.replace(each.task, list_id=self._theirs.home(each.entry))
 

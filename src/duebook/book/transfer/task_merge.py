@@ -87,25 +87,36 @@ class Merging(Incoming, kw_only=True):
     def _own_moves(self) -> frozenset[str]:
         return self.exchange.pasts.of(self.old).marks.get(PLACE, NO_MARKS)
 
-    def merge(self, tx: Transaction, present: Container[int]) -> None:
+    def merge(self, tx: Transaction, present: Container[int], has_new_parent: bool) -> None:
         """`present` has the tasks of the source. A link to any other is not its to remove."""
         ours, theirs = task_values(self.old), self.theirs.values
         base = self.exchange.base_of(self.old, self.found.link, self.theirs)
         if self.needs_past:
             base = within(base, present)
             if not self.exchange.is_book:
-                _adopt(base, theirs)
-        self.merged = merge(base, ours, theirs, SETS)
-        if self.merged.taken:
-            _keep_consistent(tx, self.merged, ours)
+                _adopt(base, theirs, place=ours if has_new_parent else theirs)
+        as_filed = self._still_as_filed(ours)
+        changed_there = [name for name in as_filed if theirs.get(name) != base.get(name)]
+        if changed_there:
+            base = base | {name: ours.get(name) for name in changed_there if name not in SETS}
+        self.merged = merged = merge(base, ours, theirs, SETS)
+        if merged.taken:
+            _keep_consistent(tx, merged, ours)
             self._apply(tx)
+        if as_filed := [name for name in as_filed if name in merged.kept]:
+            merged.kept = [name for name in merged.kept if name not in as_filed]
+            self.item["as_filed"] = {name: merged.values.get(name) for name in as_filed}
 
-    def go_under_new_parent(self, tx: Transaction) -> None:
-        """An adopted task joins a parent that the source's reader did not find before."""
-        if not (self.found.link or self.exchange.is_book or self.old.parent):
-            self.merged.taken.append("parent")
-            self.merged.kept = [name for name in self.merged.kept if name not in WHERE]
-            self._apply(tx)
+    def _still_as_filed(self, ours: Values) -> list[str]:
+        """The fields in which an adopted task differs from its item though nobody has edited it."""
+        link = self.found.link
+        if link:
+            as_filed: Values = link.item.get("as_filed", {})
+            return [name for name, value in as_filed.items() if ours.get(name) == value]
+        if self.exchange.is_book:
+            return []
+        edited = self.exchange.pasts.of(self.old).marks
+        return [name for name in ours | self.theirs.values if name not in edited]
 
     def stay_where_it_is(self, tx: Transaction) -> None:
         self.merged.keep_ours(task_values(self.old), WHERE)
@@ -151,17 +162,18 @@ def within(values: Values, present: Container[int]) -> Values:
     return narrowed
 
 
-def _adopt(base: Values, theirs: Values) -> None:
+def _adopt(base: Values, theirs: Values, place: Values) -> None:
     """Correct a base that came from the history, not from this source.
 
-    A format may lack a field, and a reader may give other steps and families than it once did.
+    A format may lack a field, and a reader may give other steps and families than it once did. So
+    a task stays where it is, unless it goes under a parent that is new to the book.
     """
     for name in base.keys() - theirs.keys() - {"done"}:
         del base[name]
     for name in SETS:
         put(base, name, [each for each in base.get(name, ()) if each in theirs.get(name, ())])
     for name in WHERE:
-        put(base, name, theirs.get(name))
+        put(base, name, place.get(name))
 
 
 def _keep_consistent(tx: Transaction, merged: Merged, ours: Values) -> None:

@@ -1,5 +1,6 @@
 """The entries of an import as tasks of this book: with ids, lists, parents and links."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import NamedTuple
@@ -112,12 +113,15 @@ class TheirTasks:
         if self._arrival.is_book or self._arrival.is_one_list:
             return {}
         lists = self._tx.visible.lists
-        links = (self._known.found[place].link for place in self._ids)
-        return {
-            link.item.get("list"): link.base["list"]
-            for link in links
-            if link and link.base.get("list") in lists
-        }
+        counts: Counter[tuple[str | None, int]] = Counter()
+        for place in self._ids:
+            task, link = (found := self._known.found[place]).task, found.link
+            if task and link and "list" in link.base:
+                was = link.base["list"]
+                counts[link.item.get("list"), was if was in lists else task.list_id] += 1
+            elif task and not (link or found.has_uid):
+                counts[self._outline.entries[place].list_name, task.list_id] += 1
+        return dict(home for home, _ in reversed(counts.most_common()))
 
     def _read(self, place: int, task_id: int) -> Incoming:
         entry, found = self._outline.entries[place], self._known.found[place]

@@ -9,7 +9,7 @@ import { actionName, listableChanges, unlistedCount, wordsOf } from "../core/rev
 export const CHANGES_SHOWN = 3;
 
 /** The name of each field of a task or a list that can be edited. */
-const fields = () => ({
+export const fieldNames = () => ({
   after: t("Waits for"),
   alarm_minutes_before: t("Reminder"),
   archive_reason: t("Reason"),
@@ -37,7 +37,7 @@ function detailOf(change, revision) {
   const isEdit = change.old && change.new && change.kind !== "decision";
   const changedFields = isEdit ? Object.keys(change.new) : [];
   return changedFields
-    .map((name) => fields()[name])
+    .map((name) => fieldNames()[name])
     .filter(Boolean)
     .join(", ");
 }

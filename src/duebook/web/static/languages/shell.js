@@ -229,10 +229,6 @@ export default {
   ],
   "To-do": ["À faire", "待办"],
   Token: ["Jeton", "令牌"],
-  "Updated from the file: {places}": [
-    "Mis à jour depuis le fichier : {places}",
-    "已按文件更新：{places}",
-  ],
   "When a program asks to use your book, you answer here.": [
     "Quand un programme demande à utiliser votre carnet, vous répondez ici.",
     "有程序请求访问时，你可以在这里答复。",

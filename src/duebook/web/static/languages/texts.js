@@ -2,10 +2,20 @@
 
 import agenda from "./agenda.js";
 import inbox from "./inbox.js";
+import merging from "./merging.js";
 import planning from "./planning.js";
 import refusals from "./refusals.js";
 import shell from "./shell.js";
 import tasks from "./tasks.js";
 import trackers from "./trackers.js";
 
-export default { ...tasks, ...planning, ...agenda, ...shell, ...inbox, ...refusals, ...trackers };
+export default {
+  ...tasks,
+  ...planning,
+  ...agenda,
+  ...shell,
+  ...inbox,
+  ...refusals,
+  ...trackers,
+  ...merging,
+};

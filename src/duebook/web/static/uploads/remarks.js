@@ -6,16 +6,24 @@ import { TechnicalDetails } from "./problem.js";
 
 /** By code, the remarks that are followed by the titles and lines that they concern. */
 const reasonsWithPlaces = (places) => ({
+  ABSENT: t("No longer in the file, and left as it is: {places}", { places }),
   AMBIGUOUS_DATE: t(
     "Day and month could be either way round, so kept in the description: {places}",
     { places },
   ),
   ASSIGNED: t("Assigned, so offered to no other agent: {places}", { places }),
   BAD_DATE: t("Not a single date, so kept in the description: {places}", { places }),
+  BAD_FIELD: t("A value does not fit its field, so is kept in the description: {places}", {
+    places,
+  }),
   BAD_TIME: t("Left out, as its time is missing or cannot be read: {places}", { places }),
   CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
+  CANCELLED_BUT_EDITED: t("Cancelled in the file, but kept as it was changed here: {places}", {
+    places,
+  }),
   CHECK: t("Kept in the description as a check, not as a subtask: {places}", { places }),
   COMMENT: t("Comments left out: {places}", { places }),
+  CUT_OFF: t("Not shortened, as the file seems to be cut off there: {places}", { places }),
   CUT_SHORT: t("Cut short, as the text is too long: {places}", { places }),
   ENCODING: t("Not UTF-8, so read as {places}. Check the accented letters.", { places }),
   ERASED: t("Deleted permanently before, so left out: {places}", { places }),
@@ -25,21 +33,26 @@ const reasonsWithPlaces = (places) => ({
   MARK_GUESSED: t("The meaning of a mark was guessed, as the file has no legend: {places}", {
     places,
   }),
+  NEW_PLAN: t("Taken for a new plan, as {places} has other tasks under the same ids.", { places }),
   NO_TEXT: t("Left out, for having no text: {places}", { places }),
   NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),
   NOT_AN_EVENT: t("Left out, as it is neither an event nor a task: {places}", { places }),
   NOT_TAKEN: t("Not taken as a task, though it looks like one: {places}", { places }),
+  OLDER_VERSION: t("Left out, as the book has a newer version of it: {places}", { places }),
   ONCE_A_YEAR: t("Repeats once a year, though some calendars repeat it every month: {places}", {
     places,
   }),
   OUTDATED: t("Left out, as the file has a newer version of it: {places}", { places }),
+  REMOVED_HERE: t("Removed here before, so left out: {places}", { places }),
+  REWORDED: t("Taken for a rewording: {places}", { places }),
+  SAME_SOURCE: t("Taken for the file that was imported as {places}.", { places }),
   SECOND_HEADING: t("Its step’s heading is repeated, to keep the file’s order: {places}", {
     places,
   }),
   STATUS_HELD: t("Unknown status, so put off: {places}", { places }),
   STATUS_OPEN: t("Unknown status, so taken as open: {places}", { places }),
+  STEPS_IN_ORDER: t("Steps are now in order in {places}, for its earlier tasks too.", { places }),
   UNDER_NO_TASK: t("Text left out, as it is under no task: {places}", { places }),
-  UPDATED: t("Updated from the file: {places}", { places }),
 });
 
 /** By code, the remarks whose particulars are sentences of the server's. */
@@ -86,7 +99,7 @@ function wordRemark(reason, [places = ""], { code, count } = {}) {
   };
 }
 
-export function Remarks({ result: { known, restored, remarks, remark_codes } }) {
+export function Remarks({ result: { known, restored, guessed, remarks, remark_codes } }) {
   const worded = Object.entries(remarks).map(([reason, places]) =>
     wordRemark(reason, places, remark_codes[reason]),
   );
@@ -95,8 +108,8 @@ export function Remarks({ result: { known, restored, remarks, remark_codes } }) 
   if (restored) {
     lines.push(t("This is a whole book, with its ids and history. Undo does not reverse it."));
   }
-  if (!lines.length) return null;
-  const originals = worded.map(({ original }) => original).filter(Boolean);
+  const originals = [guessed, ...worded.map(({ original }) => original)].filter(Boolean);
+  if (!lines.length && !guessed) return null;
   return html`<div class="remarks" tabindex="0">
     ${lines.map((line) => html`<p>${line}</p>`)}
     ${originals.length > 0 && html`<${TechnicalDetails} text=${originals.join("\n")} />`}

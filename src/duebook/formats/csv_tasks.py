@@ -16,7 +16,7 @@ from duebook.common.text import name_key, quote
 from duebook.formats.csv_dates import Orders, orders_shown, read_date
 from duebook.formats.csv_links import References, link
 from duebook.formats.csv_table import PHASE_NAMES, Table
-from duebook.formats.reading import PRIORITIES, is_web_address, read_priority
+from duebook.formats.reading import PRIORITIES, fields_lacking, is_web_address, read_priority
 from duebook.formats.statuses import Meaning, Statuses, apply_status, meaning_of
 
 YES = ("true", "yes", "y", "x", "[x]", "1", "1.0", "checked", "vrai", "oui", "wahr", "ja", "是")
@@ -36,6 +36,17 @@ BLANKS = (
     "no priority",
 )
 """What people write for nothing."""
+FIELD_SOURCES = {
+    "done done_at archived": "status status_category resolution done done_at percent archived step",
+    "tags": "tags status step",
+    "priority": "priority",
+    "due": "due",
+    "assignee": "assignee",
+    "url": "url",
+    "parent": "parent subtask",
+    "after": "after blocks",
+}
+"""A tracker may be exported with other columns each time."""
 TOTALS = ("total", "totals", "total:", "grand total", "summe", "合计")
 AMBIGUOUS = "Kept in the description, as nothing in the file says whether day or month comes first"
 
@@ -104,7 +115,10 @@ def read(text: str) -> Import:
     }
     remarks = {reason: subjects for reason, subjects in remarks.items() if subjects}
     remarks |= reader.statuses.settle(entries)
-    return Import(entries=entries, remarks=remarks, guessed=table.guessed)
+    lacks = fields_lacking(
+        FIELD_SOURCES, [role for role, places in table.columns.items() if places]
+    )
+    return Import(entries=entries, remarks=remarks, guessed=table.guessed, lacks=lacks)
 
 
 class _Reader:

@@ -11,6 +11,7 @@ from duebook.common.text import LONG_TEXT_LIMIT
 from duebook.formats.reading import (
     USUAL_PRIORITIES,
     decode_json,
+    fields_lacking,
     is_web_address,
     json_lines,
     split_fields,
@@ -29,6 +30,19 @@ REST_NAMES = {
     "closed_at": "closedAt",
     "type": "issueType",
 }
+FIELD_SOURCES = {
+    "description": "body",
+    "done": "state closed closedAt",
+    "done_at": "closedAt",
+    "archived archive_reason": "stateReason",
+    "tags priority in_review": "labels",
+    "start": "labels blockedBy",
+    "assignee": "assignees",
+    "pinned": "isPinned",
+    "parent": "parent subIssues",
+    "after": "blockedBy blocking",
+}
+"""`--json` may ask for other keys each time."""
 DROPPED = {"NOT_PLANNED": "Closed as not planned", "DUPLICATE": "Closed as a duplicate"}
 
 
@@ -84,12 +98,14 @@ def read(text: str) -> Import:
     issues: list[tuple[Issue, ImportedTask]] = []
     pull_requests: list[str] = []
     shortened: list[str] = []
+    keys: set[str] = set()
     for line, part in json_lines(text):
         given = decode_json(part, dict[str, Any], line)
         if "pull_request" in given:
             pull_requests.append(f"line {line}")
             continue
         given |= {name: given[rest] for rest, name in REST_NAMES.items() if rest in given}
+        keys.update(given)
         issue, _ = split_fields(given, Issue, line)
         issues.append((issue, entry := _entry(issue, line)))
         if _shorten(entry):
@@ -106,7 +122,8 @@ def read(text: str) -> Import:
     if len(issues) == DEFAULT_LIMIT:
         remarks["There may be more issues, as gh lists 30 unless it is given"] = ["--limit"]
     source = repositories.pop() if len(repositories) == 1 else ""
-    return Import(entries=entries, remarks=remarks, source=source)
+    lacks = fields_lacking(FIELD_SOURCES, keys)
+    return Import(entries=entries, remarks=remarks, source=source, lacks=lacks)
 
 
 def _repository(url: str) -> str:

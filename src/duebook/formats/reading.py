@@ -1,7 +1,7 @@
 """What the readers share: text from bytes, JSON, and errors that name their line."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import IO, Any, TypeVar, cast
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
@@ -144,6 +144,16 @@ def split_fields(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, di
 def decode_item(text: str, kind: type[S], line: int) -> tuple[S, dict[str, Any]]:
     """Decode a JSON object into a `kind` and the fields that `kind` lacks."""
     return split_fields(_decode(lambda: _ITEM.decode(text), text, line), kind, line)
+
+
+def fields_lacking(sources: Mapping[str, str], given: Container[str]) -> list[str]:
+    """For `Import.lacks`. `sources` has, for some fields of a task, the columns that give them."""
+    lacking = (
+        fields
+        for fields, names in sources.items()
+        if not any(name in given for name in names.split())
+    )
+    return [field for fields in lacking for field in fields.split()]
 
 
 def read_priority(

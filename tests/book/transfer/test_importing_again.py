@@ -320,3 +320,17 @@ def test_an_edit_between_the_plan_and_the_write_is_a_conflict(machine, book):
     command = Interrupted(entries=entries, format_name="markdown", file_name="plan.md")
     assert book.run(command, book.caller).conflicts == 1
     assert texts(book)[0] == "Mine"
+
+
+def test_a_listing_with_fewer_columns_empties_no_field(laptop):
+    book = laptop.open()
+    issue = {"number": 7, "title": "Crash", "url": "https://example.com/acme/shop/issues/7"}
+    whole = issue | {"state": "CLOSED", "body": "At start", "labels": [{"name": "bug"}]}
+    take(book, "issues.json", json.dumps([whole]))
+    take(
+        book, "/jira.csv", "Issue key,Summary,Status,Priority\nA-1,Bake,Done,High\nA-2,Eat,Open,\n"
+    )
+    assert take(book, "issues.json", json.dumps([issue])).revision is None
+    take(book, "/jira.csv", "Issue key,Summary\nA-1,Bake bread\nA-2,Eat\n")
+    (bake,) = book.tasks(ids=["t2"])
+    assert (bake.text, bake.done, bake.priority) == ("Bake bread", True, "high")

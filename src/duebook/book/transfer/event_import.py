@@ -36,8 +36,8 @@ from duebook.book.transfer.event_merge import (
     spelled_as,
     their_values,
 )
+from duebook.book.transfer.identities import digest
 from duebook.book.transfer.import_result import PREVIEW_LIMIT, Imported
-from duebook.book.transfer.known_tasks import digest
 from duebook.book.transfer.limits import check_import_size
 from duebook.book.transfer.task_import import Import
 from duebook.book.transfer.task_importer import IMPORTED, UPDATED

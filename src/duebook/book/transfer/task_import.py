@@ -51,6 +51,8 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     """The source's name, where its content or the person gives one. It outranks `file_name`."""
     has_lasting_ids: bool = False
     """An entry's `identity` is its tracker's id, so it may have come in another file before."""
+    lacks: list[str] = []
+    """The fields of a task that this listing has no column for. They stay as they last came in."""
     steps_in_order: bool = False
     guessed: str = ""
     """A sentence, if the source has no structure of tasks and the reader had to guess."""
@@ -138,6 +140,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
             source_name="the source" if name == PIPED else self.source or name,
             is_book=self.is_book(),
             is_one_list=bool(self.list_name),
+            lacks=self.lacks,
             steps_in_order=self.steps_in_order,
             list_called=list_called,
             removed_lists=removed_lists,

@@ -15,8 +15,8 @@ from duebook.book.tasks.fields import read_fields
 from duebook.book.tasks.info import with_options
 from duebook.book.tasks.repeats import TIMING
 from duebook.book.transfer.drafts import dates_fit
+from duebook.book.transfer.identities import Found
 from duebook.book.transfer.imported_task import ImportedTask
-from duebook.book.transfer.known_tasks import Found
 from duebook.book.transfer.portable_evidence import with_their_spans
 from duebook.book.transfer.task_values import (
     COLUMNS,

@@ -14,10 +14,11 @@ from duebook.book.merge.past import Version, as_marks
 from duebook.book.merge.three_way import Values, put
 from duebook.book.tasks.repeats import TIMING
 from duebook.book.transfer.drafts import Draft
+from duebook.book.transfer.identities import Found
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_links import Outline
 from duebook.book.transfer.imported_task import ImportedTask, about, name_of
-from duebook.book.transfer.known_tasks import Found, KnownTasks
+from duebook.book.transfer.known_tasks import KnownTasks
 from duebook.book.transfer.task_merge import WHEN, WHERE, Incoming, Merging
 from duebook.book.transfer.task_values import SETS, task_values, values_and_place
 from duebook.common.text import paragraphs, quote
@@ -36,6 +37,7 @@ class Arrival(NamedTuple):
     is_book: bool
     is_one_list: bool
     """The caller has named the list for all new tasks."""
+    lacks: list[str]
     steps_in_order: bool
     list_called: Callable[[str | None], TaskList]
     """It makes the list if need be."""
@@ -192,10 +194,11 @@ class TheirTasks:
         """Take for unchanged what differs only since the source is partial, or says `tomorrow`."""
         entry, theirs, places = merging.entry, merging.theirs.values, self._outline.places
         base, item = link.base, link.item
-        unsaid: list[str] = []
+        unsaid = list(self._arrival.lacks)
         if "dates" in item and item["dates"] == merging.item.get("dates"):
             unsaid += WHEN
-        if entry.parent and entry.parent not in places and "parent" in base:
+        lacks_parent = "parent" in unsaid or (entry.parent and entry.parent not in places)
+        if lacks_parent and "parent" in base:
             unsaid += WHERE
         if place == self._known.may_be_cut and (cut := _cut_fields(merging, base)):
             reason = "Not shortened, as the source seems to be cut off there"
@@ -204,7 +207,7 @@ class TheirTasks:
             merging.item |= {name: item[name] for name in ("identity", "dates") if name in item}
         for name in unsaid:
             put(theirs, name, base.get(name))
-        if any(key not in places for key in entry.after):
+        if "after" not in unsaid and any(key not in places for key in entry.after):
             given, present = theirs.get("after", []), self._present
             was = [each for each in base.get("after", ()) if each in given or each not in present]
             put(theirs, "after", list(dict.fromkeys([*was, *given])))

@@ -5,8 +5,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from duebook.book.transfer.identities import digest
 from duebook.book.transfer.imported_task import ImportedTask
-from duebook.book.transfer.known_tasks import digest
 from duebook.book.transfer.task_import import Import
 from duebook.formats.front_matter import read_yaml
 from duebook.formats.reading import PRIORITIES, damaged, read_priority, split_fields

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from duebook.book.transfer.known_tasks import digest
+from duebook.book.transfer.identities import digest
 from duebook.formats.markdown.boxes import BULLET, Box
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.titles import Id, is_task_id, read_id

@@ -1,0 +1,91 @@
+"""The tasks that an import's entries may stand for: those of one project, and the person's own."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+
+from duebook.book.core.records import Link, Task
+from duebook.book.core.tables import placeholders
+from duebook.book.core.transaction import Transaction
+from duebook.book.merge.matching import Item
+from duebook.book.transfer.identities import digest
+from duebook.common.errors import Refusal
+
+
+class Earlier(NamedTuple):
+    """What was once imported as an item. The task is None if it was deleted permanently."""
+
+    item: Item
+    task: Task | None
+    link: Link | None
+
+
+def in_order(earlier: list[Earlier]) -> list[Earlier]:
+    """As their tasks stand, with those that were deleted first."""
+    return sorted(
+        earlier, key=lambda each: (each.task.list_id, each.task.position) if each.task else (0, "")
+    )
+
+
+class TaskIndex:
+    def __init__(self, tx: Transaction, project_id: int | None, list_name: str | None) -> None:
+        """With no project they are the whole book's. `list_name` is what the caller names."""
+        self._tx = tx
+        self._project_id = project_id
+        self._list_name = list_name
+        merged = [] if project_id is None else tx.visible.projects.merged_with(project_id)
+        self._projects = list(dict.fromkeys([project_id, *merged]))
+
+    @cached_property
+    def _in_project(self) -> str:
+        ids = ", ".join(str(each) for each in self._projects)
+        is_whole_book = self._project_id is None
+        return "TRUE" if is_whole_book else f"(project_id IS NULL OR project_id IN ({ids}))"
+
+    @cached_property
+    def by_uid(self) -> tuple[dict[str, int | None], set[str]]:
+        """The id of each task here, None for one deleted permanently; and every uid in the book."""
+        rows = self._tx.db.rows(
+            f"SELECT tasks.uid, tasks.id, {self._in_project} FROM tasks "
+            f"JOIN lists ON lists.id = list_id UNION ALL SELECT uid, NULL, {self._in_project} "
+            "FROM erased"
+        )
+        return {uid: task for uid, task, is_here in rows if is_here}, {row[0] for row in rows}
+
+    def uid_here(self, uid: str) -> str | None:
+        """A uid is for one task, so where another project has the same one, ours is a copy."""
+        here, taken = self.by_uid
+        if not taken:
+            return None
+        copies = (digest(uid, "in", project_id) for project_id in self._projects)
+        return next((each for each in (*copies, uid) if each in here), None)
+
+    def links(self, source_ids: list[int]) -> list[Link]:
+        """Those of tasks here, and of tasks that were deleted permanently here."""
+        here = (
+            f"SELECT tasks.id FROM tasks JOIN lists ON lists.id = list_id WHERE {self._in_project} "
+            f"UNION ALL SELECT id FROM erased WHERE {self._in_project}"
+        )
+        where = f"kind = ? AND source_id IN ({placeholders(source_ids)}) AND record_id IN ({here})"
+        return self._tx.find(Link, f"{where} ORDER BY id", Task.table, *source_ids)
+
+    def tasks(self, ids: list[int]) -> dict[int, Task]:
+        return {task.id: task for task in self._tx.among(Task, ids)}
+
+    def goes_elsewhere(self, tasks: list[Task | None]) -> bool:
+        """Whether the caller names a list that has none of these tasks."""
+        if not self._list_name:
+            return False
+        try:
+            named = self._tx.visible.find_list(self._list_name)
+        except Refusal:  # filing says so, if there is anything to file
+            return False
+        list_ids = {task.list_id for task in tasks if task}
+        return bool(list_ids) and (named is None or named.id not in list_ids)
+
+    def free_uids(self, uid: str) -> Iterator[str]:
+        """For a new task: the one that its entry derives, and then those of copies."""
+        copies = (digest(uid, "in", self._project_id, number) for number in count(2))
+        options = chain([uid, digest(uid, "in", self._project_id)], copies)
+        return (each for each in options if each not in self.by_uid[1])

@@ -32,7 +32,7 @@ def test_the_summary_and_the_preview_say_that_bullets_are_a_guess(laptop):
 def test_numbered_headings_that_describe_work_are_the_better_guess(below):
     plan = read(f"# Plan\n- Be kind\n## 1. Paint\n{below}\n## 2. Dry\n{below}")
     assert [entry.text for entry in plan.entries] == ["1. Paint", "2. Dry"]
-    assert "numbered headings" in plan.guessed
+    assert "from its headings" in plan.guessed
 
 
 def test_numbered_headings_above_lists_are_steps():

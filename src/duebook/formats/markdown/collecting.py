@@ -8,8 +8,13 @@ from duebook.formats.markdown.candidates import Candidate, task_at
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Item, Section, identity_of
 from duebook.formats.markdown.tables import Table
-from duebook.formats.markdown.task_headings import is_check
-from duebook.formats.markdown.titles import CLOSING_CHECKS, is_task_id
+from duebook.formats.markdown.task_headings import is_check, overview_of_phases
+from duebook.formats.markdown.titles import CHECKLIST, CLOSING_CHECKS, TASK_LIST, is_task_id
+
+FROM_HEADINGS = "The file marks no tasks, so they were guessed from its headings."
+FROM_BULLETS = "The file marks no tasks, so they were guessed from its outermost list items."
+FROM_TABLE = "The file marks no tasks, so they were guessed from the rows of its tables."
+FROM_CRITERIA = "The file's only boxes are criteria or checks, so tasks were guessed from those."
 
 
 class Structure(Struct):
@@ -47,6 +52,18 @@ class Collector:
             if not item.parent
         )
         self._has_named_tasks = bool(headings or taken) or named[True] > named[False]
+        self._in_task_list = {
+            section
+            for section in structure.sections
+            if section.items
+            and any(each.level > 1 and TASK_LIST.fullmatch(each.title) for each in section.path())
+        }
+        """The sections with boxes below a heading such as `Tasks`."""
+        phases = {each.id for each in headings}
+        self._overview = {
+            item for item in overview_of_phases(structure.sections) if item.id not in phases
+        }
+        """The boxes of phases that are steps, and no tasks."""
 
     def collect(self) -> None:
         for section in self._structure.sections:
@@ -79,7 +96,7 @@ class Collector:
         for item in section.items:
             if owner and is_check(item, section):
                 self._structure.criteria.append(item.line)
-            elif not owner and self._is_closing_check(item, section):
+            elif item in self._overview or (not owner and self._is_closing_check(item, section)):
                 self._structure.passed_over.append(item.line)
             else:
                 task = task_at(item.line, item.box.text, item.identity)
@@ -95,8 +112,14 @@ class Collector:
         """Whether a box checks a plan whose tasks are elsewhere."""
         if item.parent:
             return item.parent not in self._by_item
-        if not self._has_named_tasks or is_task_id(item.id):
+        if is_task_id(item.id):
             return False
+        if self._structure.guessed == FROM_HEADINGS:
+            return True
+        if not self._has_named_tasks:
+            is_beside_tasks = bool(self._in_task_list) and section not in self._in_task_list
+            is_checklist = section.level > 1 and bool(CHECKLIST.search(section.title))
+            return is_beside_tasks and (is_checklist or is_check(item, section))
         is_closing = not section.id and section.level > 1 and CLOSING_CHECKS.search(section.title)
         return bool(is_closing) or is_check(item, section)
 

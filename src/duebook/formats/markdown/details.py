@@ -2,7 +2,7 @@
 
 from duebook.formats.markdown.boxes import PLAIN_MARKS, Boxes
 from duebook.formats.markdown.candidates import Candidate
-from duebook.formats.markdown.collecting import Structure
+from duebook.formats.markdown.collecting import FROM_BULLETS, Structure
 from duebook.formats.markdown.fields import fields_in, set_field
 from duebook.formats.markdown.fields_line import take_fields_line
 from duebook.formats.markdown.lines import Line, text_of
@@ -16,7 +16,6 @@ from duebook.formats.markdown.statuses import (
     status_as_title,
     status_beside,
 )
-from duebook.formats.markdown.structure import FROM_BULLETS
 from duebook.formats.statuses import Statuses
 
 CLOSED: tuple[Status, ...] = ("done", "cancelled")

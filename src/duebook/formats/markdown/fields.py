@@ -74,9 +74,14 @@ def set_field(candidate: Candidate, field: str, value: str) -> bool:
     if field == "status":
         status = read_status(value)
         candidate.status = candidate.status or status
-        if not status and not NOTHING.fullmatch(plain):
+        is_sign = bool(plain.strip("-–—?. ")) and not any(map(str.isalnum, plain))
+        if not status and (is_sign or not NOTHING.fullmatch(plain)):
             candidate.unknown_status = plain
-        return len(plain) < 4 or plain.lower() in ("done", "todo", "open")
+        return (len(plain) < 4 and not candidate.unknown_status) or plain.lower() in (
+            "done",
+            "todo",
+            "open",
+        )
     if NOTHING.fullmatch(plain):
         return True
     if field == "blocks":

@@ -43,6 +43,8 @@ def _repeats(later: Candidate, first: Candidate) -> bool:
     if later.kind == first.kind != "row" or not later.id or not first.id:
         return False
     is_by_name = is_task_id(later.id) or later.id.form == "code"
+    if later.id.form == first.id.form == "phase":
+        return later.kind != first.kind
     if is_by_name and later.id.text == first.id.text:
         return True
     words, others = ({*WORD.findall(each.task.text.lower())} for each in (later, first))

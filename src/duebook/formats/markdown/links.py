@@ -13,7 +13,9 @@ from duebook.formats.markdown.tables import dependency_rows
 from duebook.formats.markdown.titles import (
     CODE,
     NUMBER,
+    STEP_WORDS,
     TASK_WORDS,
+    TITLE_LENGTH,
     id_key,
     is_task_id,
     plain_spaces,
@@ -34,6 +36,10 @@ ASIDE = re.compile(r"\([^()]*\)")
 PHASE = re.compile(r"(?i)phases? ?(\w+)")
 SUBJECT = re.compile(rf"\W*+(?:{_WORD})?({_ID})[*:\s]++(?=(?i:depends|blocked by))")
 PARALLEL = re.compile(r"\[P\]|\(P\)|(?i:[(\[]parallel[)\]])")
+PLAN_OF_PHASE = re.compile(r"\W{0,3}([\d.]{1,9})-\d\d\b")
+"""GSD's `02-01`, the first plan of phase 2."""
+STEPS = re.compile(rf"(?i)(?<!next )\b({STEP_WORDS})s\W*$")
+NUMBER_FIRST = re.compile(r"[#* ]*+\d++[.)] ")
 RANGE_LIMIT = 100
 
 
@@ -145,6 +151,14 @@ def _range_after(first: str, last: str) -> list[str]:
 
 def _is_numbered(each: Candidate, is_spec_kit: bool) -> bool:
     """A code such as BUG-12 says nothing of order, and neither does a row's number."""
+    if each.parent and each.parent.id and (plan := PLAN_OF_PHASE.match(each.task.text)):
+        return id_key(plan[1]) == each.parent.id.key
+    if (
+        each.kind != "row"
+        and STEPS.search(each.section.title[:TITLE_LENGTH])
+        and NUMBER_FIRST.match(each.line.text)
+    ):
+        return True
     if each.kind == "row" or not each.id:
         return bool(each.box and each.box.is_numbered)
     if each.id.form == "code":

@@ -53,6 +53,10 @@ class Section(Struct, eq=False):
     labels: set[int] = set()
     """The numbers of the lines that divide its boxes into groups."""
 
+    @property
+    def is_phase(self) -> bool:
+        return bool(self.id and self.id.form == "phase")
+
     def path(self) -> "list[Section]":
         """Itself, then the sections around it. The file's start, which has no heading, is none."""
         return [self, *self.parent.path()] if self.parent else []

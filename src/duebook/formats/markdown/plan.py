@@ -11,6 +11,7 @@ from duebook.formats.markdown.lines import Line, parse_lines
 from duebook.formats.markdown.links import Links
 from duebook.formats.markdown.steps import are_in_order, set_steps
 from duebook.formats.markdown.structure import find_structure
+from duebook.formats.markdown.task_tags import mark_tags_as_headings
 
 
 def read(text: str) -> Import:
@@ -19,6 +20,7 @@ def read(text: str) -> Import:
     text = text.expandtabs(4)
     front_matter = FRONT_MATTER.match(text)
     lines = parse_lines(text, front_matter[0].rstrip().count("\n") + 2 if front_matter else 1)
+    mark_tags_as_headings(lines)
     boxes = Boxes(lines)
     if front_matter and (plan := read_todos(front_matter)):
         plan.remarks[remarks.NOT_TAKEN] = remarks.names(

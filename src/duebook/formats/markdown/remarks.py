@@ -15,6 +15,9 @@ UNDER_NO_TASK = "Text left out, as it is under no task"
 NOT_TAKEN = "Not taken as a task, though it looks like one"
 CRITERIA = "Not taken as a subtask, but kept in the description as a check"
 MARKS_GUESSED = "Guessed what a mark means, as the file has no legend for it"
+OPEN_WORK = re.compile(
+    r"(?i)\W*+(to.?dos?|tasks|now|next|next steps|pending|in progress|backlog)\W*"
+)
 MARGIN = re.compile(r"[\s>|#]*+(?:[-*+] |\d+[.)] )?")
 
 
@@ -37,12 +40,26 @@ def not_taken(lines: list[Line], structure: Structure) -> list[Line]:
     taken = {each.line.number: each for each in structure.tasks}
     explained = {line.number for line in structure.criteria} | taken.keys()
     explained.update(number for section in structure.sections for number in section.labels)
-    passed_over = {line.number for line in structure.passed_over}
+    passed_over = {line.number for line in (*structure.passed_over, *_listed_as_open(structure))}
     return [
         line
         for line in lines
         if line.number not in explained
         and (line.number in passed_over or _looks_like_task(line, taken))
+    ]
+
+
+def _listed_as_open(structure: Structure) -> list[Line]:
+    """Where tasks are boxes, the loose items with none below a heading such as `To do`."""
+    if any(each.kind != "item" for each in structure.tasks):
+        return []
+    described = {line.number for each in structure.tasks for line in each.body}
+    return [
+        line
+        for section in structure.sections
+        if OPEN_WORK.fullmatch(section.title)
+        for line in section.lines
+        if line.kind == "item" and not line.indent and line.number not in described
     ]
 
 

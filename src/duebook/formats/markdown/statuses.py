@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from duebook.book.transfer.imported_task import ImportedQuestion, ImportedTask
+from duebook.formats.markdown.titles import CAPITAL_STATUS
 from duebook.formats.statuses import Meaning, apply_status, meaning_of, word_of
 
 Status = Literal[
@@ -48,11 +49,13 @@ _IN_PROGRESS = re.compile(r"inprogress|wip|doing|started|encours|进行中|進�
 _IN_TITLES = re.compile(
     r"done|completed?|finished|shipped|fait|terminee?s?|已?完成|完了|완료|todo|pending|inprogress|wip"
     r"|notstarted|encours|进行中|blocked|bloquee?|deferred|postponed|onhold|someday(maybe)?|icebox"
+    r"|later|parked|paused|waiting(for)?|outofscope|готово|выполнено|hech[ao]s?|erledigt"
     r"|cancell?ed|skipped|dropped|wont(do|fix)|annulee?|已取消|(in|needs|awaiting)review"
 )
 """The words that are a status even in a title, unlike `Testing`, `Review` or `Template`."""
 _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]+)[)\]）]|\*\*([^*]+)\*\*")
 _LAST_PART = re.compile(r"\s[-–—]\s([^-–—]+)$")
+_IN_CAPITALS = re.compile(rf"\b({CAPITAL_STATUS})(?=:| Task )")
 _ASIDE_LENGTH = 100
 
 
@@ -88,15 +91,16 @@ def status_as_title(text: str) -> Status | None:
 def status_beside(title: str) -> Status | None:
     """The status that is written beside a title's words: `Sign in (deferred)`, `Sign in ✅`."""
     asides = [in_brackets or in_bold for in_brackets, in_bold in _ASIDE.findall(title)]
-    for words in (*asides, *_LAST_PART.findall(title)):
+    for words in (*asides, *_LAST_PART.findall(title), *_IN_CAPITALS.findall(title)):
         if status := status_as_title(re.split(r"[:,]| [-–—] | (?:to|until|by|on) ", words)[0]):
             return status
     if "✅" in title or re.search(r"\[[xX]\]\W*$", title[-20:]):
         return "done"
-    if re.fullmatch(r"~~[^~]+~~", title):
+    if re.fullmatch(r"~~[^~]+~~(\s*+[(–—-][^~]*)?", title):
         return "cancelled"
     last = title.rstrip("*\ufe0f ")[-1:]
-    return BY_SIGN.get(last) or ("done" if BY_SIGN.get(title[:1]) == "done" else None)
+    first = BY_SIGN.get(title[:1])
+    return BY_SIGN.get(last) or (first if first in ("done", *HELD_BACK) else None)
 
 
 def set_status(task: ImportedTask, status: Status | None) -> None:

@@ -1,28 +1,43 @@
 """Choosing a file's tasks among its headings, boxes and table rows, by its own structure."""
 
+from duebook.formats.markdown import guesses
 from duebook.formats.markdown.boxes import Box
-from duebook.formats.markdown.collecting import Collector, Structure
-from duebook.formats.markdown.lines import Line
-from duebook.formats.markdown.outline import Item, Section, plain_items, read_outline
-from duebook.formats.markdown.tables import Table, task_tables
-from duebook.formats.markdown.task_headings import is_check, likely_tasks, stated_tasks
-from duebook.formats.markdown.titles import (
-    ACTION_ITEMS,
-    BACKGROUND,
-    CRITERIA,
-    TASK_LIST,
-    is_task_id,
+from duebook.formats.markdown.collecting import (
+    FROM_BULLETS,
+    FROM_CRITERIA,
+    FROM_HEADINGS,
+    FROM_TABLE,
+    Collector,
+    Structure,
 )
-
-FROM_HEADINGS = "The file marks no tasks, so they were guessed from its numbered headings."
-FROM_BULLETS = "The file marks no tasks, so they were guessed from its outermost list items."
-FROM_TABLE = "The file marks no tasks, so they were guessed from the rows of its tables."
-FROM_CRITERIA = "The file's only boxes are acceptance criteria, so tasks were guessed from those."
+from duebook.formats.markdown.lines import Line
+from duebook.formats.markdown.outline import Item, Section, read_outline
+from duebook.formats.markdown.tables import Table, task_tables
+from duebook.formats.markdown.task_headings import is_check, stated_tasks
+from duebook.formats.markdown.titles import TESTS, is_task_id
 
 
 def find_structure(lines: list[Line], boxes: dict[int, Box]) -> Structure:
     sections = read_outline(lines, boxes)
     tables = {section: found for section in sections if (found := list(task_tables(section)))}
+    if _ends_with_cursor_todos(sections):
+        structure, headings, taken = Structure(sections), set[Section](), set[Section]()
+    else:
+        structure, headings, taken = _choose(lines, sections, tables)
+    Collector(structure, headings, tables, taken).collect()
+    return structure
+
+
+def _ends_with_cursor_todos(sections: list[Section]) -> bool:
+    """Some versions of Cursor put a plan's tasks there, and not in its front matter."""
+    last = sections[-1]
+    return (last.level, last.title) == (3, "To-dos") and bool(last.items)
+
+
+def _choose(
+    lines: list[Line], sections: list[Section], tables: dict[Section, list[Table]]
+) -> tuple[Structure, set[Section], set[Section]]:
+    """Also gives the sections that are tasks, and those whose tables' rows are."""
     tracked = {
         section
         for section, found in tables.items()
@@ -30,60 +45,34 @@ def find_structure(lines: list[Line], boxes: dict[int, Box]) -> Structure:
     }
     headings = stated_tasks(sections, tracked)
     items = [(item, section) for section in sections for item in section.items]
-    boxes_of_work = sum(not is_check(item, section) for item, section in items)
+    work = [(item, section) for item, section in items if not is_check(item, section)]
     has_task_table = any(table.is_sure for found in tables.values() for table in found)
-    guessed = ""
-    if not (headings or boxes_of_work or has_task_table) and _are_criteria(items):
-        if not _lists_of_work(sections) and (headings := likely_tasks(sections)):
-            guessed = FROM_HEADINGS
-        elif items:
-            guessed = FROM_CRITERIA
-        elif tables:
-            guessed = FROM_TABLE
-        else:
-            sections, guessed = _with_plain_items(lines), FROM_BULLETS
-    taken = _tables_to_take(tables, headings, boxes_of_work, guessed)
-    structure = Structure(sections, guessed=guessed)
-    Collector(structure, headings, tables, taken).collect()
-    return structure
+    if not (headings or has_task_table) and all(_is_a_test(*each) for each in work):
+        likely = guesses.likely_headings(sections)
+        has_better = tables or guesses.lists_of_steps(sections) or work
+        if likely and not (has_better and guesses.are_chapters(likely)):
+            return Structure(sections, guessed=FROM_HEADINGS), likely, set()
+        if tables and not items:
+            return Structure(sections, guessed=FROM_TABLE), set(), set(tables)
+        if not items or (not work and guesses.lists_of_steps(sections)):
+            return Structure(guesses.with_plain_items(lines), guessed=FROM_BULLETS), set(), set()
+        if not work:
+            return Structure(sections, guessed=FROM_CRITERIA), set(), set()
+    return Structure(sections), headings, _tables_to_take(tables, headings, len(work))
 
 
-def _with_plain_items(lines: list[Line]) -> list[Section]:
-    """The sections with their outermost list items, except where those are plainly no work."""
-    sections = read_outline(lines, plain_items(lines))
-    kept = _lists_of_work(sections) or {
-        each for each in sections if each.items and not BACKGROUND.fullmatch(each.title)
-    }
-    for section in sections:
-        if kept and section not in kept:
-            section.items = []
-    return sections
-
-
-def _lists_of_work(sections: list[Section]) -> set[Section]:
-    """The `Action items` of minutes, or the `Tasks` that each part of a plan has."""
-    lists = [each for each in sections if any(line.kind == "item" for line in each.lines)]
-    actions = {each for each in lists if ACTION_ITEMS.fullmatch(each.title)}
-    tasks = {each for each in lists if TASK_LIST.fullmatch(each.title)}
-    return actions | (tasks if len(tasks) > 1 else set())
-
-
-def _are_criteria(items: list[tuple[Item, Section]]) -> bool:
-    return all(
-        any(
-            CRITERIA.search(title)
-            for title in (item.lead, *(each.title for each in section.path()))
-        )
-        for item, section in items
-    )
+def _is_a_test(item: Item, section: Section) -> bool:
+    """Whether a box is in a list such as `Manual testing`, which is no part of a phase."""
+    if item.id or any(each.is_phase for each in section.path() if each.level > 1):
+        return False
+    titles = (item.lead, *(each.title for each in section.path() if each.level > 1))
+    return any(map(TESTS.search, titles))
 
 
 def _tables_to_take(
-    tables: dict[Section, list[Table]], headings: set[Section], boxes: int, guessed: str
+    tables: dict[Section, list[Table]], headings: set[Section], boxes: int
 ) -> set[Section]:
     """Beside other tasks, a table is more often their summary, unless it has more to track."""
-    if guessed:
-        return set(tables) if guessed == FROM_TABLE else set()
     sure = {section: [each for each in found if each.is_sure] for section, found in tables.items()}
     rows = sum(len(table.rows) for found in sure.values() for table in found)
     is_main = rows > boxes and not headings

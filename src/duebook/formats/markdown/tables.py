@@ -125,6 +125,11 @@ def _find_columns(header: list[str], rows: list[list[str]]) -> _Columns | None:
     title = next(
         (roles.index(role) for role in ("task", "title", "description") if role in roles), None
     )
+    if title is None and has_status and not any(map(TASK_COLUMN.match, names)):
+        # It tracks whole phases, and does not sum up their tasks.
+        phases = (index for index, name in enumerate(names) if STEP_COLUMN.fullmatch(name))
+        title = next((index for index in phases if mostly(index, _has_words)), None)
+        has_id = False
     if title is None or (title and not has_id and names[title].lower() == "tasks"):
         return None
     if not (has_status or is_named_task or (has_id and "after" in roles)):

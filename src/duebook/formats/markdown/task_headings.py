@@ -10,6 +10,8 @@ from duebook.formats.markdown.titles import CRITERIA, introduces_checks, is_task
 
 NOT_WORK = re.compile(r"(N?FR|REQ|ADR|AC|SC|DEC|RISK|TC|UC|[DQRV])[-_]?$")
 """The prefixes of requirements, decisions, risks, tests and the like."""
+ASPECT = re.compile(r"(?i)\b(files?|goal|why|problem|fix|objective|deliverables?|done when)\W*:")
+"""A label such as one piece of work has."""
 
 
 def is_check(item: Item, section: Section) -> bool:
@@ -32,11 +34,11 @@ def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Sect
     named = {each for each in sections if each.box or (is_task_id(each.id) and _is_one_task(each))}
     listing = {each for each in sections if any(is_task_id(item.id) for item in each.items)}
     with_boxes = {each for each in sections if _has_work(each)}
-    holding_tasks = _with_those_around(listing | with_tables) | _those_around(named)
-    holding_boxes = _with_those_around(with_boxes)
+    holding_tasks = with_those_around(listing | with_tables) | _those_around(named)
+    holding_boxes = with_those_around(with_boxes)
     found: set[Section] = set()
     # Innermost first, since a heading above tasks is their phase.
-    for family in sorted(_families(sections), key=lambda family: -family[0].level):
+    for family in sorted(families(sections), key=lambda family: -family[0].level):
         free = [
             each
             for each in family
@@ -50,25 +52,26 @@ def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Sect
         members = set(free if family[0].id else marked)
         found |= members
         holding_tasks |= _those_around(members)
-    return named | found
+    return named | found | (_listed_phases(sections) - holding_tasks)
 
 
-def likely_tasks(sections: list[Section]) -> set[Section]:
-    """In a file that marks no task, the numbered headings, if more than a list is under them."""
-    described = _with_those_around({each for each in sections if _is_described(each)})
-    families = [
-        family
-        for family in _families(sections)
-        if family[0].id
-        and len(family) > 1
-        and len(described.intersection(family)) * 2 > len(family)
-    ]
+def _listed_phases(sections: list[Section]) -> set[Section]:
+    """The phases that an overview gives a box each, as a roadmap does."""
+    listed = {item.id for item in overview_of_phases(sections)}
+    return {each for each in sections if each.id in listed}
 
-    def rank(family: list[Section]) -> tuple[bool, bool, int]:
-        first = family[0].id
-        return bool(first and "." in first.text), bool(first and first.form == "phase"), len(family)
 
-    return set(max(families, key=rank)) if families else set()
+def overview_of_phases(sections: list[Section]) -> set[Item]:
+    """The boxes such as `Phase 2` that stand for a heading elsewhere."""
+    phases = {each.id for each in sections if each.id and each.id.form == "phase"}
+    boxes = {
+        item
+        for section in sections
+        for item in section.items
+        if item.id in phases and not any(each.id in phases for each in section.path())
+    }
+    with_parts = {item.parent for section in sections for item in section.items}
+    return boxes if len(boxes) > 1 and not boxes & with_parts else set()
 
 
 def _is_one_task(section: Section) -> bool:
@@ -90,11 +93,11 @@ def _those_around(sections: set[Section]) -> set[Section]:
     return {outer for section in sections for outer in section.path()[1:]}
 
 
-def _with_those_around(sections: set[Section]) -> set[Section]:
+def with_those_around(sections: set[Section]) -> set[Section]:
     return sections | _those_around(sections)
 
 
-def _families(sections: list[Section]) -> list[list[Section]]:
+def families(sections: list[Section]) -> list[list[Section]]:
     """The headings of one level whose ids have one shape, or that have no id."""
     families: defaultdict[object, list[Section]] = defaultdict(list)
     for section in sections[1:]:
@@ -118,7 +121,7 @@ def _has_fields(section: Section) -> bool:
 def _is_marked(section: Section, *, has_boxes: bool) -> bool:
     found = section.id
     if not found or found.form == "phase":
-        is_ticked = bool(found and status_beside(section.title) and _is_described(section))
+        is_ticked = bool(found and status_beside(section.title) and is_described(section))
         return not has_boxes and (_has_fields(section) or is_ticked)
     if found.form == "code" and NOT_WORK.match(found.prefix):
         return False
@@ -127,7 +130,7 @@ def _is_marked(section: Section, *, has_boxes: bool) -> bool:
     return not has_boxes and (found.form in ("step", "story") or bool(status_beside(section.title)))
 
 
-def _is_described(section: Section) -> bool:
+def is_described(section: Section) -> bool:
     """Whether what is under it tells of one piece of work, rather than listing several."""
     if not section.lines:
         return False
@@ -135,6 +138,4 @@ def _is_described(section: Section) -> bool:
     if section.items or not bullets or any(line.kind == "code" for line in section.lines):
         return True
     labelled = (line for line in section.lines if not line.indent and LEAD.match(line.text))
-    return any(
-        re.search(r"(?i)\b(files?|goal|why|problem|fix)\W*:", line.text) for line in labelled
-    )
+    return any(ASPECT.search(line.text) for line in labelled)

@@ -9,9 +9,9 @@ from duebook.common.text import one_line
 
 TASK_WORDS = r"sub-?task|task|tâche|tarea|tarefa|aufgabe|задача|任务|任務|タスク|작업|태스크"
 STEP_WORDS = r"step|étape|paso|passo|schritt|шаг|步骤|ステップ"
-STORY_WORDS = r"(?:user )?story|issue|bug|fix|feature|item|ticket"
+STORY_WORDS = r"(?:user )?story|issue|bug|fix|feature|item|ticket|pr|unit|slice|change"
 PHASE_WORDS = (
-    r"phase|stage|milestone|sprint|iteration|chunk|wave|part|week|day|fase|etapa|jalon|semaine"
+    r"phase|stage|milestone|sprint|iteration|chunk|wave|part|week|day|session|fase|etapa|jalon|semaine"
     r"|фаза|этап|阶段|階段|里程碑|フェーズ|단계"
 )
 NUMBER = r"\d{1,9}+(?:\.\d{1,9}+){0,5}(?:[a-z](?![a-z]))?"
@@ -19,6 +19,8 @@ CODE = rf"[A-Z][A-Z0-9]{{0,11}}?(?:[-_.][A-Z][A-Z0-9]{{0,11}}?){{0,2}}[-_]?{NUMB
 """`T012`, `AUTH-7`, `M1-T2`."""
 _OTHER_NUMBER = r"(?<= )(?:[A-Z]|[IVX]+)|[一二三四五六七八九十]+"
 _DECORATION = r"(?:[^\w\s]|[\s_]){0,12}+"
+CAPITAL_STATUS = r"DONE|COMPLETED?|TODO|WIP|BLOCKED|DEFERRED|POSTPONED|ON HOLD|SKIPPED|CANCELL?ED"
+_STATUS_FIRST = re.compile(rf"{_DECORATION}(?:(?:{CAPITAL_STATUS})\b|(?<=\[)[A-Za-z ]{{3,15}}\])")
 _END = r"(?![A-Za-z0-9]|\s?[-–~]\s?[A-Z]*\d+\b(?!-))"
 """A range such as `T001-T004` is no id."""
 _NAMED = re.compile(
@@ -44,13 +46,23 @@ CHECKS = re.compile(
     r"(?i)^\W*(\w+ )?(verif(y|ication)|validation|checkpoint|self.review"
     r"|dependencies|prerequisites)\b"
 )
-CLOSING_CHECKS = re.compile(r"(?i)check ?list|^\W*(manual )?test(s|ing| plan)\b|[检檢]查清[单單]")
+CHECKLIST = re.compile(r"(?i)check ?list|[检檢]查清[单單]")
+CLOSING_CHECKS = re.compile(rf"{CHECKLIST.pattern}|^\W*(manual )?test(s|ing| plan)\b")
+TESTS = re.compile(r"(?i)\b(test(s|ing)?|qa|verif\w+|validation|success)\b|测试|測試|验证|検証")
 BACKGROUND = re.compile(
     r"(?i)\W*+(context|background|overview|references|attendees|participants|non-goals|risks"
-    r"|out of scope|(table of )?contents|legend|assumptions)\W*"
+    r"|out of scope|(table of )?contents|legend|assumptions|summary|current state|problem"
+    r"|verification|open questions|(key |design )?decisions)\W*"
 )
 ACTION_ITEMS = re.compile(r"(?i)\W*+action (items|points)\W*")
-TASK_LIST = re.compile(rf"(?i)\W*+({TASK_WORDS})s?\W*")
+TASK_LIST = re.compile(rf"(?i)\W*+({TASK_WORDS})s?(\W++sub-?tasks)?\W*")
+WORK = re.compile(
+    r"(?i)[\W\d]*+(?:(?:proposed|detailed|code|required|implementation|execution|concrete) )?"
+    rf"(?:changes|steps|implementation|plan|fixes|to-?dos?|(?:{TASK_WORDS})s?|step.by.step"
+    r"|plan of work|files to (?:modify|change)|pendientes|cambios|pasos|étapes|schritte"
+    r"|(?:实施|实现|执行)?步骤|(?:具体)?改动|実装(?:手順|ステップ)|変更内容|구현 (?:단계|계획))\W*"
+)
+"""A heading above a plan's work, as against its reasons and its design."""
 TITLE_LENGTH = 300
 
 Form = Literal["task", "step", "story", "phase", "code", "number", "trailing"]
@@ -84,7 +96,8 @@ def plain_spaces(text: str) -> str:
 
 def read_id(title: str) -> Id | None:
     title = plain_spaces(title)
-    if match := _NAMED.match(title):
+    status = _STATUS_FIRST.match(title)
+    if match := _NAMED.match(title) or (status and _NAMED.match(title, status.end())):
         return Id("task" if match["task"] else "step" if match["step"] else "story", match["id"])
     if match := _PHASE.match(title):
         return Id("phase", match["id"] or match["before"])

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from duebook.book.tasks.fields import Priority
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, name_of
+from duebook.book.transfer.limits import LINK_LIMIT, check_count
 from duebook.book.transfer.task_import import Import
 from duebook.formats.reading import (
     decode_json,
@@ -151,6 +152,9 @@ def _link(versions: list[tuple[Issue, ImportedTask]]) -> None:
             if link.type == "parent-child":
                 children[link.depends_on_id].append(issue.id)
     ids = {issue.id for issue, _ in versions}
+    links = (link for issue, _ in versions for link in issue.dependencies)
+    awaited = sum(len(children[link.depends_on_id]) for link in links if link.type == "waits-for")
+    check_count(awaited, LINK_LIMIT, "dependencies")
     for issue, entry in versions:
         for link in issue.dependencies:
             other = link.depends_on_id

@@ -16,6 +16,8 @@ CODE_FENCE = "```"
 LAST_HEADER_LINE = 50
 """How far down the header may be, below a title or notes."""
 HEADER_LENGTH = 100_000
+MISSING_CELL_LIMIT = 10_000_000
+"""Short rows are filled up, so a small file with a very wide header could fill the memory."""
 
 
 class Header(NamedTuple):
@@ -42,6 +44,7 @@ def rows_below(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
     lines = islice(io.StringIO(text), header.last_line, None)
     reader = csv.reader(lines, delimiter=header.separator, skipinitialspace=True, strict=True)
     line, width = header.last_line + 1, len(header.names)
+    missing = 0
     try:
         for row in reader:
             cells = list(map(str.strip, row))
@@ -50,6 +53,10 @@ def rows_below(text: str, header: Header) -> Iterator[tuple[int, list[str]]]:
                 raise damaged(line, "the row has more cells than the header", advice)
             is_header_again = width > 1 and cells == header.names
             if any(cells) and cells != [CODE_FENCE] and not is_header_again:
+                missing += max(width - len(cells), 0)
+                if missing > MISSING_CELL_LIMIT:
+                    problem = f"the rows are far shorter than the header's {width:,} columns"
+                    raise damaged(line, problem, "Remove the columns that are not used.")
                 yield line, cells[:width] + [""] * (width - len(cells))
             line = header.last_line + reader.line_num + 1
     except csv.Error:

@@ -17,6 +17,8 @@ from msgspec import Struct
 from duebook.formats.reading import damaged
 
 NESTING_LIMIT = 50
+HEADING_LIMIT = 2000
+"""A longer line is text. Each task below a heading repeats it, which would not be linear."""
 WINDOW = 2000
 """Lines parsed at a time, since tokens take a hundred times the memory of their text."""
 FENCE = re.compile(r"\s*(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)")
@@ -212,12 +214,14 @@ def _mark_heading(token: Token, first: Line, before_last: Line | None, last: Lin
     """An indented or quoted heading is part of some task's text, and stays text."""
     level = int(token.tag[1])
     if token.markup.startswith("#"):
-        if written := re.match(r" {0,3}#+(.*)", first.text):
+        if len(first.text) <= HEADING_LIMIT and (written := re.match(r" {0,3}#+(.*)", first.text)):
             first.kind, first.level, first.title = "heading", level, _without_closing(written[1])
     elif len(last.text.strip()) >= 3:
         # Below anything but words, the line is meant as a rule.
         last.kind = "rule"
-        if before_last and before_last.kind == "text" and before_last.text[0].isalnum():
+        if not before_last or len(before_last.text) > HEADING_LIMIT:
+            return
+        if before_last.kind == "text" and before_last.text[0].isalnum():
             before_last.kind, before_last.level = "heading", level
             before_last.title = before_last.text.strip()
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from duebook.book.transfer.identities import digest
 from duebook.formats.markdown.boxes import BULLET, Box
-from duebook.formats.markdown.lines import Line
+from duebook.formats.markdown.lines import HEADING_LIMIT, Line
 from duebook.formats.markdown.titles import Id, is_task_id, read_id
 
 WORD = re.compile(r"\w+")
@@ -95,7 +95,7 @@ def _find_labels(lines: list[Line], boxes: dict[int, Box]) -> dict[int, re.Match
     """The labels that stand above boxes, by line. A section needs two for them to count."""
     sections: list[dict[int, re.Match[str]]] = [{}]
     for line, below in pairwise(lines):
-        if line.kind == "code" or line.number in boxes:
+        if line.kind == "code" or line.number in boxes or len(line.text) > HEADING_LIMIT:
             continue
         if line.kind == "heading":
             sections.append({})
@@ -207,7 +207,7 @@ class _Outliner:
 
 def _bold_heading(line: Line) -> str:
     """The title of a line such as `**Task 2: Add the route**`, which stands for a heading."""
-    if line.kind != "text" or not line.text.startswith("**"):
+    if line.kind != "text" or not line.text.startswith("**") or len(line.text) > HEADING_LIMIT:
         return ""
     title = line.text.replace("**", "").strip()
     found = read_id(title)

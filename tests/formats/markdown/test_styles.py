@@ -28,6 +28,17 @@ def test_an_overview_of_phases_that_hold_tasks_is_named_and_not_taken():
     assert len(remark(plan, "Not taken as a task")) == 2
 
 
+def test_a_box_stands_for_no_phase_that_heads_several_sections():
+    weeks = "".join(f"## Week {n}: {part}\n- [ ] {part}\n" for n in (1, 2) for part in "AB")
+    sign_off = "## Sign-off\n- [ ] Week 1\n- [ ] Week 2"
+    assert titles(weeks + sign_off) == [*"ABAB", "Week 1", "Week 2"]
+
+
+@pytest.mark.parametrize("gate", ["Final quality gate", "Release readiness", "Sign-off"])
+def test_a_closing_gate_is_not_offered_beside_the_work(gate):
+    assert titles(f"## Task 1: Dig\n## {gate}\n- [ ] All is dug") == ["Task 1: Dig"]
+
+
 def test_tasks_in_tags():
     plan = (
         '<tasks>\n\n<task type="auto">\n  <name>Task 1: Dig</name>\n  <action>\n## How\n- Deep\n'

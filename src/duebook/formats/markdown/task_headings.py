@@ -1,7 +1,7 @@
 """Which headings are tasks, as `Task 3: Add the route` is, and which only group them."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from duebook.formats.markdown.fields import field_called, fields_in
 from duebook.formats.markdown.outline import LEAD, Item, Section
@@ -62,8 +62,9 @@ def _listed_phases(sections: list[Section]) -> set[Section]:
 
 
 def overview_of_phases(sections: list[Section]) -> set[Item]:
-    """The boxes such as `Phase 2` that stand for a heading elsewhere."""
-    phases = {each.id for each in sections if each.id and each.id.form == "phase"}
+    """The boxes such as `Phase 2` that stand for one heading elsewhere."""
+    uses = Counter(each.id for each in sections if each.is_phase)
+    phases = {phase for phase, count in uses.items() if count == 1}
     boxes = {
         item
         for section in sections

@@ -47,7 +47,9 @@ CHECKS = re.compile(
     r"|dependencies|prerequisites)\b"
 )
 CHECKLIST = re.compile(r"(?i)check ?list|[检檢]查清[单單]")
-CLOSING_CHECKS = re.compile(rf"{CHECKLIST.pattern}|^\W*(manual )?test(s|ing| plan)\b")
+CLOSING_CHECKS = re.compile(
+    rf"{CHECKLIST.pattern}|quality gate|readiness|sign.?off|^\W*(manual )?test(s|ing| plan)\b"
+)
 TESTS = re.compile(r"(?i)\b(test(s|ing)?|qa|verif\w+|validation|success)\b|测试|測試|验证|検証")
 BACKGROUND = re.compile(
     r"(?i)\W*+(context|background|overview|references|attendees|participants|non-goals|risks"

@@ -39,6 +39,20 @@ def test_a_closing_gate_is_not_offered_beside_the_work(gate):
     assert titles(f"## Task 1: Dig\n## {gate}\n- [ ] All is dug") == ["Task 1: Dig"]
 
 
+@pytest.mark.parametrize(
+    ("stated", "awaited"),
+    [
+        ("Phases 2 and 3 nearly complete.", "23"),
+        ("The core (Phases 1-3).", "123"),
+        ("Phase 1. In parallel with Phases 2 and 3", "1"),
+    ],
+)
+def test_a_phase_waits_for_each_that_it_names(stated, awaited):
+    plan = "".join(f"## Phase {n}\nDependencies: none\n" for n in (1, 2, 3))
+    plan += f"## Phase 4\nDependencies: {stated}"
+    assert shape(plan)[3] == ("Phase 4", None, [f"Phase {n}" for n in awaited])
+
+
 def test_tasks_in_tags():
     plan = (
         '<tasks>\n\n<task type="auto">\n  <name>Task 1: Dig</name>\n  <action>\n## How\n- Deep\n'

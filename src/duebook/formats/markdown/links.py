@@ -34,6 +34,8 @@ REFERENCE = re.compile(
 SEPARATOR = re.compile(r"[,;&+、，]|\band\b|<br ?/?>")
 ASIDE = re.compile(r"\([^()]*\)")
 PHASE = re.compile(r"(?i)phases? ?(\w+)")
+PHASES = re.compile(r"(?i)\bphases ((?:\d{1,9}+|[-–,& ]|and|to|through)++)")
+CAVEAT = re.compile(r"(?i)\. |;|\b(?:not|parallel|unlike|independent)\b")
 SUBJECT = re.compile(rf"\W*+(?:{_WORD})?({_ID})[*:\s]++(?=(?i:depends|blocked by))")
 PARALLEL = re.compile(r"\[P\]|\(P\)|(?i:[(\[]parallel[)\]])")
 PLAN_OF_PHASE = re.compile(r"\W{0,3}([\d.]{1,9})-\d\d\b")
@@ -85,6 +87,9 @@ class Links:
 
     def _keys(self, each: Candidate, text: str) -> Iterator[str]:
         """The keys of the tasks that `text` names. An id that no task has stands for itself."""
+        for name in _phases_in(text):
+            if (other := self._phases.get(id_key(name))) and other is not each:
+                yield other.task.key
         for part in SEPARATOR.split(ASIDE.sub(" ", text)):
             part = part.strip("*_`[]. ")
             phase = PHASE.match(part)
@@ -125,6 +130,13 @@ class Links:
             level = (run[0].kind, bool(run[0].parent))
             if stating[level] * 3 < counts[level] and not _looks_ahead(run):
                 _chain(run)
+
+
+def _phases_in(text: str) -> Iterator[str]:
+    """The numbers in `Phases 3 and 4` or `Phases 1-3`."""
+    for listed in PHASES.findall(CAVEAT.split(text, maxsplit=1)[0]):
+        for part in SEPARATOR.split(listed):
+            yield from _ids_in(part.strip())
 
 
 def _ids_in(part: str) -> Iterator[str]:

@@ -9,7 +9,8 @@ from icalendar import vDuration
 
 from duebook.book.agenda.timing import WINTER_ZONES
 from duebook.book.tasks.fields import ALARM_LIMIT, Priority
-from duebook.book.transfer.event_import import ImportCalendar, ImportedEvent
+from duebook.book.transfer.event_import import ImportCalendar
+from duebook.book.transfer.imported_event import ImportedEvent
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal

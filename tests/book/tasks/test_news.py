@@ -8,6 +8,7 @@ from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.project_changes import MergeProjects
 from duebook.common.caller import Grant
 from tests.book.tasks.test_fields import EXAMPLES
+from tests.support.books import take
 from tests.support.effort import database_steps
 
 
@@ -228,3 +229,11 @@ def test_whatever_others_do_an_agent_that_listens_knows_its_task(laptop):
         assert holds == (task.claim_session == "a")
         assert not holds or title == task.text
     assert lost > 10
+
+
+def test_an_import_that_changes_a_task_is_news(machine):
+    person, agent = machine.open(), machine.open("a")
+    take(person, "plan.csv", "id,text,priority\n1,Compress the input,low\n")
+    agent.next(claim=True)
+    take(person, "plan.csv", "id,text,priority\n1,Compress the input,high\n")
+    assert heard(agent) == [("edited it", [("priority", "high")], False)]

@@ -1,4 +1,4 @@
-"""What release 0.1.0 imported and exported. It made the two exports from the files beside them."""
+"""What release 0.1.0 imported and exported. It made the exports from the files beside them."""
 
 import json
 from pathlib import Path
@@ -64,6 +64,18 @@ def test_what_a_file_has_changed_since_comes_in_at_the_first_import(shop):
         take(shop, "tasks.json", text_of("tasks.json").replace("Send invoices", "Bill")).tasks == 0
     )
     assert by_id(shop)["t10"].text == "Bill"
+
+
+def test_adopted_tasks_go_under_a_heading_that_is_read_as_their_parent(laptop):
+    book = laptop.open(project="shop")
+    take(book, "steps.json", text_of("steps.json"))
+    assert book.import_file(FILES / "steps.md").tasks == 1
+    assert [(task.id, task.parent) for task in book.tasks()] == [
+        ("t3", None),
+        ("t1", "t3"),
+        ("t2", "t3"),
+    ]
+    assert book.import_file(FILES / "steps.md").revision is None
 
 
 def test_an_unrelated_file_adopts_nothing(shop):

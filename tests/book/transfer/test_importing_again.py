@@ -334,3 +334,16 @@ def test_a_listing_with_fewer_columns_empties_no_field(laptop):
     take(book, "/jira.csv", "Issue key,Summary\nA-1,Bake bread\nA-2,Eat\n")
     (bake,) = book.tasks(ids=["t2"])
     assert (bake.text, bake.done, bake.priority) == ("Bake bread", True, "high")
+
+
+def test_a_task_that_changes_step_adds_no_heading_where_a_step_is_doubled(laptop):
+    book = laptop.open()
+    book.add({"text": "Mine", "group": "One"})
+    rows = "id,text,group\n1,Dig,Two\n2,Plant,{}\n3,Water,Two\n"
+    take(book, "/plan.csv", rows.format("Two"))
+    book.add([{"text": "Rake", "group": "Three"}, {"text": "Rest", "group": "One"}], before="t2")
+    steps = [task.group for task in book.tasks()]
+    assert steps == ["One", "Three", "One", "Two", "Two", "Two"]
+    take(book, "/plan.csv", rows.format("One"))
+    assert texts(book) == ["Mine", "Rake", "Dig", "Water", "Rest", "Plant"]
+    assert take(book, "/plan.csv", rows.format("One")).revision is None

@@ -38,6 +38,8 @@ FILLERS = frozenset(
 )
 MOST_COMPARED = 400
 """Pairs within one step or one gap. Where that much was replaced, nothing is a rewording."""
+MOST_RESPELLED = 3
+"""Where more words differ, none is tried as another form of the other side's, which is slow."""
 EXTENDED = 0.4
 """The least share of the longer text that the shorter must make up, if it is all in there."""
 REPHRASED = 0.75
@@ -236,8 +238,10 @@ def _have_other_numbers(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _in_common(one: frozenset[str], other: frozenset[str]) -> int:
-    unmatched = sorted(other - one)
-    for word in sorted(one - other):
+    unmatched, own = sorted(other - one), sorted(one - other)
+    if min(len(own), len(unmatched)) > MOST_RESPELLED:
+        return len(one & other)
+    for word in own:
         if twin := next((each for each in unmatched if _is_same_word(word, each)), None):
             unmatched.remove(twin)
     return len(other) - len(unmatched)

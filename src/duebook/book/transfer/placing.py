@@ -9,7 +9,7 @@ from msgspec import structs
 from duebook.book.core.positions import subtask_key, under
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.order import is_ascending, positions_for, woven
+from duebook.book.merge.order import is_ascending, longest_ascending, positions_for, woven
 from duebook.book.tasks.ordering import place_in_steps
 
 Run = tuple[str, list[int]]
@@ -28,7 +28,7 @@ class Placing:
         tasks: dict[int, Task],
         before: dict[int, Task],
         strays: Container[int],
-        moved: Container[int],
+        moved: set[int],
         is_held: Callable[[int], bool],
         may_double: bool,
     ) -> None:
@@ -39,15 +39,15 @@ class Placing:
         has, what it has under a second heading of that name joins the first.
         """
         self._tx = tx
-        self._moved = moved
         self._may_double = may_double
         self._is_held = is_held
         self.tasks = tasks
         """With their positions, and with any other task that had to make room."""
         self.before = before
         self.arriving = {each for each, task in tasks.items() if _arrives(task, before.get(each))}
+        self._moved = moved | (self.arriving & before.keys())
         self.out_of_order: set[int] = set()
-        """The held tasks among siblings that do not stand in the source's order."""
+        """The tasks that do not stand where the source has them, as one that is held may not."""
         self.repeated: list[int] = []
         """The tasks under a second heading of their step."""
         by_list: defaultdict[int, list[int]] = defaultdict(list)
@@ -79,28 +79,52 @@ class Placing:
             structs.force_setattr(self.tasks[task_id], "position", position)
 
     def _arrange_list(self, list_id: int, theirs: list[int]) -> None:
+        """Tasks that stay in their step move only if that gives the source's order whole.
+
+        Keeping steps in one piece may prevent it, and each import would then shuffle them anew.
+        """
         stored = self._tx.find(Task, "list_id = ? AND parent IS NULL ORDER BY position", list_id)
-        present, listed = {task.id: task for task in stored}, set(theirs)
-        ours = [each for each in present if each in listed or each not in self.arriving]
-        their_runs = list(_runs(self.tasks[each] for each in theirs))
-        doubled = _doubled(_runs(stored)) | _doubled(their_runs if self._may_double else ())
-        theirs = _in_whole_steps(their_runs, doubled, lambda _: 0)
-        order = self._woven(ours, theirs)
-        anchors = listed - self.arriving
-        runs = _runs(self.tasks.get(each) or present[each] for each in order)
-        order = _in_whole_steps(
-            list(runs), doubled, lambda ids: (len(anchors.intersection(ids)), len(ids))
+        present, arriving = {task.id: task for task in stored}, self.arriving.intersection(theirs)
+        runs = list(_runs(self.tasks[each] for each in theirs))
+        free = _doubled(runs if self._may_double else ())
+        theirs = _in_whole_steps(runs, free | _doubled(_runs(stored)), lambda _: 0)
+        staying = [task for task in stored if task.id in arriving or task.id not in self.arriving]
+        tasks = (
+            self._in_steps(staying, theirs, arriving, free, self._moved) if arriving else staying
         )
+        movable = [each for each in theirs if not self._stays_put(each)]
+        for moved in (self._moved, ()):
+            attempt = self._in_steps(tasks, theirs, set(), free, moved)
+            places = {task.id: place for place, task in enumerate(attempt)}
+            if is_ascending([places[each] for each in movable]):
+                tasks = attempt
+                break
+        order = [task.id for task in tasks]
         self._note_disorder(order, theirs)
-        positions = self._positions(order, {task.id: task.position for task in stored})
+        positions = positions_for(order, {task.id: task.position for task in stored}, self._moved)
         for task_id, position in positions.items():
             self._put(task_id, present, position=position)
 
-    def _woven(self, ours: list[int], theirs: list[int]) -> list[int]:
-        return woven(ours, theirs, self._stays_put, self._moved)
-
-    def _positions(self, order: list[int], present: dict[int, str]) -> dict[int, str]:
-        return positions_for(order, present, self._moved)
+    def _in_steps(
+        self,
+        ours: list[Task],
+        theirs: list[int],
+        arriving: set[int],
+        free: set[str],
+        moved: Container[int],
+    ) -> list[Task]:
+        """Both orders woven together, with each step in one piece unless its name is `free`."""
+        merged = {task.id: self.tasks.get(task.id, task) for task in ours}
+        merged |= {each: self.tasks[each] for each in arriving}
+        ids = woven([task.id for task in ours], theirs, self._stays_put, moved)
+        runs = _runs(merged[each] for each in ids)
+        anchors = set(theirs) - arriving
+        order = _in_whole_steps(
+            list(_told_apart(runs, ours, arriving, _doubled(_runs(ours)) - free)),
+            free,
+            lambda ids: (len(anchors.intersection(ids)), len(ids)),
+        )
+        return [merged[each] for each in order]
 
     def _stays_put(self, task_id: int) -> bool:
         return task_id not in self.arriving and self._is_held(task_id)
@@ -112,10 +136,12 @@ class Placing:
         is_new = parent_id in self.tasks and parent_id not in self.before
         stored = [] if is_new else self._tx.find(Task, "parent = ? ORDER BY position", parent_id)
         ours = [task.id for task in stored if task.id not in self.arriving]
-        order = self._woven(ours, theirs)
+        order = woven(ours, theirs, self._stays_put, self._moved)
         self._note_disorder(order, theirs)
         present = {task.id: task for task in stored}
-        keys = self._positions(order, {task.id: subtask_key(task.position) for task in stored})
+        keys = positions_for(
+            order, {task.id: subtask_key(task.position) for task in stored}, self._moved
+        )
         place = {"list_id": parent.list_id, "group": parent.group}
         for task_id, key in keys.items():
             self._put(task_id, present, position=under(parent.position, key), **place)
@@ -123,7 +149,8 @@ class Placing:
     def _note_disorder(self, order: list[int], theirs: list[int]) -> None:
         places = {each: place for place, each in enumerate(order)}
         if not is_ascending([places[each] for each in theirs]):
-            self.out_of_order.update(filter(self._stays_put, theirs))
+            held = set(filter(self._stays_put, theirs))
+            self.out_of_order |= set(theirs) - longest_ascending(theirs, places, held)
 
     def _put(self, task_id: int, present: dict[int, Task], **place: object) -> None:
         task = self.tasks.get(task_id) or present[task_id]
@@ -146,6 +173,30 @@ def _doubled(runs: Iterable[Run]) -> set[str]:
     """The names that several steps have, on purpose. Any number of steps may have none."""
     counts = Counter(name for name, _ in runs)
     return {"", *(name for name, count in counts.items() if count > 1)}
+
+
+def _told_apart(
+    runs: Iterable[Run], ours: list[Task], arriving: set[int], names: set[str]
+) -> Iterator[Run]:
+    """The runs, with a name of its own for each of our steps that has one of these `names`.
+
+    An arriving task joins the step that it stands in, or else the last before it.
+    """
+    steps: dict[int, str] = {}
+    latest: dict[str, str] = {}
+    unbound = arriving | {task.id for task in ours if task.archived}
+    for number, (name, ids) in enumerate(_runs(ours)):
+        if name in names:
+            latest.setdefault(name, own_name := f"{name}\n{number}")
+            steps |= {each: own_name for each in ids if each not in unbound}
+    for name, ids in runs:
+        if name not in names:
+            yield name, ids
+            continue
+        latest[name] = next((steps[each] for each in ids if each in steps), latest[name])
+        for each in ids:
+            latest[name] = steps.get(each, latest[name])
+            yield latest[name], [each]
 
 
 def _in_whole_steps(

@@ -55,7 +55,6 @@ export default {
     "Le fichier n’indique pas clairement ses tâches : elles ont été devinées. Vérifiez-les.",
     "文件未明确标出任务，以下为推测结果，请核对。",
   ],
-  updated: ["a mis à jour", "更新了"],
   "Updated from the file": ["Mis à jour depuis le fichier", "按文件更新"],
   "{n} cancelled": ["{n} annulé|{n} annulés", "取消 {n} 项"],
   "{n} decision|{n} decisions": ["{n} décision|{n} décisions", "{n} 项决定"],

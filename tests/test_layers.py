@@ -42,7 +42,7 @@ MAY_IMPORT_IN_BOOK = {
     "core": set(),
     "invariants": {"core"},
     "auth": {"core"},
-    "tasks": {"core", "invariants"},
+    "tasks": {"core", "invariants", "merge"},
     "agenda": {"core", "invariants", "tasks"},
     "agents": {"core", "invariants", "tasks", "agenda"},
     "history": {"core", "invariants", "auth", "tasks", "agenda"},

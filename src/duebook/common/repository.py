@@ -24,6 +24,10 @@ class Repository(Struct, frozen=True):
     git_dir: str = ""
     """Where this checkout's HEAD is kept."""
 
+    @property
+    def main_checkout(self) -> Path:
+        return Path(self.folder.partition(":")[2])
+
     def is_outdated(self) -> bool:
         return any(_changed_at(path) != changed_at for path, changed_at in self.read_from)
 

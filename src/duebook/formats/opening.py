@@ -35,7 +35,7 @@ def _lasting_name(path: Path) -> str:
     repository = find_repository(str(path.parent))
     checkout = next((each for each in path.parents if (each / ".git").exists()), None)
     if repository and checkout:
-        return str(Path(repository.folder.partition(":")[2]) / path.relative_to(checkout))
+        return str(repository.main_checkout / path.relative_to(checkout))
     return str(path)
 
 

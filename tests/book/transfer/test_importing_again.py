@@ -182,7 +182,7 @@ def test_a_new_plan_in_the_place_of_an_old_one_rewrites_nothing(book):
     take(book, "/plan.md", PLAN)
     result = take(book, "/plan.md", other)
     assert (result.tasks, result.updated) == (3, 0)
-    assert "Taken for a new plan" in result.sentences()[-1]
+    assert result.sentences()[-1].endswith('undo this and add --source: "/plan.md".')
     assert named(take(book, "/plan.md", PLAN.replace("[ ] T002", "[x] T002")))[0][1] == "t2"
     assert named(take(book, "/plan.md", other.replace("[ ] T002", "[x] T002")))[0][1] == "t7"
 
@@ -200,7 +200,7 @@ def test_a_source_is_known_when_it_is_moved_piped_or_in_a_worktree(laptop):
     assert "Taken for" not in laptop.run("import", "tasks.md", cwd=laptop.folder / "tree")
     (shop / "tasks.md").unlink()
     (shop / "done.md").write_text(plan := plan.replace("[ ] T002", "[x] T002"))
-    assert 'imported as: "tasks.md"' in laptop.run("import", "done.md", cwd=shop)
+    assert f'imported as: "{shop}/tasks.md"' in laptop.run("import", "done.md", cwd=shop)
     assert "Taken for" not in laptop.run("import", "done.md", cwd=shop)
     laptop.run("import", "-", cwd=shop, stdin=plan.replace("[ ] T003", "[x] T003") + "- [ ] Rest")
     assert texts(book, list="Now") == ["T004 Announce it", "T005 Tag the release", "Rest"]

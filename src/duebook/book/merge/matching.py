@@ -8,14 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property
 from itertools import product
 from typing import NamedTuple
 
-from duebook.common.text import search_key
+from duebook.book.merge.words import without_id, words_digest, words_of
 
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
-"""Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 FILLERS = frozenset(
     {
         "a",
@@ -59,6 +57,18 @@ class Item(NamedTuple):
     """None for a subtask."""
     is_open: bool
     """In the source."""
+    under: str = ""
+    """Its parent's text, if it is numbered after its parent, as `2.1` is."""
+    erased_words: str = ""
+    """The digest that stands for `text`, in a task that was deleted permanently."""
+
+
+def numbered_under(item_id: str, parent_id: str, parent_text: str) -> str:
+    """What `Item.under` holds."""
+    return without_id(parent_text, parent_id) if item_id.startswith(f"{parent_id}.") else ""
+
+
+Key = Callable[[Item], Hashable]
 
 
 class Matching:
@@ -66,19 +76,16 @@ class Matching:
 
     def __init__(self, old: Sequence[Item], new: Sequence[Item]) -> None:
         self._old, self._new = old, new
+        self.sizes = sorted([len(old), len(new)])
         self.pairs: dict[int, int] = {}
         """From a new item to an old one, each by its place."""
         self.reworded: list[int] = []
         """The new items that were paired for no better reason than their like words."""
-        self.unlike = 0
-        """How many pairs have nothing in common but their id."""
+        self.unlike: set[int] = set()
+        """The new items that have nothing in common with an old one but its id."""
         self._left_old, self._left_new = list(range(len(old))), list(range(len(new)))
         self._old_keys, self._new_keys = {each.key for each in old}, {each.key for each in new}
-        self._pair_by(lambda item: (item.key, item.identity), even_if_unequal=True)
-        self._pair_by(lambda item: item.key and (item.key, _words(item)))
-        self._pair_by(lambda item: item.identity, even_if_unequal=True)
-        self._pair_by(lambda item: _words(item) and (item.list_name, item.step, _words(item)))
-        self._pair_by(_words)
+        self._pair_same_words()
         self.same = len(self.pairs)
         """How many pairs have the same words."""
         self._pair_by_id(lambda item: item.key and (item.key, item.list_name, item.step))
@@ -86,20 +93,69 @@ class Matching:
         self._pair_rewordings()
 
     @property
-    def is_another_plan(self) -> bool:
-        """A new plan in an old one's place has the same ids, and is told by its other words."""
-        is_lone = len(self._old) == len(self._new) == 1
-        return not is_lone and self.unlike > 2 * (len(self.pairs) - self.unlike)
-
-    @property
     def shared(self) -> int:
         """How many items the sides have in common. Like words count only beside the same ones."""
-        return min(len(self.pairs) - self.unlike, 2 * self.same)
+        return min(len(self.pairs.keys() - self.unlike), 2 * self.same)
+
+    @property
+    def is_mostly_shared(self) -> bool:
+        return 2 * self.shared > self.sizes[0]
 
     @property
     def absent(self) -> list[int]:
         """The old items that have no pair."""
         return self._left_old
+
+    @property
+    def replaced(self) -> int:
+        """How many items have gone while another has come."""
+        return min(len(self._left_old), len(self._left_new))
+
+    @cached_property
+    def rewritten(self) -> int:
+        """In how many pairs some words have given way to others."""
+        return sum(not _is_extended(*pair) for pair in self._paired_items[self.same :])
+
+    @cached_property
+    def begun_again(self) -> int:
+        """How many finished items are open again, if all of them are."""
+        reopened = [now.is_open for was, now in self._paired_items if not was.is_open]
+        return len(reopened) if all(reopened) else 0
+
+    @cached_property
+    def is_retitled(self) -> bool:
+        """Items have kept their words and steps but none its identity, which has the title."""
+        if any(was.identity == now.identity for was, now in self._paired_items):
+            return False
+        return any(
+            was.step is not None and (was.key, was.text, was.step) == (now.key, now.text, now.step)
+            for was, now in self._paired_items
+        )
+
+    @property
+    def is_another_plan(self) -> bool:
+        """A new plan in an old one's place has its ids, and some words if both had a template."""
+        if self.sizes == [1, 1]:
+            return False
+        starts_afresh = self.is_retitled or 0 < self.begun_again == len(self.pairs)
+        has_other_work = 2 * (self.rewritten + self.replaced) >= max(self.same, 1)
+        has_other_items = len(self.unlike) > 2 * len(self.pairs.keys() - self.unlike)
+        return has_other_items or (starts_afresh and has_other_work)
+
+    @property
+    def is_like_a_sibling(self) -> bool:
+        """Too much would be overwritten for a source that is known only by its items.
+
+        One item may be rewritten beside two that are the same, and one more for each three more.
+        """
+        is_changed = self.rewritten or self.replaced
+        overwritten = self.rewritten + (self.begun_again if is_changed else 0)
+        return self.same < 3 * overwritten - 1
+
+    @cached_property
+    def _paired_items(self) -> list[tuple[Item, Item]]:
+        """Those with the same words come first."""
+        return [(self._old[old], self._new[new]) for new, old in self.pairs.items()]
 
     def _settle(self, pairs: dict[int, int]) -> None:
         self.pairs |= pairs
@@ -107,19 +163,52 @@ class Matching:
         self._left_new = [place for place in self._left_new if place not in pairs]
         self._left_old = [place for place in self._left_old if place not in taken]
 
-    def _groups(self, key: Callable[[Item], Hashable]) -> Iterator[tuple[list[int], list[int]]]:
-        """The unpaired items of both sides that have the same key, unless that is empty."""
+    def _groups(self, key: Key, beside: int = 0) -> Iterator[tuple[list[int], list[int]]]:
+        """The unpaired items of both sides that have the same key, unless that is empty.
+
+        With `beside`, the items so many places on must have the same words too.
+        """
+
+        def key_at(items: Sequence[Item], place: int) -> Hashable:
+            found, other = key(items[place]), place + beside
+            if not (found and beside):
+                return found
+            return 0 <= other < len(items) and (found, _words(items[other]))
+
         if not (self._left_old and self._left_new):
             return
         groups: defaultdict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for place in self._left_new:
-            groups[key(self._new[place])][1].append(place)
+            groups[key_at(self._new, place)][1].append(place)
         for place in self._left_old:
-            if (found := key(self._old[place])) and found in groups:
+            if (found := key_at(self._old, place)) and found in groups:
                 groups[found][0].append(place)
         yield from (group for group in groups.values() if group[0])
 
-    def _pair_by(self, key: Callable[[Item], Hashable], even_if_unequal: bool = False) -> None:
+    def _pair_same_words(self) -> None:
+        self._pair_lone(lambda item: item.under and (item.under, without_id(item.text, item.id)))
+        self._pair_lone(lambda item: (item.key, item.identity))
+        for beside in (-1, 1):
+            self._pair_lone(lambda item: (item.key, item.identity, item.is_open), beside)
+        self._pair_by(lambda item: (item.key, item.identity), even_if_unequal=True)
+        self._pair_by(lambda item: item.identity, even_if_unequal=True)
+        self._pair_by(lambda item: item.step and _words(item) and _in_its_step(item))
+        self._pair_by(lambda item: item.key and (item.key, _words(item)))
+        self._pair_by(lambda item: _words(item) and _in_its_step(item))
+        self._pair_by(_words)
+        self._pair_lone(_words, beside=-1)
+        if any(self._old[place].erased_words for place in self._left_old):
+            self._pair_by(lambda item: item.erased_words or words_digest(item.text, item.id))
+
+    def _lone_pairs(self, key: Key, beside: int = 0) -> dict[int, int]:
+        groups = self._groups(key, beside)
+        return {news[0]: olds[0] for olds, news in groups if len(olds) == len(news) == 1}
+
+    def _pair_lone(self, key: Key, beside: int = 0) -> None:
+        pairs = self._lone_pairs(key, beside)
+        self._settle({new: old for new, old in pairs.items() if self._ids_allow(old, new)})
+
+    def _pair_by(self, key: Key, even_if_unequal: bool = False) -> None:
         """Items that are alike are paired in order, if each side has as many of them."""
         pairs: dict[int, int] = {}
         for olds, news in self._groups(key):
@@ -143,11 +232,15 @@ class Matching:
         was, now = self._old[old].key, self._new[new].key
         return was == now or not (was and now) or was in self._new_keys or now in self._old_keys
 
-    def _pair_by_id(self, key: Callable[[Item], Hashable]) -> None:
-        groups = self._groups(key)
-        pairs = {news[0]: olds[0] for olds, news in groups if len(olds) == len(news) == 1}
-        with_words = ((old, new) for new, old in pairs.items() if self._old[old].text)
-        self.unlike += sum(not self._score(old, new, in_place=True) for old, new in with_words)
+    def _pair_by_id(self, key: Key) -> None:
+        """The id of a finished item may have been given to other work."""
+        pairs: dict[int, int] = {}
+        for new, old in self._lone_pairs(key).items():
+            was, now = self._old[old], self._new[new]
+            if was.is_open or not now.is_open or _telling(was) & _telling(now):
+                pairs[new] = old
+            if not self._score(old, new, in_place=True):
+                self.unlike.add(new)
         self._settle(pairs)
 
     def _pair_rewordings(self) -> None:
@@ -162,7 +255,9 @@ class Matching:
             contenders = [*rivals["old", old], *rivals["new", new]]
             if score and sum(other > score - MARGIN for other in contenders if other) == 2:
                 pairs[new] = old
-        self.reworded = sorted(pairs)
+        self.reworded = sorted(
+            new for new, old in pairs.items() if _words(self._old[old]) != _words(self._new[new])
+        )
         self._settle(pairs)
 
     def _nearby(self) -> dict[tuple[int, int], bool]:
@@ -221,11 +316,18 @@ def _by_neighbour(
     return gaps
 
 
-@lru_cache(4096)
 def _words(item: Item) -> tuple[str, ...]:
-    """Without its id, which changes when the source is numbered again."""
-    text = item.text.replace(item.id, " ", 1) if item.id else item.text
-    return tuple(WORD.findall(search_key(text[:1000])))
+    return words_of(item.text, item.id)
+
+
+def _in_its_step(item: Item) -> Hashable:
+    return item.list_name, item.step, _words(item)
+
+
+def _is_extended(old: Item, new: Item) -> bool:
+    """Whether words were only added, or only taken out."""
+    was, now = _telling(old), _telling(new)
+    return bool(was) and _in_common(was, now) == min(len(was), len(now))
 
 
 def _telling(item: Item) -> frozenset[str]:

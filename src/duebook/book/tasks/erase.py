@@ -8,6 +8,7 @@ from duebook.book.core.records import Link, Note, Task
 from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
+from duebook.book.merge.words import words_digest
 from duebook.book.tasks.erase_checklists import revisions_while_claimed
 from duebook.book.tasks.repeats import series_key
 
@@ -65,10 +66,13 @@ def _gone_relatives(tx: Transaction, task: Task) -> set[int]:
 
 
 def _blank_links(tx: Transaction, task: Task) -> None:
-    """They keep only digests, by which its source's item is known and left out."""
+    """They keep only digests and its place, by which its source's item is known and left out."""
     for link in tx.find(Link, "kind = ? AND record_id = ?", Task.table, task.id):
-        item = {name: value for name, value in link.item.items() if name == "identity"}
-        table_of(Link).update(tx.db, structs.replace(link, base={}, item=item), ["base", "item"])
+        base = {name: link.base[name] for name in ("list", "parent") if name in link.base}
+        item = {name: link.item[name] for name in ("identity", "order") if name in link.item}
+        if "identity" in item:
+            item["words"] = words_digest(link.base.get("text", ""), link.item.get("id", ""))
+        table_of(Link).update(tx.db, structs.replace(link, base=base, item=item), ["base", "item"])
 
 
 def _step_is_named_after(tx: Transaction, task: Task) -> bool:

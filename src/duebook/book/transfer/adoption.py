@@ -15,10 +15,13 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.merge.matching import Item, Matching
 from duebook.book.merge.sources import ANY_FILE
 from duebook.book.transfer.identities import Found, key_of
-from duebook.book.transfer.task_index import Earlier, TaskIndex, in_order
+from duebook.book.transfer.task_index import Earlier, TaskIndex
 from duebook.book.transfer.task_values import step_digest
 
 OLD_ID = re.compile(r"^Old id: (\S+)$", re.MULTILINE)
+
+Hits = dict[int, int]
+"""By task, the place of the entry that derives its uid."""
 
 
 class Adoption:
@@ -41,23 +44,44 @@ class Adoption:
 
     def adopt(self, has_lasting_ids: bool) -> None:
         """With `has_lasting_ids`, a derived uid is never the same by chance."""
-        hits: dict[int, int] = {}
-        for place in self._plain:
-            found = self._found[place]
-            if found.is_new and (uid := self._index.uid_here(found.uid)):
-                if (task_id := self._index.by_uid[0][uid]) is None:
-                    found.is_erased = True
-                else:
-                    hits[task_id] = place
-        by_import: defaultdict[int, list[int]] = defaultdict(list)
+        by_import = self._hits_by_import()
+        all_hits = sum(map(len, by_import.values()))
+        changed: list[tuple[Matching, list[Earlier]]] = []
+        for revision, hits in sorted(by_import.items()):
+            filed = self._filed_in(revision)
+            tasks = self._index.tasks(list(filed))
+            if not (has_lasting_ids or self._is_beyond_chance(hits, len(filed), tasks, all_hits)):
+                continue
+            if 2 * len(hits) >= len(filed) > len(hits):
+                earlier = self._as_filed(filed, tasks, hits)
+                matching = Matching([each.item for each in earlier], self._items())
+                is_sibling = matching.is_like_a_sibling and not has_lasting_ids
+                if is_sibling and matching.begun_again:
+                    continue
+                if not (matching.is_another_plan or (is_sibling and matching.rewritten > 1)):
+                    changed.append((matching, earlier))
+            for task_id, place in hits.items():
+                self._found[place].task = tasks.get(task_id)
+        for matching, earlier in changed:  # last, as a later import may have filed the new words
+            self._take_pairs(matching, earlier)
+
+    def _hits_by_import(self) -> dict[int, Hits]:
+        """By the revision that filed them. Entries whose task was deleted are marked so."""
+        new = (place for place in self._plain if self._found[place].is_new)
+        known = {place: ids for place in new if (ids := self._index.ids_of(self._found[place].uid))}
+        linked = self._in_files([each for ids in known.values() for each in ids if each])
+        hits: Hits = {}
+        for place, ids in known.items():
+            unlinked = [each for each in ids if each not in linked]
+            if unlinked and unlinked[0] is not None:
+                hits[unlinked[0]] = place
+            elif unlinked:
+                self._found[place].is_erased = True
+        by_import: defaultdict[int, Hits] = defaultdict(dict)
         first = "SELECT task_id, min(revision) FROM changes WHERE task_id IN ({}) GROUP BY task_id"
-        unlinked = hits.keys() - self._in_files(list(hits))
-        for task_id, revision in rows_among(self._tx.db, first, unlinked):
-            by_import[revision].append(task_id)
-        for revision, task_ids in sorted(by_import.items()):
-            self._adopt_from(
-                revision, {each: hits[each] for each in task_ids}, len(unlinked), has_lasting_ids
-            )
+        for task_id, revision in rows_among(self._tx.db, first, hits):
+            by_import[revision][task_id] = hits[task_id]
+        return by_import
 
     def _in_files(self, task_ids: list[int]) -> set[int]:
         query = (
@@ -66,47 +90,37 @@ class Adoption:
         )
         return {row[0] for row in rows_among(self._tx.db, query, task_ids, Task.table, ANY_FILE)}
 
-    def _adopt_from(
-        self, revision: int, hits: dict[int, int], all_hits: int, has_lasting_ids: bool
-    ) -> None:
-        """Of one earlier import's tasks, unless the two have a few in common only by chance."""
-        filed = self._tx.db.rows(
+    def _filed_in(self, revision: int) -> dict[int, str]:
+        """The tasks as the history has them."""
+        rows = self._tx.db.rows(
             'SELECT task_id, "new" FROM changes WHERE revision = ? AND kind = ? AND "old" IS NULL',
             *(revision, Task.table),
         )
-        tasks = self._index.tasks([task_id for task_id, _ in filed])
-        smaller = min(len(filed), len(self._plain))
-        if self._index.goes_elsewhere([tasks.get(task_id) for task_id in hits]):
-            is_same = 2 * len(hits) > smaller and (all_hits > 1 or len(self._plain) == 1)
-        else:
-            is_same = 3 * len(hits) >= smaller
-        if not (is_same or has_lasting_ids):
-            return
-        for task_id, place in hits.items():
-            self._found[place].task = tasks.get(task_id)
-        if 2 * len(hits) >= len(filed) > len(hits):
-            unlinked = tasks.keys() - self._in_files(list(tasks))
-            as_filed = [json.decode(row, type=Task) for each, row in filed if each in unlinked]
-            self._adopt_changed(as_filed, tasks, hits)
+        return {row[0]: row[1] for row in rows}
 
-    def _adopt_changed(
-        self, as_filed: list[Task], tasks: dict[int, Task], hits: dict[int, int]
-    ) -> None:
-        """The others of that import, whose items have been reworded or moved since."""
+    def _is_beyond_chance(
+        self, hits: Hits, filed: int, tasks: dict[int, Task], all_hits: int
+    ) -> bool:
+        smaller = min(filed, len(self._plain))
+        if self._index.goes_elsewhere([tasks.get(task_id) for task_id in hits]):
+            return 2 * len(hits) > smaller and (all_hits > 1 or len(self._plain) == 1)
+        return 3 * len(hits) >= smaller
+
+    def _as_filed(self, filed: dict[int, str], tasks: dict[int, Task], hits: Hits) -> list[Earlier]:
+        """One import's items, some of which have been reworded or moved since."""
         items = dict(zip(self._plain, self._items(), strict=True))
         ids = {item.id for item in self._items()}
         here = set(self._index.by_uid[0].values())
+        unlinked = (tasks.keys() & here) - self._in_files(list(tasks))
+        as_filed = [json.decode(filed[task_id], type=Task) for task_id in unlinked]
         earlier: list[Earlier] = []
-        for task in as_filed:
+        for task in sorted(as_filed, key=lambda task: (task.list_id, task.position)):
             if task.id in hits:
-                earlier.append(Earlier(items[hits[task.id]], tasks[task.id], None))
-            elif task.id in here:
+                item = items[hits[task.id]]._replace(is_open=task.is_open)
+            else:
                 named = [*OLD_ID.findall(task.description), task.text.split()[0].rstrip(".:)")]
                 item_id = next((each for each in named if each in ids), "")
                 step = task.group and step_digest(task.group)
                 item = Item(item_id, key_of(item_id), task.uid, task.text, "", step, task.is_open)
-                earlier.append(Earlier(item, tasks[task.id], None))
-        earlier = in_order(earlier)
-        matching = Matching([each.item for each in earlier], self._items())
-        if not matching.is_another_plan:
-            self._take_pairs(matching, earlier)
+            earlier.append(Earlier(item, tasks[task.id], None))
+        return earlier

@@ -36,7 +36,7 @@ REMARK_CODES = {
     "Not in the source any more, and left as it is": "ABSENT",
     "Taken for a rewording": "REWORDED",
     "Taken for the source that was imported as": "SAME_SOURCE",
-    "Taken for a new plan, as it has other tasks under the ids of the last import of": "NEW_PLAN",
+    "Taken for a new source. *": "NEW_SOURCE",
     "Not shortened, as the source seems to be cut off there": "CUT_OFF",
     "Left out, for having been removed here": "REMOVED_HERE",
     "Left out, as the book has a newer version of it": "OLDER_VERSION",

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from functools import cached_property
-from pathlib import PurePath
 from typing import NamedTuple
 
 from msgspec import structs
@@ -10,14 +9,14 @@ from msgspec import structs
 from duebook.book.core.projects import UNSAVED
 from duebook.book.core.records import Link, Source, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.matching import Item, Matching, likeness
-from duebook.book.merge.recognition import PIPED, Candidate, is_same_source, name_after
+from duebook.book.merge.matching import Item, Matching, likeness, numbered_under
+from duebook.book.merge.recognition import Candidate, is_lookalike, is_same_source, name_after
 from duebook.book.merge.sources import ANY_FILE, source_called
 from duebook.book.transfer.adoption import Adoption
 from duebook.book.transfer.drafts import Draft
 from duebook.book.transfer.identities import Found, identities
 from duebook.book.transfer.imported_links import Outline
-from duebook.book.transfer.task_index import Earlier, TaskIndex, in_order
+from duebook.book.transfer.task_index import Earlier, TaskIndex
 from duebook.book.transfer.task_values import step_digest
 
 
@@ -51,7 +50,8 @@ class KnownTasks:
         self.source = Source(UNSAVED, origin.format, origin.name)
         self.earlier_name: str | None = None
         """What the source was called, if it was recognised by its items."""
-        self.is_another_plan = False
+        self.lookalike: str | None = None
+        """The name of an earlier source that it is like, but was not taken for."""
         self.absent: list[Task] = []
         """The source's tasks that it lacks now, in their order."""
         self.reworded: dict[int, str] = {}
@@ -81,8 +81,8 @@ class KnownTasks:
         for found in entries:
             if link := by_key.get(found.key):
                 task_id = link.record_id
-            elif uid := self._index.uid_here(found.uid):
-                task_id = self._index.by_uid[0][uid]
+            elif known := self._index.ids_of(found.uid):
+                task_id = known[0]
             else:
                 continue
             found.is_erased = True  # unless its task is there
@@ -101,27 +101,30 @@ class KnownTasks:
             )
             list_name = self._outline.entries[place].list_name or ""
             known_as = (found.item_id, found.key, found.identity)
-            items.append(Item(*known_as, task.text, list_name, step, task.is_open))
+            under = ""
+            if (parent := self._outline.parents.get(place)) in self._drafts:
+                parent_text = self._drafts[parent].task.text
+                under = numbered_under(found.item_id, self.found[parent].item_id, parent_text)
+            items.append(Item(*known_as, task.text, list_name, step, task.is_open, under))
         return items
 
     def _find_in_source(self) -> None:
         origin = self._origin
         sources = self._tx.find(Source, "format = ? AND name <> ?", origin.format, ANY_FILE)
-        named = self._candidates([each for each in sources if each.name == origin.name])
-        best = self._best(named)
-        is_certain = best and 2 * best[0].matching.shared > min(best[0].size, len(self._plain))
-        if not (origin.is_named or is_certain):
+        candidates = self._candidates([each for each in sources if each.name == origin.name])
+        best = self._best(candidates)
+        if not (origin.is_named or (best and best[0].matching.is_mostly_shared)):
             others = [each for each in sources if each.name != origin.name]
-            best = self._best([*named, *self._candidates(others, only_related=True)])
+            candidates += self._candidates(others, only_related=True)
+            best = self._best(candidates)
         if best is None:
-            self.is_another_plan = origin.name != PIPED and any(
-                candidate.matching.is_another_plan for candidate, _ in named
-            )
+            alike = (each for each, _ in candidates if is_lookalike(origin.name, each))
+            self.lookalike = next((each.source.name for each in alike), None)
             return
-        (source, matching, _, _), earlier = best
+        (source, matching, _), earlier = best
         self.source = structs.replace(source, name=name_after(origin.name, source))
         if source.name != origin.name:
-            self.earlier_name = PurePath(source.name).name
+            self.earlier_name = source.name
         self._take_pairs(matching, earlier)
         self.absent = [task for old in matching.absent if (task := earlier[old].task)]
         last = self._plain.index(max(self._plain))
@@ -132,14 +135,10 @@ class KnownTasks:
         self, candidates: list[tuple[Candidate, list[Earlier]]]
     ) -> tuple[Candidate, list[Earlier]] | None:
         name, is_named = self._origin.name, self._origin.is_named
-        fitting = [
-            each
-            for each in candidates
-            if is_named or is_same_source(name, len(self._plain), each[0])
-        ]
+        fitting = [each for each in candidates if is_named or is_same_source(name, each[0])]
 
         def fit(each: tuple[Candidate, list[Earlier]]) -> tuple[int, bool, bool, int]:
-            source, matching, _, goes_elsewhere = each[0]
+            source, matching, goes_elsewhere = each[0]
             return matching.shared, source.name == name, not goes_elsewhere, source.id
 
         return max(fitting, key=fit, default=None)
@@ -154,12 +153,10 @@ class KnownTasks:
         for source in sources:
             links = by_source[source.id]
             if links and (not only_related or any(map(self._is_related, links))):
-                earlier = self._linked(links)
+                earlier = self._index.linked(links)
                 matching = Matching([each.item for each in earlier], self._items)
                 tasks = [earlier[old].task for old in matching.pairs.values()]
-                candidate = Candidate(
-                    source, matching, len(links), self._index.goes_elsewhere(tasks)
-                )
+                candidate = Candidate(source, matching, self._index.goes_elsewhere(tasks))
                 candidates.append((candidate, earlier))
         return candidates
 
@@ -169,18 +166,6 @@ class KnownTasks:
 
     def _is_related(self, link: Link) -> bool:
         return link.item.get("identity") in self._signs or link.base.get("text") in self._signs
-
-    def _linked(self, links: list[Link]) -> list[Earlier]:
-        tasks = self._index.tasks([link.record_id for link in links])
-        earlier: list[Earlier] = []
-        for link in links:
-            base, item = link.base, link.item
-            known_as = (item.get("id", ""), link.key, item.get("identity", ""))
-            step = None if "parent" in base else base.get("group", "")
-            is_open = not ("done" in base or "archived" in base)
-            as_it_was = Item(*known_as, base.get("text", ""), item.get("list", ""), step, is_open)
-            earlier.append(Earlier(as_it_was, tasks.get(link.record_id), link))
-        return in_order(earlier)
 
     def _take_pairs(self, matching: Matching, earlier: list[Earlier]) -> None:
         taken = {found.task.id for found in self.found.values() if found.task}
@@ -202,7 +187,7 @@ class KnownTasks:
             Source, "format = ? AND id <> ?", self._origin.format, self.source.id
         )
         links = self._index.links([each.id for each in sources])
-        for old, task, link in self._linked(
+        for old, task, link in self._index.linked(
             [each for each in links if each.item.get("identity") in new]
         ):
             place, item = new[old.identity]

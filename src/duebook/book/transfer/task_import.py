@@ -127,12 +127,12 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     ) -> None:
         known, name = self._known(tx), PurePath(self.source_name).name
         if known.earlier_name not in (None, PIPED):
-            result.remark("Taken for the source that was imported as", quote(known.earlier_name))
-        if known.is_another_plan:
-            reason = (
-                "Taken for a new plan, as it has other tasks under the ids of the last import of"
-            )
-            result.remark(reason, quote(name))
+            earlier = quote(known.earlier_name, NAME_LENGTH)
+            result.remark("Taken for the source that was imported as", earlier)
+        has_new = any(found.is_new for found in known.found.values())
+        if known.lookalike and has_new:
+            reason = "Taken for a new source. If it is an earlier one, undo this and add --source"
+            result.remark(reason, quote(known.lookalike, NAME_LENGTH))
         arrival = Arrival(
             outline=self._outline,
             drafts=self._drafts(tx),
@@ -146,7 +146,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
             removed_lists=removed_lists,
             progress=self.progress if tx.writes or self.dry_run else _ignore,
         )
-        if any(found.is_new for found in known.found.values()):
+        if has_new:
             self._planned.drafts = self._planned.known = None  # they are about to be used up
         TaskImporter(tx, arrival, result).run()
 

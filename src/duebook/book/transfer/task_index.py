@@ -8,7 +8,8 @@ from typing import NamedTuple
 from duebook.book.core.records import Link, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.matching import Item
+from duebook.book.merge.matching import Item, numbered_under
+from duebook.book.merge.past import PLACE
 from duebook.book.transfer.identities import digest
 from duebook.common.errors import Refusal
 
@@ -21,11 +22,25 @@ class Earlier(NamedTuple):
     link: Link | None
 
 
-def in_order(earlier: list[Earlier]) -> list[Earlier]:
-    """As their tasks stand, with those that were deleted first."""
-    return sorted(
-        earlier, key=lambda each: (each.task.list_id, each.task.position) if each.task else (0, "")
+def _as_it_was(link: Link, parent: Link | None) -> Item:
+    base, item = link.base, link.item
+    item_id, under = item.get("id", ""), ""
+    if parent:
+        under = numbered_under(item_id, parent.item.get("id", ""), parent.base.get("text", ""))
+    return Item(
+        *(item_id, link.key, item.get("identity", ""), base.get("text", ""), item.get("list", "")),
+        step=None if "parent" in base else base.get("group", ""),
+        is_open=not ("done" in base or "archived" in base),
+        under=under,
+        erased_words=item.get("words", ""),
     )
+
+
+def _place_given(link: Link, parent: Link | None) -> tuple[int, str, str]:
+    """Where the last import put its task, which is the source's order whatever has moved since."""
+    head = parent or link
+    own = link.item.get(PLACE, "") if parent else ""
+    return head.base.get("list", 0), head.item.get(PLACE, ""), own
 
 
 class TaskIndex:
@@ -53,13 +68,16 @@ class TaskIndex:
         )
         return {uid: task for uid, task, is_here in rows if is_here}, {row[0] for row in rows}
 
-    def uid_here(self, uid: str) -> str | None:
-        """A uid is for one task, so where another project has the same one, ours is a copy."""
+    def ids_of(self, uid: str) -> list[int | None]:
+        """The tasks here that an entry with this uid may have made, or None for an erased one.
+
+        A uid is for one task, so where another had it already, ours is a copy. Copies come first.
+        """
         here, taken = self.by_uid
         if not taken:
-            return None
+            return []
         copies = (digest(uid, "in", project_id) for project_id in self._projects)
-        return next((each for each in (*copies, uid) if each in here), None)
+        return [here[each] for each in (*copies, uid) if each in here]
 
     def links(self, source_ids: list[int]) -> list[Link]:
         """Those of tasks here, and of tasks that were deleted permanently here."""
@@ -72,6 +90,17 @@ class TaskIndex:
 
     def tasks(self, ids: list[int]) -> dict[int, Task]:
         return {task.id: task for task in self._tx.among(Task, ids)}
+
+    def linked(self, links: list[Link]) -> list[Earlier]:
+        """The items of these links, in their source's order."""
+        by_task = {link.record_id: link for link in links}
+        tasks = self.tasks(list(by_task))
+        families = [(link, by_task.get(link.base.get("parent", 0))) for link in links]
+        families.sort(key=lambda each: _place_given(*each))
+        return [
+            Earlier(_as_it_was(link, parent), tasks.get(link.record_id), link)
+            for link, parent in families
+        ]
 
     def goes_elsewhere(self, tasks: list[Task | None]) -> bool:
         """Whether the caller names a list that has none of these tasks."""

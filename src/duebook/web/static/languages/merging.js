@@ -39,9 +39,9 @@ export default {
     "Les étapes de {places} se suivent désormais dans l’ordre, pour ses anciennes tâches aussi.",
     "{places} 的步骤现在按顺序进行，原有任务也是如此。",
   ],
-  "Taken for a new plan, as {places} has other tasks under the same ids.": [
-    "Pris pour un nouveau plan, car {places} a d’autres tâches sous les mêmes numéros.",
-    "{places} 中相同编号下是其他任务，故视为新计划。",
+  "Taken for another file than the earlier {places}, which it is like.": [
+    "Pris pour un autre fichier que {places}, déjà importé, auquel il ressemble.",
+    "与先前导入的 {places} 相似，但视为另一个文件。",
   ],
   "Taken for a rewording: {places}": [
     "Pris pour une reformulation : {places}",

@@ -73,7 +73,9 @@ class Plan:
             case "tick":
                 item["done"] = not item["done"]
             case "word" if self.with_ids or item.get("was_open"):
-                item["extra"] = pick.choice([" again", " for good", ""])
+                # With no id, only added or dropped words are surely a rewording.
+                added = pick.choice([" again", " for good"])
+                item["extra"] = "" if item["extra"] and not self.with_ids else added
                 item["was_open"] = self.with_ids
                 item["reworded"] = True
             case "body":
@@ -166,9 +168,9 @@ def test_no_edit_of_a_plan_or_of_its_tasks_vanishes_unnamed(laptop, seed):
                     assert ("conflict", task_id, name) in named
                     assert any(there in note.text for note in merged.notes)
         base |= theirs
-        for _ in range(pick.randint(0, 5)):
+        for _ in range(pick.randint(0, 12)):
             plan.edit()
-        for _ in range(pick.randint(0, 4)):
+        for _ in range(pick.randint(0, 12)):
             edit_here(book, pick, fresh)
 
 
@@ -244,7 +246,7 @@ def test_books_that_pass_a_project_around_end_up_equal(laptop, tmp_path_factory,
         for machine in machines:
             machine.clock.advance(seconds=1)
         book = pick.choice(books)
-        for _ in range(pick.randint(0, 3)):
+        for _ in range(pick.randint(0, 6)):
             edit_project(book, pick, fresh)
             machines[books.index(book)].clock.advance(milliseconds=pick.randint(1, 99))
         files.append(export(book, project="shop"))

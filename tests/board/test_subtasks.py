@@ -140,3 +140,11 @@ def test_a_family_goes_on_across_pages(board):
     expect(board.page.locator(".row.nested")).to_have_count(100)
     board.button("0 of 100").click()
     board.shows("Parent", "After")
+
+
+def test_space_on_a_subtasks_tick_in_the_panel_completes_that_one_alone(board):
+    board.open_plan(FAMILY)
+    board.row("Parent").locator(".title").click()
+    board.panel.get_by_role("checkbox", name="One").press("Space")
+    board.shows("Before", "Parent", "Two", "After")
+    assert board.stored("text")() == ["Before", "Parent", "Two", "After"]

@@ -9,8 +9,8 @@ import { hasLostBox, isTyping, releaseKeys } from "./typing.js";
 const SHORTCUTS_WHILE_TYPING = ["Ctrl+K", "Ctrl+4"];
 /** Held down, these would go on to each task that comes under the cursor. */
 const KEYS_THAT_ACT_ONCE = ["Space", "Delete", "Backspace", "U", "P", "C", "Y", "L"];
-/** Space and Enter work these. A task's own tick leaves them to the commands. */
-const CONTROLS = "a, button, summary, [type=checkbox]:not(.tick)";
+/** Space and Enter work these. A row's tick leaves them to the commands. */
+const CONTROLS = "a, button, summary, [type=checkbox]:not(.row .tick)";
 const COMPOSITION_KEY_CODE = 229;
 
 /** What the next shortcut has to wait for, and whether one is waiting for it. */

@@ -102,3 +102,14 @@ def test_the_archive_shows_why_a_task_was_removed(board):
     board.row("Fax support").locator(".title").click()
     expect(board.panel.locator(".banner")).to_contain_text("Nobody has a <b>fax</b>")
     board.audit()
+
+
+def test_no_key_acts_on_the_rows_from_before_a_filter_whose_reply_is_late(board, network):
+    board.open_plan([{"text": "Obsolete", "tags": ["old"]}, "Wanted"])
+    with network.holding("steps"):
+        filter_by(board, "#old")
+        expect(board.button("Remove old")).to_be_visible()
+        board.press("Control+a", "Delete")
+    board.shows("Obsolete")
+    board.press("Control+a", "Delete")
+    board.eventually(board.stored("text"), ["Wanted"])

@@ -12,15 +12,15 @@ let writesEnded = 0;
  * The live `{data, error}` of a read command.
  *
  * When `args` change the data is cleared, unless `keepPrevious` is set: then it stays until the
- * reply. `receive(reply, previous, args)` gives the data to show for a reply.
+ * reply, as long as `key` is the same. `receive(reply, previous, args)` gives the data to show.
  * For a costly query: with `once` it is not sent again when the book changes, and with `restMs`
  * no more often than that.
  * `await untilCurrent(query)` waits until the data on screen is that of the latest `args`.
  */
 export function useQuery(name, args = {}, options = {}) {
-  const { keepPrevious, once, restMs, receive = (reply) => reply } = options;
+  const { keepPrevious, key, once, restMs, receive = (reply) => reply } = options;
   const argsKey = JSON.stringify(args);
-  const query = useMemo(() => ({ name }), [name, keepPrevious ? null : argsKey]);
+  const query = useMemo(() => ({ name }), [name, keepPrevious ? key : argsKey]);
   Object.assign(query, { args, once, restMs, receive });
   useLayoutEffect(() => {
     queries.add(query);

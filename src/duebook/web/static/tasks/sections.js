@@ -92,10 +92,12 @@ function useRefreshAtNextStart(page) {
  * - `list`: the list, if the sections are its steps and their rows can be reordered.
  * - `arrange(reply, previous)`: for a command that is not paged, what to show for its reply.
  */
-export function useSections(name, args, { list = null, arrange } = {}) {
+export function useSections(name, args = {}, { list = null, arrange } = {}) {
   const [limit, showMore, loadMore] = usePaging(FIRST_PAGE);
   const query = useQuery(name, arrange ? args : { ...args, limit }, {
     keepPrevious: true,
+    // Under a new filter, no key may act on the rows of the old one.
+    key: JSON.stringify(args.filter),
     receive: (reply, previous, asked) =>
       receive(arrange?.(reply, previous) ?? reply, previous, asked),
   });

@@ -142,6 +142,19 @@ def test_the_keyboard_alone_clears_it_and_undoes_each_step(board, agent):
     expect(board.page).to_have_title("(5) duebook")
 
 
+def test_words_typed_on_a_card_are_its_reply_and_no_shortcuts(board, agent):
+    ask(agent, "t1")
+    submit(agent, "t2")
+    submit(agent, "t3")
+    board.open()
+    expect(board.page.get_by_role("article")).to_have_count(3)
+    board.press("j")
+    board.page.keyboard.type("yes, just try gzip\nNot yet: try it\n")
+    board.eventually(notes(board, "t1"), [("answer", "yes, just try gzip")])
+    board.eventually(notes(board, "t2"), [("rejection", "Not yet: try it")])
+    assert stored(board, "t3").state == "review"
+
+
 def test_a_held_key_approves_one_task(board, agent):
     submit(agent, "t1")
     submit(agent, "t2")

@@ -1,9 +1,11 @@
 // The inbox's cursor, and the keys that clear it.
 
 import { defineCommands } from "../core/commands.js";
+import { hasCtrl } from "../core/keyboard.js";
 import { t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { preferences, state } from "../core/state.js";
+import { isTyping } from "../core/typing.js";
 import { setCursor } from "../tasks/selection.js";
 import { approve, needOf, releaseLapsed } from "../tasks/verdicts.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
@@ -130,3 +132,18 @@ defineCommands(
   "inbox",
   commands.map((command) => ({ ...command, inHelp: () => preferences.hasBeenNeeded })),
 );
+
+/**
+ * A letter that is none of a card's keys begins its reply. Otherwise a sentence that is typed
+ * without going to the box would run as shortcuts, and approve other cards.
+ */
+export function beginReplyAtLetter(event) {
+  const isLetter = /^\p{L}$/u.test(event.key) && !(hasCtrl(event) || event.altKey);
+  if (!isLetter || event.repeat || isTyping(event.target)) return;
+  const key = event.key.toUpperCase();
+  if (!event.shiftKey && commands.some(({ keys, when }) => keys.includes(key) && when())) return;
+  const box = event.currentTarget.querySelector("textarea:enabled");
+  if (!box) return;
+  event.stopPropagation();
+  box.focus();
+}

@@ -8,7 +8,7 @@ import { t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { listOf } from "../core/state.js";
 import { undoAction } from "../core/writes.js";
-import { currentItem, moveOn, pointAt, useAsShown } from "../inbox/cursor.js";
+import { beginReplyAtLetter, currentItem, moveOn, pointAt, useAsShown } from "../inbox/cursor.js";
 import { isClearable, useItems } from "../inbox/items.js";
 import { NEED_ICONS, NeedButtons, NeedReply, NeedText, needInWords } from "../inbox/need.js";
 import { needOf, verdicts } from "../tasks/verdicts.js";
@@ -29,7 +29,7 @@ function Card({ item, isCurrent, isTabStop }) {
   const open = () => enterTask(task.id);
   return html`<article class=${classes(`need ${need}`, { over: isOver })} aria-label=${task.text}
     data-version=${version} tabindex=${isTabStop ? 0 : -1} aria-current=${isCurrent}
-    onFocusIn=${() => pointAt(item)}>
+    onFocusIn=${() => pointAt(item)} onKeyDown=${beginReplyAtLetter}>
     <header>
       <h2><button onClick=${open}>${task.text}</button></h2>
       <span class="list-name">

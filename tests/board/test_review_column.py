@@ -41,3 +41,22 @@ def test_a_tick_approves_only_the_work_that_was_on_screen(board, network):
         expect(board.toast).to_contain_text("Someone else changed this")
     expect(tick).not_to_be_checked()
     assert board.stored("state")() == ["review"]
+
+
+def test_a_drop_that_would_lose_a_submission_or_do_nothing_says_why(board):
+    board.open_plan(["Form", "Icons", {"text": "Ship", "start": "+9d"}])
+    board.book.add([{"text": "Tag it", "parent": "t3"}])
+    board.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    board.agent.update([{"op": "complete", "task": "t1", "text": "Did"}])
+    board.press("v")
+    ready, claimed = (board.page.locator(f"[data-column={name}]") for name in ("ready", "claimed"))
+    expect(ready.locator(".title")).to_have_text(["Icons"])
+    board.drag(board.row("Form"), claimed)
+    expect(board.toast).to_contain_text("approved or rejected first")
+    board.button("Later 2").click()
+    board.drag(board.row("Tag it"), ready)
+    expect(board.toast).to_contain_text("put off with its parent")
+    board.press("Control+a")
+    board.drag(board.row("Form"), ready)
+    expect(board.toast).to_contain_text("approved or rejected first")
+    assert board.stored("state")() == ["review", "ready", "later", "later"]

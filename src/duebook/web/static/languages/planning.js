@@ -21,6 +21,14 @@ export default {
     "Une tâche qui se répète a besoin d’une date. Gardez-en une, ou arrêtez la répétition.",
     "重复的任务需要一个日期。请保留日期，或停止重复。",
   ],
+  "This subtask is put off with its parent. Bring the parent back.": [
+    "Cette sous-tâche est reportée avec sa tâche parente. Ramenez celle-ci.",
+    "此子任务随父任务一起推迟了。请先恢复父任务。",
+  ],
+  "Work in review has to be approved or rejected first.": [
+    "Un travail à relire doit d’abord être approuvé ou refusé.",
+    "待审核的工作须先通过或退回。",
+  ],
   "Add a subtask": ["Ajouter une sous-tâche", "添加子任务"],
   "Archive with a reason": ["Archiver avec un motif", "归档并注明原因"],
   "Change the link": ["Modifier le lien", "修改链接"],

@@ -15,6 +15,10 @@ const OPS_BY_COLUMN = {
 
 const isIn = (name) => (task) => task.state === name;
 
+/** Whether a subtask is later by its parent's start, which moving it alone does not change. */
+const isLaterWithParent = (task, moved) =>
+  task.state === "later" && task.start !== task.not_before && !idsOf(moved).includes(task.parent);
+
 function sendBack(tasks) {
   const options = { silentRefusal: true };
   askName({
@@ -41,8 +45,12 @@ export function dropInColumn(tasks, name) {
     approve(tasks[0]);
   } else if (name === "ready" && known.every(isIn("review"))) {
     sendBack(tasks);
-  } else if (name === "ready" && known.some(isIn("question"))) {
+  } else if (name !== "done" && known.some(isIn("review"))) {
+    showToast(t("Work in review has to be approved or rejected first."));
+  } else if (name !== "done" && known.some(isIn("question"))) {
     showToast(t("This task waits for an answer. Open it to give one."));
+  } else if (name === "ready" && known.some((task) => isLaterWithParent(task, tasks))) {
+    showToast(t("This subtask is put off with its parent. Bring the parent back."));
   } else if (name === "ready" && known.some(isIn("later"))) {
     update(tasks, [...OPS_BY_COLUMN.ready, { op: "edit", start: null }]);
   } else {

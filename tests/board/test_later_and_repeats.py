@@ -114,3 +114,10 @@ def test_a_repeat_is_chosen_or_built_and_completing_files_the_next(board):
     board.choose("personnalis")
     expect(board.dialog.locator("output")).to_have_text("Tous les 3 jours")
     board.audit()
+
+
+def test_a_repeat_for_tasks_of_several_days_says_that_each_keeps_its_own(board):
+    board.open_plan([{"text": "Bins", "due": "2040-05-07"}, {"text": "Post", "due": "2040-05-08"}])
+    board.press("Control+a", "Shift+R")
+    board.dialog.get_by_role("option", name="Every Monday Each from its own date").click()
+    board.eventually(board.stored("repeats"), ["every Monday", "every Tuesday"])

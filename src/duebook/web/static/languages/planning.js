@@ -33,6 +33,7 @@ export default {
   "Archive with a reason": ["Archiver avec un motif", "归档并注明原因"],
   "Change the link": ["Modifier le lien", "修改链接"],
   "Clear the filter": ["Effacer le filtre", "清除筛选"],
+  "Each from its own date": ["Chacune depuis sa propre date", "各按自己的日期计算"],
   "filed the next turn of": ["nouvelle occurrence de", "添加了下一次的"],
   Filter: ["Filtrer", "筛选"],
   "First due today": ["Première échéance aujourd’hui", "首次截止于今天"],

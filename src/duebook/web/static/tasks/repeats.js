@@ -5,7 +5,7 @@ import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { matching, pick } from "../components/picker.js";
 import { Problem } from "../components/text-box.js";
-import { today } from "../core/dates.js";
+import { dayOf, today } from "../core/dates.js";
 import { language, t } from "../core/language.js";
 import { untilCurrent, useQuery } from "../core/queries.js";
 import { call } from "../core/server.js";
@@ -33,6 +33,16 @@ export function RepeatInWords({ task }) {
 }
 
 const undatedOf = (tasks) => loaded(tasks).filter((task) => !countedFrom(task));
+
+/** A rule is worded from the first task's day, which may not be that of the others. */
+function remarkOn(tasks) {
+  const days = new Set(loaded(tasks).map((task) => dayOf(countedFrom(task) ?? today())));
+  const remarks = [
+    undatedOf(tasks).length > 0 && t("First due today"),
+    days.size > 1 && t("Each from its own date"),
+  ];
+  return remarks.filter(Boolean).join(" · ");
+}
 
 /** Tasks with no date to count from become due today, as the dialogs say. */
 function setRepeat(tasks, recurrence) {
@@ -75,14 +85,14 @@ function CustomDialog({ tasks, close }) {
       <${CustomRepeat} query=${query} form=${{ repeat }} onChange=${onChange}>
         <${Problem} refusal=${refusal ?? query.error} />
       <//>
-      ${undatedOf(tasks).length > 0 && html`<p class="hint full-width">${t("First due today")}</p>`}
+      ${remarkOn(tasks) && html`<p class="hint full-width">${remarkOn(tasks)}</p>`}
       <footer class="full-width"><button class="button primary">${t("Save")}</button></footer>
     </form>
   <//>`;
 }
 
 export async function chooseRepeat(tasks) {
-  const hint = undatedOf(tasks).length ? t("First due today") : null;
+  const hint = remarkOn(tasks);
   const option = ({ value, words }) => ({ label: asSentence(words), hint, value });
   async function options(text) {
     const { choices } = await call("task-repeat-choices", question(tasks[0]));

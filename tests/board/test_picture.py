@@ -117,3 +117,10 @@ def test_a_tangled_plan_past_the_limit_keeps_its_scroll_and_says_what_is_left_ou
     assert scroller.evaluate("(element) => [element.scrollLeft, element.scrollTop]") == [900, 700]
     board.button("Zoom out").click()
     board.eventually(lambda: round(cards.first.bounding_box()["width"]), round(216 * 0.8))
+
+
+def test_linked_tasks_read_downwards_in_the_lists_order(board):
+    parts = ["One", "Two", "Three"]
+    board.open_plan(["Parent", *({"text": text, "parent": "#1"} for text in parts)])
+    board.press("Shift+V")
+    expect(board.page.locator(".node .title")).to_have_text([*parts, "Parent"])

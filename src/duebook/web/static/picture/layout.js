@@ -75,6 +75,16 @@ function linksToRoute(links, columnOf) {
   return links.filter((link) => routed.has(link));
 }
 
+/** dagre may give the plan upside down, which crosses as few links. Give -1 if it has, else 1. */
+function upright(graph, columnOf) {
+  let agreement = 0;
+  for (const column of Map.groupBy(columnOf.keys(), (id) => columnOf.get(id)).values()) {
+    const heights = column.map((id) => graph.node(id).y);
+    for (const [index, y] of heights.slice(1).entries()) agreement += Math.sign(y - heights[index]);
+  }
+  return agreement < 0 ? -1 : 1;
+}
+
 /**
  * Give `{slots, passes}`. A slot is `{column, order, height, before}`: the room of a task, which
  * also has its `id`, or of a link that crosses a column. `before` holds the slots that lead to it.
@@ -92,9 +102,11 @@ function orderedSlots(columnOf, links) {
   for (const { source, target } of links) graph.setEdge(source, target, {});
   if (columnOf.size) layout(graph);
 
+  const direction = upright(graph, columnOf);
+  const orderAt = ({ y }) => direction * y;
   const ofTask = new Map();
   for (const [id, column] of columnOf) {
-    ofTask.set(id, { id, column, order: graph.node(id).y, height: NODE.height, before: [] });
+    ofTask.set(id, { id, column, order: orderAt(graph.node(id)), height: NODE.height, before: [] });
   }
   const passes = new Map();
   for (const { source, target } of links) {
@@ -102,7 +114,8 @@ function orderedSlots(columnOf, links) {
     const trail = [ofTask.get(source)];
     for (let index = 2; index < points.length - 1; index += 2) {
       const last = trail.at(-1);
-      trail.push({ column: last.column + 1, order: points[index].y, height: 0, before: [last] });
+      const order = orderAt(points[index]);
+      trail.push({ column: last.column + 1, order, height: 0, before: [last] });
     }
     ofTask.get(target).before.push(trail.at(-1));
     passes.set(`${source} ${target}`, trail.slice(1));

@@ -50,7 +50,8 @@ export function NeedButtons({ task, disabled, onSent, children }) {
   const need = needOf(task);
   const options = need === "question" ? task.question.options : [];
   if (!may("todo:write")) {
-    return options.length > 0 && html`<ul>${options.map((text) => html`<li>${text}</li>`)}</ul>`;
+    if (options.length) return html`<ul>${options.map((text) => html`<li>${text}</li>`)}</ul>`;
+    return children && html`<div class="choices">${children}</div>`;
   }
 
   function button(label, write, { keys, className = "" } = {}) {

@@ -40,6 +40,8 @@ def test_each_agent_with_a_task_or_a_checklist_has_a_card_of_its_own(board):
     assert len(set(cards.locator("h3").all_inner_texts())) == 3
     expect(cards.first.locator(".branch")).to_have_text("main")
     board.audit()
+    cards.get_by_role("button", name="Parse").press("Enter")
+    expect(board.panel).to_be_focused()
 
     do(first, "complete", "t1")
     do(board.book, "complete", "t2")

@@ -5,7 +5,7 @@ import { QueryError } from "../components/page.js";
 import { usePaging } from "../components/paging.js";
 import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
-import { openTask } from "../core/panel.js";
+import { enterTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { undoRevision } from "../core/writes.js";
@@ -44,7 +44,7 @@ function undoableItem(revision) {
   const isReversible = revision.changes.some((change) => change.old || change.new);
   const canUndo = isReversible && !revision.undone_by && revision.changes.every(mayChange);
   const onClick = singleClick(() => undoRevision(revision));
-  return html`<${Revision} key=${revision.revision} revision=${revision} onOpenTask=${openTask}>
+  return html`<${Revision} key=${revision.revision} revision=${revision} onOpenTask=${enterTask}>
     ${canUndo && html`<button class="button" onClick=${onClick}>${t("Undo")}</button>`}
   <//>`;
 }

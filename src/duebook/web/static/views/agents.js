@@ -8,7 +8,7 @@ import { classes, html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { relativeDate } from "../core/dates.js";
 import { t } from "../core/language.js";
-import { openTask } from "../core/panel.js";
+import { enterTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
@@ -20,7 +20,7 @@ function statusInWords({ at_work, lapsed }) {
 
 const heldTask = ({ id, text }) =>
   html`<p class="held" key=${id}>
-    <button class="link" onClick=${() => openTask(id)}>${text}</button><span class="id">${id}</span>
+    <button class="link" onClick=${() => enterTask(id)}>${text}</button><span class="id">${id}</span>
   </p>`;
 
 function AgentCard({ agent }) {

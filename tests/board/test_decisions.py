@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.board.test_safety import MARKUP, sign_in_as_teammate
-from tests.support.browser import go
+from tests.support.browser import LOOKS, go
 
 
 @pytest.fixture
@@ -89,3 +89,9 @@ def test_a_reader_sees_those_of_their_project_and_changes_none(board):
     go(board.page, "decisions/project=bank")
     expect(board.page.get_by_role("alert")).to_be_visible()
     expect(board.page.locator(".decision")).to_have_count(0)
+
+
+def test_a_phone_shows_whose_decisions_they_are(board, shop):
+    board.page.set_viewport_size(LOOKS["phone"]["viewport"])
+    board.open("decisions/project=shop")
+    expect(board.page.locator("main .header").get_by_text("shop")).to_be_visible()

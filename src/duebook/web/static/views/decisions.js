@@ -113,7 +113,7 @@ export function DecisionsView() {
     html`<${Decision} key=${decision.id} project=${project} decision=${decision}
       isGone=${!decisions.includes(decision)} />`;
   return html`<${Header} title=${t("Decisions")} icon=${html`<${Icon} name="scale" />`}
-      detail=${project ?? t("My lists")} />
+      detail=${html`<span class="always-shown label">${project ?? t("My lists")}</span>`} />
     ${may("todo:write") && html`<${NewDecision} project=${project} />`}
     <div class="scrollable page">
       <${QueryError} query=${query} />

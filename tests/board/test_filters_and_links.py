@@ -113,3 +113,11 @@ def test_no_key_acts_on_the_rows_from_before_a_filter_whose_reply_is_late(board,
     board.shows("Obsolete")
     board.press("Control+a", "Delete")
     board.eventually(board.stored("text"), ["Wanted"])
+
+
+def test_the_agents_at_work_are_offered_as_assignees(board):
+    board.open_plan(["Fix", "Held"])
+    board.agent.update([{"op": "claim", "task": "t2"}])
+    board.press("j", "@")
+    board.choose("cla")
+    board.eventually(board.stored("assignee"), ["Claude Code", None])

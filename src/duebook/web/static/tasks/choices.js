@@ -109,12 +109,14 @@ export function chooseDependency(tasks) {
 
 export function chooseAssignee(tasks) {
   const labels = call("labels", {}).catch(() => ({ assignees: [] }));
+  const atWork = call("agents").catch(() => ({ agents: [] }));
   const fixed = [
     { label: t("You"), hint: THE_PERSON, icon: "user", value: THE_PERSON },
     { label: t("None"), value: null },
   ];
   async function options(text) {
-    const names = (await labels).assignees;
+    const clients = (await atWork).agents.map((agent) => agent.client);
+    const names = [...(await labels).assignees, ...clients];
     const others = names.filter((name) => name !== THE_PERSON);
     return [...matching(fixed, text), ...nameOptions(others, "at-sign", text)];
   }

@@ -75,3 +75,33 @@ def test_a_model_clears_a_start_with_null(laptop):
     assert "[t1] Renew (starts Mon 2099-01-05)" in agent.call("backlog_list")
     agent.call("backlog_update", ops=[{"op": "edit", "task": "t1", "start": None}])
     assert "[t1] Renew\n" in agent.call("backlog_next")
+
+
+def test_a_day_and_an_instant_are_compared_in_the_callers_zone(machine, book):
+    """t2 waits for its own start and its parent's. t3 and t4, in a list apart, have one each."""
+    chance = random.Random(16)
+    readers = {ZoneInfo(zone): machine.open(zone=zone) for zone in ZONES}
+    book.add(["Whole", {"text": "Part", "parent": "#1"}])
+    book.add(["One", "Other"], list="Personal")
+    for _ in range(25):
+        day = chance.choice(CLOCK_CHANGES)
+        midnight = datetime.combine(day, time(), UTC)
+        instant = midnight + timedelta(minutes=20 + 60 * chance.randint(-15, 12))
+        for task, start in zip(
+            ["t1", "t2", "t3", "t4"], chance.sample([day, instant], 2) * 2, strict=True
+        ):
+            one(book, "edit", task, start=start.isoformat())
+        machine.clock.now = now = midnight + timedelta(minutes=30 * chance.randint(-30, 24))
+        for zone, reader in readers.items():
+            shown = {
+                datetime.combine(day, time(), zone).astimezone(UTC): day.isoformat(),
+                instant: instant.astimezone(zone).isoformat(),
+            }
+            part = reader.tasks(list="In progress")[1]
+            assert part.not_before == shown[max(shown)]
+            assert part.state == ("ready" if now >= max(shown) else "later")
+            assert bool(reader.next(list="In progress")) == (now >= max(shown))
+            if now < min(shown):
+                assert (
+                    reader.call(GetNextTask, list="Personal").starts_next.start == shown[min(shown)]
+                )

@@ -52,9 +52,9 @@ def seconds_to_next_start(tx: Transaction) -> float | None:
     """A start that is a whole day needs none: the board asks again at midnight."""
     now, lists = tx.local(tx.now), tx.visible.lists
     start: str | None = tx.db.value(
-        f"SELECT min(not_before) FROM tasks WHERE {HAS_START} "
+        f"SELECT min(start) FROM tasks WHERE {HAS_START} "
         f"AND list_id IN ({placeholders(lists)}) "
-        "AND not_before > ? AND not_before < ? AND length(not_before) > 10",
-        *(*lists, stored(now), stored(now + timedelta(days=1))),
+        "AND not_before > ? AND not_before < ? AND start > ? AND length(start) > 10",
+        *(*lists, stored(now), stored(now + timedelta(days=2)), stored(now)),
     )
     return datetime.fromisoformat(start).timestamp() - now.timestamp() if start else None

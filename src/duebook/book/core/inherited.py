@@ -67,7 +67,7 @@ def _is_open(task: Task | None) -> bool:
 
 
 def refresh_keys(db: Store, pairs: Sequence[Pair]) -> None:
-    """`not_before` is the later of a task's start and its parent's.
+    """`not_before` is the later, as text, of a task's start and its parent's.
 
     `assignee_key` is that of its own assignee, or else of its parent's.
     """

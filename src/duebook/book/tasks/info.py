@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from itertools import repeat
 from operator import attrgetter
 from typing import Any
@@ -14,7 +15,7 @@ from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.family_info import Progress, inheritances, subtasks_by_parent
 from duebook.book.tasks.fields import FIELDS, TaskFields, show_moment
-from duebook.book.tasks.state import State, States, is_overdue
+from duebook.book.tasks.state import State, States, begins_at, is_overdue
 from duebook.common.dates import SOMEDAY, Moment, from_iso, with_weekday
 from duebook.common.text import join_limited, plural, quote
 
@@ -260,8 +261,9 @@ def _add_families(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskI
             parent, waiting_on = by_parent[task.parent]
             info.parent_text, info.assignee = parent.text, task.assignee or parent.assignee
             info.waiting_on = list(dict.fromkeys([*info.waiting_on, *waiting_on]))
-            if parent.start and parent.start > (task.start or ""):
-                info.not_before = show_moment(tx, parent.start)
+            if parent.start:
+                later = max(task.start or parent.start, parent.start, key=partial(begins_at, tx))
+                info.not_before = show_moment(tx, later)
 
 
 def _add_repeats(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:

@@ -1,5 +1,6 @@
 """Choosing what to work on next."""
 
+from datetime import datetime
 from functools import partial
 from itertools import product
 
@@ -13,13 +14,15 @@ from duebook.book.tasks import claims
 from duebook.book.tasks.context import Context, context_of
 from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.state import Sql, States, joined
+from duebook.book.tasks.state import Sql, States, begins_at, joined
 from duebook.common.caller import TODO_READ
-from duebook.common.dates import SOMEDAY
+from duebook.common.dates import LAST_YEAR, stored
 from duebook.common.text import quote
 from duebook.store.base import Row
 
 STUCK_SHOWN = 10
+LAST_START = str(LAST_YEAR + 1)
+"""Sorts after every start but `someday`."""
 URGENT = "(returned OR pinned OR priority = 'high')"
 URGENCY = (
     "(CASE WHEN returned THEN 0 ELSE 4 END + CASE WHEN pinned THEN 0 ELSE 2 END "
@@ -225,10 +228,22 @@ def _first_to_start(
     found: list[Row] = []
     for task_list, key in product(lists, _keys_in_use(tx)):
         later = states.where("later", task_list.id, walk_list=not only.is_short_list)
-        dated = "assignee_key = ? AND not_before >= ? AND not_before < ?"
-        in_range = Sql(dated, (key, min(states.clock), SOMEDAY))
-        parts = [later, states.unhindered(task_list.id), in_range, only.condition]
-        where, values = joined(" AND ", parts)
-        query = f"SELECT not_before, id FROM tasks WHERE {where} ORDER BY not_before LIMIT 1"
-        found += tx.db.rows(query, *values)
-    return tx.among(Task, [task_id for _, task_id in sorted(found)[:1]])
+        parts = [later, states.unhindered(task_list.id), Sql("assignee_key = ?", (key,))]
+        where, values = joined(" AND ", [*parts, only.condition])
+        query = (
+            f"SELECT not_before, id FROM tasks WHERE {where} "
+            "AND not_before BETWEEN ? AND ? ORDER BY not_before LIMIT 1"
+        )
+        first = tx.db.rows(query, *values, min(states.clock), LAST_START)
+        if first:
+            found += first + tx.db.rows(query, *values, *_may_begin_earlier(tx, first[0][0]))
+    found.sort(key=lambda row: (begins_at(tx, row[0]), row[1]))
+    return tx.among(Task, [task_id for _, task_id in found[:1]])
+
+
+def _may_begin_earlier(tx: Transaction, start: str) -> tuple[str, str]:
+    """The range of starts that sort after this one, and may yet come before it in this zone."""
+    if "T" not in start:
+        return f"{start}T", begins_at(tx, start)
+    day = stored(datetime.fromisoformat(start).astimezone(tx.zone).date())
+    return day, day

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from datetime import datetime
+from datetime import date, datetime, time
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
 
@@ -12,7 +12,7 @@ from duebook.book.core.records import OPEN, Task
 from duebook.book.core.steps import Step, current_step
 from duebook.book.core.tables import placeholders, rows_among
 from duebook.book.core.transaction import Transaction
-from duebook.common.dates import stored
+from duebook.common.dates import SOMEDAY, stored
 
 State = Literal["archived", "done", "review", "question", "claimed", "later", "waiting", "ready"]
 
@@ -51,8 +51,17 @@ def _is_unclaimed(given: Circumstances) -> Sql:
 def _has_started(given: Circumstances) -> Sql:
     if not given.now:
         return Sql("TRUE")
-    by_form = "CASE WHEN length(not_before) > 10 THEN ? ELSE ? END"
-    return Sql(f"not_before <= {by_form}", (given.now, given.today))
+    by_form = "CASE WHEN length({}) > 10 THEN ? ELSE ? END"
+    # Whether a day or an instant is the later depends on the zone, so a subtask has both checked.
+    still_to_come = (
+        "SELECT 1 FROM tasks AS either WHERE either.id IN (tasks.id, tasks.parent) "
+        f"AND either.start > {by_form.format('either.start')}"
+    )
+    text = (
+        f"not_before <= {by_form.format('not_before')} "
+        f"AND (not_before = '' OR parent IS NULL OR NOT EXISTS ({still_to_come}))"
+    )
+    return Sql(text, (given.now, given.today) * 2)
 
 
 def _waits_for_nothing(given: Circumstances) -> Sql:
@@ -174,6 +183,13 @@ def _states_query(given: Circumstances) -> Sql:
 def joined(separator: str, parts: list[Sql]) -> Sql:
     values = tuple(value for part in parts for value in part.values)
     return Sql(separator.join(part.text for part in parts), values)
+
+
+def begins_at(tx: Transaction, start: str) -> str:
+    """A stored start as a stored instant, by which days and instants can be compared."""
+    if "T" in start or start == SOMEDAY:
+        return start
+    return stored(datetime.combine(date.fromisoformat(start), time(), tx.zone))
 
 
 def is_overdue(task: Task, tx: Transaction) -> bool:

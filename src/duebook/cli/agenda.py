@@ -98,7 +98,7 @@ def _by_day(occurrences: list[Occurrence], first: date, last: date) -> Iterator[
 
 
 def show_today(as_json: bool) -> None:
-    found = call(GetAgenda, days=1, overdue=True)
+    found = call(GetAgenda, days=1, overdue=True, later=False)
     current = [entry for entry in found.occurrences if not entry.overdue]
     late = [entry for entry in found.occurrences if entry.overdue]
     if as_json:

@@ -105,3 +105,17 @@ def test_a_day_and_an_instant_are_compared_in_the_callers_zone(machine, book):
                 assert (
                     reader.call(GetNextTask, list="Personal").starts_next.start == shown[min(shown)]
                 )
+
+
+def test_every_view_of_today_leaves_out_what_is_later_and_the_agenda_keeps_it(laptop):
+    laptop.open(real_time=True).add(
+        [
+            {"text": "Late", "due": "yesterday"},
+            {"text": "Shelved", "due": "yesterday", "start": "someday"},
+            {"text": "Part", "due": "today", "parent": "#2"},
+        ]
+    )
+    for view in (laptop.json(), laptop.json("prime")):
+        assert [entry["id"] for entry in view["today"] + view["overdue"]] == ["t1"]
+    agenda = laptop.json("agenda", "--from", "yesterday")
+    assert [entry["id"] for entry in agenda] == ["t1", "t2", "t3"]

@@ -17,7 +17,7 @@ from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import OPEN, Event, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.state import is_overdue
+from duebook.book.tasks.state import States, is_overdue
 from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.dates import (
     Moment,
@@ -60,7 +60,12 @@ def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
 
 
 def due_tasks(
-    tx: Transaction, low: float, high: float, overdue: bool = False, where: str = "TRUE"
+    tx: Transaction,
+    low: float,
+    high: float,
+    overdue: bool = False,
+    where: str = "TRUE",
+    later: bool = True,
 ) -> list[Occurrence]:
     """The caller's open tasks that are due in a window and, with `overdue`, the late ones."""
     if not tx.caller.may(TODO_READ):
@@ -72,7 +77,9 @@ def due_tasks(
     # `+ 0` keeps SQLite on the index of due dates.
     in_sight = f"list_id + 0 IN ({placeholders(lists)})"
     where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight} AND {where}"
-    found = [_due(tx, task) for task in tx.find(Task, where, earliest, latest, *lists)]
+    tasks = tx.find(Task, where, earliest, latest, *lists)
+    left_out = () if later else States(tx).later_among([task.id for task in tasks])
+    found = [_due(tx, task) for task in tasks if task.id not in left_out]
     return [due for due in found if (overdue and due.overdue) or overlaps(due, low, high, tx.zone)]
 
 
@@ -133,6 +140,8 @@ class GetAgenda(Command[Agenda]):
     tasks: bool = True
     overdue: bool = False
     """Add the late tasks, whenever they were due."""
+    later: bool = True
+    """Whether to give the due tasks that are put off. A view of today leaves them out."""
 
     def apply(self, tx: Transaction) -> Agenda:
         now = tx.local(tx.now)
@@ -144,5 +153,5 @@ class GetAgenda(Command[Agenda]):
         low, high = window_of(tx, start, end)
         found = _occurrences(tx, low, high)
         if self.tasks:
-            found += due_tasks(tx, low, high, self.overdue)
+            found += due_tasks(tx, low, high, self.overdue, later=self.later)
         return Agenda(sorted(found, key=by_start), start, end, tx.zone.key)

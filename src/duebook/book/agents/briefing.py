@@ -97,7 +97,7 @@ def _today_and_overdue(tx: Transaction) -> list[Occurrence]:
         return []
     from duebook.book.agenda.read import GetAgenda
 
-    return GetAgenda(days=1, overdue=True).apply(tx).occurrences
+    return GetAgenda(days=1, overdue=True, later=False).apply(tx).occurrences
 
 
 def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:

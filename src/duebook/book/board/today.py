@@ -6,10 +6,9 @@ from itertools import groupby
 from duebook.book.board.sections import Section, Sections, infos_by_id, page_of
 from duebook.book.core.command import Command, needs
 from duebook.book.core.records import OPEN, Task
-from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.next_task import URGENT
-from duebook.book.tasks.state import HAS_START, States, has_passed
+from duebook.book.tasks.state import States, has_passed
 from duebook.common.caller import TODO_READ
 from duebook.common.dates import stored
 
@@ -24,19 +23,13 @@ def today_ids(tx: Transaction) -> dict[int, str]:
         "claimed": _claimed(tx),
         "pinned": _pinned(tx),
     }
-    later = _later(tx, {*sections["due"], *sections["pinned"]})
+    later = States(tx).later_among({*sections["due"], *sections["pinned"]})
     found: dict[int, str] = {}
     for name, task_ids in sections.items():
         for task_id in task_ids:
             if task_id not in later:
                 found.setdefault(task_id, name)
     return found
-
-
-def _later(tx: Transaction, task_ids: set[int]) -> set[int]:
-    query = f"SELECT id FROM tasks WHERE {HAS_START} AND id IN ({{}})"
-    with_start = tx.among(Task, [task_id for (task_id,) in rows_among(tx.db, query, task_ids)])
-    return {task_id for task_id, state in States(tx).of(with_start).items() if state == "later"}
 
 
 def _due_by_tonight(tx: Transaction, now: datetime) -> list[tuple[int, str]]:

@@ -1,7 +1,7 @@
 """A task's state, and whether it is overdue. Every door gets both from here."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import date, datetime, time
 from functools import cached_property, lru_cache
 from typing import Any, Literal, NamedTuple
@@ -135,6 +135,12 @@ class States:
             states.update(dict.fromkeys(task_ids, "ready"))
             states.update(rows_among(self._tx.db, query, task_ids, *values))
         return states
+
+    def later_among(self, task_ids: Collection[int]) -> set[int]:
+        query = f"SELECT id FROM tasks WHERE {HAS_START} AND id IN ({{}})"
+        with_start = [task_id for (task_id,) in rows_among(self._tx.db, query, task_ids)]
+        states = self.of(self._tx.among(Task, with_start))
+        return {task_id for task_id, state in states.items() if state == "later"}
 
     @cached_property
     def clock(self) -> tuple[str, str]:

@@ -410,3 +410,26 @@ def test_the_command_line_indents_subtasks(laptop):
     assert rows == ["  [ ] t1  Login  (1 of 2 subtasks)", "      [ ] t3  Session"]
     assert "Subtasks: t2, t3" in laptop.run("show", "t1")
     assert 'Now ready: t1 "Login" (its subtasks' in laptop.run("done", "t3")
+
+
+@pytest.mark.parametrize(
+    ("change", "first"),
+    [
+        (lambda book: do(book, "reject", "t3", text="No tests"), "t3"),
+        (lambda book: book.update_many(["t3"], {"op": "reject", "text": "No tests"}), "t3"),
+        (lambda book: do(book, "reopen", "t3"), "t3"),
+        (lambda book: do(book, "move", "t5", parent="t1"), "t5"),
+        (lambda book: book.add({"text": "More", "parent": "t1"}), "t6"),
+    ],
+)
+def test_a_parent_leaves_review_when_a_subtask_needs_work(family, machine, change, first):
+    """Or no agent could take that subtask, and approving the parent would tick it undone."""
+    family.update_lists([{"op": "list.edit", "list": "Sprint", "review": True}])
+    machine.open("a").update([{"op": "complete", "task": task} for task in ("t2", "t3", "t1")])
+    do(family, "edit", "t2", text="The form")
+    assert get(family, "t1").state == "review"
+    change(family)
+    assert [get(family, task).state for task in ("t1", "t2")] == ["waiting", "review"]
+    assert machine.open("b").next().id == first
+    family.undo()
+    assert get(family, "t1").state == "review"

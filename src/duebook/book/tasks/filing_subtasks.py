@@ -22,7 +22,8 @@ class Split(Struct):
     too_deep: list[str] = []
     """Those that were given a subtask as their parent, and stand beside it."""
     claim_ended: bool = False
-    reopened: bool = False
+    reopened_from: str = ""
+    """`done` or `in review`."""
 
     def in_words(self) -> str:
         sentences = [
@@ -31,8 +32,8 @@ class Split(Struct):
         if self.too_deep:
             ids = join_limited(self.too_deep, 10)
             sentences.append(f"Filed as a sibling of the subtask named, since {ONE_LEVEL}: {ids}.")
-        if self.reopened:
-            sentences.append(f"{self.parent} was done, and is open again.")
+        if self.reopened_from:
+            sentences.append(f"{self.parent} was {self.reopened_from}, and is open again.")
         if self.claim_ended:
             sentences.append(
                 f"Your claim on {self.parent} has ended: it waits for its subtasks, then comes "
@@ -42,7 +43,7 @@ class Split(Struct):
 
 
 def split_parents(tx: Transaction, given: Sequence[Task], filed: Sequence[Task]) -> list[Split]:
-    """After filing: end the caller's claim on each parent, and reopen those that are done.
+    """After filing: end the caller's claim on each parent, and reopen those that were finished.
 
     `given` has the same tasks as `filed`, with the parents that the caller named.
     """
@@ -61,6 +62,7 @@ def split_parents(tx: Transaction, given: Sequence[Task], filed: Sequence[Task])
             tx.update("released", parent, **claims.unclaimed(tx, parent))
         if too_deep or parent.id not in named:
             ids = [task.public_id for task in subtasks]
-            splits.append(Split(parent.public_id, ids, too_deep, is_own, parent.done))
+            was = "done" if parent.done else "in review" if parent.in_review else ""
+            splits.append(Split(parent.public_id, ids, too_deep, is_own, was))
     reopen_parents(tx, [(None, task) for task in filed])
     return splits

@@ -34,14 +34,22 @@ def restore_parents(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:
 
 
 def reopen_parents(tx: Transaction, pairs: Sequence[Pair]) -> list[str]:
-    """A done task is open again once it has gained an open subtask. Gives a phrase for each."""
-    wanted = {
+    """A task that is done or in review is open again once it has gained a subtask to work on.
+
+    Gives a phrase for each.
+    """
+    subtasks = [(old, new) for old, new in pairs if new and new.parent and new.is_open]
+    gained = {new.parent for old, new in subtasks if not _was_counted(old, new)}
+    with_work = {
         new.parent
-        for old, new in pairs
-        if new.parent and new.is_open and not _was_counted(old, new)
+        for old, new in subtasks
+        if not new.in_review and (not _was_counted(old, new) or (old and old.in_review))
     }
-    done = [parent for parent in tx.among(Task, wanted) if parent.done]
-    return [f"reopened its parent {each.public_id}{make_open(tx, each)}" for each in done]
+    return [
+        f"reopened its parent {parent.public_id}{make_open(tx, parent)}"
+        for parent in tx.among(Task, gained | with_work)
+        if (parent.done and parent.id in gained) or (parent.in_review and parent.id in with_work)
+    ]
 
 
 def _was_counted(old: Task | None, new: Task) -> bool:

@@ -13,6 +13,7 @@ from dateutil.rrule import rrulestr
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
 from duebook.book.tasks.capture import ParseCapture
+from duebook.common.caller import TODO_READ, TODO_WRITE, Grant
 from tests.support.books import export, take
 from tests.support.machine import Machine
 
@@ -388,3 +389,38 @@ def test_short_commands_load_the_engine_only_for_a_task_that_repeats(laptop):
     plain = [("add", "x", "--due", "friday"), ("done", "t1"), ("list", "--done")]
     assert not any(loads_engine(*arguments) for arguments in plain)
     assert loads_engine("add", "y", "--repeat", "every monday")
+
+
+@pytest.mark.parametrize(("task", "words"), [("t1", "Secret"), ("t2", "Part")])
+def test_a_permanent_delete_reaches_them_after_the_repeat_was_cleared(book, task, words):
+    book.add([{"text": "Secret", "recurrence": "every monday"}, {"text": "Part", "parent": "#1"}])
+    do(book, "complete", "t1")
+    do(book, "reopen", "t1")
+    do(book, "edit", "t1", clear=["recurrence"])
+    assert words in export(book)
+    assert "repeats" not in do(book, "remove", task, permanent=True)
+    assert words not in export(book) + str(book.log(changes=100))
+
+
+def test_a_permanent_delete_names_the_repeats_that_keep_its_words(book):
+    book.add([{"text": "Secret", "recurrence": "every monday"}, {"text": "Part", "parent": "#1"}])
+    book.add("Secret")
+    do(book, "complete", "t1")
+    assert "its words are still in its repeats: t5" in do(book, "remove", "t2", permanent=True)
+    erased = book.tasks()[0]
+    assert "its words are still in its repeats: t1" in do(book, "remove", "t4", permanent=True)
+    do(book, "reopen", "t1")
+    do(book, "complete", "t1")
+    again = book.tasks()[0]
+    assert again.due == erased.due and again.uid != erased.uid
+
+
+def test_a_token_neither_takes_back_nor_learns_of_a_next_one_in_another_project(machine, book):
+    shop = machine.open(cwd=machine.repository("shop"))
+    shop.add("Plain")
+    machine.open(cwd=machine.repository("blog")).add({"text": "x", "recurrence": "every monday"})
+    do(book, "complete", "t2")
+    do(book, "move", "t2", list="shop/In progress")
+    guest = machine.open(who="guest", grant=Grant([TODO_READ, TODO_WRITE], project_id=1))
+    assert "t3" not in do(guest, "reopen", "t2") + do(guest, "complete", "t2")
+    assert [task.id for task in book.tasks()] == ["t1", "t3"]

@@ -36,6 +36,7 @@ def erase(tx: Transaction, task: Task) -> str | None:
     """
     gave_its_name = _step_is_named_after(tx, task)
     is_gone = not tx.get(Task, task.id)
+    may_have_gone_relatives = is_gone or _has_ever_repeated(tx, task)
     if is_gone:  # deleting a row that is not there would take it off its list's count again
         tx.insert("erased", [task])
     tasks = [task, *tx.find(Task, "parent = ?", task.id)]
@@ -46,10 +47,28 @@ def erase(tx: Transaction, task: Task) -> str | None:
     project_id = tx.project_of(task)
     rows = [(each.id, each.uid, project_id) for each in tasks]
     tx.db.run_many("INSERT INTO erased VALUES (?, ?, ?)", rows)
-    tx.blank_history({*claims, *(_gone_relatives(tx, task) if is_gone or task.series else ())})
+    tx.blank_history({*claims, *(_gone_relatives(tx, task) if may_have_gone_relatives else ())})
     for each in tasks:
         _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None
+
+
+def _has_ever_repeated(tx: Transaction, task: Task) -> bool:
+    """It or its parent. This spares other tasks the searches through the whole book."""
+    query = 'SELECT 1 FROM changes WHERE task_id IN (?, ?) AND "new" LIKE ? LIMIT 1'
+    family = [task, *tx.among(Task, [task.parent] if task.parent else [])]
+    return any(each.series for each in family) or bool(
+        tx.db.rows(query, task.id, task.parent or task.id, '%"series":"%')
+    )
+
+
+def repeats_with_its_text(tx: Transaction, task: Task) -> list[Task]:
+    """The other times of a task, which deleting it leaves alone."""
+    if not _has_ever_repeated(tx, task):
+        return []
+    same = "text = ? AND uid LIKE ? AND id <> ? ORDER BY id DESC"
+    found = tx.find(Task, same, task.text, f"%{series_key(task)}", task.id)
+    return [each for each in found if tx.visible.shows(each)]
 
 
 def _gone_relatives(tx: Transaction, task: Task) -> set[int]:

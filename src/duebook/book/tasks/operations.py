@@ -12,7 +12,7 @@ from duebook.book.core.steps import position_after, positions_before, steps_name
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks import claims, subtasks
 from duebook.book.tasks.claims import refusal
-from duebook.book.tasks.erase import erase, only_in_history
+from duebook.book.tasks.erase import erase, only_in_history, repeats_with_its_text
 from duebook.book.tasks.fields import (
     ALIASES,
     EMPTY,
@@ -29,7 +29,7 @@ from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.ordering import end_of
 from duebook.book.tasks.repeats import scheduled
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import paragraphs, plural, quote
+from duebook.common.text import join_limited, paragraphs, plural, quote
 
 WAS_CUT = "; the text was too long, and is whole in the description"
 
@@ -227,11 +227,14 @@ class Remove(TaskOp, tag="remove"):
             tx.update("archived", task, archived=True, archive_reason=reason, **unclaimed)
             return "archived", ": it can be restored"
         detail = " permanently: it is not in the archive"
-        erased_before = len(tx.erased)
+        erased_before, repeats = len(tx.erased), repeats_with_its_text(tx, task)
         if renamed := erase(tx, task):
             detail += f", and the step that was named after it is now {quote(renamed)}"
         if count := len(tx.erased) - erased_before - 1:
             detail += f"; its {plural(count, 'subtask')} went with it"
+        if repeats:
+            ids = join_limited([each.public_id for each in repeats], 10)
+            detail += f"; its words are still in its repeats: {ids}"
         return "deleted", detail + _snapshots(tx)
 
 

@@ -24,7 +24,10 @@ from duebook.common.errors import Refusal
 REPEATED = "repeated"
 """The history's word for filing the next task."""
 SERIES_DIGITS = 16
-"""The uids of a series all end in the same digits, so a task names its series in any book."""
+"""The uids of a series all end in the same digits, so a task names its series in any book.
+
+The copies of a repeating task's subtask are such a series too.
+"""
 TIMING = ("recurrence", "due", "start")
 
 
@@ -65,7 +68,8 @@ def plan_next(tx: Transaction, task: Task) -> Sequel:
     if not task.recurrence or task.archived:
         return Sequel()
     if successor := _successor(tx, task):
-        return Sequel(f"; the next is still {successor.public_id}")
+        is_shown = tx.visible.shows(successor)
+        return Sequel(f"; the next is still {successor.public_id}" if is_shown else "")
     from duebook.book.tasks import turns
 
     try:
@@ -103,21 +107,25 @@ def series_key(task: Task) -> str:
     return task.uid[-SERIES_DIGITS:]
 
 
-def _digest(*parts: str) -> str:
+def _uid_in_series(task: Task, seed: str) -> str:
     from hashlib import sha256
 
-    return sha256(" ".join(parts).encode()).hexdigest()[:32]
+    key = series_key(task)
+    return sha256(f"{key} {seed}".encode()).hexdigest()[: 32 - SERIES_DIGITS] + key
 
 
 def _uid_of_turn(tx: Transaction, task: Task, date: str) -> tuple[str, Task | None]:
     """Also gives the task that has that uid, if another book's has come here already."""
-    key, seed = series_key(task), date
+    seed = date
     while True:
-        uid = _digest(key, seed)[:-SERIES_DIGITS] + key
+        uid = _uid_in_series(task, seed)
         twin = tx.first(Task, "uid = ?", uid)
-        if not twin or twin.id > task.id:
+        if twin and twin.id > task.id and tx.visible.shows(twin):
             return uid, twin
-        seed = uid  # the series was moved back, and has come to a date that it had before
+        # A series can come to a date again, and imports leave out a uid that was erased.
+        if not (twin or tx.db.rows("SELECT 1 FROM erased WHERE uid = ?", uid)):
+            return uid, None
+        seed = uid
 
 
 def _copy(tx: Transaction, task: Task, uid: str, **changes: Any) -> Task:
@@ -145,7 +153,7 @@ def _copy_subtasks(
 ) -> list[Task]:
     """They keep their links to each other. Of one that itself repeats, only the latest comes."""
     subtasks = tx.find(Task, "parent = ? AND NOT archived ORDER BY position", task.id)
-    uids = {each.id: _digest(successor.uid, each.uid) for each in subtasks}
+    uids = {each.id: _uid_in_series(each, successor.uid + each.uid) for each in subtasks}
     # One that was taken out of an earlier copy of the family is still there.
     filed = {each.uid for each in tx.among(Task, uids.values(), "uid")}
     latest = [each for each in subtasks if uids[each.id] not in filed and not _successor(tx, each)]
@@ -162,9 +170,9 @@ def _copy_subtasks(
 
 
 def take_back(tx: Transaction, task: Task) -> Sequel:
-    """For a task that is being reopened: delete the next one, if it is untouched."""
+    """For a task that is being reopened: delete the next one, if it is untouched and granted."""
     successor = _successor(tx, task)
-    if not successor:
+    if not (successor and tx.visible.shows(successor)):
         return Sequel()
     family = [successor, *tx.find(Task, "parent = ?", successor.id)]
     if not _is_untouched(tx, {each.id for each in family}):

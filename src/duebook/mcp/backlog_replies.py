@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.filters import THE_PERSON
+from duebook.book.tasks.fields import THE_PERSON
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
 from duebook.book.tasks.next_task import GetNextTask, Next

@@ -76,3 +76,10 @@ def test_an_unknown_tag_or_assignee_names_those_of_this_project(machine):
 def test_a_url_must_be_a_web_address(book, url):
     with pytest.raises(Refusal, match="is not a web address"):
         book.add({"text": "x", "url": url})
+
+
+def test_none_assigns_a_task_to_nobody_and_me_is_read_in_any_case(laptop):
+    book = laptop.open()
+    book.add([{"text": "x", "assignee": name} for name in ("@Me", "None")])
+    assert [task.assignee for task in book.tasks()] == ["me", None]
+    assert laptop.open("a").next().id == "t2"

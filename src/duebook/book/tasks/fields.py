@@ -24,7 +24,7 @@ from duebook.common.dates import (
     with_weekday,
 )
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import cut, name_key, one_line, paragraphs, quote
+from duebook.common.text import cut, name_key, one_line, paragraphs, quote, word_key
 
 Priority = Literal["high", "medium", "low"]
 Convert = Callable[[Transaction, Any], Any]
@@ -32,6 +32,8 @@ Convert = Callable[[Transaction, Any], Any]
 TEXT_LENGTH, STEP_LENGTH = 300, 80
 TAG_LIMIT, TAG_LENGTH = 50, 80
 ASSIGNEE_LENGTH, URL_LENGTH = 80, 2000
+THE_PERSON, NOBODY = "me", "none"
+"""As an assignee. The second stands for having none."""
 ALARM_LIMIT = 366 * 24 * 60
 ALIASES = {"dueAt": "due"}
 """Mnemosyne's names."""
@@ -151,7 +153,8 @@ def _read_assignee(_: Transaction, given: str) -> str | None:
     if len(name := one_line(given).removeprefix("@")) > ASSIGNEE_LENGTH:
         message = f"An assignee's name has at most {ASSIGNEE_LENGTH} characters."
         raise Refusal(Code.TOO_LONG, message, limit=ASSIGNEE_LENGTH)
-    return name or None
+    special = {"": None, NOBODY: None, THE_PERSON: THE_PERSON}
+    return special.get(word_key(name), name)
 
 
 def _read_url(_: Transaction, given: str) -> str:

@@ -6,15 +6,12 @@ from typing import NamedTuple
 from duebook.book.core.command import check_size
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.fields import TAG_LIMIT
+from duebook.book.tasks.fields import NOBODY, TAG_LIMIT, THE_PERSON
 from duebook.book.tasks.state import Sql, joined
 from duebook.common.caller import OWNER, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, one_line, quote, word_key
 
-THE_PERSON = "me"
-NOBODY = "none"
-"""In a filter, the tasks that have no assignee."""
 FEW_TASKS = 300
 """Up to this many, the tasks with a tag are read directly, where others are met on a walk."""
 _EACH_TAG = """WITH RECURSIVE tags (tag) AS (
@@ -69,12 +66,12 @@ def _with_tag(tx: Transaction, name: str) -> Narrowing:
 
 def _with_assignee(tx: Transaction, name: str) -> Sql:
     key, lists = word_key(name[:200]), tx.visible.lists
+    if key == NOBODY:
+        return Sql("assignee_key = ''")
     assigned = f"FROM tasks WHERE assignee_key <> '' AND list_id IN ({placeholders(lists)})"
     is_known = tx.db.rows(f"SELECT 1 {assigned} AND assignee_key = ? LIMIT 1", *lists, key)
     if is_known or key == THE_PERSON:
         return Sql("assignee_key <> '' AND assignee_key = ?", (key,))
-    if key == NOBODY:
-        return Sql("assignee_key = ''")
     known = tx.db.rows(f"SELECT min(assignee) {assigned} GROUP BY assignee_key", *lists)
     raise _unknown("assignee", name, [each for (each,) in known])
 

@@ -1,9 +1,12 @@
 """Reading a recurrence that is typed in words: `every monday`, `tous les 2 jours`, `每月1日`."""
 
 import re
-from datetime import date
+from contextlib import suppress
+from datetime import date, datetime
+from typing import NamedTuple
 
-from duebook.common.dates import FRENCH_WEEKDAYS, WEEKDAYS
+from duebook.common.dates import FIRST_YEAR, FRENCH_WEEKDAYS, WEEKDAYS, Moment, read_moment
+from duebook.common.errors import Refusal
 from duebook.common.recurrence import DAY_CODES, WORDS
 from duebook.common.rule_edits import with_interval
 from duebook.common.text import search_key
@@ -11,6 +14,9 @@ from duebook.common.text import search_key
 LONGEST = 100
 EVERY = re.compile(r"(?:every|each|chaque|tous les|toutes les) |每")
 """How a phrase begins."""
+NO_DAY = date(FIRST_YEAR, 1, 1)
+"""Stands in for the day, to tell a time that is given alone."""
+_FROM = re.compile(r"^(from|starting( on)?|due|on|a partir d[eu]|des( le)?|le) |^从|(开始|起)$")
 
 _MEANINGS = {
     "minutely": "minute minutes min mins 分钟",
@@ -63,6 +69,28 @@ def read_phrase(text: str, start: date) -> str | None:
         return None
     interval = int(found["interval"] or 1)
     return with_interval(rule, start, interval) if rule and interval > 1 else rule
+
+
+class Repeat(NamedTuple):
+    phrase: str
+    first: Moment | None = None
+    """The date that follows the phrase. A time alone is on `NO_DAY`."""
+
+
+def read_repeat(text: str, now: datetime) -> Repeat | None:
+    """A phrase, alone or with a time or a first date: `every monday 9:30`."""
+    text = search_key(text[: 2 * LONGEST])
+    if not EVERY.match(text):
+        return None
+    # Chinese puts no space before the time.
+    cuts = [cut for cut, letter in enumerate(text) if letter == " " or text[0] == "每"]
+    for cut in [len(text), *reversed(cuts)]:
+        phrase, rest = text[:cut], text[cut:].strip(" ,")
+        if read_phrase(phrase, now):
+            with suppress(Refusal):
+                first = read_moment(_FROM.sub("", rest), now, NO_DAY) if rest else None
+                return Repeat(phrase, first)
+    return None
 
 
 def _translated(text: str) -> str | None:

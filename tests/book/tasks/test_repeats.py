@@ -424,3 +424,46 @@ def test_a_token_neither_takes_back_nor_learns_of_a_next_one_in_another_project(
     guest = machine.open(who="guest", grant=Grant([TODO_READ, TODO_WRITE], project_id=1))
     assert "t3" not in do(guest, "reopen", "t2") + do(guest, "complete", "t2")
     assert [task.id for task in book.tasks()] == ["t1", "t3"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "start", "due"),
+    [
+        ({"recurrence": "Every Monday 9:30"}, None, "2027-01-04T09:30"),
+        ({"recurrence": "每周一上午9点"}, None, "2027-01-04T09:00"),
+        ({"recurrence": "every monday from 1 feb"}, None, "2027-02-01"),
+        ({"recurrence": "every monday at 9am", "due": "11 jan"}, None, "2027-01-11T09:00"),
+        ({"recurrence": "every monday at 9am", "start": "11 jan"}, "2027-01-11T09:00", None),
+    ],
+)
+def test_a_phrase_may_end_in_a_time_or_a_first_date(laptop, fields, start, due):
+    book = laptop.open()
+    book.add([{"text": "Filed", **fields}, "Edited"])
+    do(book, "edit", "t2", **fields)
+    for task in book.tasks():
+        assert (task.start and task.start[:16], task.due and task.due[:16]) == (start, due)
+        assert task.recurrence == "FREQ=WEEKLY;BYDAY=MO"
+
+
+def test_a_phrases_time_replaces_the_stored_one_but_not_one_given_with_it(laptop):
+    book = laptop.open()
+    book.add({"text": "x", "due": "monday 8:00", "recurrence": "weekly"})
+    do(book, "edit", "t1", recurrence="every monday 9:30")
+    assert dues(book, 1) == ["2027-01-11T09:30:00+01:00"]
+    with pytest.raises(Refusal, match="Give the date and the time in one of them"):
+        book.add({"text": "x", "due": "monday 8:00", "recurrence": "every monday 9:30"})
+
+
+@pytest.mark.parametrize("name", ["due", "start"])
+@pytest.mark.parametrize("way", ["filed", "captured", "hour alone", "phrase"])
+def test_a_time_typed_in_an_hour_that_clocks_skip_repeats_as_it_was_typed(laptop, name, way):
+    book = laptop.open()
+    (captured,) = book.call(ParseCapture, text="x every day from 28 march 2:30").tasks
+    first = {"filed": "2027-03-28 2:30", "captured": captured.due}.get(way, "2027-03-28 1:00")
+    book.add({"text": "x", name: first, "recurrence": "daily"})
+    if way == "hour alone":
+        do(book, "edit", "t1", **{name: "2:30" if name == "due" else "28 march 2:30"})
+    if way == "phrase":
+        do(book, "edit", "t1", recurrence="every day at 2:30")
+    assert getattr(book.tasks()[0], name) == "2027-03-28T03:30:00+02:00"
+    assert getattr(complete_open(book), name) == "2027-03-29T02:30:00+02:00"

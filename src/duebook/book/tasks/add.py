@@ -173,12 +173,13 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
     in_hand = task_in_hand(tx)
     for place, new in given.items():
         try:
-            fields, was_cut = read_fields(tx, structs.asdict(new))
+            typed = structs.asdict(new)
+            fields, was_cut = read_fields(tx, typed)
             fields["after"] = read_after(tx, new.after, ids) if new.after else []
             fields["parent"] = read_parent(tx, new.parent, ids) if new.parent else None
             if fields["parent"]:
                 check_parent(tx, None, fields["parent"])
-            fields = scheduled(tx, fields)
+            fields = scheduled(tx, fields, typed=typed)
             check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None

@@ -6,26 +6,23 @@ A repeat is read too: `Send the report every monday 9:30`.
 import re
 from contextlib import suppress
 from datetime import date, datetime
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from duebook.book.core.command import ANYONE, Command, Result, check_size
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.add import NewTask
 from duebook.book.tasks.fields import TAG_LIMIT, Priority
-from duebook.book.tasks.schedule import first_turn
-from duebook.common.dates import FIRST_YEAR, Moment, day_of, read_moment
+from duebook.book.tasks.schedule import first_date
+from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
-from duebook.common.repeat_phrases import EVERY, LONGEST, read_phrase
-from duebook.common.text import check_length, normalize, search_key
+from duebook.common.repeat_phrases import NO_DAY, Repeat, read_phrase, read_repeat
+from duebook.common.text import check_length, normalize
 
 DATE_WORDS, REPEAT_WORDS = 6, 16
 PRIORITIES: dict[str, Priority] = {f"!{name}": name for name in get_args(Priority)}
 # More often part of the title than a date:
 # "Port 20270101", "Cache it for 2h", "Follow the sun".
 _MORE_LIKELY_TEXT = re.compile(r"[\d.]+|\d+h|sun|sat|mon", re.IGNORECASE)
-_FROM = re.compile(r"^(from|starting( on)?|due|on|a partir d[eu]|des( le)?|le) |^从|(开始|起)$")
-_NO_DAY = date(FIRST_YEAR, 1, 1)
-"""Stands in for the day, to tell a time that is given alone."""
 _BETWEEN_TAGS = re.compile(r"[,;，；、](?:[#＃]|$)")
 
 
@@ -45,51 +42,23 @@ def read_line(line: str, now: datetime) -> NewTask:
             words.pop()
         elif not repeat and (repeat := _take_repeat(words, now, may_have_date=not due)):
             due = due or repeat.first
-        elif due or not (due := _take_date(words, now, _NO_DAY if repeat else None)):
+        elif due or not (due := _take_date(words, now, NO_DAY if repeat else None)):
             break
     if repeat:
-        due = _first_turn(repeat.phrase, now, due)
+        due = first_date(repeat.phrase, now, due)
         task.recurrence = read_phrase(repeat.phrase, due)
     task.text, task.due = " ".join(words), due and due.isoformat()
     return task
 
 
-class Repeat(NamedTuple):
-    phrase: str
-    first: Moment | None = None
-
-
 def _take_repeat(words: list[str], now: datetime, may_have_date: bool) -> Repeat | None:
     """Remove from `words` an ending that is a phrase, alone or with a time or a first date."""
     for start in range(max(1, len(words) - REPEAT_WORDS), len(words)):
-        ending = search_key(" ".join(words[start:])[: 2 * LONGEST])
-        if not EVERY.match(ending):
-            continue
-        # Chinese puts no space before the time.
-        cuts = [cut for cut, letter in enumerate(ending) if letter == " " or ending[0] == "每"]
-        for cut in [len(ending), *(reversed(cuts) if may_have_date else ())]:
-            if repeat := _read_repeat(ending[:cut], ending[cut:].strip(" ,"), now):
-                del words[start:]
-                return repeat
+        repeat = read_repeat(" ".join(words[start:]), now)
+        if repeat and (may_have_date or not repeat.first):
+            del words[start:]
+            return repeat
     return None
-
-
-def _read_repeat(phrase: str, rest: str, now: datetime) -> Repeat | None:
-    if not read_phrase(phrase, now):
-        return None
-    if not rest:
-        return Repeat(phrase)
-    try:
-        return Repeat(phrase, read_moment(_FROM.sub("", rest), now, _NO_DAY))
-    except Refusal:
-        return None
-
-
-def _first_turn(phrase: str, now: datetime, given: Moment | None) -> Moment:
-    if given and day_of(given) != _NO_DAY:
-        return given
-    wall = first_turn(phrase, now, given.time() if isinstance(given, datetime) else None)
-    return wall.replace(tzinfo=now.tzinfo) if isinstance(wall, datetime) else wall
 
 
 def _tags_in(word: str) -> list[str]:

@@ -108,7 +108,7 @@ class Edit(WithEveryField, tag="edit"):
         if fields.get("parent"):
             fields["parent"] = read_parent(tx, fields["parent"], {})
             subtasks.check_parent(tx, task, fields["parent"])
-        fields = scheduled(tx, fields, task)
+        fields = scheduled(tx, fields, task, given)
         if "start" in fields or "due" in fields:
             check_dates(tx, fields.get("start", task.start), fields.get("due", task.due))
         changes = describe_edit(task, tx.update("edited", task, **fields), FIELDS)

@@ -5,7 +5,6 @@
 
 from collections.abc import Callable, Sequence
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
@@ -32,11 +31,14 @@ TIMING = ("recurrence", "due", "start")
 
 
 def scheduled(
-    tx: Transaction, fields: dict[str, Any], old: Task | None = None, zone: ZoneInfo | None = None
+    tx: Transaction,
+    fields: dict[str, Any],
+    old: Task | None = None,
+    typed: dict[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The stored fields of a new task or of an edit, with their recurrence read and checked.
 
-    A new series keeps the wall clock of `zone`, by default the caller's.
+    `typed` has the fields as they were given. A new series keeps the caller's wall clock.
     """
     if fields.keys().isdisjoint(TIMING):
         return fields
@@ -44,7 +46,7 @@ def scheduled(
         return fields | {"series": None} if old and old.series and not old.done else fields
     from duebook.book.tasks.schedule import schedule
 
-    return fields | schedule(tx, fields, old, zone)
+    return fields | schedule(tx, fields, old, typed or {})
 
 
 def snoozed_series(tx: Transaction, task: Task, due: str) -> str:

@@ -4,21 +4,28 @@ Each task carries the rule as it reads from its own date, which is its due date 
 """
 
 from collections.abc import Iterator
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from msgspec import structs
 
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.series import Series, series_of
-from duebook.book.tasks.wall_clock import Clock, as_time
-from duebook.common.dates import LAST_YEAR, SOMEDAY, Moment
+from duebook.book.tasks.wall_clock import Clock, as_time, without_zone
+from duebook.common.dates import (
+    LAST_YEAR,
+    SOMEDAY,
+    Moment,
+    day_of,
+    read_moment,
+    stored,
+    with_weekday,
+)
 from duebook.common.effort import limited_effort
 from duebook.common.errors import Code, Refusal
 from duebook.common.recurrence import WORDS, Rule, as_rule, bad_rule, read_rule, tidy, with_month
-from duebook.common.repeat_phrases import read_phrase
+from duebook.common.repeat_phrases import NO_DAY, Repeat, read_phrase, read_repeat
 from duebook.common.rule_edits import parts_of
 from duebook.common.rule_times import expand
 from duebook.common.rule_words import rule_in_words
@@ -30,22 +37,37 @@ NAMING_DAYS = {"BYDAY", "BYMONTHDAY", "BYYEARDAY"}
 
 
 def schedule(
-    tx: Transaction, fields: dict[str, Any], old: Task | None, zone: ZoneInfo | None
+    tx: Transaction, fields: dict[str, Any], old: Task | None, typed: dict[str, Any]
 ) -> dict[str, Any]:
     """The stored `recurrence`, `due`, `start` and `series` of a repeating task, after an edit."""
     given: dict[str, Any] = {"due": None, "start": None} | (timing_of(old) if old else {}) | fields
+    moments = {
+        name: read_moment(typed[name], tx.local(tx.now), _day_here(tx, given[name]))
+        for name in ("due", "start")
+        if typed.get(name) and dated(given[name])
+    }
+    repeat = read_repeat(fields.get("recurrence") or "", tx.local(tx.now))
+    if repeat and repeat.first:
+        name = "start" if dated(given["start"]) and not given["due"] else "due"
+        moments[name] = _date_of_phrase(tx, repeat, given[name], moments.get(name))
+        fields = fields | {"recurrence": repeat.phrase, name: stored(moments[name])}
+        given |= fields
     text, due, start = given["recurrence"], given["due"], given["start"]
     series = (series_of(old) if old and old.recurrence else None) or Series()
-    clock = Clock(zone) if zone else series.clock(tx.zone)
+    clock = series.clock(tx.zone)
     if not (due or dated(start)):
         due = clock.stored(_supplied_date(tx, text, "recurrence" in fields))
-    anchor = series.own_turn(clock, due or start)
+    # A time that was typed may lie in an hour that clocks skip, which its stored form cannot say.
+    walls = {name: without_zone(moment) for name, moment in moments.items()}
+    anchor = series.own_turn(clock, due or start, walls.get("due" if due else "start"))
     recurrence, rule = read_recurrence(text, anchor)
     _check(rule, recurrence, anchor, clock, is_new=not old or recurrence != old.recurrence)
     if not due:
         planned = anchor
     elif not (old and old.due and series.due) or {"start", "due"} <= fields.keys():
-        planned = clock.wall(start, series.planned_start()) if dated(start) else None
+        planned = (
+            clock.wall(start, series.planned_start(), walls.get("start")) if dated(start) else None
+        )
     else:  # a start that changes alone puts off this turn only
         was_due = series.own_turn(clock, old.due)
         planned = series.start_for(anchor)
@@ -62,6 +84,28 @@ def schedule(
     return {"recurrence": recurrence, "due": due, "start": start, "series": series.text()}
 
 
+def _day_here(tx: Transaction, value: str) -> date:
+    return day_of(Clock(tx.zone).wall(value))
+
+
+def _date_of_phrase(
+    tx: Transaction, repeat: Repeat, own_date: str | None, typed: Moment | None
+) -> Moment:
+    """The task's date as `every monday 9:30` or `every month from 1 feb` sets it."""
+    moment = repeat.first
+    if own_date and isinstance(moment, datetime) and moment.date() == NO_DAY:
+        moment = datetime.combine(_day_here(tx, own_date), moment.timetz())
+    moment = first_date(repeat.phrase, tx.local(tx.now), moment)
+    if typed and typed not in (moment, day_of(moment)):
+        raise Refusal(
+            Code.BAD_RECURRENCE,
+            f"The recurrence begins on {with_weekday(moment)}, but the task's date is "
+            f"{with_weekday(typed)}. Give the date and the time in one of them.",
+            field="recurrence",
+        )
+    return moment
+
+
 def timing_of(task: Task) -> dict[str, Any]:
     return {"recurrence": task.recurrence, "due": task.due, "start": task.start}
 
@@ -76,8 +120,8 @@ def read_recurrence(text: str, first: Moment) -> tuple[str, Rule]:
         raise Refusal(
             Code.BAD_RECURRENCE,
             f"The recurrence {quote(text)} could not be read. Write {', '.join(WORDS)}, a phrase "
-            'such as "every monday" or "every 2 weeks", or a rule such as FREQ=WEEKLY;COUNT=10. '
-            "A time of day goes in the due date.",
+            'such as "every monday 9:30" or "every 2 weeks", or a rule such as '
+            "FREQ=WEEKLY;COUNT=10.",
             field="recurrence",
         )
     return recurrence, read_rule(recurrence, first)
@@ -90,7 +134,15 @@ def times_from(
     return expand(rule, as_time(first), low, high)
 
 
-def first_turn(text: str, now: datetime, time_of_day: time | None = None) -> Moment:
+def first_date(phrase: str, now: datetime, given: Moment | None) -> Moment:
+    """The date that came with a phrase, or else the first that the phrase gives at that time."""
+    if given and day_of(given) != NO_DAY:
+        return given
+    wall = _first_turn(phrase, now, given.time() if isinstance(given, datetime) else None)
+    return wall.replace(tzinfo=now.tzinfo) if isinstance(wall, datetime) else wall
+
+
+def _first_turn(text: str, now: datetime, time_of_day: time | None = None) -> Moment:
     """The first wall from `now` on, for a series that was given no date."""
     present = now.replace(tzinfo=None, second=0, microsecond=0)
     _, rule = read_recurrence(text, present)
@@ -118,7 +170,7 @@ def _supplied_date(tx: Transaction, text: str, is_given: bool) -> Moment:
     names = parts_of(as_rule(read_recurrence(text, first)[0], first))
     if not (is_given and names.keys() & NAMING_DAYS):
         raise undated()
-    return first_turn(recurrence, now)
+    return _first_turn(recurrence, now)
 
 
 def undated() -> Refusal:

@@ -43,10 +43,12 @@ class Series(Struct, frozen=True, omit_defaults=True):
         """The date that it counts from."""
         return _wall(self.due or self.start)
 
-    def own_turn(self, clock: Clock, value: str) -> Moment:
+    def own_turn(self, clock: Clock, value: str, typed: Moment | None = None) -> Moment:
         """The wall that a task with this stored date counts from."""
         anchor = self.anchor()
-        return anchor if anchor and value == self.snoozed_due else clock.wall(value, anchor)
+        if anchor and value == self.snoozed_due:
+            return anchor
+        return clock.wall(value, anchor, typed)
 
     def planned_start(self) -> Moment | None:
         return _wall(self.start)

@@ -46,7 +46,7 @@ def next_turn(tx: Transaction, task: Task) -> Turn | None:
         raise undated()
     series = series_of(task) or Series()
     if not series.anchor():  # it came by import
-        series = Series.from_text(schedule(tx, timing_of(task), None, None)["series"]) or series
+        series = Series.from_text(schedule(tx, timing_of(task), None, {})["series"]) or series
     clock = series.clock(tx.zone)
     old = series.own_turn(clock, own_date)
     recurrence, rule = read_recurrence(task.recurrence, old)

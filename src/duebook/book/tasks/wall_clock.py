@@ -12,10 +12,11 @@ class Clock(NamedTuple):
 
     zone: ZoneInfo
 
-    def wall(self, value: str, planned: Moment | None = None) -> Moment:
-        """`planned` is kept if it gives that instant: it may lie in an hour that clocks skip."""
-        if planned and self.stored(planned) == value:
-            return planned
+    def wall(self, value: str, *planned: Moment | None) -> Moment:
+        """One of `planned` is kept if it gives that instant: it may lie in a skipped hour."""
+        for wall in planned:
+            if wall and self.stored(wall) == value:
+                return wall
         moment = from_iso(value)
         if isinstance(moment, datetime):
             return moment.astimezone(self.zone).replace(tzinfo=None, fold=0)
@@ -27,6 +28,14 @@ class Clock(NamedTuple):
     def day_begins(self, due: Moment) -> str:
         """The start of a turn that was given none: a day, or for a time the midnight before."""
         return self.stored(midnight(due) if isinstance(due, datetime) else due)
+
+
+def without_zone(moment: Moment) -> Moment:
+    return (
+        moment.replace(tzinfo=None, microsecond=0, fold=0)
+        if isinstance(moment, datetime)
+        else moment
+    )
 
 
 def midnight(wall: Moment) -> datetime:

@@ -79,7 +79,7 @@ def _lenient_fields(tx: Transaction, entry: ImportedTask) -> tuple[dict[str, Any
         fields["series"] = one_line(entry.series)
     elif fields.get("recurrence"):
         try:
-            fields = scheduled(tx, fields)
+            fields = scheduled(tx, fields, typed={"due": entry.due, "start": entry.start})
         except Refusal:
             del fields["recurrence"]
             refused["recurrence"] = DOES_NOT_FIT

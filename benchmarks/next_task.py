@@ -1,12 +1,16 @@
 """Time `next` in Python, where 99 tasks in 100 are later, assigned to others or waiting.
 
 They all stand ahead of the ready ones, in one list. Half of all tasks have the tag `ui`, and the
-last one alone has `rare`.
+last one alone has `rare`. In the last row those 99 have a start that has passed.
+
+Arguments: the number of tasks, then `postgres` for that database.
 """
 
 import sys
+from contextlib import nullcontext
 
 from benchmarks.harness import median_ms, print_table, scratch_machine
+from tests.support.postgres import Postgres
 
 REPEATS = 51
 HELD_BACK = {
@@ -15,6 +19,7 @@ HELD_BACK = {
     "Waiting": [{"after": ["t1"]}],
 }
 HELD_BACK["A third of each"] = [fields for (fields,) in HELD_BACK.values()]
+STARTED = [{"start": f"{year}-05-04"} for year in range(1990, 2020)]
 
 
 def fill(book, size, kinds):
@@ -35,6 +40,8 @@ def measure(machine, size, kinds):
         return f"{median_ms(lambda _: agent.next(**options), REPEATS):.2f}"
 
     row = [timed(), timed(tags=["ui"]), timed(tags=["rare"])]
+    if kinds is STARTED:
+        return [*row, "", ""]
     book.update_many(
         [task.id for task in book.tasks(state="ready", assignee="none")], {"op": "complete"}
     )
@@ -44,9 +51,10 @@ def measure(machine, size, kinds):
 def main():
     size = int(sys.argv[1]) if sys.argv[1:] else 100_000
     rows = []
-    for name, kinds in HELD_BACK.items():
-        with scratch_machine() as machine:
-            rows.append([name, *measure(machine, size, kinds)])
+    with Postgres() if "postgres" in sys.argv else nullcontext() as postgres:
+        for name, kinds in {**HELD_BACK, "Started": STARTED}.items():
+            with scratch_machine(postgres and postgres.new_book()) as machine:
+                rows.append([name, *measure(machine, size, kinds)])
     columns = ["No tag", "A common tag", "A rare tag", "Nothing ready", "Nothing ready, with a tag"]
     print_table([f"Median ms at {size:,} tasks", *columns], rows)
 

@@ -8,6 +8,7 @@ from duebook import Refusal
 from duebook.book.tasks.next_task import GetNextTask
 from duebook.common.dates import read_moment
 from tests.support.books import one
+from tests.support.effort import database_steps
 
 ZONES = [
     "Europe/Paris",
@@ -119,3 +120,22 @@ def test_every_view_of_today_leaves_out_what_is_later_and_the_agenda_keeps_it(la
         assert [entry["id"] for entry in view["today"] + view["overdue"]] == ["t1"]
     agenda = laptop.json("agenda", "--from", "yesterday")
     assert [entry["id"] for entry in agenda] == ["t1", "t2", "t3"]
+
+
+@pytest.mark.parametrize("started", [2, 350])
+def test_next_keeps_its_order_in_a_long_list_however_many_starts_have_passed(book, started):
+    tasks = [{"text": "x", "start": "+1y"} for _ in range(400 - started)]
+    tasks += [{"text": "x", "start": f"{2000 - n}-01-01"} for n in range(started)]
+    tasks[0]["pinned"] = tasks[-1]["pinned"] = True
+    book.add(tasks[:200])
+    book.add(tasks[200:])
+    assert [book.next(claim=True).id for _ in range(2)] == ["t400", f"t{401 - started}"]
+
+
+def test_next_reads_few_of_the_tasks_whose_start_has_passed(laptop):
+    book, steps = laptop.open(), []
+    for _ in range(2):
+        for _ in range(3):
+            book.add([{"text": "x", "start": f"{2000 - n}-01-01"} for n in range(200)])
+        steps.append(database_steps(book, book.next))
+    assert 0 < steps[1] < steps[0] * 1.3

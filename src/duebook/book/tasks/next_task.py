@@ -14,7 +14,7 @@ from duebook.book.tasks import claims
 from duebook.book.tasks.context import Context, context_of
 from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.state import Sql, States, begins_at, joined
+from duebook.book.tasks.state import HAS_START, Sql, States, begins_at, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.dates import LAST_YEAR, stored
 from duebook.common.text import quote
@@ -57,30 +57,39 @@ def ready_tasks(
     found: list[tuple[int, int, str, int]] = []
     for place, task_list in enumerate(with_tasks):
         if len(found) < limit or task_list.id in urgent:
-            query, values = _first_offered(states, task_list.id, keys, only, limit)
+            query, values = _first_offered(tx, states, task_list, keys, only, limit)
             found += [(rank, place, *rest) for rank, *rest in tx.db.rows(query, *values)]
     ids = [task_id for *_, task_id in sorted(found)[:limit]]
     return sorted(tx.among(Task, ids), key=lambda task: ids.index(task.id))
 
 
 def _keys_in_use(tx: Transaction) -> list[str]:
-    """Most books assign nothing, and then one range of the index is enough."""
-    is_assigned = tx.db.rows("SELECT 1 FROM tasks WHERE assignee_key <> '' LIMIT 1")
-    return assignee_keys(tx.caller) if is_assigned else [""]
+    """The caller's, less those that no task has: each is another range of the index to read."""
+    names = [key for key in assignee_keys(tx.caller) if key]
+    has_it = (
+        "(SELECT assignee_key FROM tasks WHERE assignee_key <> '' AND assignee_key = ? LIMIT 1)"
+    )
+    (found,) = tx.db.rows(f"SELECT {', '.join(['NULL', *[has_it] * len(names)])}", *names)
+    return ["", *filter(None, found)]
 
 
 def _first_offered(
-    states: States, list_id: int, keys: list[str], only: Narrowing, limit: int
+    tx: Transaction,
+    states: States,
+    task_list: TaskList,
+    keys: list[str],
+    only: Narrowing,
+    limit: int,
 ) -> Sql:
     """The urgency, position and id of the first ready tasks in each range of `tasks_offered`."""
-    ready = states.where("ready", list_id, walk_list=not only.is_short_list)
+    ready = states.where("ready", task_list.id, walk_list=not only.is_short_list)
     if only.is_short_list:
         ranges = [Sql(f"assignee_key IN ({placeholders(keys)})", tuple(keys))]
     else:
         ranges = [Sql("assignee_key = ? AND not_before = ''", (key,)) for key in keys]
-        if latest := max(states.clock):
-            started = "assignee_key = ? AND not_before > '' AND not_before <= ?"
-            ranges += [Sql(started, (key, latest)) for key in keys]
+        if any(states.clock):
+            started = _started(tx, task_list, max(states.clock))
+            ranges += [joined(" AND ", [Sql("assignee_key = ?", (key,)), started]) for key in keys]
     queries: list[Sql] = []
     for each in ranges:
         where, values = joined(" AND ", [ready, each, only.condition])
@@ -89,6 +98,17 @@ def _first_offered(
         )
         queries.append(Sql(f"SELECT * FROM ({first}) AS first", values))
     return joined(" UNION ALL ", queries)
+
+
+def _started(tx: Transaction, task_list: TaskList, latest: str) -> Sql:
+    """A few tasks whose start has passed are read by date and sorted. Many are walked in order."""
+    by_date = Sql("not_before > '' AND not_before <= ?", (latest,))
+    if task_list.open_count <= FEW_TASKS:
+        return by_date
+    query = f"SELECT 1 FROM tasks WHERE list_id = ? AND {HAS_START} AND {by_date.text}"
+    few = task_list.open_count // 50
+    are_many = tx.db.rows(f"{query} ORDER BY not_before LIMIT 1 OFFSET {few}", task_list.id, latest)
+    return Sql("not_before <> ''") if are_many else by_date
 
 
 def _lists_with_urgent_tasks(tx: Transaction, lists: list[TaskList]) -> set[int]:

@@ -109,3 +109,14 @@ def test_in_a_terminal_a_widening_merge_asks(laptop, typed, left):
     process = laptop.spawn(*command, stdin=terminal, stderr=subprocess.PIPE, text=True)
     assert 'the token "team".\nMerge them? [y/N]' in process.communicate()[1]
     assert projects(book) == left
+
+
+def test_a_merged_list_keeps_its_review_and_its_repeats(machine, book):
+    old, new = (machine.open(cwd=machine.repository(name)) for name in ("old", "new"))
+    old.add({"text": "Report", "recurrence": "every monday"}, review=True)
+    new.add("Plain")
+    book.call(MergeProjects, name="old", into="new")
+    machine.open("a").update([{"op": "complete", "task": "t1"}])
+    assert [task.state for task in new.tasks()] == ["ready", "review"]
+    book.update([{"op": "approve", "task": "t1"}])
+    assert [task.state for task in new.tasks()] == ["ready", "later"]

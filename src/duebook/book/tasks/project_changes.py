@@ -98,8 +98,8 @@ class MergeProjects(Write[Result]):
 
 
 def _merge_lists(tx: Transaction, source: TaskList, target: TaskList) -> None:
-    """If either has its steps in order, so has the result: no step may start too early."""
-    if source.steps_in_order:
-        target = tx.update("edited", target, steps_in_order=True)
+    """If either has its steps in order, or review, so has the result: no work may get past."""
+    rules = {name: True for name in ("steps_in_order", "review") if getattr(source, name)}
+    target = tx.update("edited", target, **rules)
     move_all(tx, tx.find(Task, "list_id = ? ORDER BY position", source.id), target)
     tx.delete("removed", [source])

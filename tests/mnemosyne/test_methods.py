@@ -206,3 +206,36 @@ def test_an_app_gets_past_no_question_and_no_review(book, app):
     ops = [{"op": "complete", "task": "t2", "done": done} for done in (True, False)]
     assert app.call("todo.apply", ops=ops)["applied"] == 0
     assert [task.state for task in book.tasks()] == ["question", "review"]
+
+
+def test_subtasks_and_repeats_are_plain_tasks_whose_rules_hold(app, book):
+    report = {"text": "Report", "due": "2040-05-04", "recurrence": "weekly"}
+    book.add([report, {"text": "Figures", "parent": "#1"}])
+
+    def errors(*ops):
+        return [each.get("error") for each in results(app.call("todo.apply", ops=list(ops)))]
+
+    def read():
+        tasks = app.call("todo.read")["view"]["tasks"]
+        assert {name for task in tasks for name in task} <= {
+            "id",
+            "text",
+            "list",
+            "listKey",
+            "done",
+            "dueAt",
+        }
+        return [(task["id"], task.get("dueAt")) for task in tasks]
+
+    whole, part = ({"op": "complete", "task": task} for task in ("t1", "t2"))
+    assert errors(whole, part, whole) == ["BLOCKED", None, None]
+    assert read() == [("t3", ms("2040-05-11")), ("t4", None)]
+    assert errors(part | {"done": False}) == [None]
+    assert read() == [("t1", ms("2040-05-04")), ("t2", None)]
+    assert (
+        errors(part, whole, {"op": "edit", "task": "t5", "dueAt": ms("2040-05-09T10:00")})
+        == [None] * 3
+    )
+    assert read() == [("t5", ms("2040-05-09T10:00")), ("t6", None)]
+    assert errors({"op": "remove", "task": "t5"}) == [None]
+    assert read() == []

@@ -83,3 +83,14 @@ def test_none_assigns_a_task_to_nobody_and_me_is_read_in_any_case(laptop):
     book.add([{"text": "x", "assignee": name} for name in ("@Me", "None")])
     assert [task.assignee for task in book.tasks()] == ["me", None]
     assert laptop.open("a").next().id == "t2"
+
+
+def test_prime_offers_an_agent_none_of_the_persons_tasks(laptop):
+    laptop.open().add([{"text": "x", "assignee": name} for name in ("me", "codex", None, None)])
+
+    def ready(*options):
+        return [task["id"] for task in laptop.json("prime", *options)["ready"]]
+
+    assert ready() == ready("--session", "a") == ["t3", "t4"]
+    one(laptop.open("a", client="Codex", real_time=True), "claim", "t4")
+    assert ready("--session", "a") == ["t2", "t3"]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agents.checklists import Todo, checklists_here, todos_of
@@ -58,10 +58,15 @@ class GetBriefing(Command[Briefing]):
         own = tx.session = sessions.named(tx, name) if name else None
         lists = work_lists(tx)
         agenda = _today_and_overdue(tx)
+        # The hook runs as the person, but an agent reads this.
+        reader = structs.replace(
+            tx.caller, agent=True, client=own.client if own else "", session=name
+        )
+        ready = ready_tasks(tx, lists, READY_SHOWN, offered_to=reader)
         return Briefing(
             own=_unfinished(tx, own, handover.own_checklist(tx)) if own else None,
             left_behind=self._left_behind(tx),
-            ready=describe_tasks(tx, ready_tasks(tx, lists, READY_SHOWN), full=False),
+            ready=describe_tasks(tx, ready, full=False),
             open=sum(task_list.open_count for task_list in lists),
             today=[entry for entry in agenda if not entry.overdue],
             overdue=[entry for entry in reversed(agenda) if entry.overdue],

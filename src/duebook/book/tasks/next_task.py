@@ -15,7 +15,7 @@ from duebook.book.tasks.context import Context, context_of
 from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import HAS_START, Sql, States, begins_at, joined
-from duebook.common.caller import TODO_READ
+from duebook.common.caller import TODO_READ, Caller
 from duebook.common.dates import LAST_YEAR, stored
 from duebook.common.text import quote
 from duebook.store.base import Row
@@ -48,12 +48,13 @@ def ready_tasks(
     limit: int,
     states: States | None = None,
     only: Narrowing = EVERY_TASK,
+    offered_to: Caller | None = None,
 ) -> list[Task]:
     """Those meant for the caller: returned first, then pinned, high priority, and plan order."""
     states = states or States(tx)
     with_tasks = [each for each in lists if each.open_count]
     urgent = _lists_with_urgent_tasks(tx, with_tasks) if len(with_tasks) > 1 else set[int]()
-    keys = _keys_in_use(tx)
+    keys = _keys_in_use(tx, offered_to or tx.caller)
     found: list[tuple[int, int, str, int]] = []
     for place, task_list in enumerate(with_tasks):
         if len(found) < limit or task_list.id in urgent:
@@ -63,14 +64,13 @@ def ready_tasks(
     return sorted(tx.among(Task, ids), key=lambda task: ids.index(task.id))
 
 
-def _keys_in_use(tx: Transaction) -> list[str]:
+def _keys_in_use(tx: Transaction, caller: Caller) -> list[str]:
     """The caller's, less those that no task has: each is another range of the index to read."""
-    names = [key for key in assignee_keys(tx.caller) if key]
-    has_it = (
-        "(SELECT assignee_key FROM tasks WHERE assignee_key <> '' AND assignee_key = ? LIMIT 1)"
-    )
-    (found,) = tx.db.rows(f"SELECT {', '.join(['NULL', *[has_it] * len(names)])}", *names)
-    return ["", *filter(None, found)]
+    names = [key for key in assignee_keys(caller) if key]
+    # Asked for one that is equal, PostgreSQL expects many and reads the table to find it.
+    nearest = "(SELECT min(assignee_key) FROM tasks WHERE assignee_key <> '' AND assignee_key >= ?)"
+    (found,) = tx.db.rows(f"SELECT {', '.join(['NULL', *[nearest] * len(names)])}", *names)
+    return ["", *(key for key in names if key in found)]
 
 
 def _first_offered(
@@ -246,7 +246,7 @@ def _first_to_start(
     if not any(states.clock):
         return []
     found: list[Row] = []
-    for task_list, key in product(lists, _keys_in_use(tx)):
+    for task_list, key in product(lists, _keys_in_use(tx, tx.caller)):
         later = states.where("later", task_list.id, walk_list=not only.is_short_list)
         parts = [later, states.unhindered(task_list.id), Sql("assignee_key = ?", (key,))]
         where, values = joined(" AND ", [*parts, only.condition])

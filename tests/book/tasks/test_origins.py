@@ -39,3 +39,11 @@ def test_a_link_to_another_project_is_refused_with_advice_that_works(machine):
     machine.open(project="blog").add("Elsewhere")
     with pytest.raises(Refusal, match=r'the project "blog", .* Leave the link out'):
         machine.open(project="shop").add({"text": "x", "after": ["t1"]})
+
+
+def test_the_parts_of_a_held_task_were_not_found_during_it(laptop):
+    agent = laptop.open("a")
+    agent.add("Whole")
+    agent.next(claim=True)
+    agent.add([{"text": "Part", "parent": "t1"}, {"text": "Too deep", "parent": "#1"}, "A bug"])
+    assert agent.tasks()[0].found == ["t4"]

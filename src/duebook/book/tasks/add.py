@@ -18,7 +18,7 @@ from duebook.book.tasks.filing_subtasks import Split, split_parents
 from duebook.book.tasks.links import read_after, read_parent
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
-from duebook.book.tasks.origins import open_twins, task_in_hand
+from duebook.book.tasks.origins import open_twins, with_origin
 from duebook.book.tasks.repeats import scheduled
 from duebook.book.tasks.subtasks import check_parent, positions_under
 from duebook.common.caller import TODO_READ, TODO_WRITE
@@ -124,7 +124,7 @@ class AddTasks(Write[Filed]):
             Task(each, new_uid(), target.id, positions.get(each, ""), created_at=tx.now, **fields)
             for each, fields in stored.items()
         ]
-        tasks = in_families(tx, as_given)
+        tasks = with_origin(tx, as_given, in_families(tx, as_given))
         twins = open_twins(tx, tasks, target.project_id) if tx.caller.may(TODO_READ) else {}
         tx.insert("filed", tasks)
         decisions = remember(tx, target.project_id, self.decisions)
@@ -170,7 +170,6 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
     ids = {place: tx.new_id(Task) for place in given}
     stored: Stored = {}
     were_cut: list[int] = []
-    in_hand = task_in_hand(tx)
     for place, new in given.items():
         try:
             typed = structs.asdict(new)
@@ -183,7 +182,7 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
             check_dates(tx, fields["start"], fields["due"])
         except Refusal as refusal:
             raise Refusal(refusal.code, f"Task #{place}: {refusal}", **refusal.details) from None
-        stored[ids[place]] = fields | {"found_in": None if fields["parent"] == in_hand else in_hand}
+        stored[ids[place]] = fields
         if was_cut:
             were_cut.append(ids[place])
     return stored, were_cut

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec import structs
+
 from duebook.book.core.records import OPEN, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
@@ -11,7 +13,15 @@ INDEXED_TEXT = 200
 """How much of a task's text the index `tasks_by_text` holds."""
 
 
-def task_in_hand(tx: Transaction) -> int | None:
+def with_origin(tx: Transaction, given: Sequence[Task], tasks: list[Task]) -> list[Task]:
+    """Parts of the task in hand were not found during it. `given` has the parents as named."""
+    if not (origin := _task_in_hand(tx)):
+        return tasks
+    parts = {task.id for task in (*given, *tasks) if task.parent == origin}
+    return [task if task.id in parts else structs.replace(task, found_in=origin) for task in tasks]
+
+
+def _task_in_hand(tx: Transaction) -> int | None:
     """Of the tasks in view that the calling agent holds, the one that it claimed last."""
     if not tx.caller.agent:
         return None

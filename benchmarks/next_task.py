@@ -9,6 +9,7 @@ Arguments: the number of tasks, then `postgres` for that database.
 import sys
 from contextlib import nullcontext
 
+from benchmarks.awkward import analyse
 from benchmarks.harness import median_ms, print_table, scratch_machine
 from tests.support.postgres import Postgres
 
@@ -35,6 +36,8 @@ def fill(book, size, kinds):
 def measure(machine, size, kinds):
     book, agent = machine.open(), machine.open("a", client="Codex")
     fill(book, size, kinds)
+    if "://" in machine.address:
+        analyse(machine.address)
 
     def timed(**options):
         return f"{median_ms(lambda _: agent.next(**options), REPEATS):.2f}"

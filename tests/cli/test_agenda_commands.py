@@ -49,6 +49,6 @@ def test_the_bare_command_shows_today_what_is_late_and_the_tasks_without_heavy_i
     ]
     assert places == sorted(places)
     ids = {part: [row["id"] for row in rows] for part, rows in laptop.json().items()}
-    assert ids == {"today": ["e1"], "overdue": ["t1"], "tasks": ["t1"]}
+    assert ids == {"needs_you": [], "today": ["e1"], "overdue": ["t1"], "tasks": ["t1"]}
     assert "apsw" in done.stderr
     assert "dateutil" not in done.stderr and "icalendar" not in done.stderr

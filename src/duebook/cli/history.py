@@ -33,7 +33,7 @@ def _changes(revision: RevisionInfo, whole: bool = True) -> Iterator[str]:
             by_kind["note"] = f"note on {change.id}"
             name = by_kind.get(change.kind, change.kind)
             yield f"    {change.action} {name} {quote(change.title, 300)} {change.detail}".rstrip()
-    if whole and revision.size > len(revision.changes):
+    if whole and 0 < len(revision.changes) < revision.size:
         yield f"    and {revision.size - len(revision.changes):,} more"
 
 

@@ -113,6 +113,11 @@ class Misfits:
             causes = self._later.to_undo_for((Task, waiter), "after", _without(on_id))
             yield conflict(gone[on_id], f"is now waited for by t{waiter}", causes)
         back = [then for _, then in pairs if then]
+        returning = {then.uid: then for now, then in pairs if then and not now}
+        for other in self._tx.among(Task, returning, "uid"):
+            if other.id != returning[other.uid].id:
+                causes = self._to_change(other, "id")
+                yield conflict(returning[other.uid], "has been imported again since", causes)
         lists = {each.id for each in self._tx.among(TaskList, {task.list_id for task in back})}
         for task in back:
             if task.holder and not task.is_open:

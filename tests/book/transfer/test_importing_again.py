@@ -5,6 +5,7 @@ import json
 import pytest
 
 from duebook.book.transfer.task_import import Import
+from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
 from tests.support.books import export, one, take
 
@@ -347,3 +348,44 @@ def test_a_task_that_changes_step_adds_no_heading_where_a_step_is_doubled(laptop
     take(book, "/plan.csv", rows.format("One"))
     assert texts(book) == ["Mine", "Rake", "Dig", "Water", "Rest", "Plant"]
     assert take(book, "/plan.csv", rows.format("One")).revision is None
+
+
+def test_a_tick_in_the_file_approves_nothing(machine, book):
+    take(book, "plan.md", PLAN)
+    book.update_lists([{"op": "list.edit", "list": "wip", "review": True}])
+    one(machine.open("a"), "complete", "t1", text="Parsed")
+    ticked = PLAN.replace("[ ] T001", "[x] T001")
+    assert take(book, "plan.md", ticked).updated == 0
+    assert [task.id for task in book.inbox()] == ["t1"]
+    one(book, "reject", "t1", text="No tests")
+    assert take(book, "plan.md", ticked).revision is None
+    assert book.tasks(ids=["t1"])[0].state == "ready"
+
+
+def test_a_task_that_was_moved_to_another_project_is_not_filed_again(machine, book):
+    shop, blog = (machine.open(project=name) for name in ("shop", "blog"))
+    blog.add("Write")
+    take(shop, "plan.md", PLAN)
+    assert one(book, "move", "t2", list="blog/wip").ok
+    result = take(shop, "plan.md", PLAN)
+    assert result.revision is None
+    assert result.remarks == {
+        "Left out, as it was moved to another project": ['"T001 Write the parser" (line 2)']
+    }
+
+
+def test_an_import_is_not_redone_beside_a_later_one_of_the_same_tasks(book):
+    undone = book.undo(take(book, "plan.md", PLAN).revision)
+    again = take(book, "plan.md", PLAN)
+    with pytest.raises(Refusal, match="has been imported again since"):
+        book.undo(undone.revision)
+    book.undo(undone.revision, with_later=[again.revision])
+    assert [task.id for task in book.tasks()] == ["t1", "t2", "t3", "t4", "t5"]
+    assert take(book, "plan.md", PLAN).revision is None
+
+
+def test_an_id_alone_pairs_nothing_in_a_file_that_was_numbered_again(book):
+    take(book, "/plan.md", boxes("T001 Dig", "T002 Plant", "T003 Water"))
+    take(book, "/plan.md", boxes("T001 Plant", "T002 Water", "T003 Pick"))
+    take(book, "/plan.md", boxes("T001 Weed", "T002 Plant", "T003 Water", "T004 Pick"))
+    assert "T001 Dig" in texts(book)

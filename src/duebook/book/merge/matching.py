@@ -233,11 +233,14 @@ class Matching:
         return was == now or not (was and now) or was in self._new_keys or now in self._old_keys
 
     def _pair_by_id(self, key: Key) -> None:
-        """The id of a finished item may have been given to other work."""
+        """An id may have passed to other work, if its item was finished or other ids moved."""
+        keys = ((self._old[old].key, self._new[new].key) for new, old in self.pairs.items())
+        is_renumbered = any(was and now and was != now for was, now in keys)
         pairs: dict[int, int] = {}
         for new, old in self._lone_pairs(key).items():
             was, now = self._old[old], self._new[new]
-            if was.is_open or not now.is_open or _telling(was) & _telling(now):
+            may_be_reused = is_renumbered or (now.is_open and not was.is_open)
+            if not may_be_reused or _telling(was) & _telling(now):
                 pairs[new] = old
             if not self._score(old, new, in_place=True):
                 self.unlike.add(new)

@@ -76,7 +76,7 @@ class Adoption:
             if unlinked and unlinked[0] is not None:
                 hits[unlinked[0]] = place
             elif unlinked:
-                self._found[place].is_erased = True
+                self._found[place].is_gone = True
         by_import: defaultdict[int, Hits] = defaultdict(dict)
         first = "SELECT task_id, min(revision) FROM changes WHERE task_id IN ({}) GROUP BY task_id"
         for task_id, revision in rows_among(self._tx.db, first, hits):

@@ -33,11 +33,17 @@ class Found(Struct, gc=False):
     item_id: str = ""
     task: Task | None = None
     link: Link | None = None
-    is_erased: bool = False
+    is_gone: bool = False
+    """Its task was deleted permanently, or moved to another project."""
 
     @property
     def is_new(self) -> bool:
-        return not (self.task or self.is_erased)
+        return not (self.task or self.is_gone)
+
+    @property
+    def is_erased(self) -> bool:
+        """The link of such a task has no words."""
+        return self.is_gone and not (self.link and "text" in self.link.base)
 
 
 def identities(outline: Outline, drafts: dict[int, Draft]) -> Iterator[tuple[int, Found]]:

@@ -22,6 +22,7 @@ REMARK_CODES = {
     "Left out": "LEFT_OUT",
     "Left out, for having no text": "NO_TEXT",
     "Left out, for having been deleted permanently": "ERASED",
+    "Left out, as it was moved to another project": "MOVED_AWAY",
     "Left out, as it is a comment": "COMMENT",
     "Left out, as it is neither a task nor a note on one": "NOT_A_TASK",
     "Text left out, as it is under no task": "UNDER_NO_TASK",

@@ -85,11 +85,11 @@ class KnownTasks:
                 task_id = known[0]
             else:
                 continue
-            found.is_erased = True  # unless its task is there
+            found.is_gone = True  # unless its task is there
             if task_id and task_id not in ids:
                 ids[task_id], found.link = found, by_task.get(task_id)
         for task in self._tx.among(Task, ids):
-            ids[task.id].task, ids[task.id].is_erased = task, False
+            ids[task.id].task, ids[task.id].is_gone = task, False
 
     @cached_property
     def _items(self) -> list[Item]:
@@ -153,7 +153,7 @@ class KnownTasks:
         for source in sources:
             links = by_source[source.id]
             if links and (not only_related or any(map(self._is_related, links))):
-                earlier = self._index.linked(links)
+                earlier = self._index.linked(links, self._index.links([source.id], elsewhere=True))
                 matching = Matching([each.item for each in earlier], self._items)
                 tasks = [earlier[old].task for old in matching.pairs.values()]
                 candidate = Candidate(source, matching, self._index.goes_elsewhere(tasks))
@@ -173,7 +173,7 @@ class KnownTasks:
         for new, old in matching.pairs.items():
             found, (item, task, link) = self.found[self._plain[new]], earlier[old]
             if found.is_new and not (task and task.id in taken):
-                found.task, found.link, found.is_erased = task, link, task is None
+                found.task, found.link, found.is_gone = task, link, task is None
                 if new in reworded:
                     self.reworded[self._plain[new]] = item.text
 
@@ -195,7 +195,7 @@ class KnownTasks:
             if found.is_new and (
                 old.text == item.text or not task or likeness(old, item, in_place=True)
             ):
-                found.task, found.link, found.is_erased = task, link, task is None
+                found.task, found.link, found.is_gone = task, link, task is None
 
     def _free_uids(self) -> None:
         given: set[str] = set()

@@ -1,6 +1,6 @@
 """The tasks that an import's entries may stand for: those of one project, and the person's own."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from duebook.common.errors import Refusal
 
 
 class Earlier(NamedTuple):
-    """What was once imported as an item. The task is None if it was deleted permanently."""
+    """What was once imported as an item. It has no task if that is erased or elsewhere."""
 
     item: Item
     task: Task | None
@@ -79,22 +79,24 @@ class TaskIndex:
         copies = (digest(uid, "in", project_id) for project_id in self._projects)
         return [here[each] for each in (*copies, uid) if each in here]
 
-    def links(self, source_ids: list[int]) -> list[Link]:
-        """Those of tasks here, and of tasks that were deleted permanently here."""
-        here = (
-            f"SELECT tasks.id FROM tasks JOIN lists ON lists.id = list_id WHERE {self._in_project} "
-            f"UNION ALL SELECT id FROM erased WHERE {self._in_project}"
+    def links(self, source_ids: list[int], *, elsewhere: bool = False) -> list[Link]:
+        """Those of tasks here, even if deleted permanently; or else those of other projects'."""
+        there = f"NOT {self._in_project}" if elsewhere else self._in_project
+        ids = (
+            f"SELECT tasks.id FROM tasks JOIN lists ON lists.id = list_id WHERE {there} "
+            f"UNION ALL SELECT id FROM erased WHERE {there}"
         )
-        where = f"kind = ? AND source_id IN ({placeholders(source_ids)}) AND record_id IN ({here})"
+        where = f"kind = ? AND source_id IN ({placeholders(source_ids)}) AND record_id IN ({ids})"
         return self._tx.find(Link, f"{where} ORDER BY id", Task.table, *source_ids)
 
     def tasks(self, ids: list[int]) -> dict[int, Task]:
         return {task.id: task for task in self._tx.among(Task, ids)}
 
-    def linked(self, links: list[Link]) -> list[Earlier]:
+    def linked(self, here: list[Link], elsewhere: Sequence[Link] = ()) -> list[Earlier]:
         """The items of these links, in their source's order."""
+        links = [*here, *elsewhere]
         by_task = {link.record_id: link for link in links}
-        tasks = self.tasks(list(by_task))
+        tasks = self.tasks([link.record_id for link in here])
         families = [(link, by_task.get(link.base.get("parent", 0))) for link in links]
         families.sort(key=lambda each: _place_given(*each))
         return [

@@ -31,6 +31,7 @@ from duebook.common.errors import Refusal
 WHERE = ("parent", "list", "group")
 """These decide together where a task is, so a conflict in one holds the others back."""
 WHEN = (*TIMING, "series")
+WITH_DONE = ("done_at", "done_by")
 
 
 class Incoming(Struct, gc=False):
@@ -100,6 +101,8 @@ class Merging(Incoming, kw_only=True):
         if changed_there:
             base = base | {name: ours.get(name) for name in changed_there if name not in SETS}
         self.merged = merged = merge(base, ours, theirs, SETS)
+        if not self.exchange.is_book:
+            _keep_in_review(merged)
         if merged.taken:
             _keep_consistent(tx, merged, ours)
             self._apply(tx)
@@ -174,6 +177,13 @@ def _adopt(base: Values, theirs: Values, place: Values) -> None:
         put(base, name, [each for each in base.get(name, ()) if each in theirs.get(name, ())])
     for name in WHERE:
         put(base, name, place.get(name))
+
+
+def _keep_in_review(merged: Merged) -> None:
+    """An agent ticks its plan as it goes, and that is no verdict on what it has submitted here."""
+    if "done" in merged.taken and merged.values.keys() >= {"done", "in_review"}:
+        merged.taken = [name for name in merged.taken if name not in ("done", *WITH_DONE)]
+        del merged.values["done"]
 
 
 def _keep_consistent(tx: Transaction, merged: Merged, ours: Values) -> None:

@@ -107,6 +107,8 @@ class TheirTasks:
                 self._result.remark("Left out, for having no text", entry.where)
             elif found.is_erased:
                 self._result.remark("Left out, for having been deleted permanently", entry.where)
+            elif found.is_gone:
+                self._result.remark("Left out, as it was moved to another project", name_of(entry))
             else:
                 yield place, found.task.id if found.task else self._tx.new_id(Task)
 

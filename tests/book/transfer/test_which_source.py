@@ -178,3 +178,11 @@ def test_a_sibling_plan_adopts_nothing_that_it_would_overwrite(laptop, tmp_path_
     take(book, "duebook.json", export(other, project="shop"))
     assert counts(take(book, "/orders/tasks.md", ORDERS)) == (9, 0)
     assert counts(take(book, "/users/plan.md", ticked(USERS, "T001"))) == (0, 0)
+
+
+def test_a_conflicts_note_names_no_folder(book):
+    take(book, "/private/plan.md", USERS)
+    one(book, "edit", "t8", text="Sweep")
+    take(book, "", USERS.replace("Clean up", "Tidy"), source="/private/plan.md")
+    (note,) = book.tasks(ids=["t8"])[0].notes
+    assert note.text == "The title was changed both here and in plan.md, which has:\n\nT008 Tidy"

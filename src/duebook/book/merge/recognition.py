@@ -29,6 +29,13 @@ def is_path(name: str) -> bool:
     return PurePath(name).is_absolute()
 
 
+def public_name(name: str) -> str:
+    """What a note calls a source. Teammates and other books read notes, so it has no folder."""
+    if name == PIPED:
+        return "the source"
+    return PurePath(name).name if is_path(name) else name
+
+
 def is_same_source(name: str, candidate: Candidate) -> bool:
     """Whether a file is the candidate, which may have been moved, piped or downloaded again."""
     matching, earlier = candidate.matching, candidate.source.name

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from pathlib import PurePath
 
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.records import TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.recognition import PIPED
+from duebook.book.merge.recognition import PIPED, public_name
 from duebook.book.merge.sources import stored_source
 from duebook.book.tasks.lists import target_list
 from duebook.book.transfer.drafts import Draft, draft_of
@@ -125,7 +124,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
         list_called: Callable[[str | None], TaskList],
         removed_lists: dict[str | None, int],
     ) -> None:
-        known, name = self._known(tx), PurePath(self.source_name).name
+        known = self._known(tx)
         if known.earlier_name not in (None, PIPED):
             earlier = quote(known.earlier_name, NAME_LENGTH)
             result.remark("Taken for the source that was imported as", earlier)
@@ -137,7 +136,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
             outline=self._outline,
             drafts=self._drafts(tx),
             known=known,
-            source_name="the source" if name == PIPED else self.source or name,
+            source_name=public_name(self.source_name),
             is_book=self.is_book(),
             is_one_list=bool(self.list_name),
             lacks=self.lacks,

@@ -159,12 +159,14 @@ class OpenBook(Book):
         source: str | None = None,
         project: str | None = None,
         dry_run: bool = False,
+        yes: bool = False,
     ) -> Imported:
         """Import a file or folder, or merge it again, as `duebook import` does."""
         with reporting_out_of_memory():
             command = read_path(Path(path), format)
             direct(command, list, project)
             command.source, command.dry_run = source or command.source, dry_run
+            command.may_remove_many = yes
             return self.run(command, self.caller)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:

@@ -10,6 +10,7 @@ NEVER_ON_THE_BOARD = {
     *(Code.BAD_REQUEST, Code.METHOD_NOT_FOUND),  # an app's
     *(Code.HAS_CHECKLIST, Code.NOTHING_TO_RESUME),  # an agent's
     *(Code.TOKEN_NOT_FOUND, Code.NOT_STARTED, Code.PORT_TAKEN),  # the command line's
+    Code.REMOVES_MANY,
     Code.WIDENS_GRANT,
     *(Code.NO_CONVERSATION, Code.NO_TERMINAL, Code.BAD_CONFIG, Code.NO_ANSWER, Code.NO_HTTP),
     *(Code.NO_REPOSITORY, Code.NO_TOKEN, Code.OTHER_BOOK),

@@ -66,6 +66,7 @@ def _preview(result: Imported) -> list[str]:
     help="Name the source yourself, to say which imports are the same one and which are not.",
 )
 @click.option("--dry-run", is_flag=True, help="Show what would be imported, and write nothing.")
+@click.option("--yes", "-y", is_flag=True, help="Go on even if it removes much of a calendar.")
 @project_option
 @json_option
 def import_file(
@@ -74,6 +75,7 @@ def import_file(
     list_name: str | None,
     source: str | None,
     dry_run: bool,
+    yes: bool,
     project: str | None,
     as_json: bool,
 ) -> None:
@@ -85,6 +87,7 @@ def import_file(
         command = _read(path, format_name)
         direct(command, list_name, _named_project(project))
         command.source, command.dry_run = source or command.source, dry_run
+        command.may_remove_many = yes
         count = len(command.entries)
         quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(
@@ -95,7 +98,10 @@ def import_file(
     except Refusal as refusal:
         if refusal.code == Code.OUTCOME_UNKNOWN or "path" in refusal.details:
             raise
-        raise Refusal(refusal.code, f"{one_line(path)} was not imported. {refusal}") from None
+        message = f"{one_line(path)} was not imported. {refusal}"
+        if refusal.code == Code.REMOVES_MANY:
+            message += " Add --dry-run to see which, or --yes if that is right."
+        raise Refusal(refusal.code, message) from None
     if as_json:
         show_json(result)
         return

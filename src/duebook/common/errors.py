@@ -92,6 +92,8 @@ class Code(StrEnum):
     """The task is done or archived."""
     NO_CHANGE = "NO_CHANGE"
     """It is already as asked. In a batch, this is no failure."""
+    REMOVES_MANY = "REMOVES_MANY"
+    """An import would remove over ten records and a third of its source's without a yes."""
     UNDO_CONFLICT = "UNDO_CONFLICT"
     """Undoing the revision would destroy later work."""
     WIDENS_GRANT = "WIDENS_GRANT"

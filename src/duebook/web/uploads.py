@@ -158,6 +158,7 @@ class Uploads:
         def run() -> Response:
             command = registry.read_file(query.get("name", ""), data, query.get("format"))
             command.list_name, command.dry_run = query.get("list"), "dry_run" in query
+            command.may_remove_many = True  # the preview has counted them
             if command.list_name or not command.project:  # a whole book keeps its projects
                 command.project = query.get("project")
             upload = ImportUpload(

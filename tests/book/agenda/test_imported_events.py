@@ -56,3 +56,27 @@ def test_an_invitation_to_one_occurrence_is_edited_without_naming_it(book):
 def test_a_list_shows_a_series_extra_dates(book):
     take(book, "a.ics", calendar("DTSTART:20270601T090000\nRDATE:20270610T090000"))
     assert book.events()[0].extra == ["2027-06-10T09:00:00+02:00"]
+
+
+@pytest.mark.parametrize(
+    ("total", "cancelled", "asks"), [(12, 10, False), (33, 11, False), (32, 11, True)]
+)
+def test_a_calendar_that_cancels_much_of_itself_asks_first(machine, book, total, cancelled, asks):
+    def write(count):
+        events = (
+            f"BEGIN:VEVENT\nUID:{n}\nSUMMARY:x\nDTSTART:20270104T090000\n"
+            f"STATUS:{'CANCELLED' if n < count else 'CONFIRMED'}\nEND:VEVENT\n"
+            for n in range(total)
+        )
+        file.write_text(f"BEGIN:VCALENDAR\n{''.join(events)}END:VCALENDAR\n")
+
+    file = machine.folder / "team.ics"
+    write(0)
+    book.import_file(file)
+    write(cancelled)
+    if asks:
+        assert "remove 11 of the 32 records" in machine.run("import", file, status=1)
+        assert book.import_file(file, dry_run=True).removed == cancelled
+        assert len(book.events()) == total
+    machine.run("import", file, *(["--yes"] if asks else []))
+    assert len(book.events()) == total - cancelled

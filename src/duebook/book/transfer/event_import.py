@@ -14,6 +14,7 @@ from duebook.book.core.records import Event, Link, Source
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.exchange import Exchange
 from duebook.book.merge.past import Version
+from duebook.book.merge.removals import refuse_mass_removal
 from duebook.book.merge.sources import ANY_FILE, source_called
 from duebook.book.merge.three_way import Values, merge
 from duebook.book.transfer.event_merge import (
@@ -81,6 +82,9 @@ class ImportCalendar(Import, kw_only=True):
         )
         for uid, entries in self._by_uid.items():
             importer.bring(uid, entries[0], self._readings[uid])
+        if tx.writes and not self.may_remove_many:
+            known = sum(each.old is not None for each in self._readings.values())
+            refuse_mass_removal(result.removed, known)
         tx.insert(IMPORTED, importer.new)
         importer.exchange.save_links()
         result.events += len(importer.new) + len(importer.updated)

@@ -58,6 +58,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     list_name: str | None = None
     """The list for all new tasks, which is created if need be."""
     dry_run: bool = False
+    may_remove_many: bool = False
     progress: Callable[[int], None] = _ignore
     """Called with the number of entries that were done since the last call."""
 

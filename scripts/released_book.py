@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from duebook.api import OpenBook
-from duebook.book.tasks.add import Filed
+from duebook.book.tasks.filing.add import Filed
 from duebook.store.base import migrations
 from tests.support.machine import ROOT, Machine
 

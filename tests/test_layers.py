@@ -52,6 +52,15 @@ MAY_IMPORT_IN_BOOK = {
     "book": BOOK_RULES | {"transfer", "integrity"},
     "integrity": BOOK_RULES | {"transfer", "book"},
 }
+MAY_IMPORT_IN_TASKS = {
+    "shared": {"recurring"},  # the files that are in no sub-package
+    "recurring": {"shared"},
+    "news": {"shared"},
+    "work": {"shared", "news"},
+    "queries": {"shared", "work"},
+    "changes": {"shared", "recurring", "news", "work"},
+    "filing": {"shared", "recurring", "work", "changes"},
+}
 IMPORTED_BY_NAME = {
     "cli.app": {f"cli.{module}" for module in COMMANDS.values()},
     "formats.registry": {f"formats.{module}" for module in [*READERS.values(), *WRITERS.values()]},
@@ -108,6 +117,13 @@ def book_package(name):
     return name.split(".")[1] if top_package(name) == "book" else None
 
 
+def tasks_package(name):
+    """The part of `book/tasks/` that a file is in, or None."""
+    if book_package(name) != "tasks":
+        return None
+    return name.split(".")[2] if name.count(".") > 2 else "shared"
+
+
 def forbidden_imports(package_of, may_import):
     forbidden = []
     for importer, imported in IMPORTS:
@@ -158,12 +174,16 @@ def test_each_part_of_the_book_imports_only_what_it_may():
     assert forbidden_imports(book_package, MAY_IMPORT_IN_BOOK) == []
 
 
+def test_each_part_of_tasks_imports_only_what_it_may():
+    assert forbidden_imports(tasks_package, MAY_IMPORT_IN_TASKS) == []
+
+
 def test_only_the_web_server_imports_the_boards_queries():
     importers = {importer for importer, imported in IMPORTS if book_package(imported) == "board"}
     assert {top_package(name) for name in importers if book_package(name) != "board"} == {"web"}
 
 
-@pytest.mark.parametrize("depth", [None, 1, 2], ids=["files", "packages", "sub-packages"])
+@pytest.mark.parametrize("depth", [None, 1, 2, 3], ids=["files", "packages", "parts", "sub-parts"])
 def test_there_is_no_import_cycle(depth):
     def unit(name):
         return ".".join(name.split(".")[:depth])

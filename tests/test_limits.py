@@ -20,7 +20,7 @@ if sys.platform == "linux":  # the other systems do not enforce it
     resource.setrlimit(resource.RLIMIT_DATA, (512 * 2**20, 512 * 2**20))
 """
 HUNGRY_LISTING = """
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 ListTasks.apply = lambda *_: [bytearray(2**size) for size in (*range(20, 29), 60)]
 """
 PYTHON_CALLER = """

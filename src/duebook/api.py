@@ -20,19 +20,19 @@ from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.decoding import decode
 from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
-from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.bulk import UpdateMany
-from duebook.book.tasks.context import Context, GetContext
+from duebook.book.tasks.changes.bulk import UpdateMany
+from duebook.book.tasks.changes.update import SaveTasks, TasksChanged
+from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
-from duebook.book.tasks.inbox import GetInbox
+from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
 from duebook.book.tasks.news.pending import GetNews
-from duebook.book.tasks.next_task import GetNextTask
-from duebook.book.tasks.report import GetReport, Report
-from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import SaveTasks, TasksChanged
-from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.book.tasks.queries.inbox import GetInbox
+from duebook.book.tasks.queries.report import GetReport, Report
+from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.tasks.work.context import Context, GetContext
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.book.transfer.import_result import Imported
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory

@@ -9,9 +9,9 @@ from typing import Literal, NamedTuple
 from msgspec import Struct, structs
 
 from duebook.book.book import Book
-from duebook.book.tasks.evidence import ID_LENGTH, closed
 from duebook.book.tasks.info import Commit
-from duebook.book.tasks.spans import GetNotedWork, NotedWork, Span, Work
+from duebook.book.tasks.work.evidence import ID_LENGTH, closed
+from duebook.book.tasks.work.spans import GetNotedWork, NotedWork, Span, Work
 from duebook.common.caller import Caller
 from duebook.common.head import UNBORN, common_dir_of
 from duebook.common.repository import find_repository, host_name

@@ -1,9 +1,9 @@
 """A report with all its parts: what the book knows, the commits from git, and the Markdown."""
 
 from duebook.book.book import Book
-from duebook.book.tasks.picture import ListPlans
-from duebook.book.tasks.report import GetReport, Report
-from duebook.book.tasks.spans import GetNotedWork
+from duebook.book.tasks.queries.picture import ListPlans
+from duebook.book.tasks.queries.report import GetReport, Report
+from duebook.book.tasks.work.spans import GetNotedWork
 from duebook.common.caller import Caller
 from duebook.evidence import NOTHING_CLAIMED, Evidence, look_up
 from duebook.formats import mermaid

@@ -6,7 +6,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
-from duebook.book.tasks.update import SaveTasks
+from duebook.book.tasks.changes.update import SaveTasks
 from duebook.book.transfer.backup import GetWholeBook
 from tests.book.task_model import NAMES, REVIEWED, Model, shifted
 

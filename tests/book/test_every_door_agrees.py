@@ -14,10 +14,10 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
-from duebook.book.tasks.mixed_update import UpdateBacklog
-from duebook.book.tasks.project_changes import MergeProjects
+from duebook.book.tasks.changes.mixed_update import UpdateBacklog
+from duebook.book.tasks.changes.project_changes import MergeProjects
+from duebook.book.tasks.changes.update import SaveTasks
 from duebook.book.tasks.state import State
-from duebook.book.tasks.update import SaveTasks
 from duebook.book.transfer.backup import GetWholeBook
 from tests.support.books import take
 from tests.support.machine import ZONE

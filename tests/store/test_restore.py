@@ -16,7 +16,7 @@ from duebook import Refusal
 from duebook.book.agenda.reminders import GetReminderSchedule
 from duebook.book.auth.apps import AllowApp, GetGrant
 from duebook.book.auth.tokens import AddToken, GetToken, SignIn
-from duebook.book.tasks.project_changes import RenameProject
+from duebook.book.tasks.changes.project_changes import RenameProject
 from duebook.common.caller import STRANGER
 from duebook.formats import reading
 from scripts.released_book import RELEASED

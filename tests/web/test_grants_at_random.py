@@ -13,7 +13,7 @@ from duebook.book.agenda.reminders import Ring
 from duebook.book.auth.apps import AllowApp
 from duebook.book.auth.tokens import AddToken
 from duebook.book.history.log import ListRevisions
-from duebook.book.tasks.project_changes import MergeProjects, RenameProject
+from duebook.book.tasks.changes.project_changes import MergeProjects, RenameProject
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.caller import Grant
 from duebook.mnemosyne.endpoint import METHODS

@@ -10,9 +10,9 @@ from duebook.book.auth.tokens import AddToken
 from duebook.book.board.live import GetLiveUpdate
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.next_task import GetNextTask
-from duebook.book.tasks.project_changes import ListProjects
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.changes.project_changes import ListProjects
+from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.common.caller import SCOPES, Grant
 from duebook.common.errors import Refusal
 from duebook.store.sqlite import SqliteStore

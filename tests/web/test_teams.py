@@ -19,10 +19,10 @@ from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.board.today import GetToday
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.next_task import GetNextTask
-from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
-from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import UpdateTasks
+from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects, RenameProject
+from duebook.book.tasks.changes.update import UpdateTasks
+from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.common.caller import SCOPES, Grant
 from duebook.common.errors import Refusal
 from tests.support.server import Server, until

@@ -18,7 +18,7 @@ from duebook.book.core.retries import apply_once, arguments_digest
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import regrouping_notice
-from duebook.book.tasks.erase_checklists import erase_checklists
+from duebook.book.tasks.changes.erase_checklists import erase_checklists
 from duebook.book.tasks.news.pending import GetNews, take_news
 from duebook.book.tasks.news.recording import record_news
 from duebook.common.caller import Caller

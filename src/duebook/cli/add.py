@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.filing.add import AddTasks
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.cli.common import (
     call,
     json_option,

@@ -14,8 +14,8 @@ from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.fields import CLEARABLE
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.read import GetAgenda
-from duebook.book.tasks.inbox import GetInbox
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.inbox import GetInbox
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.cli.common import (
     call,
     in_terminal,

@@ -6,7 +6,7 @@ import click
 from click.shell_completion import CompletionItem, get_completion_class
 
 from duebook.book.tasks.lists import GetLists
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.cli.common import call
 from duebook.common.errors import Refusal
 

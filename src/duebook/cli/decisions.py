@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
+from duebook.book.tasks.changes.update import SaveTasks
 from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
-from duebook.book.tasks.update import SaveTasks
 from duebook.cli.common import (
     call,
     json_option,

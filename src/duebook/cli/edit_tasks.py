@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.bulk import UpdateMany
+from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.book.tasks.fields import EMPTY
 from duebook.cli.common import (
     call,

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import click
 
-from duebook.book.tasks.inbox import GetInbox, Inbox, reason_of
 from duebook.book.tasks.info import TaskInfo, with_options
+from duebook.book.tasks.queries.inbox import GetInbox, Inbox, reason_of
 from duebook.cli.common import call, json_option, now, painter, show, show_json
 from duebook.cli.rendering import Paint, in_words, quoted_lines
 from duebook.common.text import shorten

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from duebook.book.core.projects import NO_PROJECT
+from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects, RenameProject
+from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.book.tasks.lists import GetLists
-from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
-from duebook.book.tasks.whole_lists import UpdateListsAndSteps
 from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
 from duebook.cli.completion import complete_lists
 from duebook.cli.rendering import list_heading

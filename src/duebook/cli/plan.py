@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from duebook.book.core.command import BATCH_LIMIT
-from duebook.book.tasks.add import AddTasks, Filed
-from duebook.book.tasks.project_changes import ListProjects
+from duebook.book.tasks.changes.project_changes import ListProjects
+from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.cli.common import call, json_option, project_option, settings, show, show_json
 from duebook.cli.options import list_option
 from duebook.cli.review import Review

@@ -9,10 +9,10 @@ from duebook.book.agents.briefing import Briefing, GetBriefing, Unfinished
 from duebook.book.agents.checklists import Todo
 from duebook.book.core.tables import to_json
 from duebook.book.integrity import may_exist
-from duebook.book.tasks.context_words import decision_rows
 from duebook.book.tasks.decisions import READ_ALL_DECISIONS, DecisionInfo
-from duebook.book.tasks.inbox import Reason
 from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.queries.inbox import Reason
+from duebook.book.tasks.work.context_words import decision_rows
 from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
 from duebook.cli.hook import name_option, never_failing
 from duebook.clients import hooks

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
 
-from duebook.book.tasks.context import Context
-from duebook.book.tasks.context_words import context_lines
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo
+from duebook.book.tasks.work.context import Context
+from duebook.book.tasks.work.context_words import context_lines
 from duebook.cli.common import in_terminal, now, painter
 from duebook.common.dates import Moment, day_of, from_iso, with_weekday
 from duebook.common.text import join_limited, one_line, quote

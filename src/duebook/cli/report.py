@@ -2,7 +2,7 @@
 
 import click
 
-from duebook.book.tasks.report import GetReport
+from duebook.book.tasks.queries.report import GetReport
 from duebook.cli.common import (
     book,
     caller,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from duebook.book.tasks.add import Filed
+from duebook.book.tasks.filing.add import Filed
 from duebook.book.tasks.lists import GetLists
 from duebook.cli.common import call, painter
 from duebook.common.errors import Code, Refusal

@@ -6,8 +6,8 @@ import click
 from msgspec import to_builtins
 
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.spans import GetNotedWork
+from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.tasks.work.spans import GetNotedWork
 from duebook.cli.common import call, caller, json_option, painter, project_option, show, show_json
 from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_full

@@ -7,9 +7,9 @@ from msgspec import to_builtins
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.next_task import GetNextTask
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.state import State
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.cli.common import (
     call,
     json_option,

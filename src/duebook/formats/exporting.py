@@ -5,7 +5,7 @@ from typing import Any
 
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 
 Run = Callable[[Any], Any]
 """Applies a command as the caller, and gives its result."""

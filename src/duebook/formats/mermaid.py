@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.picture import Picture
+from duebook.book.tasks.queries.picture import Picture
 from duebook.common.text import one_line, shorten
 
 TASK_LIMIT, LINK_LIMIT = 100, 300

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Container, Iterator
 
-from duebook.book.tasks.inbox import reason_of
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.picture import Picture, Plan
-from duebook.book.tasks.report import COUNTED, Report
+from duebook.book.tasks.queries.inbox import reason_of
+from duebook.book.tasks.queries.picture import Picture, Plan
+from duebook.book.tasks.queries.report import COUNTED, Report
 from duebook.common.dates import with_weekday
 from duebook.common.text import one_line, shorten
 from duebook.formats.mermaid import to_mermaid

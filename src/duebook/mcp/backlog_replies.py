@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from duebook.book.tasks.add import AddTasks, Filed
+from duebook.book.tasks.changes.update import TasksChanged, UpdateTasks
 from duebook.book.tasks.fields import THE_PERSON
+from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
-from duebook.book.tasks.next_task import GetNextTask, Next
-from duebook.book.tasks.search import ListTasks, Page
-from duebook.book.tasks.update import TasksChanged, UpdateTasks
+from duebook.book.tasks.queries.search import ListTasks, Page
+from duebook.book.tasks.work.next_task import GetNextTask, Next
 from duebook.common.dates import from_iso, with_weekday
 from duebook.common.text import join_limited, one_line, plural, quote
 from duebook.mcp.context_replies import decisions_in_full, what_happened, word_context

@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.changes.update import UpdateTasks
+from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import UpdateLists
-from duebook.book.tasks.next_task import GetNextTask
-from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import UpdateTasks
+from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.mcp import backlog_replies as replies
 from duebook.mcp.tool import Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from duebook.book.core.tables import to_json
-from duebook.book.tasks.context import Context
-from duebook.book.tasks.context_words import context_lines, decision_row
 from duebook.book.tasks.decisions import READ_ALL_DECISIONS, DecisionInfo
 from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.work.context import Context
+from duebook.book.tasks.work.context_words import context_lines, decision_row
 from duebook.common.dates import with_weekday
 from duebook.common.text import shorten
 

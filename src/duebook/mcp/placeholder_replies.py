@@ -7,7 +7,7 @@ from duebook.book.agents.tool_calls import ALARM, KEPT, Kept
 from duebook.book.agents.write_checklist import TodosWritten
 from duebook.book.book import Book
 from duebook.book.core.command import Command, Outcome, Result
-from duebook.book.tasks.add import Filed
+from duebook.book.tasks.filing.add import Filed
 from duebook.book.tasks.lists import GetLists
 from duebook.common.caller import Caller
 from duebook.common.errors import Refusal

@@ -2,11 +2,11 @@
 
 from duebook.book.core.command import BATCH_LIMIT, Op, Outcome
 from duebook.book.core.decoding import decode
-from duebook.book.tasks.add import AddTasks
+from duebook.book.tasks.changes.mixed_update import UpdateBacklog
+from duebook.book.tasks.changes.operations import Remove
+from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import GetLists
-from duebook.book.tasks.mixed_update import UpdateBacklog
-from duebook.book.tasks.operations import Remove
-from duebook.book.tasks.search import ListTasks, Page
+from duebook.book.tasks.queries.search import ListTasks, Page
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.mnemosyne.fields import (

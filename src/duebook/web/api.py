@@ -23,17 +23,17 @@ from duebook.book.book import Book
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.bulk import UpdateMany
-from duebook.book.tasks.capture import ParseCapture, ParseDate
+from duebook.book.tasks.changes.bulk import UpdateMany
+from duebook.book.tasks.changes.project_changes import ListProjects
+from duebook.book.tasks.changes.update import SaveTasks
+from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.book.tasks.decisions import ListDecisions
-from duebook.book.tasks.inbox import GetInbox
+from duebook.book.tasks.filing.add import AddTasks
+from duebook.book.tasks.filing.capture import ParseCapture, ParseDate
 from duebook.book.tasks.lists import GetLists
-from duebook.book.tasks.project_changes import ListProjects
-from duebook.book.tasks.report import GetReport
-from duebook.book.tasks.search import ListTasks
-from duebook.book.tasks.update import SaveTasks
-from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.book.tasks.queries.inbox import GetInbox
+from duebook.book.tasks.queries.report import GetReport
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.common.caller import Caller
 from duebook.evidence import EvidenceRequest, get_evidence
 from duebook.reports import make_report

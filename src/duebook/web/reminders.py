@@ -6,8 +6,8 @@ import time
 
 from duebook.book.agenda.reminders import GetReminderSchedule, Reminder, Ring
 from duebook.book.auth.servers import LEASE_SECONDS, Announce
-from duebook.book.tasks.inbox import GetInboxCheck, Inbox, TakeNewInboxItems, reason_of
 from duebook.book.tasks.info import TaskInfo
+from duebook.book.tasks.queries.inbox import GetInboxCheck, Inbox, TakeNewInboxItems, reason_of
 from duebook.common.dates import with_weekday
 from duebook.common.text import join_limited, one_line, shorten
 from duebook.web.auth import Auth

@@ -9,7 +9,7 @@ from duebook.book.board.markdown import elements
 from duebook.book.board.overview import GetOverview
 from duebook.book.board.pages import ListColumns, ListSteps
 from duebook.book.board.today import GetToday
-from duebook.book.tasks.capture import ParseCapture
+from duebook.book.tasks.filing.capture import ParseCapture
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.auth.tokens import AddToken, ListTokens
-from duebook.book.tasks.project_changes import ListProjects, MergeProjects, RenameProject
+from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.common.repository import find_repository, folder_of, plain_origin
 
 

@@ -3,7 +3,7 @@ from contextlib import closing
 import pytest
 
 from duebook.book.history.undo import Undo
-from duebook.book.tasks.bulk import UpdateMany
+from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.store.connect import store_at
 
 

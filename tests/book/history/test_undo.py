@@ -1,7 +1,7 @@
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.project_changes import MergeProjects
+from duebook.book.tasks.changes.project_changes import MergeProjects
 
 LATER_WORK = {
     "text": {"op": "edit", "task": "t2", "text": "b!"},

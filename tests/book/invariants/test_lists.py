@@ -1,4 +1,4 @@
-from duebook.book.tasks.mixed_update import UpdateBacklog
+from duebook.book.tasks.changes.mixed_update import UpdateBacklog
 
 REMOVAL = {"op": "list.remove", "list": "Blog"}
 

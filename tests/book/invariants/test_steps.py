@@ -2,7 +2,7 @@ from itertools import groupby
 
 import pytest
 
-from duebook.book.tasks.project_changes import MergeProjects
+from duebook.book.tasks.changes.project_changes import MergeProjects
 from tests.support.books import take
 
 

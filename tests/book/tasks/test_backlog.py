@@ -5,7 +5,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.core.positions import between
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 
 
 def texts(book, **options):

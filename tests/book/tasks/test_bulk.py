@@ -3,9 +3,9 @@ import random
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.bulk import UpdateMany
-from duebook.book.tasks.update import SaveTasks
-from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.book.tasks.changes.bulk import UpdateMany
+from duebook.book.tasks.changes.update import SaveTasks
+from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 
 OPS = [
     {"op": "complete"},

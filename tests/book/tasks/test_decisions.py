@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from duebook.book.tasks.project_changes import MergeProjects
+from duebook.book.tasks.changes.project_changes import MergeProjects
 from duebook.common.caller import Grant
 from duebook.common.errors import Refusal
 

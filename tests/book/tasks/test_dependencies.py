@@ -1,7 +1,7 @@
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.work.next_task import GetNextTask
 
 BUILD_THEN_SIGN = [
     {"text": "Compile", "group": "Build"},

@@ -2,7 +2,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.tasks.filters import FEW_TASKS
-from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.work.next_task import GetNextTask
 from tests.support.books import one
 
 

@@ -4,7 +4,7 @@ import shlex
 import pytest
 
 from duebook.book.board.overview import GetOverview
-from duebook.book.tasks.inbox import GetInboxCheck, TakeNewInboxItems
+from duebook.book.tasks.queries.inbox import GetInboxCheck, TakeNewInboxItems
 from duebook.common.caller import Grant
 
 READER = ["todo:read"]

@@ -4,8 +4,8 @@ import random
 
 import pytest
 
+from duebook.book.tasks.changes.project_changes import MergeProjects
 from duebook.book.tasks.fields import FIELDS
-from duebook.book.tasks.project_changes import MergeProjects
 from duebook.common.caller import Grant
 from tests.book.tasks.test_fields import EXAMPLES
 from tests.support.books import take

@@ -9,8 +9,8 @@ import pytest
 from duebook import Refusal
 from duebook.book.auth.apps import AllowApp
 from duebook.book.auth.tokens import AddToken, RevokeToken
-from duebook.book.tasks.project_changes import ListProjects, MergeProjects
-from duebook.book.tasks.whole_lists import UpdateListsAndSteps
+from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects
+from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.common.caller import Grant
 from tests.support.machine import DUEBOOK
 

@@ -12,7 +12,7 @@ from dateutil.rrule import rrulestr
 
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
-from duebook.book.tasks.capture import ParseCapture
+from duebook.book.tasks.filing.capture import ParseCapture
 from duebook.common.caller import TODO_READ, TODO_WRITE, Grant
 from tests.support.books import export, take
 from tests.support.machine import Machine

@@ -1,6 +1,6 @@
 import pytest
 
-from duebook.book.tasks.capture import ParseCapture, ParseDate
+from duebook.book.tasks.filing.capture import ParseCapture, ParseDate
 
 
 def found(book, search, **options):

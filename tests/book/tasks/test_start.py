@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from duebook import Refusal
-from duebook.book.tasks.next_task import GetNextTask
+from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.common.dates import read_moment
 from tests.support.books import one
 from tests.support.effort import database_steps

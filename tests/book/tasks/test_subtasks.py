@@ -4,8 +4,8 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
-from duebook.book.tasks.mixed_update import UpdateBacklog
-from duebook.book.tasks.project_changes import MergeProjects
+from duebook.book.tasks.changes.mixed_update import UpdateBacklog
+from duebook.book.tasks.changes.project_changes import MergeProjects
 
 
 @pytest.fixture

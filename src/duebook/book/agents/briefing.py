@@ -10,11 +10,11 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import OPEN, Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import handover
 from duebook.book.tasks.decisions import DecisionInfo, decisions_of, describe_decisions
-from duebook.book.tasks.inbox import Reason, inbox_items
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.next_task import held_tasks, ready_tasks, work_lists
+from duebook.book.tasks.queries.inbox import Reason, inbox_items
+from duebook.book.tasks.work import handover
+from duebook.book.tasks.work.next_task import held_tasks, ready_tasks, work_lists
 
 LEFT_BEHIND_SHOWN = 2
 READY_SHOWN = 5

@@ -9,7 +9,7 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Checklist, Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import handover
+from duebook.book.tasks.work import handover
 from duebook.common.caller import TODO_READ
 
 Todo = dict[str, Any]

@@ -15,11 +15,11 @@ from duebook.book.core.command import Command, Op, Outcome, quote_subject
 from duebook.book.core.decoding import decode
 from duebook.book.core.placeholders import Padding, is_empty
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.add import AddTasks
-from duebook.book.tasks.completion import Complete
+from duebook.book.tasks.changes.completion import Complete
+from duebook.book.tasks.changes.operations import Edit, Move
 from duebook.book.tasks.fields import ALIASES, EMPTY
+from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import EditList
-from duebook.book.tasks.operations import Edit, Move
 from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote

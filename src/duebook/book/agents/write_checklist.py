@@ -8,8 +8,8 @@ from duebook.book.core import sessions
 from duebook.book.core.command import Result, Write, check_size, needs
 from duebook.book.core.records import Checklist, ChecklistItem, Session, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks import claims, handover
 from duebook.book.tasks.news.pending import inherit_news
+from duebook.book.tasks.work import claims, handover
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote

@@ -5,7 +5,7 @@ from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.inbox import inbox_items
+from duebook.book.tasks.queries.inbox import inbox_items
 
 _OWNER_BEFORE = (
     "(SELECT coalesce(earlier.project_id, 0) FROM changes AS earlier WHERE {} "

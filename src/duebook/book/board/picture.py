@@ -6,7 +6,7 @@ from duebook.book.board.list_filter import ListFilter
 from duebook.book.board.sections import seconds_to_next_start
 from duebook.book.core.command import Command, needs
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.picture import Picture, picture_of
+from duebook.book.tasks.queries.picture import Picture, picture_of
 from duebook.book.tasks.state import States
 from duebook.common.caller import TODO_READ
 

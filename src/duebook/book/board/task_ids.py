@@ -8,7 +8,7 @@ from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.decoding import decode
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.search import ListTasks
+from duebook.book.tasks.queries.search import ListTasks
 from duebook.common.caller import TODO_READ
 
 

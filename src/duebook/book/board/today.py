@@ -7,8 +7,8 @@ from duebook.book.board.sections import Section, Sections, infos_by_id, page_of
 from duebook.book.core.command import Command, needs
 from duebook.book.core.records import OPEN, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.next_task import URGENT
 from duebook.book.tasks.state import States, has_passed
+from duebook.book.tasks.work.next_task import URGENT
 from duebook.common.caller import TODO_READ
 from duebook.common.dates import stored
 

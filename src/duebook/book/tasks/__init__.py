@@ -1,1 +1,1 @@
-"""Tasks and lists: their fields, state, order, dependencies and claims."""
+"""Tasks and lists. The files here have what the sub-packages share."""

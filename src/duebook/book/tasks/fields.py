@@ -189,11 +189,11 @@ FIELDS: dict[str, Field] = {
     "priority": Field(_read_priority),
     "tags": Field(_read_tags),
     "due": Field(_read_due, show_moment),
-    "after": Field(),  # it names other tasks, so `links.py` reads it and `info.py` shows it
+    "after": Field(),  # it names tasks, so `changes/links.py` reads it and `info.py` shows it
     "alarm_minutes_before": Field(_read_alarm),
     "color": Field(_read_color),
     "pinned": Field(),
-    "parent": Field(show=_show_task_id),  # `links.py` reads it
+    "parent": Field(show=_show_task_id),  # `changes/links.py` reads it
     "start": Field(_read_start, show_moment),
     "recurrence": Field(_read_line),
     "assignee": Field(_read_assignee),

@@ -268,7 +268,9 @@ def _add_families(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskI
 
 def _add_repeats(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
     if tasks:
-        from duebook.book.tasks.schedule import in_words  # slow to import, and rarely needed
+        from duebook.book.tasks.recurring.schedule import (
+            in_words,  # slow to import, and rarely needed
+        )
 
         for task in tasks:
             infos[task.id].repeats = in_words(tx, task)

@@ -7,9 +7,9 @@ from msgspec import Struct, structs
 
 from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.changes.questions import read_options
 from duebook.book.tasks.fields import EMPTY, check_dates, read_fields
-from duebook.book.tasks.questions import read_options
-from duebook.book.tasks.repeats import TIMING, scheduled
+from duebook.book.tasks.recurring.repeats import TIMING, scheduled
 from duebook.book.transfer.imported_task import (
     ImportedQuestion,
     ImportedTask,

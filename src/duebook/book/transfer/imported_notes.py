@@ -7,7 +7,7 @@ from msgspec import structs
 
 from duebook.book.core.records import Note
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.questions import question_as_note
+from duebook.book.tasks.changes.questions import question_as_note
 from duebook.book.transfer.task_merge import Incoming, Merging
 from duebook.common.text import LONG_TEXT_LIMIT
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import structs, to_builtins
 
-from duebook.book.tasks.spans import SPANS_KEPT, Span, Spans, read_spans
+from duebook.book.tasks.work.spans import SPANS_KEPT, Span, Spans, read_spans
 from duebook.common.text import one_line, shorten
 
 COMMIT = re.compile(r"(?:[0-9a-f]{7,64})?")

@@ -12,7 +12,7 @@ from duebook.book.invariants.families import in_families
 from duebook.book.merge.exchange import Outcome
 from duebook.book.merge.past import PLACE
 from duebook.book.merge.three_way import put
-from duebook.book.tasks import repeats
+from duebook.book.tasks.recurring import repeats
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_links import Wait, break_stored_loops, closing_loops
 from duebook.book.transfer.imported_notes import new_notes

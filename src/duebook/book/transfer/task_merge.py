@@ -10,10 +10,10 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.merge.exchange import Exchange
 from duebook.book.merge.past import NO_MARKS, PLACE, Version
 from duebook.book.merge.three_way import Merged, Values, merge, put
-from duebook.book.tasks import claims
 from duebook.book.tasks.fields import read_fields
 from duebook.book.tasks.info import with_options
-from duebook.book.tasks.repeats import TIMING
+from duebook.book.tasks.recurring.repeats import TIMING
+from duebook.book.tasks.work import claims
 from duebook.book.transfer.drafts import dates_fit
 from duebook.book.transfer.identities import Found
 from duebook.book.transfer.imported_task import ImportedTask

@@ -12,7 +12,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.merge.exchange import Exchange
 from duebook.book.merge.past import Version, as_marks
 from duebook.book.merge.three_way import Values, put
-from duebook.book.tasks.repeats import TIMING
+from duebook.book.tasks.recurring.repeats import TIMING
 from duebook.book.transfer.drafts import Draft
 from duebook.book.transfer.identities import Found
 from duebook.book.transfer.import_result import Imported

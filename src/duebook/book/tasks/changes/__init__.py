@@ -1,0 +1,1 @@
+"""Changing stored tasks: each operation, and the batches that carry them."""

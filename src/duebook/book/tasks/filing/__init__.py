@@ -1,0 +1,1 @@
+"""Filing new tasks, from a plan or a typed line."""

@@ -1,0 +1,1 @@
+"""Reading many tasks: listings and search, the inbox, the report and the picture."""

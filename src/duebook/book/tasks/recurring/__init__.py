@@ -1,0 +1,1 @@
+"""Repeating tasks: their rules, their dates, and the next one."""

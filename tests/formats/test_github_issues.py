@@ -142,3 +142,13 @@ def test_the_rest_apis_shape():
 def test_a_listing_without_titles_is_refused_with_its_line():
     with pytest.raises(Refusal, match=r"At line 2, .*`title`"):
         read_file("-", b'[\n{"number": 1, "state": "OPEN"}]')
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_pretty_printed_objects(count):
+    issues = [issue(7, "Footer", labels=[{"name": "bug"}]), issue(8, "Menu")][:count]
+    text = "".join(json.dumps(each, indent=2) + "\n" for each in issues)
+    found = [(entry.text, entry.where) for entry in read_file("-", text.encode()).entries]
+    assert found == [("Footer", "line 1"), ("Menu", "line 12")][:count]
+    with pytest.raises(Refusal, match="truncated"):
+        read_file("-", text[:-3].encode())

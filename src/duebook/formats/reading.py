@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from itertools import accumulate
 from typing import IO, Any, TypeVar, cast
 
 from msgspec import DecodeError, Raw, Struct, ValidationError, convert, json
@@ -123,11 +124,17 @@ class LineFinder:
 
 
 def json_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The line and text of each object, in a JSON array or in JSON Lines."""
+    """The line and text of each object, in a JSON array, in JSON Lines or pretty-printed."""
     if text.lstrip().startswith("["):
         return LineFinder(text).locate(decode_json(text, list[Raw]))
-    lines = enumerate(text.split("\n"), 1)
-    return ((number, line.rstrip().removesuffix(",")) for number, line in lines if line.strip())
+    is_pretty = re.match(r"\s*+\{[ \t]*+\n", text)
+    parts = re.split(r"(?<=\n\})\n" if is_pretty else r"\n", text)
+    numbers = accumulate((part.count("\n") + 1 for part in parts), initial=1)
+    return (
+        (number, part.rstrip().removesuffix(","))
+        for number, part in zip(numbers, parts, strict=False)
+        if part.strip()
+    )
 
 
 def split_fields(given: dict[str, Any], kind: type[S], line: int) -> tuple[S, dict[str, Any]]:

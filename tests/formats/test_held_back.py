@@ -7,7 +7,7 @@ import pytest
 from duebook.common.dates import SOMEDAY
 from duebook.formats.registry import ASSIGNED, read_file, read_folder
 from duebook.formats.statuses import UNKNOWN_AS_HELD, UNKNOWN_AS_OPEN, meaning_of
-from tests.support.books import take
+from tests.support.books import export, take
 
 
 def states(book):
@@ -400,3 +400,11 @@ def test_ralphs_next_plan_in_the_same_file_is_another_source(book):
     take(book, "prd.json", prd(story("Dig", 1, id="US-001")))
     take(book, "prd.json", prd(story("Paint", 1, id="US-001"), branch="ralph/shed"))
     assert list(states(book)) == ["Dig", "Paint"]
+
+
+@pytest.mark.parametrize("title", ["Explain due:soon to Ann", "Parse due:2020-01-01 too"])
+def test_a_todo_txt_title_does_not_hide_the_date(laptop, title):
+    book = laptop.open()
+    book.add([{"text": title, "due": "2027-05-04"}])
+    [entry] = read_file("todo.txt", export(book, "todotxt").encode()).entries
+    assert (entry.text, entry.due) == (title, "2027-05-04")

@@ -93,9 +93,10 @@ def _entry(line: str, where: str, linked: set[str]) -> tuple[ImportedTask, dict[
 
 
 def _split_fields(words: list[str], linked: set[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """Fields follow the text, so of two words with one name the last is the field."""
     text: list[str] = []
     fields: dict[str, list[str]] = {}
-    for word in words:
+    for word in reversed(words):
         name, _, value = word.partition(":")
         name = name.lower()
         fits = name in VALUES and re.fullmatch(VALUES[name], value)
@@ -104,7 +105,7 @@ def _split_fields(words: list[str], linked: set[str]) -> tuple[list[str], dict[s
             fields.setdefault(name, []).append(value)
         else:
             text.append(word)
-    return text, fields
+    return text[::-1], {name: values[::-1] for name, values in fields.items()}
 
 
 def _identity(line: str) -> str:

@@ -1,7 +1,9 @@
 """A Markdown export shows a task's words as words."""
 
 import random
+import re
 
+import pytest
 from markdown_it import MarkdownIt
 
 from duebook.formats.markdown.own_export import MARKER
@@ -151,3 +153,14 @@ def test_each_list_keeps_whether_its_steps_are_in_order(laptop):
     assert sorted(ready(copy)) == ["Loose a", "Loose b", "Strict a"]
     copy.undo()
     assert not copy.tasks()
+
+
+@pytest.mark.parametrize("spaces", [" ", "(?m)^ +", "(?<=[:;,]) "])
+def test_no_break_spaces_in_the_layout_change_nothing(laptop, spaces):
+    book = laptop.open()
+    fields = {"due": "2027-05-03", "tags": ["a", "b"], "description": "In clay"}
+    book.add(["Pot it", {"text": "Soak it", "parent": "#1", **fields}])
+    exported = export(book, "markdown")
+    pasted = re.sub(spaces, lambda found: "\xa0" * len(found[0]), exported)
+    assert pasted != exported
+    assert read(pasted).entries == read(exported).entries

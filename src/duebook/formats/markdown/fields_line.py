@@ -13,7 +13,7 @@ Fields = Mapping[str, list[str]]
 
 _QUOTED = r'"(?:[^"\\\x00-\x1f]|\\["\\])*+"'
 _VALUE = re.compile(rf"{_QUOTED}(?=[,;]|$)|(?:[^,;\s]|;(?=\S)|\s(?=\s*+[^,;\s]))++")
-_FIELD = re.compile(r"([A-Z][a-z]+(?: [a-z]+)?): +")
+_FIELD = re.compile(r"([A-Z][a-z]+(?: [a-z]+)?):\s+")
 TYPED_VALUES = {
     "Due": r"\d\S+\w",
     "Priority": "high|medium|low",
@@ -49,7 +49,7 @@ def read_fields(line: str) -> Fields | None:
             at = value.end()
             if rest[at : at + 1] != ",":
                 break
-            at += 2 if rest[at + 1 : at + 2] == " " else 1
+            at += 2 if rest[at + 1 : at + 2].isspace() else 1
         if at == len(rest):
             return fields
         at += len("; ")

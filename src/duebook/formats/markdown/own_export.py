@@ -22,6 +22,7 @@ MARKER = "<!-- Exported by duebook -->"
 IN_ORDER = "Steps are in order."
 LABEL = re.compile(r"Summary:|(?P<kind>Note|Open question) by (?P<author>.*), (?P<at>\d{4}-\S+):")
 QUOTE_MARK = re.compile(r" *> ?")
+MARGIN = re.compile(r"(?m)^[ \xa0]*+(?:-\s\[.\]\s|(?:>|#++)\s)?")
 FIELD_LABELS = {*TYPED_VALUES, "Status", "Done", "Done by", "Options", "Id", "After", "Found in"}
 
 
@@ -41,12 +42,12 @@ class ImportLists(Import, kw_only=True, dict=True):
 
 
 def is_export(text: str) -> bool:
-    return text.lstrip().startswith(MARKER)
+    return text.lstrip()[: len(MARKER)].replace("\xa0", " ") == MARKER
 
 
 def read(text: str) -> Import:
     reader = _Reader()
-    for line in parse_without_quotes(text):
+    for line in parse_without_quotes(_with_plain_layout(text)):
         reader.add(line)
     for task, body in reader.bodies:
         _read_body(task, body)
@@ -59,6 +60,13 @@ def read(text: str) -> Import:
         remarks={UNDER_NO_TASK: reader.left_out},
         steps_in_order=bool(tasks) and all(task.list_name in reader.ordered for task in tasks),
     )
+
+
+def _with_plain_layout(text: str) -> str:
+    """Pasting may turn spaces into no-break ones: all of them, or those that indent."""
+    if not text.lstrip().startswith(MARKER):
+        return text.replace("\xa0", " ")
+    return MARGIN.sub(lambda margin: margin[0].replace("\xa0", " "), text)
 
 
 class _Reader:

@@ -1,9 +1,10 @@
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
-from duebook.book.transfer.import_result import REMARK_CODES
+from duebook.book.transfer.import_result import GUESS_CODES, REMARK_CODES
 from duebook.formats.reading import FILE_LIMIT
 from tests.board.test_folder_order import STATIC
 from tests.board.test_safety import MARKUP
@@ -180,9 +181,12 @@ def test_what_a_calendar_loses_is_said_in_the_boards_language(board):
     )
 
 
-def test_each_code_of_a_remark_is_worded():
-    source = (STATIC / "uploads" / "remarks.js").read_text("utf-8")
-    assert set(re.findall(r"^  ([A-Z_]+):", source, re.M)) == set(REMARK_CODES.values())
+@pytest.mark.parametrize(
+    ("name", "codes"), [("remarks.js", REMARK_CODES), ("import-summary.js", GUESS_CODES)]
+)
+def test_each_code_is_worded(name, codes):
+    source = (STATIC / "uploads" / name).read_text("utf-8")
+    assert set(re.findall(r"^  ([A-Z_]+):", source, re.M)) == set(codes.values())
 
 
 def test_what_was_chosen_for_a_file_is_kept_until_it_is_imported_once(board, network):
@@ -243,5 +247,13 @@ def test_a_file_that_is_dropped_again_shows_what_it_changes_and_what_it_does_not
 def test_the_preview_says_when_tasks_were_guessed(board):
     board.open()
     board.drop("ideas.md", b"# Party\n\n- Find a room\n  - Near the station\n- Bake\n")
-    expect(board.dialog).to_contain_text("does not clearly mark its tasks, so they were guessed")
+    expect(board.dialog).to_contain_text("marks no tasks, so they were guessed from its lists")
     board.audit()
+
+
+def test_a_guess_is_said_in_the_boards_language(board):
+    board.open()
+    board.command("Français")
+    board.drop("people.csv", b"Name,Email\nSam,sam@example.com\n")
+    expect(board.dialog).to_contain_text('Les titres semblent être dans la colonne "Name".')
+    expect(board.dialog).not_to_contain_text("guessed")

@@ -2,6 +2,7 @@
 
 import json
 
+from duebook.book.transfer.import_result import GUESS_CODES
 from tests.support.books import export, take
 from tests.support.machine import Machine
 
@@ -53,3 +54,18 @@ def test_each_reason_to_merge_a_book_has_a_code(laptop, tmp_path):
         ]
     assert len({reason for result in results for reason in result.remarks}) == 3
     assert [codes(result) for result in results] == [["NO_HISTORY"]] * 3
+
+
+def test_each_guess_has_a_code(laptop):
+    files = {
+        "HEADINGS": ("a.md", "## Changes\n### Paint\nRed.\n### Dry\nSlowly."),
+        "LIST_ITEMS": ("b.md", "- Paint"),
+        "TABLE_ROWS": ("c.md", "| Feature | Status |\n|-|-|\n| Dark theme | Planned |"),
+        "CHECKS": ("d.md", "## Acceptance criteria\n- [ ] It works"),
+        "TITLE_COLUMN": ("e.csv", "Name,Email\nSam,sam@example.com"),
+    }
+    assert files.keys() == set(GUESS_CODES.values())
+    for code, (name, text) in files.items():
+        result = take(laptop.open(), name, text, dry_run=True)
+        result.add_remark_codes()
+        assert result.guessed_code == code

@@ -64,6 +64,14 @@ REMARK_CODES = {
     "Put under a second heading of its step, to keep the source's order": "SECOND_HEADING",
 }
 """By reason, for a door that words it in another language. `*` stands for any words."""
+GUESS_CODES = {
+    "* guessed from its headings.": "HEADINGS",
+    "* guessed from its outermost list items.": "LIST_ITEMS",
+    "* guessed from the rows of its tables.": "TABLE_ROWS",
+    "The file's only boxes are criteria *": "CHECKS",
+    "The titles were guessed to be in the column *": "TITLE_COLUMN",
+}
+"""The same for the sentence that says how tasks were guessed."""
 
 
 class RemarkCode(Struct):
@@ -121,6 +129,7 @@ class Imported(Result):
     lists: list[str] = []
     guessed: str = ""
     """A sentence, if the source has no structure of tasks and they were guessed."""
+    guessed_code: str = ""
     remarks: dict[str, list[str]] = {}
     """What did not come in as it was written: each reason, and what it concerns."""
     remark_codes: dict[str, RemarkCode] = {}
@@ -141,6 +150,9 @@ class Imported(Result):
             for pattern, code in REMARK_CODES.items()
             if fnmatchcase(reason, pattern)
         }
+        for pattern, code in GUESS_CODES.items():
+            if fnmatchcase(self.guessed, pattern):
+                self.guessed_code = code
 
     def count(self, tasks: list[Task]) -> None:
         self.tasks = len(tasks)

@@ -55,9 +55,25 @@ export default {
     "Pris pour le fichier déjà importé sous le nom {places}.",
     "视为此前导入的文件 {places}。",
   ],
-  "The file does not clearly mark its tasks, so they were guessed. Check them.": [
-    "Le fichier n’indique pas clairement ses tâches : elles ont été devinées. Vérifiez-les.",
-    "文件未明确标出任务，以下为推测结果，请核对。",
+  "The file marks no tasks, so they were guessed from its headings.": [
+    "Le fichier n’indique pas ses tâches : elles ont été devinées d’après ses titres.",
+    "文件未标出任务，以下任务是根据标题推测的。",
+  ],
+  "The file marks no tasks, so they were guessed from its lists.": [
+    "Le fichier n’indique pas ses tâches : elles ont été devinées d’après ses listes.",
+    "文件未标出任务，以下任务是根据列表推测的。",
+  ],
+  "The file marks no tasks, so they were guessed from its tables.": [
+    "Le fichier n’indique pas ses tâches : elles ont été devinées d’après ses tableaux.",
+    "文件未标出任务，以下任务是根据表格推测的。",
+  ],
+  "The file’s only boxes are checks, so tasks were guessed from those.": [
+    "Les seules cases du fichier sont des vérifications : les tâches en ont été déduites.",
+    "文件中的复选框都是检查项，以下任务是据此推测的。",
+  ],
+  "The titles were guessed to be in the column {column}. If not, name theirs Task.": [
+    "Les titres semblent être dans la colonne {column}. Sinon, nommez la leur Task.",
+    "推测标题位于 {column} 列。如有误，请将标题所在列命名为 Task。",
   ],
   "Updated from the file": ["Mis à jour depuis le fichier", "按文件更新"],
   "{n} cancelled": ["{n} annulé|{n} annulés", "取消 {n} 项"],

@@ -24,13 +24,25 @@ function countsInWords(result) {
   return counts.filter(([count]) => count > 0).map(([, text]) => text);
 }
 
+/** By code, how the tasks were guessed. */
+const guessesInWords = (column) => ({
+  HEADINGS: t("The file marks no tasks, so they were guessed from its headings."),
+  LIST_ITEMS: t("The file marks no tasks, so they were guessed from its lists."),
+  TABLE_ROWS: t("The file marks no tasks, so they were guessed from its tables."),
+  CHECKS: t("The file’s only boxes are checks, so tasks were guessed from those."),
+  TITLE_COLUMN: t(
+    "The titles were guessed to be in the column {column}. If not, name theirs Task.",
+    { column },
+  ),
+});
+
 export const addsAnything = (result) => result.restored || countsInWords(result).length > 0;
 
 export function ImportSummary({ result }) {
-  const { known, lists, dry_run, guessed } = result;
+  const { known, lists, dry_run, guessed, guessed_code } = result;
   const nothingToImport = known ? t("Nothing new to import.") : t("No tasks were found to import.");
   const addedTo = html`<p class="label">${t("Added to {place}", { place: lists.join(", ") })}</p>`;
-  const warning = t("The file does not clearly mark its tasks, so they were guessed. Check them.");
+  const warning = guessesInWords(guessed.match(/".*"/)?.[0])[guessed_code] ?? guessed;
   return html`<p><strong>${countsInWords(result).join(" · ") || nothingToImport}</strong></p>
     ${!dry_run && lists.length > 0 && addedTo}
     ${guessed && html`<p class="no-tasks">${warning}</p>`}

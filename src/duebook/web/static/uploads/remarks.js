@@ -100,7 +100,7 @@ function wordRemark(reason, [places = ""], { code, count } = {}) {
   };
 }
 
-export function Remarks({ result: { known, restored, guessed, remarks, remark_codes } }) {
+export function Remarks({ result: { known, restored, remarks, remark_codes } }) {
   const worded = Object.entries(remarks).map(([reason, places]) =>
     wordRemark(reason, places, remark_codes[reason]),
   );
@@ -109,8 +109,8 @@ export function Remarks({ result: { known, restored, guessed, remarks, remark_co
   if (restored) {
     lines.push(t("This is a whole book, with its ids and history. Undo does not reverse it."));
   }
-  const originals = [guessed, ...worded.map(({ original }) => original)].filter(Boolean);
-  if (!lines.length && !guessed) return null;
+  const originals = worded.map(({ original }) => original).filter(Boolean);
+  if (!lines.length) return null;
   return html`<div class="remarks" tabindex="0">
     ${lines.map((line) => html`<p>${line}</p>`)}
     ${originals.length > 0 && html`<${TechnicalDetails} text=${originals.join("\n")} />`}

@@ -4,7 +4,7 @@ import pytest
 
 from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
-from tests.formats.markdown.helpers import read
+from tests.formats.markdown.helpers import read, remark
 
 SAID = ["Okay, so shall we start?", "Yeah.", "I think the button should be red.", "Mm-hmm."] * 10
 TURNS = {
@@ -86,3 +86,38 @@ def test_a_long_document_is_not_hundreds_of_tasks():
 def test_a_long_list_is_no_prose(line):
     name = "todo.md" if line.startswith("-") else "todo.txt"
     assert len(read_file(name, "\n".join(map(line.format, range(150))).encode()).entries) == 150
+
+
+def test_a_whole_list_may_be_indented():
+    plan = read("# Today\n\n * Paint\n   * The door too\n * Dry\n## Soon\n- Dig\n - Deep")
+    assert [(e.text, e.description) for e in plan.entries] == [
+        ("Paint", "* The door too"),
+        ("Dry", ""),
+        ("Dig", "- Deep"),
+    ]
+
+
+def test_open_questions_do_not_hide_a_plans_changes():
+    plan = read("## Changes\n### Paint\nRed.\n### Dry\nSlowly.\n## Open questions\n- [ ] When?")
+    assert [entry.text for entry in plan.entries] == ["Paint", "Dry"]
+    assert plan.guessed
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("## Steps\n1. Paint\n2. Dry\n## Checklist\n- [ ] Tidy", ['"Steps" (line 1)']),
+        ("## Step 1\n- [ ] Paint\n## Step 2: Dry\nWait.", ['"Step 2: Dry" (line 3)']),
+        ("## Phase 1\n- Paint\n## Notes\n- [ ] Ask", ['"Phase 1" (line 1)']),
+        ("## Phase 1\n- [ ] Paint\n## Order\n### Phase 1\nIt goes first.", []),
+        ("## Task 1: Paint\n### Step 1\nStir.\n## Task 2: Dry", []),
+    ],
+)
+def test_work_that_gave_no_task_is_named(text, named):
+    assert remark(read(text), "Not taken") == named
+
+
+def test_one_phase_may_divide_its_tasks_under_headings():
+    phases = ["- Paint", "#### Slowly\n- Dry", "- Tidy"]
+    plan = read("".join(f"## Phase {n}\n### Tasks\n{each}\n" for n, each in enumerate(phases)))
+    assert [entry.text for entry in plan.entries] == ["Paint", "Dry", "Tidy"]

@@ -181,3 +181,51 @@ def test_a_step_that_is_reworded_or_ticked_stays_one_task(laptop):
     edited = WITH_STEPS.replace("[ ] **Step 1", "[x] **Step 1").replace("it pass", "it green")
     assert take(book, "plan.md", edited).tasks == 0
     assert ready(book) == ["**Step 2: Make it green**"]
+
+
+@pytest.mark.parametrize("start", ["### {}.", "### Task {}:", "- 1.{}", "- **T00{}**"])
+def test_a_box_may_follow_the_id(start):
+    plan = read(f"{start.format(1)} [x] Paint\n{start.format(2)} [ ] Dry")
+    assert [(e.text, e.done) for e in plan.entries] == [
+        (f"{start.format(1).lstrip('#- ')} Paint", True),
+        (f"{start.format(2).lstrip('#- ')} Dry", False),
+    ]
+    assert not plan.guessed
+
+
+def test_a_numbered_heading_among_those_with_boxes_is_a_task():
+    plan = read("### 1. [x] Paint\n### 2. [ ] Dry\n### 3. Tidy")
+    assert [entry.text for entry in plan.entries] == ["1. Paint", "2. Dry", "3. Tidy"]
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("## Completed tasks\n### Task 1: Paint", "done"),
+        ("## What was built\n### Task 1: Paint", "done"),
+        ("## Phase 1\n**Status:** Complete\n### Task 1: Paint", "done"),
+        ("### Task 1: Paint — COMPLETE (2027-01-02)", "done"),
+        ("### Task 1: Paint: DONE", "done"),
+        ("## Phase 1\n**Status:** Deferred\n- [ ] Paint", "later"),
+        ("## Blocked (needs a ladder)\n- [ ] Paint", "later"),
+        ("## Tasks on hold\n- [ ] Paint", "later"),
+        ("## Deferred to spring\n- [ ] Paint", "later"),
+        ("### Task 1: Paint ⏸️ Deferred", "later"),
+        ("### Task 1: Paint ❌ Cancelled", None),
+        ("- [ ] 1.3 ~~Paint~~ (no need)", None),
+        ("## Phase 1\n**Status:** Complete\n- [ ] Paint", "ready"),
+        ("- [ ] Add a tour (skipped for admins)", "ready"),
+        ("## Deferred loading\n- [ ] Paint", "ready"),
+        ("### Task 1: Set the status to DONE", "ready"),
+    ],
+)
+def test_a_status_beside_or_above_a_task(laptop, text, state):
+    book = laptop.open()
+    assert take(book, "plan.md", text).tasks == 1
+    assert [task.state for task in book.tasks(include_done=True)] == ([state] if state else [])
+
+
+def test_a_checklist_after_the_phases_is_named_and_no_work():
+    plan = read("## Phase 1\n- [ ] Paint\n## Phase 2\n- [ ] Dry\n## Checklist\n- [ ] No drips")
+    assert [entry.text for entry in plan.entries] == ["Paint", "Dry"]
+    assert remark(plan, "Not taken") == ['"[ ] No drips" (line 6)']

@@ -103,3 +103,22 @@ def test_numbers_make_subtasks_and_a_column_makes_phases():
     ]
     assert [entry.group for entry in read(plan).entries] == ["Phase 1", "Phase 1", "Phase 2"]
     assert read(plan).steps_in_order
+
+
+def test_every_table_with_ids_is_taken_and_what_it_waits_for_is_linked_or_named():
+    plan = table("ID | Task | Status | Notes", "| OV-1 | Heat it | To do | |")
+    plan += "## Soon\n" + table(
+        "ID | Task | Notes", "| BK-1 | Bake it | Depends on OV-1 + FL-2. Unlike BK-0. |"
+    )
+    plan += "## Completed tasks\n" + table("ID | Task", "| BK-0 | Shop for it |")
+    assert shape(plan)[1] == ("Bake it", None, ["Heat it", "FL-2"])
+    assert [entry.done for entry in read(plan).entries] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "is_done"),
+    [("Task", "Task 1", True), ("Task", "1", True), ("Requirement", "1", False)],
+)
+def test_a_table_of_ids_gives_their_status(header, first, is_done):
+    plan = table(f"{header} | Status", f"| {first} | Done |") + "## Task 1: Bake\n## Task 2: Sell"
+    assert [entry.done for entry in read(plan).entries] == [is_done, False]

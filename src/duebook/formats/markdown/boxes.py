@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.statuses import MARKS, Status, read_status, status_as_title
+from duebook.formats.markdown.titles import CODE, NUMBER, STEP_WORDS, TASK_WORDS
 
 BULLET = r"(?:[-*+]|\d{1,9}[.)])"
 BOX = re.compile(
@@ -13,6 +14,12 @@ BOX = re.compile(
     r"(?:(?P<wrap>`|\*\*|)\\?\[\s?(?P<mark>[^\s\[\]\d]?|[A-Za-z][A-Za-z _-]{1,14}?)\ufe0f?\s?\\?\]"
     r"(?P=wrap)(?P<optional>\\?\*(?=\s))?(?:\s++|$|(?=\w))|(?P<sign>[☐☑☒])\ufe0f?\s*+)(?P<text>.*)"
 )
+BOX_AFTER_ID = re.compile(
+    rf"(?P<bullet>\s*+(?:{BULLET}|#{{1,6}})\s++)"
+    rf"(?P<id>\*{{0,2}}(?i:(?:{TASK_WORDS}|{STEP_WORDS}) )?(?:{CODE}|{NUMBER})[.:)*]{{0,4}} )"
+    r"(?P<box>\[[ xX✓/~!>?-]\] )"
+)
+"""`### 2. [x] Add the route`."""
 LEGEND_ENTRY = re.compile(r"\[(.)\ufe0f?\][\s`*|:=–—→-]{0,40}([^\[|]{1,40})")
 LEGEND_TITLE = re.compile(r"(?i)\b(legend|légende)\b|^\W*(status |marker )?key\W*$|图例|凡例")
 PLAIN_MARKS = ("", "x", "X")
@@ -39,7 +46,7 @@ class Boxes:
         for line in lines:
             if line.kind in ("code", "comment"):
                 continue
-            match = BOX.match(line.text) if line.kind not in ("table", "row") else None
+            match = _match_box(line.text) if line.kind not in ("table", "row") else None
             if not match and (line.kind == "heading" or line.text[0] not in " -+|"):
                 in_legend = bool(LEGEND_TITLE.search(line.text[:100]))
             if not match:
@@ -81,6 +88,12 @@ class Boxes:
                 is_box = is_beside_box or box.mark in self.legend
             if is_box:
                 self.by_line[number] = box
+
+
+def _match_box(text: str) -> re.Match[str] | None:
+    if late := BOX_AFTER_ID.match(text):
+        text = late["bullet"] + late["box"] + late["id"] + text[late.end() :]
+    return BOX.match(text)
 
 
 def _is_legend_entry(match: re.Match[str], in_legend: bool) -> bool:

@@ -55,10 +55,9 @@ class Collector:
         self._in_task_list = {
             section
             for section in structure.sections
-            if section.items
-            and any(each.level > 1 and TASK_LIST.fullmatch(each.title) for each in section.path())
+            if section.items and any(map(_holds_work, section.path()))
         }
-        """The sections with boxes below a heading such as `Tasks`."""
+        """The sections with boxes below a heading such as `Tasks` or `Phase 2`."""
         phases = {each.id for each in headings}
         self._overview = {
             item for item in overview_of_phases(structure.sections) if item.id not in phases
@@ -135,6 +134,10 @@ class Collector:
                 self._structure.passed_over += [row.line for row in table.rows]
                 self._structure.summaries += table.rows
         return used
+
+
+def _holds_work(section: Section) -> bool:
+    return section.level > 1 and (section.is_phase or bool(TASK_LIST.fullmatch(section.title)))
 
 
 def _own_lines(item: Item) -> list[Line]:

@@ -6,15 +6,15 @@ from duebook.formats.markdown.collecting import FROM_BULLETS, Structure
 from duebook.formats.markdown.fields import fields_in, set_field
 from duebook.formats.markdown.fields_line import take_fields_line
 from duebook.formats.markdown.lines import Line, text_of
-from duebook.formats.markdown.outline import Trail
+from duebook.formats.markdown.outline import Section, Trail
 from duebook.formats.markdown.statuses import (
     BY_SIGN,
     HELD_BACK,
     Status,
     read_status,
     set_status,
-    status_as_title,
     status_beside,
+    status_of_heading,
 )
 from duebook.formats.statuses import Statuses
 
@@ -24,6 +24,7 @@ CLOSED: tuple[Status, ...] = ("done", "cancelled")
 class Details:
     def __init__(self, boxes: Boxes, structure: Structure) -> None:
         self._boxes = boxes
+        self._sections = structure.sections
         self._has_real_boxes = structure.guessed != FROM_BULLETS
         self.guessed_marks: dict[str, str] = {}
         """By mark, how it was read."""
@@ -78,11 +79,12 @@ class Details:
         by_trail: dict[Trail, Status | None] = {
             trail: _status_of_headings([title for _, title in trail]) for trail in trails
         }
+        by_section = _statuses_of_phases(self._sections)
         open_parts = {each.parent for each in tasks if each.status not in CLOSED}
         with_parts = {each.parent for each in tasks}
         for each in tasks:
             has_box = each.box and self._has_real_boxes
-            parent, around = each.parent, by_trail[each.trail]
+            parent, around = each.parent, by_trail[each.trail] or by_section[each.section]
             if parent and parent.kind == "heading" and parent.status == "done":
                 each.status = each.status if each.status in CLOSED else "done"
             elif not each.status and not parent and (around != "done" or not has_box):
@@ -104,9 +106,19 @@ class Details:
         return [self._boxes.status(box, has_number=False) == "done" for box in boxes if box]
 
 
+def _statuses_of_phases(sections: list[Section]) -> dict[Section | None, Status | None]:
+    """For each section, what the `Status:` line that opens its phase says."""
+    found: dict[Section | None, Status | None] = {None: None}
+    for section in sections:
+        lines = section.opening_lines() if section.is_phase and section.level > 1 else []
+        stated = next((value for field, value in fields_in(lines) if field == "status"), "")
+        found[section] = read_status(stated) or found[section.parent]
+    return found
+
+
 def _status_of_headings(titles: list[str]) -> Status | None:
     """What the nearest heading such as `Done` or `Phase 4 (deferred)` says of the tasks below."""
     for title in reversed(titles):
-        if status := status_as_title(title) or status_beside(title):
+        if status := status_of_heading(title):
             return status
     return None

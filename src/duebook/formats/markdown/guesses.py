@@ -64,8 +64,12 @@ def _lists(sections: list[Section]) -> list[Section]:
 def _lists_of_tasks(sections: list[Section]) -> set[Section]:
     """The `Action items` of minutes, or the `Tasks` that each part of a plan has."""
     actions = {each for each in _lists(sections) if ACTION_ITEMS.fullmatch(each.title)}
-    tasks = {each for each in _lists(sections) if TASK_LIST.fullmatch(each.title)}
-    return actions | (tasks if len(tasks) > 1 else set())
+    titled = {each for each in _lists(sections) if TASK_LIST.fullmatch(each.title)}
+    if len(titled) < 2:
+        return actions
+    headings = {each for each in sections if each.level > 1 and TASK_LIST.fullmatch(each.title)}
+    below = {each for each in _lists(sections) if headings.intersection(each.path())}
+    return actions | titled | below
 
 
 def _lists_in_phases(sections: list[Section]) -> set[Section]:

@@ -9,7 +9,7 @@ from itertools import product
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.fields import set_field
 from duebook.formats.markdown.lines import Line
-from duebook.formats.markdown.tables import dependency_rows
+from duebook.formats.markdown.tables import fields_by_id
 from duebook.formats.markdown.titles import (
     CODE,
     NUMBER,
@@ -69,11 +69,11 @@ class Links:
             if subject and (each := self._by_id.get((None, id_key(subject[1])))):
                 each.waits_for = each.waits_for or []
                 each.waits_for += IN_WORDS.findall(line.text)
-        for name, text in dependency_rows(loose_lines):
+        for name, field, text in fields_by_id(loose_lines):
             if each := self._by_id.get((None, id_key(name))):
-                set_field(each, "after", text)
+                set_field(each, field, text)
         for each in self._tasks:
-            for text in (*IN_WORDS.findall(plain_spaces(each.task.text)), *(each.waits_for or ())):
+            for text in (*_said_in_words(each), *(each.waits_for or ())):
                 each.task.after += self._keys(each, text)
             if each.task.after:
                 each.waits_for = each.waits_for or []
@@ -105,7 +105,7 @@ class Links:
                 other = self._find(each, name)
                 if other and other is not each:
                     yield other.task.key
-                elif not other and self._by_id and re.match(r"#?(T|TASK-)?\d", name):
+                elif not other and self._by_id and _is_like_an_id(name, each):
                     yield name
 
     def _find(self, each: Candidate, name: str) -> Candidate | None:
@@ -130,6 +130,20 @@ class Links:
             level = (run[0].kind, bool(run[0].parent))
             if stating[level] * 3 < counts[level] and not _looks_ahead(run):
                 _chain(run)
+
+
+def _said_in_words(each: Candidate) -> Iterator[str]:
+    """What follows `depends on` in a title, or in a row's other cells, to the sentence's end."""
+    yield from IN_WORDS.findall(plain_spaces(each.task.text))
+    if each.kind == "row":
+        for cell in each.task.extra.values():
+            yield from (text.partition(". ")[0] for text in IN_WORDS.findall(plain_spaces(cell)))
+
+
+def _is_like_an_id(name: str, each: Candidate) -> bool:
+    """`AUTH-7` is one in a plan that has such ids. Elsewhere it may as well be `UTF-8`."""
+    has_code = bool(each.id and each.id.form == "code")
+    return bool(re.match(r"#?(T|TASK-)?\d", name) or (has_code and re.match(r"[A-Z]+-\d", name)))
 
 
 def _phases_in(text: str) -> Iterator[str]:

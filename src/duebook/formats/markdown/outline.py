@@ -16,7 +16,9 @@ LABEL = re.compile(rf"\*\*([^*]+)\*\*:?\s*$|{BULLET} +(\S.*)")
 LEAD = re.compile(rf"\s*+(?:{BULLET} +)?(?:\*\*([^*]{{1,60}})\*\*|([^:：]{{1,60}})[:：]\W*$)")
 """A line that introduces what follows."""
 CHECKPOINT = re.compile(r"(?i)[>\s]*+\W{0,9}(checkpoint|检查点|檢查點|チェックポイント)\W")
-PLAIN_ITEM = re.compile(rf"{BULLET}\s+(.*)")
+PLAIN_ITEM = re.compile(rf"\s*+{BULLET}\s+(.*)")
+LIST_MARGIN = 4
+"""How far an outermost list may be indented."""
 LABEL_LEVEL, BOLD_LEVEL = 6, 7
 
 Trail = tuple[tuple[int, str], ...]
@@ -57,6 +59,11 @@ class Section(Struct, eq=False):
     def is_phase(self) -> bool:
         return bool(self.id and self.id.form == "phase")
 
+    def opening_lines(self) -> list[Line]:
+        """Those before its first box."""
+        end = self.items[0].line.number if self.items else None
+        return [line for line in self.lines if end is None or line.number < end]
+
     def path(self) -> "list[Section]":
         """Itself, then the sections around it. The file's start, which has no heading, is none."""
         return [self, *self.parent.path()] if self.parent else []
@@ -83,12 +90,18 @@ def read_outline(lines: list[Line], boxes: dict[int, Box]) -> list[Section]:
 
 
 def plain_items(lines: list[Line]) -> dict[int, Box]:
-    """The outermost list items, as empty boxes."""
-    return {
-        line.number: Box(0, "", match[1].strip(), is_numbered=False, is_optional=False)
-        for line in lines
-        if line.kind in ("item", "text") and (match := PLAIN_ITEM.match(line.text))
-    }
+    """The outermost list items, as empty boxes. A whole list may be indented."""
+    found: dict[int, Box] = {}
+    margin = LIST_MARGIN
+    for line in lines:
+        if line.kind == "heading":
+            margin = LIST_MARGIN
+        is_outermost = line.kind in ("item", "text") and line.indent <= margin
+        if is_outermost and (match := PLAIN_ITEM.match(line.text)):
+            margin = line.indent
+            text = match[1].strip()
+            found[line.number] = Box(margin, "", text, is_numbered=False, is_optional=False)
+    return found
 
 
 def _find_labels(lines: list[Line], boxes: dict[int, Box]) -> dict[int, re.Match[str]]:

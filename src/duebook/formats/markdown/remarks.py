@@ -6,9 +6,12 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from duebook.common.text import quote
+from duebook.formats.markdown import guesses
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.collecting import Structure
 from duebook.formats.markdown.lines import ITEM_WITH_BOX, Line
+from duebook.formats.markdown.outline import Section
+from duebook.formats.markdown.task_headings import with_those_around
 from duebook.formats.markdown.titles import is_task_id, read_id
 
 UNDER_NO_TASK = "Text left out, as it is under no task"
@@ -40,7 +43,10 @@ def not_taken(lines: list[Line], structure: Structure) -> list[Line]:
     taken = {each.line.number: each for each in structure.tasks}
     explained = {line.number for line in structure.criteria} | taken.keys()
     explained.update(number for section in structure.sections for number in section.labels)
-    passed_over = {line.number for line in (*structure.passed_over, *_listed_as_open(structure))}
+    passed_over = {
+        line.number
+        for line in (*structure.passed_over, *_listed_as_open(structure), *_other_work(structure))
+    }
     return [
         line
         for line in lines
@@ -60,6 +66,29 @@ def _listed_as_open(structure: Structure) -> list[Line]:
         if OPEN_WORK.fullmatch(section.title)
         for line in section.lines
         if line.kind == "item" and not line.indent and line.number not in described
+    ]
+
+
+def _other_work(structure: Structure) -> list[Line]:
+    """The headings that tell of work and gave no task, such as a `Step 2` with no boxes."""
+    sections, tasks = structure.sections, structure.tasks
+    if any(each.kind == "row" for each in tasks):
+        return []
+    rivals = {each for each in sections if each.id and each.id.form in ("phase", "step")}
+    if not any(each.kind == "heading" or each.id for each in tasks):
+        likely = guesses.likely_headings(sections)
+        rivals |= guesses.lists_of_steps(sections)
+        rivals |= set[Section]() if guesses.are_chapters(likely) else likely
+    headings = {each.line.number for each in tasks}
+    with_tasks = with_those_around({each.section for each in tasks})
+    covered = {each.id for each in (*tasks, *with_tasks) if each.id}
+    return [
+        section.heading
+        for section in rivals - with_tasks
+        if section.lines
+        and section.level > 1
+        and section.id not in covered
+        and not any(each.heading.number in headings for each in section.path())
     ]
 
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Literal
 
 from duebook.book.transfer.imported_task import ImportedQuestion, ImportedTask
-from duebook.formats.markdown.titles import CAPITAL_STATUS
+from duebook.formats.markdown.titles import CAPITAL_STATUS, CODE, NUMBER
 from duebook.formats.statuses import Meaning, apply_status, meaning_of, word_of
 
 Status = Literal[
@@ -47,15 +47,20 @@ MARKS: dict[str, Status] = {
 _QUESTION = re.compile(r"question|needs?(clarification|decision|input|info)|unclear")
 _IN_PROGRESS = re.compile(r"inprogress|wip|doing|started|encours|进行中|進行中")
 _IN_TITLES = re.compile(
-    r"done|completed?|finished|shipped|fait|terminee?s?|已?完成|完了|완료|todo|pending|inprogress|wip"
+    r"done|completed?|finished|shipped|built|fait|terminee?s?|已?完成|完了|완료|todo|pending|inprogress|wip"
     r"|notstarted|encours|进行中|blocked|bloquee?|deferred|postponed|onhold|someday(maybe)?|icebox"
     r"|later|parked|paused|waiting(for)?|outofscope|готово|выполнено|hech[ao]s?|erledigt"
     r"|cancell?ed|skipped|dropped|wont(do|fix)|annulee?|已取消|(in|needs|awaiting)review"
 )
 """The words that are a status even in a title, unlike `Testing`, `Review` or `Template`."""
 _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]+)[)\]）]|\*\*([^*]+)\*\*")
-_LAST_PART = re.compile(r"\s[-–—]\s([^-–—]+)$")
-_IN_CAPITALS = re.compile(rf"\b({CAPITAL_STATUS})(?=:| Task )")
+_LAST_PART = re.compile(r"(?:\s[-–—]\s|[❌⛔🚫⏸⏭])((?:[^-–—❌⛔🚫⏸⏭]|-(?=\d))++)$")
+_IN_CAPITALS = re.compile(rf"\b(?:{CAPITAL_STATUS})(?=:| Task )|(?<=: )(?:{CAPITAL_STATUS})$")
+_PARTICULARS = re.compile(r"[:,(（]| [-–—] | (?:to|until|by|on|for now)\b")
+_STRUCK = re.compile(rf"(?:(?:{CODE}|{NUMBER})[.:]? )?~~[^~]+~~(\s*+[(–—-][^~]*)?")
+_FILLER = re.compile(
+    r"(?i)\b(tasks|items|work|features|issues|stories|steps|recently|already|currently|what was)\b"
+)
 _ASIDE_LENGTH = 100
 
 
@@ -88,15 +93,26 @@ def status_as_title(text: str) -> Status | None:
     return None
 
 
+def status_of_heading(title: str) -> Status | None:
+    """What `Blocked tasks`, `Deferred (after launch)` or `Phase 4 ✅` says of the tasks below."""
+    name = re.split(" / | for ", _FILLER.sub("", title).strip(), maxsplit=1)[0]
+    return _status_first(name) or status_beside(title)
+
+
+def _status_first(words: str) -> Status | None:
+    """The status in `deferred to March` or `Done (in May)`."""
+    return status_as_title(_PARTICULARS.split(words, maxsplit=1)[0])
+
+
 def status_beside(title: str) -> Status | None:
     """The status that is written beside a title's words: `Sign in (deferred)`, `Sign in ✅`."""
     asides = [in_brackets or in_bold for in_brackets, in_bold in _ASIDE.findall(title)]
     for words in (*asides, *_LAST_PART.findall(title), *_IN_CAPITALS.findall(title)):
-        if status := status_as_title(re.split(r"[:,]| [-–—] | (?:to|until|by|on) ", words)[0]):
+        if status := _status_first(words):
             return status
     if "✅" in title or re.search(r"\[[xX]\]\W*$", title[-20:]):
         return "done"
-    if re.fullmatch(r"~~[^~]+~~(\s*+[(–—-][^~]*)?", title):
+    if _STRUCK.fullmatch(title):
         return "cancelled"
     last = title.rstrip("*\ufe0f ")[-1:]
     first = BY_SIGN.get(title[:1])

@@ -13,8 +13,8 @@ from duebook.formats.markdown.collecting import (
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Item, Section, read_outline
 from duebook.formats.markdown.tables import Table, task_tables
-from duebook.formats.markdown.task_headings import is_check, stated_tasks
-from duebook.formats.markdown.titles import TESTS, is_task_id
+from duebook.formats.markdown.task_headings import NOT_WORK, is_check, stated_tasks
+from duebook.formats.markdown.titles import BACKGROUND, TESTS, is_task_id
 
 
 def find_structure(lines: list[Line], boxes: dict[int, Box]) -> Structure:
@@ -47,7 +47,7 @@ def _choose(
     items = [(item, section) for section in sections for item in section.items]
     work = [(item, section) for item, section in items if not is_check(item, section)]
     has_task_table = any(table.is_sure for found in tables.values() for table in found)
-    if not (headings or has_task_table) and all(_is_a_test(*each) for each in work):
+    if not (headings or has_task_table) and all(_is_beside_the_work(*each) for each in work):
         likely = guesses.likely_headings(sections)
         has_better = tables or guesses.lists_of_steps(sections) or work
         if likely and not (has_better and guesses.are_chapters(likely)):
@@ -61,12 +61,12 @@ def _choose(
     return Structure(sections), headings, _tables_to_take(tables, headings, len(work))
 
 
-def _is_a_test(item: Item, section: Section) -> bool:
-    """Whether a box is in a list such as `Manual testing`, which is no part of a phase."""
+def _is_beside_the_work(item: Item, section: Section) -> bool:
+    """Whether a box is in a list such as `Manual testing` or `Open questions`, in no phase."""
     if item.id or any(each.is_phase for each in section.path() if each.level > 1):
         return False
     titles = (item.lead, *(each.title for each in section.path() if each.level > 1))
-    return any(map(TESTS.search, titles))
+    return any(map(TESTS.search, titles)) or bool(BACKGROUND.fullmatch(section.title))
 
 
 def _tables_to_take(
@@ -82,9 +82,15 @@ def _tables_to_take(
         if any(table.has_status and (is_main or _has_codes(table)) for table in found)
     }
     with_ids = {
-        section for section, found in sure.items() if any(map(_has_codes, found)) and is_main
+        section for section, found in sure.items() if is_main and any(map(_names_work, found))
     }
     return (tracked | with_ids) or {section for section, found in sure.items() if found and is_main}
+
+
+def _names_work(table: Table) -> bool:
+    """Whether its rows have ids such as `AUTH-7`, by which a mere summary's rows are merged."""
+    codes = (row.id for row in table.rows if row.id and row.id.form == "code")
+    return _has_codes(table) or any(not NOT_WORK.match(code.prefix) for code in codes)
 
 
 def _has_codes(table: Table) -> bool:

@@ -12,7 +12,7 @@ from duebook.formats.markdown.fields import field_called, set_field
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Section, identity_of
 from duebook.formats.markdown.statuses import read_status, status_beside
-from duebook.formats.markdown.titles import CODE, NUMBER, TASK_WORDS, Id, read_id
+from duebook.formats.markdown.titles import CODE, NUMBER, TASK_WORDS, Id, is_task_id, read_id
 
 TASK_COLUMN = re.compile(
     rf"(?i)({TASK_WORDS}|to-?do|action item|work item|story|ticket)s?"
@@ -53,15 +53,19 @@ def task_tables(section: Section) -> Iterator[Table]:
             yield Table(lines, list(filter(None, tasks)), columns.has_status, columns.is_sure)
 
 
-def dependency_rows(lines: list[Line]) -> Iterator[tuple[str, str]]:
-    """From tables such as `| Task | Depends on |`, each id and what it waits for."""
+def fields_by_id(lines: list[Line]) -> Iterator[tuple[str, str, str]]:
+    """From tables such as `| Task | Depends on | Status |`, each id, field and value."""
     for header, *rows in _tables(lines):
         roles = [_role(_plain(name)) for name in _cells(header)[:COLUMN_LIMIT]]
-        if "after" in roles:
-            column = roles.index("after")
-            for cells in map(_cells, rows):
-                if len(cells) > column and (found := ID_CELL.match(_plain(cells[0]))):
-                    yield found[1], cells[column]
+        for cells in map(_cells, rows):
+            name = _plain(cells[0])
+            if not (found := ID_CELL.match(name)):
+                continue
+            # A bare number beside a status may as well be a requirement's.
+            is_task = roles[0] == "task" or is_task_id(read_id(name))
+            for role, cell in zip(roles, cells, strict=False):
+                if role == "after" or (role == "status" and is_task):
+                    yield found[1], role, cell
 
 
 def _tables(lines: list[Line]) -> list[list[Line]]:

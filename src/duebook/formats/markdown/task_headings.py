@@ -45,9 +45,11 @@ def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Sect
             if each not in holding_tasks and not named.intersection(each.path())
         ]
         marked = [each for each in free if _is_marked(each, has_boxes=each in holding_boxes)]
-        if len(marked) < 2 or len(marked) * 2 < len(family):
-            continue
-        if (named or listing) and not all(map(_has_fields, marked)):
+        is_marked = len(marked) >= max(2, len(family) / 2) and (
+            not (named or listing) or all(map(_has_fields, marked))
+        )
+        lacks_only_boxes = family[0].id and sum(bool(each.box) for each in family) > len(free)
+        if not (is_marked or lacks_only_boxes):
             continue
         members = set(free if family[0].id else marked)
         found |= members
@@ -111,11 +113,9 @@ def families(sections: list[Section]) -> list[list[Section]]:
 
 def _has_fields(section: Section) -> bool:
     """Whether it states a status or its dependencies, before any box."""
-    end = section.items[0].line.number if section.items else None
-    lines = [line for line in section.lines if end is None or line.number < end]
     return any(
         (field == "status" and read_status(value)) or (field == "after" and section.id)
-        for field, value in fields_in(lines)
+        for field, value in fields_in(section.opening_lines())
     )
 
 

@@ -201,7 +201,7 @@ def test_a_source_is_known_when_it_is_moved_piped_or_in_a_worktree(laptop):
     assert "Taken for" not in laptop.run("import", "tasks.md", cwd=laptop.folder / "tree")
     (shop / "tasks.md").unlink()
     (shop / "done.md").write_text(plan := plan.replace("[ ] T002", "[x] T002"))
-    assert f'imported as: "{shop}/tasks.md"' in laptop.run("import", "done.md", cwd=shop)
+    assert 'imported as: "tasks.md"' in laptop.run("import", "done.md", cwd=shop)
     assert "Taken for" not in laptop.run("import", "done.md", cwd=shop)
     laptop.run("import", "-", cwd=shop, stdin=plan.replace("[ ] T003", "[x] T003") + "- [ ] Rest")
     assert texts(book, list="Now") == ["T004 Announce it", "T005 Tag the release", "Rest"]

@@ -36,6 +36,11 @@ def public_name(name: str) -> str:
     return PurePath(name).name if is_path(name) else name
 
 
+def telling_name(earlier: str, name: str) -> str:
+    """An earlier source's name, with its folder only if nothing else tells it from `name`."""
+    return earlier if public_name(earlier) == public_name(name) else public_name(earlier)
+
+
 def is_same_source(name: str, candidate: Candidate) -> bool:
     """Whether a file is the candidate, which may have been moved, piped or downloaded again."""
     matching, earlier = candidate.matching, candidate.source.name

@@ -6,7 +6,7 @@ from functools import cached_property
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.records import TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.recognition import PIPED, public_name
+from duebook.book.merge.recognition import PIPED, public_name, telling_name
 from duebook.book.merge.sources import stored_source
 from duebook.book.tasks.lists import target_list
 from duebook.book.transfer.drafts import Draft, draft_of
@@ -126,8 +126,8 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
         removed_lists: dict[str | None, int],
     ) -> None:
         known = self._known(tx)
-        if known.earlier_name not in (None, PIPED):
-            earlier = quote(known.earlier_name, NAME_LENGTH)
+        if known.earlier_name and known.earlier_name != PIPED:
+            earlier = quote(telling_name(known.earlier_name, self.source_name), NAME_LENGTH)
             result.remark("Taken for the source that was imported as", earlier)
         has_new = any(found.is_new for found in known.found.values())
         if known.lookalike and has_new:

@@ -408,3 +408,32 @@ def test_a_todo_txt_title_does_not_hide_the_date(laptop, title):
     book.add([{"text": title, "due": "2027-05-04"}])
     [entry] = read_file("todo.txt", export(book, "todotxt").encode()).entries
     assert (entry.text, entry.due) == (title, "2027-05-04")
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        (
+            "export.json",
+            json.dumps([TEMPLATE, turn(2, "pending", "20270101")]),
+            json.dumps(
+                [TEMPLATE, turn(2, "completed", "20270101"), turn(3, "pending", "20270108")]
+            ),
+        ),
+        (
+            "todo.txt",
+            "Pay due:2027-01-01 rec:+1w",
+            "x 2027-01-02 Pay due:2027-01-01 rec:+1w\nPay due:2027-01-08 rec:+1w",
+        ),
+    ],
+    ids=["taskwarrior", "todo.txt"],
+)
+def test_a_repeat_that_was_completed_on_both_sides_has_one_next_turn(book, name, before, after):
+    take(book, name, before)
+    book.update([{"op": "complete", "task": "t1"}])
+    take(book, name, after)
+    turns = sorted((task.due[:10], task.done) for task in book.tasks(include_done=True))
+    assert turns == [("2027-01-01", True), ("2027-01-08", False)]
+    assert take(book, name, after).revision is None
+    book.update([{"op": "complete", "task": "t2"}])
+    assert [task.due[:10] for task in book.tasks()] == ["2027-01-15"]

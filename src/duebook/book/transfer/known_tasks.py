@@ -16,6 +16,7 @@ from duebook.book.transfer.adoption import Adoption
 from duebook.book.transfer.drafts import Draft
 from duebook.book.transfer.identities import Found, identities
 from duebook.book.transfer.imported_links import Outline
+from duebook.book.transfer.repeated_turns import match_turns
 from duebook.book.transfer.task_index import Earlier, TaskIndex
 from duebook.book.transfer.task_values import step_digest
 
@@ -68,6 +69,10 @@ class KnownTasks:
                 tx, self._index, self.found, self._plain, lambda: self._items, self._take_pairs
             )
             adoption.adopt(origin.has_lasting_ids)
+            if self.source.id != UNSAVED:
+                match_turns(
+                    self._index, {place: self.found[place] for place in self._plain}, drafts
+                )
         self._free_uids()
 
     def _find_by_uid(self) -> None:

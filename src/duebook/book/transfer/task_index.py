@@ -92,6 +92,11 @@ class TaskIndex:
     def tasks(self, ids: list[int]) -> dict[int, Task]:
         return {task.id: task for task in self._tx.among(Task, ids)}
 
+    def repeating(self) -> list[Task]:
+        """The turns of each task that has repeated here."""
+        here = f"list_id IN (SELECT id FROM lists WHERE {self._in_project})"
+        return self._tx.find(Task, f"series IS NOT NULL AND NOT archived AND {here}")
+
     def linked(self, here: list[Link], elsewhere: Sequence[Link] = ()) -> list[Earlier]:
         """The items of these links, in their source's order."""
         links = [*here, *elsewhere]

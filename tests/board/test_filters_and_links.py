@@ -48,7 +48,7 @@ def test_select_all_takes_what_the_filter_lets_through_beyond_the_loaded_rows(bo
     tasks = [{"text": f"Task {n}", "tags": ["odd"] if n % 2 else []} for n in range(180)]
     board.open_plan([*tasks, {"text": "Folded away", "tags": ["odd"], "start": "someday"}])
     filter_by(board, "odd")
-    expect(board.row("Task 0")).to_have_count(0)
+    expect(board.page.locator(".row .title").first).to_have_text("Task 1")
     board.press("Control+a", "Delete")
     expect(board.toast).to_contain_text("90 tasks archived")
     assert board.stored("text", tags=["odd"])() == ["Folded away"]

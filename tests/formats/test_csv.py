@@ -25,6 +25,14 @@ def states(tasks):
     return {text: task.state for text, task in tasks.items()}
 
 
+def test_jiras_links_in_another_language_are_read_or_named(book):
+    rows = "\nLogin,WEB-1,WEB-2\nLaunch,WEB-2,\n"
+    take(book, "fr.csv", f"Résumé,ID,Lien de ticket sortant (Blocks){rows}", list_name="fr")
+    assert [task.state for task in book.tasks(list="fr")] == ["ready", "waiting"]
+    other = take(book, "nl.csv", f"Title,ID,Link (uitgaand) (Blocks){rows}", list_name="nl")
+    assert "whose direction is not known" in other.remarks["Left out"][0]
+
+
 def test_jira(book):
     tasks = imported(
         book,

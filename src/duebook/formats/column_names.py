@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from duebook.common.text import search_key
+from duebook.common.text import name_key, search_key
 
 NAMES = {
     "title": """text, title, summary, task name, task title, card name, issue title, issue name,
@@ -56,8 +56,9 @@ NAMES = {
         parent item, epic link, parent summary""",
     "after": """after, depends on, dependencies, dependency, deps, blocked by,
         blocked by (dependencies), predecessors, prerequisites, inward issue link (blocks),
-        waiting on, dépend de, dépendances, 依赖""",
-    "blocks": "blocks, blocking, blocking (dependencies), outward issue link (blocks)",
+        waiting on, dépend de, dépendances, lien du ticket entrant (blocks), 依赖""",
+    "blocks": """blocks, blocking, blocking (dependencies), outward issue link (blocks),
+        lien de ticket sortant (blocks)""",
     "comments": "comment, comments, commentaire, commentaires",
 }
 """By role. Of two columns with one role, the name that comes first here is the better."""
@@ -78,7 +79,14 @@ _ROLES = {
 @lru_cache(1024)
 def ranked_role(name: str) -> tuple[str, int] | None:
     """A column's role and rank. A hint may follow its name: `Due date (YYYY-MM-DD)`."""
+    if is_unread_link(name):
+        return None
     return _ROLES.get(_key(name)) or _ROLES.get(_key(re.split(r"[(（\[]", name)[0]))
+
+
+def is_unread_link(name: str) -> bool:
+    """Jira translates a link's direction, and leaves its kind in English."""
+    return name_key(name).endswith("(blocks)") and _key(name) not in _ROLES
 
 
 def role_of(name: str) -> str | None:

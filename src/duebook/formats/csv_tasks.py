@@ -13,6 +13,7 @@ from duebook.book.transfer.imported_task import (
 )
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import name_key, quote
+from duebook.formats.column_names import is_unread_link
 from duebook.formats.csv_dates import Orders, orders_shown, read_date
 from duebook.formats.csv_links import References, link
 from duebook.formats.csv_table import PHASE_NAMES, Table
@@ -112,6 +113,10 @@ def read(text: str) -> Import:
     remarks = {
         AMBIGUOUS: reader.ambiguous,
         "Left out, as it is neither a task nor a note on one": totals,
+        "Left out": [
+            f"the dependencies in the column {quote(name)}, whose direction is not known"
+            for name in dict.fromkeys(filter(is_unread_link, table.names))
+        ],
     }
     remarks = {reason: subjects for reason, subjects in remarks.items() if subjects}
     remarks |= reader.statuses.settle(entries)

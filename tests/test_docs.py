@@ -22,10 +22,12 @@ def test_the_readmes_commands_work(laptop):
     readme = (ROOT / "README.md").read_text("utf-8")
     shop = laptop.repository("shop")
     commands = re.findall(r"^(?:\$ )?duebook ([^#\n]+)", readme, re.MULTILINE)
+    commands.insert(commands.index('answer t2 "The second one"'), "ask t2 Which? --session agent")
     said = {words[0]: laptop.run(*words, cwd=shop) for words in map(shlex.split, commands)}
     assert "duebook" in (laptop.home / ".claude.json").read_text()
     assert "Cut the CSS tokens" in said["list"]
     assert "Retro" in said["undo"]
+    assert "Draw three mockups" in said["report"]
 
 
 def test_the_python_pages_example_works(laptop):

@@ -59,7 +59,9 @@ class Swarm:
     def __init__(self, machine, generator):
         self.machine = machine
         self.fatal = {f"t{n}": generator.random() for n in generator.sample(range(1, TASKS), 8)}
-        self.killed_at = {}
+        self.book = machine.open()
+        self.killed_after = {}
+        """By agent, the last revision before it was killed."""
         self.completed = []
 
     def work(self, place):
@@ -79,7 +81,7 @@ class Swarm:
                 else:
                     time.sleep(0.1)
         except MCPError:
-            assert name in self.killed_at
+            assert name in self.killed_after
             return False
 
     def do(self, agent, name, task):
@@ -96,7 +98,7 @@ class Swarm:
     def kill(self, name):
         for child in psutil.Process().children():
             if _agent_of(child) == name:
-                self.killed_at.setdefault(name, int(time.time() * 1000))
+                self.killed_after.setdefault(name, self.book.log(limit=1)[0].revision)
                 child.kill()
 
 
@@ -116,21 +118,21 @@ def test_eight_agents_drain_a_plan_while_some_are_killed(machine, book):
 
     with closing(store_at(machine.address)) as db, db.transaction(write=False):
         history = db.rows(
-            'SELECT record_id, "new", session, at FROM changes JOIN revisions ON id = revision '
+            'SELECT record_id, "new", session, revision FROM changes JOIN revisions ON id = revision '
             "WHERE kind = 'tasks' AND agent ORDER BY revision, sequence"
         )
     holders, done, handed_on = {}, [], 0
-    for task, change, session, at in history:
+    for task, change, session, revision in history:
         assert set(after[task]) <= set(done)
         if json.loads(change).get("done"):
             assert holders.pop(task) == session
             done.append(task)
             continue
         if task in holders:
-            assert swarm.killed_at[holders[task]] <= at
+            assert swarm.killed_after[holders[task]] < revision
             handed_on += 1
         assert task not in done
         holders[task] = session
     assert sorted(done) == list(after)
-    assert len(set(swarm.completed)) == len(swarm.completed) >= TASKS - len(swarm.killed_at)
+    assert len(set(swarm.completed)) == len(swarm.completed) >= TASKS - len(swarm.killed_after)
     assert handed_on > 0

@@ -118,7 +118,8 @@ def test_eight_agents_drain_a_plan_while_some_are_killed(machine, book):
 
     with closing(store_at(machine.address)) as db, db.transaction(write=False):
         history = db.rows(
-            'SELECT record_id, "new", session, revision FROM changes JOIN revisions ON id = revision '
+            'SELECT record_id, "new", session, revision FROM changes '
+            "JOIN revisions ON id = revision "
             "WHERE kind = 'tasks' AND agent ORDER BY revision, sequence"
         )
     holders, done, handed_on = {}, [], 0

@@ -6,6 +6,7 @@ from itertools import groupby
 from duebook.book.board.sections import Section, Sections, infos_by_id, page_of
 from duebook.book.core.command import Command, needs
 from duebook.book.core.records import OPEN, Task
+from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.state import States, has_passed
 from duebook.book.tasks.work.next_task import URGENT
@@ -50,12 +51,14 @@ def _claimed(tx: Transaction) -> list[int]:
 
 
 def _pinned(tx: Transaction) -> list[int]:
-    # The redundant part lets the index of urgent tasks answer.
+    # The redundant part lets the index of urgent tasks answer, which `+ 0` keeps the database on.
+    lists = tx.visible.lists
     rows = tx.db.rows(
-        f"SELECT id, list_id FROM tasks WHERE {OPEN} AND pinned AND {URGENT} "
-        "ORDER BY list_id, position"
+        f"SELECT id FROM tasks WHERE list_id IN ({placeholders(lists)}) AND {OPEN} AND pinned "
+        f"AND {URGENT} ORDER BY list_id + 0, position",
+        *lists,
     )
-    return [task_id for task_id, list_id in rows if list_id in tx.visible.lists]
+    return [task_id for (task_id,) in rows]
 
 
 class GetToday(Command[Sections]):

@@ -117,7 +117,7 @@ class States:
         reasons = [Sql("blocked"), Sql("position >= ?", (self._step_end(list_id),))]
         conditions = (joined(" AND ", [waiting, reason]) for reason in reasons)
         return any(
-            self._tx.db.rows(f"SELECT 1 FROM tasks WHERE {text} LIMIT 1", *values)
+            self._tx.db.rows(f"SELECT 1 FROM tasks WHERE {text} ORDER BY position LIMIT 1", *values)
             for text, values in conditions
         )
 

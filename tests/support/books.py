@@ -6,9 +6,10 @@ from duebook.book.agenda.read import GetAgenda
 from duebook.formats import registry
 
 
-def one(book, op, task, **fields):
+def one(book, op, task=None, **fields):
     """The outcome of one operation."""
-    return book.update([{"op": op, "task": task, **fields}]).outcomes[0]
+    (outcome,) = book.update([{"op": op, "task": task, **fields}]).outcomes
+    return outcome
 
 
 def take(book, name, content, **options):

@@ -6,15 +6,11 @@ import pytest
 from duebook import Refusal
 from duebook.book.core.positions import between
 from duebook.book.tasks.queries.search import ListTasks
+from tests.support.books import one
 
 
 def texts(book, **options):
     return [task.text for task in book.tasks(**options)]
-
-
-def one(book, op, task=None, **fields):
-    (outcome,) = book.update([{"op": op, "task": task, **fields}]).outcomes
-    return outcome
 
 
 def on_list(book, op, **fields):

@@ -6,10 +6,7 @@ import pytest
 from duebook import Refusal
 from duebook.book.agents.checklists import GetChecklist
 from duebook.book.core.sessions import process_name
-
-
-def one(book, op, task, **fields):
-    return book.update([{"op": op, "task": task, **fields}]).outcomes[0]
+from tests.support.books import one
 
 
 def item(number, status="pending"):

@@ -1,4 +1,4 @@
-"""Running git, to read commits and their changes. No other module runs it."""
+"""Reading commits and their changes."""
 
 import os
 import re

@@ -1,0 +1,1 @@
+"""Running git. No other package runs it."""

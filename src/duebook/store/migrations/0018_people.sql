@@ -1,0 +1,1 @@
+-- What other machines call tasks, and the claims that they hold.

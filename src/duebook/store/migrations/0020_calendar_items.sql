@@ -1,0 +1,1 @@
+-- What was last exchanged with each calendar.

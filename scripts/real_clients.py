@@ -1,6 +1,8 @@
-"""Run real clients against a scripted local model, after `duebook connect`.
+"""Run real clients against a scripted local model.
 
-    ./dev real_clients [claude-code] [codex] [gemini] [opencode]
+    ./dev real_clients [connect] [draft] [work] [claude-code] [codex] [gemini] [opencode]
+
+Name groups of trials, clients, or both. The default is all of each.
 
 Needs Linux, npm and ip. The clients are installed under .venv. They then run with a scratch home,
 in a network namespace that has only loopback, so they reach no account, model or real book.
@@ -11,7 +13,7 @@ import subprocess
 import sys
 
 from benchmarks.harness import scratch_machine
-from tests.support.client_trials import TRIALS
+from tests.support.client_trials import TRIALS, Trial
 from tests.support.machine import ROOT
 from tests.support.scripted_model import ScriptedModel
 
@@ -21,6 +23,14 @@ PACKAGES = {
     "@openai/codex": "0.177.4",
     "@google/gemini-cli": "0.72.0",
     "opencode-ai": "1.19.5",
+}
+# Each trial is called with a `Trial`: one client, set up on a new scratch machine.
+GROUPS = {
+    "connect": [
+        Trial.run,
+    ],
+    "draft": [],
+    "work": [],
 }
 INSTALLED = ROOT / ".venv" / "real-clients"
 ISOLATE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
@@ -35,8 +45,8 @@ def install() -> None:
 
 
 def main(arguments: list[str]) -> None:
-    chosen = [name for name in arguments if name != "--isolated"] or list(TRIALS)
-    if sys.platform != "linux" or not set(chosen) <= TRIALS.keys():
+    chosen = [name for name in arguments if name != "--isolated"]
+    if sys.platform != "linux" or not set(chosen) <= {*GROUPS, *TRIALS}:
         sys.exit(__doc__)
     if "--isolated" not in arguments:
         install()
@@ -46,10 +56,12 @@ def main(arguments: list[str]) -> None:
         sys.exit("Not in a namespace of its own, so no client was started.")
     subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
     os.environ["PATH"] = f"{INSTALLED}/node_modules/.bin:{os.environ['PATH']}"
-    for key in chosen:
-        with scratch_machine() as machine, ScriptedModel() as model:
-            TRIALS[key](machine, model).run()
-            model.shutdown()
+    groups = [name for name in GROUPS if name in chosen] or GROUPS
+    for key in [name for name in TRIALS if name in chosen] or TRIALS:
+        for trial in (trial for group in groups for trial in GROUPS[group]):
+            with scratch_machine() as machine, ScriptedModel() as model:
+                trial(TRIALS[key](machine, model))
+                model.shutdown()
 
 
 if __name__ == "__main__":

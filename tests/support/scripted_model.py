@@ -10,8 +10,8 @@ SUMMARY = "<summary>Done.</summary>"  # which also passes for a compaction
 CALL_IDS = (f"call_{n}" for n in count(1))
 
 
-def _anthropic(call):
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": SUMMARY}
+def _anthropic(call, words):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": words or SUMMARY}
     if call:
         block = {"type": "tool_use", "id": next(CALL_IDS), "name": call["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": call["arguments"]}
@@ -28,8 +28,8 @@ def _anthropic(call):
     ]
 
 
-def _responses(call):
-    text = [{"type": "output_text", "text": "Done."}]
+def _responses(call, words):
+    text = [{"type": "output_text", "text": words or "Done."}]
     item = {"type": "message", "role": "assistant", "content": text}
     if call:
         item = {"type": "function_call", "call_id": next(CALL_IDS), **call}
@@ -39,15 +39,15 @@ def _responses(call):
     ]
 
 
-def _chat(call):
+def _chat(call, words):
     calls = call and [{"index": 0, "id": next(CALL_IDS), "type": "function", "function": call}]
-    delta = {"tool_calls": calls} if call else {"content": "Done."}
+    delta = {"tool_calls": calls} if call else {"content": words or "Done."}
     end = "tool_calls" if call else "stop"
     return [{"choices": [{"index": 0, "delta": delta, "finish_reason": end}]}]
 
 
-def _gemini(call):
-    part = {"text": "Done."}
+def _gemini(call, words):
+    part = {"text": words or "Done."}
     if call:
         part = {"functionCall": {"name": call["name"], "args": json.loads(call["arguments"])}}
     return [
@@ -81,13 +81,25 @@ class _Handler(BaseHTTPRequestHandler):
         api = next((api for ending, api in APIS.items() if path.endswith(ending)), None)
         if api is None:
             return self.send_error(404)
+        self.server.requests.append(request)
+        if self.server.refusal:
+            return self._refuse(*self.server.refusal)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in api(self.server.answer(request)):
+        for event in api(self.server.answer(request), self.server.words):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
         return None
+
+    def _refuse(self, status, error):
+        body = json.dumps({"error": error}).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("X-Should-Retry", "false")
+        self.end_headers()
+        self.wfile.write(body)
 
     def log_message(self, *_):
         pass
@@ -101,6 +113,12 @@ class ScriptedModel(ThreadingHTTPServer):
         """The calls still to make, each as the end of a tool's name and its arguments."""
         self.heard = []
         """Each request that offered tools, as JSON."""
+        self.requests = []
+        """Every request, with tools or without."""
+        self.words = None
+        """What it says when it has no call to make."""
+        self.refusal = None
+        """A status and an error object, with which every request is then refused."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def answer(self, request):

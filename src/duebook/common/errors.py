@@ -145,6 +145,18 @@ class Code(StrEnum):
     WHICH_CONVERSATION = "WHICH_CONVERSATION"
     """The file holds several conversations, and none was chosen."""
 
+    # Running a client
+    CLIENT_FAILED = "CLIENT_FAILED"
+    """The client ended with an error of its own."""
+    CLIENT_MISSING = "CLIENT_MISSING"
+    """The client's program is not on the PATH."""
+    CLIENT_OVER_LIMIT = "CLIENT_OVER_LIMIT"
+    """The client's account is over its usage or rate limit."""
+    CLIENT_SIGNED_OUT = "CLIENT_SIGNED_OUT"
+    """The client is not signed in, or its key was refused."""
+    CLIENT_SILENT = "CLIENT_SILENT"
+    """The client gave no answer within the time limit."""
+
     # Connecting a client
     BAD_CONFIG = "BAD_CONFIG"
     """A client's settings file cannot be read or changed safely."""

@@ -120,6 +120,16 @@ const REFUSALS = {
       : (NOT_TEXT[kind]?.() ??
         t("The file’s content cannot be read. Unzip it if it is zipped, or export it again.")),
   CANCELLED: () => t("The file did not arrive whole. Send it again."),
+  CLIENT_FAILED: ({ name = t("The client") }) =>
+    t("{name} failed. Check that it works in a terminal, or choose another.", { name }),
+  CLIENT_MISSING: ({ name = t("The client") }) =>
+    t("{name} is not installed where the server runs. Install it, or choose another.", { name }),
+  CLIENT_OVER_LIMIT: ({ name = t("The client") }) =>
+    t("{name} is over its usage limit. Try again later, or choose another.", { name }),
+  CLIENT_SIGNED_OUT: ({ name = t("The client") }) =>
+    t("{name} is signed out. Sign in to it in a terminal, then try again.", { name }),
+  CLIENT_SILENT: ({ name = t("The client") }) =>
+    t("{name} did not answer in time. Try again, or choose another.", { name }),
   MODEL_FAILED: () => t("The model gave no draft. Try again, or draft without it."),
   NOT_A_TASK_LIST: () =>
     t("This is not a list of tasks. Read it as a conversation, or choose its format."),

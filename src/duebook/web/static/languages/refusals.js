@@ -124,6 +124,27 @@ export default {
     "La liste contient encore des tâches. Déplacez-les ou archivez-les d’abord.",
     "清单中还有任务，请先移动或归档。",
   ],
+  "The client": ["Le client", "客户端"],
+  "{name} failed. Check that it works in a terminal, or choose another.": [
+    "{name} a échoué. Vérifiez qu’il fonctionne dans un terminal, ou choisissez-en un autre.",
+    "{name} 运行失败，请在终端中确认它能正常使用，或换一个。",
+  ],
+  "{name} is not installed where the server runs. Install it, or choose another.": [
+    "{name} n’est pas installé là où tourne le serveur. Installez-le, ou choisissez-en un autre.",
+    "服务器所在的电脑上没有安装 {name}，请安装或换一个。",
+  ],
+  "{name} is over its usage limit. Try again later, or choose another.": [
+    "{name} a atteint sa limite d’utilisation. Réessayez plus tard, ou choisissez-en un autre.",
+    "{name} 已达到用量上限，请稍后重试或换一个。",
+  ],
+  "{name} is signed out. Sign in to it in a terminal, then try again.": [
+    "{name} est déconnecté. Connectez-vous-y dans un terminal, puis réessayez.",
+    "{name} 尚未登录，请在终端中登录后重试。",
+  ],
+  "{name} did not answer in time. Try again, or choose another.": [
+    "{name} n’a pas répondu à temps. Réessayez, ou choisissez-en un autre.",
+    "{name} 没有及时回应，请重试或换一个。",
+  ],
   "The model gave no draft. Try again, or draft without it.": [
     "Le modèle n’a rien rédigé. Réessayez, ou rédigez sans lui.",
     "模型没有给出草稿，请重试或不用模型起草。",

@@ -16,7 +16,8 @@ from duebook.common.caller import Caller
 from duebook.common.head import UNBORN, common_dir_of
 from duebook.common.repository import find_repository, host_name
 from duebook.common.text import join_limited, one_line, plural, shorten
-from duebook.git.reading import Git, GitCommit, GitError, GitMissingError, GitTooSlowError
+from duebook.git.program import GitError, GitMissingError, GitTooSlowError
+from duebook.git.reading import Git, GitCommit
 
 SECONDS = 10
 """For all that one request asks of git."""

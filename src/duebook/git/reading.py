@@ -1,32 +1,16 @@
 """Reading commits and their changes."""
 
-import os
 import re
-import subprocess
 import time
-from threading import Timer
 from typing import NamedTuple
 
 from duebook.common.head import COMMIT_ID, UNBORN
+from duebook.git.program import OUTPUT_LIMIT, GitError, run_git
 
-LISTING_LIMIT = 4 * 2**20
-"""In bytes."""
 # A repository's own settings must start no program, and a partial clone must fetch nothing.
 SETTINGS = ("-c", "core.fsmonitor=", "-c", "protocol.allow=never", "-c", "core.quotePath=false")
 VARIABLES = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0"}
 DIFF = ("diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", "--no-color")
-
-
-class GitError(Exception):
-    """Git could not answer, as when it lacks a commit."""
-
-
-class GitMissingError(GitError):
-    pass
-
-
-class GitTooSlowError(GitError):
-    pass
 
 
 class GitCommit(NamedTuple):
@@ -89,33 +73,18 @@ class Git:
             start = self._run("hash-object", "-t", "tree", "--stdin").text.strip()  # the empty one
         return [_checked(start), _checked(end)]
 
-    def _run(self, *arguments: str, most_bytes: int = LISTING_LIMIT) -> Output:
-        if (seconds := self._deadline - time.monotonic()) <= 0:
-            raise GitTooSlowError
-        # Inside a git hook, variables such as GIT_DIR would lead to another repository.
-        inherited = {name: value for name, value in os.environ.items() if name[:4] != "GIT_"}
-        try:
-            process = subprocess.Popen(
-                ["git", f"--git-dir={self._git_dir}", *SETTINGS, *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=inherited | VARIABLES,
-            )
-        except OSError as error:
-            raise GitMissingError from error
-        timer = Timer(seconds, process.kill)
-        timer.start()
-        try:
-            with process:
-                output = process.stdout.read(most_bytes + 1) if process.stdout else b""
-                if was_cut := len(output) > most_bytes:
-                    process.kill()
-        finally:
-            timer.cancel()
-        if process.returncode and not was_cut:
-            raise GitTooSlowError if time.monotonic() >= self._deadline else GitError
-        return Output(output[:most_bytes].decode(errors="replace"), was_cut)
+    def _run(self, *arguments: str, most_bytes: int = OUTPUT_LIMIT) -> Output:
+        ran = run_git(
+            f"--git-dir={self._git_dir}",
+            *SETTINGS,
+            *arguments,
+            seconds=self._deadline - time.monotonic(),
+            variables=VARIABLES,
+            most_bytes=most_bytes,
+        )
+        if ran.status and not ran.was_cut:
+            raise GitError
+        return Output(ran.output.decode(errors="replace"), ran.was_cut)
 
 
 def _checked(commit_id: str) -> str:

@@ -1,15 +1,14 @@
 """The one function that starts git."""
 
 import os
-import signal
 import subprocess
-import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event, Timer
 from typing import NamedTuple
+
+from duebook.common.processes import Identity, end_processes
 
 OUTPUT_LIMIT = 4 * 2**20
 ERRORS_LIMIT = 2**14
@@ -78,6 +77,8 @@ def run_git(
     if seconds <= 0:
         raise GitTooSlowError
     inherited = {name: value for name, value in os.environ.items() if name not in OF_ONE_REPOSITORY}
+    identity, is_late = Identity(), Event()
+    inherited |= {identity.mark: "1", **({} if may_prompt else NO_PROMPTS)}
     # Files, because an ssh that outlives git to share its connection would hold a pipe open.
     with TemporaryFile() as given, TemporaryFile() as errors:
         given.write(stdin)
@@ -88,32 +89,26 @@ def run_git(
                 stdin=given,
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                env={**inherited, **({} if may_prompt else NO_PROMPTS), **(variables or {})},
+                env={**inherited, **(variables or {})},
                 start_new_session=not may_prompt,  # which takes the terminal away from ssh
             )
         except OSError as error:
             raise GitMissingError from error
-        is_late = Event()
-        timer = Timer(seconds, lambda: (is_late.set(), _end(process)))
+        timer = Timer(seconds, lambda: (is_late.set(), end_processes(identity, process.pid)))
         timer.start()
-        try:
-            output = process.stdout.read(most_bytes + 1) if process.stdout else b""
-            if not (was_cut := len(output) > most_bytes):
+        with process:
+            try:
+                output = process.stdout.read(most_bytes + 1) if process.stdout else b""
+                if was_cut := len(output) > most_bytes:
+                    process.kill()
                 process.wait()
-        finally:
-            timer.cancel()
-            with process:
-                if process.returncode is None:
-                    _end(process)
+            except BaseException:
+                end_processes(identity, process.pid)
+                raise
+            finally:
+                timer.cancel()
         if is_late.is_set() and process.returncode:
             raise GitTooSlowError
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - ERRORS_LIMIT))
         said = errors.read().decode(errors="replace")
     return Ran(process.returncode, output[:most_bytes], said, was_cut)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()

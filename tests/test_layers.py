@@ -48,6 +48,7 @@ MAY_IMPORT_IN_BOOK = {
     "history": {"core", "invariants", "auth", "tasks", "agenda"},
     "merge": {"core"},
     "transfer": {"core", "invariants", "tasks", "agenda", "merge"},
+    "calendars": {"core", "invariants", "tasks", "agenda", "merge", "transfer"},
     "board": BOOK_RULES | {"book", "integrity"},
     "book": BOOK_RULES | {"transfer", "integrity"},
     "integrity": BOOK_RULES | {"transfer", "book"},

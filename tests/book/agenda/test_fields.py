@@ -45,7 +45,15 @@ def on_second_day(value):
 
 def test_the_table_names_every_column_argument_and_shown_field():
     columns = {field.column for field in FIELDS if field.column}
-    bookkeeping = {"id", "uid", *fields.EXCEPTION_COLUMNS, *Event.derived}
+    bookkeeping = {
+        "id",
+        "uid",
+        "calendar_id",
+        "read_only",
+        "free",
+        *fields.EXCEPTION_COLUMNS,
+        *Event.derived,
+    }
     assert names_in(Event) - bookkeeping == columns
     names = set(NAMES)
     assert set(VALUES) == names

@@ -218,6 +218,37 @@ class ChecklistItem(Record, frozen=True):
         return {**self.fields, "status": self.status}
 
 
+class Calendar(Record, frozen=True):
+    """One of the person's calendars elsewhere. Its address and password are not in the book."""
+
+    table = "calendars"
+    noun = "calendar"
+
+    uid: str
+    name: str
+    color: str
+    kind: str
+    """`feed` for a subscription, or `caldav`."""
+    host: str
+    hidden: bool = False
+    is_default: bool = False
+    """New events go there."""
+    read_only: bool = False
+    """Its server lets this user only read it."""
+
+    @property
+    def title(self) -> str:
+        return self.name
+
+    @property
+    def is_writable(self) -> bool:
+        return self.kind == "caldav" and not self.read_only
+
+    @property
+    def job_key(self) -> str:
+        return f"calendar {self.uid}"
+
+
 class Event(Record, frozen=True):
     table = "events"
     noun = "event"
@@ -248,6 +279,12 @@ class Event(Record, frozen=True):
     first_at: int = 0
     last_at: int = 0
     """All occurrences lie between these two, wherever the reader is."""
+    calendar_id: int | None = None
+    """None for one that is in the book alone."""
+    read_only: str = ""
+    """Why its calendar's copy must not be written: `attendees`, or else `server`."""
+    free: bool = False
+    """It takes up no time, so nothing clashes with it."""
 
     @property
     def title(self) -> str:
@@ -343,11 +380,24 @@ class Revision(Record, frozen=True):
     """Its session's, at the time."""
     only_ticks: bool = False
     """It changed nothing but the status of checklist items."""
+    is_refresh: bool = False
+    """It took in what was changed elsewhere, so it is nobody's own latest change."""
 
 
 TRACKED: dict[str, type[Record]] = {
     kind.table: kind
-    for kind in (Project, TaskList, Task, Note, Checklist, ChecklistItem, Event, Decision, Link)
+    for kind in (
+        Project,
+        TaskList,
+        Task,
+        Note,
+        Checklist,
+        ChecklistItem,
+        Calendar,
+        Event,
+        Decision,
+        Link,
+    )
 }
 """The records whose changes go into the history, by the name that it gives them."""
 

@@ -101,6 +101,8 @@ class Transaction(RecordStore):
         self.repeats_request = False
         """An earlier call had this `request_id`."""
         self.undoes: int | None = None
+        self.is_refresh = False
+        """Set by a command that takes in what was changed elsewhere, such as in a calendar."""
         self.erased: dict[int, range] = {}
         """The tasks deleted permanently, each with the revisions in which it was claimed."""
         self.placed: set[int] = set()
@@ -331,6 +333,7 @@ class Transaction(RecordStore):
             undoes=self.undoes,
             label=self.label,
             only_ticks=not self.undoes and all(map(_is_ticking, self.saved)),
+            is_refresh=self.is_refresh,
         )
 
     def _summary(self) -> str:

@@ -12,6 +12,7 @@ from duebook.book.core.list_names import BUILTIN, PERSON, answers_to
 from duebook.book.core.projects import UNSAVED, Projects, first_list
 from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import (
+    Calendar,
     Checklist,
     ChecklistItem,
     Event,
@@ -165,6 +166,8 @@ class Visibility:
         """Whether the caller's grant covers a record, whichever project the caller is in."""
         if self._caller.grant is None:
             return True
+        if isinstance(record, Calendar):
+            return False
         if isinstance(record, Event):
             return self._caller.may(AGENDA_READ)
         if isinstance(record, ChecklistItem):
@@ -212,7 +215,7 @@ class Visibility:
         then_and_now = f"coalesce(changes.project_id, 0) {among} AND {OWNER_NOW} {among}"
         events = "TRUE" if self._caller.may(AGENDA_READ) else "FALSE"
         is_granted = f"CASE WHEN {IS_EVENT} THEN {events} ELSE {then_and_now} END"
-        return f"({IS_SHOWN} AND {is_granted})", [*ids, *ids]
+        return f"({IS_SHOWN} AND changes.kind <> 'calendars' AND {is_granted})", [*ids, *ids]
 
     def changes_here(self) -> tuple[str, list[int]]:
         """As `granted_changes`, and only those of the caller's project and of the person."""

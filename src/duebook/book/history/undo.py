@@ -126,7 +126,7 @@ def _describe(tx: Transaction, revision: Revision) -> RevisionInfo:
 
 
 def _own_latest(tx: Transaction) -> Revision:
-    where = "NOT agent AND who = ? AND undoes IS NULL AND undone_by IS NULL"
+    where = "NOT agent AND NOT is_refresh AND who = ? AND undoes IS NULL AND undone_by IS NULL"
     values: list[Any] = [tx.caller.who]
     if tx.visible.project_id is not None:
         # The board is in no project, so its revisions are known by what they changed. A restore

@@ -4,15 +4,17 @@
 - No subtask is apart from its parent, or has subtasks: it is moved.
 - No step is split or doubled by accident: the tasks that did it are moved.
 - No tasks wait for each other in a loop: the write is refused.
+- No read-only event of a calendar is changed here: the write is refused.
 
 Only what the write changed is looked at, so a fault that is already stored blocks nothing else.
 """
 
 from duebook.book.core.command import quote_subject
-from duebook.book.core.records import Task, TaskList
+from duebook.book.core.records import Calendar, Event, Task, TaskList
 from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.invariants.families import keep_families_whole
 from duebook.book.invariants.loops import refuse_new_loop
+from duebook.book.invariants.read_only import refuse_read_only_changes
 from duebook.book.invariants.split_steps import rejoin_steps
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import plural
@@ -21,6 +23,8 @@ from duebook.common.text import plural
 def enforce_invariants(tx: Transaction) -> None:
     """Cover what was saved since the last call."""
     saved = tx.take_unchecked()
+    if events := net_changes(saved, Event):
+        refuse_read_only_changes(tx, events, net_changes(saved, Calendar))
     if not any(each.kind in (Task, TaskList) for each in saved):
         return
     keep_families_whole(tx, net_changes(saved, Task))

@@ -57,6 +57,11 @@ const REFUSALS = {
   BAD_START: () => t("Give the event a start, and an end that comes after it."),
   BAD_URL: () => t("A link starts with https:// or http://."),
   BAD_ZONE: () => t("That time zone is unknown. Use one such as Europe/Paris."),
+  CALENDAR_NOT_FOUND: () => t("That calendar has been removed or renamed. Choose another."),
+  READ_ONLY: ({ name }) =>
+    name
+      ? t("This is read-only here. Change it in the calendar “{name}”.", { name })
+      : t("This is read-only here. Change it in its own calendar."),
   EMPTY_PLAN: () => t("There is nothing to add. Type a title first."),
   LIST_NAME_EMPTY: listNeedsName,
   NAME_EMPTY: listNeedsName,

@@ -5,6 +5,18 @@ export default {
     "Ce carnet vient d’un duebook plus récent. Mettez le serveur à jour.",
     "数据由更新版本的 duebook 写入，请升级服务器。",
   ],
+  "That calendar has been removed or renamed. Choose another.": [
+    "Ce calendrier a été retiré ou renommé. Choisissez-en un autre.",
+    "该日历已被移除或改名，请另选一个。",
+  ],
+  "This is read-only here. Change it in the calendar “{name}”.": [
+    "En lecture seule ici. Modifiez-le dans le calendrier « {name} ».",
+    "此处只读，请到日历“{name}”中修改。",
+  ],
+  "This is read-only here. Change it in its own calendar.": [
+    "En lecture seule ici. Modifiez-le dans son calendrier d’origine.",
+    "此处只读，请到它所在的日历中修改。",
+  ],
   "Choose one of the colours offered.": [
     "Choisissez une des couleurs proposées.",
     "请从列出的颜色中选择。",

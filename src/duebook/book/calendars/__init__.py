@@ -1,0 +1,1 @@
+"""The person's other calendars: adding and removing them, and exchanging their events."""

@@ -161,6 +161,12 @@ class Code(StrEnum):
     CLIENT_SILENT = "CLIENT_SILENT"
     """The client gave no answer within the time limit."""
 
+    # Sharing through git
+    GIT_FAILED = "GIT_FAILED"
+    """Git is missing, could not reach the remote, or had its push refused."""
+    NO_REMOTE = "NO_REMOTE"
+    """There is no remote to share through, or the clone that named it is gone."""
+
     # Connecting a client
     BAD_CONFIG = "BAD_CONFIG"
     """A client's settings file cannot be read or changed safely."""

@@ -27,11 +27,17 @@ MAY_IMPORT = {
     "git": {"common"},
     "evidence": {"common", "book", "git"},
     "reports": {"common", "book", "formats", "evidence"},
+    "jobs": {"common", "book"},
+    "notifications": BELOW_THE_DOORS | {"jobs", "network"},
+    "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
     "api": {"common", "book", "settings", "formats", "backups", "evidence", "reports"},
-    "mcp": BELOW_THE_DOORS,
+    "mcp": BELOW_THE_DOORS | {"background"},
     "mnemosyne": BELOW_THE_DOORS,
-    "web": BELOW_THE_DOORS | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
+    "web": BELOW_THE_DOORS
+    | {"background", "jobs"}
+    | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
+    | {"background", "jobs", "notifications"}
     | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},

@@ -80,6 +80,7 @@ class Machine(ExitStack):
             "DUEBOOK_HOME": str(self.home / "duebook"),
             "DUEBOOK_DB": address,
             "TZ": ZONE,
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # keeps tests off the real desktop
         }
 
     def git(self, folder, *arguments):

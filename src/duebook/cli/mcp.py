@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import signal
 
 import click
 
@@ -33,7 +32,6 @@ def mcp(context: click.Context, project: str | None, names: str) -> None:
     from duebook.mcp.stdio import serve
 
     prepare_to_serve()
-    # A thread waits on standard input, so a graceful exit would hang. Every write is on disk.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    settings = Settings(project=project or context.find_root().params.get("project"))
+    project = project or context.find_root().params.get("project")
+    settings = Settings(db=book().address, project=project)
     serve(book(), settings, mnemosyne_names=names == "mnemosyne")

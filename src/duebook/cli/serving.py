@@ -1,13 +1,11 @@
 """Starting the server, and opening its board."""
 
-import os
-import subprocess
-import sys
 import time
 import webbrowser
 
 import click
 
+from duebook.background.children import start_detached
 from duebook.book.auth.servers import Announce, ListLocalServers
 from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
@@ -43,7 +41,7 @@ def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: boo
     from duebook.web.origin_check import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 
-    chosen = Settings(port=port, url=url)
+    chosen = Settings(db=book().address, port=port, url=url)
     with listen(host, chosen.port) as listener:
         bound, reachable = urls_of(listener)
         url = chosen.url or reachable
@@ -96,16 +94,8 @@ def _start(port: int) -> str:
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     log = home / "server.log"
     with log.open("wb") as errors:
-        server = subprocess.Popen(
-            [sys.executable, "-P", "-m", "duebook", "serve", "--no-link", f"--port={port}"],
-            env={**os.environ, "DUEBOOK_DB": book().address, "DUEBOOK_HOME": str(home)},
-            cwd=home,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=errors,
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
+        arguments = ["serve", "--no-link", f"--port={port}"]
+        server = start_detached(settings(), "duebook", *arguments, errors=errors)
     while not (servers := _local_servers()):
         if server.poll() is not None:
             raise Refusal(Code.NOT_STARTED, log.read_text("utf-8").strip() or "The server stopped.")

@@ -2,6 +2,8 @@
 
 import logging
 import os
+import signal
+import threading
 import time
 from contextlib import closing, suppress
 from functools import partial
@@ -13,6 +15,7 @@ from mcp import MCPError, types
 from mcp.server.stdio import stdio_server
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
+from duebook.background.scheduler import running
 from duebook.book.book import Book
 from duebook.book.core.sessions import KeepAlive, new_handle, process_name
 from duebook.common.caller import STDIO_LEASE, Caller
@@ -137,5 +140,17 @@ async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
 
 
 def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:
-    """Serve until the client closes standard input."""
-    anyio.run(partial(_serve, book, settings, mnemosyne_names))
+    """Serve until the client closes standard input, or sends a signal."""
+    with running(book, settings) as scheduler:
+
+        def stop(number: int) -> None:
+            scheduler.finish()
+            os._exit(128 + number)  # a graceful exit would wait on standard input for ever
+
+        def on_signal(number: int, _: object) -> None:
+            # On a thread, since the signal may have come in the middle of a call or of the exit.
+            threading.Thread(target=stop, args=[number]).start()
+
+        signal.signal(signal.SIGINT, on_signal)
+        signal.signal(signal.SIGTERM, on_signal)
+        anyio.run(partial(_serve, book, settings, mnemosyne_names))

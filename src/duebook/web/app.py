@@ -1,6 +1,5 @@
 """The server's routes."""
 
-import asyncio
 import mimetypes
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
@@ -30,7 +29,6 @@ from duebook.mnemosyne.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.auth import Auth
 from duebook.web.origin_check import json_response, refused
-from duebook.web.reminders import watch_reminders
 from duebook.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
@@ -72,7 +70,7 @@ async def _error_response(_: Request, error: Exception) -> Response:
     return refused(Refusal(Code.FAULT, f"duebook had an internal error: {one_line(repr(error))}."))
 
 
-def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
+def build_app(auth: Auth, changes: live.Changes) -> Starlette:
     # Windows' registry may give .js another type, and browsers would refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     mcp = McpEndpoint(auth.book, auth.caller)
@@ -112,10 +110,8 @@ def build_app(auth: Auth, changes: live.Changes, url: str) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncGenerator[None]:
         changes.start()
-        watch = asyncio.create_task(watch_reminders(auth, url))
         async with mcp.running():
             yield
-        watch.cancel()
 
     return Starlette(
         routes=[

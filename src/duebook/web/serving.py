@@ -8,6 +8,7 @@ from types import FrameType
 
 import uvicorn
 
+from duebook.background.scheduler import Scheduler
 from duebook.book.book import Book
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -52,7 +53,8 @@ def urls_of(listener: socket.socket) -> tuple[str, str]:
 class Server(uvicorn.Server):
     def __init__(self, book: Book, settings: Settings, host: str, url: str) -> None:
         self._changes = Changes(book)
-        app = OriginCheck(build_app(Auth(book, settings), self._changes, url), host, settings.url)
+        self._scheduler = Scheduler(book, settings, url)
+        app = OriginCheck(build_app(Auth(book, settings), self._changes), host, settings.url)
         super().__init__(
             uvicorn.Config(
                 app,
@@ -66,9 +68,20 @@ class Server(uvicorn.Server):
             )
         )
 
+    def run(self, sockets: list[socket.socket] | None = None) -> None:
+        self._scheduler.start()
+        try:
+            super().run(sockets)
+        finally:
+            self._scheduler.finish()
+
+    def _exit(self) -> None:
+        self._scheduler.finish()
+        os._exit(0)
+
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
         """End the boards' streams, and exit soon after. Every answered write is already saved."""
         self.should_exit = True
         loop = asyncio.get_running_loop()
         loop.call_soon_threadsafe(self._changes.close)
-        loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, os._exit, 0)
+        loop.call_soon_threadsafe(loop.call_later, GRACE_SECONDS, self._exit)

@@ -11,8 +11,8 @@ from duebook.common.caller import OWNER
 
 LEASE_SECONDS = 180
 NEEDED = (
-    "A reminder needs a running server to ring, and none is running: "
-    "start one with `duebook serve` or `duebook open`."
+    "A reminder needs a running server to ring: `duebook serve`, or an agent's `duebook mcp` while "
+    "it lasts. `duebook serve --at-login` keeps one running."
 )
 
 

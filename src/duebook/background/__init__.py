@@ -1,0 +1,1 @@
+"""What the servers do unasked: one scheduler, and the process that runs a job."""

@@ -1,0 +1,128 @@
+"""The one loop behind every server: it rings reminders, and starts the jobs that are due.
+
+A job runs in a process of its own, so that it slows no call and survives its server's being killed.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Generator
+from contextlib import contextmanager, suppress
+from subprocess import Popen, TimeoutExpired
+
+from duebook.background.children import start_job
+from duebook.background.listing import all_jobs
+from duebook.book.auth.servers import LEASE_SECONDS, Announce
+from duebook.book.book import Book
+from duebook.book.core.jobs import GetJobs, JobStatus, ReserveJob
+from duebook.book.integrity import may_exist
+from duebook.common.caller import SERVER
+from duebook.common.errors import Refusal
+from duebook.jobs import Job
+from duebook.notifications.desktop import has_desktop
+from duebook.notifications.ringing import Ringer
+from duebook.settings import Settings
+
+TICK_SECONDS = 1
+IDLE_SECONDS = 5
+"""How often the jobs are listed while nothing is written."""
+PAUSE_SECONDS = 2
+LONGEST_PAUSE_SECONDS = 120
+"""The pause between two runs of a job doubles with each failure, up to this."""
+LAST_RUN_SECONDS = 30
+REST_PER_WORK = 50
+"""In a very large book the loop slows down, to stay within 2% of a core."""
+LONGEST_TICK_SECONDS = 10
+
+log = logging.getLogger(__name__)
+
+
+def is_due(job: Job, status: JobStatus | None, now: int) -> bool:
+    if status is None:
+        return job.has_work or job.every < float("inf")
+    pause = min(PAUSE_SECONDS * 2**status.failures, LONGEST_PAUSE_SECONDS)
+    wait = pause if job.has_work else max(pause, job.every)
+    return abs(now - status.tried_at) / 1000 >= wait and not status.is_running(now)
+
+
+class Scheduler:
+    def __init__(self, book: Book, settings: Settings, url: str | None = None) -> None:
+        """`url` is where this process serves the board, if it does."""
+        self._book = book
+        self._settings = settings
+        self._url = url
+        # A process with nowhere to show a reminder leaves it to one that has.
+        self._ringer = Ringer(book) if url or has_desktop() else None
+        self._children: dict[str, Popen[bytes]] = {}
+        self._announced_at = time.time()
+        self._listed = (0, 0)
+        """The latest revision when the jobs were last listed, and the time."""
+        self._has_seen_work = False
+        self._stopped = threading.Event()
+        self._finishing = threading.Lock()
+
+    def start(self) -> None:
+        threading.Thread(target=self._loop, daemon=True).start()
+
+    def finish(self) -> None:
+        """Stop, and send what still waits to go out."""
+        with self._finishing, suppress(Refusal, OSError, TimeoutExpired):
+            if self._stopped.is_set():
+                return
+            self._stopped.set()
+            if may_exist(self._book.address):
+                waiting = [job for job in all_jobs(self._book, self._settings) if job.has_work]
+                deadline = time.monotonic() + LAST_RUN_SECONDS
+                for child in [start_job(self._settings, job.key) for job in waiting]:
+                    child.wait(deadline - time.monotonic())
+
+    def _loop(self) -> None:
+        rest, was_failing = 0 if self._url else TICK_SECONDS, False
+        while not self._stopped.wait(rest):
+            began = time.thread_time()
+            try:
+                if self._url or may_exist(self._book.address):
+                    self._tick()
+                was_failing = False
+            except Exception as error:  # the next round tries again
+                if not was_failing:
+                    log.warning("Reminders and background jobs are held up for now: %s", error)
+                was_failing = True
+            worked = time.thread_time() - began
+            rest = min(max(TICK_SECONDS, worked * REST_PER_WORK), LONGEST_TICK_SECONDS)
+
+    def _tick(self) -> None:
+        now = time.time()  # not the monotonic clock, which may stand still during sleep
+        if self._url and abs(now - self._announced_at) > LEASE_SECONDS / 3:
+            self._book.run(Announce(self._url), SERVER)
+            self._announced_at = now
+        if self._ringer:
+            self._ringer.check()
+        self._start_due_jobs()
+
+    def _start_due_jobs(self) -> None:
+        self._children = {key: each for key, each in self._children.items() if each.poll() is None}
+        found = self._book.run(GetJobs(), SERVER)
+        revision, listed_at = self._listed
+        is_idle = found.as_of == revision and not self._has_seen_work
+        if is_idle and abs(found.now - listed_at) < IDLE_SECONDS * 1000:
+            return
+        jobs = all_jobs(self._book, self._settings)
+        self._listed = (found.as_of, found.now)
+        self._has_seen_work = any(job.has_work for job in jobs)
+        for job in jobs:
+            status = found.statuses.get(job.key)
+            if job.key in self._children or not is_due(job, status, found.now):
+                continue
+            if self._book.run(ReserveJob(job.key, status), SERVER).granted:
+                self._children[job.key] = start_job(self._settings, job.key)
+
+
+@contextmanager
+def running(book: Book, settings: Settings) -> Generator[Scheduler]:
+    scheduler = Scheduler(book, settings)
+    scheduler.start()
+    try:
+        yield scheduler
+    finally:
+        scheduler.finish()

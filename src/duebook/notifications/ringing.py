@@ -1,0 +1,33 @@
+"""Ringing the reminders that are due, and announcing what is new in the inbox, once each."""
+
+import time
+
+from duebook.book.agenda.reminders import GetReminderSchedule, Ring, Schedule
+from duebook.book.book import Book
+from duebook.book.tasks.queries.inbox import GetInboxCheck, InboxCheck, TakeNewInboxItems
+from duebook.common.caller import SERVER
+from duebook.notifications.desktop import notify_later
+from duebook.notifications.wording import MOST_SEPARATE, inbox_messages, reminder_messages
+
+GAP_SECONDS = 60
+"""A longer gap between checks means that the machine slept, or the database was unreachable."""
+
+
+class Ringer:
+    def __init__(self, book: Book) -> None:
+        self._book = book
+        self._schedule: Schedule | None = None
+        self._inbox: InboxCheck | None = None
+        self._checked_at = 0.0
+
+    def check(self) -> None:
+        book, now = self._book, time.time()  # the monotonic clock may stand still during sleep
+        self._schedule = book.run(GetReminderSchedule(self._schedule), SERVER)
+        if self._schedule.is_due:
+            rung = book.run(Ring(after_gap=now - self._checked_at > GAP_SECONDS), SERVER)
+            notify_later("A reminder", reminder_messages(rung.reminders, book.language))
+        self._inbox = book.run(GetInboxCheck(self._inbox), SERVER)
+        if self._inbox.has_changed:
+            new = book.run(TakeNewInboxItems(MOST_SEPARATE), SERVER)
+            notify_later("An item of the inbox", inbox_messages(new, book.language))
+        self._checked_at = now

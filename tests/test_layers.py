@@ -23,6 +23,8 @@ MAY_IMPORT = {
     "formats": BELOW_THE_DOORS,
     "drafting": BELOW_THE_DOORS | {"formats"},
     "clients": BELOW_THE_DOORS,
+    "network": {"common", "__init__"},
+    "calendars": BELOW_THE_DOORS | {"store", "formats", "network", "jobs"},
     "backups": {"common", "store", "book", "formats"},
     "git": {"common"},
     "evidence": {"common", "book", "git"},

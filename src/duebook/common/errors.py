@@ -167,6 +167,20 @@ class Code(StrEnum):
     NO_REMOTE = "NO_REMOTE"
     """There is no remote to share through, or the clone that named it is gone."""
 
+    # Calendars and other servers
+    BAD_ADDRESS = "BAD_ADDRESS"
+    """A server's address cannot be read, or is plain http beyond loopback."""
+    NO_REPLY = "NO_REPLY"
+    """A server could not be reached, timed out, or answered with an error."""
+    NOT_A_CALENDAR = "NOT_A_CALENDAR"
+    """The address gives something other than a whole calendar, such as a login page."""
+    REDIRECTED = "REDIRECTED"
+    """A server would have a password or a private address sent to another host."""
+    WHICH_CALENDAR = "WHICH_CALENDAR"
+    """The account has several calendars, and none has the name that was given."""
+    WRONG_PASSWORD = "WRONG_PASSWORD"
+    """A calendar's server refused the user name or the password."""
+
     # Connecting a client
     BAD_CONFIG = "BAD_CONFIG"
     """A client's settings file cannot be read or changed safely."""

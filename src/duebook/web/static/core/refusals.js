@@ -119,6 +119,17 @@ const REFUSALS = {
   OUTCOME_UNKNOWN: () => t("This may not have been saved. Check, then try again."),
   STORAGE: () => t("The book’s database is busy, full or away. Try again in a moment."),
 
+  BAD_ADDRESS: () => t("Give an address that starts with https:// or webcal://."),
+  NO_REPLY: () =>
+    t("The calendar’s server does not answer properly. Check the address, or try again later."),
+  NOT_A_CALENDAR: () =>
+    t("That address gives no calendar. Use the private .ics address, or the CalDAV one."),
+  REDIRECTED: () =>
+    t("That address leads to another server. If you trust it, give its address there."),
+  WHICH_CALENDAR: () => t("The account has several calendars. Use the name of one."),
+  WRONG_PASSWORD: () =>
+    t("The user name or password was refused. Many providers need an app password."),
+
   BAD_FILE: ({ line, kind }) =>
     line
       ? t("The file cannot be read at line {line}. Correct it, or export it again.", { line })

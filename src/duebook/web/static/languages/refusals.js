@@ -25,6 +25,30 @@ export default {
     "Donnez à l’événement un début, et une fin qui le suit.",
     "请填写开始时间，且结束时间要在它之后。",
   ],
+  "Give an address that starts with https:// or webcal://.": [
+    "Donnez une adresse qui commence par https:// ou webcal://.",
+    "请填写以 https:// 或 webcal:// 开头的地址。",
+  ],
+  "The calendar’s server does not answer properly. Check the address, or try again later.": [
+    "Le serveur du calendrier ne répond pas correctement. Vérifiez l’adresse, ou réessayez plus tard.",
+    "日历服务器没有正常响应。请检查地址，或稍后重试。",
+  ],
+  "That address gives no calendar. Use the private .ics address, or the CalDAV one.": [
+    "Cette adresse ne donne pas de calendrier. Utilisez l’adresse .ics privée, ou l’adresse CalDAV.",
+    "该地址不是日历。请使用私密的 .ics 地址或 CalDAV 地址。",
+  ],
+  "That address leads to another server. If you trust it, give its address there.": [
+    "Cette adresse mène à un autre serveur. Si vous lui faites confiance, donnez son adresse.",
+    "该地址指向另一台服务器。如果你信任它，请直接填写它的地址。",
+  ],
+  "The account has several calendars. Use the name of one.": [
+    "Le compte a plusieurs calendriers. Utilisez le nom de l’un d’eux.",
+    "该账户有多个日历，请使用其中一个的名称。",
+  ],
+  "The user name or password was refused. Many providers need an app password.": [
+    "L’identifiant ou le mot de passe a été refusé. Il faut souvent un mot de passe d’application.",
+    "用户名或密码被拒绝。许多服务商要求使用应用专用密码。",
+  ],
   "Give the event a title.": ["Donnez un titre à l’événement.", "请给日程起个标题。"],
   "Give the list a name.": ["Donnez un nom à la liste.", "请给清单起个名字。"],
   "Later changes depend on this one. Undo those first.": [

@@ -1,0 +1,1 @@
+"""Subscriptions and CalDAV: what the calendars need of the network."""

@@ -1,0 +1,162 @@
+"""Requests to an address that is a secret, or that carry a password.
+
+Neither goes over plain HTTP beyond loopback, to another host on a redirect, or into a log or a
+refusal, which names only the host.
+"""
+
+import logging
+import re
+import time
+from ipaddress import ip_address
+from typing import NamedTuple, Self
+from urllib.parse import unquote
+
+import httpx2
+from httpx2 import URL
+
+from duebook import __version__
+from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
+
+SILENT_SECONDS = 20
+TOTAL_SECONDS = 120
+REDIRECT_LIMIT = 5
+REDIRECTS = (301, 302, 303, 307, 308)
+SECRET_LENGTH = 8
+"""A part of an address that is at least this long may be its secret."""
+
+for _library in ("httpx2", "httpcore2"):  # below this level they log addresses and headers
+    logging.getLogger(_library).setLevel(logging.WARNING)
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: httpx2.Headers
+    body: bytes
+    url: URL
+    """Where it came from, after any redirects."""
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def origin(url: URL) -> tuple[str, str, int | None]:
+    return url.scheme, url.host, url.port
+
+
+def host_of(url: URL) -> str:
+    """All that may be shown of an address."""
+    return url.netloc.decode()
+
+
+def read_address(given: str) -> URL:
+    """An https address, or an http one on loopback. A bare host means https."""
+    given = given.strip()
+    try:
+        url = URL(given if "://" in given else f"https://{given}")
+        is_web = url.scheme in ("http", "https") and re.fullmatch(r"[\w.:-]+", url.host)
+        url.raw_host.decode().encode("idna")  # as the resolver will
+    except (httpx2.InvalidURL, ValueError):
+        url, is_web = URL(), False
+    if not is_web or (url.port or 0) > 65535:
+        raise Refusal(Code.BAD_ADDRESS, "The address cannot be read. It starts with https://.")
+    if url.scheme == "http" and not is_loopback(url.host):
+        raise Refusal(
+            Code.BAD_ADDRESS,
+            f"Plain http would show the address and any password to the network on the way to "
+            f"{host_of(url)}. Use its https:// address.",
+        )
+    return url.copy_with(fragment=None)
+
+
+def resolve(base: URL, reference: str) -> URL:
+    """An address that a server gave."""
+    try:
+        return read_address(str(base.join(reference))).copy_with(userinfo=b"")
+    except (httpx2.InvalidURL, ValueError):
+        raise _no_reply(base, "gave a garbled address") from None
+
+
+class Connection:
+    """Requests to one service. `login` defaults to the user and password in its address."""
+
+    def __init__(self, url: URL, login: tuple[str, str] | None = None) -> None:
+        self._login = login or ((url.username, url.password) if url.userinfo else None)
+        self._client = httpx2.Client(
+            headers={"User-Agent": f"duebook/{__version__}"},
+            timeout=SILENT_SECONDS,
+            verify=httpx2.create_ssl_context(),
+            trust_env=not is_loopback(url.host),  # a proxy would be shown what stays here
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._client.close()
+
+    def request(
+        self,
+        method: str,
+        url: URL,
+        *,
+        headers: dict[str, str] | None = None,
+        content: bytes | None = None,
+        limit: int = 10**6,
+    ) -> Reply:
+        """The reply, whatever its status. `limit` is in bytes, once it is decompressed."""
+        deadline = time.monotonic() + TOTAL_SECONDS
+        first = url = read_address(str(url)).copy_with(userinfo=b"")
+        for _ in range(REDIRECT_LIMIT + 1):
+            request = self._client.build_request(method, url, headers=headers, content=content)
+            reply = self._send(request, limit, deadline)
+            if reply.status not in REDIRECTS or "location" not in reply.headers:
+                return reply
+            url = resolve(url, reply.headers["location"])
+            is_public = method == "GET" and not self._login and not _repeats(url, first)
+            is_inward = is_loopback(url.host) and not is_loopback(first.host)
+            if origin(url) != origin(first) and (is_inward or not is_public):
+                raise Refusal(
+                    Code.REDIRECTED,
+                    f"{host_of(first)} redirects to {host_of(url)}, and duebook takes no password "
+                    "or private address to another host. If you trust it, give its address there.",
+                    host=host_of(url),
+                )
+        raise _no_reply(url, "redirects in a circle")
+
+    def _send(self, request: httpx2.Request, limit: int, deadline: float) -> Reply:
+        url, body = request.url, bytearray()
+        try:
+            response = self._client.send(request, auth=self._login, stream=True)
+            try:
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > limit:
+                        message = f"{host_of(url)} sent more than the limit of {limit // 10**6} MB."
+                        raise Refusal(Code.TOO_LONG, message, field="file", limit=limit)
+                    if time.monotonic() > deadline:
+                        raise _no_reply(url, f"did not finish its answer in {TOTAL_SECONDS} s")
+            finally:
+                response.close()
+        except httpx2.TimeoutException:
+            raise _no_reply(url, f"timed out: it was silent for {SILENT_SECONDS} s") from None
+        except (httpx2.ConnectError, httpx2.ProxyError) as error:
+            raise _no_reply(url, f"could not be reached: {quote(error, 120)}") from None
+        except (httpx2.HTTPError, httpx2.InvalidURL):  # their words may quote an address
+            raise _no_reply(url, "cut its answer short, or garbled it") from None
+        return Reply(response.status_code, response.headers, bytes(body), url)
+
+
+def _repeats(url: URL, private: URL) -> bool:
+    """Whether `url` holds what may be the secret of `private`."""
+    parts = re.split(r"[/?&=.]", unquote(private.raw_path.decode()))
+    return any(len(part) >= SECRET_LENGTH and part in unquote(str(url)) for part in parts)
+
+
+def _no_reply(url: URL, what: str) -> Refusal:
+    message = f"{host_of(url)} {what}. Check the address and the network, or try again later."
+    return Refusal(Code.NO_REPLY, message, host=host_of(url))

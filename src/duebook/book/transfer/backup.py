@@ -52,6 +52,7 @@ KEPT_BY_RESTORE = {
     "notified": "which items of the inbox have raised a notification",
     "servers": "which servers are running",
     "apps": "what each app was allowed",
+    "shares": "which projects are shared, and with whom",
     "jobs": "how each background job last went",
 }
 """A restore leaves these as they are, so that it brings back nothing that was revoked."""

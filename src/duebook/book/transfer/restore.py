@@ -19,7 +19,8 @@ LAST_RESTORE = "last restore"
 """The counter that holds the revision of the last restore."""
 ID_GAP = 10_000
 """How many ids are skipped when the book that gave out the last ones is lost."""
-GRANTS = ("tokens", "apps")
+GRANTS = ("tokens", "apps", "shares")
+"""The tables whose rows open a project to others."""
 
 Counters = dict[str, int]
 

@@ -1,0 +1,1 @@
+"""Sharing a project with other books, through the files of a git branch."""

@@ -1,0 +1,1 @@
+"""Keeping a shared project in step with its git branch."""

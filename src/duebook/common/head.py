@@ -58,6 +58,14 @@ def read_head(git_dir: str) -> Head:
     return Head(target if target and COMMIT_ID.fullmatch(target) else None, branch)
 
 
+def has_reference(common_dir: str, name: str) -> bool:
+    if _first_line(f"{common_dir}/reftable/tables.list") is None:
+        return _reference(common_dir, name) is not None
+    from duebook.common.reftable import is_in_tables
+
+    return is_in_tables(f"{common_dir}/reftable", name.encode())
+
+
 def reflog_length(git_dir: str) -> int:
     try:
         return os.stat(f"{git_dir}/logs/HEAD").st_size  # noqa: PTH116 - a Path costs as much again

@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from duebook.common.errors import Code, Refusal
 from duebook.common.head import COMMIT_ID
+from duebook.common.shared_branch import SYNC_BRANCH
 from duebook.common.text import one_line, plural, shorten
 from duebook.git.program import GitMissingError, GitTooSlowError, Ran, run_git
 from duebook.git.remote import NAME, Remote, Setting, without_credentials
 
-SYNC_BRANCH = "duebook/sync"
 ANSWER_SECONDS = 30
 TRANSFER_SECONDS = 300
 """Also the time that a person has to type a password."""

@@ -7,7 +7,7 @@ from msgspec import to_builtins
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.tasks.queries.search import ListTasks
+from duebook.book.sharing.invitation import ListAndInvite
 from duebook.book.tasks.state import State
 from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.cli.common import (
@@ -56,7 +56,7 @@ def list_tasks(
 ) -> None:
     """Show the open tasks, in order, under their lists and steps."""
     page = call(
-        ListTasks,
+        ListAndInvite,
         list=list_name,
         search=search,
         include_done=done,

@@ -23,3 +23,8 @@ def remote_with_backlog(repository: Repository) -> str | None:
         if has_reference(folder, f"refs/remotes/{name}/{SYNC_BRANCH}"):
             return name
     return None
+
+
+def invitation_to(remote: str) -> str:
+    option = "" if remote == "origin" else f" --remote {remote}"
+    return f"This repository has a shared backlog. `duebook sync{option}` brings it here."

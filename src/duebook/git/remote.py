@@ -1,16 +1,17 @@
 """Where a remote leads, and the settings with which a clone reaches it."""
 
+import os
 import re
 from collections import Counter
 from pathlib import Path
 
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import folder_of, plain_origin
-from duebook.common.text import join_limited, one_line, quote
-from duebook.git.program import GitMissingError, GitTooSlowError, Ran, run_git
+from duebook.common.text import one_line
+from duebook.git.program import GitError, run_git
 
 NAME = "duebook-remote"
-"""What the remote is called in `Remote.variables`."""
+"""What the remote is called in `Remote.settings_for`."""
 TRANSPORT = re.compile(r"(credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$")
 OF_A_REMOTE = ("proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs")
 LOCAL_SECONDS = 120
@@ -22,8 +23,10 @@ class Remote:
     """A remote's name in `clone`, a URL, or a path from `clone`. Nothing here uses the network."""
 
     def __init__(self, given: str, clone: Path | None) -> None:
+        self.given = given
         self.clone = clone
-        self._settings = _settings_of(run_or_refuse("config", "--list", "-z", folder=clone))
+        # With no clone, the repository that this process happens to run in must not count.
+        self._settings = self._settings_of(None if clone else Path(os.devnull))
         urls, push_urls = (self._all(f"remote.{given}.{key}") for key in ("url", "pushurl"))
         self.name = given if urls else None
         self._url = urls[0] if urls else given
@@ -43,24 +46,15 @@ class Remote:
     def email(self) -> str | None:
         return next(reversed(self._all("user.email")), None)
 
-    def check_exists(self) -> None:
-        """Refuse a path that leads nowhere, which is most often a name that no remote has."""
-        path = Path(self.address)
-        if not path.is_absolute() or path.exists() or Path(f"{path}.git").exists() or self.name:
-            return
+    @property
+    def names(self) -> list[str]:
+        """Those of the clone's remotes."""
         found = (re.fullmatch(r"remote\.(.+)\.url", key) for key, _ in self._settings)
-        names = [one_line(each[1]) for each in found if each]
-        choice = f"a remote's name ({join_limited(names)}), " if names else ""
-        raise Refusal(
-            Code.NO_REMOTE,
-            f"There is no remote or folder {quote(self._url)} here. "
-            f"Give --remote {choice}a git repository's URL or its path.",
-        )
+        return list(dict.fromkeys(each[1] for each in found if each))
 
     def settings_for(self, git_dir: Path) -> list[Setting]:
         """What another repository lacks to reach this remote, under `NAME`, as the clone does."""
-        listed = run_or_refuse(f"--git-dir={git_dir}", "config", "--list", "-z", folder=self.clone)
-        has = Counter(_settings_of(listed))
+        has = Counter(self._settings_of(git_dir))
         lacks: list[Setting] = [(f"remote.{NAME}.url", self._url)]
         for setting in self._settings:
             has[setting] -= 1  # a header that is set twice would be sent twice
@@ -71,6 +65,20 @@ class Remote:
         for key in OF_A_REMOTE if self.name else ():
             lacks += [(f"remote.{NAME}.{key}", v) for v in self._all(f"remote.{self.name}.{key}")]
         return lacks
+
+    def _settings_of(self, git_dir: Path | None) -> list[Setting]:
+        asked = [*([f"--git-dir={git_dir}"] if git_dir else []), "config", "--list", "-z"]
+        try:
+            listed = run_git(*asked, folder=self.clone, seconds=LOCAL_SECONDS)
+        except GitError as error:
+            message = "Git did not start. Install it, or put it on PATH."
+            raise Refusal(Code.GIT_FAILED, message) from error
+        if listed.status:
+            reason = one_line(listed.errors).removeprefix("fatal: ")
+            raise Refusal(Code.GIT_FAILED, f"Git cannot read its settings: {reason}.")
+        rows = listed.output.decode(errors="surrogateescape").split("\0")[:-1]
+        parts = (row.partition("\n") for row in rows)
+        return [(key, value if has_value else "true") for key, has_value, value in parts]
 
     def _all(self, key: str) -> list[str]:
         return [value for each, value in self._settings if each == key]
@@ -103,21 +111,6 @@ def is_same_place(address: str, other: str) -> bool:
 def without_credentials(text: str) -> str:
     """Any text, with each URL's password, token and query left out. An ssh login is no secret."""
     text = re.sub(r"(ssh://[^/\s:@]*):[^/\s]*@", r"\1@", text)
-    text = re.sub(r"(?<!ssh)://\S*@", "://", text)
+    # The first form is a password with a slash in it, which git refuses and then quotes.
+    text = re.sub(r"(?<!ssh)://([^/\s:@\[]*:(?!\d+/)\S*|[^/\s]*)@", "://", text)
     return re.sub(r"(://[^\s?]*)\?[^\s']*", r"\1", text)
-
-
-def run_or_refuse(*arguments: str, folder: Path | None) -> Ran:
-    try:
-        return run_git(*arguments, folder=folder, seconds=LOCAL_SECONDS)
-    except (GitMissingError, GitTooSlowError) as error:
-        message = "Git did not start. Install it, or put it on PATH."
-        raise Refusal(Code.GIT_FAILED, message) from error
-
-
-def _settings_of(listed: Ran) -> list[Setting]:
-    if listed.status:
-        raise Refusal(Code.GIT_FAILED, f"Git cannot read its settings: {one_line(listed.errors)}")
-    rows = listed.output.decode(errors="surrogateescape").split("\0")[:-1]
-    parts = (row.partition("\n") for row in rows)
-    return [(key, value if has_value else "true") for key, has_value, value in parts]

@@ -4,17 +4,17 @@ from typing import Any
 
 from msgspec import structs
 
+from duebook.book.sharing.invitation import ListOrInvite
 from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import UpdateLists
-from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.mcp import backlog_replies as replies
 from duebook.mcp.tool import Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS
 
 
-def _one_page(command: ListTasks) -> ListTasks:
+def _one_page(command: ListOrInvite) -> ListOrInvite:
     limit = PAGE_ROWS if command.limit is None else min(command.limit, MOST_ROWS)
     return structs.replace(command, limit=limit, brief=True)
 
@@ -49,7 +49,7 @@ TOOLS: list[Tool[Any]] = [
         mnemosyne_name="mnemosyne_todo_list",
         description="Read the backlog's lists and open tasks in order, with ids. Read before you "
         "change anything.",
-        command=ListTasks,
+        command=ListOrInvite,
         word=replies.word_page,
         effect="reads",
         always_load=True,

@@ -99,7 +99,7 @@ class Projects:
         if self._only:
             return self.require(name) if name and name_key(name) != NO_PROJECT else self._only
         if not name:
-            return caller.repository and self._of_repository(caller.repository)
+            return caller.repository and self.of_repository(caller.repository)
         return self.chosen(name, may_create=name_key(name) == name_key(default))
 
     def chosen(self, name: str, *, may_create: bool) -> Project | None:
@@ -114,10 +114,10 @@ class Projects:
             may_look = not caller.grant and (not caller.remote or re.match(ABSOLUTE, name))
             if may_look and (repository := find_repository(name)):
                 self.named_repository = repository
-                return self._of_repository(repository)
+                return self.of_repository(repository)
             return None if may_look and may_create and _exists(name) else self.require(name)
         if caller.repository and name_key(name) == name_key(caller.repository.names()[0]):
-            return self._of_repository(caller.repository)
+            return self.of_repository(caller.repository)
         if not (may_create and self.is_free(name)):
             return self.require(name)
         check_length(name)
@@ -147,7 +147,7 @@ class Projects:
             table_of(type(record)).delete(records.db, [record])
             records.return_id(type(record), record.id)
 
-    def _of_repository(self, repository: Repository) -> Project:
+    def of_repository(self, repository: Repository) -> Project:
         origin, folder = repository.origin, repository.folder
         found = self._known_as(repository)
         if found is None:

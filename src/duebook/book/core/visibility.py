@@ -25,6 +25,7 @@ from duebook.book.core.records import (
 from duebook.book.core.tables import placeholders
 from duebook.common.caller import AGENDA_READ, OWNER, TODO_READ, Caller
 from duebook.common.errors import Code, Refusal
+from duebook.common.repository import Repository
 from duebook.common.text import join_limited, name_key, quote
 
 FINISHED_AFTER = 14 * 24 * 3600 * 1000
@@ -86,6 +87,12 @@ class Visibility:
             self.project = self.projects.save(self.project)
             self._created_project = True
         self.project_id = self.project.id if self.project else None
+
+    def own_repository(self) -> Repository | None:
+        """The repository that the caller is in or has named, if the project is that one's."""
+        repository = self.named_repository or self._caller.repository
+        project = repository and self.project and self.projects.of_repository(repository)
+        return repository if project and project.id == self.project_id else None
 
     def drop_unused_project(self) -> None:
         """A write that changed nothing in a new project does not leave that project behind."""

@@ -11,6 +11,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.merge.sources import ANY_FILE, source_called
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
+from duebook.common.repository import Repository
 
 SYNCED = "synced"
 """The history's word for what a sync took from the branch."""
@@ -39,6 +40,8 @@ class Share(Record, frozen=True):
     """The files that name a task or list that the branch lacks."""
     damaged: dict[str, str] = {}
     """The files that are neither read nor written, each with the reason."""
+    is_off: bool = False
+    """It is remembered, so that a private plan is not taken up again with another remote."""
 
     @property
     def job_key(self) -> str:
@@ -60,7 +63,7 @@ def require_share(tx: Transaction, share_id: int) -> Share:
 def _is_live(tx: Transaction, share: Share) -> bool:
     """The person's yes does not cover the project that a shared one was merged into."""
     project = tx.visible.projects.by_id.get(share.project_id or 0)
-    return not project.merged_into if project else share.project_id is None
+    return not share.is_off and (not project.merged_into if project else share.project_id is None)
 
 
 def update_share(tx: Transaction, share: Share, **fields: object) -> Share:
@@ -131,6 +134,10 @@ class Sharing(Result):
     project_id: int | None
     """For a `Share` that is not saved, as a dry run takes it."""
     shared: Shared | None
+    last: Share | None
+    """The same share, or one that was turned off."""
+    repository: Repository | None
+    """The project's own, if the caller is in it."""
 
 
 class GetShare(Command[Sharing]):
@@ -138,7 +145,8 @@ class GetShare(Command[Sharing]):
 
     def apply(self, tx: Transaction) -> Sharing:
         share = share_of(tx, tx.visible.project_id)
-        return Sharing(tx.visible.project_id, share and _describe(tx, share))
+        shared = _describe(tx, share) if share and not share.is_off else None
+        return Sharing(tx.visible.project_id, shared, share, tx.visible.own_repository())
 
 
 class Started(Result):
@@ -149,7 +157,7 @@ def start_share(tx: Transaction, wanted: Share) -> Share:
     """With another address it starts afresh, under a new id that a running sync does not know."""
     share = share_of(tx, wanted.project_id)
     if share and share.address == wanted.address:
-        return update_share(tx, share, remote=wanted.remote, folder=wanted.folder)
+        return update_share(tx, share, remote=wanted.remote, folder=wanted.folder, is_off=False)
     table_of(Share).delete(tx.db, [share] if share else [])
     share = structs.replace(wanted, id=tx.new_id(Share))
     table_of(Share).insert(tx.db, [share])
@@ -177,7 +185,8 @@ class Ended(Result):
 
 class EndShare(Write[Ended]):
     def apply(self, tx: Transaction) -> Ended:
-        if share := share_of(tx, tx.visible.project_id):
-            table_of(Share).delete(tx.db, [share])
-            forget_job(tx, share.job_key)
-        return Ended(share)
+        share = share_of(tx, tx.visible.project_id)
+        if share is None or share.is_off:
+            return Ended(None)
+        forget_job(tx, share.job_key)
+        return Ended(update_share(tx, share, is_off=True))

@@ -5,6 +5,7 @@ CREATE TABLE shares (
     remote TEXT NOT NULL,
     address TEXT NOT NULL,
     folder TEXT,
+    is_off BOOLEAN NOT NULL,
     "commit" TEXT,
     revision INTEGER NOT NULL,
     unsent TEXT NOT NULL,

@@ -54,7 +54,7 @@ MAY_IMPORT_IN_BOOK = {
     "tasks": {"core", "invariants", "merge"},
     "agenda": {"core", "invariants", "tasks"},
     "agents": {"core", "invariants", "tasks", "agenda"},
-    "history": {"core", "invariants", "auth", "tasks", "agenda"},
+    "history": {"core", "invariants", "auth", "tasks", "agenda", "calendars"},
     "merge": {"core"},
     "transfer": {"core", "invariants", "tasks", "agenda", "merge"},
     "calendars": {"core", "invariants", "tasks", "agenda", "merge", "transfer"},

@@ -10,10 +10,11 @@ from zoneinfo import ZoneInfo
 import click
 
 from duebook.book.agenda.add import AddEvents
+from duebook.book.agenda.calendars import calendar_warnings
 from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.fields import CLEARABLE
-from duebook.book.agenda.info import Occurrence
-from duebook.book.agenda.read import GetAgenda
+from duebook.book.agenda.info import Occurrence, calendar_facts
+from duebook.book.agenda.read import Agenda, GetAgenda
 from duebook.book.tasks.queries.inbox import GetInbox
 from duebook.book.tasks.queries.search import ListTasks
 from duebook.cli.common import (
@@ -34,7 +35,7 @@ from duebook.cli.rendering import Paint, in_words
 from duebook.cli.view_tasks import list_tasks
 from duebook.common.dates import day_of, span
 from duebook.common.rule_words import rule_in_words
-from duebook.common.text import quote
+from duebook.common.text import plural, quote
 
 DAYS_SHOWN = 30
 INBOX_SHOWN = 5
@@ -77,6 +78,7 @@ def _line(occurrence: Occurrence, hours: str, paint: Paint) -> str:
         facts.append(_repeats(occurrence.recurrence, occurrence.timezone, planned, language))
     if occurrence.alarm_minutes_before is not None:
         facts.append(f"reminder {occurrence.alarm_minutes_before} min before")
+    facts += calendar_facts(occurrence)
     line = f"  {hours:<11}  {paint(occurrence.id.ljust(3), dim=True)}  {occurrence.title}"
     return f"{line}  ({'; '.join(facts)})" if facts else line
 
@@ -97,8 +99,20 @@ def _by_day(occurrences: list[Occurrence], first: date, last: date) -> Iterator[
         yield "\n".join([paint(heading, bold=True), *days[day], ""])
 
 
+def _read_agenda(**arguments: Any) -> Agenda:
+    """What the reader may be missing is said on stderr, so that it comes with JSON too."""
+    found = call(GetAgenda, **arguments)
+    notes = calendar_warnings(found.calendars)
+    if found.hidden:
+        count = plural(found.hidden, "event")
+        notes.append(f"Not shown: {count} of hidden calendars. To see all: duebook agenda --hidden")
+    for note in notes:
+        click.echo(note, err=True)
+    return found
+
+
 def show_today(as_json: bool) -> None:
-    found = call(GetAgenda, days=1, overdue=True, later=False)
+    found = _read_agenda(days=1, overdue=True, later=False, hidden=False)
     current = [entry for entry in found.occurrences if not entry.overdue]
     late = [entry for entry in found.occurrences if entry.overdue]
     if as_json:
@@ -120,16 +134,22 @@ def show_today(as_json: bool) -> None:
 @click.group(invoke_without_command=True)
 @click.option("--from", "start", metavar="WHEN", help="By default today.")
 @click.option("--to", metavar="WHEN", help=f"The last day; by default {DAYS_SHOWN} days are shown.")
+@click.option("--hidden", is_flag=True, help="Also show the events of hidden calendars.")
 @project_option
 @json_option
 @click.pass_context
 def agenda(
-    context: click.Context, start: str | None, to: str | None, project: str | None, as_json: bool
+    context: click.Context,
+    start: str | None,
+    to: str | None,
+    hidden: bool,
+    project: str | None,
+    as_json: bool,
 ) -> None:
     """Show appointments and due tasks, day by day."""
     if context.invoked_subcommand:
         return
-    found = call(GetAgenda, to=to, days=DAYS_SHOWN, project=project, **{"from": start})
+    found = _read_agenda(to=to, days=DAYS_SHOWN, hidden=hidden, project=project, **{"from": start})
     if as_json:
         show_json(found.occurrences)
         return
@@ -161,6 +181,7 @@ event_options = together(
         metavar="MINUTES",
         help="Ring this long before it starts.",
     ),
+    click.option("--calendar", metavar="NAME", help="A CalDAV calendar, or 'none'."),
 )
 occurrence_option = together(
     click.option("--occurrence", metavar="DAY", help="Only this one of a series."),

@@ -86,6 +86,7 @@ def _lines(found: Briefing) -> list[str]:
     return (
         lines
         + _section("Today:", _agenda_rows(found.today))
+        + _section("Calendars:", [_quoted(each, 300) for each in found.calendar_warnings])
         + _section("Overdue:", _agenda_rows(found.overdue))
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from duebook.book.agenda.add import AddEvents, EventsAdded
+from duebook.book.agenda.calendars import calendar_warnings
 from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.info import EventInfo
 from duebook.book.agenda.listing import Events, ListEvents
@@ -78,14 +79,16 @@ def _row(event: EventInfo, zone: str) -> str:
 
 
 def word_events(command: ListEvents, page: Events) -> Reply:
-    rows = take_within_bytes((_row(event, page.timezone) for event in page.events), BYTES_FOR_ROWS)
+    warnings = calendar_warnings(page.calendars)
+    room = BYTES_FOR_ROWS - len("\n".join(warnings).encode())
+    rows = take_within_bytes((_row(event, page.timezone) for event in page.events), room)
     head = f"Agenda ({len(rows)} of {page.total}), times in {page.timezone}:"
     lines = [head, *rows] if page.total else ["No appointments in the window."]
     if (following := command.offset + len(rows)) < page.total:
         lines.append(f"Call again with offset: {following} for more.")
     if page.outside:
         lines.append(f"{page.outside} appointment(s) fall outside the window you asked for.")
-    return Reply("\n".join(lines))
+    return Reply("\n".join([*warnings, *lines]))
 
 
 def _one_page(command: ListEvents) -> ListEvents:

@@ -57,11 +57,15 @@ def test_the_table_names_every_column_argument_and_shown_field():
     assert names_in(Event) - bookkeeping == columns
     names = set(NAMES)
     assert set(VALUES) == names
-    assert names_in(fields.NewEvent) == names
-    assert names_in(fields.EventEdit) - {"event_id", "occurrence", "clear"} == names
-    assert names_in(Occurrence) - {"id", "kind", "at", "occurrence", "overdue"} == names
+    assert names_in(fields.NewEvent) - {"calendar"} == names
+    assert names_in(fields.EventEdit) - {"event_id", "occurrence", "calendar", "clear"} == names
+    from_a_calendar = {"calendar", "read_only", "free"}
+    assert (
+        names_in(Occurrence) - from_a_calendar - {"id", "kind", "at", "occurrence", "overdue"}
+        == names
+    )
     of_a_series = {"repeats", "until", "next", "in_window", *fields.EXCEPTION_COLUMNS}
-    assert names_in(EventInfo) - {"id", "kind"} - of_a_series == names
+    assert names_in(EventInfo) - {"id", "kind"} - of_a_series - from_a_calendar == names
     for field in FIELDS:
         assert sum(map(bool, (field.read, field.task_field, field.is_timing))) == 1, field.name
 
@@ -179,7 +183,7 @@ def test_the_command_line_adds_and_edits_every_field(laptop):
 
 def test_the_tools_list_every_field(laptop):
     schemas = {tool.name: tool.input_schema["properties"] for tool in laptop.agent().tools()}
-    assert set(schemas["agenda_add"]["events"]["items"]["properties"]) == set(NAMES)
+    assert set(schemas["agenda_add"]["events"]["items"]["properties"]) == {*NAMES, "calendar"}
     assert set(schemas["agenda_update"]["changes"]["items"]["properties"]) >= set(NAMES)
 
 

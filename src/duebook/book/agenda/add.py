@@ -2,6 +2,7 @@
 
 from msgspec import Struct, structs
 
+from duebook.book.agenda.calendars import calendar_for, delay_remarks
 from duebook.book.agenda.fields import NewEvent, blank_event, with_fields
 from duebook.book.agenda.info import EventInfo
 from duebook.book.agenda.listing import describe_event
@@ -58,7 +59,8 @@ class AddEvents(Retryable[EventsAdded]):
         added: list[Scheduled] = []
         for event, remarks in prepared:
             first = occurrence_at(event, None, tx.zone)
-            remarks += warnings_for(tx, first, check_clashes=len(added) < CLASHES_CHECKED)
+            remarks += warnings_for(tx, event, first, check_clashes=len(added) < CLASHES_CHECKED)
+            remarks += delay_remarks(tx, event)
             notes = [remark.text for remark in remarks]
             when = describe_time(tx, first)
             added.append(Scheduled(describe_event(tx, event), when, notes, remarks))
@@ -70,6 +72,7 @@ class AddEvents(Retryable[EventsAdded]):
         blank = blank_event(tx.new_id(Event), new_uid())
         try:
             event = with_fields(tx, blank, structs.asdict(new), remarks)
+            event = structs.replace(event, calendar_id=calendar_for(tx, new.calendar))
             return ready_to_store(None, event, remarks), remarks
         except Refusal as refusal:
             which = f"Event #{place}: " if len(self.events) > 1 else ""

@@ -1,15 +1,40 @@
 """The calendars that events are in: finding one by its name, and what callers are told of each."""
 
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from operator import attrgetter
+from typing import Literal
+
 from msgspec import Struct
 
-from duebook.book.core.records import Calendar
+from duebook.book.agenda.info import Occurrence
+from duebook.book.agenda.remarks import Remark
+from duebook.book.core.jobs import job_status
+from duebook.book.core.records import Calendar, Event
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.read_only import why_read_only
 from duebook.common.caller import AGENDA_READ
+from duebook.common.dates import with_weekday
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import join_limited, name_key, quote
+from duebook.common.text import join_limited, name_key, plural, quote, shorten
 
 NO_CALENDAR = "none"
 """In place of a calendar's name: the event stays in the book alone."""
+STALE_AFTER_MINUTES = {"caldav": 15, "feed": 120}
+WARNINGS_SHOWN = 5
+_what_is_shown = attrgetter(
+    "name",
+    "start",
+    "zone",
+    "length",
+    "location",
+    "recurrence",
+    "until",
+    "extra",
+    "skipped",
+    "changed",
+    "free",
+)
 
 
 class CalendarInfo(Struct):
@@ -22,6 +47,20 @@ class CalendarInfo(Struct):
     hidden: bool
     default: bool
     read_only: bool
+    state: Literal["ok", "new", "stale", "failing"]
+    """`new` until it has first been fetched."""
+    refreshed_at: datetime | None
+    error: str | None
+    """Why it is failing. Only the owner is told."""
+
+    def trouble(self) -> str | None:
+        """Why its events may not be the true ones, as words that follow its name."""
+        if self.state == "ok":
+            return None
+        last = "has never been fetched"
+        if self.refreshed_at:
+            last = f"was last refreshed on {with_weekday(self.refreshed_at)}"
+        return last if self.state == "new" else f"is {self.state}, and {last}"
 
 
 def all_calendars(tx: Transaction) -> list[Calendar]:
@@ -54,14 +93,88 @@ def refuse_unless_writable(calendar: Calendar) -> None:
         )
 
 
+def calendar_for(tx: Transaction, name: str | None) -> int | None:
+    """The id of the calendar that an event is to go in. With no name, that of the default one."""
+    if not name:
+        default = tx.first(Calendar, "is_default")
+        return default.id if default and default.is_writable else None
+    if name_key(name.strip()) == NO_CALENDAR:
+        return None
+    calendar = require_calendar(tx, name)
+    refuse_unless_writable(calendar)
+    return calendar.id
+
+
+def with_calendar(shown: Occurrence, event: Event, calendar: Calendar | None) -> Occurrence:
+    if calendar:
+        shown.calendar, shown.read_only = calendar.name, why_read_only(event, calendar)
+    return shown
+
+
+def without_twins(
+    events: Iterable[Event], calendars: dict[int | None, Calendar]
+) -> Iterator[Event]:
+    """An event that is alike in several calendars comes once: in sight, and editable if it can."""
+
+    def rank(event: Event) -> tuple[bool, bool]:
+        calendar = calendars.get(event.calendar_id)
+        return bool(calendar and calendar.hidden), bool(why_read_only(event, calendar))
+
+    seen: dict[str, list[object]] = {}
+    for event in sorted(events, key=rank):
+        others, shown = seen.setdefault(event.uid, []), _what_is_shown(event)
+        if shown not in others:
+            others.append(shown)
+            yield event
+
+
+def calendars_by_id(tx: Transaction) -> dict[int | None, Calendar]:
+    return {each.id: each for each in all_calendars(tx)}
+
+
+def calendar_warnings(calendars: Iterable[CalendarInfo]) -> list[str]:
+    """For a reader of the agenda, so that nobody takes old data for free time."""
+    behind = [each for each in calendars if each.trouble()]
+    lines = [
+        f"The calendar {quote(each.name, 40)} {each.trouble()}."
+        + (f" {shorten(each.error, 200)}" if each.error else "")
+        for each in behind[:WARNINGS_SHOWN]
+    ]
+    if others := len(behind) - len(lines):
+        lines.append(f"{plural(others, 'more calendar')}: not up to date either.")
+    advice = "Time that looks free may not be. To refresh now: duebook calendars sync"
+    return [*lines, advice] if lines else []
+
+
+def delay_remarks(tx: Transaction, event: Event) -> list[Remark]:
+    """Says so if an event that was just written will not reach its calendar at once."""
+    calendar = tx.get(Calendar, event.calendar_id) if tx.caller.may(AGENDA_READ) else None
+    if not (calendar and (trouble := describe_calendar(tx, calendar).trouble())):
+        return []
+    text = f"this waits for the next sync, as the calendar {quote(calendar.name)} {trouble}"
+    return [Remark("CALENDAR_BEHIND", text, {"name": calendar.name})]
+
+
 def describe_calendar(tx: Transaction, calendar: Calendar) -> CalendarInfo:
+    status, is_owner = job_status(tx, calendar.job_key), tx.caller.grant is None
+    worked_at, error = (status.worked_at, status.error) if status else (None, None)
+    if error:
+        state = "failing"
+    elif not worked_at:
+        state = "new"
+    else:
+        is_stale = tx.now - worked_at > STALE_AFTER_MINUTES[calendar.kind] * 60_000
+        state = "stale" if is_stale else "ok"
     return CalendarInfo(
         uid=calendar.uid,
         name=calendar.name,
         color=calendar.color,
         kind=calendar.kind,
-        host=calendar.host if tx.caller.grant is None else None,
+        host=calendar.host if is_owner else None,
         hidden=calendar.hidden,
         default=calendar.is_default,
         read_only=not calendar.is_writable,
+        state=state,
+        refreshed_at=tx.local(worked_at - worked_at % 1000) if worked_at else None,
+        error=(error or None) if is_owner else None,
     )

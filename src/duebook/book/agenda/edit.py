@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET, Struct, structs, to_builtins
 
+from duebook.book.agenda.calendars import NO_CALENDAR, calendar_for, delay_remarks
 from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit, with_fields
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.lookup import event_refusal, find_key, require_event
@@ -24,9 +25,10 @@ from duebook.book.agenda.series_changes import (
 from duebook.book.agenda.series_moves import with_series_fields
 from duebook.book.agenda.series_split import before_key, from_key
 from duebook.book.core.command import Batch, Op, Outcome, Retryable, Write, needs, quote_subject
-from duebook.book.core.records import Event, new_uid
+from duebook.book.core.records import Calendar, Event, new_uid
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
+from duebook.book.invariants.read_only import refuse_if_read_only
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.effort import limited_effort, spend
 from duebook.common.errors import Code, Refusal
@@ -88,6 +90,7 @@ class EditEvent(EventEdit, tag="edit"):
 
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
+        refuse_if_read_only(tx, event)
         spend(count_exceptions(event))
         given = self._given_fields(event)
         key = _named_key(tx, event, self.occurrence, self.following)
@@ -96,6 +99,8 @@ class EditEvent(EventEdit, tag="edit"):
         remarks: list[Remark] = []
         try:
             edited = self._edited(tx, event, key, given, remarks)
+            if self.calendar is not UNSET:
+                edited.new = _in_calendar(tx, edited, self.calendar or NO_CALENDAR)
         except Refusal as refusal:
             message = f"was left as it is. {refusal}"
             raise event_refusal(refusal.code, event, message, **refusal.details) from None
@@ -150,7 +155,7 @@ class EditEvent(EventEdit, tag="edit"):
                     f"not {quote(name)}.",
                 )
             given[name] = None
-        if not given:
+        if not given and self.calendar is UNSET:
             raise event_refusal(Code.BAD_ARGUMENT, event, "was given no field to change.")
         return given
 
@@ -166,18 +171,36 @@ class EditEvent(EventEdit, tag="edit"):
                 raise event_refusal(Code.CONFLICT, event, message, field=name)
 
 
+def _in_calendar(tx: Transaction, edited: _Edited, name: str) -> Event:
+    event, calendar_id = edited.new, calendar_for(tx, name)
+    if calendar_id == event.calendar_id:
+        return event
+    if edited.key and not _lone_key(event):
+        message = "A series is in one calendar: leave out occurrence, or add following."
+        raise Refusal(Code.BAD_ARGUMENT, message, field="calendar")
+    if twin := tx.first(
+        Event, "uid = ? AND coalesce(calendar_id, 0) = ?", event.uid, calendar_id or 0
+    ):
+        raise Refusal(Code.CONFLICT, f"It is there already, as {twin.public_id}.", field="calendar")
+    return structs.replace(event, calendar_id=calendar_id)
+
+
 def _facts(tx: Transaction, edited: _Edited, remarks: list[Remark]) -> list[str]:
     """What the reply says besides the time. The warnings about that time are added to `remarks`."""
     old, new = edited.old, edited.new
     before, after = (occurrence_at(each, edited.key, tx.zone) for each in (old, new))
     if (after.start, after.end) != (before.start, before.end):
-        remarks += warnings_for(tx, occurrence_at(new, edited.opened, tx.zone))
+        remarks += warnings_for(tx, new, occurrence_at(new, edited.opened, tx.zone))
         if not edited.opened and _first_is_skipped_or_moved(new):
             text = "that first occurrence itself stays skipped or moved"
             remarks.append(Remark("FIRST_IS_EXCEPTION", text))
     facts = _name_changes(before, after)
     if new.recurrence != old.recurrence:
         facts.append(_new_rule(tx, new))
+    if new.calendar_id != old.calendar_id:
+        calendar = tx.get(Calendar, new.calendar_id)
+        facts.append(f"now in {quote(calendar.name) if calendar else 'no calendar'}")
+    remarks += delay_remarks(tx, new)
     return facts + [remark.text for remark in remarks]
 
 
@@ -216,6 +239,7 @@ class RemoveEvent(Op, tag="remove"):
 
     def apply(self, tx: Transaction) -> Outcome:
         event = require_event(tx, self.event_id)
+        refuse_if_read_only(tx, event)
         key = _named_key(tx, event, self.occurrence, self.following)
         left = None
         if key:

@@ -70,6 +70,8 @@ EXCEPTION_COLUMNS = ("extra", "skipped", "changed")
 LABELS: dict[str, str] = {
     **{field.column: field.name for field in FIELDS if field.column},
     **dict.fromkeys(EXCEPTION_COLUMNS, "occurrences"),
+    "calendar_id": "calendar",
+    "read_only": "read-only",
 }
 """By column, the word that the log uses for it."""
 
@@ -85,6 +87,8 @@ class NewEvent(Struct):
     description: str | None = None
     recurrence: str | None = None
     alarm_minutes_before: int | None = None
+    calendar: str | None = None
+    """A calendar's name, or `none`. By default the default calendar."""
 
 
 class EventEdit(Op):
@@ -104,6 +108,8 @@ class EventEdit(Op):
     description: str | UnsetType | None = UNSET
     recurrence: str | UnsetType | None = UNSET
     alarm_minutes_before: int | UnsetType | None = UNSET
+    calendar: str | UnsetType | None = UNSET
+    """Move it to this calendar, or with `none` out of any."""
     clear: list[str] = []
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from duebook.book.core.records import Event
 from duebook.common.dates import Moment, day_of, from_iso, from_seconds, with_weekday
-from duebook.common.text import shorten
+from duebook.common.text import quote, shorten
 
 DAY = 86400
 """In seconds."""
@@ -32,8 +32,12 @@ class Occurrence(Struct, gc=False):
     location: str = ""
     description: str = ""
     alarm_minutes_before: int | None = None
+    free: bool = False
     kind: str = "event"
     overdue: bool = False
+    calendar: str | None = None
+    read_only: str | None = None
+    """Why only its calendar can change it: `subscription`, `attendees` or `server`."""
 
 
 def build_occurrence(
@@ -60,6 +64,7 @@ def build_occurrence(
         event.location,
         event.description,
         event.alarm_minutes_before,
+        event.free,
     )
 
 
@@ -90,6 +95,9 @@ class EventInfo(Struct):
     skipped: list[str] = []
     changed: dict[str, dict[str, Any]] = {}
     """By its planned start, the fields in which a coming occurrence differs from the series."""
+    free: bool = False
+    calendar: str | None = None
+    read_only: str | None = None
 
     def facts(self, in_words: bool = False) -> list[str]:
         """What is set besides its title and time. A rule is spelled out only with `in_words`."""
@@ -103,4 +111,11 @@ class EventInfo(Struct):
             facts.append(f"at {shorten(self.location, 120)}")
         if self.alarm_minutes_before is not None:
             facts.append(f"reminder {self.alarm_minutes_before} min before")
-        return facts
+        return facts + calendar_facts(self)
+
+
+def calendar_facts(shown: Occurrence | EventInfo) -> list[str]:
+    facts = ["shown as free"] if shown.free else []
+    if shown.calendar:
+        facts.append(f"in {quote(shown.calendar, 40)}{', read-only' if shown.read_only else ''}")
+    return facts

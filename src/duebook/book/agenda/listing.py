@@ -2,6 +2,13 @@
 
 from msgspec import Struct, field, to_builtins
 
+from duebook.book.agenda.calendars import (
+    CalendarInfo,
+    calendars_by_id,
+    describe_calendar,
+    with_calendar,
+    without_twins,
+)
 from duebook.book.agenda.fields import FIELDS
 from duebook.book.agenda.info import EventInfo, Occurrence
 from duebook.book.agenda.read import (
@@ -14,7 +21,7 @@ from duebook.book.agenda.read import (
 from duebook.book.agenda.replies import repeats_in_words
 from duebook.book.agenda.series import FOREVER, lasts_to, occurrence_at, planned_occurrence
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import Event
+from duebook.book.core.records import Calendar, Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ
 from duebook.common.dates import Moment, day_of, read_moment
@@ -36,7 +43,8 @@ def _info_from(occurrence: Occurrence) -> EventInfo:
 
 def describe_event(tx: Transaction, event: Event, since: float = FOREVER) -> EventInfo:
     """An event as callers get it, with the exceptions to its rule that are not over at `since`."""
-    info = _info_from(occurrence_at(event, None, tx.zone))
+    calendar = tx.get(Calendar, event.calendar_id) if tx.caller.may(AGENDA_READ) else None
+    info = _info_from(with_calendar(occurrence_at(event, None, tx.zone), event, calendar))
     info.repeats = repeats_in_words(tx, event)
     if coming := first_occurrence(tx, event, tx.now / 1000):
         info.next = to_builtins(coming.start)
@@ -87,6 +95,7 @@ class Events(Result):
     outside: int
     """How many of the book's events do not match."""
     timezone: str
+    calendars: list[CalendarInfo]
 
 
 class ListEvents(Command[Events]):
@@ -108,11 +117,16 @@ class ListEvents(Command[Events]):
         low, high = window_of(tx, *self._start_and_end(tx))
         rows = self._event_rows(tx, low, high)
         outside = tx.db.value("SELECT count(*) FROM events") - len(rows)
+        if calendars := calendars_by_id(tx):
+            events = without_twins([row.event for row in rows if row.event], calendars)
+            once = {event.id for event in events}
+            rows = [row for row in rows if row.event and row.event.id in once]
         if self.tasks:
             rows += map(_Row, due_tasks(tx, low, high, overdue=self.include_past))
         rows.sort(key=_Row.sort_key)
         page = [row.describe(tx, since=low) for row in rows[self.offset :][: self.limit]]
-        return Events(page, len(rows), outside, tx.zone.key)
+        described = [describe_calendar(tx, each) for each in calendars.values()]
+        return Events(page, len(rows), outside, tx.zone.key, described)
 
     def _start_and_end(self, tx: Transaction) -> tuple[Moment, Moment | None]:
         now = tx.local(tx.now)

@@ -1,10 +1,18 @@
 """Reading the agenda: each occurrence and due task in a window."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 from itertools import chain, islice
 
 from msgspec import field
 
+from duebook.book.agenda.calendars import (
+    CalendarInfo,
+    calendars_by_id,
+    describe_calendar,
+    with_calendar,
+    without_twins,
+)
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.series import (
     FOREVER,
@@ -14,7 +22,7 @@ from duebook.book.agenda.series import (
     overlaps,
 )
 from duebook.book.core.command import Command, Result, needs
-from duebook.book.core.records import OPEN, Event, Task
+from duebook.book.core.records import OPEN, Calendar, Event, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.state import States, is_overdue
@@ -45,11 +53,18 @@ def first_occurrence(
     return next(occurrences_of(event, low, high, tx.zone), None)
 
 
-def _occurrences(tx: Transaction, low: float, high: float) -> list[Occurrence]:
+def _occurrences(
+    tx: Transaction, low: float, high: float, calendars: dict[int | None, Calendar]
+) -> list[Occurrence]:
     """The occurrences that overlap a window of epoch seconds, both ends included."""
-    per_event = (
-        occurrences_of(event, low, high, tx.zone) for event in events_between(tx, low, high)
-    )
+
+    def of_event(event: Event) -> Iterator[Occurrence]:
+        found = occurrences_of(event, low, high, tx.zone)
+        calendar = calendars.get(event.calendar_id)
+        return (with_calendar(each, event, calendar) for each in found) if calendar else found
+
+    events = events_between(tx, low, high)
+    per_event = map(of_event, without_twins(events, calendars) if calendars else events)
     found = list(islice(chain.from_iterable(per_event), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(
@@ -126,6 +141,9 @@ class Agenda(Result):
     start: Moment
     end: Moment
     timezone: str
+    calendars: list[CalendarInfo]
+    hidden: int
+    """How many occurrences were left out, for being in hidden calendars."""
 
 
 class GetAgenda(Command[Agenda]):
@@ -142,6 +160,8 @@ class GetAgenda(Command[Agenda]):
     """Add the late tasks, whenever they were due."""
     later: bool = True
     """Whether to give the due tasks that are put off. A view of today leaves them out."""
+    hidden: bool = True
+    """Whether to give the events of hidden calendars. Only a person's own views leave them out."""
 
     def apply(self, tx: Transaction) -> Agenda:
         now = tx.local(tx.now)
@@ -151,7 +171,12 @@ class GetAgenda(Command[Agenda]):
         else:
             end = day_of(start) + timedelta(days=min(self.days, HORIZON.days) - 1)
         low, high = window_of(tx, start, end)
-        found = _occurrences(tx, low, high)
+        calendars = calendars_by_id(tx)
+        found, left_out = _occurrences(tx, low, high, calendars), 0
+        if not self.hidden and (names := {each.name for each in calendars.values() if each.hidden}):
+            shown = [each for each in found if each.calendar not in names]
+            found, left_out = shown, len(found) - len(shown)
         if self.tasks:
             found += due_tasks(tx, low, high, self.overdue, later=self.later)
-        return Agenda(sorted(found, key=by_start), start, end, tx.zone.key)
+        described = [describe_calendar(tx, each) for each in calendars.values()]
+        return Agenda(sorted(found, key=by_start), start, end, tx.zone.key, described, left_out)

@@ -5,6 +5,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 RemarkCode = Literal[
+    "CALENDAR_BEHIND",
     "CLASH",
     "DAYS_MERGED",
     "EXCEPTIONS_DROPPED",

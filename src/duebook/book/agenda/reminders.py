@@ -95,7 +95,9 @@ def _reminder_times(
     tasks = due_tasks(tx, low, FOREVER, where="alarm_minutes_before >= 0")
     yield from _ringing_between(tasks, low, high)
     may_have_reminder = "(alarm_minutes_before >= 0 OR changed <> '{}')"
-    for event in events_between(tx, low, FOREVER, may_have_reminder):
+    # A subscription's events ring in their own calendar.
+    is_ours = "coalesce(calendar_id, 0) NOT IN (SELECT id FROM calendars WHERE kind = 'feed')"
+    for event in events_between(tx, low, FOREVER, f"{may_have_reminder} AND {is_ours}"):
         if not event.is_series:
             yield from _ringing_between([occurrence_at(event, None, tx.zone)], low, high)
             continue

@@ -42,20 +42,19 @@ def repeats_in_words(tx: Transaction, event: Event) -> str | None:
 
 
 def warnings_for(
-    tx: Transaction, occurrence: Occurrence, check_clashes: bool = True
+    tx: Transaction, event: Event, occurrence: Occurrence, check_clashes: bool = True
 ) -> list[Remark]:
-    """Warn of a start in the past, or else of a clash with other timed events."""
+    """Warn of a start in the past, or else of a clash with other timed events that are not free."""
     now = tx.now / 1000
     is_past = not lasts_to(occurrence, now, tx.zone) if occurrence.all_day else occurrence.at < now
     if is_past:
         return [Remark("IN_THE_PAST", "the start is in the past")]
-    if occurrence.all_day or not check_clashes or not tx.caller.may(AGENDA_READ):
+    if occurrence.all_day or occurrence.free or not check_clashes or not tx.caller.may(AGENDA_READ):
         return []
     last_second = occurrence.at
     if isinstance(occurrence.end, datetime):
         last_second = min(occurrence.end.timestamp() - 1, occurrence.at + LONGEST_CLASH)
-    found = sorted(_timed_occurrences(tx, occurrence.at, last_second), key=by_start)
-    clashes = [other for other in found if other.id != occurrence.id]
+    clashes = sorted(_timed_occurrences(tx, occurrence.at, last_second, event.uid), key=by_start)
     if not clashes:
         return []
     names = [f"{other.id} {quote(other.title, 40)}" for other in clashes]
@@ -63,17 +62,21 @@ def warnings_for(
     return [Remark("CLASH", f"it clashes with {join_limited(names, 3)}", values)]
 
 
-def _timed_occurrences(tx: Transaction, low: float, high: float) -> Iterator[Occurrence]:
-    """Each event's first timed occurrence in a window, while the call has effort to spare."""
+def _timed_occurrences(
+    tx: Transaction, low: float, high: float, own_uid: str
+) -> Iterator[Occurrence]:
+    """Each other event's first timed occurrence in a window, while the call has effort to spare."""
     if steps_left() < STEPS_KEPT:
         return
     spend(QUERY_STEPS)
     most = (steps_left() - STEPS_KEPT) // EVENT_STEPS
+    seen = {own_uid}  # the same event may be in several calendars
     for event in events_between(tx, low, high, f"TRUE ORDER BY id LIMIT {max(most, 0)}"):
         steps = EVENT_STEPS + count_exceptions(event) // 4
         if steps_left() - steps < STEPS_KEPT:
             return
         spend(steps)
         first = first_occurrence(tx, event, low, high)
-        if first and not first.all_day:
+        if first and not (first.all_day or first.free or event.uid in seen):
+            seen.add(event.uid)
             yield first

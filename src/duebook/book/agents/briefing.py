@@ -8,7 +8,7 @@ from duebook.book.agenda.info import Occurrence
 from duebook.book.agents.checklists import Todo, checklists_here, todos_of
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result
-from duebook.book.core.records import OPEN, Checklist, Event, Session, Task
+from duebook.book.core.records import OPEN, Calendar, Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.decisions import DecisionInfo, decisions_of, describe_decisions
 from duebook.book.tasks.info import TaskInfo, describe_tasks
@@ -40,6 +40,7 @@ class Briefing(Result):
     decisions: list[DecisionInfo]
     needs_you: dict[Reason, int]
     """How many items of each kind wait for the person, in all projects."""
+    calendar_warnings: list[str]
 
 
 class GetBriefing(Command[Briefing]):
@@ -57,7 +58,7 @@ class GetBriefing(Command[Briefing]):
         name = tx.caller.session
         own = tx.session = sessions.named(tx, name) if name else None
         lists = work_lists(tx)
-        agenda = _today_and_overdue(tx)
+        agenda, warnings = _today_and_overdue(tx)
         # The hook runs as the person, but an agent reads this.
         reader = structs.replace(
             tx.caller, agent=True, client=own.client if own else "", session=name
@@ -72,6 +73,7 @@ class GetBriefing(Command[Briefing]):
             overdue=[entry for entry in reversed(agenda) if entry.overdue],
             decisions=describe_decisions(tx, decisions_of(tx, tx.visible.project_id)),
             needs_you=dict(Counter[Reason](item.reason for item in inbox_items(tx))),
+            calendar_warnings=warnings,
         )
 
     def _left_behind(self, tx: Transaction) -> list[Unfinished]:
@@ -96,13 +98,17 @@ class GetBriefing(Command[Briefing]):
         return [_unfinished(tx, session, checklists.get(session.id)) for session in shown]
 
 
-def _today_and_overdue(tx: Transaction) -> list[Occurrence]:
+def _today_and_overdue(tx: Transaction) -> tuple[list[Occurrence], list[str]]:
+    """With a warning for each calendar that is not up to date."""
     # The agenda and the machine's zone are slow to load, and many books have no dates.
-    if not tx.first(Event, "TRUE") and not tx.first(Task, f"due IS NOT NULL AND {OPEN}"):
-        return []
+    has_dates = tx.first(Event, "TRUE") or tx.first(Task, f"due IS NOT NULL AND {OPEN}")
+    if not (has_dates or tx.first(Calendar, "TRUE")):
+        return [], []
+    from duebook.book.agenda.calendars import calendar_warnings
     from duebook.book.agenda.read import GetAgenda
 
-    return GetAgenda(days=1, overdue=True, later=False).apply(tx).occurrences
+    found = GetAgenda(days=1, overdue=True, later=False).apply(tx)
+    return found.occurrences, calendar_warnings(found.calendars)
 
 
 def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:

@@ -55,7 +55,8 @@ def _projects_with_decisions(tx: Transaction) -> list[str | None]:
 def _has_events_today(tx: Transaction) -> bool:
     today = tx.local(tx.now).date()
     window = window_of(tx, today, today)
-    events = events_between(tx, *window) if tx.caller.may(AGENDA_READ) else []
+    is_shown = "coalesce(calendar_id, 0) NOT IN (SELECT id FROM calendars WHERE hidden)"
+    events = events_between(tx, *window, is_shown) if tx.caller.may(AGENDA_READ) else []
     return any(first_occurrence(tx, event, *window) for event in events)
 
 

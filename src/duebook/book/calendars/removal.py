@@ -2,6 +2,7 @@
 
 from msgspec import structs
 
+from duebook.book.core.jobs import forget_job
 from duebook.book.core.records import Calendar, Event, Link
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.sources import source_called
@@ -22,4 +23,5 @@ def take_out_events(tx: Transaction, calendar: Calendar) -> tuple[list[Event], l
         "kept", [(each, structs.replace(each, calendar_id=None, read_only="")) for each in kept]
     )
     tx.delete("unlinked", links)
+    forget_job(tx, calendar.job_key)
     return copies, kept

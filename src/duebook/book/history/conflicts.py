@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from duebook.book.core.records import (
+    Calendar,
     Checklist,
     ChecklistItem,
     Event,
@@ -74,6 +75,7 @@ class Misfits:
         yield from self._of_tasks(self._plans[Task])
         yield from self._of_parents(self._plans[Task])
         yield from self._of_subtasks(self._plans[Task])
+        yield from self._of_fetched([now for now, then in self._plans[Event] if not then])
         for kind, pairs in self._plans.items():
             for now, then in pairs:
                 if then and kind is not Task and (found := self._place_taken(now, then)):
@@ -183,9 +185,10 @@ class Misfits:
             case Project() if others := _namesakes(then, tx.visible.projects.by_id.values()):
                 causes = self._to_change_all(others, "name")
                 return conflict(then, "would have the name of another", causes)
-            case Event() if not now and (others := self._others(then, "uid")):
-                causes = self._to_change_all(others, "id")
-                return conflict(then, "has been imported again since", causes)
+            case Calendar():
+                return self._of_calendar(then)
+            case Event() if not now or getattr(now, "calendar_id", None) != then.calendar_id:
+                return self._of_event(then)
             case Note() if not tx.get(Task, then.task_id):
                 causes = self._to_bring_back(Task, then.task_id) or self._to_change(then, "id")
                 return conflict(then, "belongs to a task that is gone", causes)
@@ -201,6 +204,37 @@ class Misfits:
         """The other records that have its value in a field."""
         where = f"{field} = ? AND id <> ?"
         return self._tx.find(type(record), where, getattr(record, field), record.id)
+
+    def _of_calendar(self, then: Calendar) -> Conflict | None:
+        if others := _namesakes(then, self._tx.find(Calendar)):
+            causes = self._to_change_all(others, "name")
+            return conflict(then, "would have the name of another", causes)
+        if then.is_default and (others := self._others(then, "is_default")):
+            causes = self._to_change_all(others, "is_default")
+            return conflict(then, "would be the default, which another is now", causes)
+        return None
+
+    def _of_fetched(self, leaving: list[Event]) -> Iterator[Conflict]:
+        """To undo the fetching of an event would delete it on its calendar's server."""
+        later, calendars = self._later, {each.id for each in self._tx.find(Calendar)}
+        by_id = {event.id: event for event in leaving if event.calendar_id in calendars}
+        for number in later.chosen:
+            if by_id and later.revisions[number].is_refresh:
+                for change in later.changes(number):
+                    if change.kind is Event and not change.old and change.record_id in by_id:
+                        what = "came from a calendar, and would be deleted there too"
+                        yield conflict(by_id[change.record_id], what, set())
+
+    def _of_event(self, then: Event) -> Conflict | None:
+        """An event that comes back, or goes back to another calendar."""
+        if then.calendar_id and not self._tx.get(Calendar, then.calendar_id):
+            causes = self._to_bring_back(Calendar, then.calendar_id)
+            return conflict(then, "was in a calendar that has been removed since", causes)
+        same = self._tx.find(Event, "uid = ? AND id <> ?", then.uid, then.id)
+        if others := [each for each in same if each.calendar_id == then.calendar_id]:
+            causes = self._to_change_all(others, "id")
+            return conflict(then, "has been imported again since", causes)
+        return None
 
     def _of_list(self, now: Record | None, then: TaskList) -> Conflict | None:
         tx = self._tx
@@ -236,6 +270,6 @@ class Misfits:
         return conflict(item, what, self._to_change_all(twins, "id")) if twins else None
 
 
-def _namesakes(project: Project, projects: Iterable[Project]) -> list[Project]:
-    key = name_key(project.name)
-    return [other for other in projects if other.id != project.id and name_key(other.name) == key]
+def _namesakes(record: Record, others: Iterable[Record]) -> list[Record]:
+    key = name_key(record.title)
+    return [other for other in others if other.id != record.id and name_key(other.title) == key]

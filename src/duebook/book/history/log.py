@@ -23,6 +23,7 @@ LABELS = {
     "done_at": "done",
     "archived_with_parent": "archived",
     "series": "recurrence",
+    "is_default": "default",
 }
 """The stored fields that people know by another name."""
 TICKS_COUNTED = 200

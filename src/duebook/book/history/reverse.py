@@ -13,6 +13,7 @@ from duebook.book.core.positions import subtask_key
 from duebook.book.core.records import (
     PARENT_OF,
     TRACKED,
+    Calendar,
     Checklist,
     Event,
     Note,
@@ -67,6 +68,9 @@ def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
         if kind is Task:
             raise_if_any(_later_notes(tx, later, leaving))
         kept += _remove_childless(tx, kind, leaving)
+    for now, then in plans[Calendar]:
+        if not then:
+            kept += _empty_calendar(tx, now)
     misfits = Misfits(tx, later, plans)
     raise_if_any(misfits.find())
     _keep_exact_order(tx, later.target, plans[Task])
@@ -76,6 +80,13 @@ def reverse(tx: Transaction, later: LaterHistory) -> list[str]:
         in_loop = [task_number(task["id"]) or 0 for task in refusal.details.get("tasks", ())]
         raise Blocked([Conflict(str(refusal), misfits.in_loop(in_loop))]) from None
     return kept
+
+
+def _empty_calendar(tx: Transaction, calendar: Calendar) -> list[str]:
+    from duebook.book.calendars.removal import take_out_events  # it loads the importers
+
+    _, kept = take_out_events(tx, calendar)
+    return [f"{each.public_id} {quote(each.name)} was not yet in the calendar" for each in kept]
 
 
 def _with_bounds(later: LaterHistory, event: Event) -> Event:

@@ -10,8 +10,9 @@ from duebook.book.agenda.series import (
     occurrence_at,
 )
 from duebook.book.core.command import Command, Result
-from duebook.book.core.records import Event, Link, Source
+from duebook.book.core.records import Calendar, Event, Link, Source
 from duebook.book.core.transaction import Transaction
+from duebook.book.invariants.read_only import why_read_only
 from duebook.book.merge.exchange import Exchange
 from duebook.book.merge.past import Version
 from duebook.book.merge.removals import refuse_mass_removal
@@ -40,6 +41,7 @@ from duebook.book.transfer.task_importer import IMPORTED, UPDATED
 from duebook.common.errors import Refusal
 
 CANCELLED = "Left out or removed, for being cancelled"
+READ_ONLY = "Left out, as one of your calendars has it and it is read-only here"
 OLDER = "Left out, as the book has a newer version of it"
 
 
@@ -67,7 +69,9 @@ class ImportCalendar(Import, kw_only=True):
         source = source_called(tx, self.format_name, ANY_FILE)
         found = tx.find(Link, "kind = ? AND source_id = ?", Event.table, source.id)
         links = {link.key: link for link in found}
-        known = {event.uid: event for event in tx.among(Event, self._by_uid, "uid")}
+        # Where calendars have the UID too, the book's own event is the one that is meant.
+        same = sorted(tx.among(Event, self._by_uid, "uid"), key=lambda each: not each.calendar_id)
+        known = {event.uid: event for event in same}
         for uid, entries in self._by_uid.items():
             old, link, earlier = known.get(uid), links.get(uid), self._readings.get(uid)
             if not earlier or (earlier.old, earlier.link) != (old, link):
@@ -109,6 +113,8 @@ class _EventImporter:
         had: dict[str, int] = link.item.get("sequences", {}) if link else {}
         if reading.refusal:
             result.remark("Left out", first.refused(reading.refusal))
+        elif old and why_read_only(old, self._tx.get(Calendar, old.calendar_id)):
+            result.remark(READ_ONLY, f"{old.public_id} {first.name}")
         elif _is_older(reading.versions, had):
             result.remark(OLDER, first.name)
         elif reading.event is None:
@@ -217,5 +223,10 @@ class StoredEvents(Result):
 
 
 class ListStoredEvents(Command[StoredEvents]):
+    """Each UID once, as a calendar file must have it: the book's own event before a calendar's."""
+
     def apply(self, tx: Transaction) -> StoredEvents:
-        return StoredEvents(tx.find(Event, "TRUE ORDER BY id"), tx.local(tx.now))
+        by_uid: dict[str, Event] = {}
+        for event in tx.find(Event, "TRUE ORDER BY coalesce(calendar_id, 0), id"):
+            by_uid.setdefault(event.uid, event)
+        return StoredEvents(list(by_uid.values()), tx.local(tx.now))

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from duebook.book.core.projects import UNSAVED, first_list
 from duebook.book.core.records import (
+    Calendar,
     ChecklistItem,
     Decision,
     Event,
@@ -34,6 +35,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, plural, quote
 
 UIDS_TRIED = 500
+CALENDAR_LEFT_OUT = "Left out, as a calendar has to be added here with its address"
 
 
 class ImportProject(Import, kw_only=True):
@@ -189,8 +191,15 @@ class ImportBook(ImportProject, kw_only=True):
 
     def _add_events(self, tx: Transaction, result: Imported) -> None:
         known = {event.uid for event in tx.find(Event)}
+        calendars: dict[int, Calendar] = {each.id: each for each in self.rows[Calendar.table]}
+        for calendar in calendars.values():
+            result.remark(CALENDAR_LEFT_OUT, quote(calendar.name))
         new: list[Event] = []
         for line, event in zip(self.event_lines, self.rows[Event.table], strict=True):
+            calendar = calendars.get(event.calendar_id or 0)
+            if calendar and calendar.kind == "feed":
+                continue
+            event = structs.replace(event, calendar_id=None, read_only="")
             uid = one_line(event.uid) or new_uid()
             if uid in known:
                 result.known += 1

@@ -1,6 +1,7 @@
 // Every text of the board: by its English, its French and its Chinese.
 
 import agenda from "./agenda.js";
+import calendars from "./calendars.js";
 import inbox from "./inbox.js";
 import merging from "./merging.js";
 import planning from "./planning.js";
@@ -13,6 +14,7 @@ export default {
   ...tasks,
   ...planning,
   ...agenda,
+  ...calendars,
   ...shell,
   ...inbox,
   ...refusals,

@@ -27,6 +27,7 @@ MAY_IMPORT = {
     "calendars": BELOW_THE_DOORS | {"store", "formats", "network", "jobs"},
     "backups": {"common", "store", "book", "formats"},
     "git": {"common"},
+    "identity": {"common", "book", "settings", "git"},
     "evidence": {"common", "book", "git"},
     "reports": {"common", "book", "formats", "evidence"},
     "jobs": {"common", "book"},

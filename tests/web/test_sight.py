@@ -252,3 +252,50 @@ def test_a_token_keeps_a_link_to_another_project_but_makes_none(machine, book):
     assert holder.update([{"op": "edit", "task": "t1", "after": ["t3", "t4"]}]).refused
     assert not holder.update([{"op": "edit", "task": "t1", "after": ["t3", "t2"]}]).refused
     assert book.tasks(ids=["t1"])[0].after == ["t3", "t2"]
+
+
+@pytest.mark.parametrize("secret", ["branch", "folder"])
+def test_an_agents_name_tells_nothing_of_another_repository(machine, secret):
+    shop, lab = machine.repository("shop"), machine.repository("SECRET")
+    if secret == "branch":
+        machine.git(lab, "checkout", "-b", "SECRET-branch")
+    machine.open(cwd=shop).add(["One", "Two"])
+    machine.open(cwd=lab).add(["Three", "Four"])
+    machine.open("stays", cwd=shop, client="Codex").next(claim=True)
+    machine.git(shop, "checkout", "-b", "fix")
+    machine.open("moves", cwd=shop, client="Codex").next(claim=True)
+    machine.open("moves", cwd=shop, client="Codex").todo_write([TODO])
+    moved = machine.open("moves", cwd=lab, client="Codex")
+    moved.next(claim=True)
+    assert "SECRET" in machine.open(cwd=lab).tasks(ids=["t3"])[0].claimed_by
+    moved.update([{"op": "note", "task": "t1", "text": "From afar"}], project="shop")
+    moved.update([{"op": "move", "task": "t4", "list": "shop/In progress"}], project="none")
+    holder = machine.open("reader", who="team", grant=SHOP)
+    told = [
+        holder.tasks(ids=["t1", "t2"]),
+        holder.agents(),
+        holder.log(),
+        holder.tasks(since="-1d"),
+    ]
+    told.append(holder.update([{"op": "claim", "task": "t2"}]))
+    assert "SECRET" not in repr(told)
+    stays, moves = (task.claimed_by for task in told[0])
+    assert (stays, moves[:7]) == ("Codex on main", "Codex #")
+
+
+def test_the_log_names_no_task_of_another_project_as_an_origin(machine, book):
+    machine.open(project="shop").add("One")
+    agent = machine.open("a", project="lab")
+    agent.add("Held")
+    agent.next(claim=True)
+    agent.add("Found in the lab", list="shop/In progress", project="none")
+    shops = machine.open("b", project="shop")
+    shops.next(claim=True)
+    shops.add("Found in the shop")
+
+    def origins(reader):
+        changes = (change for each in reader.log() for change in each.changes if change.new)
+        return {change.id: change.new["found_in"] for change in changes if "found_in" in change.new}
+
+    assert origins(book) == {"t3": 2, "t4": 1}
+    assert origins(machine.open(who="team", grant=SHOP)) == {"t4": 1}

@@ -22,7 +22,8 @@ def _in_project(command: str, task: TaskInfo) -> str:
 
 def _item(task: TaskInfo, paint: Paint) -> Iterator[str]:
     today = now().date()
-    place = paint(f"  ({task.project})", dim=True) if task.project else ""
+    facts = "; ".join(filter(None, [task.other_id(), task.project]))
+    place = paint(f"  ({facts})", dim=True) if facts else ""
     yield f"  {paint(task.id, dim=True)}  {task.text}{place}"
     if asked := task.question:
         yield f"    Question by {asked.author}, {in_words(asked.at, today)}"

@@ -129,6 +129,7 @@ def _checklist(title: str, todos: list[Todo], room: int) -> list[str]:
 def _task_rows(tasks: list[TaskInfo]) -> list[str]:
     return [
         f"[{task.id}] {_quoted(task.text)}"
+        + (f" ({task.other_id()})" if task.filed_as else "")
         + (f" (due {with_weekday(from_iso(task.due))})" if task.due else "")
         for task in tasks
     ]

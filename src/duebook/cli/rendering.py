@@ -38,7 +38,8 @@ def rgb(color: str) -> tuple[int, ...]:
 
 
 def task_line(task: TaskInfo, paint: Paint, id_width: int = 0, is_indented: bool = False) -> str:
-    facts = [paint(fact, dim=True) for fact in task.family_facts(name_parent=not is_indented)]
+    quiet = [task.other_id(), *task.family_facts(name_parent=not is_indented)]
+    facts = [paint(fact, dim=True) for fact in quiet if fact]
     if task.state in WITH_YOU:
         facts.append(paint(WITH_YOU[task.state], fg="yellow"))
     if task.state == "later":

@@ -61,6 +61,8 @@ class Caller(Struct, frozen=True, kw_only=True):
 SERVER = Caller(client="duebook serve")
 STRANGER = Caller(client=SERVER.client, grant=Grant([]))
 """The server, on behalf of someone whom it does not know yet."""
+SYNC = Caller(client="duebook sync", who="sync")
+"""What it writes was done on other machines, so the history does not say that the owner did it."""
 
 
 def read_scopes(given: Iterable[str]) -> list[str]:
@@ -82,3 +84,7 @@ def author(who: str, client: str, agent: bool, label: str = "") -> str:
         return who
     name = f"{client} {label}" if label else client
     return name if who == OWNER else f"{name} ({who})"
+
+
+def on_machine(name: str, machine: str | None) -> str:
+    return f"{name} on {machine}" if machine else name

@@ -72,7 +72,8 @@ def _section(
         if task.id not in except_ids:
             ending, *under = details(task)
             project = f"{_plain(task.project)}: " if task.project and not report.project else ""
-            lines.append(f"- **{task.id}** {project}{_plain(task.text)}{ending}")
+            other_id = f" ({task.other_id()})" if task.filed_as else ""
+            lines.append(f"- **{task.id}**{other_id} {project}{_plain(task.text)}{ending}")
             lines += [f"  - {line}" for line in (*under, *report.caveats.get(task.id, ()))]
     if total > len(tasks):
         lines.append(f"- And {'at least ' if total > COUNTED else ''}{total - len(tasks):,} more")

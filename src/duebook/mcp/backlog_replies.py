@@ -46,7 +46,7 @@ def _whose_list(filed: Filed) -> str:
 
 
 def task_row(task: TaskInfo) -> str:
-    facts = "; ".join(_facts(task))
+    facts = "; ".join(filter(None, [task.other_id(), *_facts(task)]))
     return f"[{task.id}] {task.text} ({facts})" if facts else f"[{task.id}] {task.text}"
 
 

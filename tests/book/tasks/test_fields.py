@@ -35,6 +35,7 @@ SET_BY_DUEBOOK = {
     *("holder", "former_holder", "branch", "series", "found_in", "question", "in_review"),
     *("returned", "sent_by", "summary", "done_by", "evidence", "archive_reason"),
     "archived_with_parent",
+    "filed_as",
 }
 
 

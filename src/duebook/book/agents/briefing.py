@@ -113,7 +113,7 @@ def _today_and_overdue(tx: Transaction) -> tuple[list[Occurrence], list[str]]:
 
 def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:
     held = describe_tasks(tx, held_tasks(tx, session), full=False)
-    return Unfinished(session.name, sessions.name_of(session), held, todos_of(tx, checklist))
+    return Unfinished(session.name, sessions.name_of(tx, session), held, todos_of(tx, checklist))
 
 
 def _has_our_client(session: Session) -> bool:

@@ -28,6 +28,8 @@ class AgentInfo(Struct):
     """Its last call."""
     tasks: list[TaskInfo]
     todos: list[Todo]
+    machine: str | None = None
+    """The other machine that it works on. Its checklist stays there."""
 
 
 class Agents(Result):
@@ -67,7 +69,7 @@ def _describe(
         branch = session.branch or branch
     return AgentInfo(
         session=session.name,
-        name=sessions.name_of(session),
+        name=sessions.name_of(tx, session),
         client=session.client,
         project=project,
         branch=branch,
@@ -76,9 +78,10 @@ def _describe(
         seen_at=tx.local(session.called_at),
         tasks=tasks,
         todos=todos_of(tx, checklist) if checklist else _todos_on(tasks),
+        machine=session.machine,
     )
 
 
 def _todos_on(tasks: list[TaskInfo]) -> list[Todo]:
     """For an agent whose checklist is over a week old, or came with its task."""
-    return [todo for task in tasks for todo in task.checklist]
+    return [todo for task in tasks if not task.claimed_on for todo in task.checklist]

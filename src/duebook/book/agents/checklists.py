@@ -37,7 +37,7 @@ def describe_checklist(tx: Transaction, checklist: Checklist, session: Session) 
         task = None
     return ChecklistInfo(
         session=session.name,
-        author=sessions.name_of(session),
+        author=sessions.name_of(tx, session),
         project=tx.visible.project_name(checklist.project_id),
         task=task.public_id if task else None,
         task_text=task.text if task else None,

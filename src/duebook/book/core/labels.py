@@ -23,6 +23,15 @@ def _handles(session: Session) -> Iterator[str]:
     yield f"#{digits}"
 
 
+def names_a_place(label: str) -> bool:
+    """Such a label is for the eyes of that place's project alone."""
+    return bool(label) and not label.startswith("#")
+
+
+def without_place(session: Session) -> str:
+    return next(_handles(session)) if names_a_place(session.label) else session.label
+
+
 def is_accurate(session: Session) -> bool:
     """Whether it has a label, and has not left the branch or worktree that the label names."""
     return session.label in (*_places(session), *_handles(session))

@@ -102,6 +102,15 @@ class Projects:
             return caller.repository and self.of_repository(caller.repository)
         return self.chosen(name, may_create=name_key(name) == name_key(default))
 
+    def worked_in(self) -> int | None:
+        """The id of the project that the caller's repository is for, whatever the call names."""
+        caller = self._caller
+        if caller.repository is None:
+            return None
+        found = self.named(caller.project) if caller.project else None
+        found = found or self._known_as(caller.repository)
+        return found and self.survivor(found).id
+
     def chosen(self, name: str, *, may_create: bool) -> Project | None:
         """The project that a name or a folder means."""
         caller = self._caller

@@ -7,6 +7,9 @@ from duebook.book.core.records import PARENT_OF, Project, Record
 from duebook.book.core.tables import R, rows_among, table_of
 from duebook.store.base import Store
 
+USED_NUMBERS = "task numbers before the last restore"
+"""The counter up to which any number may have been a task's."""
+
 
 class RecordStore:
     """Knows no caller and keeps no history. `Transaction` adds both."""
@@ -48,12 +51,18 @@ class RecordStore:
             self._projects_of[key] = found and self.project_of(found)
         return self._projects_of[key]
 
-    def new_id(self, kind: type[Record]) -> int:
+    def last_id(self, kind: type[Record]) -> int:
         if kind.table not in self._last_ids:
             stored = self.db.value("SELECT value FROM counters WHERE name = ?", kind.table)
             self._last_ids[kind.table] = stored or 0
-        self._last_ids[kind.table] += 1
         return self._last_ids[kind.table]
+
+    def new_id(self, kind: type[Record]) -> int:
+        self._last_ids[kind.table] = self.last_id(kind) + 1
+        return self._last_ids[kind.table]
+
+    def skip_ids(self, kind: type[Record], up_to: int) -> None:
+        self._last_ids[kind.table] = max(self.last_id(kind), up_to)
 
     def return_id(self, kind: type[Record], record_id: int) -> None:
         """Give back an id that nobody has seen, if it was the last one taken."""

@@ -129,6 +129,8 @@ class Task(Record, frozen=True):
     archive_reason: str = ""
     archived_with_parent: bool = False
     """It comes back when its parent is restored."""
+    filed_as: int | None = None
+    """Its number in the book where it was filed, if that was taken in this one."""
 
     @property
     def title(self) -> str:
@@ -352,10 +354,19 @@ class Session(Presence, frozen=True):
     label: str = ""
     """What tells it from its client's other agents. Empty while it is alone."""
     has_news: bool = False
+    project_id: int | None = None
+    """The project that its branch and worktree belong to."""
+    machine: str | None = None
+    """Set if it stands for a claim's holder on that other machine, whom `client` names."""
 
     @property
     def is_agent(self) -> bool:
         return self.lease is not None
+
+    @property
+    def handle(self) -> str | None:
+        """What an agent of this book passes as its `session`."""
+        return None if self.machine else self.name or None
 
 
 class Revision(Record, frozen=True):

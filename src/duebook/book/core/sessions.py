@@ -11,10 +11,10 @@ from msgspec import structs
 
 from duebook.book.core import labels
 from duebook.book.core.command import Result, Write
-from duebook.book.core.records import Presence, Session, Task
+from duebook.book.core.records import Presence, Revision, Session, Task
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
-from duebook.common.caller import Caller, author
+from duebook.common.caller import Caller, author, on_machine
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line
@@ -83,6 +83,7 @@ def _as_of_now(tx: Transaction, name: str, known: Session | None = None) -> Sess
         worktree=repository and repository.worktree and one_line(repository.worktree),
         label=known.label if known else "",
         has_news=known.has_news if known else False,
+        project_id=repository and tx.visible.projects.worked_in(),
     )
 
 
@@ -94,15 +95,16 @@ def renew_session(tx: Transaction) -> bool:
     name = _name(tx)
     known = tx.session = None if name is None else _look_up(tx, name)
     if known is None and name and tx.writes:
-        tx.label = _tell_apart(tx, _as_of_now(tx, name))
+        _sign(tx, _told_apart(tx, _as_of_now(tx, name)))
     if known is None or known.lease is None:
         return False
     session = _as_of_now(tx, known.name, known)
     silence = abs(tx.now - known.called_at)
     has_moved = _whereabouts(session) != _whereabouts(known)
     if tx.writes and (has_moved or silence > known.lease):
-        session = structs.replace(session, label=_tell_apart(tx, session))
-    tx.session, tx.label = session, session.label
+        session = _told_apart(tx, session)
+    tx.session = session
+    _sign(tx, session)
     if not tx.writes:
         return has_moved or silence > min(known.lease // 4, 60_000)
     table = table_of(Session)
@@ -155,14 +157,20 @@ def ensure_session(tx: Transaction) -> Session:
         if name is None:
             name = new_handle()
             tx.caller = structs.replace(tx.caller, session=name)
-            tx.label = _tell_apart(tx, _as_of_now(tx, name))
+            _sign(tx, _told_apart(tx, _as_of_now(tx, name)))
         tx.session = structs.replace(_as_of_now(tx, name), id=tx.new_id(Session), label=tx.label)
         table_of(Session).insert(tx.db, [tx.session])
     return tx.session
 
 
-def _tell_apart(tx: Transaction, session: Session) -> str:
-    """Label the agents that would have the caller's name, and give the caller's own label.
+def _sign(tx: Transaction, session: Session) -> None:
+    """What an agent writes in one project must not name a branch or a folder of another."""
+    is_at_home = session.project_id is not None and session.project_id == tx.visible.project_id
+    tx.label = session.label if is_at_home else labels.without_place(session)
+
+
+def _told_apart(tx: Transaction, session: Session) -> Session:
+    """Label the agents that would have the caller's name, and give the caller with its label.
 
     The caller needs none if all those are gone.
     """
@@ -176,7 +184,7 @@ def _tell_apart(tx: Transaction, session: Session) -> str:
         group[place] = structs.replace(each, label=label)
         if each is not session:
             table_of(Session).update(tx.db, group[place], ["label"])
-    return group[0].label
+    return group[0]
 
 
 def _namesakes(tx: Transaction, session: Session) -> tuple[list[Session], list[Session]]:
@@ -214,8 +222,27 @@ def is_own(tx: Transaction, session_id: int | None) -> bool:
     return tx.session is not None and tx.session.id == session_id
 
 
-def name_of(session: Session) -> str:
-    return author(session.who, session.client, session.is_agent, session.label)
+def name_of(tx: Transaction, session: Session) -> str:
+    """As the caller may know it: the agent may have moved to a project outside its grant."""
+    if session.machine:
+        return session.client
+    label = session.label if _sees(tx, session.project_id) else labels.without_place(session)
+    return author(session.who, session.client, session.is_agent, label)
+
+
+def name_and_machine(tx: Transaction, session: Session) -> str:
+    return on_machine(name_of(tx, session), session.machine)
+
+
+def author_of(tx: Transaction, revision: Revision) -> str:
+    """As `name_of`, since a revision that was made in one project may change another."""
+    is_hidden = labels.names_a_place(revision.label) and not _sees(tx, revision.project_id)
+    label = "" if is_hidden else revision.label
+    return author(revision.who, revision.client, revision.agent, label)
+
+
+def _sees(tx: Transaction, project_id: int | None) -> bool:
+    return tx.caller.grant is None or project_id in tx.visible.projects.by_id
 
 
 def has_lapsed(tx: Transaction, session: Session) -> bool:

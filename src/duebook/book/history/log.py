@@ -7,12 +7,13 @@ from typing import Any
 from msgspec import Struct, convert, json, to_builtins
 
 from duebook.book.agenda import fields as event_fields
+from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.differences import field_of
 from duebook.book.core.past_words import Fields, PastWords, without_past_words
 from duebook.book.core.records import TRACKED, Checklist, Event, Record, Revision, Task, TaskList
 from duebook.book.core.transaction import Transaction
-from duebook.common.caller import AGENDA_READ, TODO_READ, author
+from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.text import one_line, plural, quote, shorten
 
 LABELS = {
@@ -153,7 +154,7 @@ def describe_revision(tx: Transaction, revision: Revision, changes: list[Change]
     return RevisionInfo(
         revision=revision.id,
         at=tx.local(revision.at),
-        author=author(revision.who, revision.client, revision.agent, revision.label),
+        author=sessions.author_of(tx, revision),
         who=revision.who,
         client=revision.client,
         agent=revision.agent,
@@ -205,7 +206,7 @@ def _describe_change(tx: Transaction, change: Change, past: PastWords) -> Change
         title = _title(tx, record) if record else "(removed, or moved elsewhere)"
         old, new = without_past_words(old, record), without_past_words(new, record)
     is_edit = bool(old and new)
-    old, new = _without_paths(old), _without_paths(new)
+    old, new = _shown(tx, old), _shown(tx, new)
     if change.task_id:
         public_id = f"{Task.prefix}{change.task_id}"
     else:
@@ -221,9 +222,13 @@ def _describe_change(tx: Transaction, change: Change, past: PastWords) -> Change
     )
 
 
-def _without_paths(fields: Fields) -> Fields:
-    """A task's `evidence` names folders of the machine that the work was done on."""
-    return fields and {name: value for name, value in fields.items() if name != "evidence"}
+def _shown(tx: Transaction, fields: Fields) -> Fields:
+    """A task's `evidence` names this machine's folders, and `found_in` may be out of sight."""
+    hidden = ["evidence"]
+    if fields and tx.caller.grant and fields.get("found_in"):
+        origin = tx.get(Task, fields["found_in"])
+        hidden += [] if origin and tx.visible.shows(origin) else ["found_in"]
+    return fields and {name: value for name, value in fields.items() if name not in hidden}
 
 
 def _title_then(tx: Transaction, change: Change) -> str:

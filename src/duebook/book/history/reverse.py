@@ -187,7 +187,8 @@ def _as_created(created: Record, record: Record) -> dict[str, Any]:
     """The first values of the fields that have changed since, as far as they matter."""
     if created == record or isinstance(created, Checklist):
         return {}
-    ignored = [*TRACES_OF_A_CLAIM, "uid"]  # old history lacks the uids of lists and notes
+    # Old history lacks the uids of lists and notes.
+    ignored = [*TRACES_OF_A_CLAIM, "uid", "filed_as"]
     if isinstance(created, Task) and created.parent:
         ignored += FOLLOWING_A_PARENT
     names = [name for name in created.__struct_fields__ if name not in ignored]

@@ -16,6 +16,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.family_info import Progress, inheritances, subtasks_by_parent
 from duebook.book.tasks.fields import FIELDS, TaskFields, show_moment
 from duebook.book.tasks.state import State, States, begins_at, is_overdue
+from duebook.common.caller import on_machine
 from duebook.common.dates import SOMEDAY, Moment, from_iso, with_weekday
 from duebook.common.text import join_limited, plural, quote
 
@@ -98,6 +99,8 @@ class TaskInfo(TaskFields, gc=False):
     question: QuestionInfo | None = None
     done_at: datetime | None = None
     """When it was completed, or sent to review."""
+    filed_as: str | None = None
+    """Its id in the book where it was filed, if that was taken in this one."""
     found_in: str | None = None
     found: list[str] = []
     """The tasks that were filed during the work on it."""
@@ -109,6 +112,8 @@ class TaskInfo(TaskFields, gc=False):
     repeats: str | None = None
     """Its recurrence in words."""
     claimed_by: str | None = None
+    claimed_on: str | None = None
+    """The other machine on which it is held."""
     claim_session: str | None = None
     claim_lapsed: bool = False
     notes: list[NoteInfo] = []
@@ -177,10 +182,17 @@ class TaskInfo(TaskFields, gc=False):
             return "put off until someday"
         return f"starts {when(from_iso(self.not_before))}" if self.not_before else "later"
 
+    def other_id(self) -> str:
+        """`t13 elsewhere`, for a task that has another number where it was filed. Else empty."""
+        return f"{self.filed_as} elsewhere" if self.filed_as else ""
+
+    def holder_in_words(self) -> str:
+        return on_machine(self.claimed_by or "", self.claimed_on)
+
     def claim_in_words(self) -> str:
         """`claimed by Claude Code, 3 of 5`."""
-        parts = [f"claimed by {self.claimed_by}"]
-        if self.checklist:
+        parts = [f"claimed by {self.holder_in_words()}"]
+        if self.checklist and not self.claimed_on:
             done = sum(item["status"] == "completed" for item in self.checklist)
             parts.append(f"{done} of {len(self.checklist)}")
         if self.claim_lapsed:
@@ -233,6 +245,8 @@ def _add_lists(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo
     for task in tasks:
         info = infos[task.id]
         info.list_name, info.list_key, info.project = names[task.list_id]
+        if task.filed_as:
+            info.filed_as = f"{Task.prefix}{task.filed_as}"
 
 
 def _add_links(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
@@ -318,8 +332,8 @@ def _add_claims(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInf
     for task in tasks:
         if holder := holders.get(task.holder or 0):
             info = infos[task.id]
-            info.claimed_by = sessions.name_of(holder)
-            info.claim_session = holder.name or None
+            info.claimed_by = sessions.name_of(tx, holder)
+            info.claim_session, info.claimed_on = holder.handle, holder.machine
             info.claim_lapsed = info.state != "claimed"
 
 

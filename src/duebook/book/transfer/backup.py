@@ -54,6 +54,8 @@ KEPT_BY_RESTORE = {
     "apps": "what each app was allowed",
     "shares": "which projects are shared, and with whom",
     "jobs": "how each background job last went",
+    "own_names": "the names under which the owner has shared each project",
+    "shared_claims": "which claims on a shared branch are this book's",
 }
 """A restore leaves these as they are, so that it brings back nothing that was revoked."""
 LEFT_OUT = {

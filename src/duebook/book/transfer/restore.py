@@ -6,7 +6,8 @@ from contextlib import suppress
 from msgspec import Struct, field, json, structs
 
 from duebook.book.core.command import ANYONE, Command, Result, Write
-from duebook.book.core.records import Project, Revision, Session
+from duebook.book.core.record_store import USED_NUMBERS
+from duebook.book.core.records import Project, Revision, Session, Task
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.news.pending import concerns_at_stake, start_afresh
@@ -155,10 +156,12 @@ class JoinCarried(Write[Joined]):
     def _advance_counters(self, tx: Transaction) -> None:
         known = [_counters(tx), self.carried.counters, *(each.counters for each in self.earlier)]
         gap = ID_GAP if self.skips_ids else 0
-        names = set(backup.EXPORTED).union(*known) - {LAST_RESTORE}
+        names = set(backup.EXPORTED).union(*known) - {LAST_RESTORE, USED_NUMBERS}
         for name in names:
             if highest := max(each.get(name, 0) for each in known) + gap:
                 _set_counter(tx, name, highest)
+        # The restored history does not say which numbers the replaced book had used.
+        _set_counter(tx, USED_NUMBERS, _counters(tx).get(Task.table, 0))
 
     def _repoint_grants(self, tx: Transaction) -> int:
         """A project's number may be missing from the backup, or mean another project there.

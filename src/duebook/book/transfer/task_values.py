@@ -13,7 +13,7 @@ from duebook.book.merge.three_way import Values, put
 from duebook.book.transfer.portable_evidence import portable_evidence
 
 ONLY_HERE = (
-    *("id", "uid", "position", "created_at", "archived_with_parent"),
+    *("id", "uid", "position", "created_at", "archived_with_parent", "filed_as"),
     *("holder", "former_holder", "branch", "sent_by"),
 )
 """The fields of a task that are never merged. Any other is."""

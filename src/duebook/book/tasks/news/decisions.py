@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
+from duebook.book.core import sessions
 from duebook.book.core.command import News
 from duebook.book.core.records import Decision, Revision, Task
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction, net_changes
-from duebook.common.caller import TODO_READ, author
+from duebook.common.caller import TODO_READ
 
 NO_TASK = 0
 """Stands for the task in such news."""
@@ -31,10 +32,7 @@ def decision_news(tx: Transaction, revisions: Collection[int]) -> Iterator[News]
     rows = sorted(rows_among(tx.db, query, revisions, Decision.table))
     first_was_new = {decision_id: is_new for _, decision_id, _, is_new in reversed(rows)}
     latest = {decision_id: (number, project_id) for number, decision_id, project_id, _ in rows}
-    authors = {
-        each.id: author(each.who, each.client, each.agent, each.label)
-        for each in tx.among(Revision, revisions)
-    }
+    authors = {each.id: sessions.author_of(tx, each) for each in tx.among(Revision, revisions)}
     current = {each.id: each for each in tx.among(Decision, latest)}
     for decision_id, (number, project_id) in latest.items():
         public_id, is_new = f"{Decision.prefix}{decision_id}", first_was_new[decision_id]

@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct, json, structs
 
+from duebook.book.core import sessions
 from duebook.book.core.command import News
 from duebook.book.core.past_words import PastWords
-from duebook.book.core.records import OPEN, Note, Revision, Task, TaskList
+from duebook.book.core.records import OPEN, Note, Revision, Session, Task, TaskList
 from duebook.book.core.tables import rows_among, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.news.decisions import NO_TASK, decision_news
 from duebook.book.tasks.news.recording import TOLD
-from duebook.common.caller import TODO_READ, author
+from duebook.common.caller import TODO_READ
 from duebook.common.text import plural
 from duebook.store.base import Row
 
@@ -144,7 +145,7 @@ def _of_unseen_task(
     advice = f"{STOP} {ITEMS_WENT}" if took_items else STOP
     for touch in reversed(touches):
         revision = touch.revision
-        name = _author(revision)
+        name = sessions.author_of(tx, revision)
         if touch.is_restore:
             change = "restored a backup that does not have it"
         elif task is None and (touch.is_erasure or touch.is_removal):
@@ -167,10 +168,6 @@ def _leaves_sight(tx: Transaction, touch: Touch) -> bool:
         return tx.caller.grant is not None and touch.moved_its_list
     left = tx.get(TaskList, touch.old["list_id"])
     return left is None or tx.visible.shows(left)
-
-
-def _author(revision: Revision) -> str:
-    return author(revision.who, revision.client, revision.agent, revision.label)
 
 
 class Story:
@@ -211,13 +208,20 @@ class Story:
             yield News(
                 task=self._task.public_id,
                 revision=touch.revision.id,
-                author=_author(touch.revision),
+                author=self._author(touch),
                 change=change,
                 values=[value for part in parts for value in part.values] if may_read else [],
                 advice=self._advice(touch, fields, is_lost),
                 stop=is_lost,
                 minor=all(part.minor for part in parts),
             )
+
+    def _author(self, touch: Touch) -> str:
+        """Of what a sync brings, only the notes say who wrote them."""
+        authors = {self._notes[each].author for each in touch.added_notes if each in self._notes}
+        if touch.revision.is_refresh and len(authors) == 1 and not touch.new:
+            return authors.pop()
+        return sessions.author_of(self._tx, touch.revision)
 
     def _fields_changed_by(self, touch: Touch) -> list[str]:
         """Those that it was the last to change, and that are other than the agent knows them."""
@@ -299,10 +303,17 @@ class Story:
             elif self._holds_it():
                 return parts  # it has claimed it again
             elif touch.new["holder"] and not touch.revision.undoes:
-                parts.append(Part("took it over"))
+                parts.append(self._takeover())
             elif not parts:
                 parts.append(Part("ended your claim"))
         return parts
+
+    def _takeover(self) -> Part:
+        taker = self._tx.get(Session, self._task.holder)
+        if taker and taker.machine:
+            name = sessions.name_and_machine(self._tx, taker)
+            return Part("found it claimed on another machine", (("holder", name),))
+        return Part("took it over")
 
     def _note_parts(self, touch: Touch) -> Iterator[Part]:
         for note_id in touch.added_notes:

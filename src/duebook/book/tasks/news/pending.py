@@ -83,7 +83,8 @@ def concerns_at_stake(tx: Transaction) -> list[Concern]:
     """Each agent with each task that it holds, or has news of."""
     rows = tx.db.rows(
         "SELECT holder, id FROM tasks WHERE holder IN "
-        "(SELECT id FROM sessions WHERE lease IS NOT NULL) AND holder IS NOT NULL "
+        "(SELECT id FROM sessions WHERE lease IS NOT NULL AND machine IS NULL) "
+        "AND holder IS NOT NULL "
         "UNION SELECT session_id, task_id FROM news WHERE told_in IS NULL"
     )
     return [Concern(*row) for row in rows]

@@ -13,7 +13,7 @@ from duebook.book.tasks.news.decisions import NO_TASK, sessions_bound_by_changes
 UNTOLD = frozenset(
     {
         *("id", "uid", "created_at", "position", "series", "found_in", "former_holder", "sent_by"),
-        *("branch", "evidence", "returned", "done_at", "done_by"),
+        *("branch", "evidence", "returned", "done_at", "done_by", "filed_as"),
     }
 )
 """The fields of a task that are no news: its place in the order, and the book's own notes on it."""
@@ -44,7 +44,7 @@ def record_news(tx: Transaction, revision: int, lost_items: Collection[Concern])
         return
     told = tx.among(Session, {each.session_id for each in concerns})
     itself = sessions.named_elsewhere(tx)
-    agents = {each.id for each in told if each.is_agent and each.id != itself}
+    agents = {each.id for each in told if each.is_agent and not each.machine and each.id != itself}
     without_items = {*lost_items, *_of_taken_checklists(tx)}
     add_news(tx, revision, [each for each in concerns if each.session_id in agents], without_items)
 

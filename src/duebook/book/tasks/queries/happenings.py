@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from msgspec import json
 
-from duebook.book.core.records import Note, Task, TaskList
+from duebook.book.core import sessions
+from duebook.book.core.records import Note, Revision, Task, TaskList
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.info import Happening, TaskInfo
 from duebook.book.tasks.state import Sql
-from duebook.common.caller import author
 from duebook.common.past import read_since
 from duebook.common.text import shorten
 from duebook.store.base import Row
@@ -48,8 +48,8 @@ class ChangesSince:
         tx = self._tx
         edited = """CASE WHEN action = 'edited' AND kind = 'tasks' THEN "new" END"""
         query = (
-            f"SELECT revision, sequence, task_id, kind, action, {edited}, revisions.at, "
-            "who, client, agent, label, record_id FROM changes CROSS JOIN revisions "
+            f"SELECT revision, sequence, task_id, kind, action, {edited}, record_id "
+            "FROM changes CROSS JOIN revisions "
             f"WHERE revision = revisions.id AND {self._where} AND task_id IN ({{}})"
         )
         rows = sorted(rows_among(tx.db, query, [task.id for task in tasks], *self._values))
@@ -57,17 +57,19 @@ class ChangesSince:
         explained = {row[:3:2] for row in rows if row[4] in ("answered", "rejected")}
         said = self._last_notes(rows)
         happened: defaultdict[int, list[Happening]] = defaultdict(list)
-        for revision, _, task_id, kind, action, new, at, who, client, agent, label, _ in rows:
+        revisions = {each.id: each for each in tx.among(Revision, {row[0] for row in rows})}
+        for revision, _, task_id, kind, action, new, _ in rows:
             if kind == Note.table and (revision, task_id) in explained:
                 continue
-            earlier, name = happened[task_id], author(who, client, agent, label)
+            made = revisions[revision]
+            earlier, name = happened[task_id], sessions.author_of(tx, made)
             what = _in_words(kind, action, new)
             text = said.get((revision, task_id), "") if what in QUOTING else ""
-            if action == "answered" and agent:
+            if action == "answered" and made.agent:
                 what = "answer relayed"
             if earlier and (earlier[-1].what, earlier[-1].author) == (what, name):
                 earlier.pop()
-            earlier.append(Happening(what, name, tx.local(at), text))
+            earlier.append(Happening(what, name, tx.local(made.at), text))
         for task, info in zip(tasks, infos, strict=True):
             info.happened = happened[task.id][-HAPPENINGS_KEPT:]
 

@@ -43,6 +43,8 @@ def inbox_items(tx: Transaction) -> list[InboxItem]:
     held = f"SELECT id, list_id, uid FROM tasks WHERE holder = ? AND {granted}"
     listed = {item.task_id for item in items}
     for holder in sessions.lapsed_holders(tx):
+        if holder.machine:  # its own book tells its own person
+            continue
         items += [
             InboxItem(holder.called_at, task_id, list_id, "lapsed", f"{uid} lapsed {holder.id}")
             for task_id, list_id, uid in tx.db.rows(held, holder.id, *owners)

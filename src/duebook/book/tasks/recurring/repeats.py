@@ -122,12 +122,17 @@ def _uid_of_turn(tx: Transaction, task: Task, date: str) -> tuple[str, Task | No
     while True:
         uid = _uid_in_series(task, seed)
         twin = tx.first(Task, "uid = ?", uid)
-        if twin and twin.id > task.id and tx.visible.shows(twin):
+        if twin and _filing_order(twin) > _filing_order(task) and tx.visible.shows(twin):
             return uid, twin
         # A series can come to a date again, and imports leave out a uid that was erased.
         if not (twin or tx.db.rows("SELECT 1 FROM erased WHERE uid = ?", uid)):
             return uid, None
         seed = uid
+
+
+def _filing_order(task: Task) -> tuple[int, int]:
+    """Ids alone would not do, since a task from another book may keep a lower number."""
+    return task.created_at // 1000, task.filed_as or task.id
 
 
 def _copy(tx: Transaction, task: Task, uid: str, **changes: Any) -> Task:

@@ -28,8 +28,8 @@ def check_may_take(tx: Transaction, task: Task) -> None:
     holder = tx.get(Session, task.holder)
     was_mine = sessions.is_own(tx, task.former_holder)
     if holder and not sessions.has_lapsed(tx, holder):
-        holder_name = sessions.name_of(holder)
-        name = holder_name + (f", session {holder.name}" if holder.name else "")
+        holder_name = sessions.name_and_machine(tx, holder)
+        name = holder_name + (f", session {holder.handle}" if holder.handle else "")
         if was_mine:
             raise refusal(
                 Code.HELD,

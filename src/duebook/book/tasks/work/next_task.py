@@ -155,7 +155,8 @@ class Next(Result):
     def _reason(self, task: TaskInfo) -> str:
         match task.state:
             case "claimed":
-                return f"is held by {'you' if task.id in self.also_held else task.claimed_by}"
+                holder = "you" if task.id in self.also_held else task.holder_in_words()
+                return f"is held by {holder}"
             case "question":
                 return "waits for the person's answer"
             case "review":

@@ -1,0 +1,31 @@
+"""What other machines call this person and this machine. It may run git, so only a sync or a
+file for other books asks for it."""
+
+import getpass
+import platform
+from contextlib import suppress
+from pathlib import Path
+
+from duebook.book.transfer.names import Identity
+from duebook.common.text import one_line
+from duebook.git.program import GitError, run_git
+from duebook.settings import Settings
+
+
+def identity_of(settings: Settings, folder: str | Path | None = None) -> Identity:
+    """`folder` is the project's clone, whose `user.name` comes before the global one."""
+    name = one_line(settings.get("name") or "") or _git_name(folder) or _login_name()
+    machine = one_line(settings.get("machine") or "") or platform.node().partition(".")[0]
+    return Identity(name, machine)
+
+
+def _git_name(folder: str | Path | None) -> str:
+    with suppress(GitError):
+        return one_line(run_git("config", "user.name", seconds=10, folder=folder).text)
+    return ""
+
+
+def _login_name() -> str:
+    with suppress(OSError, KeyError):  # a container's user may have none
+        return getpass.getuser()
+    return ""

@@ -60,7 +60,7 @@ MAY_IMPORT_IN_BOOK = {
     "transfer": {"core", "invariants", "tasks", "agenda", "merge"},
     "calendars": {"core", "invariants", "tasks", "agenda", "merge", "transfer"},
     "sharing": {"core", "invariants", "tasks", "merge", "transfer"},
-    "board": BOOK_RULES | {"book", "integrity"},
+    "board": BOOK_RULES | {"book", "sharing", "integrity"},
     "book": BOOK_RULES | {"transfer", "integrity"},
     "integrity": BOOK_RULES | {"transfer", "book"},
 }

@@ -11,6 +11,7 @@ import click
 from msgspec import Struct
 
 from duebook.book.integrity import CheckBook, may_exist
+from duebook.book.sharing.status import GetSyncStatuses
 from duebook.book.tasks.lists import GetLists
 from duebook.cli.backup import backups
 from duebook.cli.common import call, json_option, painter, settings, show, show_json
@@ -22,7 +23,7 @@ from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
-from duebook.common.text import one_line, plural, quote
+from duebook.common.text import join_limited, one_line, plural, quote
 
 
 class Finding(Struct):
@@ -43,6 +44,7 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
     findings = _book()
     if findings[0].ok:
         findings += [_finding("Backups", backups().check), _finding("Project", _project)]
+        findings += _shares()
         findings += [*_clients(), _finding("Server", _server)]
     if as_json:
         show_json(findings)
@@ -87,6 +89,25 @@ def _project() -> str:
         f" (this repository is {repository.origin or repository.folder})" if repository else ""
     )
     return f"{quote(project)}{known_by}."
+
+
+def _shares() -> Iterator[Finding]:
+    try:
+        found = call(GetSyncStatuses)
+    except Refusal:  # about the project, which has its own finding
+        found = call(GetSyncStatuses, project="none")
+    if found.invitation:
+        yield Finding("Sync", True, found.invitation)
+    for each in found.statuses:
+        subject = quote(each.project) if each.project else "your own lists"
+        skipped = join_limited([quote(path) for path in each.damaged], 5)
+        parts = [
+            f"{subject} through {each.remote}. {each.sentence()}",
+            each.error,
+            skipped and f"Damaged on the branch, and skipped: {skipped}.",
+        ]
+        is_well = not (each.is_failing or skipped)
+        yield Finding("Sync", is_well, one_line(" ".join(filter(None, parts))))
 
 
 def _clients() -> Iterator[Finding]:

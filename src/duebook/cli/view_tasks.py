@@ -76,7 +76,7 @@ def list_tasks(
     if not page.tasks:
         narrowed = search or archived or list_name or any(filters.values())
         lines.append("Nothing matched." if narrowed else 'No open tasks. Try: duebook add "A task"')
-    return show(lines)
+    return show([*lines, f"\n{page.invitation}"] if page.invitation else lines)
 
 
 @click.command("next")

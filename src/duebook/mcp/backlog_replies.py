@@ -150,6 +150,7 @@ def word_page(command: ListTasks, page: Page) -> Reply:
         rest = _paging_hint(command.offset, len(shown), len(lines), "lines")
         return Reply("\n".join(filter(None, [where(page.project), *shown, rest])))
     head = where(page.project) if page.project else "No project: this is the whole book."
+    head += f"\n{page.invitation}" if page.invitation else ""
     rows = list(_rows_under_headings(page))
     tail = _other_lists(command, page, len(rows))
     if size("\n".join([head, *rows, tail])) > PAGE_BYTES:

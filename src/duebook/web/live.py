@@ -106,6 +106,7 @@ async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterato
                 "reminders": update.reminders,
                 "inbox": {"total": update.needs_you},
                 "apps": update.apps,
+                "shares": update.shares,
             }
             for name, data in current.items():
                 if sent.get(name) != data:

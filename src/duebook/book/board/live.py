@@ -5,6 +5,7 @@ from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
+from duebook.book.sharing.status import SyncStatus, sync_statuses
 from duebook.book.tasks.queries.inbox import inbox_items
 
 _OWNER_BEFORE = (
@@ -35,6 +36,7 @@ class LiveUpdate(Result):
     """Only for the owner, who answers them."""
     needs_you: int
     """The size of the inbox, which grows with no revision when a claim lapses."""
+    shares: list[SyncStatus] = []
 
 
 class GetLiveUpdate(Command[LiveUpdate]):
@@ -57,4 +59,5 @@ class GetLiveUpdate(Command[LiveUpdate]):
         )
         apps = [] if tx.caller.grant else describe_apps(tx)
         needs_you = len(inbox_items(tx))
-        return LiveUpdate(latest or seen, tx.latest_revision(), ringing(tx), apps, needs_you)
+        as_of, shares = tx.latest_revision(), sync_statuses(tx)
+        return LiveUpdate(latest or seen, as_of, ringing(tx), apps, needs_you, shares)

@@ -24,7 +24,7 @@ class ListAndInvite(ListTasks):
         page, visible = super().apply(tx), tx.visible
         own = (each for each in visible.lists.values() if each.project_id == visible.project_id)
         if not (self.only_if_empty and any(each.open_count for each in own)):
-            page.notice = invitation(tx)
+            page.invitation = invitation(tx)
         return page
 
 

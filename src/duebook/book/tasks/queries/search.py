@@ -31,6 +31,8 @@ class Page(Result):
     more_than_total: bool = False
     decisions: list[DecisionInfo] | None = None
     """Those that `ids` asked for."""
+    invitation: str | None = None
+    """To bring the backlog that this clone's remote has."""
 
 
 class ListTasks(Command[Page]):

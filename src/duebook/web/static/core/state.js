@@ -19,6 +19,8 @@ export const state = {
   toast: null,
   reminders: [],
   apps: [],
+  /** How the sync of each shared project is going. */
+  shares: [],
   /** Task ids: under the cursor, selected, edited in place, and shown in the panel. */
   cursor: null,
   selected: [],

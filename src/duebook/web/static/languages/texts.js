@@ -7,6 +7,7 @@ import merging from "./merging.js";
 import planning from "./planning.js";
 import refusals from "./refusals.js";
 import shell from "./shell.js";
+import sync from "./sync.js";
 import tasks from "./tasks.js";
 import trackers from "./trackers.js";
 
@@ -20,4 +21,5 @@ export default {
   ...refusals,
   ...trackers,
   ...merging,
+  ...sync,
 };

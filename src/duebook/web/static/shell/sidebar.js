@@ -16,6 +16,7 @@ import { decisionsRoute } from "../views/decisions.js";
 import { showHelp } from "./help.js";
 import { mayOpen } from "./offers.js";
 import { openPalette } from "./palette.js";
+import { SyncLine } from "./sync.js";
 
 const closeSidebar = () => setState({ sidebarOpen: false });
 
@@ -49,6 +50,7 @@ function ProjectLists({ project, hasDecisions }) {
         html`<${IconButton} icon="plus" label=${t("New list")} onClick=${() => createList(project)} />`
       }
     </header>
+    <${SyncLine} project=${project} />
     ${lists.filter((list) => !list.finished).map(listLink)}
     ${
       hasDecisions &&

@@ -28,6 +28,7 @@ export function connect() {
     inbox: refresh, // a claim lapses with no revision
     reminders: (reminders) => setState({ reminders }),
     apps: (apps) => setState({ apps }),
+    shares: (shares) => setState({ shares }),
     lost({ code }) {
       if (code === server.SIGNED_OUT || !server.hasToken()) forgetTokenAndReload();
       else setState({ offline: true });

@@ -34,14 +34,14 @@ MAY_IMPORT = {
     "notifications": BELOW_THE_DOORS | {"jobs", "network"},
     "sync": BELOW_THE_DOORS | {"git", "jobs", "identity"},
     "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
-    "api": {"common", "book", "settings", "formats", "backups", "evidence", "reports"},
+    "api": {"identity", "common", "book", "settings", "formats", "backups", "evidence", "reports"},
     "mcp": BELOW_THE_DOORS | {"background"},
     "mnemosyne": BELOW_THE_DOORS,
     "web": BELOW_THE_DOORS
-    | {"background", "jobs"}
+    | {"background", "jobs", "identity"}
     | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
-    | {"background", "jobs", "notifications"}
+    | {"background", "jobs", "notifications", "identity"}
     | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},

@@ -38,6 +38,7 @@ from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
 from duebook.evidence import Evidence, EvidenceRequest, get_evidence
 from duebook.formats.opening import direct, read_path
+from duebook.identity import identity_of
 from duebook.reports import make_report
 from duebook.settings import Settings
 
@@ -167,6 +168,7 @@ class OpenBook(Book):
             direct(command, list, project)
             command.source, command.dry_run = source or command.source, dry_run
             command.may_remove_many = yes
+            command.name_people(lambda: identity_of(self._settings).name)
             return self.run(command, self.caller)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:

@@ -1,5 +1,4 @@
-"""What other machines call this person and this machine. It may run git, so only a sync or a
-file for other books asks for it."""
+"""What others call this person and this machine. It runs git, so short commands never ask."""
 
 import getpass
 import platform

@@ -3,12 +3,15 @@
 import sys
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import click
 
 from duebook.backups import save_file
+from duebook.book.core.command import Command
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.transfer.import_result import Imported
+from duebook.book.transfer.project_file import ProjectExport
 from duebook.book.transfer.task_import import Import
 from duebook.cli.backup import backups
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
@@ -17,6 +20,7 @@ from duebook.common.text import one_line
 from duebook.formats import registry
 from duebook.formats.opening import direct, read_path, unreadable
 from duebook.formats.reading import read_limited
+from duebook.identity import identity_of
 
 MARKS = {"open": "[ ]", "done": "[x]", "archived": "[-]"}
 
@@ -88,6 +92,7 @@ def import_file(
         direct(command, list_name, _named_project(project))
         command.source, command.dry_run = source or command.source, dry_run
         command.may_remove_many = yes
+        command.name_people(lambda: identity_of(settings()).name)
         count = len(command.entries)
         quiet = count <= ROWS_PER_WRITE or not sys.stderr.isatty()
         with click.progressbar(
@@ -123,10 +128,15 @@ def export(format_name: str | None, project: str | None, output: Path | None) ->
     caller = settings().caller(CLIENT)
     extension = output.suffix.lower() if output else ""
     format_name = format_name or registry.ENDINGS.get(extension, "json")
-    text = registry.write_file(
-        lambda command: book().run(command, caller), format_name, _named_project(project)
-    )
-    data = text.encode()
+
+    def run(command: Command[Any]) -> Any:
+        found = book().run(command, caller)
+        if isinstance(found, ProjectExport):
+            # Not a default name, with which the same tasks would give each person another file.
+            found.exported_by = settings().get("name") or ""
+        return found
+
+    data = registry.write_file(run, format_name, _named_project(project)).encode()
     if output is None:
         click.echo(data, nl=False)
         return

@@ -34,6 +34,7 @@ class Header(Struct):
     scope: Literal["book", "project"]
     checksum: str = ""
     project: PortableProject | None = None
+    exported_by: str = ""
 
 
 class StoredQuestion(Struct):
@@ -50,6 +51,8 @@ def write(run: Run, project: str) -> str:
         return encode_book(run(backup.GetWholeBook(project=project)).rows).decode()
     found = run(GetProjectExport(project=project))
     header = {"scope": "project", "project": found.about}
+    if found.exported_by:
+        header["exported_by"] = found.exported_by
     arrays = {"lists": found.lists, "tasks": found.entries, "decisions": found.decisions}
     return _encode(header, arrays).decode()
 
@@ -151,7 +154,13 @@ def _read_project(header: Header, arrays: Arrays) -> Import:
         for line, given in arrays["decisions"]
     ]
     entries = [entry for _, entry in arrays["tasks"]]
-    return ImportProject(entries=entries, lists=lists, decisions=decisions, about=project)
+    return ImportProject(
+        entries=entries,
+        lists=lists,
+        decisions=decisions,
+        about=project,
+        exported_by=header.exported_by,
+    )
 
 
 def _owners(arrays: Arrays, kind: type[TaskList | Decision]) -> list[PortableProject | None]:

@@ -29,6 +29,7 @@ from duebook.drafting.reading import read_bytes, read_path
 from duebook.drafting.recent import Recent, recent_conversations
 from duebook.formats import registry
 from duebook.formats.reading import check_length
+from duebook.identity import identity_of
 from duebook.web.auth import Auth
 from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
 from duebook.web.origin_check import describe_refusal, json_response
@@ -159,6 +160,7 @@ class Uploads:
             command = registry.read_file(query.get("name", ""), data, query.get("format"))
             command.list_name, command.dry_run = query.get("list"), "dry_run" in query
             command.may_remove_many = True  # the preview has counted them
+            command.name_people(lambda: identity_of(self._auth.settings).name)
             if command.list_name or not command.project:  # a whole book keeps its projects
                 command.project = query.get("project")
             upload = ImportUpload(

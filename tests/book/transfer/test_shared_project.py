@@ -178,3 +178,28 @@ def test_evidence_that_names_no_commit_is_left_out(laptop):
     take(book, "a.json", json.dumps({"duebook": 2, "scope": "project", "tasks": tasks}))
     assert len(book.tasks()) == 4
     assert "evidence" not in export(book)
+
+
+def test_a_file_from_someone_else_names_them(laptop, other):
+    laptop.env["DUEBOOK_NAME"], other.env["DUEBOOK_NAME"] = "Ada", "Bob"
+    ada, bob = laptop.open(project="shop"), other.open(project="shop")
+    ada.add({"text": "Dig", "assignee": "me"}, decisions=["No peat"])
+    one(ada, "note", "t1", text="Mine")
+    one(laptop.open("a", client="Codex", project="shop"), "note", "t1", text="An agent's")
+
+    def pass_file(giver, taker):
+        text = giver.run("export", "--project", "shop")
+        return taker.json("import", "-", "--project", "shop", stdin=text)["revision"]
+
+    def people(book):
+        dig = task(book, "Dig")
+        return [dig.assignee, book.decisions()[0].author, *(note.author for note in dig.notes)]
+
+    assert pass_file(laptop, other)
+    assert people(bob) == ["Ada", "Ada", "Ada", "Codex (Ada)"]
+    one(bob, "note", "t1", text="His")
+    assert pass_file(other, laptop)
+    assert people(ada) == ["me", "owner", "owner", "Codex", "Bob"]
+    assert pass_file(laptop, laptop) is None
+    pass_file(laptop, other)
+    assert people(bob) == ["Ada", "Ada", "Ada", "Codex (Ada)", "owner"]

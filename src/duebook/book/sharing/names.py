@@ -1,7 +1,8 @@
 """The names of this book's person and machine in one shared project."""
 
 from duebook.book.core.transaction import Transaction
-from duebook.book.transfer.names import PERSON_LENGTH, Identity, Naming, own_clients
+from duebook.book.transfer.names import PERSON_LENGTH, Identity, Naming
+from duebook.common.caller import OWNER
 from duebook.common.text import one_line, shorten
 
 __all__ = ["Identity", "Names"]
@@ -13,7 +14,8 @@ class Names(Naming):
     def __init__(self, tx: Transaction, project_id: int | None, identity: Identity) -> None:
         rows = tx.db.rows("SELECT name FROM own_names WHERE project_id = ?", project_id or 0)
         former = [name for (name,) in rows]
-        super().__init__(identity.name, own_clients(tx), former)
+        agents = "SELECT DISTINCT client FROM sessions WHERE who = ? AND lease IS NOT NULL"
+        super().__init__(identity.name, [client for (client,) in tx.db.rows(agents, OWNER)], former)
         self.machine = shorten(one_line(identity.machine), PERSON_LENGTH)
         if tx.writes and self.name not in former:
             tx.db.run("INSERT INTO own_names VALUES (?, ?)", project_id or 0, self.name)

@@ -10,7 +10,6 @@ from collections.abc import Callable, Collection, Iterable
 from msgspec import Struct
 
 from duebook.book.core.records import Task
-from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import NOBODY, THE_PERSON
 from duebook.book.transfer.drafts import NAME_LENGTH
 from duebook.book.transfer.imported_task import ImportedTask
@@ -18,10 +17,9 @@ from duebook.common.caller import OWNER, SYNC
 from duebook.common.text import one_line, shorten, word_key
 
 PERSON_LENGTH = 40
-NOT_PEOPLE = frozenset(
-    {OWNER, THE_PERSON, NOBODY, SYNC.who}
-    | {"claude", "claudecode", "codex", "copilot", "cursor", "gemini", "geminicli", "opencode"}
-)
+CLIENTS = ("Claude Code", "Claude Desktop", "Codex", "Cursor", "Gemini CLI", "opencode")
+"""These are agents in any book, whether or not it has met them."""
+NOT_PEOPLE = {OWNER, THE_PERSON, NOBODY, SYNC.who, "claude", "gemini", *map(word_key, CLIENTS)}
 """As an author or an assignee these mean someone else, yet they are login names and git's too."""
 FOREIGN = " (elsewhere)"
 """After a name from outside that would otherwise pass for this book's person or agent."""
@@ -37,20 +35,16 @@ def as_a_person(name: str) -> str:
     return f"{name} (person)" if word_key(name) in NOT_PEOPLE else name
 
 
-def own_clients(tx: Transaction) -> list[str]:
-    """The clients of the owner's agents."""
-    query = "SELECT DISTINCT client FROM sessions WHERE who = ? AND lease IS NOT NULL"
-    return [client for (client,) in tx.db.rows(query, OWNER)]
-
-
 class Naming:
     """Translates between one book's own words for its person and agents, and everybody's."""
 
-    def __init__(self, name: str, clients: Iterable[str], former: Collection[str] = ()) -> None:
+    def __init__(
+        self, name: str, clients: Iterable[str] = (), former: Collection[str] = ()
+    ) -> None:
         self.name = as_a_person(name)
         self._own = {self.name, *former}
         self._own_keys = set(map(word_key, self._own))
-        either = "|".join(map(re.escape, clients)) or "(?!)"
+        either = "|".join(map(re.escape, {*CLIENTS, *clients}))
         # A worktree's label is left out of the name, since it is a folder's.
         self._agent = re.compile(rf"(?P<name>(?:{either})(?: on \S+| #[0-9a-f]+)?)(?: in .+)?")
 

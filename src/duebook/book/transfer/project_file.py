@@ -144,6 +144,8 @@ class ProjectExport(Result):
     lists: list[PortableList]
     entries: list[ImportedTask]
     decisions: list[PortableDecision]
+    exported_by: str = ""
+    """The person's name, which the book does not know: a door adds it."""
 
 
 class GetProjectExport(Command[ProjectExport]):

@@ -1,5 +1,6 @@
 """Taking in what another book exported: one project, or all of it."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import structs
@@ -23,6 +24,7 @@ from duebook.book.transfer.event_checks import checked
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import about
 from duebook.book.transfer.limits import check_import_size
+from duebook.book.transfer.names import Naming
 from duebook.book.transfer.project_file import (
     FORMAT,
     PortableDecision,
@@ -46,6 +48,20 @@ class ImportProject(Import, kw_only=True):
     """By what the entries call them."""
     decisions: list[PortableDecision] = []
     about: PortableProject | None = None
+    exported_by: str = ""
+    """Whom it calls `owner` and `me`."""
+
+    def name_people(self, own_name: Callable[[], str]) -> None:
+        if not self.exported_by:
+            return
+        theirs, ours = Naming(self.exported_by), Naming(own_name())
+        if theirs.name == ours.name:
+            return
+        for entry in self.entries:
+            theirs.send(entry)
+            ours.receive(entry)
+        for each in self.decisions:
+            each.author = each.author and ours.received_author(theirs.sent_author(each.author))
 
     def is_book(self) -> bool:
         return True

@@ -77,6 +77,9 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     def source_name(self) -> str:
         return shorten(one_line(self.source or self.file_name), NAME_LENGTH) or PIPED
 
+    def name_people(self, own_name: Callable[[], str]) -> None:
+        """For a door to call first. Only another book's export says `owner` of someone else."""
+
     def check_size(self, tx: Transaction) -> None:
         check_import_size(self.entries)
 

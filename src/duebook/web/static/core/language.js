@@ -29,7 +29,14 @@ export function t(text, values = {}) {
   return form.replace(/\{(\w+)\}/g, (_, name) => values[name]?.toLocaleString(language()));
 }
 
-export const authorName = (author) => (author === state.locale.who ? t("You") : author);
+export function authorName(author) {
+  if (author === state.locale.who) return t("You");
+  return author === "sync" ? t("Sync") : author;
+}
+
+/** `machine` is null for this one. */
+export const onMachine = (who, machine) =>
+  machine ? t("{who} on {machine}", { who, machine }) : who;
 
 const QUOTED_LENGTH = 60;
 

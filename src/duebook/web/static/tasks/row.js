@@ -16,7 +16,7 @@ import { assigneeName, priorityNames } from "./choices.js";
 import { openTaskMenu } from "./commands.js";
 import { dragTask } from "./dragging.js";
 import { rowElement, selectUpTo, setCursor, toggleSelected } from "./selection.js";
-import { DueDate, RowState, STATE_ICONS, stateNames, Tick } from "./status.js";
+import { DueDate, RowState, STATE_ICONS, stateNames, TaskId, Tick } from "./status.js";
 import { SubtaskProgress } from "./subtasks.js";
 import { unsavedAbout } from "./unsaved.js";
 import { WebLink } from "./web-link.js";
@@ -138,7 +138,7 @@ class Row extends Component {
         html`<${IconButton} icon="archive-arrow-up" label=${t("Restore")}
           onClick=${() => actions.restore([task])} />`
       }
-      <span class="id">${task.id}</span>
+      <${TaskId} task=${task} />
     </div>`;
   }
 }

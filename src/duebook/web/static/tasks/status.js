@@ -3,7 +3,7 @@
 import { Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { dayOf, relativeDate, today } from "../core/dates.js";
-import { authorName, t } from "../core/language.js";
+import { authorName, onMachine, t } from "../core/language.js";
 import { may } from "../core/refusals.js";
 import { complete } from "./completing.js";
 import { startLingering } from "./linger.js";
@@ -36,6 +36,10 @@ export const Tick = ({ task, tabindex = -1 }) =>
     style=${{ "--color": task.color }} onChange=${() => complete([task])}
     onPointerMove=${startLingering} />`;
 
+/** A shared task may have another number in the book where it was filed. */
+export const TaskId = ({ task }) =>
+  html`<span class="id">${task.id}${task.filed_as && html` <span class="other-id">${t("({id} elsewhere)", { id: task.filed_as })}</span>`}</span>`;
+
 export function DueDate({ task }) {
   const date = relativeDate(task.due);
   if (task.overdue) return html`<span class="due overdue">${t("Overdue")} · ${date}</span>`;
@@ -47,8 +51,8 @@ export function DueDate({ task }) {
 export function Claim({ task }) {
   const done = task.checklist.filter((item) => item.status === "completed").length;
   const total = task.checklist.length;
-  const parts = [authorName(task.claimed_by)];
-  if (total > 0) parts.push(t("{done} of {total}", { done, total }));
+  const parts = [onMachine(authorName(task.claimed_by), task.claimed_on)];
+  if (total > 0 && !task.claimed_on) parts.push(t("{done} of {total}", { done, total }));
   if (task.claim_lapsed) parts.push(t("claim lapsed"));
   return html`<span class=${classes("chip", { claim: !task.claim_lapsed })}>
     <${Icon} name=${task.claim_session ? "bot" : "user"} />${parts.join(" · ")}

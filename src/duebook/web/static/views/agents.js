@@ -7,26 +7,31 @@ import { Icon, Progress } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { EmptyState, Header, QueryError } from "../components/page.js";
 import { relativeDate } from "../core/dates.js";
-import { t } from "../core/language.js";
+import { onMachine, t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
+import { TaskId } from "../tasks/status.js";
 
 function statusInWords({ at_work, lapsed }) {
   if (at_work) return t("At work");
   return lapsed ? t("Gone") : t("Idle");
 }
 
-const heldTask = ({ id, text }) =>
-  html`<p class="held" key=${id}>
-    <button class="link" onClick=${() => enterTask(id)}>${text}</button><span class="id">${id}</span>
+const heldTask = (task) =>
+  html`<p class="held" key=${task.id}>
+    <button class="link" onClick=${() => enterTask(task.id)}>${task.text}</button><${TaskId} task=${task} />
   </p>`;
 
 function AgentCard({ agent }) {
-  const { name, project, branch, seen_at, tasks, todos } = agent;
+  const { machine, project, branch, seen_at, tasks, todos } = agent;
+  const name = onMachine(agent.name, machine);
   const done = todos.filter((item) => item.status === "completed").length;
-  const lastCall = t("Last call: {when}", { when: relativeDate(seen_at) });
+  const when = relativeDate(seen_at);
+  const lastCall = machine
+    ? t("Last heard from: {when}", { when })
+    : t("Last call: {when}", { when });
   return html`<article class="conversation" aria-label=${name}>
     <header>
       <h3>${name}</h3>

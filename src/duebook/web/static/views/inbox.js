@@ -11,6 +11,7 @@ import { undoAction } from "../core/writes.js";
 import { beginReplyAtLetter, currentItem, moveOn, pointAt, useAsShown } from "../inbox/cursor.js";
 import { isClearable, useItems } from "../inbox/items.js";
 import { NEED_ICONS, NeedButtons, NeedReply, NeedText, needInWords } from "../inbox/need.js";
+import { TaskId } from "../tasks/status.js";
 import { needOf, verdicts } from "../tasks/verdicts.js";
 
 /** It takes the byline's place, so that the card keeps its height. */
@@ -36,7 +37,7 @@ function Card({ item, isCurrent, isTabStop }) {
         <${Dot} color=${list?.color} />
         <span class="label">${[task.project, list?.name].filter(Boolean).join(" › ")}</span>
       </span>
-      <span class="id">${task.id}</span>
+      <${TaskId} task=${task} />
     </header>
     <p class="need-byline">
       <${Icon} name=${isOver ? "check" : NEED_ICONS[need]} />

@@ -13,7 +13,7 @@ import { address } from "../core/route.js";
 import { listOf, preferences, projectNames, setPreferences, state } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { needInWords } from "../inbox/need.js";
-import { Claim } from "../tasks/status.js";
+import { Claim, TaskId } from "../tasks/status.js";
 import { useLayoutEffect, useState } from "../vendor/hooks.js";
 
 /** Coming back within this time is the same look, so that a reload does not empty the report. */
@@ -53,7 +53,7 @@ function Section({ title, tasks, total, Details, children, ...shared }) {
       <p class="entry-title">
         <button onClick=${() => enterTask(task.id)}>${task.text}</button>
         <span class="hint label">${[task.project, listOf(task.list_key)?.name].filter(Boolean).join(" › ")}</span>
-        <span class="id">${task.id}</span>
+        <${TaskId} task=${task} />
       </p>
       ${Details && html`<${Details} task=${task} ...${shared} />`}
     </li>`;

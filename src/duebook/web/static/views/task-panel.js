@@ -22,7 +22,7 @@ import { chooseList } from "../tasks/choices.js";
 import { closePanel, openTaskMenu } from "../tasks/commands.js";
 import { Properties } from "../tasks/properties.js";
 import { onScreen } from "../tasks/selection.js";
-import { Tick } from "../tasks/status.js";
+import { TaskId, Tick } from "../tasks/status.js";
 import { SubtaskList } from "../tasks/subtask-list.js";
 import { discardUnsavedAbout, unsavedAbout } from "../tasks/unsaved.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
@@ -73,7 +73,7 @@ function Toolbar({ task }) {
       disabled=${!may("todo:write")} onClick=${() => chooseList([task])}>
       <${Dot} color=${list?.color} /><span class="label">${listPath}</span>
     </button>
-    <span class="id">${task.id}</span>
+    <${TaskId} task=${task} />
     ${
       task.archived
         ? [

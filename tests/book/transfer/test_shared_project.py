@@ -189,7 +189,7 @@ def test_a_file_from_someone_else_names_them(laptop, other):
 
     def pass_file(giver, taker):
         text = giver.run("export", "--project", "shop")
-        return taker.json("import", "-", "--project", "shop", stdin=text)["revision"]
+        return taker.json("import", "-", stdin=text)["revision"]
 
     def people(book):
         dig = task(book, "Dig")

@@ -9,6 +9,7 @@ from duebook.book.core.records import Record, Source
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.sources import ANY_FILE, source_called
+from duebook.book.sharing.claims import claims_are_due
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository
@@ -98,7 +99,7 @@ def changes_since(tx: Transaction, share: Share) -> tuple[str, list[object]]:
 
 
 def has_unsent(tx: Transaction, share: Share) -> bool:
-    if share.unsent or share.commit is None:
+    if share.unsent or share.commit is None or claims_are_due(tx, share.project_id):
         return True
     changes, values = changes_since(tx, share)
     return bool(tx.db.rows(f"SELECT 1 {changes} LIMIT 1", *values))

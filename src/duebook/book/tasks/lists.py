@@ -84,9 +84,7 @@ def describe_lists(tx: Transaction) -> list[ListInfo]:
     ]
 
 
-def check_name(
-    tx: Transaction, name: str, owner: int | None, itself: TaskList | None = None
-) -> None:
+def check_form(name: str) -> None:
     if not name:
         raise Refusal(Code.NAME_EMPTY, "A list needs a name.")
     if len(name) > NAME_LIMIT:
@@ -100,6 +98,12 @@ def check_name(
         raise Refusal(
             Code.NAME_TAKEN, f"{quote(name)} has the form of a list's key. Pick another.", name=name
         )
+
+
+def check_name(
+    tx: Transaction, name: str, owner: int | None, itself: TaskList | None = None
+) -> None:
+    check_form(name)
     reserved = (answers_to("", key) for key in BUILTIN if not itself or key != itself.builtin)
     others = {each.id for each in tx.visible.lists_called(name, owner)} - {itself and itself.id}
     if others or any(name_key(name) in names for names in reserved):

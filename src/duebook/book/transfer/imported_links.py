@@ -153,10 +153,13 @@ def _cycle_edges(firm: Graph, optional: list[Wait]) -> Iterator[Wait]:
     yield from doubtful[searches:]
 
 
-def break_stored_loops(tx: Transaction, is_added: IsAdded, action: str) -> Iterator[Wait]:
+def break_stored_loops(
+    tx: Transaction, is_added: IsAdded, action: str, *, at_any_task: bool = False
+) -> Iterator[Wait]:
     """Enforce the invariants, taking out a link of each loop that runs through other tasks.
 
-    An added one gives way first, and else one at a task that was just written.
+    An added one gives way first, and else one at a task that was just written. A loop with
+    neither is refused, unless a link may be taken out `at_any_task`.
     """
     is_first = True
     while True:
@@ -167,7 +170,8 @@ def break_stored_loops(tx: Transaction, is_added: IsAdded, action: str) -> Itera
             else:
                 refuse_new_loop(tx, net_changes(tx.saved, Task), net_changes(tx.saved, TaskList))
         except Refusal as refusal:
-            if refusal.code != Code.LOOP or not (found := _weakest_link(tx, refusal, is_added)):
+            is_loop = refusal.code == Code.LOOP
+            if not (found := is_loop and _weakest_link(tx, refusal, is_added, at_any_task)):
                 raise
             task, other = found
             tx.update(action, task, after=[each for each in task.after if each != other])
@@ -176,7 +180,9 @@ def break_stored_loops(tx: Transaction, is_added: IsAdded, action: str) -> Itera
             return
 
 
-def _weakest_link(tx: Transaction, loop: Refusal, is_added: IsAdded) -> tuple[Task, int] | None:
+def _weakest_link(
+    tx: Transaction, loop: Refusal, is_added: IsAdded, at_any_task: bool
+) -> tuple[Task, int] | None:
     members = tx.among(Task, [task_number(task["id"]) for task in loop.details["tasks"]])
     ids = {task.id for task in members}
     parents = tx.among(Task, {task.parent for task in members if task.parent} - ids)
@@ -184,4 +190,4 @@ def _weakest_link(tx: Transaction, loop: Refusal, is_added: IsAdded) -> tuple[Ta
     written = {new.id for _, new in net_changes(tx.saved, Task)}
     new = (link for link in links if is_added(link[0].id, link[1]))
     touched = (link for link in links if written & {link[0].id, link[1]})
-    return next(new, None) or next(touched, None)
+    return next(new, None) or next(touched, None) or next(iter(links if at_any_task else ()), None)

@@ -47,7 +47,13 @@ def _about_the_merge(tx: Transaction, merging: Merging, source: str) -> list[Not
     if merging.task.done and "question" in merged.values:
         asked = merging.wanted if "question" in merged.taken else merging.old
         notes.append(question_as_note(tx, asked))
-    for name, value in merging.conflicting_values(tx).items():
+    return notes + conflict_notes(tx, merging.conflicting_values(tx), source)
+
+
+def conflict_notes(tx: Transaction, theirs: dict[str, str], source: str) -> list[Note]:
+    """`theirs` has the source's side of each conflict, by field. The notes have no ids yet."""
+    notes: list[Note] = []
+    for name, value in theirs.items():
         field = FIELD_NAMES.get(name, name.replace("_", " "))
         heading = f"The {field} was changed both here and in {source}, which has:"
         whole = f"{heading}\n\n{value}"

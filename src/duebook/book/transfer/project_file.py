@@ -79,8 +79,11 @@ def _exact_instant(milliseconds: int) -> str:
 def export_tasks(
     tasks: list[Task], notes: list[Note], uids: dict[int, str] | None = None
 ) -> list[ImportedTask]:
-    """Tasks without what holds only in their own book: ids, positions, claims and folders."""
-    names: dict[int | None, str] = {task.id: uids[task.id] if uids else task.uid for task in tasks}
+    """Tasks without what holds only in their own book: ids, positions, claims and folders.
+
+    `uids` says what to call them, and any other tasks to which their links are to be kept.
+    """
+    names = dict[int | None, str]((uids or {task.id: task.uid for task in tasks}).items())
     entries: dict[int, ImportedTask] = {}
     for task in tasks:
         fields = {name: getattr(task, name) for name in SHARED}

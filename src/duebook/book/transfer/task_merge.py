@@ -104,7 +104,7 @@ class Merging(Incoming, kw_only=True):
         if not self.exchange.is_book:
             _keep_in_review(merged)
         if merged.taken:
-            _keep_consistent(tx, merged, ours)
+            keep_consistent(tx, merged, ours)
             self._apply(tx)
         if as_filed := [name for name in as_filed if name in merged.kept]:
             merged.kept = [name for name in merged.kept if name not in as_filed]
@@ -126,34 +126,39 @@ class Merging(Incoming, kw_only=True):
         self._apply(tx)
 
     def _apply(self, tx: Transaction) -> None:
-        old, taken = self.old, self.merged.taken
-        fields: dict[str, Any] = {}
-        for name in [*taken, *(WHERE if "parent" in taken else ())]:
-            column = COLUMNS.get(name, name)
-            is_set = name in SETS
-            fields[column] = (
-                self.merged.values.get(name, []) if is_set else getattr(self.wanted, column)
-            )
-        if "evidence" in fields:
-            fields["evidence"] = with_their_spans(old.evidence, fields["evidence"])
-        self.task = _settled(tx, structs.replace(old, **fields)) if fields else old
+        self.task = merged_task(tx, self.old, self.wanted, self.merged)
 
     def conflicting_values(self, tx: Transaction) -> dict[str, str]:
-        """What the source has, in words, in each field in which ours stays."""
-        words: dict[str, str] = {}
-        for name in named_fields(self.merged.conflicts):
-            value: Any = getattr(self.wanted, COLUMNS.get(name, name))
-            if name == "list":
-                task_list = tx.visible.lists.get(value)
-                value = tx.visible.label(task_list) if task_list else "a list that was removed here"
-            elif name == "question":
-                value = with_options(value["text"], value["options"]) if value else None
-            elif name in ("parent", "found_in"):
-                value = value and f"{Task.prefix}{value}"
-            elif name == "tags":
-                value = ", ".join(value)
-            words[name] = in_words(value)
-        return words
+        return conflicting_values(tx, self.wanted, self.merged)
+
+
+def merged_task(tx: Transaction, old: Task, wanted: Task, merged: Merged) -> Task:
+    """Ours, with the fields that the merge has taken from theirs."""
+    fields: dict[str, Any] = {}
+    for name in [*merged.taken, *(WHERE if "parent" in merged.taken else ())]:
+        column = COLUMNS.get(name, name)
+        fields[column] = merged.values.get(name, []) if name in SETS else getattr(wanted, column)
+    if "evidence" in fields:
+        fields["evidence"] = with_their_spans(old.evidence, fields["evidence"])
+    return _settled(tx, structs.replace(old, **fields)) if fields else old
+
+
+def conflicting_values(tx: Transaction, wanted: Task, merged: Merged) -> dict[str, str]:
+    """What the source has, in words, in each field in which ours stays."""
+    words: dict[str, str] = {}
+    for name in named_fields(merged.conflicts):
+        value: Any = getattr(wanted, COLUMNS.get(name, name))
+        if name == "list":
+            task_list = tx.visible.lists.get(value)
+            value = tx.visible.label(task_list) if task_list else "a list that was removed here"
+        elif name == "question":
+            value = with_options(value["text"], value["options"]) if value else None
+        elif name in ("parent", "found_in"):
+            value = value and f"{Task.prefix}{value}"
+        elif name == "tags":
+            value = ", ".join(value)
+        words[name] = in_words(value)
+    return words
 
 
 def within(values: Values, present: Container[int]) -> Values:
@@ -186,7 +191,7 @@ def _keep_in_review(merged: Merged) -> None:
         del merged.values["done"]
 
 
-def _keep_consistent(tx: Transaction, merged: Merged, ours: Values) -> None:
+def keep_consistent(tx: Transaction, merged: Merged, ours: Values) -> None:
     """Changes that are each valid alone may not be so together. Theirs then gives way."""
     values = merged.values
     if "parent" in merged.taken + merged.conflicts and set(WHERE) & set(merged.conflicts):

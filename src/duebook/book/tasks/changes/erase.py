@@ -88,7 +88,8 @@ def _blank_links(tx: Transaction, task: Task) -> None:
     """They keep only digests and its place, by which its source's item is known and left out."""
     for link in tx.find(Link, "kind = ? AND record_id = ?", Task.table, task.id):
         base = {name: link.base[name] for name in ("list", "parent") if name in link.base}
-        item = {name: link.item[name] for name in ("identity", "order") if name in link.item}
+        wordless = ("identity", "order", "marks")
+        item = {name: link.item[name] for name in wordless if name in link.item}
         if "identity" in item:
             item["words"] = words_digest(link.base.get("text", ""), link.item.get("id", ""))
         table_of(Link).update(tx.db, structs.replace(link, base=base, item=item), ["base", "item"])

@@ -1,0 +1,213 @@
+"""The commands of one round with a branch: merge it, collect what it lacks, and record the push.
+
+A process may be killed between any two, and others may write. Until the last, all that was changed
+here still counts as unsent.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from msgspec import Struct, structs
+
+from duebook.book.core.command import Command, Result, Write
+from duebook.book.core.projects import UNSAVED
+from duebook.book.core.records import Decision, Project, Task, TaskList
+from duebook.book.core.transaction import Transaction
+from duebook.book.merge.removals import refuse_mass_removal
+from duebook.book.sharing.claims import Claim, exchange_claims
+from duebook.book.sharing.files import REMOVED, File, Kind, kind_of
+from duebook.book.sharing.holdings import Holdings
+from duebook.book.sharing.incoming import Received
+from duebook.book.sharing.incoming_records import DecisionArrivals, ListArrivals
+from duebook.book.sharing.incoming_tasks import TaskArrivals
+from duebook.book.sharing.names import Identity, Names
+from duebook.book.sharing.outgoing import Collector, Outgoing
+from duebook.book.sharing.overview import Overview, overview_of
+from duebook.book.sharing.seen import SeenFiles
+from duebook.book.sharing.shares import Share, require_share, start_share, update_share
+from duebook.book.transfer.limits import check_import_size
+from duebook.book.transfer.restore import GetLastRestore
+from duebook.common.errors import Code, Refusal
+
+
+class Fetched(Struct):
+    """What has changed on the branch since the share's commit."""
+
+    commit: str | None
+    claims: dict[str, Claim]
+    files: list[File] = []
+    damaged: dict[str, str] = {}
+    absent: list[str] = []
+    is_whole: bool = False
+    """It is all that the branch has."""
+
+
+class Merge(Result):
+    share: Share
+    received: Received
+    claims: dict[str, Claim]
+    """All that the branch should have."""
+
+
+class MergeBranch(Write[Merge]):
+    """As one revision."""
+
+    share: Share
+    fetched: Fetched
+    identity: Identity
+    confirmed: bool = False
+
+    def apply(self, tx: Transaction) -> Merge:
+        tx.is_refresh = True
+        share, fetched = require_share(tx, self.share.id), self.fetched
+        if share.commit != self.share.commit:
+            raise Refusal(Code.CONFLICT, "Another sync of this project is running. Try again.")
+        names, received = Names(tx, share.project_id, self.identity), Received()
+        if fetched.files or fetched.damaged or fetched.absent or fetched.is_whole:
+            holdings = Holdings(tx, share)
+            self._merge(holdings, names, received)
+            share = update_share(tx, share, **self._state_after(holdings, received))
+        claims, remarks = exchange_claims(tx, share.project_id, fetched.claims, names)
+        received.remarks += remarks
+        return Merge(update_share(tx, share, commit=fetched.commit), received, claims)
+
+    def _merge(self, holdings: Holdings, names: Names, received: Received) -> None:
+        files: defaultdict[Kind, list[File]] = defaultdict(list)
+        for file in sorted(self.fetched.files, key=_filing_order):
+            files[kind_of(file.path)].append(file)
+        entries = [file.record for file in files[Task] if file.record]
+        check_import_size(entries, len(self.fetched.files) - len(entries))
+        had = [each.open_count + each.done_count for each in holdings.lists().values()]
+        known = len(had) - 1 + sum(had) + len(holdings.decisions())
+        tasks = TaskArrivals(holdings, files[Task], names, received)
+        lists = ListArrivals(holdings, files[TaskList], tasks.needed_lists(), received)
+        tasks.run(lists.ids())
+        lists.finish()
+        DecisionArrivals(holdings, files[Decision], names, received).run()
+        if not self.confirmed:
+            lost = received.removed + received.archived
+            refuse_mass_removal(lost, max(known, lost))
+
+    def _state_after(self, holdings: Holdings, received: Received) -> dict[str, object]:
+        """A file that the branch has lost is sent again: absence removes nothing."""
+        share, fetched, seen = holdings.share, self.fetched, holdings.seen
+        read = {file.path for file in fetched.files} | fetched.damaged.keys()
+        absent = set(seen.paths() if fetched.is_whole else fetched.absent) - read
+        lost = seen.at(absent)
+        for each in lost.values():
+            each.behind, each.sent = True, None
+        seen.save(lost.values())
+
+        def is_unread(path: str) -> bool:
+            return not (fetched.is_whole or path in read or path in absent)
+
+        damaged = {path: why for path, why in share.damaged.items() if is_unread(path)}
+        damaged |= fetched.damaged | received.damaged
+        incomplete = {path for path, each in seen.by_path.items() if each.unmet and path in read}
+        # What was changed here was passed over while its file was damaged.
+        starts_again = fetched.is_whole or not share.damaged.keys() <= damaged.keys()
+        return {
+            "revision": 0 if starts_again else share.revision,
+            "unsent": sorted({*share.unsent, *received.unsent, *lost}),
+            "incomplete": sorted({*filter(is_unread, share.incomplete), *incomplete}),
+            "damaged": damaged,
+        }
+
+
+def _filing_order(file: File) -> tuple[int, str, str]:
+    """New records get their ids in the order in which they were made."""
+    record = file.record
+    return getattr(record, "number", None) or 0, getattr(record, "at", None) or "", file.path
+
+
+class Collected(Result):
+    outgoing: Outgoing
+    overview: Overview | None
+    """None while there is nothing to send."""
+
+
+class GetOutgoing(Command[Collected]):
+    share: Share
+    identity: Identity
+    needs_overview: bool = False
+
+    def apply(self, tx: Transaction) -> Collected:
+        share = require_share(tx, self.share.id)
+        holdings = Holdings(tx, share)
+        outgoing = Collector(holdings, Names(tx, share.project_id, self.identity)).collect()
+        outgoing.lacks_records |= GetLastRestore().apply(tx).number > share.revision
+        is_needed = outgoing.files or self.needs_overview
+        return Collected(outgoing, overview_of(holdings) if is_needed else None)
+
+
+class Noted(Result):
+    is_current: bool
+
+
+class NoteSending(Write[Noted]):
+    """Before the push, so that a later round knows this book's own edits when it meets them."""
+
+    share: Share
+    outgoing: Outgoing
+
+    def apply(self, tx: Transaction) -> Noted:
+        share, outgoing = require_share(tx, self.share.id), self.outgoing
+        tasks = {
+            each.record_id
+            for each in outgoing.seen
+            if kind_of(each.path) is Task and each.sent and REMOVED not in each.sent.base
+        }
+        if tx.latest_revision() != outgoing.revision and _is_outdated(tx, share, outgoing, tasks):
+            return Noted(is_current=False)
+        SeenFiles(tx, share).save(outgoing.seen)
+        return Noted(is_current=True)
+
+
+def _is_outdated(tx: Transaction, share: Share, outgoing: Outgoing, tasks: Collection[int]) -> bool:
+    """Words that have just been deleted permanently must not be stored again, or sent."""
+    is_restored = GetLastRestore().apply(tx).number > outgoing.revision
+    return is_restored or bool(Holdings(tx, share).erased(tasks))
+
+
+class RecordSent(Write[Result]):
+    share: Share
+    outgoing: Outgoing
+    commit: str | None
+
+    def apply(self, tx: Transaction) -> Result:
+        share, outgoing = require_share(tx, self.share.id), self.outgoing
+        files = SeenFiles(tx, share)
+        is_current = tx.latest_revision() == outgoing.revision
+        seen = outgoing.seen if is_current else files.at(outgoing.files).values()
+        for each in seen:
+            each.confirm()
+        files.save(seen)
+        damaged = {path: why for path, why in share.damaged.items() if path not in outgoing.files}
+        update_share(
+            tx, share, commit=self.commit, revision=outgoing.revision, unsent=[], damaged=damaged
+        )
+        return Result()
+
+
+class Previewed(Result):
+    merge: Merge
+    outgoing: Outgoing
+
+
+class PreviewRound(Write[Previewed]):
+    """Merge, collect and take it all back. The share, and its project, need not be stored."""
+
+    merge: MergeBranch
+
+    def apply(self, tx: Transaction) -> Previewed:
+        roll_back, share = tx.savepoint(), self.merge.share
+        if share.project_id == UNSAVED:
+            project = tx.visible.projects.save(Project(UNSAVED, ""))
+            share = structs.replace(share, project_id=project.id)
+            tx.visible.forget()
+        share = share if share.id else start_share(tx, share)
+        merge = structs.replace(self.merge, share=share, confirmed=True).apply(tx)
+        tx.write_history()
+        outgoing = GetOutgoing(share, self.merge.identity).apply(tx).outgoing
+        roll_back()
+        return Previewed(merge, outgoing)

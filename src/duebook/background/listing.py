@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from duebook.book.book import Book
+from duebook.calendars import job as calendar_job
 from duebook.common.errors import Refusal
 from duebook.jobs import Job
 from duebook.settings import Settings
@@ -11,7 +12,7 @@ from duebook.settings import Settings
 KINDS: list[Callable[[Book, Settings], list[Job]]] = [
     # sync_job.jobs,
     #
-    # calendar_job.jobs,
+    calendar_job.jobs,
     #
     # phone_job.jobs,
 ]

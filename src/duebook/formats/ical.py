@@ -6,6 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from icalendar import vDuration
+from msgspec import structs
 
 from duebook.book.agenda.timing import WINTER_ZONES
 from duebook.book.tasks.fields import ALARM_LIMIT, Priority
@@ -15,13 +16,14 @@ from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import WORDS, as_rule, read_rule, tidy, with_month
-from duebook.common.text import one_line, quote
+from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
 from duebook.formats.ical_components import Component, Property, read_calendars, read_time
 from duebook.formats.ical_todo_dates import EXACT_START, counted_from, task_start
 from duebook.formats.ical_zones import guess_zone, named_zone
 from duebook.formats.reading import is_web_address
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")
+UNREADABLE = (ValueError, OverflowError, Refusal)
 ONCE_A_YEAR = (
     "Read as once a year, in the month of its start, though some calendars take a yearly "
     "BYMONTHDAY without BYMONTH for every month"
@@ -36,14 +38,33 @@ PRIORITIES: dict[str, Priority] = {
 def read(text: str) -> ImportCalendar:
     command = ImportCalendar()
     for calendar in read_calendars(text):
-        _Reader(calendar, command).read()
+        Reader(calendar, command).read()
     return command
 
 
-class _Reader:
-    def __init__(self, calendar: Component, command: ImportCalendar) -> None:
+def read_events(text: str) -> list[ImportedEvent]:
+    """The events of a server's calendar. Those that cannot be read are there too, and marked."""
+    events: list[ImportedEvent] = []
+    for calendar in read_calendars(text, is_lenient=True):
+        reader = Reader(calendar)
+        for component in (each for each in calendar.children if each.kind == "VEVENT"):
+            try:
+                event = reader.event(component)
+            except UNREADABLE:
+                uid, fields = one_line(component.text("UID")), {"title": _title(component)}
+                event = ImportedEvent(uid, "", fields | {"start": ""}, is_unreadable=True)
+            event.where = shorten(one_line(component.text("DTSTART")), 16) or "no start"
+            if len(event.fields.get("description", "")) > LONG_TEXT_LIMIT:
+                event.fields["description"] = event.fields["description"][:LONG_TEXT_LIMIT]
+                event.read_only = event.read_only or "server"
+            events.append(event)
+    return events
+
+
+class Reader:
+    def __init__(self, calendar: Component, command: ImportCalendar | None = None) -> None:
         self.calendar = calendar
-        self.command = command
+        self.command = command or ImportCalendar()
         self.default_zone = named_zone(calendar.text("X-WR-TIMEZONE"))
         self.definitions = {
             child.text("TZID"): child for child in calendar.children if child.kind == "VTIMEZONE"
@@ -59,7 +80,7 @@ class _Reader:
         for component in self.calendar.children:
             try:
                 if component.kind == "VEVENT":
-                    self.command.events.append(self._event(component))
+                    self.command.events.append(self.event(component))
                 elif component.kind == "VTODO" and not component.all("RECURRENCE-ID"):
                     task = self._task(component)
                     task.parent = task.parent or parents.get(task.key)
@@ -67,7 +88,7 @@ class _Reader:
                 elif component.kind != "VTIMEZONE":
                     reason = f"Left out, as duebook does not import {one_line(component.kind)}"
                     self._remark(reason, component)
-            except (ValueError, OverflowError, Refusal):
+            except UNREADABLE:
                 reason = "Left out, for a missing or unreadable time (write it as 20270504)"
                 self._remark(reason, component)
 
@@ -78,13 +99,7 @@ class _Reader:
     def _report_losses(self, component: Component, *also_lost: str) -> None:
         """Remark on the properties that the book cannot store."""
         lost = [name for name in (*NOT_KEPT, *also_lost) if component.all(name)]
-        if len(component.all("RRULE")) > 1:
-            lost.append("a second RRULE")
-        if any("/" in dates.value for dates in component.all("RDATE")):
-            lost.append("the length of an RDATE")
-        if any("RANGE" in replaced.parameters for replaced in component.all("RECURRENCE-ID")):
-            lost.append("a change to later occurrences (RANGE)")
-        for what in lost:
+        for what in (*lost, *_lost_times(component)):
             self._remark(f"Not kept: {what}", component)
 
     def _zone(self, name: str, year: int) -> tzinfo | None:
@@ -144,7 +159,7 @@ class _Reader:
             return self.default_zone
         return ZoneInfo("UTC") if start.tzinfo and repeats else None
 
-    def _event(self, component: Component) -> ImportedEvent:
+    def event(self, component: Component) -> ImportedEvent:
         replaces = self._time(component, "RECURRENCE-ID")
         start, end = self._time(component, "DTSTART") or replaces, self._end(component, "DTEND")
         if start is None:
@@ -158,7 +173,7 @@ class _Reader:
         elif end:
             end = max(start, day_of(end) - timedelta(1))  # DTEND is the day after the last
         fields: dict[str, Any] = {
-            "title": one_line(component.text("SUMMARY")) or "(no title)",
+            "title": _title(component),
             "start": _iso_text(start, zone),
             "end": end and _iso_text(end, zone),
             "all_day": not isinstance(start, datetime),
@@ -180,7 +195,15 @@ class _Reader:
             cancelled="CANCELLED" in component.text("STATUS").upper()
             or "CANCEL" in self.calendar.text("METHOD").upper(),
             version=int(version) if version.isdecimal() else 0,
+            free=component.text("TRANSP").strip().upper() == "TRANSPARENT",
+            read_only=_why_read_only(component),
         )
+
+    def reminders(self, event: Component) -> list[Component]:
+        """An event's alarms that ring beforehand."""
+        start = self._time(event, "DTSTART") or self._time(event, "RECURRENCE-ID")
+        alone = ((each, structs.replace(event, children=[each])) for each in event.children)
+        return [each for each, its in alone if self._alarm(its, start, "START") is not None]
 
     def _alarm(self, component: Component, moment: Moment | None, related: str) -> int | None:
         """The minutes before `moment` of the first usable alarm, since the book keeps only one."""
@@ -277,6 +300,26 @@ class _Reader:
         if explicit != rule:
             self._remark(ONCE_A_YEAR, component)
         return explicit
+
+
+def _title(event: Component) -> str:
+    return one_line(event.text("SUMMARY")) or "(no title)"
+
+
+def _lost_times(component: Component) -> list[str]:
+    lost = ["a second RRULE"] if len(component.all("RRULE")) > 1 else []
+    if any("/" in dates.value for dates in component.all("RDATE")):
+        lost.append("the length of an RDATE")
+    if any("RANGE" in replaced.parameters for replaced in component.all("RECURRENCE-ID")):
+        lost.append("a change to later occurrences (RANGE)")
+    return lost
+
+
+def _why_read_only(event: Component) -> str:
+    """Writing attendees sends them mail, and times that the book lacks would be lost."""
+    if event.all("ATTENDEE"):
+        return "attendees"
+    return "server" if event.all("EXRULE") or _lost_times(event) else ""
 
 
 def _related(component: Component, kind: str) -> list[str]:

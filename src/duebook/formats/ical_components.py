@@ -7,6 +7,7 @@ from icalendar.parser import Contentline, split_on_unescaped_comma
 from msgspec import Struct
 
 from duebook.common.dates import Moment
+from duebook.common.errors import Refusal
 from duebook.common.text import quote
 from duebook.formats.reading import damaged
 
@@ -25,6 +26,8 @@ class Component(Struct):
     line: int
     properties: dict[str, list[Property]] = {}
     children: "list[Component]" = []
+    lines: list[tuple[str, str]] = []
+    """If they were asked for: each property's name, and its line as it was written."""
 
     def all(self, name: str) -> list[Property]:
         return self.properties.get(name, [])
@@ -35,8 +38,13 @@ class Component(Struct):
         return found[0].value if found else ""
 
 
-def read_calendars(text: str) -> list[Component]:
-    """The file's VCALENDAR components. Text outside them is ignored."""
+def read_calendars(
+    text: str, *, is_lenient: bool = False, keeps_lines: bool = False
+) -> list[Component]:
+    """The file's VCALENDAR components. Text outside them is ignored.
+
+    Nobody here can mend a server's text, so `is_lenient` passes over damage unless it is cut short.
+    """
     root = Component("", 0)
     stack = [root]
     number = 1
@@ -44,7 +52,13 @@ def read_calendars(text: str) -> list[Component]:
         line = re.sub(r"\n[ \t]?", "", folded)
         in_calendar = len(stack) > 1
         if line.strip() and (in_calendar or line.strip().upper() == "BEGIN:VCALENDAR"):
-            _read_line(stack, line, number)
+            if is_lenient:
+                _close_unended(stack, line.strip().upper())
+            try:
+                _read_line(stack, line, number, keeps_lines)
+            except Refusal:
+                if not is_lenient or len(stack) > NESTING_LIMIT:
+                    raise
         number += folded.count("\n") + 1
     if len(stack) > 1:
         raise damaged(stack[-1].line, f"a {quote(stack[-1].kind)} begins that has no END")
@@ -53,7 +67,16 @@ def read_calendars(text: str) -> list[Component]:
     return root.children
 
 
-def _read_line(stack: list[Component], line: str, number: int) -> None:
+def _close_unended(stack: list[Component], line: str) -> None:
+    """Close what lacks its END, so that the events after it are not taken to be inside it."""
+    if line == "BEGIN:VEVENT":
+        del stack[2:]
+    elif line.startswith("END:") and line[4:] in (each.kind for each in stack[2:]):
+        while stack[-1].kind != line[4:]:
+            stack.pop()
+
+
+def _read_line(stack: list[Component], line: str, number: int, keeps_lines: bool) -> None:
     """Open a component, close one, or add a property to the innermost one in `stack`."""
     try:
         name, parameters, value = Contentline(line).parts()
@@ -67,11 +90,14 @@ def _read_line(stack: list[Component], line: str, number: int) -> None:
         stack[-1].children.append(component)
         stack.append(component)
     elif name == "END":
-        component = stack.pop()
+        component = stack[-1]
         if component.kind != value.strip().upper():
             problem = f"{quote(line, 40)} does not match the BEGIN of line {component.line}"
             raise damaged(number, problem)
+        stack.pop()
     else:
+        if keeps_lines:
+            stack[-1].lines.append((name, line))
         values = [value]
         if name == "CATEGORIES":  # split before unescaping, so that a category keeps its comma
             values = split_on_unescaped_comma(Contentline(line).raw_parts()[2])

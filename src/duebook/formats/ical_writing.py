@@ -4,12 +4,13 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from importlib.metadata import version
+from functools import lru_cache
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import icalendar
 
+from duebook import __version__
 from duebook.book.agenda.info import DAY
 from duebook.book.agenda.series import instance
 from duebook.book.core.projects import NO_PROJECT
@@ -34,13 +35,26 @@ def write(run: Run, project: str) -> str:
     tasks, zone = tasks_to_export(run, project), stored.now.tzinfo or UTC
     uids: dict[str | None, str] = {task.id: task.uid for task in tasks}
     components += (_vtodo(task, uids.get(task.parent), zone) for task in tasks)
-    calendar = _component(
-        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {version('duebook')}//EN"
-    )
-    for name, year in _first_year_by_zone(events, tasks, stored.now).items():
-        calendar.add_component(_vtimezone(name, year, stored.now.year + YEARS_DEFINED))
+    return _calendar(components, _first_year_by_zone(events, tasks, stored.now), stored.now)
+
+
+def event_text(event: Event) -> str:
+    """One event, for a CalDAV server."""
+    now, components = datetime.now(UTC), list(_series(event))
     for component in components:
-        component.add("dtstamp", stored.now.astimezone(UTC))
+        if "dtend" not in component:  # iCloud refuses an event that has no end
+            component.add("duration", timedelta())
+    return _calendar(components, _first_year_by_zone([event], [], now), now)
+
+
+def _calendar(components: list[Any], zones: dict[str, int], now: datetime) -> str:
+    calendar = _component(
+        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {__version__}//EN"
+    )
+    for name, year in zones.items():
+        calendar.add_component(_vtimezone(name, year, now.year + YEARS_DEFINED))
+    for component in components:
+        component.add("dtstamp", now.astimezone(UTC))
         calendar.add_component(component)
     return calendar.to_ical().decode().replace("\0", "")
 
@@ -104,6 +118,7 @@ def _clock_changes(
     return changes
 
 
+@lru_cache(64)
 def _vtimezone(name: str, first_year: int, last_year: int) -> Any:
     """Build a VTIMEZONE. The one that icalendar builds puts the clocks forward an hour late."""
     changes = _clock_changes(ZoneInfo(name), first_year, last_year)
@@ -141,6 +156,7 @@ def _vevent(event: Event) -> Any:
         dtend=end if event.length else None,
         location=event.location,
         description=event.description,
+        transp="TRANSPARENT" if event.free else None,
     )
     _add_alarm(component, event.alarm_minutes_before, event.name, "START")
     return component

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from msgspec import Struct, json
 
 from duebook.book.core import derived
+from duebook.book.core.calendar_items import CalendarItem, CalendarProgress
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import TRACKED, Record, Revision, Session, Source, Task, with_uid
 from duebook.book.core.tables import ROWS_PER_WRITE, table_of
@@ -46,6 +47,7 @@ EXPORTED: dict[str, Any] = {
     kind.table: kind
     for kind in (*TRACKED.values(), Source, Session, Erased, Revision, StoredChange, Counter)
 }
+EXPORTED |= {kind.table: kind for kind in (CalendarItem, CalendarProgress)}
 KEPT_BY_RESTORE = {
     "tokens": "secrets",
     "rings": "which reminders have rung",

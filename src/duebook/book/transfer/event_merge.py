@@ -18,6 +18,7 @@ PLAIN = {
     "location": "location",
     "description": "description",
     "alarm_minutes_before": "alarm_minutes_before",
+    "free": "free",
 }
 TIME = ("start", "zone", "length", "recurrence")
 """These depend on each other, so they merge as one field."""
@@ -29,7 +30,7 @@ def event_values(event: Event) -> Values:
     """Each field of each changed occurrence merges on its own, as `changed KEY FIELD`."""
     values: Values = {"time": [getattr(event, column) for column in TIME]}
     for name, column in PLAIN.items():
-        if (value := getattr(event, column)) not in (None, ""):
+        if (value := getattr(event, column)) not in (None, "") and value is not False:
             values[name] = value
     for name in SETS:
         put(values, name, getattr(event, name))
@@ -40,7 +41,7 @@ def event_values(event: Event) -> Values:
 
 
 def event_with(event: Event, values: Values) -> Event:
-    """The reverse of `event_values`, without bounds. `event` gives the id and the uid."""
+    """The reverse of `event_values`, without bounds. `event` gives what is not merged."""
     changed: dict[str, dict[str, Any]] = {}
     for name, value in values.items():
         if name.startswith("changed "):
@@ -49,6 +50,7 @@ def event_with(event: Event, values: Values) -> Event:
     columns = {column: values[name] for name, column in PLAIN.items() if name in values}
     columns |= dict(zip(TIME, values["time"], strict=True))
     columns |= {name: sorted(values.get(name, ())) for name in SETS}
+    columns |= {"calendar_id": event.calendar_id, "read_only": event.read_only}
     return structs.replace(blank_event(event.id, event.uid), changed=changed, **columns)
 
 
@@ -110,10 +112,17 @@ def field_names(names: list[str]) -> list[str]:
     return list(dict.fromkeys(name if name in (*PLAIN, "time") else OCCURRENCES for name in names))
 
 
-def their_values(theirs: Event, names: list[str]) -> dict[str, str]:
+def their_values(theirs: Event, names: list[str], *, in_full: bool = False) -> dict[str, str]:
     """In words, by `field_names`."""
     words = {name: in_words(getattr(theirs, column)) for name, column in PLAIN.items()}
     words["time"] = " ".join(filter(None, [theirs.start, theirs.zone, theirs.recurrence]))
     days = (name.split(" ")[1] for name in names if name.startswith("changed "))
+    if in_full:
+        words["time"] += f", for {theirs.length // 60} minutes"
+        days = (
+            f"{name.removeprefix('changed ')} {in_words(event_values(theirs).get(name, [None])[0])}"
+            for name in names
+            if name.startswith("changed ")
+        )
     words[OCCURRENCES] = ", ".join(dict.fromkeys(days)) or words["time"]
     return {name: words[name] for name in field_names(names)}

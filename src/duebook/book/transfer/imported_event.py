@@ -44,6 +44,10 @@ class ImportedEvent(Struct):
     """The occurrence that it replaces, in the series with this UID (RECURRENCE-ID)."""
     cancelled: bool = False
     version: int = 0
+    free: bool = False
+    read_only: str = ""
+    """As `Event.read_only`: why it must not be written back to a server."""
+    is_unreadable: bool = False
 
     @property
     def name(self) -> str:
@@ -83,14 +87,14 @@ def read_event(
         for entry in entries:
             key = SERIES
             if entry.replaces is not None:
-                key = _key_of(reading.event or series, entry.replaces)
+                key = key_of(reading.event or series, entry.replaces)
             reading.versions.setdefault(key, entry.version)
     except Refusal as refusal:
         reading.refusal = refusal.with_traceback(None)
     return reading
 
 
-def _key_of(event: Event, replaces: Moment) -> str:
+def key_of(event: Event, replaces: Moment) -> str:
     if not event.start:  # a cancelled occurrence of a series that the book lacks
         return replaces.isoformat()
     return next(iter(_keys_at(event, replaces)), None) or _wall_clock(event, replaces).isoformat()
@@ -132,7 +136,8 @@ def _merge_entries(
             event = _with_exception(tx, event, entry, entry.replaces)
     if event.skipped and not event.is_series:
         return None  # its only occurrence is cancelled
-    return with_bounds(event)
+    is_whole = first.replaces is None or not is_in_book
+    return with_bounds(structs.replace(event, free=first.free) if is_whole else event)
 
 
 def _series_from(tx: Transaction, blank: Event, entry: ImportedEvent, result: Imported) -> Event:

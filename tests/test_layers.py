@@ -23,7 +23,7 @@ MAY_IMPORT = {
     "formats": BELOW_THE_DOORS,
     "drafting": BELOW_THE_DOORS | {"formats"},
     "clients": BELOW_THE_DOORS,
-    "network": {"common", "__init__"},
+    "network": {"common"},
     "calendars": BELOW_THE_DOORS | {"store", "formats", "network", "jobs"},
     "backups": {"common", "store", "book", "formats"},
     "git": {"common"},

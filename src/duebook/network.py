@@ -14,7 +14,6 @@ from urllib.parse import unquote
 import httpx2
 from httpx2 import URL
 
-from duebook import __version__
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 
@@ -87,7 +86,7 @@ class Connection:
     def __init__(self, url: URL, login: tuple[str, str] | None = None) -> None:
         self._login = login or ((url.username, url.password) if url.userinfo else None)
         self._client = httpx2.Client(
-            headers={"User-Agent": f"duebook/{__version__}"},
+            headers={"User-Agent": "duebook"},
             timeout=SILENT_SECONDS,
             verify=httpx2.create_ssl_context(),
             trust_env=not is_loopback(url.host),  # a proxy would be shown what stays here

@@ -5,12 +5,12 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
+from importlib.metadata import version
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 import icalendar
 
-from duebook import __version__
 from duebook.book.agenda.info import DAY
 from duebook.book.agenda.series import instance
 from duebook.book.core.projects import NO_PROJECT
@@ -42,14 +42,14 @@ def event_text(event: Event) -> str:
     """One event, for a CalDAV server."""
     now, components = datetime.now(UTC), list(_series(event))
     for component in components:
-        if "dtend" not in component:  # iCloud refuses an event that has no end
-            component.add("duration", timedelta())
+        if "dtend" not in component:  # iCloud needs an end, and Xandikos fails on a DURATION of 0
+            component["dtend"] = component["dtstart"]
     return _calendar(components, _first_year_by_zone([event], [], now), now)
 
 
 def _calendar(components: list[Any], zones: dict[str, int], now: datetime) -> str:
     calendar = _component(
-        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {__version__}//EN"
+        "VCALENDAR", version="2.0", prodid=f"-//duebook//duebook {version('duebook')}//EN"
     )
     for name, year in zones.items():
         calendar.add_component(_vtimezone(name, year, now.year + YEARS_DEFINED))

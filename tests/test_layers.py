@@ -34,14 +34,24 @@ MAY_IMPORT = {
     "notifications": BELOW_THE_DOORS | {"jobs", "network"},
     "sync": BELOW_THE_DOORS | {"git", "jobs", "identity"},
     "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
-    "api": {"identity", "common", "book", "settings", "formats", "backups", "evidence", "reports"},
+    "api": {
+        "calendars",
+        "identity",
+        "common",
+        "book",
+        "settings",
+        "formats",
+        "backups",
+        "evidence",
+        "reports",
+    },
     "mcp": BELOW_THE_DOORS | {"background"},
     "mnemosyne": BELOW_THE_DOORS,
     "web": BELOW_THE_DOORS
-    | {"background", "jobs", "identity"}
+    | {"background", "jobs", "identity", "calendars"}
     | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
-    | {"background", "jobs", "notifications", "identity"}
+    | {"background", "jobs", "notifications", "identity", "calendars"}
     | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from duebook.backups import Backup, Backups, Restored
 from duebook.book.agenda.add import AddEvents, EventsAdded
+from duebook.book.agenda.calendars import CalendarInfo
 from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.info import EventInfo, Occurrence
 from duebook.book.agenda.listing import ListEvents
@@ -16,6 +17,7 @@ from duebook.book.agents.cards import AgentInfo, ListAgents
 from duebook.book.agents.checklists import GetChecklist, Todo
 from duebook.book.agents.write_checklist import TodosWritten, WriteChecklist
 from duebook.book.book import Book
+from duebook.book.calendars.commands import CalendarDetails, CalendarRemoved, EditCalendar
 from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.decoding import decode
 from duebook.book.history.log import ListRevisions, RevisionInfo
@@ -34,6 +36,7 @@ from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.context import Context, GetContext
 from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.book.transfer.import_result import Imported
+from duebook.calendars.listing import list_calendars
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
 from duebook.evidence import Evidence, EvidenceRequest, get_evidence
@@ -41,6 +44,9 @@ from duebook.formats.opening import direct, read_path
 from duebook.identity import identity_of
 from duebook.reports import make_report
 from duebook.settings import Settings
+
+if TYPE_CHECKING:
+    from duebook.calendars.setup import Synced
 
 Fields = Mapping[str, Any]
 When = str | date | None
@@ -128,6 +134,51 @@ class OpenBook(Book):
         return self.call(
             RemoveEvents, event_ids=event_ids, occurrence=occurrence, following=following
         )
+
+    def calendars(self) -> list[CalendarDetails]:
+        """The person's other calendars, each with its `state`."""
+        return list_calendars(self, self._settings, self.caller).calendars
+
+    def add_calendar(
+        self,
+        name: str,
+        url: str,
+        *,
+        user: str | None = None,
+        password: str | None = None,
+        default: bool = False,
+        color: str | None = None,
+    ) -> "Synced":
+        """Add an .ics address or a CalDAV server and fetch it, as `duebook calendars add` does."""
+        from duebook.calendars.setup import add_calendar
+
+        return add_calendar(
+            self,
+            self._settings,
+            name,
+            url,
+            user,
+            password,
+            default,
+            color=color,
+            caller=self.caller,
+        )
+
+    def edit_calendar(self, calendar: str, **fields: Any) -> CalendarInfo:
+        """Set its `name`, `color`, `hidden` or `default`."""
+        return self.call(EditCalendar, calendar=calendar, **fields).calendar
+
+    def remove_calendar(self, name: str) -> CalendarRemoved:
+        """Nothing is deleted on its server."""
+        from duebook.calendars.setup import remove_calendar
+
+        return remove_calendar(self, self._settings, name, caller=self.caller)
+
+    def sync_calendars(self, name: str | None = None, *, yes: bool = False) -> "list[Synced]":
+        """Sync now. A calendar that fails has an `error`, and does not stop the others."""
+        from duebook.calendars.setup import sync_calendars
+
+        return sync_calendars(self, self._settings, name, confirmed=yes)
 
     def todo_read(self, **options: Any) -> list[Todo]:
         return self.call(GetChecklist, **options).todos

@@ -10,7 +10,9 @@ from duebook.book.transfer import backup
 from duebook.common.errors import Refusal
 from duebook.store.connect import store_at
 from tests.support.books import export, fill, take, visible
+from tests.support.caldav import calendar_text, vevent
 from tests.support.machine import Machine
+from tests.support.web_servers import Site
 
 
 @pytest.fixture
@@ -27,6 +29,10 @@ def test_a_book_moves_to_the_other_database_without_loss(machine, other):
     book, copy = fill(machine), other.open()
     machine.run("tokens", "add", "visitor")
     take(book, "plan.md", "- [ ] Imported")
+    feed = machine.enter_context(
+        Site(lambda _: (200, {}, calendar_text(vevent("a", "Lunch")).encode()))
+    )
+    book.add_calendar("Work", f"{feed.url}/swordfish.ics")
     machine.run("export", "--output", "book.json")
     exported = (machine.home / "book.json").read_text("utf-8")
     assert all(json.loads(exported)[table] for table in backup.EXPORTED)

@@ -13,9 +13,9 @@ from duebook.book.core import search_index, sessions
 from duebook.book.core.command import Batch, Command, News, Notice, T
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.core.records import Event, Task
+from duebook.book.core.records import Calendar, Event, Task
 from duebook.book.core.retries import apply_once, arguments_digest
-from duebook.book.core.transaction import Transaction
+from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.invariants.split_steps import regrouping_notice
 from duebook.book.tasks.changes.erase_checklists import erase_checklists
@@ -192,12 +192,22 @@ def _apply(command: Command[T], tx: Transaction) -> T:
         if result.revision:
             record_news(tx, result.revision, lost_items)
         regrouping, server = regrouping_notice(tx), _server_notice(tx)
-        result.notice = " ".join(filter(None, [result.notice, regrouping, server])) or None
+        notices = [result.notice, regrouping, server, _calendar_notice(tx)]
+        result.notice = " ".join(filter(None, notices)) or None
         if regrouping:
             result.notices.append(Notice("REGROUPED"))
         if server:
             result.notices.append(Notice("SERVER_NEEDED"))
     return result
+
+
+def _calendar_notice(tx: Transaction) -> str | None:
+    """An agent calls through a server, but a person's command may be all that runs."""
+    if tx.caller.agent or tx.is_refresh or any(saved.kind is Calendar for saved in tx.saved):
+        return None
+    events = (each for pair in net_changes(tx.saved, Event) for each in pair if each)
+    is_waiting = any(event.calendar_id for event in events) and not servers.running(tx)
+    return servers.NEEDED_BY_CALENDAR if is_waiting else None
 
 
 def _server_notice(tx: Transaction) -> str | None:

@@ -55,6 +55,7 @@ GROUPS = {
         "import": "import_export",
         "export": "import_export",
         "backup": "backup",
+        "calendars": "calendars",
     },
     "Setting up": {
         "serve": "serving",

@@ -13,8 +13,9 @@ from msgspec import Struct
 from duebook.book.integrity import CheckBook, may_exist
 from duebook.book.sharing.status import GetSyncStatuses
 from duebook.book.tasks.lists import GetLists
+from duebook.calendars.listing import list_calendars
 from duebook.cli.backup import backups
-from duebook.cli.common import call, json_option, painter, settings, show, show_json
+from duebook.cli.common import book, call, caller, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
 from duebook.clients.entries import Launch, fingerprint, launch_in, program
@@ -45,6 +46,7 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
     if findings[0].ok:
         findings += [_finding("Backups", backups().check), _finding("Project", _project)]
         findings += _shares()
+        findings += _calendars()
         findings += [*_clients(), _finding("Server", _server)]
     if as_json:
         show_json(findings)
@@ -108,6 +110,13 @@ def _shares() -> Iterator[Finding]:
         ]
         is_well = not (each.is_failing or skipped)
         yield Finding("Sync", is_well, one_line(" ".join(filter(None, parts))))
+
+
+def _calendars() -> Iterator[Finding]:
+    """One that is merely stale is sound: nothing refreshes it while no server runs."""
+    for each in list_calendars(book(), settings(), caller()).calendars:
+        is_sound = each.state != "failing" and (each.connected or each.state == "ok")
+        yield Finding(f"Calendar {quote(each.name)}", is_sound, each.health())
 
 
 def _clients() -> Iterator[Finding]:

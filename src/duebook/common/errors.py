@@ -141,7 +141,7 @@ class Code(StrEnum):
     NO_CONVERSATION = "NO_CONVERSATION"
     """No conversation was found."""
     NO_TERMINAL = "NO_TERMINAL"
-    """A review needs a terminal."""
+    """A review, or asking for a password, needs a terminal."""
     NOT_A_TASK_LIST = "NOT_A_TASK_LIST"
     """A file to import reads as a conversation or a document."""
     UNKNOWN_FORMAT = "UNKNOWN_FORMAT"

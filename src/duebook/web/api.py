@@ -20,6 +20,7 @@ from duebook.book.board.task_repeats import GetTaskRepeatChoices
 from duebook.book.board.today import GetToday
 from duebook.book.board.writes import SaveEvents
 from duebook.book.book import Book
+from duebook.book.calendars.commands import EditCalendar
 from duebook.book.core.command import Command
 from duebook.book.history.log import ListRevisions
 from duebook.book.history.undo import Undo
@@ -67,6 +68,7 @@ COMMANDS: dict[str, type[Command[Any]]] = {
     "repeat-choices": GetRepeatChoices,
     "add-events": AddEvents,
     "change-events": SaveEvents,
+    "calendars/edit": EditCalendar,
     "apps": ListApps,
     "apps/allow": AllowApp,
     "apps/deny": DenyApp,

@@ -28,6 +28,7 @@ from duebook.mcp.http import McpEndpoint
 from duebook.mnemosyne.endpoint import AppEndpoint
 from duebook.web import api, live
 from duebook.web.auth import Auth
+from duebook.web.calendars import calendar_routes
 from duebook.web.origin_check import json_response, refused
 from duebook.web.uploads import Uploads
 
@@ -74,6 +75,7 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
     # Windows' registry may give .js another type, and browsers would refuse the modules.
     mimetypes.add_type("text/javascript", ".js")
     mcp = McpEndpoint(auth.book, auth.caller)
+    routes = {**ROUTES, **calendar_routes(auth.settings)}
 
     async def page(_: Request) -> Response:
         return FileResponse(STATIC / "index.html")
@@ -99,10 +101,10 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
     async def call(request: Request) -> Response:
         caller = await auth.caller(request)
         name = request.path_params["name"]
-        if name not in ROUTES:
-            raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(ROUTES)}.")
+        if name not in routes:
+            raise Refusal(Code.NOT_FOUND, f"The API has no {quote(name)}: {', '.join(routes)}.")
         body = await _body(request)
-        kind, run = ROUTES[name]
+        kind, run = routes[name]
         return await to_thread.run_sync(
             lambda: json_response(run(auth.book, decode(kind, _arguments(body)), caller))
         )

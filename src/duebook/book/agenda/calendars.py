@@ -53,6 +53,11 @@ class CalendarInfo(Struct):
     error: str | None
     """Why it is failing. Only the owner is told."""
 
+    def facts(self) -> str:
+        kind = "a subscription" if self.kind == "feed" else "CalDAV"
+        flags = {"read-only": self.read_only, "default": self.default, "hidden": self.hidden}
+        return "; ".join([f"{kind} at {self.host}", *(name for name in flags if flags[name])])
+
     def trouble(self) -> str | None:
         """Why its events may not be the true ones, as words that follow its name."""
         if self.state == "ok":

@@ -14,6 +14,9 @@ NEEDED = (
     "A reminder needs a running server to ring: `duebook serve`, or an agent's `duebook mcp` while "
     "it lasts. `duebook serve --at-login` keeps one running."
 )
+NEEDED_BY_CALENDAR = (
+    "This reaches your calendar when a duebook server next runs, or with `duebook calendars sync`."
+)
 
 
 class Server(Presence, frozen=True):

@@ -1,6 +1,9 @@
 """Adding, changing, removing and listing calendars. `calendars/setup.py` adds the network."""
 
+import shlex
 from typing import Any, Literal
+
+from msgspec import structs
 
 from duebook.book.agenda.calendars import (
     NO_CALENDAR,
@@ -11,28 +14,62 @@ from duebook.book.agenda.calendars import (
     refuse_unless_writable,
     require_calendar,
 )
+from duebook.book.calendars.exchange_items import left_out
 from duebook.book.calendars.removal import take_out_events
-from duebook.book.core.command import Command, Result, Retryable, Write, needs
+from duebook.book.core.command import Command, Result, Retryable, Write
 from duebook.book.core.list_names import PALETTE, read_color
 from duebook.book.core.records import Calendar, new_uid
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.lists import NAME_LIMIT
-from duebook.common.caller import AGENDA_READ
+from duebook.common.dates import with_weekday
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import name_key, one_line, quote
+from duebook.common.text import name_key, one_line, plural, quote
 
 CALENDAR_LIMIT = 50
 
 
+class CalendarDetails(CalendarInfo):
+    events: int
+    left_out: int
+    """How many of its events could not be read."""
+    connected: bool = False
+    """This machine has its address. The book does not know: `calendars/listing.py` sets it."""
+
+    def health(self) -> str:
+        """How it is doing, and what to do if that is not well."""
+        words = plural(self.events, "event")
+        if self.left_out:
+            words += f", and {self.left_out:,} that could not be read"
+        if trouble := self.trouble():
+            words += f". It {trouble}"
+        elif self.refreshed_at:
+            words += f", refreshed on {with_weekday(self.refreshed_at)}"
+        if not self.connected:
+            again = f"duebook calendars add {shlex.quote(self.name)} URL"
+            user = " --user USER" if self.kind == "caldav" else ""
+            return f"{words}. Its address is not on this machine. To connect it: {again}{user}"
+        if trouble:
+            return f"{words}. {self.error or 'To refresh now: duebook calendars sync'}"
+        return f"{words}."
+
+
 class Calendars(Result):
-    calendars: list[CalendarInfo]
+    calendars: list[CalendarDetails]
 
 
 class ListCalendars(Command[Calendars]):
-    access = needs(AGENDA_READ)
-
     def apply(self, tx: Transaction) -> Calendars:
-        return Calendars([describe_calendar(tx, each) for each in all_calendars(tx)])
+        counts = dict(tx.db.rows("SELECT calendar_id, count(*) FROM events GROUP BY calendar_id"))
+        return Calendars(
+            [
+                CalendarDetails(
+                    *structs.astuple(describe_calendar(tx, each)),
+                    events=counts.get(each.id, 0),
+                    left_out=left_out(tx, each),
+                )
+                for each in all_calendars(tx)
+            ]
+        )
 
 
 class CalendarChanged(Result):

@@ -14,7 +14,7 @@ const DEFAULT_MINUTES = 60;
 /** An optimistic update that gives an entry some fields. */
 const showing = (entry, fields) => (data) => {
   const update = (other) => (entryKey(other) === entryKey(entry) ? { ...other, ...fields } : other);
-  return data.occurrences && { occurrences: data.occurrences.map(update) };
+  return data.occurrences && { ...data, occurrences: data.occurrences.map(update) };
 };
 
 async function sendMove(entry, fields) {
@@ -68,7 +68,8 @@ const momentUnder = ({ clientX, clientY }) =>
 /** Drag an entry from a `pointerdown`. */
 export function dragEntry(event, entry) {
   const from = momentUnder(event);
-  if (!from || !may(entry.kind === "task" ? "todo:write" : "agenda:write")) return;
+  if (!from || entry.read_only || !may(entry.kind === "task" ? "todo:write" : "agenda:write"))
+    return;
   const label = entry.title;
   if (event.target.matches(".resize-handle")) {
     drag(event, { label, targets: ".slot", drop: (slot) => resize(entry, slot.dataset.at) });

@@ -8,13 +8,14 @@ import { addMinutes, fullDate, hasTime } from "../core/dates.js";
 import { draftNames, draftOf, setDraft } from "../core/drafts.js";
 import { REMINDER_CHOICES, reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
+import { useQuery } from "../core/queries.js";
 import { explain, may } from "../core/refusals.js";
 import { state } from "../core/state.js";
 import { hideToast, showToast } from "../core/toasts.js";
 import { useEffect, useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 import { settled } from "./changes.js";
 import { entryKey } from "./entries.js";
-import { formOf, isEdited, withValue } from "./form.js";
+import { formOf, isEdited, NO_CALENDAR, withValue } from "./form.js";
 import { RepeatMenu, RepeatZone, useRepeatChoices } from "./repeat.js";
 import { remove, save } from "./saving.js";
 
@@ -88,6 +89,7 @@ function Editor({ entry, close }) {
   const { event, form, setForm } = draft;
   const [refusal, setRefusal] = useState(null);
   const repeatChoices = useRepeatChoices(event, form);
+  const calendars = useQuery("agenda", { days: 1, tasks: false }).data?.calendars ?? [];
   const element = useRef(null);
   const busy = useRef(false);
   const conflicts = refusal?.code === "CONFLICT";
@@ -161,6 +163,11 @@ function Editor({ entry, close }) {
   const reminders = [...new Set([...REMINDER_CHOICES, event.alarm_minutes_before ?? null])].map(
     (minutes) => html`<option value=${minutes ?? ""}>${reminderInWords(minutes)}</option>`,
   );
+  const writable = calendars.filter(({ read_only }) => !read_only).map(({ name }) => name);
+  const calendarOptions = html`
+    ${writable.map((name) => html`<option value=${name}>${name}</option>`)}
+    <option value=${NO_CALENDAR}>${t("Only in duebook")}</option>`;
+  const byDefault = calendars.find((each) => each.default && !each.read_only)?.name ?? NO_CALENDAR;
 
   return html`<${Dialog} title=${event.id ? t("Event") : t("New event")} className="editor" holdsText
     close=${closeWithoutSaving}>
@@ -181,6 +188,16 @@ function Editor({ entry, close }) {
       <${RepeatZone} query=${repeatChoices} form=${form} />
       ${field("location", t("Location"), "input", { autocomplete: "off" })}
       ${field("alarm_minutes_before", t("Reminder"), "select", {}, reminders)}
+      ${
+        writable.length > 0 &&
+        field(
+          "calendar",
+          t("Calendar"),
+          "select",
+          { ...wide, value: form.calendar || byDefault },
+          calendarOptions,
+        )
+      }
       ${field("description", t("Description"), "textarea", { ...wide, rows: 3 })}
       <footer class="full-width" hidden=${!may("agenda:write")}>
         ${!isAboutField && problem}

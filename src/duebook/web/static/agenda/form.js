@@ -6,7 +6,9 @@ import { lastDay } from "./entries.js";
 /** The value of Repeats while its own controls are shown. */
 export const CUSTOM = "custom";
 
-/** An event's fields as the form holds them, where "" is none. */
+export const NO_CALENDAR = "none";
+
+/** An event's fields as the form holds them, where "" is none, or the default calendar. */
 const fieldsOf = (event) => ({
   title: event.title ?? "",
   all_day: event.all_day,
@@ -16,6 +18,7 @@ const fieldsOf = (event) => ({
   alarm_minutes_before: String(event.alarm_minutes_before ?? ""),
   location: event.location ?? "",
   description: event.description ?? "",
+  calendar: event.calendar ?? (event.id ? NO_CALENDAR : ""),
 });
 
 /**

@@ -72,7 +72,7 @@ function Hours({ day, entries }) {
     };
     const time = dayOf(entry.start) === day ? formatTime(entry.start) : hoursOn(entry, day);
     return html`<${Entry} key=${entryKey(entry)} entry=${entry} time=${time} style=${style}>
-      ${entry.kind === "event" && lastDay(entry) === day && html`<span class="resize-handle" />`}
+      ${entry.kind === "event" && !entry.read_only && lastDay(entry) === day && html`<span class="resize-handle" />`}
     <//>`;
   };
   const now = { top: percent(minutesBetween(day, state.locale.now), MINUTES_PER_DAY) };

@@ -33,6 +33,7 @@ async function change(event, form, overwrite) {
   const changed = changedFields(form, event);
   if (!changed.length) return {};
   const hints = changed.includes("recurrence") ? hintsForRule(form.recurrence) : {};
+  if (changed.includes("calendar")) hints.one = null; // a series is in one calendar
   const scope = await askScope(event, t("Change"), hints);
   if (!scope) return;
   // Given a start alone, the book would move the end by as much.

@@ -20,6 +20,7 @@ const actionNames = () => ({
   filed: t("filed"),
   forgot: t("removed the decision"),
   imported: t("imported"),
+  kept: t("kept"),
   merged: t("merged"),
   moved: t("moved"),
   regrouped: t("moved to keep its step together"),

@@ -1,5 +1,7 @@
 // The Agenda view: which days it shows, and paging through them.
 
+import { CalendarWarnings, showCalendars } from "../agenda/calendar-settings.js";
+import { entriesOf } from "../agenda/calendars.js";
 import { newEvent, UnsavedEvents } from "../agenda/editor.js";
 import { Month, Upcoming, Week } from "../agenda/layouts.js";
 import { Icon, IconButton, SegmentedControl } from "../components/basics.js";
@@ -11,7 +13,7 @@ import { regionalLocale, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
-import { preferences, setPreferences, state } from "../core/state.js";
+import { isOwner, preferences, setPreferences, state } from "../core/state.js";
 import { weekStart } from "../core/weeks.js";
 
 const UPCOMING_DAYS = 30;
@@ -134,7 +136,7 @@ export function AgendaView() {
   const { View, range } = LAYOUTS[currentLayout()];
   const [from, after] = range(shownDay());
   const days = Array.from({ length: daysBetween(from, after) }, (_, index) => addDays(from, index));
-  const query = useQuery("agenda", { from, to: days.at(-1) });
+  const query = useQuery("agenda", { from, to: days.at(-1), hidden: false });
   const names = { month: t("Month"), week: t("Week"), upcoming: t("Upcoming") };
   const title = View === Month ? titleOf(shownDay(), shownDay()) : titleOf(from, days.at(-1));
   return html`<${Header} title=${title}
@@ -145,10 +147,12 @@ export function AgendaView() {
         <${IconButton} icon="chevron-right" label=${t("Next page")} onClick=${() => turnPage(1)} />
       </div>
       <${SegmentedControl} options=${names} value=${currentLayout()} onChange=${showLayout} />
+      ${isOwner() && html`<${IconButton} icon="layers" label=${t("Calendars")} onClick=${showCalendars} />`}
       ${may("agenda:write") && html`<${IconButton} icon="plus" label=${t("New event")} onClick=${createEvent} />`}
     <//>
     <${QueryError} query=${query} />
+    <${CalendarWarnings} agenda=${query.data} />
     <${UnsavedEvents} />
-    <${View} days=${days} anchor=${shownDay()} entries=${query.data?.occurrences ?? []}
+    <${View} days=${days} anchor=${shownDay()} entries=${entriesOf(query.data)}
       loaded=${query.data} />`;
 }

@@ -1,5 +1,7 @@
 // Today: the day's events, then the tasks that are overdue, due, claimed or pinned.
 
+import { CalendarWarnings } from "../agenda/calendar-settings.js";
+import { entriesOf } from "../agenda/calendars.js";
 import { entryKey } from "../agenda/entries.js";
 import { EntryLine } from "../agenda/entry.js";
 import { Icon } from "../components/basics.js";
@@ -40,9 +42,11 @@ function todayHeading({ name, tasks }) {
 }
 
 function TodaysEvents() {
-  const events = useQuery("agenda", { days: 1, tasks: false }).data?.occurrences ?? [];
-  if (!events.length) return null;
-  return html`<div class="lines todays-events">
+  const agenda = useQuery("agenda", { days: 1, tasks: false, hidden: false }).data;
+  const events = entriesOf(agenda);
+  const warnings = html`<${CalendarWarnings} agenda=${agenda} />`;
+  if (!events.length) return warnings;
+  return html`${warnings}<div class="lines todays-events">
     ${events.map((entry) => html`<${EntryLine} key=${entryKey(entry)} entry=${entry} />`)}
   </div>`;
 }

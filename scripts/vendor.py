@@ -19,7 +19,7 @@ ICONS = """
 alarm-clock archive archive-arrow-up arrow-right-left at-sign bell bot calendar check chevron-down
 chevron-left chevron-right chevron-up clipboard-list clock columns-3 copy corner-down-right ellipsis
 external-link eye file-up flag funnel git-branch git-commit-horizontal hash hourglass inbox keyboard
-languages layers list list-indent-decrease list-indent-increase list-tree menu
+languages layers list list-indent-decrease list-indent-increase list-tree maximize-2 menu minimize-2
 message-circle-question-mark message-square-text palette panel-right pencil pin plug plus repeat
 scale search settings-2 star telescope text-align-start trash undo-2 user workflow x zoom-in
 zoom-out

@@ -43,7 +43,7 @@ def test_every_dependency_has_a_lower_bound():
 @pytest.fixture
 def run_without_dbus(tmp_path):
     """Runs Python where dbus is missing, and `apt-get` and `sudo` only echo their call."""
-    present = ("chromium", "initdb", "dunst", "Xvfb", "firefox-esr", "caddy", "faketime")
+    present = ("chromium", "initdb", "dunst", "Xvfb", "bwrap", "firefox-esr", "caddy", "faketime")
     for name in ("apt-get", "sudo", "env", *present):
         (tmp_path / name).write_text(f'#!/bin/sh\necho "CALLED {name} $*"\n')
         (tmp_path / name).chmod(0o755)

@@ -45,7 +45,7 @@ MAY_IMPORT = {
         "evidence",
         "reports",
     },
-    "mcp": BELOW_THE_DOORS | {"background"},
+    "mcp": BELOW_THE_DOORS | {"background", "evidence"},
     "mnemosyne": BELOW_THE_DOORS,
     "web": BELOW_THE_DOORS
     | {"background", "jobs", "identity", "calendars"}
@@ -200,9 +200,10 @@ def test_each_part_of_tasks_imports_only_what_it_may():
     assert forbidden_imports(tasks_package, MAY_IMPORT_IN_TASKS) == []
 
 
-def test_only_the_web_server_imports_the_boards_queries():
+def test_only_the_doors_that_show_the_board_import_its_queries():
     importers = {importer for importer, imported in IMPORTS if book_package(imported) == "board"}
-    assert {top_package(name) for name in importers if book_package(name) != "board"} == {"web"}
+    outside = {name for name in importers if book_package(name) != "board"}
+    assert {name for name in outside if top_package(name) != "web"} == {"mcp.app_tools"}
 
 
 @pytest.mark.parametrize("depth", [None, 1, 2, 3], ids=["files", "packages", "parts", "sub-parts"])

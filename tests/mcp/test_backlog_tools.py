@@ -22,7 +22,8 @@ def test_a_plan_is_filed_in_one_call_and_the_person_sees_it(machine, mode, versi
     assert agent.client.protocol_version == version
     assert agent.call("backlog_add", tasks=PLAN, list="Sprint 12", create_list=True) == (
         'Filed 9 tasks into "Sprint 12" (list created). They appear in the To-do widget in the '
-        'order given, under their steps. Ids: t1-t9. Project: "shop".'
+        "order given, under their steps. The user sees them with `duebook open` or `duebook list`. "
+        'Ids: t1-t9. Project: "shop".'
     )
     seen = machine.json("list", cwd=shop)
     assert [{"text": task["text"], "group": task["group"]} for task in seen] == PLAN

@@ -156,6 +156,12 @@ def zone_names() -> dict[str, str]:
     return {name.lower(): name for name in (files("tzdata") / "zones").read_text("utf-8").split()}
 
 
+def zone_or_none(name: str) -> ZoneInfo | None:
+    """A browser may know a zone that is newer than our list. It then gets the book's."""
+    known = zone_names().get(name.lower())
+    return ZoneInfo(known) if known else None
+
+
 def stored(moment: Moment) -> str:
     """A day as 2027-05-04 and an instant in UTC, so that both sort as text."""
     if isinstance(moment, datetime):

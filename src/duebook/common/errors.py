@@ -208,5 +208,10 @@ class Refusal(Exception):
         self.details = details
 
 
+def describe_refusal(refusal: Refusal) -> dict[str, object]:
+    """As the board is given it."""
+    return {"code": refusal.code, "message": str(refusal), "details": refusal.details}
+
+
 class UnknownOutcome(Refusal):
     """The database went away during a commit, so the write may or may not have been saved."""

@@ -16,15 +16,17 @@ from duebook.mcp.tool import Reply
 from duebook.mcp.wording import PAGE_BYTES, size, take_within_bytes, where, word_batch
 
 WRAP_AT = 1500
+HOW_TO_SEE = "The user sees them with `duebook open` or `duebook list`."
 WITH_THE_PERSON = {"question": "question for the person", "review": "in review"}
 
 
-def word_filed(_: AddTasks, filed: Filed) -> Reply:
+def word_filed(_: AddTasks, filed: Filed, how_to_see: str = HOW_TO_SEE) -> Reply:
     ids = filed.ids
     created = " (list created)" if filed.created else ""
     sentences = [
         f"Filed {plural(len(ids), 'task')} into {quote(filed.list_name, 200)}{created}. "
         "They appear in the To-do widget in the order given, under their steps.",
+        how_to_see,
         f"Ids: {ids[0]}-{ids[-1]}." if len(ids) > 1 else f"Ids: {ids[0]}.",
         _whose_list(filed),
         *filed.remarks(),

@@ -16,9 +16,19 @@ from duebook.book.book import Book
 from duebook.book.core.sessions import new_handle
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, shorten
-from duebook.mcp.server import Context, build_server, client_name, conversation_id, display_name
+from duebook.mcp.apps import declares_apps
+from duebook.mcp.server import (
+    Context,
+    board_in,
+    build_server,
+    client_name,
+    conversation_id,
+    display_name,
+)
 
 SESSION_HEADER = "mcp-session-id"
+RENDERS_APPS = ";apps"
+"""Ends the session id of a client that declared MCP Apps, which it does only in `initialize`."""
 
 
 class Initialize(Struct):
@@ -31,7 +41,7 @@ class McpEndpoint:
 
     def __init__(self, book: Book, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
         self._authenticate = authenticate
-        server = build_server(book, _identify)
+        server = build_server(book, _identify, _person)
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def running(self) -> AbstractAsyncContextManager[None]:
@@ -63,16 +73,32 @@ def _new_session_id(body: bytearray) -> str | None:
         params = types.InitializeRequestParams.model_validate(request.params, by_name=False)
     except (ValueError, RecursionError):
         return None
-    return f"{new_handle()}.{quote(display_name(params.client_info))}"
+    mark = RENDERS_APPS if declares_apps(params.capabilities) else ""
+    return f"{new_handle()}.{quote(display_name(params.client_info))}{mark}"
+
+
+def _handle_and_client(context: Context) -> tuple[str, str]:
+    session = cast(Request, context.request).headers.get(SESSION_HEADER, "")
+    handle, _dot, client = session.removesuffix(RENDERS_APPS).partition(".")
+    return handle, shorten(one_line(unquote(client)), 40) or client_name(context)
 
 
 async def _identify(context: Context, _: types.CallToolRequestParams) -> Caller:
     request = cast(Request, context.request)
-    handle, _dot, client = request.headers.get(SESSION_HEADER, "").partition(".")
+    handle, client = _handle_and_client(context)
     return structs.replace(
         request.state.caller,
-        client=shorten(one_line(unquote(client)), 40) or client_name(context),
+        client=client,
         agent=True,
         session=conversation_id(context) or handle,
         project=request.query_params.get("project"),
     )
+
+
+def _person(context: Context) -> Caller | None:
+    """The token's holder, with the rights that the same token has on the board."""
+    request = cast(Request, context.request)
+    is_marked = request.headers.get(SESSION_HEADER, "").endswith(RENDERS_APPS)
+    if not (is_marked or declares_apps(context.session.client_capabilities)):
+        return None
+    return structs.replace(request.state.caller, client=board_in(_handle_and_client(context)[1]))

@@ -1,6 +1,7 @@
 """The MCP server, for any transport."""
 
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from anyio import to_thread
@@ -13,7 +14,8 @@ from duebook.book.book import Book
 from duebook.book.tasks.lists import NAME_LIMIT
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, quote, shorten
-from duebook.mcp.tool import Tool
+from duebook.mcp.apps import declares_apps, offer_page
+from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.tools import BY_NAME, TOOLS, call_tool
 
 Context = ServerRequestContext[Any, Any]
@@ -21,6 +23,8 @@ Identify = Callable[
     [Context, types.CallToolRequestParams], Awaitable[Caller | types.InputRequiredResult]
 ]
 """Identifies the caller, or first asks the client for its roots."""
+FindPerson = Callable[[Context], Caller | None]
+"""Who uses the page in the chat. None if the client renders no MCP Apps."""
 
 INSTRUCTIONS = (
     "duebook is the backlog that the user sees and shares with their agents. File agreed plans "
@@ -75,45 +79,97 @@ def _with_mnemosyne_names(text: str) -> str:
     return text
 
 
-def build_server(book: Book, identify: Identify, *, mnemosyne_names: bool = False) -> Server[Any]:
+def board_in(client: str) -> str:
+    """How the history names the page in a client's chat."""
+    return f"board in {client}"
+
+
+def _owner(context: Context) -> Caller | None:
+    if not declares_apps(context.session.client_capabilities):
+        return None
+    return Caller(client=board_in(client_name(context)), remote=True)
+
+
+def _describe(tool: Tool[Any], rename: Callable[[str], str]) -> dict[str, Any]:
+    meta: dict[str, Any] = {"anthropic/alwaysLoad": True} if tool.always_load else {}
+    if tool.page:
+        meta["ui"] = {"resourceUri": tool.page}
+    return {
+        "name": rename(tool.name),
+        "description": rename(tool.description),
+        "inputSchema": tool.schema(),
+        "annotations": tool.annotations(),
+        "_meta": meta or None,
+    }
+
+
+def _result(reply: Reply) -> types.CallToolResult:
+    # Some clients would show `structuredContent` to the model in place of the text.
+    return types.CallToolResult(
+        content=[types.TextContent(text=text) for text in (reply.text, reply.hint) if text],
+        is_error=reply.is_error,
+        _meta={"duebook/page": reply.page} if reply.page else None,
+    )
+
+
+class _Tools:
+    def __init__(
+        self, book: Book, identify: Identify, find_person: FindPerson, rename: Callable[[str], str]
+    ) -> None:
+        self._book = book
+        self._identify = identify
+        self._find_person = find_person
+        self._rename = rename
+        self._listed: dict[bool, list[types.Tool]] = {}
+
+    def _offered(self, with_page: bool) -> list[types.Tool]:
+        if with_page not in self._listed:
+            tools, page_tools = TOOLS, ()
+            if with_page:
+                from duebook.mcp import app_tools
+
+                tools, page_tools = app_tools.TOOLS, app_tools.PAGE_TOOLS.values()
+            described = [*(_describe(tool, self._rename) for tool in tools), *page_tools]
+            self._listed[with_page] = [types.Tool.model_validate(each) for each in described]
+        return self._listed[with_page]
+
+    async def on_list(self, context: Context, _: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=self._offered(self._find_person(context) is not None))
+
+    async def on_call(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        person = self._find_person(context)
+        name, arguments = params.name, params.arguments or {}
+        names = [tool.name for tool in self._offered(person is not None)]
+        if name not in BY_NAME and name not in names:
+            message = f"No tool is called {quote(name)}: {', '.join(names)}."
+            raise MCPError(types.INVALID_PARAMS, message)
+        call = call_tool
+        if person:
+            from duebook.mcp import app_tools
+
+            if name in app_tools.PAGE_TOOLS:
+                run = partial(app_tools.call_page_tool, self._book, person, name, arguments)
+                return _result(await to_thread.run_sync(run))
+            call = partial(app_tools.call_tool, person=person)
+        caller = await self._identify(context, params)
+        if not isinstance(caller, Caller):
+            return caller
+        return _result(await to_thread.run_sync(call, self._book, caller, name, arguments))
+
+
+def build_server(
+    book: Book,
+    identify: Identify,
+    find_person: FindPerson = _owner,
+    *,
+    mnemosyne_names: bool = False,
+) -> Server[Any]:
     def rename(text: str) -> str:
         return _with_mnemosyne_names(text) if mnemosyne_names else text
 
-    def describe(tool: Tool[Any]) -> types.Tool:
-        meta = {"_meta": {"anthropic/alwaysLoad": True}} if tool.always_load else {}
-        return types.Tool.model_validate(
-            {
-                "name": rename(tool.name),
-                "description": rename(tool.description),
-                "inputSchema": tool.schema(),
-                "annotations": tool.annotations(),
-                **meta,
-            }
-        )
-
-    listed = [describe(tool) for tool in TOOLS]
-
-    async def on_list_tools(*_: Any) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=listed)
-
-    async def on_call_tool(
-        context: Context, params: types.CallToolRequestParams
-    ) -> types.CallToolResult | types.InputRequiredResult:
-        if params.name not in BY_NAME:
-            names = ", ".join(tool.name for tool in listed)
-            raise MCPError(
-                types.INVALID_PARAMS, f"No tool is called {quote(params.name)}: {names}."
-            )
-        caller = await identify(context, params)
-        if not isinstance(caller, Caller):
-            return caller
-        reply = await to_thread.run_sync(
-            call_tool, book, caller, params.name, params.arguments or {}
-        )
-        return types.CallToolResult(
-            content=[types.TextContent(text=text) for text in (reply.text, reply.hint) if text],
-            is_error=reply.is_error,
-        )
+    tools = _Tools(book, identify, find_person, rename)
 
     async def on_list_prompts(*_: Any) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[PLAN_PROMPT])
@@ -129,14 +185,16 @@ def build_server(book: Book, identify: Identify, *, mnemosyne_names: bool = Fals
         message = types.PromptMessage(role="user", content=types.TextContent(text=text))
         return types.GetPromptResult(description=PLAN_PROMPT.description, messages=[message])
 
-    return Server(
+    server: Server[Any] = Server(
         "duebook",
         version=__version__,
         instructions=rename(INSTRUCTIONS),
-        on_list_tools=on_list_tools,
-        on_call_tool=on_call_tool,
+        on_list_tools=tools.on_list,
+        on_call_tool=tools.on_call,
         on_list_prompts=on_list_prompts,
         on_get_prompt=on_get_prompt,
         # No tool takes an argument from a header. Without this, each HTTP call lists all tools.
         get_tool_input_schema=lambda _name: None,
     )
+    offer_page(server, lambda context: find_person(context) is not None)
+    return server

@@ -20,6 +20,8 @@ class Reply(Struct):
     hint: str = ""
     """A second block, for replies whose first one is read by programs."""
     is_error: bool = False
+    page: dict[str, Any] = {}
+    """What the page in the chat is to show. The model does not see it."""
 
 
 def _required_by_all(kinds: list[type[Struct]]) -> set[str]:
@@ -39,6 +41,8 @@ class Tool(Generic[C]):
     effect: Literal["reads", "adds", "changes"]
     mnemosyne_name: str | None = None
     always_load: bool = False
+    page: str | None = None
+    """The address of the page that shows its result."""
     prepare: Callable[[C], C] | None = None
     """Sets this door's own defaults."""
     hints: Mapping[str, str | Schema] = field(default_factory=dict[str, str | Schema])

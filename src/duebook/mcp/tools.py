@@ -20,19 +20,30 @@ from duebook.mcp.placeholder_replies import word_doubtful
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import NOTHING_WRITTEN, PAGE_BYTES, size
 
+
+def by_name(tools: list[Tool[Any]]) -> dict[str, Tool[Any]]:
+    return {name: tool for tool in tools for name in (tool.name, tool.mnemosyne_name) if name}
+
+
 TOOLS: list[Tool[Any]] = [*backlog_tools.TOOLS, *agenda_tools.TOOLS, *checklist_tools.TOOLS]
-BY_NAME = {name: tool for tool in TOOLS for name in (tool.name, tool.mnemosyne_name) if name}
+BY_NAME = by_name(TOOLS)
 ADDED_BY_CLIENTS = ("wait_for_previous",)  # Gemini CLI
 SAME_TURN = "If you completed the task before reading this and your work does not fit, reopen it."
 
 log = logging.getLogger(__name__)
 
 
-def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
+def call_tool(
+    book: Book,
+    caller: Caller,
+    name: str,
+    arguments: dict[str, Any],
+    tools: dict[str, Tool[Any]] = BY_NAME,
+) -> Reply:
     """Blocks on the database, so servers run it on a worker thread."""
     try:
         with reporting_out_of_memory():
-            reply = _call(book, caller, name, arguments)
+            reply = _call(book, caller, tools[name], arguments)
     except Refusal as refusal:
         is_unknown = isinstance(refusal, UnknownOutcome)
         reply = Reply(str(refusal) if is_unknown else f"{refusal} {NOTHING_WRITTEN}", is_error=True)
@@ -46,8 +57,7 @@ def call_tool(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) 
     return reply
 
 
-def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> Reply:
-    tool = BY_NAME[name]
+def _call(book: Book, caller: Caller, tool: Tool[Any], arguments: dict[str, Any]) -> Reply:
     given = {key: value for key, value in arguments.items() if key not in ADDED_BY_CLIENTS}
     session = given.get("session")
     session = session if isinstance(session, str) and not is_empty(session) else None
@@ -75,7 +85,7 @@ def _call(book: Book, caller: Caller, name: str, arguments: dict[str, Any]) -> R
     if result.new_session:
         handle = f'Your session is "{result.new_session}". Pass it as session from now on.'
         reply.hint = f"{handle}\n{reply.hint}".strip()
-    _add_news(reply, name, result.news)
+    _add_news(reply, tool.name, result.news)
     return reply
 
 
@@ -84,7 +94,7 @@ def _add_news(reply: Reply, name: str, news: list[News]) -> None:
     if not news:
         return
     # Calls of one turn are all sent before any reply is read, and nothing marks them as such.
-    may_precede_completion = BY_NAME[name].name == "todo_write"
+    may_precede_completion = name == "todo_write"
     changes_work = any(not (each.minor or each.advice) for each in news)
     caution = SAME_TURN if may_precede_completion and changes_work else ""
     room = PAGE_BYTES - size(reply.text) - size(reply.hint) - size(caution)

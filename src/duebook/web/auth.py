@@ -1,7 +1,6 @@
 """Authenticates requests, and runs their commands on worker threads."""
 
 from hmac import compare_digest
-from zoneinfo import ZoneInfo
 
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
@@ -10,7 +9,7 @@ from duebook.book.auth.tokens import OWNERS_TOKEN, GetToken, Issued, SignIn, Tok
 from duebook.book.book import READERS, Book
 from duebook.book.core.command import Command, T
 from duebook.common.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
-from duebook.common.dates import zone_names
+from duebook.common.dates import zone_or_none
 from duebook.settings import Settings
 
 
@@ -33,15 +32,13 @@ class Auth:
 
     async def caller(self, request: HTTPConnection) -> Caller:
         token = await self.token(request)
-        # A browser may know a zone that is newer than our list. It then gets the book's.
-        zone = zone_names().get(request.headers.get("duebook-zone", "").lower())
         return Caller(
             client="board",
             who=token.who,
             grant=token.grant,
             remote=True,
             lease=self._lease,
-            zone=ZoneInfo(zone) if zone else None,
+            zone=zone_or_none(request.headers.get("duebook-zone", "")),
         )
 
     async def sign_in(self, secret: str) -> Issued:

@@ -9,7 +9,7 @@ from starlette.datastructures import Headers
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from duebook.common.errors import Code, Refusal
+from duebook.common.errors import Code, Refusal, describe_refusal
 from duebook.common.text import quote
 
 POLICY = (
@@ -39,10 +39,6 @@ STATUS = {
 
 def json_response(value: object, status: int = 200) -> Response:
     return Response(json.encode(value), status, media_type="application/json")
-
-
-def describe_refusal(refusal: Refusal) -> dict[str, object]:
-    return {"code": refusal.code, "message": str(refusal), "details": refusal.details}
 
 
 def refused(refusal: Refusal) -> Response:

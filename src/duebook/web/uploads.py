@@ -22,7 +22,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.import_result import OUTCOMES, PREVIEW_LIMIT, REMARKS_SHOWN, Imported
 from duebook.book.transfer.task_import import Import
 from duebook.common.caller import Caller
-from duebook.common.errors import Code, Refusal
+from duebook.common.errors import Code, Refusal, describe_refusal
 from duebook.common.text import join_limited
 from duebook.drafting.draft import Draft, draft_tasks
 from duebook.drafting.reading import read_bytes, read_path
@@ -32,7 +32,7 @@ from duebook.formats.reading import check_length
 from duebook.identity import identity_of
 from duebook.web.auth import Auth
 from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
-from duebook.web.origin_check import describe_refusal, json_response
+from duebook.web.origin_check import json_response
 
 Progress = Callable[[int, int], None]
 

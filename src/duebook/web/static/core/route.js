@@ -1,6 +1,6 @@
 // The view is named in the address, as in #/list/list:4, so that reload and Back work.
 
-import { setState } from "./state.js";
+import { setState, state } from "./state.js";
 import { releaseKeysIfFinished } from "./typing.js";
 
 /** The state of the history's entry for a panel that covers the view. */
@@ -8,11 +8,13 @@ const COVERED = "covered";
 
 export const address = (...route) => `#/${route.join("/")}`;
 
-export function readAddress() {
-  const route = location.hash.startsWith("#/") ? location.hash.slice(2).split("/") : [];
+function show(route) {
   releaseKeysIfFinished();
   setState({ route, cursor: null, selected: [], editing: null, opened: null, sidebarOpen: false });
 }
+
+export const readAddress = () =>
+  show(location.hash.startsWith("#/") ? location.hash.slice(2).split("/") : []);
 
 /** As `go`, with no new entry in the browser's history. */
 export function redirect(...route) {
@@ -21,6 +23,7 @@ export function redirect(...route) {
 }
 
 export function go(...route) {
+  if (state.isInChat) return show(route); // the address and the history are the host's
   if (location.hash !== address(...route)) {
     if (history.state === COVERED) history.replaceState(null, "", address(...route));
     else history.pushState(null, "", address(...route));

@@ -1,4 +1,4 @@
-// The only module that reaches the server. To host the page elsewhere, replace it.
+// The only module that reaches the server.
 
 import { forgetDrafts } from "./drafts.js";
 
@@ -55,9 +55,15 @@ async function post(path, body, signal) {
   }
 }
 
+let send = (name, args, signal) => post(name, JSON.stringify(args), signal);
+
+/** Where the page has no network, as in a chat, `carrier(name, args, signal)` takes its calls. */
+export function sendCallsThrough(carrier) {
+  send = (...all) => carrier(...all).catch((error) => Promise.reject(asRefusal(error)));
+}
+
 /** Run a command of the book. It gives the result, or throws a `Refusal`. */
-export const call = (name, args = {}) =>
-  post(name, JSON.stringify(args), AbortSignal.timeout(REPLY_LIMIT_MS));
+export const call = (name, args = {}) => send(name, args, AbortSignal.timeout(REPLY_LIMIT_MS));
 
 function withQuery(name, args) {
   const given = Object.entries(args).filter(([, value]) => value);

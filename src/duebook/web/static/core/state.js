@@ -7,6 +7,8 @@ export const state = {
   signInProblem: null,
   /** The server cannot be reached. */
   offline: false,
+  /** The page is a list inside a chat, and not the board. */
+  isInChat: false,
   route: [],
   /** The server's time in this browser's zone, the book's language, and who is signed in. */
   locale: null,

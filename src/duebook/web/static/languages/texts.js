@@ -2,6 +2,7 @@
 
 import agenda from "./agenda.js";
 import calendars from "./calendars.js";
+import chat from "./chat.js";
 import inbox from "./inbox.js";
 import merging from "./merging.js";
 import planning from "./planning.js";
@@ -22,4 +23,5 @@ export default {
   ...trackers,
   ...merging,
   ...sync,
+  ...chat,
 };

@@ -2,15 +2,14 @@
 
 import { defineCommands } from "../core/commands.js";
 import { LANGUAGES, t } from "../core/language.js";
-import { may } from "../core/refusals.js";
 import { go, readAddress } from "../core/route.js";
 import { setPreferences, state } from "../core/state.js";
-import { redo, undo } from "../core/writes.js";
 import { listOptions } from "../tasks/lists.js";
 import { showHelp } from "./help.js";
 import { mayOpen } from "./offers.js";
 import { openPalette } from "./palette.js";
 import { signOut } from "./sign-in.js";
+import { UNDO_COMMANDS } from "./undo-commands.js";
 
 function goToAdjacentList(step) {
   const keys = listOptions().map((option) => option.value.key);
@@ -48,12 +47,9 @@ defineCommands("go", [
   adjacentListCommand(() => t("Next list"), "]", 1),
 ]);
 
-const mayUndo = () => may("todo:read", "todo:write") || may("agenda:read", "agenda:write");
-
 defineCommands("general", [
   { label: () => t("Quick find"), keys: ["Ctrl+K"], hidden: true, run: openPalette },
-  { label: () => t("Undo"), icon: "undo-2", keys: ["Ctrl+Z"], when: mayUndo, run: undo },
-  { label: () => t("Redo"), icon: "repeat", keys: ["Ctrl+Shift+Z"], when: mayUndo, run: redo },
+  ...UNDO_COMMANDS,
   { label: () => t("Keyboard shortcuts"), icon: "keyboard", keys: ["?"], run: showHelp },
 ]);
 

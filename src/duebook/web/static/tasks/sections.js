@@ -90,10 +90,11 @@ function useRefreshAtNextStart(page) {
  * Give `{query, sections, isEmpty, showMore}` for a command that lists tasks. The options:
  *
  * - `list`: the list, if the sections are its steps and their rows can be reordered.
+ * - `firstPage`: how many tasks to load at first.
  * - `arrange(reply, previous)`: for a command that is not paged, what to show for its reply.
  */
-export function useSections(name, args = {}, { list = null, arrange } = {}) {
-  const [limit, showMore, loadMore] = usePaging(FIRST_PAGE);
+export function useSections(name, args = {}, { list = null, arrange, firstPage } = {}) {
+  const [limit, showMore, loadMore] = usePaging(firstPage ?? FIRST_PAGE);
   const query = useQuery(name, arrange ? args : { ...args, limit }, {
     keepPrevious: true,
     // Under a new filter, no key may act on the rows of the old one.

@@ -47,6 +47,13 @@ function useList(key) {
 const layoutName = (icon, name) =>
   html`<span class="layout-name" title=${name}><${Icon} name=${icon} /><span>${name}</span></span>`;
 
+export function ListHeader({ list, children }) {
+  const total = list.open + list.done;
+  return html`<${Header} title=${list.name} icon=${html`<${Dot} color=${list.color} />`}
+    detail=${html`${list.project && html`<span class="project">${list.project}</span>`}
+      ${total > 0 && html`<${Progress} done=${list.done} total=${total} />`}`}>${children}<//>`;
+}
+
 export function ListView() {
   const key = state.route[1];
   const layout = currentLayout();
@@ -56,16 +63,13 @@ export function ListView() {
       ${draftOf(`capture.${key}`) && html`<${Capture} listKey=${key} />`}
       <${EmptyState} icon="list" title=${t("List not found")} />`;
   }
-  const total = list.open + list.done;
   const layoutNames = {
     rows: layoutName("list", t("Rows")),
     columns: layoutName("columns-3", t("Columns")),
     picture: layoutName("workflow", t("Picture")),
   };
   const Layout = { rows: ListBySteps, columns: ListByState, picture: ListAsPicture }[layout];
-  return html`<${Header} title=${list.name} icon=${html`<${Dot} color=${list.color} />`}
-      detail=${html`${list.project && html`<span class="project">${list.project}</span>`}
-        ${total > 0 && html`<${Progress} done=${list.done} total=${total} />`}`}>
+  return html`<${ListHeader} list=${list}>
       <${SegmentedControl} options=${layoutNames} value=${layout} onChange=${showLayout} />
       <${IconButton} icon="funnel" label=${t("Filter")} onClick=${() => chooseFilter(list)} />
       <${IconButton} icon="ellipsis" label=${t("List menu")} onClick=${() => openMenu("list")} />
@@ -101,7 +105,7 @@ function useWantedTask(list, setShowsDone, setShowsLater) {
   }, [wanted]);
 }
 
-function ListBySteps({ list }) {
+export function ListBySteps({ list, firstPage }) {
   const [showsDone, setShowsDone] = useState(false);
   const [showsLater, setShowsLater] = useState(false);
   const [addingTo, setAddingTo] = useState();
@@ -112,7 +116,7 @@ function ListBySteps({ list }) {
     folded_tasks: foldedTasks(list.key),
     include_done: showsDone,
   };
-  const { query, sections, showMore } = useSections("steps", args, { list });
+  const { query, sections, showMore } = useSections("steps", args, { list, firstPage });
   useWantedTask(list, setShowsDone, setShowsLater);
   // In a list where nothing waits, "Ready" on every row would say nothing.
   const showReady = query.data?.any_waiting;

@@ -1,0 +1,129 @@
+// The entry point of the list inside a chat. `mcp/app_page.py` joins its modules in this order.
+
+import "./sandbox.js";
+import { Icon, IconButton } from "../components/basics.js";
+import { Dialogs } from "../components/dialog.js";
+import { html } from "../components/html.js";
+import { EmptyState, QueryError } from "../components/page.js";
+import { Toasts } from "../components/toasts.js";
+import { dropStrayClick, holdStillDuringClick } from "../core/clicks.js";
+import { defineCommands } from "../core/commands.js";
+import { keepDraftsOf } from "../core/drafts.js";
+import { runShortcut } from "../core/keyboard.js";
+import { language, t } from "../core/language.js";
+import { useQuery } from "../core/queries.js";
+import { go } from "../core/route.js";
+import { listOf, onRedraw, redraw, state } from "../core/state.js";
+import { watchTyping } from "../core/typing.js";
+import { UNDO_COMMANDS } from "../shell/undo-commands.js";
+import { SelectionBar } from "../tasks/selection-bar.js";
+import { useReducer } from "../vendor/hooks.js";
+import { render } from "../vendor/preact.js";
+import { InboxView } from "../views/inbox.js";
+import { ListBySteps, ListHeader } from "../views/list.js";
+import { TaskPanel } from "../views/task-panel.js";
+import { followHost, hasOtherMode, isFullScreen, switchMode } from "./appearance.js";
+import { FilingButton, findFiling, logOfFiling, useScrollToFiled } from "./filing.js";
+import { notify, onHost } from "./host.js";
+import { poll } from "./polling.js";
+
+/** Room for the largest plan, behind some tasks that its list had. */
+const FIRST_PAGE = 240;
+
+/**
+ * What the tool call asks to show: `{list}`, null for the inbox, with a filing's `first` task,
+ * `revision` and `at`. Or `{problem}`, if the call failed.
+ */
+let wanted = null;
+
+function List({ listKey, filing, isLost }) {
+  const isOwn = listKey === wanted.list;
+  const list = !(isOwn && isLost) && listOf(listKey);
+  const undone = isOwn && filing?.undone_by && t("This filing was undone.");
+  if (!list) {
+    return html`<${EmptyState} icon="list" title=${undone || t("This list is not there any more.")} />`;
+  }
+  return html`<${ListHeader} list=${list} />
+    ${undone && html`<p class="undone-filing">${undone}</p>`}
+    <${ListBySteps} key=${listKey} list=${list} firstPage=${FIRST_PAGE} />`;
+}
+
+function Footer({ listKey, needsYou, filing }) {
+  const home = listOf(wanted.list);
+  const link = (icon, label, ...route) =>
+    html`<button class="text-button" onClick=${() => go(...route)}>
+      <${Icon} name=${icon} /><span class="label">${label}</span>
+    </button>`;
+  const modeName = isFullScreen() ? t("Back to the chat") : t("Full screen");
+  return html`<footer class="chat-footer">
+    ${home && home.key !== listKey && link("chevron-left", home.name, "list", home.key)}
+    ${listKey && needsYou > 0 && link("inbox", `${t("Needs you")} · ${needsYou}`, "inbox")}
+    ${listKey === wanted.list && html`<${FilingButton} filing=${filing} />`}
+    ${
+      hasOtherMode() &&
+      html`<${IconButton} icon=${isFullScreen() ? "minimize-2" : "maximize-2"} label=${modeName}
+        onClick=${switchMode} />`
+    }
+  </footer>`;
+}
+
+function Chat() {
+  const locale = useQuery("locale");
+  const overview = useQuery("overview", { language: language() }, { keepPrevious: true });
+  const log = useQuery("log", logOfFiling(wanted));
+  useScrollToFiled(wanted.first);
+  const missing = [locale, overview, log].filter((query) => !query.data);
+  if (missing.length) {
+    return html`<${QueryError} query=${missing.find((query) => query.error) ?? {}} /><${Toasts} />`;
+  }
+  keepDraftsOf(locale.data.who);
+  Object.assign(state, { locale: locale.data, lists: overview.data.lists });
+  if (wanted.list === undefined) wanted.list = overview.data.latest_list;
+  if (!["list", "inbox"].includes(state.route[0])) {
+    state.route = wanted.list ? ["list", wanted.list] : ["inbox"];
+  }
+  const listKey = state.route[1];
+  const filing = findFiling(log.data, wanted);
+  const list = html`<${List} listKey=${listKey} filing=${filing} isLost=${wanted.at && !filing} />`;
+  return html`<main>
+      ${listKey ? list : html`<${InboxView} />`}
+      <${SelectionBar} />
+      <${Footer} listKey=${listKey} needsYou=${overview.data.needs_you} filing=${filing} />
+    </main>
+    ${state.opened && html`<${TaskPanel} key=${state.opened} id=${state.opened} />`}
+    <${Toasts} />
+    <${Dialogs} />`;
+}
+
+function Page() {
+  const [, forceRedraw] = useReducer((draws) => draws + 1, 0);
+  onRedraw(forceRedraw);
+  if (wanted?.problem) return html`<p class="problem" role="alert">${wanted.problem}</p>`;
+  return wanted && html`<${Chat} />`;
+}
+
+let hasOutcome = false;
+
+/** Only the first outcome counts: some hosts also send those of the page's own calls. */
+async function show(outcome) {
+  if (hasOutcome) return;
+  hasOutcome = true;
+  if (!outcome.problem) await poll();
+  wanted = outcome;
+  redraw();
+}
+
+onHost("ui/notifications/tool-result", ({ isError, content, _meta }) =>
+  show(isError ? { problem: content[0].text } : { ..._meta?.["duebook/page"] }),
+);
+onHost("ui/notifications/tool-cancelled", () => show({ problem: t("The call was cancelled.") }));
+
+Object.assign(state, { isInChat: true, signedIn: true });
+defineCommands("general", UNDO_COMMANDS);
+addEventListener("keydown", runShortcut);
+addEventListener("mousedown", holdStillDuringClick, { capture: true });
+addEventListener("click", dropStrayClick, { capture: true });
+watchTyping();
+render(html`<${Page} />`, document.body);
+notify("ui/notifications/initialized");
+followHost();

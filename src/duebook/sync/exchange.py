@@ -41,6 +41,8 @@ class SyncResult(Struct):
     removed: int = 0
     """Of those received."""
     sent: int = 0
+    claims: int = 0
+    """How many began or ended, here or elsewhere."""
     conflicts: list[str] = []
     skipped: list[str] = []
     remarks: list[str] = []
@@ -56,7 +58,11 @@ class SyncResult(Struct):
         elif self.received or self.sent:
             lines = [f"Received {received} and sent {sent}."]
         else:
-            lines = ["Nothing new, here or on the branch."]
+            lines = [] if self.claims else ["Nothing new, here or on the branch."]
+        if self.claims:
+            lines.append(
+                f"{'Would update' if self.dry_run else 'Updated'} {plural(self.claims, 'claim')}."
+            )
         for sentences in (self.conflicts, self.skipped, self.remarks):
             lines += sentences[:SHOWN]
             if len(sentences) > SHOWN:
@@ -67,6 +73,7 @@ class SyncResult(Struct):
         received = merge.received
         self.received += len(received.changed)
         self.removed += received.removed
+        self.claims = max(self.claims, len(merge.changed_hands))
         self.conflicts += [each for each in received.conflicts if each not in self.conflicts]
         self.remarks += received.remarks
         self.skipped = [
@@ -110,7 +117,7 @@ def sync_once(
     try:
         _exchange(book, share, branch, identity, confirmed, result)
     except Refusal as refusal:
-        if not (result.received or result.conflicts):
+        if not (result.received or result.conflicts or result.remarks):
             raise
         # The merge stands, and no later sync will tell of it.
         message = " ".join([str(refusal), *result.sentences()])

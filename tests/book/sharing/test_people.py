@@ -8,7 +8,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from duebook.book.core.records import Task
 from duebook.book.core.sessions import process_name
+from duebook.book.sharing.files import path_of
 from duebook.book.sharing.names import Identity
 from duebook.common.errors import Refusal
 from tests.support.books import one
@@ -51,13 +53,13 @@ def in_turn(*clones):
 
 def test_two_tasks_with_one_number_keep_their_own_links(team, pair):
     ada, bob = pair
-    ada.book.add(["Ada 3", {"text": "Ada 4", "after": ["t3"]}, {"text": "Ada 5", "parent": "t3"}])
-    bob.book.add(["Bob 3", {"text": "Bob 4", "after": ["t3"]}])
+    ada.book.add(["Ada 3", {"text": "Ada 4", "after": ["#1"]}, {"text": "Ada 5", "parent": "#1"}])
+    bob.book.add(["Bob 3", {"text": "Bob 4", "after": ["#1"]}])
     team.settle()
     assert ids(bob) == {
-        **{"Dig": ("t1", None), "Plant": ("t2", None), "Bob 3": ("t3", None)},
-        **{"Bob 4": ("t4", None), "Ada 5": ("t5", None)},
-        **{"Ada 3": ("t6", "t3"), "Ada 4": ("t7", "t4")},
+        "Dig": ("t1", None), "Plant": ("t2", None), "Bob 3": ("t3", None),
+        "Bob 4": ("t4", None), "Ada 5": ("t5", None),
+        "Ada 3": ("t6", "t3"), "Ada 4": ("t7", "t4"),
     }
     for clone in pair:
         for name in ("Ada", "Bob"):
@@ -101,7 +103,7 @@ def test_a_restore_frees_no_number(team, pair):
 )
 def test_no_number_on_the_branch_uses_up_this_books(team, pair, number, shown):
     ada, _ = pair
-    team.commit({f"tasks/aa/{'a' * 32}.json": {"text": "Odd", "number": number}})
+    team.commit({path_of(Task, "a" * 32): {"text": "Odd", "number": number}})
     assert not ada.sync().skipped
     ada.book.add("Next")
     assert (ids(ada)["Odd"], ids(ada)["Next"]) == (("t3", shown), ("t4", None))
@@ -150,6 +152,10 @@ def test_what_happened_elsewhere_is_told_under_its_author(pair):
     assert [(each.author, each.change) for each in working.news()] == [("Bob", "noted")]
     happened = ada.book.tasks(since="-1h")[0].happened[-1]
     assert (happened.author, happened.text) == ("Bob", "Mind the cable")
+    bob.do("complete", "Plant")
+    in_turn(bob, ada)
+    happened = ada.book.tasks(since="-1h")[-1].happened[-1]
+    assert (happened.what, happened.author) == ("completed", "Bob")
 
 
 def test_a_task_held_elsewhere_is_left_alone(team, pair):

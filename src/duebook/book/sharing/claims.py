@@ -90,6 +90,8 @@ class Exchanged(NamedTuple):
     claims: dict[str, Claim]
     """All that the branch should have, by the task's uid."""
     remarks: list[str]
+    changed: set[str]
+    """The tasks that have gained, lost or changed a holder, here or on the branch."""
 
 
 def claims_are_due(tx: Transaction, project_id: int | None) -> bool:
@@ -110,18 +112,24 @@ def exchange_claims(
     tasks = {task.uid: task for task in found if tx.project_of(task) == project_id}
     # All of a book's claims beat together, so that many cost no more commits than one.
     beats = any(each.beat_is_due(tx.now) for each in stored.values())
-    exchanged = Exchanged({}, [])
+    exchanged = Exchanged({}, [], set())
     for uid in uids:
         before, claim = stored.get(uid, Known()), on_branch.get(uid, Claim())
         if uid in tasks or uid in stored:
             settling = Settling(tx, names, tasks.get(uid), holders.get(uid), before, claim)
-            claim = settling.settle(beats)
+            was, claim = claim, settling.settle(beats)
+            if settling.changed_hands or _key(was.hold) != _key(claim.hold):
+                exchanged.changed.add(uid)
             exchanged.remarks.extend(settling.remarks)
             if settling.known != before:
                 _store(tx, project_id, uid, settling.known)
         if claim != Claim():
             exchanged.claims[uid] = claim
     return exchanged
+
+
+def _key(hold: Hold | None) -> str | None:
+    return hold and hold.key
 
 
 def _known(tx: Transaction, project_id: int | None) -> dict[str, Known]:
@@ -165,6 +173,7 @@ class Settling:
         self._hold, self._taken_back = claim.hold, dict(claim.taken_back)
         self.known = structs.replace(known)
         self.remarks: list[str] = []
+        self.changed_hands = False
 
     def settle(self, beats: bool) -> Claim:
         known = self.known
@@ -175,7 +184,7 @@ class Settling:
             self._give_to(None)
         self._drop_what_has_ended()
         hold = self._hold
-        if hold and not (known.own and known.own.key == hold.key):
+        if hold and hold.key != _key(known.own):
             hold = self._accept(hold)
         elif self._holder and not self._holder.machine:
             hold = self._send(self._holder, beats)
@@ -211,15 +220,15 @@ class Settling:
 
     def _drop_what_has_ended(self) -> None:
         known, hold, now = self.known, self._hold, self._tx.now
-        key = hold and hold.key
+        key = _key(hold)
         known.withdrawn = [each for each in known.withdrawn if each in (key, *self._taken_back)]
         for each in known.withdrawn:
             self._taken_back.pop(each, None)
-        if hold is None or key in (*known.withdrawn, known.own and known.own.key):
+        if hold is None or key in (*known.withdrawn, _key(known.own)):
             known.theirs, known.took_back, known.gave_way = None, "", ""
             self._hold = None if key in known.withdrawn else hold
             return
-        if known.theirs is None or known.theirs.key != key:
+        if _key(known.theirs) != key:
             known.revision, known.gave_way = self._tx.latest_revision(), ""
         if known.theirs is None or (known.theirs.key, known.theirs.beat) != (key, hold.beat):
             known.heard_at = now
@@ -286,6 +295,7 @@ class Settling:
     def _give_to(self, holder: Session | None) -> None:
         task, self._holder = self._task, holder
         if task and task.holder != (holder and holder.id):
+            self.changed_hands = True
             fields = unclaimed(self._tx, task) | {"holder": holder and holder.id}
             self._task = self._tx.update("claimed" if holder else "released", task, **fields)
 

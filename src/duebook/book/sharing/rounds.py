@@ -47,6 +47,8 @@ class Merge(Result):
     received: Received
     claims: dict[str, Claim]
     """All that the branch should have."""
+    changed_hands: set[str]
+    """The uids of the tasks whose claims this round brings in or sends."""
 
 
 class MergeBranch(Write[Merge]):
@@ -67,9 +69,9 @@ class MergeBranch(Write[Merge]):
             holdings = Holdings(tx, share)
             self._merge(holdings, names, received)
             share = update_share(tx, share, **self._state_after(holdings, received))
-        claims, remarks = exchange_claims(tx, share.project_id, fetched.claims, names)
+        claims, remarks, held = exchange_claims(tx, share.project_id, fetched.claims, names)
         received.remarks += remarks
-        return Merge(update_share(tx, share, commit=fetched.commit), received, claims)
+        return Merge(update_share(tx, share, commit=fetched.commit), received, claims, held)
 
     def _merge(self, holdings: Holdings, names: Names, received: Received) -> None:
         files: defaultdict[Kind, list[File]] = defaultdict(list)

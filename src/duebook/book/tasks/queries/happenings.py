@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import Any
 
 from msgspec import json
 
@@ -46,7 +47,8 @@ class ChangesSince:
     def add_happenings(self, tasks: Sequence[Task], infos: Sequence[TaskInfo]) -> None:
         """The latest few of each. What one author did several times in a row counts once."""
         tx = self._tx
-        edited = """CASE WHEN action = 'edited' AND kind = 'tasks' THEN "new" END"""
+        is_edit = """action IN ('edited', 'synced') AND kind = 'tasks' AND "old" IS NOT NULL"""
+        edited = f'CASE WHEN {is_edit} THEN "new" END'
         query = (
             f"SELECT revision, sequence, task_id, kind, action, {edited}, record_id "
             "FROM changes CROSS JOIN revisions "
@@ -63,8 +65,11 @@ class ChangesSince:
                 continue
             made = revisions[revision]
             earlier, name = happened[task_id], sessions.author_of(tx, made)
-            what = _in_words(kind, action, new)
-            text = said.get((revision, task_id), "") if what in QUOTING else ""
+            changed: dict[str, Any] = json.decode(new or "{}")
+            what = _in_words(kind, action, changed)
+            text, writer = said.get((revision, task_id), ("", "")) if what in QUOTING else ("", "")
+            if made.is_refresh:  # of what a sync brings, only some says who did it
+                name = writer or changed.get("done_by") or name
             if action == "answered" and made.agent:
                 what = "answer relayed"
             if earlier and (earlier[-1].what, earlier[-1].author) == (what, name):
@@ -73,17 +78,21 @@ class ChangesSince:
         for task, info in zip(tasks, infos, strict=True):
             info.happened = happened[task.id][-HAPPENINGS_KEPT:]
 
-    def _last_notes(self, rows: list[Row]) -> dict[tuple[int, int], str]:
-        """By revision and task, the start of the last note that it added, if still there."""
-        added = {row[-1]: (row[0], row[2]) for row in rows if row[3:5] == (Note.table, "added")}
-        query = f"SELECT id, substr(text, 1, {4 * QUOTED_LENGTH}) FROM notes WHERE id IN ({{}})"
+    def _last_notes(self, rows: list[Row]) -> dict[tuple[int, int], tuple[str, str]]:
+        """By revision and task, the start and author of the last note that it added, if any."""
+        of_notes = (row for row in rows if row[3] == Note.table and row[4] in ("added", "synced"))
+        added = {row[-1]: (row[0], row[2]) for row in of_notes}
+        start = f"substr(text, 1, {4 * QUOTED_LENGTH})"
+        query = f"SELECT id, {start}, author FROM notes WHERE id IN ({{}})"
         notes = sorted(rows_among(self._tx.db, query, added))
-        return {added[note_id]: shorten(text, QUOTED_LENGTH) for note_id, text in notes}
+        return {added[note_id]: (shorten(text, QUOTED_LENGTH), by) for note_id, text, by in notes}
 
 
-def _in_words(kind: str, action: str, new: str | None) -> str:
+def _in_words(kind: str, action: str, changed: dict[str, Any]) -> str:
     if kind == Note.table:
         return "had a note withdrawn" if action == "removed" else "noted"
-    if fields := [name for name in json.decode(new or "{}") if name in FIELDS or name == "summary"]:
+    if action == "synced" and changed.get("done"):
+        return "completed"
+    if fields := [name for name in changed if name in FIELDS or name == "summary"]:
         return f"edited ({', '.join(fields)})"
     return IN_WORDS.get(action, action)

@@ -36,6 +36,7 @@ MAY_IMPORT = {
     "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
     "api": {
         "calendars",
+        "sync",
         "identity",
         "common",
         "book",
@@ -51,7 +52,7 @@ MAY_IMPORT = {
     | {"background", "jobs", "identity", "calendars"}
     | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
-    | {"background", "jobs", "notifications", "identity", "calendars"}
+    | {"background", "jobs", "notifications", "identity", "calendars", "sync"}
     | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},

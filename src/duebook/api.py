@@ -44,6 +44,9 @@ from duebook.formats.opening import direct, read_path
 from duebook.identity import identity_of
 from duebook.reports import make_report
 from duebook.settings import Settings
+from duebook.book.sharing.status import GetSyncStatuses, SyncStatus
+from duebook.sync.exchange import SyncResult
+from duebook.sync.setup import stop_syncing, sync_project
 
 if TYPE_CHECKING:
     from duebook.calendars.setup import Synced
@@ -221,6 +224,26 @@ class OpenBook(Book):
             command.may_remove_many = yes
             command.name_people(lambda: identity_of(self._settings).name)
             return self.run(command, self.caller)
+
+    def sync(
+        self,
+        remote: str | None = None,
+        *,
+        project: str | None = None,
+        yes: bool = False,
+        dry_run: bool = False,
+    ) -> SyncResult:
+        """Sync once, as `duebook sync` does. The first time needs `yes`, and nothing prompts."""
+        options: dict[str, Any] = {"project": project, "yes": yes, "dry_run": dry_run}
+        return sync_project(self, self._settings, self.caller, remote=remote, **options)
+
+    def stop_syncing(self, *, project: str | None = None) -> bool:
+        """As `duebook sync --off`. False if the project was not shared."""
+        return stop_syncing(self, self._settings, self.caller, project) is not None
+
+    def sync_statuses(self) -> list[SyncStatus]:
+        """For each shared project, when its sync last worked, and why it does not."""
+        return self.call(GetSyncStatuses).statuses
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:
         """Back up the whole book, as `duebook backup` does."""

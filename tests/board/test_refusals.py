@@ -12,7 +12,7 @@ NEVER_ON_THE_BOARD = {
     *(Code.TOKEN_NOT_FOUND, Code.NOT_STARTED, Code.PORT_TAKEN),  # the command line's
     Code.REMOVES_MANY,
     Code.WIDENS_GRANT,
-    *(Code.GIT_FAILED, Code.NO_REMOTE),  # `duebook sync`
+    *(Code.GIT_FAILED, Code.NO_REMOTE, Code.REMOTE_CHANGED, Code.REMOTE_TAKEN),  # `duebook sync`
     *(Code.NO_CONVERSATION, Code.NO_TERMINAL, Code.BAD_CONFIG, Code.NO_ANSWER, Code.NO_HTTP),
     *(Code.NO_REPOSITORY, Code.NO_TOKEN, Code.OTHER_BOOK),
     Code.WHICH_CONVERSATION,  # the board asks which

@@ -8,9 +8,10 @@ from duebook.calendars import job as calendar_job
 from duebook.common.errors import Refusal
 from duebook.jobs import Job
 from duebook.settings import Settings
+from duebook.sync import job as sync_job
 
 KINDS: list[Callable[[Book, Settings], list[Job]]] = [
-    # sync_job.jobs,
+    sync_job.jobs,
     #
     calendar_job.jobs,
     #

@@ -56,6 +56,7 @@ GROUPS = {
         "export": "import_export",
         "backup": "backup",
         "calendars": "calendars",
+        "sync": "sync",
     },
     "Setting up": {
         "serve": "serving",

@@ -166,6 +166,10 @@ class Code(StrEnum):
     """Git is missing, could not reach the remote, or had its push refused."""
     NO_REMOTE = "NO_REMOTE"
     """There is no remote to share through, or the clone that named it is gone."""
+    REMOTE_CHANGED = "REMOTE_CHANGED"
+    """The remote leads to another repository than the one that the person agreed to."""
+    REMOTE_TAKEN = "REMOTE_TAKEN"
+    """Another project of the book is shared through that repository."""
 
     # Calendars and other servers
     BAD_ADDRESS = "BAD_ADDRESS"

@@ -1,0 +1,120 @@
+"""Which remote a share goes through, and what this machine keeps of it."""
+
+import os
+import re
+import shlex
+import shutil
+from hashlib import sha256
+from pathlib import Path
+
+from duebook.book.core.projects import NO_PROJECT
+from duebook.book.sharing.shares import Share
+from duebook.common.errors import Code, Refusal
+from duebook.common.head import common_dir_of
+from duebook.common.repository import Repository, host_name
+from duebook.common.text import join_limited, quote
+from duebook.git.remote import Remote, is_same_place, is_url, without_credentials
+from duebook.settings import Settings
+
+REMOTE_LIMIT = 2000
+FULL_URL = "url"
+"""The file that has a URL's password or token, which the book and its backups never hold."""
+
+
+def clone_of(repository: Repository | None) -> Path | None:
+    """The main checkout, since a linked worktree is soon removed."""
+    folder = repository and Path(common_dir_of(repository.git_dir))
+    return folder.parent if folder and folder.name == ".git" else folder
+
+
+def stored_clone(share: Share | None) -> Path | None:
+    path = Path(share.folder.partition(":")[2]) if share and share.folder else None
+    return path if path and path.is_dir() else None
+
+
+def stored_folder(clone: Path | None) -> str | None:
+    return clone and f"{host_name()}:{clone.as_posix()}"
+
+
+def default_remote(clone: Path) -> Remote:
+    """`origin`, or the clone's only remote."""
+    origin = Remote("origin", clone)
+    if origin.name:
+        return origin
+    if len(origin.names) == 1:
+        return Remote(origin.names[0], clone)
+    raise _no_remote("This repository has no remote called origin.", origin.names)
+
+
+def given_remote(given: str, clone: Path | None, here: Path | None) -> Remote:
+    """A URL, a remote's name in the project's clone or the one `here`, or a path."""
+    # Git would read a login with no scheme before it as a host's name, and show the password.
+    is_misread = re.match(r"[^/@]*:(?!//)[^/]*@|\w+://.*\s", given)
+    if is_misread or not (0 < len(given) <= REMOTE_LIMIT and given.isprintable()):
+        raise _no_remote("That remote cannot be read. A URL begins like https:// or git@.", [])
+    if is_url(given):
+        return Remote(given, clone)
+    names: list[str] = []
+    for folder in filter(None, dict.fromkeys([clone, here])):
+        if (remote := Remote(given, folder)).name:
+            return remote
+        names += remote.names
+    remote = Remote(str(Path(given).absolute()) if given[0] != "~" else given, clone)
+    if not any(os.path.exists(remote.address + end) for end in ("", ".git")):  # noqa: PTH110 - it never raises
+        raise _no_remote(f"No remote or folder is called {quote(given)}.", names)
+    return Remote(remote.address, clone)
+
+
+def agreed_remote(
+    settings: Settings, share: Share, project: str | None, here: Path | None = None
+) -> Remote:
+    """Where a share's remote leads now. The clone `here` stands in for one that has gone."""
+    full_url = copy_folder(settings, share) / FULL_URL
+    given = full_url.read_text("utf-8") if full_url.is_file() else share.remote
+    is_name = not is_url(given) and not Path(given).is_absolute()
+    elsewhere = None
+    for clone in [*filter(None, dict.fromkeys([stored_clone(share), here]))] or [None]:
+        remote = Remote(given, clone)
+        if remote.name or not is_name:
+            if is_same_place(remote.address, share.address):
+                return remote
+            elsewhere = remote
+    if elsewhere:
+        return elsewhere
+    raise Refusal(
+        Code.NO_REMOTE,
+        f"The clone at {(share.folder or '').partition(':')[2]} is gone, or has lost its remote "
+        f"{quote(share.remote)}. The work stays here. Run `{command_for(project)}` in another "
+        "clone, or with --remote URL.",
+    )
+
+
+def command_for(project: str | None) -> str:
+    return f"duebook sync --project {shlex.quote(project or NO_PROJECT)}"
+
+
+def _no_remote(problem: str, names: list[str]) -> Refusal:
+    named = f"a remote's name ({join_limited([quote(name) for name in names])}), " if names else ""
+    return Refusal(Code.NO_REMOTE, f"{problem} Give --remote {named}a repository's URL or its path.")
+
+
+def copy_folder(settings: Settings, share: Share) -> Path:
+    """Where the copy of the branch is kept."""
+    key = f"{settings.database}\n{share.project_id}\n{share.address}".encode(errors="replace")
+    return settings.home / "sync" / sha256(key).hexdigest()[:16]
+
+
+def delete_copy(settings: Settings, share: Share) -> None:
+    shutil.rmtree(copy_folder(settings, share), ignore_errors=True)
+
+
+def keep_credentials(settings: Settings, share: Share, remote: Remote) -> None:
+    path = copy_folder(settings, share) / FULL_URL
+    try:
+        path.unlink(missing_ok=True)
+        if remote.given != without_credentials(remote.given):
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+            path.write_text(remote.given, "utf-8")
+    except OSError as error:
+        raise Refusal(Code.BAD_FILE, f"{path} could not be written: {error.strerror}.") from error

@@ -1,0 +1,180 @@
+"""Getting the person's yes, then running a project's sync, or turning it off."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from duebook.book.book import Book
+from duebook.book.core.projects import NO_PROJECT, UNSAVED
+from duebook.book.sharing.shares import EndShare, GetShare, ListShares, Share, Sharing, StartShare
+from duebook.common.caller import SERVER, Caller
+from duebook.common.errors import Code, Refusal
+from duebook.common.shared_branch import SYNC_BRANCH
+from duebook.common.text import name_key, quote
+from duebook.git.branch import Branch
+from duebook.git.remote import Remote, is_same_place, without_credentials
+from duebook.identity import identity_of
+from duebook.jobs import turn
+from duebook.settings import Settings
+from duebook.sync import remotes
+from duebook.sync.exchange import SyncResult, sync_once
+
+
+def sync_project(
+    book: Book,
+    settings: Settings,
+    caller: Caller,
+    *,
+    project: str | None = None,
+    remote: str | None = None,
+    yes: bool = False,
+    dry_run: bool = False,
+    ask: Callable[[str], bool] | None = None,
+    tell: Callable[[str], object] = str,
+) -> SyncResult:
+    """Sync now. `ask` puts a question to a person, whom git may then ask for a password too."""
+    sharing = _sharing(book, caller, project)
+    chosen, last = _choose(settings, caller, sharing, remote), sharing.last
+    known = last if last and is_same_place(last.address, chosen.address) else None
+    warning = None if known and sharing.shared else _warning(book, settings, sharing, chosen)
+    if warning and not (yes or dry_run or ask):
+        raise Refusal(Code.CANCELLED, f"{warning}\nNothing was sent. To agree, add --yes.")
+    if warning:
+        tell(warning)
+    if dry_run:
+        share = known or Share(UNSAVED, sharing.project_id, "", chosen.address)
+        who = identity_of(settings, chosen.clone)
+        with TemporaryDirectory() as folder:
+            branch = Branch(chosen, Path(folder), author=who.name, may_prompt=bool(ask))
+            return sync_once(book, share, branch, who, dry_run=True, confirmed=True)
+    if warning and not (yes or (ask and ask("Share them?"))):
+        raise Refusal(Code.CANCELLED, "Nothing was sent.")
+
+    share = known
+    place = without_credentials(chosen.given), remotes.stored_folder(chosen.clone)
+    if warning or remote or not share or (share.remote, share.folder) != place:
+        address = known.address if known else chosen.address
+        share = book.run(StartShare(place[0], address, place[1], project=project), caller).share
+        remotes.keep_credentials(settings, share, chosen)
+        if last and not known:
+            remotes.delete_copy(settings, last)
+
+    def run(confirmed: bool) -> SyncResult:
+        with turn(book, share.job_key):
+            return sync_in_turn(book, settings, share.id, confirmed=confirmed, may_prompt=bool(ask))
+
+    try:
+        return run(yes)
+    except Refusal as refusal:
+        if not (refusal.code == Code.REMOVES_MANY and ask and ask(f"{refusal}\nGo on?")):
+            raise
+    return run(True)
+
+
+def sync_in_turn(
+    book: Book,
+    settings: Settings,
+    share_id: int,
+    *,
+    confirmed: bool = False,
+    may_prompt: bool = False,
+) -> SyncResult:
+    """The share is read afresh, since whoever had the turn before may have moved it on."""
+    shares = book.run(ListShares(), SERVER).shares
+    if not (shared := next((each for each in shares if each.share.id == share_id), None)):
+        raise Refusal(Code.CANCELLED, "The sync was turned off, or given another remote.")
+    share = shared.share
+    remote = remotes.agreed_remote(settings, share, shared.project)
+    if not is_same_place(remote.address, share.address):
+        raise Refusal(
+            Code.REMOTE_CHANGED,
+            f"The remote now leads to {remote.address}, which may have other readers than "
+            f"{share.address}, so nothing was sent. Run `{remotes.command_for(shared.project)}` "
+            "to agree to it.",
+        )
+    who, folder = identity_of(settings, remote.clone), remotes.copy_folder(settings, share)
+    branch = Branch(remote, folder, author=who.name, may_prompt=may_prompt)
+    return sync_once(book, share, branch, who, confirmed=confirmed)
+
+
+def stop_syncing(
+    book: Book, settings: Settings, caller: Caller, project: str | None = None
+) -> Share | None:
+    """None if it was not shared. The tasks stay here, and the branch stays there."""
+    if not _sharing(book, caller, project).shared:
+        return None
+    if share := book.run(EndShare(project=project), caller).share:
+        remotes.delete_copy(settings, share)
+    return share
+
+
+def _sharing(book: Book, caller: Caller, project: str | None) -> Sharing:
+    """The person's own lists are never shared just because a command ran in the wrong folder."""
+    sharing = book.run(GetShare(project=project), caller)
+    if sharing.project or sharing.shared or name_key(project or caller.project or "") == NO_PROJECT:
+        return sharing
+    raise Refusal(
+        Code.NO_REPOSITORY,
+        "There is no project here. Run it in a clone, or add --project NAME. "
+        "For your own lists: duebook sync --project none --remote URL",
+    )
+
+
+def _choose(settings: Settings, caller: Caller, sharing: Sharing, given: str | None) -> Remote:
+    clone = remotes.clone_of(sharing.repository)
+    if given is not None:
+        clone = clone or remotes.stored_clone(sharing.last)
+        return remotes.given_remote(given, clone, remotes.clone_of(caller.repository))
+    if sharing.last:
+        return remotes.agreed_remote(settings, sharing.last, sharing.project, clone)
+    if clone:
+        return remotes.default_remote(clone)
+    raise Refusal(
+        Code.NO_REMOTE,
+        f"Say which git repository is to hold {_subject(sharing.project)}: add --remote URL"
+        + (", or run it in that project's clone." if sharing.project else "."),
+    )
+
+
+def _warning(book: Book, settings: Settings, sharing: Sharing, remote: Remote) -> str:
+    """Who will be able to read what."""
+    _check_is_free(book, sharing, remote)
+    who = identity_of(settings, remote.clone)
+    name = f"{who.name} <{remote.email}>" if remote.email else who.name
+    instead = f", in place of {sharing.shared.share.address}" if sharing.shared else ""
+    return (
+        f"This shares {_subject(sharing.project)} on the branch {SYNC_BRANCH} of "
+        f"{remote.address}{instead}.\n"
+        "Everyone who can read that repository will be able to read the lists, tasks, notes, "
+        "questions, evidence and decisions: if it is public, anyone. Whoever can push to it can "
+        "change them, and git's history keeps what was sent.\n"
+        f"They go under the name {quote(name, 200)}, and claims name this machine, "
+        f"{quote(who.machine)}. Nothing else of the book is sent.\n"
+        "To use another repository, such as a private one, give it with --remote."
+    )
+
+
+def _check_is_free(book: Book, sharing: Sharing, remote: Remote) -> None:
+    """A repository has one branch for it, in which two projects would be mixed."""
+    named = remote.name, remotes.stored_folder(remote.clone)
+    for other in book.run(ListShares(), SERVER).shares:
+        share, command = other.share, remotes.command_for(other.project)
+        if share.project_id == sharing.project_id:
+            continue
+        if is_same_place(share.address, remote.address):
+            raise Refusal(
+                Code.REMOTE_TAKEN,
+                f"{share.address} already holds {_subject(other.project)}, and a repository holds "
+                f"one backlog. Give another with --remote, or first run `{command} --off`.",
+            )
+        if (share.remote, share.folder) == named:  # a new origin makes a clone another project
+            raise Refusal(
+                Code.REMOTE_CHANGED,
+                f"This clone shared {_subject(other.project)} when {quote(share.remote)} led to "
+                f"{share.address}. To go on with it at {remote.address}, run `{command}`. "
+                "To end it, add --off to that.",
+            )
+
+
+def _subject(project: str | None) -> str:
+    return f"the project {quote(project)}" if project else "your own lists"

@@ -1,0 +1,77 @@
+"""Servers sync unasked, every door says how that goes, and a fresh clone hears of the backlog."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.team import Team
+from tests.support.waiting import eventually
+
+HINT = "This repository has a shared backlog. `duebook sync` brings it here."
+
+
+@pytest.fixture
+def team(tmp_path):
+    with Team(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def ann(team):
+    member = team.member("ann")
+    member.book.add(["Build"])
+    member.sync(yes=True)
+    return member
+
+
+def test_a_fresh_clone_is_told_with_no_git_until_it_has_said_yes(team, ann):
+    assert HINT not in ann.run("list")
+    bob = team.member("bob")
+    bob.git("worktree", "add", "../fix")
+    bob.move_to(bob.folder.with_name("fix"))
+    no_git = {"PATH": str(team.folder)}
+    for command in (["prime"], [], ["list"], ["prime"]):
+        assert HINT in bob.run(*command, env=no_git)
+    assert json.loads(bob.run("list", "--json")) == []
+    assert HINT not in bob.run("list", "--project", "none")
+    agent = bob.machine.agent(cwd=bob.folder)
+    assert HINT in agent.call("backlog_list")
+
+    bob.run("sync", "--yes")
+    assert "Build" in agent.call("backlog_list")
+    bob.run("sync", "--off")
+    assert HINT not in bob.run("list") + bob.run("prime")
+
+
+def test_an_agents_writes_go_out_while_it_works_and_its_last_before_its_server_exits(team, ann):
+    bob = team.member("bob")
+    bob.sync(yes=True)
+    bob.book.add(["From Bob"])
+    bob.sync()
+    agent = ann.machine.agent(cwd=ann.folder)
+    agent.call("backlog_add", tasks=["Early"])
+    eventually(lambda: "Early" in team.origin.history())
+    assert "From Bob" in agent.call("backlog_list")
+    agent.call("backlog_add", tasks=["Last"])
+    ann.machine.close()
+    assert "Last" in team.origin.history()
+
+
+def test_one_failing_remote_is_reported_and_holds_up_no_other(team, ann):
+    mine = team.bare("mine")
+    ann.sync(str(mine.folder), project="none", yes=True)
+    assert "Sync last worked 20" in ann.run("prime")
+    shutil.rmtree(team.origin.folder)
+    agent = ann.machine.agent(cwd=ann.folder)
+    agent.call("backlog_add", tasks=["Ship"])
+    agent.call("backlog_add", tasks=["Buy milk"], project="none")
+    eventually(lambda: "Buy milk" in mine.history())
+    eventually(lambda: ann.book.sync_statuses()[0].is_failing)
+    assert ann.texts() == ["Build", "Buy milk", "Ship"]
+    findings = json.loads(ann.run("doctor", "--json", status=1))
+    shop, own = (each for each in findings if each["subject"] == "Sync")
+    assert (shop["ok"], own["ok"]) == (False, True)
+    for said in (shop["message"], ann.run("prime")):
+        assert "Sync is failing, and last worked 20" in said
+        assert "does not appear to be a git repository" in said

@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+import sys
 from contextlib import ExitStack
 from unittest.mock import patch
 
@@ -67,6 +68,11 @@ class Member:
 
     def run(self, *arguments, **options):
         return self.machine.run(*arguments, cwd=self.folder, **options)
+
+    def run_job(self):
+        """What a server starts for the book's first project."""
+        command = [sys.executable, "-m", "duebook.background", "sync 1"]
+        subprocess.run(command, cwd=self.machine.home, env=self.machine.env, check=True)
 
     def run_in_terminal(self, *arguments, typed):
         ours, theirs = pty.openpty()

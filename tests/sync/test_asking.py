@@ -111,7 +111,7 @@ def test_a_remote_that_now_leads_elsewhere_gets_nothing_until_the_next_yes(team)
     ann.sync(yes=True)
     ann.git("remote", "set-url", "origin", f"{served}/public.git")
     ann.book.add(["Ship"], project="shop")
-    ann.machine.run_job("sync 1")
+    ann.run_job()
     assert "`duebook sync --project shop`" in ann.book.sync_statuses()[0].error
     assert "`duebook sync --project shop`" in ann.run("sync", "--yes", status=1)
     assert "public.git, in place of" in ann.run("sync", "--project", "shop", status=1)
@@ -125,11 +125,11 @@ def test_a_clone_that_has_moved_is_named_and_found_again(team, ann):
     old = ann.folder
     ann.move_to(shutil.move(old, old.with_name("moved")))
     ann.book.add(["Ship"])
-    ann.machine.run_job("sync 1")
+    ann.run_job()
     assert f"The clone at {old} is gone" in ann.book.sync_statuses()[0].error
     ann.sync()
     ann.book.add(["Rest"])
-    ann.machine.run_job("sync 1")
+    ann.run_job()
     assert "Rest" in team.origin.history()
 
 
@@ -162,7 +162,7 @@ def test_removing_many_waits_for_a_person(team, ann):
     bob.sync(yes=True)
     ann.book.update_many([task.id for task in ann.book.tasks()], {"op": "remove"})
     ann.sync()
-    bob.machine.run_job("sync 1")
+    bob.run_job()
     assert "--yes" in bob.book.sync_statuses()[0].error
     assert bob.run_in_terminal("sync", typed="n\n").returncode == 1
     assert len(bob.texts()) == 13

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from duebook.book.auth.tokens import AddToken
+from tests.support.server import Server, until
 from tests.support.team import Team
 from tests.support.waiting import eventually
 
@@ -75,3 +77,22 @@ def test_one_failing_remote_is_reported_and_holds_up_no_other(team, ann):
     for said in (shop["message"], ann.run("prime")):
         assert "Sync is failing, and last worked 20" in said
         assert "does not appear to be a git repository" in said
+
+
+def test_a_token_hears_only_of_its_own_projects_sync_and_of_no_address(team, address):
+    ann = team.member("ann", address=address)
+    ann.sync(yes=True)
+    ann.sync(str(team.bare("mine").folder), project="none", yes=True)
+    shutil.rmtree(team.origin.folder)
+    ann.run("sync", status=1)
+    server = Server(ann.machine)
+
+    def told(**grant):
+        token = ann.book.call(AddToken, **grant).token
+        return until(server.live(token), "shares")
+
+    assert [each["project"] for each in until(server.live(), "shares")] == ["shop", None]
+    (own,) = told(name="ci", scopes=["todo:read"], project="shop")
+    assert (own["project"], own["is_failing"]) == ("shop", True)
+    assert "served" not in json.dumps(own)
+    assert told(name="wall", scopes=["agenda:read"], project="none") == []

@@ -98,7 +98,7 @@ def test_only_a_person_at_a_terminal_is_asked_for_a_password(team, ann):
     ann.git("config", "core.askPass", askpass)
     url = f"{without_credentials(team.serve('http'))}/shop.git"
     assert "terminal prompts disabled" in ann.run("sync", "--remote", url, "--yes", status=1)
-    ann.machine.run_job("sync 1")
+    ann.run_job()
     assert not asked.exists()
     assert ann.run_in_terminal("sync", typed="").returncode == 0
     assert "Build" in team.origin.history()

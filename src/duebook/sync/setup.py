@@ -4,6 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec import structs
+
 from duebook.book.book import Book
 from duebook.book.core.projects import NO_PROJECT, UNSAVED
 from duebook.book.sharing.shares import EndShare, GetShare, ListShares, Share, Sharing, StartShare
@@ -43,6 +45,7 @@ def sync_project(
         tell(warning)
     if dry_run:
         share = known or Share(UNSAVED, sharing.project_id, "", chosen.address)
+        share = structs.replace(share, id=UNSAVED) if share.is_off else share
         who = identity_of(settings, chosen.clone)
         with TemporaryDirectory() as folder:
             branch = Branch(chosen, Path(folder), author=who.name, may_prompt=bool(ask))

@@ -1,0 +1,31 @@
+"""A shared project's status in the sidebar."""
+
+from playwright.sync_api import expect
+
+from tests.support.team import Team
+
+
+def test_the_board_sends_its_changes_and_shows_when_sync_worked_and_why_it_does_not(board, tmp_path):
+    team = board.machine.enter_context(Team(tmp_path))
+    board.open_plan(["Build"])
+    line = board.sidebar.locator(".sync-line")
+    expect(line).to_have_count(0)
+    board.machine.run("sync", "--project", "none", "--remote", team.origin.folder, "--yes")
+    expect(line).to_contain_text("Synced: ")
+
+    team.origin.hook("pre-receive", "echo '<b>Frozen</b>' >&2; exit 1")
+    board.capture.fill("Ship")
+    board.press("Enter")
+    expect(line).to_have_text("Sync needs attention", timeout=60_000)
+    line.click()
+    expect(board.dialog).to_contain_text("<b>Frozen</b>; pre-receive hook declined")
+    expect(board.dialog).to_contain_text("Changes made here wait to go out.")
+    board.audit()
+
+    team.origin.hook("pre-receive", "exit 0")
+    expect(line).to_contain_text("Synced: ", timeout=60_000)
+    assert "Ship" in team.origin.history()
+    board.machine.run("sync", "--off")
+    expect(line).to_have_count(0)
+    expect(board.dialog).to_have_count(0)
+    board.command("Today")

@@ -22,6 +22,7 @@ from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.decoding import decode
 from duebook.book.history.log import ListRevisions, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
+from duebook.book.sharing.status import GetSyncStatuses, SyncStatus
 from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.book.tasks.changes.update import SaveTasks, TasksChanged
 from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
@@ -44,7 +45,6 @@ from duebook.formats.opening import direct, read_path
 from duebook.identity import identity_of
 from duebook.reports import make_report
 from duebook.settings import Settings
-from duebook.book.sharing.status import GetSyncStatuses, SyncStatus
 from duebook.sync.exchange import SyncResult
 from duebook.sync.setup import stop_syncing, sync_project
 

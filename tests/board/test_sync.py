@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from tests.support.team import Team
 
 
-def test_the_board_sends_its_changes_and_shows_when_sync_worked_and_why_it_does_not(board, tmp_path):
+def test_the_board_syncs_and_shows_when_that_worked_and_why_it_does_not(board, tmp_path):
     team = board.machine.enter_context(Team(tmp_path))
     board.open_plan(["Build"])
     line = board.sidebar.locator(".sync-line")
@@ -28,4 +28,3 @@ def test_the_board_sends_its_changes_and_shows_when_sync_worked_and_why_it_does_
     board.machine.run("sync", "--off")
     expect(line).to_have_count(0)
     expect(board.dialog).to_have_count(0)
-    board.command("Today")

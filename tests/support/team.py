@@ -76,7 +76,7 @@ class Member:
 
     def run_in_terminal(self, *arguments, typed):
         ours, theirs = pty.openpty()
-        with open(ours, "wb", buffering=0) as keyboard, open(theirs, "rb") as terminal:
+        with os.fdopen(ours, "wb", buffering=0) as keyboard, os.fdopen(theirs, "rb") as terminal:
             keyboard.write(typed.encode())
             return subprocess.run(
                 [DUEBOOK, *arguments],

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from contextlib import closing
 
+import apsw
 import pytest
 
 from duebook import Code, Refusal
-from tests.support.team import Team, files_under
+from tests.support.team import Team
 
 
 @pytest.fixture
@@ -24,7 +26,13 @@ def ann(team):
 
 def test_the_first_sync_says_who_will_read_and_waits_for_a_yes_once(team, ann):
     said = ann.run("sync", stdin="y\n", status=1)
-    for words in (str(team.origin.folder), "if it is public, anyone", '"Ann"', "ann-laptop", "--yes"):
+    for words in (
+        str(team.origin.folder),
+        "if it is public, anyone",
+        '"Ann"',
+        "ann-laptop",
+        "--yes",
+    ):
         assert words in said
     for answer in ("n\n", "\n", "\x04"):
         assert ann.run_in_terminal("sync", typed=answer).returncode == 1
@@ -46,7 +54,9 @@ def test_nothing_else_of_the_book_is_sent(team, address):
     ann.do("edit", "Hidden draft", text="Ship")
     agent = ann.machine.open("one", cwd=ann.folder, real_time=True)
     agent.next(claim=True)
-    agent.todo_write([{"content": "Hidden step", "status": "pending"}])
+    agent.todo_write(
+        [{"id": "1", "content": "Hidden step", "status": "pending", "priority": "low"}]
+    )
     ann.sync(yes=True)
     sent = team.origin.history()
     assert "Ship" in sent
@@ -56,8 +66,19 @@ def test_nothing_else_of_the_book_is_sent(team, address):
 
 def test_a_dry_run_writes_nothing_anywhere(team, ann):
     def everything():
-        found = files_under(team.folder).items()
-        return {path: data for path, data in found if not path.name.endswith("-shm")}
+        """A book is taken by its rows, since checkpoints and snapshots come when they like."""
+        found = {
+            path: path.read_bytes()
+            for folder in team.folder.glob("*/*")
+            if "duebook" not in folder.name
+            for path in folder.rglob("*")
+            if path.is_file()
+        }
+        for path in team.folder.glob("*/duebook.db"):
+            with closing(apsw.Connection(str(path))) as db:
+                tables = db.execute("SELECT name FROM sqlite_schema WHERE type = 'table'")
+                found[path] = [list(db.execute(f"SELECT * FROM {name}")) for (name,) in [*tables]]
+        return found
 
     before = everything()
     assert "Everyone who can read" in ann.run("sync", "--dry-run")

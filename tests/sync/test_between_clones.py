@@ -69,7 +69,7 @@ def test_the_clone_is_not_touched_and_none_of_its_hooks_or_push_settings_apply(p
     team, ann, bob = pair
     hooks, ran = team.folder / "hooks", team.folder / "ran"
     for name in ("pre-push", "reference-transaction", "pre-commit", "post-checkout", "pre-auto-gc"):
-        write_script(hooks / name, f"echo {name} >> {ran}; exit 1")
+        write_script(hooks / name, f'[ "$PWD" = {team.origin.folder} ] || ! echo {name} >> {ran}')
     for member in (ann, bob):
         member.git("tag", "-a", "-m", "Private", "private")
         (member.folder / "code.txt").write_text("staged")

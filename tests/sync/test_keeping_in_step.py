@@ -91,8 +91,8 @@ def test_a_token_hears_only_of_its_own_projects_sync_and_of_no_address(team, add
         token = ann.book.call(AddToken, **grant).token
         return until(server.live(token), "shares")
 
-    assert [each["project"] for each in until(server.live(), "shares")] == ["shop", None]
-    (own,) = told(name="ci", scopes=["todo:read"], project="shop")
-    assert (own["project"], own["is_failing"]) == ("shop", True)
+    assert [each["project"] for each in until(server.live(), "shares")] == ["shop.git", None]
+    (own,) = told(name="ci", scopes=["todo:read"], project="shop.git")
+    assert (own["project"], own["is_failing"]) == ("shop.git", True)
     assert "served" not in json.dumps(own)
     assert told(name="wall", scopes=["agenda:read"], project="none") == []

@@ -129,7 +129,8 @@ def test_each_failure_is_a_sentence_with_its_reason(team, ann):
 
 
 @pytest.mark.parametrize(
-    "given", ["", "orign", "--upload-pack=touch ran", "u:s3cret@host/a", "https://h/\na", "x" * 3000]
+    "given",
+    ["", "orign", "--upload-pack=touch ran", "u:s3cret@host/a", "https://h/\na", "x" * 3000],
 )
 def test_what_is_no_remote_is_refused_before_anything_is_shared(ann, given):
     refusal = refusal_of(ann, given, yes=True)

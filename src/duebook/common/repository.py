@@ -23,6 +23,8 @@ class Repository(Struct, frozen=True):
     """The name of this checkout's own folder."""
     git_dir: str = ""
     """Where this checkout's HEAD is kept."""
+    absent_source: str | None = None
+    """The `folder` that it would have if its origin, a path, were there now."""
 
     @property
     def main_checkout(self) -> Path:
@@ -85,12 +87,15 @@ def _read_repository(checkout: Path) -> Repository:
     )
     main = _checkout_of(common_dir)
     origin = _origin_in(_text_or_empty(common_dir / "config"))
-    if origin and (source := main / origin.removeprefix("file://")).is_dir():
+    source, absent_source = origin and main / origin.removeprefix("file://"), None
+    if origin and source and source.is_dir():
         # A clone of a folder belongs to the same project as that folder.
         main = _checkout_of(source.resolve())
         origin = _origin_in(
             _text_or_empty(main / ".git" / "config") or _text_or_empty(main / "config")
         )
+    elif origin and source and not re.match(r"(?!file:)[^/\\]{2,}:", origin):
+        absent_source = f"{host_name()}:{_checkout_of(source.resolve()).as_posix()}"
     return Repository(
         folder=f"{host_name()}:{main.as_posix()}",
         origin=origin and plain_origin(origin),
@@ -98,6 +103,7 @@ def _read_repository(checkout: Path) -> Repository:
         read_from=read_from,
         worktree=checkout.name,
         git_dir=git_dir.as_posix(),
+        absent_source=absent_source,
     )
 
 

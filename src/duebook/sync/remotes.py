@@ -95,7 +95,9 @@ def command_for(project: str | None) -> str:
 
 def _no_remote(problem: str, names: list[str]) -> Refusal:
     named = f"a remote's name ({join_limited([quote(name) for name in names])}), " if names else ""
-    return Refusal(Code.NO_REMOTE, f"{problem} Give --remote {named}a repository's URL or its path.")
+    return Refusal(
+        Code.NO_REMOTE, f"{problem} Give --remote {named}a repository's URL or its path."
+    )
 
 
 def copy_folder(settings: Settings, share: Share) -> Path:

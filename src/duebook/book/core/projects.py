@@ -159,6 +159,10 @@ class Projects:
     def of_repository(self, repository: Repository) -> Project:
         origin, folder = repository.origin, repository.folder
         found = self._known_as(repository)
+        if found is None and repository.absent_source:  # as when a drive is unplugged
+            for each in self.by_id.values():
+                if each.folder == repository.absent_source:
+                    return self.survivor(each)
         if found is None:
             names = [one_line(name) for name in repository.names()]
             names.append(f"{names[0]}-{len(self.by_id) + 1}")

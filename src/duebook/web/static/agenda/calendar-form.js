@@ -24,10 +24,15 @@ export function CalendarForm({ known, close }) {
 
   function onSubmit(submission) {
     submission.preventDefault();
+    connect(form);
+  }
+
+  function connect(values) {
     if (isBusy) return;
+    setForm(values);
     setBusy(true);
     setRefusal(null);
-    const given = Object.fromEntries(Object.entries(form).filter(([, value]) => value));
+    const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value));
     callPatiently("calendars/add", given)
       .then(close, setRefusal)
       .finally(() => setBusy(false));
@@ -39,12 +44,13 @@ export function CalendarForm({ known, close }) {
       <input name=${name} value=${form[name]} onInput=${onInput} autocomplete="off" autocapitalize="off"
         spellcheck=${false} ...${props} />
     </label>`;
-  const choices = refusal?.details.names ?? [];
+  const choices = (!known && refusal?.details.names) || [];
+  const choice = (name) =>
+    html`<button type="button" class="button" onClick=${() => connect({ ...form, name })}>${name}</button>`;
   const title = known ? t("Connect “{name}” again", { name: known.name }) : t("Add a calendar");
   return html`<${Dialog} title=${title} className="editor" holdsText close=${() => close()}>
     <form onSubmit=${onSubmit}>
-      ${!known && field("name", t("Name"), { required: true, autofocus: true, list: "calendar-names" })}
-      <datalist id="calendar-names">${choices.map((name) => html`<option value=${name} />`)}</datalist>
+      ${!known && field("name", t("Name"), { required: true, autofocus: true })}
       ${field("url", t("Address"), { required: true, autofocus: !!known, inputmode: "url" })}
       <p class="hint full-width">
         ${t("The private .ics address of a Google or Outlook calendar, which is shown read-only. Or a CalDAV server, such as iCloud, Fastmail or Nextcloud, with your user name and an app password.")}
@@ -60,6 +66,7 @@ export function CalendarForm({ known, close }) {
       }
       <footer class="full-width">
         ${refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`}
+        ${choices.length > 0 && html`<div class="calendar-choices">${choices.map(choice)}</div>`}
         <button class="button primary" aria-disabled=${isBusy}>${isBusy ? t("Connecting…") : t("Connect")}</button>
       </footer>
     </form>

@@ -10,6 +10,8 @@ import pytest
 from mcp import StdioServerParameters
 from ruamel.yaml import YAML
 
+from duebook.clients.commented_json import strict_json
+from duebook.clients.connecting import HOOK_COMMAND, powershell_line
 from tests.support.machine import DUEBOOK
 
 OTHERS = {"github": {"command": "gh-mcp"}, "notes": {"url": "https://notes.example.com"}}
@@ -94,7 +96,6 @@ def test_connecting_twice_adds_one_entry_and_removing_restores_the_file(laptop, 
         ("cursor", '{"a": 1e400}', "could not be kept"),
         ("cursor", "{}".encode("utf-16"), "utf-8"),
         ("cursor", "[" * 100_000, "could not be read"),
-        ("zed", '// Mine\n{"url": "http://a/*b", /* c */ "d": [1,],}', "comments"),
         ("gemini", '{"hooks": {"SessionStart": "x"}}', "is not a list"),
         ("codex", "[mcp_servers", "line 1"),
         ("hermes", "a: [", "could not be read"),
@@ -156,10 +157,67 @@ def test_the_entry_is_removed_after_the_client_has_changed_files(laptop, client,
     assert read(path) == {}
 
 
-def test_what_was_pasted_beside_comments_counts_as_connected(laptop):
-    path = put(laptop, FILES["zed"][0], "// Mine\n{}")
-    path.write_text("// Mine\n" + laptop.run("connect", "zed", status=1).partition("\n\n")[2])
+def test_a_file_with_comments_is_connected_and_keeps_them(laptop):
+    stock = (
+        '// Zed settings\n{\n  "url": "http://a/*b", /* c */\n  "theme": {"mode": "dark",},\n}\n'
+    )
+    path = put(laptop, FILES["zed"][0], stock)
+    laptop.run("connect", "zed")
+    assert json.loads(strict_json(path.read_text()))["context_servers"]["duebook"]["args"] == [
+        "mcp"
+    ]
     assert "connected already" in laptop.run("connect", "zed")
+    laptop.run("connect", "zed", "--remove")
+    assert path.read_text() == stock
+
+
+def test_both_of_windsurfs_folders_are_connected(laptop):
+    names = (".codeium/windsurf/mcp_config.json", FILES["windsurf"][0])
+    paths = [put(laptop, name, "{}") for name in names]
+    laptop.run("connect", "windsurf")
+    assert [list(read(path)["mcpServers"]) for path in paths] == [["duebook"]] * 2
+
+
+def test_hermes_is_recorded_by_its_name_though_it_gives_the_sdks(laptop):
+    laptop.run("connect", "hermes")
+    entry = read(laptop.home / FILES["hermes"][0])["mcp_servers"]["duebook"]
+    laptop.connect(StdioServerParameters(**entry), client_info=None).call(
+        "backlog_add", tasks=["a"]
+    )
+    assert "Hermes" in laptop.run("log")
+
+
+def test_codex_passes_on_what_the_background_jobs_need_and_what_the_person_added(laptop):
+    mine = '[mcp_servers.duebook]\ncommand = "duebook"\nenv_vars = ["GH_TOKEN"]\n'
+    path = put(laptop, FILES["codex"][0], mine)
+    laptop.run("connect", "codex")
+    assert read(path)["mcp_servers"]["duebook"]["env_vars"][:2] == ["GH_TOKEN", "SSH_AUTH_SOCK"]
+
+
+def test_cursor_is_briefed_once_though_it_runs_claude_codes_hooks_too(laptop):
+    laptop.open(real_time=True).add("Ship it")
+    event = {"hook_event_name": "sessionStart", "conversation_id": "c", "cursor_version": "3"}
+
+    def briefings(*lines):
+        options = {"env": laptop.env, "input": json.dumps(event), "text": True}
+        return sum(
+            "Ship it" in subprocess.check_output(shlex.split(one), **options) for one in lines
+        )
+
+    laptop.run("connect", "claude-code")
+    (group,) = read(laptop.home / ".claude/settings.json")["hooks"]["SessionStart"]
+    borrowed = group["hooks"][0]["command"]
+    assert briefings(borrowed) == 1
+    laptop.run("connect", "cursor")
+    (own,) = read(laptop.home / ".cursor/hooks.json")["hooks"]["sessionStart"]
+    assert briefings(borrowed, own["command"]) == 1
+
+
+@pytest.mark.parametrize("user", ["Ann Lee", "José", "O'Brien", "O’Brien", "$x"])
+def test_a_hook_for_powershell_is_known_again_as_ours(user):
+    line = powershell_line([f"C:/Users/{user}/duebook.exe", "prime", "--home", f"C:/{user}"])
+    assert line.startswith("& 'C:/Users/") and "'\"'" not in line
+    assert HOOK_COMMAND.fullmatch(line)
 
 
 def test_a_file_keeps_its_spelling_its_link_and_its_permissions(laptop):

@@ -65,6 +65,13 @@ def test_another_programs_database_is_refused_and_left_as_it_was(machine):
     assert_refused_untouched(machine, "is not a duebook database")
 
 
+def test_an_unrelated_table_beside_a_postgresql_book_is_left_alone(tmp_path, postgres):
+    with Machine(tmp_path, postgres.new_book()) as machine:
+        execute(machine.address, "CREATE TABLE spatial_ref_sys AS SELECT 4326 AS srid")
+        assert machine.open().add("a").ids == ["t1"]
+        assert contents(machine.address)["spatial_ref_sys"] == [(4326,)]
+
+
 @pytest.mark.parametrize("content", [b"\n", b'{"todos": []}', b"Shopping list\n" * 500])
 def test_a_file_that_is_no_database_is_refused_and_left_as_it_was(laptop, content):
     Path(laptop.address).parent.mkdir()

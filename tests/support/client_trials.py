@@ -129,6 +129,19 @@ class ClaudeCode(Trial):
         self.talk(("Agent", helper), ("duebook_todo_write", {"todos": TODOS}))
         self.expect("a subagent keeps its own", "/" in self.json("checklists")[0]["session"])
 
+    def moves(self):
+        self.machine.run("connect", self.key)
+        blog = self.machine.repository("blog")
+        trusted = {str(each): {"hasTrustDialogAccepted": True} for each in (self.shop, blog)}
+        settings = json.loads((self.machine.home / ".claude.json").read_text())
+        self.write(".claude.json", {**settings, "projects": trusted})
+        filing = [("duebook_backlog_add", {"tasks": [text]}) for text in ("Before", "After")]
+        self.stream(["File one.", f"/cd {blog}", "File another."], [], filing[0], None, filing[1])
+        filed = {task["text"]: task["project"] for task in self.machine.json("list")}
+        self.expect(
+            "after /cd, tasks go to the new project", filed == {"Before": "shop", "After": "blog"}
+        )
+
     def stream(self, said, options, *script):
         """Several messages to one process, and so to one server."""
         lines = [{"type": "user", "message": {"role": "user", "content": text}} for text in said]

@@ -21,6 +21,7 @@ PURPOSES = {
     "xvfb": "that daemon needs a screen",
     "faketime": "a server's clock is made to jump, as after sleep",
     "firefox-esr": "the board is tested in a second browser",
+    "pgbouncer": "a PostgreSQL book is tested behind a pooler",
     "caddy": "the board is tested behind an HTTPS proxy",
     "bubblewrap": "the MCP Inspector is run with a network of its own",
     "inspector": "the list in the chat is tested in a real host, the MCP Inspector",
@@ -57,6 +58,21 @@ def caddy_path():
     return shutil.which("caddy") or shutil.which(UNPACKED / "usr" / "bin" / "caddy")
 
 
+def pgbouncer_path():
+    return shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+
+
+def from_conda_forge(package, program):
+    """For the checks of `./dev` that no test makes. Gives the program's path."""
+    prefix = Path(sys.prefix) / package
+    if not (prefix / "bin" / program).exists():
+        if not shutil.which("micromamba"):
+            sys.exit(f"This installs {package} from conda-forge, and so needs micromamba.")
+        create = ["micromamba", "create", "--yes", "--quiet", "--channel", "conda-forge"]
+        subprocess.run([*create, "--prefix", prefix, package], check=True)
+    return prefix / "bin" / program
+
+
 FINDERS = {
     "postgresql": postgres_folder,
     "chromium": chromium_path,
@@ -65,6 +81,7 @@ FINDERS = {
     "xvfb": lambda: shutil.which("Xvfb"),
     "faketime": lambda: shutil.which("faketime"),
     "firefox-esr": firefox_path,
+    "pgbouncer": pgbouncer_path,
     "caddy": caddy_path,
     "bubblewrap": lambda: shutil.which("bwrap"),
     "inspector": INSPECTOR.exists,

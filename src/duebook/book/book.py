@@ -183,6 +183,7 @@ def _wipe_erased(db: Store) -> None:
 def _apply(command: Command[T], tx: Transaction) -> T:
     result = command.apply(tx)
     result.project = tx.visible.project_name(tx.visible.project_id)
+    result.notice = result.notice or tx.visible.lookalike_notice()
     if tx.writes:
         enforce_invariants(tx)
         lost_items = erase_checklists(tx)

@@ -70,7 +70,8 @@ def connect(
     else:
         _read_book()  # a book that does not open is better refused here than in the client
         launch = _launch(changes, "stdio")
-        changes.set_server(chosen.file, launch.entry(chosen))
+        for path in dict.fromkeys([chosen.file, *chosen.also_writes]):
+            changes.set_server(path, launch.entry(chosen))
         changes.set_hooks(launch, session=True)
     changed = _write(changes, dry_run=dry_run)
     if not changed:

@@ -26,12 +26,13 @@ def prepare_to_serve() -> None:
     default="duebook",
     help="Which names the tools are listed under. Both always work.",
 )
+@click.option("--client", metavar="NAME", help="What to call a client that does not name itself.")
 @click.pass_context
-def mcp(context: click.Context, project: str | None, names: str) -> None:
+def mcp(context: click.Context, project: str | None, names: str, client: str | None) -> None:
     """Serve the book to one MCP client over standard input and output."""
     from duebook.mcp.stdio import serve
 
     prepare_to_serve()
     project = project or context.find_root().params.get("project")
-    settings = Settings(db=book().address, project=project)
+    settings = Settings(db=book().address, project=project, client=client)
     serve(book(), settings, mnemosyne_names=names == "mnemosyne")

@@ -38,6 +38,7 @@ WAITING: dict[Reason, str] = {"question": "question", "review": "task", "lapsed"
 @project_option
 @click.option("--home", metavar="FOLDER", help="In place of DUEBOOK_HOME, which hooks may lack.")
 @name_option
+@click.option("--borrowed", is_flag=True, hidden=True)
 @json_option
 @click.pass_context
 def prime(
@@ -46,11 +47,14 @@ def prime(
     project: str | None,
     home: str | None,
     name: str,
+    borrowed: bool,
     as_json: bool,
 ) -> None:
     """Brief an agent: its work, the decisions, what is ready and what is due. For hooks."""
     with never_failing():
         event = hooks.read_event(json.decode)
+        if borrowed and _cursor_briefs_itself(event, name):
+            return
         root = context.find_root()
         settings = root.obj = Settings(home=home, db=root.params["db"])
         repository = find_repository(hooks.folder_of(event))
@@ -85,6 +89,17 @@ def _sync(status: SyncStatus | None) -> list[str]:
         return []
     why = f" Tell the person why: {_quoted(status.error, 500)}" if status.error else ""
     return [f"This backlog is shared through git. {status.sentence()}{why}"]
+
+
+def _cursor_briefs_itself(event: hooks.Event, name: str) -> bool:
+    """Cursor runs Claude Code's hooks too, and one briefing is enough."""
+    if "cursor_version" not in event and "workspace_roots" not in event:
+        return False
+    from duebook.clients.connecting import briefs
+    from duebook.clients.table import CLIENTS
+
+    own = CLIENTS["cursor"].hooks
+    return own is not None and briefs(own, name)
 
 
 def _lines(found: Briefing) -> list[str]:

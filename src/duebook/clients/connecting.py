@@ -5,6 +5,7 @@ import re
 import shlex
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,20 @@ Step = Callable[[SettingsFile], None]
 
 HOOK_COMMAND = re.compile(
     r"(& )?(\S*|'.*|.* -m )\bduebook(\.exe)?'?"
-    r"( --db .+)? (prime|hook)( --home .+?)?( --name (?P<name>\S+))?",
+    r"( --db .+)? (prime|hook)( --home .+?)?( --name (?P<name>\S+))?( --borrowed)?",
     re.IGNORECASE,
 )
 """The command line of a hook that duebook wrote, wherever it was installed at the time."""
+
+
+def briefs(hooks: Hooks, name: str) -> bool:
+    """Whether a client that lists its commands flat has a hook of its own that runs `prime`."""
+    with suppress(Refusal, TypeError, KeyError):
+        for hook in SettingsFile(hooks.file).table("hooks")[hooks.start]:
+            found = HOOK_COMMAND.fullmatch(hook["command"])
+            if found and (found["name"] or DEFAULT_NAME) == name:
+                return True
+    return False
 
 
 def is_ours(name: str, entry: object) -> bool:
@@ -65,7 +76,8 @@ class Changes:
         hooks = self.client.hooks
         if hooks is None:
             return
-        wanted = {hooks.start: _hook(hooks, prime)} if prime else {}
+        marked = ["--borrowed"] if hooks.borrowed else []
+        wanted = {hooks.start: _hook(hooks, [*prime, *marked])} if prime else {}
         if session and hooks.before_tool:
             command = _hook(hooks, [*program(), "hook", *self._name_option])
             wanted[hooks.before_tool] = {"matcher": tool_pattern(self.name), **command}
@@ -149,6 +161,9 @@ class Changes:
         env_key = self.client.env_key
         replaced = {*entry, *(self.client.http or ()), "type", "command", "args", env_key}
         merged = entry | {key: old[key] for key in old if key not in replaced}
+        if "env_vars" in entry:
+            theirs: list[Any] = file.expect(old.get("env_vars", []), list, "env_vars")
+            merged["env_vars"] = [*theirs, *(one for one in entry["env_vars"] if one not in theirs)]
         if env_key in entry:
             env: Entry = file.expect(old.get(env_key) or {}, dict, env_key)
             merged[env_key] = entry[env_key] | {
@@ -200,8 +215,20 @@ class Changes:
 
 
 def _hook(hooks: Hooks, words: list[str]) -> Entry:
-    line = shlex.join(words)
-    if hooks.powershell and line.startswith("'"):
-        line = f"& {line}"
+    line = powershell_line(words) if hooks.powershell else shlex.join(words)
     command = {"command": line, "timeout": hooks.timeout}
+    if hooks.powershell and hooks.names_shell:
+        command["shell"] = "powershell"
     return command if hooks.flat else {"hooks": [{"type": "command", **command}]}
+
+
+def powershell_line(words: list[str]) -> str:
+    """Without the `&`, a quoted program would be a mere string."""
+    return " ".join(["&", *map(_for_powershell, words)])
+
+
+def _for_powershell(word: str) -> str:
+    if re.fullmatch(r"-*[a-z][a-z0-9-]*", word):
+        return word
+    doubled = re.sub("['‘’‚‛]", r"\g<0>\g<0>", word)  # it takes curly quotes for straight ones
+    return f"'{doubled}'"

@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, cast
 
+from duebook.clients.commented_json import changed_to, strict_json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
 
@@ -18,9 +19,6 @@ Dump = Callable[[Document], str]
 
 SIZE_LIMIT = 200 * 1024 * 1024
 BOM = "\ufeff"
-JSON_STRING = r'("(?:[^"\\]|\\.)*+"?)'
-JSON_COMMENT = r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
-TRAILING_COMMA = r",(?=\s*[}\]])"
 
 
 class Unusable(Refusal):
@@ -59,7 +57,7 @@ class SettingsFile:
         if _comparable(self.data) == self._as_read:
             return None
         if self._dump is None:
-            raise Unusable(self.path, "it has comments or other text that rewriting would lose")
+            raise Unusable(self.path, "it has a key twice, of which rewriting would lose one")
         # The TOML and YAML libraries can get a rare layout wrong, so read the result back.
         with suppress(Exception):
             text = self._dump(self.data)
@@ -114,17 +112,6 @@ def _parse(path: Path, text: str) -> tuple[Any, Dump | None]:
     return {".toml": _parse_toml, ".yaml": _parse_yaml}.get(path.suffix, _parse_json)(text)
 
 
-def _strict_json(text: str) -> str:
-    """Remove the comments and trailing commas that editors allow, keeping the line numbers."""
-
-    def string_or_line_breaks(match: re.Match[str]) -> str:
-        return match[1] or "\n" * match[0].count("\n")
-
-    for unwanted in (JSON_COMMENT, TRAILING_COMMA):
-        text = re.sub(f"{JSON_STRING}|{unwanted}", string_or_line_breaks, text)
-    return text
-
-
 def _parse_json(text: str) -> tuple[Any, Dump | None]:
     has_duplicate_keys = False
 
@@ -135,14 +122,16 @@ def _parse_json(text: str) -> tuple[Any, Dump | None]:
             has_duplicate_keys = True
         return document
 
-    strict = _strict_json(text)
+    strict = strict_json(text)
     data = json.loads(strict if strict.strip() else "{}", object_pairs_hook=table)
-    if strict != text or has_duplicate_keys:
+    if has_duplicate_keys:
         return data, None
     found = re.search(r'^[ \t]+(?=")', text, re.MULTILINE)
-    indent = found[0] if found else 2
+    indent = found[0] if found else "  "
 
     def dump(document: Document) -> str:
+        if strict != text:
+            return changed_to(text, document, indent)
         return json.dumps(document, indent=indent, ensure_ascii=False, allow_nan=False) + "\n"
 
     return data, dump

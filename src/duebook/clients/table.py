@@ -22,7 +22,11 @@ class Hooks(Struct, frozen=True):
     flat: bool = False
     """Commands are listed directly under their event, and the file has a version."""
     powershell: bool = os.name == "nt"
-    """Hooks run in PowerShell, which needs `&` before a quoted program."""
+    """Hooks run in PowerShell."""
+    names_shell: bool = False
+    """A hook has to ask for PowerShell, or it would run in Git Bash wherever that is installed."""
+    borrowed: bool = False
+    """Cursor runs these hooks as well as its own."""
 
 
 class Client(Struct, frozen=True, kw_only=True):
@@ -30,6 +34,8 @@ class Client(Struct, frozen=True, kw_only=True):
     file: Path
     other_files: tuple[Path, ...] = ()
     """Other places where its settings may have been when duebook was connected."""
+    also_writes: tuple[Path, ...] = ()
+    """Those of them that another version of the client reads."""
     key: str = "mcpServers"
     stdio: Entry = {}
     """What an entry needs besides its command."""
@@ -99,8 +105,9 @@ CLIENTS = {
         http=_bearer("${<variable>}", type="http", url="<url>"),
         hooks=Hooks(
             _folder("CLAUDE_CONFIG_DIR", HOME / ".claude") / "settings.json",
-            powershell=False,
             before_tool="PreToolUse",
+            names_shell=True,
+            borrowed=True,
         ),
     ),
     "claude-desktop": Client(
@@ -120,6 +127,8 @@ CLIENTS = {
         title="Codex",
         file=CODEX / "config.toml",
         key="mcp_servers",
+        # It passes on few variables, and the sync, the desktop and the phone need these.
+        stdio={"env_vars": ["SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "DUEBOOK_NOTIFY_URL"]},
         # Otherwise a turn waits one second for servers, then goes on without their tools.
         defaults={"mcp_optional_startup_grace_ms": 9_500},
         project_file=".codex/config.toml",
@@ -146,6 +155,7 @@ CLIENTS = {
         file=_folder("HERMES_HOME", LOCAL / "hermes" if WINDOWS else HOME / ".hermes")
         / "config.yaml",
         key="mcp_servers",
+        arguments=("--client", "Hermes"),  # it gives the SDK's default name
         http=_bearer(TOKEN_PLACEHOLDER),
     ),
     "vscode": Client(
@@ -172,6 +182,7 @@ CLIENTS = {
         title="Windsurf",
         file=_first_existing(*WINDSURF, WINDSURF[0]) / "mcp_config.json",
         other_files=tuple(folder / "mcp_config.json" for folder in WINDSURF),
+        also_writes=tuple(folder / "mcp_config.json" for folder in WINDSURF if folder.is_dir()),
         project_file=".devin/mcp_config.json",
         http=_bearer("${env:<variable>}", transport="http", url="<url>"),
     ),

@@ -42,7 +42,11 @@ class Repository(Struct, frozen=True):
 def host_name() -> str:
     if sys.platform == "darwin":  # a Mac's name changes with the network that it is on
         return f"mac-{int(Path.home().stat().st_birthtime):x}"
-    return os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
+    if sys.platform == "win32":
+        from socket import gethostname
+
+        return gethostname().upper()[:15]  # COMPUTERNAME, which clients do not all pass on
+    return os.uname().nodename
 
 
 def folder_of(root: str) -> str:

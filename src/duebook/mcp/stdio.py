@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, cast
 
 import anyio
@@ -20,7 +21,8 @@ from duebook.book.book import Book
 from duebook.book.core.sessions import KeepAlive, new_handle, process_name
 from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
-from duebook.common.repository import Repository, find_repository
+from duebook.common.repository import Repository, find_repository, folder_of
+from duebook.common.text import one_line, shorten
 from duebook.mcp.pipes import Input, Output
 from duebook.mcp.server import Context, build_server, client_name, conversation_id
 from duebook.settings import Settings
@@ -39,72 +41,72 @@ class StdioClient:
         project = settings.get("project")
         # Cursor sometimes leaves ${workspaceFolder} as it is.
         self.project = None if project and project.startswith("${") else project
+        self._name = shorten(one_line(settings.get("client") or ""), 40)
         self.lease = settings.lease(STDIO_LEASE)
         self.process = process_name(os.getpid())
         self.session = new_handle()
         self.has_called = False
-        self._roots: list[str] | None = [] if self.project else None
+        self._asks_for_roots = not self.project
+        self._last_roots: tuple[str, ...] = ()
         self._repositories: dict[tuple[str, ...], Repository | None] = {}
-        self._asking = anyio.Lock()
 
     async def identify(
         self, context: Context, params: types.CallToolRequestParams
     ) -> Caller | types.InputRequiredResult:
-        if self._roots is None and (question := await self._learn_roots(context, params)):
-            return question
+        roots = await self._roots(context, params)
+        if isinstance(roots, types.InputRequiredResult):
+            return roots
         self.has_called = True
         return Caller(
-            client=client_name(context),
+            client=self._name or client_name(context),
             agent=True,
             session=conversation_id(context) or self.session,
             process=self.process,
             lease=self.lease,
             project=self.project,
-            repository=self._repository(),
+            repository=self._repository(roots),
         )
 
-    def _repository(self) -> Repository | None:
-        folders = (*(self._roots or []), ".")
-        found = self._repositories.get(folders)
+    def _repository(self, roots: tuple[str, ...]) -> Repository | None:
+        found = self._repositories.get(roots)
         # Agents create repositories, add origins and switch branches while the server runs.
         if found is None or found.is_outdated():
-            found = self._repositories[folders] = next(
-                filter(None, map(find_repository, folders)), None
-            )
+            found = next(filter(None, map(find_repository, roots)), None)
+            if found is None and not _has_left_for(roots):
+                found = find_repository(".")
+            self._repositories[roots] = found
         return found
 
-    async def _learn_roots(
+    async def _roots(
         self, context: Context, params: types.CallToolRequestParams
-    ) -> types.InputRequiredResult | None:
+    ) -> tuple[str, ...] | types.InputRequiredResult:
+        """Asked for at every call, since a client can move to another folder without a word."""
         capabilities = context.session.client_capabilities
-        if capabilities is None or capabilities.roots is None:
-            return None
-        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
-            async with self._asking:
-                if self._roots is None:
-                    self._roots = await _ask_for_roots(context)
-        elif params.input_responses is not None:
-            self._roots = _folders(params.input_responses.get("roots"))
-        elif self._repository() is None:
-            # Asking costs the client a second call, so ask only outside a repository.
-            return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
-        return None
+        if not (self._asks_for_roots and capabilities and capabilities.roots):
+            return ()
+        if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
+            if params.input_responses is None:
+                return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
+            answer = params.input_responses.get("roots")
+            roots = answer.roots if isinstance(answer, types.ListRootsResult) else []
+            return tuple(str(root.uri) for root in roots)
+        try:
+            with anyio.fail_after(ROOTS_SECONDS):
+                given = await context.session.send_request(types.ListRootsRequest(), _LenientRoots)
+            self._last_roots = tuple(str(root.get("uri", "")) for root in given.roots)
+        except (MCPError, TimeoutError, ValueError) as error:
+            log.warning("The client did not give its roots (%r).", error)
+            self._asks_for_roots = bool(self._last_roots)
+        return self._last_roots
 
 
-def _folders(answer: object) -> list[str]:
-    if not isinstance(answer, types.ListRootsResult):
-        return []
-    return [str(root.uri) for root in answer.roots]
-
-
-async def _ask_for_roots(context: Context) -> list[str]:
-    try:
-        with anyio.fail_after(ROOTS_SECONDS):
-            answer = await context.session.send_request(types.ListRootsRequest(), _LenientRoots)
-    except (MCPError, TimeoutError, ValueError) as error:
-        log.warning("The client did not give its roots (%r); using the working folder.", error)
-        return []
-    return [str(root.get("uri", "")) for root in answer.roots]
+def _has_left_for(roots: tuple[str, ...]) -> bool:
+    """Whether the roots are folders of this machine, none of which holds the working folder."""
+    with suppress(OSError, ValueError):
+        folders = [Path(folder_of(root)).resolve() for root in roots if root]
+        folders = [folder for folder in folders if folder.is_dir()]
+        return bool(folders) and not any(map(Path.cwd().is_relative_to, folders))
+    return False
 
 
 class _LenientRoots(types.Result):

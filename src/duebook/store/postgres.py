@@ -1,5 +1,6 @@
 """The store for teams: the book's tables in one PostgreSQL schema."""
 
+import time
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -19,21 +20,23 @@ VERSION_AND_TIME = (
     "SELECT version, (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM duebook"
 )
 # One lock for all writers, so that revisions commit in the order of their numbers.
-BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; LOCK TABLE counters IN EXCLUSIVE MODE"
+BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; {}LOCK TABLE counters IN EXCLUSIVE MODE; "
 # A channel spans the database, which may hold other books.
 CHANNEL = "SELECT 'duebook_' || 'duebook'::regclass::oid"
 # Each end notices a dead connection within half a minute, which releases its lock.
 KEEPALIVES = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 DEFAULTS = {"connect_timeout": 5, "client_encoding": "utf8", **KEEPALIVES}
-SET_UP = "; ".join(
-    [
-        f"SET lock_timeout = '{BUSY_SECONDS}s'; SET jit = off",
-        # A suspended process still answers keepalives. No import pauses for this long.
-        "SET idle_in_transaction_session_timeout = '5min'",
-        *(f"SET tcp_{name} = {value}" for name, value in KEEPALIVES.items()),
-    ]
-)
-BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+SETTINGS = {
+    "lock_timeout": f"{BUSY_SECONDS}s",
+    "jit": "off",
+    # A suspended process still answers keepalives. No import pauses for this long.
+    "idle_in_transaction_session_timeout": "5min",
+    **{f"tcp_{name}": value for name, value in KEEPALIVES.items()},
+}
+SET_UP = "".join(f"SET {name} = '{value}'; " for name, value in SETTINGS.items())
+SET_UP_LOCALLY = SET_UP.replace("SET ", "SET LOCAL ")
+POOLED_POLL_SECONDS = 0.5
+BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {}"
 
 
 @lru_cache(maxsize=512)
@@ -59,6 +62,8 @@ class PostgresStore(Store):
         self.name = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
         self._connection: psycopg.Connection[Row] | None = None
         self._channel = ""
+        self._is_pooled = False
+        """A pooler such as PgBouncer may give each transaction another session."""
 
     @property
     def _db(self) -> psycopg.Connection[Row]:
@@ -103,15 +108,21 @@ class PostgresStore(Store):
         self._connection = None
 
     def _begin(self, write: bool) -> int:
-        script = f"{BEGIN_WRITE if write else BEGIN_READ}; {VERSION_AND_TIME}"
         reused = self._connection
         try:
-            version, self.now = self._script(script)[0]
+            return self._begin_once(write)
         except psycopg.Error:
             if not (reused and reused.closed):
                 raise
             self.close()  # the server has restarted since the last call
-            version, self.now = self._script(script)[0]
+            return self._begin_once(write)
+
+    def _begin_once(self, write: bool) -> int:
+        if self._connection is None:
+            self._connect()
+        begin = BEGIN_WRITE if write else BEGIN_READ
+        script = begin.format(SET_UP_LOCALLY if self._is_pooled else "") + VERSION_AND_TIME
+        version, self.now = self._script(script)[0]
         return version
 
     def _roll_back(self) -> None:
@@ -122,8 +133,12 @@ class PostgresStore(Store):
     def _wait_for_change(self, seconds: float) -> bool:
         if self._connection is None:
             self._connect()
-            self._script(f"LISTEN {self._channel}")
+            if not self._is_pooled:
+                self._script(f"LISTEN {self._channel}")
             return True  # a commit may have come before the LISTEN
+        if self._is_pooled:  # no notification would arrive
+            time.sleep(min(seconds, POOLED_POLL_SECONDS))
+            return True
         return bool(list(self._db.notifies(timeout=seconds, stop_after=1)))
 
     def _as_refusal(self, error: Exception) -> Refusal:
@@ -146,7 +161,12 @@ class PostgresStore(Store):
     def _connect(self) -> psycopg.Connection[Row]:
         db = self._connection = psycopg.connect(autocommit=True, **self._options)
         try:
-            self._script(SET_UP)
+            # A pooler makes up the process id that it reports when a client connects.
+            self._is_pooled = self._script("SELECT pg_backend_pid()")[0][0] != db.info.backend_pid
+            if self._is_pooled:
+                db.prepare_threshold = None
+            else:
+                self._script(SET_UP)
             if self._format_version() < max(migrations()):
                 self._migrate()
             self._channel = self.value(CHANNEL)
@@ -156,17 +176,20 @@ class PostgresStore(Store):
         return db
 
     def _format_version(self) -> int:
-        """The format version of a book, or 0 for an empty schema. Anything else is refused."""
+        """The format version of a book, or 0 where there is none yet."""
         tables = self._script("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()")
-        if tables and ("duebook",) not in tables:
-            raise self._not_a_book()
-        return self._script(VERSION_AND_TIME)[0][0] if tables else 0
+        return self._script(VERSION_AND_TIME)[0][0] if ("duebook",) in tables else 0
 
     def _migrate(self) -> None:
         # Another process may have got there first, so read the version again under the lock.
-        self._script(f"SELECT pg_advisory_lock({MIGRATION_LOCK})")
-        script = self._upgrade_script(self._format_version())
         self._script(
-            f"BEGIN; {script}\nUPDATE duebook SET version = {max(migrations())}; COMMIT;"
-            f"SELECT pg_advisory_unlock({MIGRATION_LOCK})"
+            f"BEGIN ISOLATION LEVEL READ COMMITTED; {SET_UP_LOCALLY}"
+            f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
         )
+        script = self._upgrade_script(version := self._format_version())
+        try:
+            self._script(f"{script}\nUPDATE duebook SET version = {max(migrations())}; COMMIT")
+        except psycopg.errors.DuplicateTable:
+            if version:
+                raise
+            raise self._not_a_book() from None  # another program's table has a name that it needs

@@ -1,9 +1,12 @@
+import re
+import shlex
+
 import pytest
 
 from duebook import Refusal
 from duebook.book.auth.tokens import AddToken, ListTokens
 from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects, RenameProject
-from duebook.common.repository import find_repository, folder_of, plain_origin
+from duebook.common.repository import find_repository, folder_of, host_name, plain_origin
 
 
 def texts(book, **options):
@@ -50,6 +53,53 @@ def test_the_clients_root_counts_when_the_server_starts_elsewhere(laptop, mode):
     reply = laptop.agent(cwd=elsewhere, mode=mode).call("backlog_add", tasks=["b"])
     assert reply.endswith("They are in the person's own lists (no project).")
     assert list(elsewhere.iterdir()) == []
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_tasks_follow_a_client_that_moves_to_another_folder(laptop, mode):
+    shop, blog = laptop.repository("shop"), laptop.repository("blog")
+    roots = [shop.as_uri()]
+    agent = laptop.agent(cwd=shop, roots=roots, mode=mode)
+    for folder, text in ((shop, "a"), (blog, "b"), (laptop.home, "c"), (laptop.folder, "d")):
+        roots[0] = folder.as_uri()
+        agent.call("backlog_add", tasks=[text])
+    filed = {task["text"]: task["project"] for task in laptop.json("list")}
+    # The last root is no repository, but holds the one in which the server was started.
+    assert filed == {"a": "shop", "b": "blog", "c": None, "d": "shop"}
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["git@github-work:acme/site", "ssh://git@ssh.github.com:443/acme/site.git", "git@w2:acme/site"],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_ssh_alias_is_the_same_project_as_its_host(laptop, address, order):
+    (laptop.home / ".ssh" / "more").mkdir(parents=True)
+    (laptop.home / ".ssh" / "more" / "a").write_text("host=w? !w1\n  hostname = ssh.github.com\n")
+    (laptop.home / ".ssh" / "config").write_text(
+        "Include more/*\nHost other\n HostName example.com\nHost github-work\n HostName github.com\n"
+    )
+    addresses = ["git@github.com:acme/site", address][::order]
+    one, two = (laptop.repository(name, at) for name, at in zip("ab", addresses, strict=True))
+    laptop.run("add", "first", cwd=one)
+    laptop.run("add", "second", cwd=two)
+    assert [task["text"] for task in laptop.json("list", cwd=one)] == ["first", "second"]
+
+
+def test_the_same_path_at_an_unknown_host_gives_a_command_that_joins_the_two(laptop):
+    laptop.run("add", "first", cwd=laptop.repository("a", "git@github.com:acme/site"))
+    other = laptop.repository("b", "git@nas:acme/site")
+    assert "projects merge" in laptop.agent(cwd=other).call("backlog_list")
+    command = re.search("`duebook (.*)`", laptop.run("list", cwd=other))[1]
+    assert "another host" not in laptop.run(*shlex.split(command), cwd=other)
+    assert [task["text"] for task in laptop.json("list", cwd=other)] == ["first"]
+
+
+def test_a_windows_host_has_one_name_whatever_the_client_passes_on(monkeypatch):
+    monkeypatch.delenv("COMPUTERNAME", raising=False)
+    monkeypatch.setattr("socket.gethostname", lambda: "a-laptop-with-a-long-name")
+    monkeypatch.setattr("sys.platform", "win32")
+    assert host_name() == "A-LAPTOP-WITH-A"
 
 
 def test_windows_roots_have_one_spelling():

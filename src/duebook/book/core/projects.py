@@ -167,20 +167,36 @@ class Projects:
             names = [one_line(name) for name in repository.names()]
             names.append(f"{names[0]}-{len(self.by_id) + 1}")
             return Project(UNSAVED, next(filter(self.is_free, names)), origin, folder)
-        located = structs.replace(found, origin=origin, folder=found.folder or folder)
+        located = structs.replace(
+            found, origin=found.origin or origin, folder=found.folder or folder
+        )
         if located != found and self._writes:
             found = self.by_id[found.id] = located
             table_of(Project).update(self._records.db, found, ["origin", "folder"])
         return self.survivor(found)
+
+    def lookalikes(self, repository: Repository) -> list[Project]:
+        """Those whose origin differs from the repository's in its host alone."""
+        host, _, path = (repository.origin or "").partition("/")
+        return [
+            each
+            for each in self.by_id.values()
+            if host and each.origin != repository.origin
+            if (each.origin or "/").partition("/")[2] == path
+        ]
 
     def _known_as(self, repository: Repository) -> Project | None:
         """By its origin, else by its folder, else by its name."""
         projects = self.by_id.values()
         without_origin = [each for each in projects if each.origin is None]
         short_name = name_key(repository.names()[0])
+        checkout = repository.folder.partition(":")[2]
         candidates = chain(
             (each for each in projects if repository.origin and each.origin == repository.origin),
+            (each for each in self.lookalikes(repository) if _same_host(each, repository)),
             (each for each in without_origin if each.folder == repository.folder),
+            # Some were stored by a client that gave no name for the host.
+            (each for each in without_origin if each.folder == f":{checkout}"),
             # One that was made by its name alone, as over HTTP, is the first such repository's.
             (
                 each
@@ -189,6 +205,12 @@ class Projects:
             ),
         )
         return next(candidates, None)
+
+
+def _same_host(*addressed: Project | Repository) -> bool:
+    from duebook.common.ssh_hosts import real_host
+
+    return len({real_host((each.origin or "").partition("/")[0]) for each in addressed}) == 1
 
 
 def check_length(name: str) -> None:

@@ -94,6 +94,21 @@ class Visibility:
         project = repository and self.project and self.projects.of_repository(repository)
         return repository if project and project.id == self.project_id else None
 
+    def lookalike_notice(self) -> str | None:
+        """For a new project that may be a known one, reached through another host."""
+        project, repository = self.project, self.named_repository or self._caller.repository
+        is_new = self._created_project or self.project_id == UNSAVED
+        if not (is_new and project and project.origin and repository) or self._caller.grant:
+            return None
+        for other in map(self.projects.survivor, self.projects.lookalikes(repository)):
+            if self.projects.survivor(self.projects.by_id.get(project.id, project)) != other:
+                return (
+                    f"The project {quote(other.name)} has this repository's path at another host. "
+                    "If they are one, join them here with `duebook projects merge "
+                    f"{quote(project.name)} {quote(other.name)}`."
+                )
+        return None
+
     def drop_unused_project(self) -> None:
         """A write that changed nothing in a new project does not leave that project behind."""
         is_new = self._created_project

@@ -28,6 +28,7 @@ PACKAGES = {
 GROUPS = {
     "connect": [
         Trial.run,
+        lambda trial: trial.moves(),
     ],
     "draft": [],
     "work": [],

@@ -72,6 +72,7 @@ MAY_IMPORT_IN_BOOK = {
     "calendars": {"core", "invariants", "tasks", "agenda", "merge", "transfer"},
     "sharing": {"core", "invariants", "tasks", "merge", "transfer"},
     "board": BOOK_RULES | {"book", "sharing", "integrity"},
+    "phone": BOOK_RULES,
     "book": BOOK_RULES | {"transfer", "integrity"},
     "integrity": BOOK_RULES | {"transfer", "book"},
 }

@@ -77,6 +77,11 @@ class Settings:
         return origin.removesuffix(default_port)
 
     @property
+    def notify_url(self) -> str | None:
+        """The address of the phone's ntfy topic, which is its secret."""
+        return self.get("notify_url")
+
+    @property
     def token_file(self) -> Path:
         return self.home / "token"
 

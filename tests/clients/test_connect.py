@@ -130,7 +130,7 @@ def test_a_rare_layout_is_changed_rightly_or_not_at_all(laptop, client, content)
     if done.returncode:
         assert (path.read_text(), b"merge this" in done.stderr) == (content, True)
     else:
-        assert after["mcp_servers"].pop("duebook")["args"] == ["mcp"]
+        assert after["mcp_servers"].pop("duebook")["args"][0] == "mcp"
         after.pop("mcp_optional_startup_grace_ms", None)
         assert after == {**before, "mcp_servers": before["mcp_servers"] or {}}
 
@@ -199,7 +199,7 @@ def test_cursor_is_briefed_once_though_it_runs_claude_codes_hooks_too(laptop):
     event = {"hook_event_name": "sessionStart", "conversation_id": "c", "cursor_version": "3"}
 
     def briefings(*lines):
-        options = {"env": laptop.env, "input": json.dumps(event), "text": True}
+        options = {"env": laptop.env, "cwd": laptop.home, "input": json.dumps(event), "text": True}
         return sum(
             "Ship it" in subprocess.check_output(shlex.split(one), **options) for one in lines
         )

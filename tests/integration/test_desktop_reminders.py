@@ -64,6 +64,16 @@ def test_a_reminder_reaches_the_desktop(laptop, notifications):
     assert server.errors == ""
 
 
+def test_of_two_agents_servers_one_rings_and_one_with_no_desktop_leaves_it(laptop, notifications):
+    laptop.agent(env={"DBUS_SESSION_BUS_ADDRESS": "disabled:"}).call("backlog_list")
+    add_event(laptop, "First", minutes_ahead=30, lead=60)
+    laptop.agent(), laptop.agent()
+    eventually(notifications)
+    add_event(laptop, "Second", minutes_ahead=30, lead=60)
+    eventually(lambda: [title for title, _ in notifications()], ["First", "Second"])
+    assert "a test was shown" in laptop.run("doctor", "--send-test")
+
+
 def test_each_new_item_of_the_inbox_reaches_the_desktop_once(laptop, notifications):
     servers = [Server(laptop), Server(laptop)]
     agent = laptop.open("a", real_time=True, lease=0.5)

@@ -79,6 +79,9 @@ class Trial:
         heard = self.talk()
         self.expect("a new one is offered it", _offer(session) in heard)
 
+    def moves(self):
+        """For a client that can change its folder in the middle of a conversation."""
+
     def over_http(self):
         token = "a-token-for-this-trial-only-0123456789"
         server = self.machine.spawn(

@@ -7,6 +7,7 @@ from duebook.book.book import Book
 from duebook.calendars import job as calendar_job
 from duebook.common.errors import Refusal
 from duebook.jobs import Job
+from duebook.notifications import job as phone_job
 from duebook.settings import Settings
 from duebook.sync import job as sync_job
 
@@ -15,7 +16,7 @@ KINDS: list[Callable[[Book, Settings], list[Job]]] = [
     #
     calendar_job.jobs,
     #
-    # phone_job.jobs,
+    phone_job.jobs,
 ]
 
 

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
+from math import inf
 from subprocess import Popen, TimeoutExpired
 
 from duebook.background.children import start_job
@@ -39,7 +40,7 @@ log = logging.getLogger(__name__)
 
 def is_due(job: Job, status: JobStatus | None, now: int) -> bool:
     if status is None:
-        return job.has_work or job.every < float("inf")
+        return job.has_work or job.every < inf
     pause = min(PAUSE_SECONDS * 2**status.failures, LONGEST_PAUSE_SECONDS)
     wait = pause if job.has_work else max(pause, job.every)
     return abs(now - status.tried_at) / 1000 >= wait and not status.is_running(now)

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -68,7 +69,20 @@ def call(kind: type[Command[T]], /, **arguments: Any) -> T:
     _show_news(result.news)
     if result.notice:
         click.echo(result.notice, err=True)
+    if result.revision and settings().notify_url:
+        _tell_the_phone()
     return result
+
+
+def _tell_the_phone() -> None:
+    """No server may be running to do it."""
+    from duebook.background.children import start_job
+    from duebook.notifications.job import jobs
+
+    with suppress(Refusal, OSError):  # the write is saved, and the next one tries again
+        for job in jobs(book(), settings()):
+            if job.has_work:
+                start_job(settings(), job.key)
 
 
 def _show_news(news: list[News]) -> None:

@@ -25,6 +25,7 @@ from duebook.clients.table import CLIENTS, Client, Entry
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 from duebook.common.text import join_limited, one_line, plural, quote
+from duebook.notifications.checks import check_desktop, check_phone
 
 
 class Finding(Struct):
@@ -35,8 +36,9 @@ class Finding(Struct):
 
 @click.command()
 @json_option
+@click.option("--send-test", is_flag=True, help="Send a notification to the desktop and the phone.")
 @click.option("--fingerprint", "only_fingerprint", is_flag=True, hidden=True)
-def doctor(as_json: bool, only_fingerprint: bool) -> None:
+def doctor(as_json: bool, send_test: bool, only_fingerprint: bool) -> None:
     """Check the book, this folder's project, the connected clients and the server."""
     if only_fingerprint:
         if may_exist(settings().database):
@@ -48,6 +50,7 @@ def doctor(as_json: bool, only_fingerprint: bool) -> None:
         findings += _shares()
         findings += _calendars()
         findings += [*_clients(), _finding("Server", _server)]
+        findings += _notifications(send_test)
     if as_json:
         show_json(findings)
     else:
@@ -117,6 +120,14 @@ def _calendars() -> Iterator[Finding]:
     for each in list_calendars(book(), settings(), caller()).calendars:
         is_sound = each.state != "failing" and (each.connected or each.state == "ok")
         yield Finding(f"Calendar {quote(each.name)}", is_sound, each.health())
+
+
+def _notifications(send_test: bool) -> Iterator[Finding]:
+    address = settings().notify_url
+    if send_test:
+        yield _finding("Desktop", partial(check_desktop, settings().language))
+    if send_test or address:
+        yield _finding("Phone", partial(check_phone, book(), address, send_test=send_test))
 
 
 def _clients() -> Iterator[Finding]:

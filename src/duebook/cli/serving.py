@@ -1,5 +1,6 @@
 """Starting the server, and opening its board."""
 
+import os
 import time
 import webbrowser
 
@@ -12,6 +13,9 @@ from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
 from duebook.common.errors import Code, Refusal
 from duebook.settings import Settings
+
+AT_LOGIN = ("PATH", "DUEBOOK_NAME", "DUEBOOK_MACHINE", "DUEBOOK_NOTIFY_URL")
+"""The variables that a login item keeps, besides those that name the book."""
 
 port_option = click.option(
     "--port", metavar="N", help="The port to serve on; 0 picks a free one.  [default: 7799]"
@@ -33,15 +37,30 @@ def _sign_in_link(url: str) -> str:
 @click.option("--url", metavar="URL", help="Where people reach it, as behind an HTTPS proxy.")
 @click.option("--no-link", is_flag=True, help="Print no sign-in link, as when output is logged.")
 @click.option("--stop", is_flag=True, help="Stop this machine's servers of this book instead.")
-def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: bool) -> None:
+@click.option("--at-login", is_flag=True, help="Start it whenever you log in, instead of now.")
+@click.option("--remove", is_flag=True, help="With --at-login, no longer start it.")
+def serve(
+    host: str,
+    port: str | None,
+    url: str | None,
+    no_link: bool,
+    stop: bool,
+    at_login: bool,
+    remove: bool,
+) -> None:
     """Serve the board, MCP over HTTP and reminders, until Ctrl+C."""
+    if remove and not at_login:
+        raise click.UsageError("--remove goes with --at-login.")
+    chosen = Settings(db=book().address, port=port, url=url)
+    if at_login:
+        _set_login_item(None if remove else _options(host, chosen))
     if stop:
         _stop()
+    if at_login or stop:
         return
     from duebook.web.origin_check import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 
-    chosen = Settings(db=book().address, port=port, url=url)
     with listen(host, chosen.port) as listener:
         bound, reachable = urls_of(listener)
         url = chosen.url or reachable
@@ -56,6 +75,32 @@ def serve(host: str, port: str | None, url: str | None, no_link: bool, stop: boo
             click.echo("Tokens cross the network unencrypted: use an HTTPS proxy.", err=True)
         prepare_to_serve()
         server.run([listener])
+
+
+def _options(host: str, chosen: Settings) -> list[str]:
+    given = {"host": host, "port": chosen.port, "url": chosen.url}
+    return [f"--{name}={value}" for name, value in given.items() if value is not None]
+
+
+def _set_login_item(options: list[str] | None) -> None:
+    from duebook.clients import login_item
+    from duebook.clients.entries import launch_of
+    from duebook.clients.files import write_atomically
+
+    password_file = settings().home / "passwords" / "login-item"
+    if options is None:
+        password_file.unlink(missing_ok=True)
+        found = login_item.remove()
+        click.echo(f"Deleted {login_item.PATH}" if found else "It did not start at login.")
+        return
+    _local_servers()  # a book that does not open is better refused now than at the next login
+    db_given = bool(click.get_current_context().find_root().params["db"])
+    launch = launch_of(settings(), password_file, db_given=db_given)
+    if launch.password_line:
+        write_atomically(password_file, launch.password_line)
+    env = launch.env | {name: os.environ[name] for name in AT_LOGIN if os.environ.get(name)}
+    click.echo(f"Wrote {login_item.install(options, env)}")
+    click.echo("The server starts when you next log in. `duebook open` starts one now.")
 
 
 def _stop() -> None:

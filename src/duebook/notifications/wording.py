@@ -11,6 +11,11 @@ from duebook.common.text import join_limited, one_line, shorten
 MOST_SEPARATE = 3
 """More than this at once become one notification."""
 MISSED = {"en": "Missed: ", "fr": "Manqué : ", "zh": "已错过："}
+TEST = {
+    "en": "This is a test. Reminders and questions will arrive here.",
+    "fr": "Ceci est un test. Les rappels et les questions arriveront ici.",
+    "zh": "这是一条测试消息。提醒和问题会发到这里。",
+}
 NEEDS_YOU = {
     "question": {
         "en": "A question waits for your answer.",

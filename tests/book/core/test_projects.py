@@ -77,7 +77,7 @@ def test_an_ssh_alias_is_the_same_project_as_its_host(laptop, address, order):
     (laptop.home / ".ssh" / "more").mkdir(parents=True)
     (laptop.home / ".ssh" / "more" / "a").write_text("host=w? !w1\n  hostname = ssh.github.com\n")
     (laptop.home / ".ssh" / "config").write_text(
-        "Include more/*\nHost other\n HostName example.com\nHost github-work\n HostName github.com\n"
+        "Include more/*\nHost other\n HostName a.example\nHost github-work\n HostName github.com\n"
     )
     addresses = ["git@github.com:acme/site", address][::order]
     one, two = (laptop.repository(name, at) for name, at in zip("ab", addresses, strict=True))

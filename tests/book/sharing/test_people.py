@@ -57,9 +57,13 @@ def test_two_tasks_with_one_number_keep_their_own_links(team, pair):
     bob.book.add(["Bob 3", {"text": "Bob 4", "after": ["#1"]}])
     team.settle()
     assert ids(bob) == {
-        "Dig": ("t1", None), "Plant": ("t2", None), "Bob 3": ("t3", None),
-        "Bob 4": ("t4", None), "Ada 5": ("t5", None),
-        "Ada 3": ("t6", "t3"), "Ada 4": ("t7", "t4"),
+        "Dig": ("t1", None),
+        "Plant": ("t2", None),
+        "Bob 3": ("t3", None),
+        "Bob 4": ("t4", None),
+        "Ada 5": ("t5", None),
+        "Ada 3": ("t6", "t3"),
+        "Ada 4": ("t7", "t4"),
     }
     for clone in pair:
         for name in ("Ada", "Bob"):

@@ -155,6 +155,28 @@ def ringing(tx: Transaction) -> list[Reminder]:
     return reminders
 
 
+def coming_reminders(tx: Transaction, seconds: int, most: int) -> list[tuple[int, Occurrence]]:
+    """The owner's next reminders, each after the millisecond at which it rings.
+
+    Those that are due count until their event starts, unless they were dismissed.
+    """
+    now = tx.now / 1000
+    rows = tx.db.rows("SELECT key, at, quiet_until FROM rings WHERE who = ?", OWNER)
+    rings_at = {key: quiet_until or at for key, at, quiet_until in rows}
+    found: list[tuple[int, Occurrence]] = []
+    for key, (due_at, occurrence) in _due_reminders(tx).items():
+        at = rings_at.get(key, int(due_at * 1000))
+        if at / 1000 <= now + seconds and (at > tx.now or occurrence.at >= now - MISSED_AFTER):
+            found.append((at, occurrence))
+
+    def first_ones(tx: Transaction, event: Event, low: float, high: float) -> list[Ringing]:
+        return list(islice(_regular_ringing(tx, event, low, high), most))
+
+    later = _reminder_times(tx, now, now + seconds, first_ones)
+    found += [(int(at * 1000), occurrence) for at, occurrence in later]
+    return sorted(found, key=lambda pair: (pair[0], pair[1].id))[:most]
+
+
 class Schedule(Result):
     as_of: int
     """The revision from which `next_at` was worked out."""

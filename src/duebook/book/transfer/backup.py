@@ -55,6 +55,7 @@ KEPT_BY_RESTORE = {
     "servers": "which servers are running",
     "apps": "what each app was allowed",
     "shares": "which projects are shared, and with whom",
+    "pushed": "what the phone has been sent",
     "jobs": "how each background job last went",
     "own_names": "the names under which the owner has shared each project",
     "shared_claims": "which claims on a shared branch are this book's",

@@ -7,3 +7,12 @@ CREATE TABLE jobs (
     error TEXT,
     failures INTEGER NOT NULL
 ) /*sqlite: WITHOUT ROWID */;
+
+-- What each ntfy topic has been sent, or holds for later. It has no words and no address.
+CREATE TABLE pushed (
+    topic TEXT NOT NULL,
+    sequence TEXT NOT NULL,
+    at BIGINT NOT NULL,
+    digest TEXT NOT NULL, -- empty until the server has answered
+    PRIMARY KEY (topic, sequence)
+) /*sqlite: WITHOUT ROWID */;

@@ -1,0 +1,32 @@
+import plistlib
+import shlex
+import subprocess
+
+from duebook.clients.login_item import launch_agent, startup_script
+
+
+def test_the_login_item_serves_this_book_and_is_removed_whole(laptop):
+    laptop.run("add", "Ship it")
+    laptop.run("serve", "--at-login", "--port", 0)
+    said = laptop.run("serve", "--at-login", "--port", 0)
+    units = laptop.home / ".config" / "systemd" / "user"
+    enabled = units / "default.target.wants" / "duebook.service"
+    assert str(enabled.resolve()) in said
+    assert enabled.stat().st_mode & 0o077 == 0
+    lines = [line.partition("=") for line in enabled.read_text().splitlines()]
+    (command,) = [shlex.split(value) for key, _, value in lines if key == "ExecStart"]
+    variables = [shlex.split(value)[0] for key, _, value in lines if key == "Environment"]
+    env = dict(each.split("=", 1) for each in variables)
+    with subprocess.Popen(command[1:], env=env, stdout=subprocess.PIPE, text=True) as server:
+        laptop.callback(server.kill)
+        assert "Serving at" in server.stdout.readline()
+        assert "Stopped" in laptop.run("serve", "--at-login", "--remove", "--stop")
+    assert [path for path in units.rglob("*") if not path.is_dir()] == []
+    assert "did not start" in laptop.run("serve", "--at-login", "--remove")
+
+
+def test_the_items_of_other_systems_keep_awkward_values():
+    env = {"DUEBOOK_HOME": "C:/Ann & O'Lee/100%"}
+    agent = plistlib.loads(launch_agent(["--port=1"], env).encode())
+    assert (agent["ProgramArguments"][-1], agent["EnvironmentVariables"]) == ("--port=1", env)
+    assert 'set "DUEBOOK_HOME=C:/Ann & O\'Lee/100%%"\r\n' in startup_script([], env)

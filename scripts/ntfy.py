@@ -39,6 +39,7 @@ def main() -> None:
     with scratch_machine() as machine:
         cache = machine.folder / "cache.db"
         options = ["--listen-http", address, "--cache-file", cache, "--config", "/dev/null"]
+        options += ["--visitor-request-limit-exempt-hosts", "127.0.0.1"]  # this asks often
         machine.spawn(ntfy, "serve", *options, stderr=subprocess.DEVNULL)
         eventually(lambda: messages(scheduled=False) is not None)
         machine.env["DUEBOOK_NOTIFY_URL"] = topic

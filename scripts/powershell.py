@@ -39,7 +39,12 @@ def main() -> None:
                 line = powershell_line([str(word) for word in words])
                 command = [pwsh, "-NoProfile", "-NonInteractive", "-Command", line]
                 done = subprocess.run(
-                    command, input=json.dumps(CALL), env=env, capture_output=True, text=True
+                    command,
+                    input=json.dumps(CALL),
+                    env=env,
+                    cwd=home,
+                    capture_output=True,
+                    text=True,
                 )
                 holds = wanted in done.stdout and HOOK_COMMAND.fullmatch(line)
                 failures += not holds

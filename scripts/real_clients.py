@@ -1,6 +1,6 @@
 """Run real clients against a scripted local model.
 
-    ./dev real_clients [connect] [draft] [work] [claude-code] [codex] [gemini] [opencode]
+    ./dev real_clients [connect] [cd] [draft] [work] [claude-code] [codex] [gemini] [opencode]
 
 Name groups of trials, clients, or both. The default is all of each.
 
@@ -28,8 +28,8 @@ PACKAGES = {
 GROUPS = {
     "connect": [
         Trial.run,
-        lambda trial: trial.moves(),
     ],
+    "cd": [lambda trial: trial.moves()],
     "draft": [],
     "work": [],
 }

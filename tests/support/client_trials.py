@@ -13,6 +13,7 @@ PLAN = [{"text": "Cut the tokens", "group": "Build"}, {"text": "Sign it", "after
 MOVE = "Grep for stray colours"
 BRIEFED = "Your checklist, 0 of 1 done"
 TODOS = [{"id": "1", "content": MOVE, "priority": "high", "status": "in_progress"}]
+STREAMING = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
 
 
 class Trial:
@@ -138,8 +139,24 @@ class ClaudeCode(Trial):
         trusted = {str(each): {"hasTrustDialogAccepted": True} for each in (self.shop, blog)}
         settings = json.loads((self.machine.home / ".claude.json").read_text())
         self.write(".claude.json", {**settings, "projects": trusted})
-        filing = [("duebook_backlog_add", {"tasks": [text]}) for text in ("Before", "After")]
-        self.stream(["File one.", f"/cd {blog}", "File another."], [], filing[0], None, filing[1])
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        command = [*self.command, *STREAMING]
+        with subprocess.Popen(command, cwd=self.shop, env=self.env, **pipes) as claude:
+
+            def send(message, until):
+                print(json.dumps(message), file=claude.stdin, flush=True)
+                next(line for line in claude.stdout if json.loads(line)["type"] == until)
+
+            def file(text):
+                self.model.script[:] = [("duebook_backlog_add", {"tasks": [text]})]
+                for _ in range(200):  # a turn does not wait for the server to start
+                    if self.model.script:
+                        send(_said("Go on."), "result")
+
+            file("Before")
+            cd = {"subtype": "set_cwd", "path": str(blog)}  # `/cd`, where there is no terminal
+            send({"type": "control_request", "request_id": "1", "request": cd}, "control_response")
+            file("After")
         filed = {task["text"]: task["project"] for task in self.machine.json("list")}
         self.expect(
             "after /cd, tasks go to the new project", filed == {"Before": "shop", "After": "blog"}
@@ -147,10 +164,8 @@ class ClaudeCode(Trial):
 
     def stream(self, said, options, *script):
         """Several messages to one process, and so to one server."""
-        lines = [{"type": "user", "message": {"role": "user", "content": text}} for text in said]
-        formats = ["--input-format=stream-json", "--output-format=stream-json", "--verbose"]
-        stdin = "".join(f"{json.dumps(line)}\n" for line in lines)
-        return self.talk(*script, options=[*formats, *options], stdin=stdin)
+        stdin = "".join(f"{json.dumps(_said(text))}\n" for text in said)
+        return self.talk(*script, options=[*STREAMING, *options], stdin=stdin)
 
 
 class Codex(Trial):
@@ -215,6 +230,10 @@ class Opencode(Trial):
 
 
 TRIALS = {trial.key: trial for trial in (ClaudeCode, Codex, Gemini, Opencode)}
+
+
+def _said(text):
+    return {"type": "user", "message": {"role": "user", "content": text}}
 
 
 def _offer(session):

@@ -124,8 +124,6 @@ class ScriptedModel(ThreadingHTTPServer):
     def answer(self, request):
         if request.get("tools"):
             self.heard.append(json.dumps(request))
-            if self.script[:1] == [None]:  # the end of a turn
-                return self.script.pop(0)
         for tool in _offered(request.get("tools") or []):
             full_name = f"{tool.get('namespace', '')}_{tool['name']}"
             full_name = re.sub("[-_]+", "_", full_name)

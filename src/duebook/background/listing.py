@@ -1,6 +1,5 @@
 """The jobs that can run on this machine."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from duebook.book.book import Book
@@ -11,18 +10,12 @@ from duebook.notifications import job as phone_job
 from duebook.settings import Settings
 from duebook.sync import job as sync_job
 
-KINDS: list[Callable[[Book, Settings], list[Job]]] = [
-    sync_job.jobs,
-    #
-    calendar_job.jobs,
-    #
-    phone_job.jobs,
-]
+KINDS = (sync_job, calendar_job, phone_job)
 
 
 def all_jobs(book: Book, settings: Settings) -> list[Job]:
     found: list[Job] = []
-    for jobs in KINDS:
+    for kind in KINDS:
         with suppress(Refusal):  # one kind's wrong setting must not stop the others
-            found += jobs(book, settings)
+            found += kind.jobs(book, settings)
     return found

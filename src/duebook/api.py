@@ -37,6 +37,7 @@ from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.context import Context, GetContext
 from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.book.transfer.import_result import Imported
+from duebook.calendars.accounts import forget_accounts
 from duebook.calendars.listing import list_calendars
 from duebook.common.caller import Caller
 from duebook.common.memory import reporting_out_of_memory
@@ -203,7 +204,9 @@ class OpenBook(Book):
 
     def undo(self, revision: int | None = None, **options: Any) -> Undone:
         """A refusal names the revisions in the way in `details["later"]`, for `with_later`."""
-        return self.call(Undo, revision=revision, **options)
+        undone = self.call(Undo, revision=revision, **options)
+        forget_accounts(self._settings, undone.calendars_removed)
+        return undone
 
     def import_file(
         self,

@@ -70,11 +70,12 @@ def test_a_subscription_is_added_coloured_hidden_and_removed_and_stays_read_only
 
 def test_a_failing_calendar_is_pointed_out_and_only_its_owner_manages_it(board, feed):
     board.book.add_calendar("Work", f"{feed.url}/work.ics")
-    working, feed.answer = feed.answer, lambda _: (200, {}, b"<html>Sign in</html>")
-    board.book.sync_calendars()
     token = board.book.call(AddToken, name="team", scopes=list(SCOPES), personal=True).token
     warning = board.page.locator(".calendar-warning")
     board.page.goto(f"{board.server.url}/#code={token}")
+    expect(board.sidebar).to_be_visible()
+    working, feed.answer = feed.answer, lambda _: (200, {}, b"<html>Sign in</html>")
+    board.book.sync_calendars()
     expect(warning).to_contain_text("Work · It cannot be synced. Last refreshed: ")
     go(board.page, WEEK)
     expect(board.page.get_by_role("button", name="Planning")).to_be_visible()

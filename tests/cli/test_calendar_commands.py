@@ -5,7 +5,9 @@ import json
 import pytest
 
 from duebook.book.auth.tokens import AddToken
+from duebook.calendars.accounts import account_file
 from duebook.common.caller import SCOPES
+from duebook.settings import Settings
 from duebook.web.calendars import REQUESTS
 from tests.support import caldav
 from tests.support.app import App
@@ -56,6 +58,18 @@ def test_a_subscription_is_added_hidden_and_removed(laptop, feed):
     assert [(each.events, each.connected) for each in laptop.open().calendars()] == [(1, True)]
 
 
+def test_undoing_the_adding_of_a_calendar_forgets_its_address_at_each_door(laptop, feed):
+    book, server = laptop.open(real_time=True), Server(laptop)
+    for undo in (lambda: laptop.run("undo"), book.undo, lambda: server.call("undo")):
+        kept = account_file(
+            Settings(home=laptop.env["DUEBOOK_HOME"]),
+            book.add_calendar("Work", feed.address).calendar.uid,
+        )
+        assert kept.exists()
+        undo()
+        assert (kept.exists(), book.events(), book.calendars()) == (False, [], [])
+
+
 def test_every_reader_is_told_of_a_failing_calendar_and_keeps_its_events(laptop, feed):
     book = laptop.open(real_time=True)
     book.add_calendar("Work", feed.address)
@@ -99,6 +113,33 @@ def test_each_door_files_in_the_default_calendar_and_removal_keeps_what_is_unsen
     left = {(each.title, each.calendar) for each in book.events(include_past=True)}
     assert left == {("Retyped", None), ("Private", None), ("Unsent", None)}
     assert phone.titles() == ["Dinner", "Filed", "From an app", "Typed"]
+
+
+def test_an_undo_reaches_the_server_and_that_of_a_calendar_deletes_nothing_there(laptop, radicale):
+    home, book = radicale.new_phone(), laptop.open(real_time=True)
+    club = home.another("Club")
+    home.put("a.ics", vevent("a", "Dentist"))
+
+    def connect(name):
+        url = f"http://127.0.0.1:{radicale.port}"
+        book.add_calendar(name, url, user=home.user, password=PASSWORD)
+
+    def on_the_server():
+        assert [each.error for each in book.sync_calendars() if each.error] == []
+        return home.titles(), club.titles()
+
+    connect("Home")
+    connect("Club")
+    book.update_events({"event_id": "e1", "title": "Moved", "calendar": "Club"})
+    assert on_the_server() == ([], ["Moved"])
+    book.undo()
+    assert on_the_server() == (["Dentist"], [])
+    book.remove_calendar("Home")
+    book.undo()
+    connect("Home")
+    assert (on_the_server(), len(book.agenda("2027-01-04"))) == ((["Dentist"], []), 1)
+    book.undo(1)
+    assert (on_the_server(), book.agenda("2027-01-04")) == ((["Dentist"], []), [])
 
 
 def test_only_the_owner_reaches_the_boards_routes(laptop, feed):

@@ -39,6 +39,11 @@ def read_account(settings: Settings, uid: str) -> Account | None:
         return None
 
 
+def forget_accounts(settings: Settings, uids: list[str]) -> None:
+    for uid in uids:
+        account_file(settings, uid).unlink(missing_ok=True)
+
+
 def save_account(settings: Settings, uid: str, account: Account) -> None:
     path = account_file(settings, uid)
     try:

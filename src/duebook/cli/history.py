@@ -8,6 +8,7 @@ import click
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.history.log import ListRevisions, Log, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
+from duebook.calendars.accounts import forget_accounts
 from duebook.cli.common import (
     call,
     in_terminal,
@@ -15,6 +16,7 @@ from duebook.cli.common import (
     now,
     painter,
     project_option,
+    settings,
     show,
     show_json,
 )
@@ -118,6 +120,7 @@ def _undo(revision: int | None, project: str | None, with_later: bool) -> tuple[
             if not with_later:
                 _ask_to_take_along(revision, later, str(refusal))
         else:
+            forget_accounts(settings(), result.calendars_removed)
             return result, _lines(later) if with_later and result.later else []
 
 

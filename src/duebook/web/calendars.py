@@ -6,6 +6,8 @@ from typing import Any
 from duebook.book.auth import access
 from duebook.book.book import Book
 from duebook.book.core.command import Command, Result
+from duebook.book.history.undo import Undo, Undone
+from duebook.calendars.accounts import forget_accounts
 from duebook.calendars.listing import list_calendars
 from duebook.common.caller import Caller
 from duebook.settings import Settings
@@ -69,5 +71,12 @@ def _answer(settings: Settings, book: Book, request: Any, caller: Caller) -> obj
     return request.answer(book, settings, caller)
 
 
+def _undo(settings: Settings, book: Book, command: Undo, caller: Caller) -> Undone:
+    undone = book.run(command, caller)
+    forget_accounts(settings, undone.calendars_removed)
+    return undone
+
+
 def calendar_routes(settings: Settings) -> dict[str, Route]:
-    return {name: (kind, partial(_answer, settings)) for name, kind in REQUESTS.items()}
+    routes: dict[str, Route] = {"undo": (Undo, partial(_undo, settings))}
+    return routes | {name: (kind, partial(_answer, settings)) for name, kind in REQUESTS.items()}

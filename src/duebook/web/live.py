@@ -101,13 +101,17 @@ async def events(auth: Auth, changes: Changes, request: Request) -> AsyncIterato
                 # A restore is a revision with no changes, which everyone has to hear of.
                 revision = max(revision, (await auth.run(GetLastRestore())).number)
             revision = max(revision, update.latest)
-            current = {
+            current: dict[str, object] = {
                 "revision": {"revision": revision},
                 "reminders": update.reminders,
                 "inbox": {"total": update.needs_you},
                 "apps": update.apps,
                 "shares": update.shares,
             }
+            if update.calendars:
+                current["calendars"] = [
+                    (each.state, each.color, each.hidden) for each in update.calendars
+                ]
             for name, data in current.items():
                 if sent.get(name) != data:
                     sent[name] = data

@@ -115,7 +115,8 @@ def test_new_events_go_in_the_default_calendar_and_can_be_moved(book):
     assert edit(book, calendar="Club").code == "NO_CHANGE"
     assert 'now in "Home"' in edit(book, calendar="Home").message
     assert book.log()[0].changes[0].detail == "calendar"
-    assert "now in no calendar" in edit(book, calendar=None).message
+    assert edit(book, title="Padded", calendar=None).ok
+    assert "now in no calendar" in edit(book, calendar="none").message
     book.undo()
     assert book.events()[0].calendar == "Home"
 
@@ -164,6 +165,7 @@ def test_copies_of_one_event_are_shown_once_while_they_agree(book):
     book.undo()
     book.edit_calendar("Home", hidden=True)
     assert monday(book, hidden=False) == [("Stand-up", "Work")]
+    assert "is hidden" in edit(book, event_id="e2", description="Short").message
 
     assert "clashes" not in edit(book, event_id="e2", start=f"{MONDAY}T10:15").message
     assert monday(book) == [("Stand-up", "Work"), ("Stand-up", "Home")]
@@ -191,6 +193,12 @@ def test_the_state_follows_the_last_sync(machine, book):
     with pytest.raises(Refusal), turn(book, f"calendar {uid}"):
         raise Refusal(Code.WRONG_PASSWORD, "No.")
     assert state() == "failing"
+
+
+def test_a_restored_calendar_is_not_taken_for_current(book):
+    connect(book, "Work", "feed")
+    book.restore(book.backup().path)
+    assert book.calendars()[0].state == "new"
 
 
 def test_a_bare_undo_passes_over_a_refresh(book):

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, structs
 
-from duebook.book.agenda.calendars import calendar_for, delay_remarks
+from duebook.book.agenda.calendars import calendar_for, calendar_remarks
 from duebook.book.agenda.fields import NewEvent, blank_event, with_fields
 from duebook.book.agenda.info import EventInfo
 from duebook.book.agenda.listing import describe_event
@@ -60,7 +60,7 @@ class AddEvents(Retryable[EventsAdded]):
         for event, remarks in prepared:
             first = occurrence_at(event, None, tx.zone)
             remarks += warnings_for(tx, event, first, check_clashes=len(added) < CLASHES_CHECKED)
-            remarks += delay_remarks(tx, event)
+            remarks += calendar_remarks(tx, event)
             notes = [remark.text for remark in remarks]
             when = describe_time(tx, first)
             added.append(Scheduled(describe_event(tx, event), when, notes, remarks))

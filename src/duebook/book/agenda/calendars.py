@@ -62,7 +62,7 @@ class CalendarInfo(Struct):
         """Why its events may not be the true ones, as words that follow its name."""
         if self.state == "ok":
             return None
-        last = "has never been fetched"
+        last = "has not been fetched yet"
         if self.refreshed_at:
             last = f"was last refreshed on {with_weekday(self.refreshed_at)}"
         return last if self.state == "new" else f"is {self.state}, and {last}"
@@ -77,14 +77,14 @@ def find_calendar(tx: Transaction, name: str) -> Calendar | None:
     return next((each for each in all_calendars(tx) if name_key(each.name) == key), None)
 
 
-def require_calendar(tx: Transaction, name: str) -> Calendar:
+def require_calendar(tx: Transaction, name: str, advice: str = "") -> Calendar:
     if found := find_calendar(tx, name):
         return found
     message = f"No calendar is called {quote(name)}."
     if tx.caller.may(AGENDA_READ):
         names = join_limited([quote(each.name) for each in all_calendars(tx)])
         message += f" Those that exist: {names}." if names else " None has been added."
-    raise Refusal(Code.CALENDAR_NOT_FOUND, message, field="calendar")
+    raise Refusal(Code.CALENDAR_NOT_FOUND, message + advice, field="calendar")
 
 
 def refuse_unless_writable(calendar: Calendar) -> None:
@@ -105,7 +105,7 @@ def calendar_for(tx: Transaction, name: str | None) -> int | None:
         return default.id if default and default.is_writable else None
     if name_key(name.strip()) == NO_CALENDAR:
         return None
-    calendar = require_calendar(tx, name)
+    calendar = require_calendar(tx, name, " For the usual place, leave out calendar.")
     refuse_unless_writable(calendar)
     return calendar.id
 
@@ -151,13 +151,19 @@ def calendar_warnings(calendars: Iterable[CalendarInfo]) -> list[str]:
     return [*lines, advice] if lines else []
 
 
-def delay_remarks(tx: Transaction, event: Event) -> list[Remark]:
-    """Says so if an event that was just written will not reach its calendar at once."""
+def calendar_remarks(tx: Transaction, event: Event) -> list[Remark]:
+    """Why an event that was just written may not be seen where the person looks for it."""
     calendar = tx.get(Calendar, event.calendar_id) if tx.caller.may(AGENDA_READ) else None
-    if not (calendar and (trouble := describe_calendar(tx, calendar).trouble())):
+    if not calendar:
         return []
-    text = f"this waits for the next sync, as the calendar {quote(calendar.name)} {trouble}"
-    return [Remark("CALENDAR_BEHIND", text, {"name": calendar.name})]
+    remarks: list[Remark] = []
+    name, values = f"the calendar {quote(calendar.name)}", {"name": calendar.name}
+    if trouble := describe_calendar(tx, calendar).trouble():
+        text = f"this waits for the next sync, as {name} {trouble}"
+        remarks.append(Remark("CALENDAR_BEHIND", text, values))
+    if calendar.hidden:
+        remarks.append(Remark("CALENDAR_HIDDEN", f"{name} is hidden in duebook's views", values))
+    return remarks
 
 
 def describe_calendar(tx: Transaction, calendar: Calendar) -> CalendarInfo:

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 from msgspec import UNSET, Struct, structs, to_builtins
 
-from duebook.book.agenda.calendars import NO_CALENDAR, calendar_for, delay_remarks
+from duebook.book.agenda.calendars import calendar_for, calendar_remarks
 from duebook.book.agenda.fields import CLEARABLE, NAMES, EventEdit, with_fields
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agenda.lookup import event_refusal, find_key, require_event
@@ -99,8 +99,8 @@ class EditEvent(EventEdit, tag="edit"):
         remarks: list[Remark] = []
         try:
             edited = self._edited(tx, event, key, given, remarks)
-            if self.calendar is not UNSET:
-                edited.new = _in_calendar(tx, edited, self.calendar or NO_CALENDAR)
+            if self.calendar:
+                edited.new = _in_calendar(tx, edited, self.calendar)
         except Refusal as refusal:
             message = f"was left as it is. {refusal}"
             raise event_refusal(refusal.code, event, message, **refusal.details) from None
@@ -155,7 +155,7 @@ class EditEvent(EventEdit, tag="edit"):
                     f"not {quote(name)}.",
                 )
             given[name] = None
-        if not given and self.calendar is UNSET:
+        if not (given or self.calendar):
             raise event_refusal(Code.BAD_ARGUMENT, event, "was given no field to change.")
         return given
 
@@ -200,7 +200,7 @@ def _facts(tx: Transaction, edited: _Edited, remarks: list[Remark]) -> list[str]
     if new.calendar_id != old.calendar_id:
         calendar = tx.get(Calendar, new.calendar_id)
         facts.append(f"now in {quote(calendar.name) if calendar else 'no calendar'}")
-    remarks += delay_remarks(tx, new)
+    remarks += calendar_remarks(tx, new)
     return facts + [remark.text for remark in remarks]
 
 

@@ -108,8 +108,8 @@ class EventEdit(Op):
     description: str | UnsetType | None = UNSET
     recurrence: str | UnsetType | None = UNSET
     alarm_minutes_before: int | UnsetType | None = UNSET
-    calendar: str | UnsetType | None = UNSET
-    """Move it to this calendar, or with `none` out of any."""
+    calendar: str | None = None
+    """Move it to this calendar, or with `none` out of any. Null does not: it may be padding."""
     clear: list[str] = []
 
 

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 RemarkCode = Literal[
     "CALENDAR_BEHIND",
+    "CALENDAR_HIDDEN",
     "CLASH",
     "DAYS_MERGED",
     "EXCEPTIONS_DROPPED",

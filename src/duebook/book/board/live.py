@@ -1,5 +1,6 @@
 """What an open board is told without asking."""
 
+from duebook.book.agenda.calendars import CalendarInfo, all_calendars, describe_calendar
 from duebook.book.agenda.reminders import Reminder, ringing
 from duebook.book.auth.apps import AppInfo, describe_apps
 from duebook.book.core.command import ANYONE, Command, Result
@@ -7,6 +8,7 @@ from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.sharing.status import SyncStatus, sync_statuses
 from duebook.book.tasks.queries.inbox import inbox_items
+from duebook.common.caller import AGENDA_READ
 
 _OWNER_BEFORE = (
     "(SELECT coalesce(earlier.project_id, 0) FROM changes AS earlier WHERE {} "
@@ -37,6 +39,7 @@ class LiveUpdate(Result):
     needs_you: int
     """The size of the inbox, which grows with no revision when a claim lapses."""
     shares: list[SyncStatus] = []
+    calendars: list[CalendarInfo] = []
 
 
 class GetLiveUpdate(Command[LiveUpdate]):
@@ -60,4 +63,6 @@ class GetLiveUpdate(Command[LiveUpdate]):
         apps = [] if tx.caller.grant else describe_apps(tx)
         needs_you = len(inbox_items(tx))
         as_of, shares = tx.latest_revision(), sync_statuses(tx)
-        return LiveUpdate(latest or seen, as_of, ringing(tx), apps, needs_you, shares)
+        calendars = all_calendars(tx) if tx.caller.may(AGENDA_READ) else []
+        described = [describe_calendar(tx, each) for each in calendars]
+        return LiveUpdate(latest or seen, as_of, ringing(tx), apps, needs_you, shares, described)

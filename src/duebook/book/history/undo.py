@@ -6,9 +6,9 @@ from msgspec import structs
 
 from duebook.book.auth import access
 from duebook.book.core.command import Result, Retryable, needs
-from duebook.book.core.records import Revision
+from duebook.book.core.records import Calendar, Revision
 from duebook.book.core.tables import placeholders, to_json
-from duebook.book.core.transaction import Transaction
+from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.history.conflicts import Blocked
 from duebook.book.history.later import LaterHistory
 from duebook.book.history.log import RevisionInfo, changes_of, describe_revision
@@ -27,6 +27,8 @@ class Undone(Result):
     """What stays as it is, and why."""
     later: list[int] = []
     """The later revisions that were undone with it, newest first."""
+    calendars_removed: list[str] = []
+    """Their uids, for the door to forget their passwords."""
 
     def without_words(self) -> Self:
         return structs.replace(self, undone=structs.replace(self.undone, changes=[]), kept=[])
@@ -64,7 +66,8 @@ class Undo(Retryable[Undone]):
                 "To go further back, give a revision's number from the log.",
             )
         tx.undoes = target.id
-        return Undone(shown, kept, later)
+        removed = [old.uid for old, new in net_changes(tx.saved, Calendar) if not new]
+        return Undone(shown, kept, later, removed)
 
     def answer_again(self, tx: Transaction, first: Undone) -> Undone:
         if target := tx.get(Revision, first.undone.revision):

@@ -6,8 +6,9 @@ from contextlib import suppress
 from msgspec import Struct, field, json, structs
 
 from duebook.book.core.command import ANYONE, Command, Result, Write
+from duebook.book.core.jobs import forget_job
 from duebook.book.core.record_store import USED_NUMBERS
-from duebook.book.core.records import Project, Revision, Session, Task
+from duebook.book.core.records import Calendar, Project, Revision, Session, Task
 from duebook.book.core.tables import placeholders, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.news.pending import concerns_at_stake, start_afresh
@@ -147,6 +148,8 @@ class JoinCarried(Write[Joined]):
             tx.db.run(f"DELETE FROM {table}")
             if rows := self.carried.tables.get(table):
                 tx.db.run_many(f"INSERT INTO {table} VALUES ({placeholders(rows[0])})", rows)
+        for calendar in tx.find(Calendar):  # its events are as old as the backup
+            forget_job(tx, calendar.job_key)
         dropped = self._repoint_grants(tx)
         self._keep_true_answers(tx)
         start_afresh(tx, _record_restore(tx), self._carried_concerns(tx))

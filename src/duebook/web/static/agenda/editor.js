@@ -189,7 +189,7 @@ function Editor({ entry, close }) {
       ${field("location", t("Location"), "input", { autocomplete: "off" })}
       ${field("alarm_minutes_before", t("Reminder"), "select", {}, reminders)}
       ${
-        writable.length > 0 &&
+        (writable.length > 0 || (form.calendar && form.calendar !== NO_CALENDAR)) &&
         field(
           "calendar",
           t("Calendar"),

@@ -8,6 +8,7 @@ import { showToast } from "../core/toasts.js";
 /** By code, a function of the remark's values. */
 const REMARKS = {
   CALENDAR_BEHIND: ({ name }) => t("It reaches “{name}” at the next sync.", { name }),
+  CALENDAR_HIDDEN: ({ name }) => t("It is in “{name}”, which is hidden.", { name }),
   CLASH: ({ title, others }) =>
     others
       ? t("It overlaps “{title}” and {n} more.", { title, n: others })

@@ -32,6 +32,12 @@ function tooLong({ field, limit }) {
   return t("That is too long. Keep it to {limit} characters.", { limit });
 }
 
+function readOnly({ field, name }) {
+  if (field === "calendar") return t("That calendar is read-only, so new events cannot go in it.");
+  if (!name) return t("This is read-only here. Change it in its own calendar.");
+  return t("This is read-only here. Change it in the calendar “{name}”.", { name });
+}
+
 function loop({ tasks = [], field }) {
   if (field === "parent") return t("A task cannot be a subtask of itself or of its own subtask.");
   if (!tasks.length)
@@ -58,10 +64,7 @@ const REFUSALS = {
   BAD_URL: () => t("A link starts with https:// or http://."),
   BAD_ZONE: () => t("That time zone is unknown. Use one such as Europe/Paris."),
   CALENDAR_NOT_FOUND: () => t("That calendar has been removed or renamed. Choose another."),
-  READ_ONLY: ({ name }) =>
-    name
-      ? t("This is read-only here. Change it in the calendar “{name}”.", { name })
-      : t("This is read-only here. Change it in its own calendar."),
+  READ_ONLY: readOnly,
   EMPTY_PLAN: () => t("There is nothing to add. Type a title first."),
   LIST_NAME_EMPTY: listNeedsName,
   NAME_EMPTY: listNeedsName,

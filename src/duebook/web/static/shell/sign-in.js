@@ -26,6 +26,7 @@ export function connect() {
       refresh();
     },
     inbox: refresh, // a claim lapses with no revision
+    calendars: refresh, // and so a calendar fails, or recovers
     reminders: (reminders) => setState({ reminders }),
     apps: (apps) => setState({ apps }),
     shares: (shares) => setState({ shares }),

@@ -82,7 +82,7 @@ def test_a_failing_calendar_is_pointed_out_and_only_its_owner_manages_it(board, 
     expect(board.button("Calendars")).to_have_count(0)
 
     board.page.evaluate("localStorage.clear()")
-    board.page.goto("about:blank")
+    board.page.reload()
     board.open(WEEK)
     warning.get_by_role("button").click()
     expect(board.dialog).to_contain_text(board.book.calendars()[0].error)

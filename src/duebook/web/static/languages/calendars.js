@@ -78,6 +78,12 @@ export default {
     "{n} événement est illisible.|{n} événements sont illisibles.",
     "有 {n} 个日程无法读取。",
   ],
-  "It is in “{name}”, which is hidden.": ["Il est dans « {name} », qui est masqué.", "它在已隐藏的日历“{name}”中。"],
-  "That calendar is read-only, so new events cannot go in it.": ["Ce calendrier est en lecture seule : il ne peut pas recevoir d’événements.", "该日历是只读的，不能放入新日程。"],
+  "It is in “{name}”, which is hidden.": [
+    "Il est dans « {name} », qui est masqué.",
+    "它在已隐藏的日历“{name}”中。",
+  ],
+  "That calendar is read-only, so new events cannot go in it.": [
+    "Ce calendrier est en lecture seule : il ne peut pas recevoir d’événements.",
+    "该日历是只读的，不能放入新日程。",
+  ],
 };

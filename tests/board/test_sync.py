@@ -28,3 +28,5 @@ def test_the_board_syncs_and_shows_when_that_worked_and_why_it_does_not(board, t
     board.machine.run("sync", "--off")
     expect(line).to_have_count(0)
     expect(board.dialog).to_have_count(0)
+    board.press("Control+k")
+    expect(board.dialog.get_by_role("combobox")).to_be_visible()

@@ -117,6 +117,7 @@ def test_another_remote_is_asked_for_again_and_gets_everything(team, ann):
     plan = team.bare("plan")
     ann.sync(yes=True)
     assert f"in place of {team.origin.folder}" in ann.run("sync", "--remote", plan.folder, status=1)
+    assert "Could not reach" in ann.run("sync", "--remote", team.served, "--yes", status=1)
     ann.sync(team.origin.folder.as_uri())  # another spelling has the same readers
     ann.sync(str(plan.folder), yes=True)
     ann.book.add(["Ship"])

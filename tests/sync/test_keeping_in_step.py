@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from subprocess import PIPE
 
 import pytest
 
 from duebook.book.auth.tokens import AddToken
+from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 from tests.support.team import Team
 from tests.support.waiting import eventually
@@ -46,7 +48,7 @@ def test_a_fresh_clone_is_told_with_no_git_until_it_has_said_yes(team, ann):
     assert HINT not in bob.run("list") + bob.run("prime")
 
 
-def test_an_agents_writes_go_out_while_it_works_and_its_last_before_its_server_exits(team, ann):
+def test_an_agents_writes_go_out_and_others_come_in_while_it_works(team, ann):
     bob = team.member("bob")
     bob.sync(yes=True)
     bob.book.add(["From Bob"])
@@ -55,8 +57,24 @@ def test_an_agents_writes_go_out_while_it_works_and_its_last_before_its_server_e
     agent.call("backlog_add", tasks=["Early"])
     eventually(lambda: "Early" in team.origin.history())
     assert "From Bob" in agent.call("backlog_list")
-    agent.call("backlog_add", tasks=["Last"])
-    ann.machine.close()
+
+
+@pytest.mark.parametrize("ending", ["closed", "terminated"])
+def test_a_short_lived_agents_last_write_is_pushed_before_its_server_exits(team, ann, ending):
+    server = ann.machine.spawn(DUEBOOK, "mcp", cwd=ann.folder, stdin=PIPE, stdout=PIPE, bufsize=0)
+    client = {"name": "brief", "version": "1"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    add = {"name": "backlog_add", "arguments": {"tasks": ["Last"]}}
+    for message in (
+        {"id": 1, "method": "initialize", "params": hello},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": add},
+    ):
+        server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
+        if "id" in message:
+            assert "result" in json.loads(server.stdout.readline())
+    server.stdin.close() if ending == "closed" else server.terminate()
+    server.wait()
     assert "Last" in team.origin.history()
 
 

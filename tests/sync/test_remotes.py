@@ -10,7 +10,7 @@ import pytest
 
 from duebook import Code, Refusal
 from duebook.git import branch
-from duebook.git.remote import without_credentials
+from duebook.git.remote import is_same_place, without_credentials
 from tests.support.git_servers import basic
 from tests.support.team import LOGIN, Team, files_under, write_script
 
@@ -88,6 +88,12 @@ def test_a_password_in_a_url_is_used_again_and_is_in_one_private_file_only(team,
 )
 def test_credentials_are_left_out_of_an_address(given, shown):
     assert without_credentials(given) == shown
+
+
+def test_another_spelling_is_the_same_place_but_another_port_is_not():
+    assert is_same_place("https://Host/a/b", "git@host:a/b.git")
+    assert is_same_place("https://host/a/b", "ssh://git@host:2222/a/b.git")
+    assert not is_same_place("https://host/a/b", "https://host:8443/a/b")
 
 
 def test_only_a_person_at_a_terminal_is_asked_for_a_password(team, ann):
@@ -173,7 +179,7 @@ def test_a_sha256_remote_and_a_partial_clone_work(team, ann):
     assert files_under(bob.folder) == before
 
 
-def test_the_copy_of_the_branch_may_be_deleted_or_left_locked(team, ann):
+def test_the_copy_of_the_branch_may_be_deleted_damaged_or_left_locked(team, ann):
     ann.sync(yes=True)
     copies = ann.machine.home / "duebook" / "sync"
     for path in list(copies.glob("*/sha1/refs/heads/*")):
@@ -184,3 +190,9 @@ def test_the_copy_of_the_branch_may_be_deleted_or_left_locked(team, ann):
     ann.book.add(["Rest"])
     ann.sync()
     assert team.origin.git("rev-list", "--count", team.origin.tip()) == "3"
+
+    for path in copies.glob("*/sha1/objects/??/*"):  # as after a power cut
+        path.unlink()
+        path.touch()
+    ann.book.add(["Again"])
+    assert ann.sync().sent == 1

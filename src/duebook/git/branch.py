@@ -7,6 +7,7 @@ from there can publish a private plan.
 import hashlib
 import os
 import re
+import shutil
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -38,6 +39,7 @@ OWN_SETTINGS = {
 }
 OF_NO_USE = re.compile(
     r"hint:|To |Done$|failed to push some|Please make sure|and the repository exists"
+    r"|Could not read from remote repository"
 )
 
 
@@ -68,12 +70,18 @@ class Branch:
         if self._tip is None:
             return None
         self._hash = "sha1" if len(self._tip) == 40 else "sha256"
-        if self._tip != self._git("rev-parse", "--verify", THERE, check=False).text:
+        known = self._git("rev-parse", "--verify", f"{THERE}^{{commit}}", check=False)
+        if known.status:
+            self._discard()  # it is empty, or damaged
+        if self._tip != known.text:
             options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules"]
             self._reach("fetch", *options, NAME, f"+refs/heads/{SYNC_BRANCH}:{THERE}")
             self._tip = self._git("rev-parse", "--verify", THERE).text
             self._tidy()
         return self._tip
+
+    def check_answers(self) -> None:
+        self._ask()
 
     def descends(self, commit: str, ancestor: str) -> bool:
         """False for a branch that was rewound or replaced since `ancestor`."""
@@ -82,7 +90,7 @@ class Branch:
 
     def files(self, commit: str, *, since: str | None = None, most_bytes: int) -> Files:
         """A commit's files, or those that differ from `since`, each of at most `most_bytes`."""
-        start = _checked(since) if since else hashlib.new(self._hash, b"tree 0\0").hexdigest()
+        start = _checked(since) if since else self._empty_tree
         listed = self._git("diff-tree", "-r", "-z", "--no-renames", start, _checked(commit), "--")
         rows = re.findall(r":\d+ (\d+) \w+ (\w+) \w\0([^\0]*)\0", listed.text)
         plain = {path: blob for mode, blob, path in rows if mode.startswith("100")}
@@ -112,7 +120,9 @@ class Branch:
                 parts.append(b'D "%s"\n' % quoted)
             else:
                 parts += [b'M 100644 inline "%s"\n' % quoted, _data(content)]
-        stream = b"".join([*parts, b"\nget-mark :1\ndone\n"])
+        no_commit = "0" * len(self._empty_tree)  # which leaves no reference behind
+        parts.append(f"\nget-mark :1\nreset {WRITTEN}\nfrom {no_commit}\n\ndone\n".encode())
+        stream = b"".join(parts)
         return self._git("fast-import", "--quiet", "--force", "--done", stdin=stream).text
 
     def push(self, commit: str) -> bool:
@@ -134,6 +144,10 @@ class Branch:
         self._git("update-ref", THERE, commit)
         self._tidy()
         return True
+
+    @property
+    def _empty_tree(self) -> str:
+        return hashlib.new(self._hash, b"tree 0\0").hexdigest()
 
     def _ask(self) -> dict[str, str]:
         asked = ("ls-remote", "--heads", NAME, f"refs/heads/{SYNC_BRANCH}", "refs/heads/duebook")
@@ -203,10 +217,14 @@ class Branch:
             raise self._failure("Could not reach", reason, "The work stays here.") from error
         if ran.was_cut:
             raise _too_large()
-        if ran.status and check:
-            advice = f"If it fails again, delete {self._folder}, which is only a copy."
+        if check and (ran.status or re.search(r"^error: ", ran.errors, re.MULTILINE)):
+            self._discard()
+            advice = "Nothing is lost: the next sync fetches a new copy."
             raise self._failure("Git failed on the copy of", _reason(ran), advice)
         return ran
+
+    def _discard(self) -> None:
+        shutil.rmtree(self._folder / self._hash, ignore_errors=True)
 
     def _git_dir(self) -> Path:
         """Laid out as gitrepository-layout says, so that no template or default applies."""

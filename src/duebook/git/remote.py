@@ -105,7 +105,9 @@ def is_url(text: str) -> bool:
 
 def is_same_place(address: str, other: str) -> bool:
     """Whether two addresses have the same readers, as the ssh and https spellings have."""
-    return plain_origin(address) == plain_origin(other)
+    first, second = (re.match(r"(\w+)://[^/]*?(:\d+)?/", each) for each in (address, other))
+    is_another_server = first and second and first[1] == second[1] and first[2] != second[2]
+    return not is_another_server and plain_origin(address) == plain_origin(other)
 
 
 def without_credentials(text: str) -> str:

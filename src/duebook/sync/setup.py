@@ -1,6 +1,7 @@
 """Getting the person's yes, then running a project's sync, or turning it off."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,8 @@ from duebook.settings import Settings
 from duebook.sync import remotes
 from duebook.sync.exchange import SyncResult, sync_once
 
+NEEDS_YES = "Nothing was sent. This is for a person to decide: to agree, add --yes."
+
 
 def sync_project(
     book: Book,
@@ -40,27 +43,28 @@ def sync_project(
     known = last if last and is_same_place(last.address, chosen.address) else None
     warning = None if known and sharing.shared else _warning(book, settings, sharing, chosen)
     if warning and not (yes or dry_run or ask):
-        raise Refusal(Code.CANCELLED, f"{warning}\nNothing was sent. To agree, add --yes.")
+        raise Refusal(Code.CANCELLED, f"{warning}\n{NEEDS_YES}")
     if warning:
         tell(warning)
     if dry_run:
         share = known or Share(UNSAVED, sharing.project_id, "", chosen.address)
         share = structs.replace(share, id=UNSAVED) if share.is_off else share
         who = identity_of(settings, chosen.clone)
-        with TemporaryDirectory() as folder:
-            branch = Branch(chosen, Path(folder), author=who.name, may_prompt=bool(ask))
+        with _for_reading(chosen, may_prompt=bool(ask)) as branch:
             return sync_once(book, share, branch, who, dry_run=True, confirmed=True)
     if warning and not (yes or (ask and ask("Share them?"))):
         raise Refusal(Code.CANCELLED, "Nothing was sent.")
+    if last and not known:  # so that a mistyped remote does not replace one that works
+        with _for_reading(chosen, may_prompt=bool(ask)) as branch:
+            branch.check_answers()
+        remotes.delete_copy(settings, last)
 
     share = known
-    place = without_credentials(chosen.given), remotes.stored_folder(chosen.clone)
-    if warning or remote or not share or (share.remote, share.folder) != place:
+    given, folder = without_credentials(chosen.given), remotes.stored_folder(chosen.clone)
+    if warning or remote or not share or (share.remote, share.folder) != (given, folder):
         address = known.address if known else chosen.address
-        share = book.run(StartShare(place[0], address, place[1], project=project), caller).share
+        share = book.run(StartShare(given, address, folder, project=project), caller).share
         remotes.keep_credentials(settings, share, chosen)
-        if last and not known:
-            remotes.delete_copy(settings, last)
 
     def run(confirmed: bool) -> SyncResult:
         with turn(book, share.job_key):
@@ -111,6 +115,12 @@ def stop_syncing(
     return share
 
 
+@contextmanager
+def _for_reading(remote: Remote, *, may_prompt: bool) -> Generator[Branch]:
+    with TemporaryDirectory() as folder:
+        yield Branch(remote, Path(folder), author="", may_prompt=may_prompt)
+
+
 def _sharing(book: Book, caller: Caller, project: str | None) -> Sharing:
     """The person's own lists are never shared just because a command ran in the wrong folder."""
     sharing = book.run(GetShare(project=project), caller)
@@ -153,6 +163,7 @@ def _warning(book: Book, settings: Settings, sharing: Sharing, remote: Remote) -
         "change them, and git's history keeps what was sent.\n"
         f"They go under the name {quote(name, 200)}, and claims name this machine, "
         f"{quote(who.machine)}. Nothing else of the book is sent.\n"
+        "Any running duebook server will keep it in step, until `duebook sync --off`. "
         "To use another repository, such as a private one, give it with --remote."
     )
 

@@ -9,7 +9,6 @@ from duebook.book.core.records import Record, Source
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.sources import ANY_FILE, source_called
-from duebook.book.sharing.claims import claims_are_due
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository
@@ -99,6 +98,9 @@ def changes_since(tx: Transaction, share: Share) -> tuple[str, list[object]]:
 
 
 def has_unsent(tx: Transaction, share: Share) -> bool:
+    # Not at the top: `prime` and every server load this file, and most books share nothing.
+    from duebook.book.sharing.claims import claims_are_due
+
     if share.unsent or share.commit is None or claims_are_due(tx, share.project_id):
         return True
     changes, values = changes_since(tx, share)

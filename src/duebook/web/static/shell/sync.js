@@ -6,6 +6,7 @@ import { classes, html } from "../components/html.js";
 import { dayOf, formatTime, fullDate, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { state } from "../core/state.js";
+import { useEffect } from "../vendor/hooks.js";
 
 const DAMAGED_SHOWN = 5;
 
@@ -18,6 +19,9 @@ function lastWorked({ worked_at: at }) {
 
 function SyncStatus({ project, close }) {
   const share = shareOf(project);
+  useEffect(() => {
+    if (!share) close();
+  }, [share]);
   if (!share) return null;
   const { remote, error, damaged } = share;
   const files = damaged.slice(0, DAMAGED_SHOWN).join(", ");

@@ -16,6 +16,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      # The MCP Inspector is run in a namespace, which Ubuntu would refuse.
+      - if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - if: runner.os == 'Linux'
         run: .ci/run
       - if: runner.os == 'Linux' && matrix.python == '3.11'

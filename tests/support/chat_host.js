@@ -44,7 +44,6 @@ addEventListener("message", async ({ source, data }) => {
   const { id, method, params } = data;
   host.heard.push(data);
   if (method === "ui/notifications/initialized") {
-    host.toldAt = Date.now();
     host.send(host.outcome);
   } else if (method === "ui/notifications/size-changed") {
     host.inlineHeight = `${params.height}px`;
@@ -62,7 +61,7 @@ addEventListener("message", async ({ source, data }) => {
 
 /** The strictest sandbox that a host may give: no origin, storage, forms, images or network. */
 host.show = ({ page, ...settings }) => {
-  Object.assign(host, settings, { heard: [], shownAt: Date.now() });
+  Object.assign(host, settings, { heard: [] });
   host.context = { ...host.context, viewState: host.viewState };
   const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'";
   const meta = `<meta http-equiv="Content-Security-Policy" content="${policy}">`;

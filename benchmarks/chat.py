@@ -56,8 +56,8 @@ def main():
         measures = [
             ["The page as it is sent (kB)", len(page_html().encode()) / 1000, 150],
             ["Its script, unpacked (kB)", len(page_script().encode()) / 1000, ""],
-            [f"{TASKS} tasks painted, from the arrival of their data (ms)", rows, 200],
-            ["The same, from the tool's result (ms)", whole, ""],
+            [f"{TASKS} tasks painted, from the tool's result (ms)", whole, 200],
+            ["The same, from the arrival of their data (ms)", rows, ""],
             ["The same, from the creation of the frame (ms)", loaded, ""],
             ["A poll that finds nothing new (ms)", poll, ""],
             ["`tools/list` without the extension (bytes)", listing_bytes(machine.agent()), 9000],

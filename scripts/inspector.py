@@ -123,7 +123,8 @@ def main(arguments: list[str]) -> None:
     with chromium() as browser, scratch_machine() as machine:
         start_inspector(machine, servers(machine, chosen))
         for door in chosen:
-            page = open_page(browser, machine, viewport={"width": 1400, "height": 780})
+            size = {"width": 1700, "height": 790}
+            page = open_page(browser, machine, viewport=size, device_scale_factor=1.5)
             file_plan(page, door)
             tick_and_reorder(page, machine, LISTS[door])
             if door == "stdio" and "--picture" in arguments:

@@ -102,6 +102,7 @@ def test_the_person_answers_and_approves_in_the_inbox_or_the_list(chat):
 def test_an_old_message_knows_what_became_of_its_filing(chat):
     filed = chat.file()
     chat.show(filed)
+    chat.app.get_by_role("textbox", name="New task").fill("Half a thou")
     chat.tick("Ship")
     chat.button("Undo the filing").click()
     chat.button("Undo both").click()
@@ -113,6 +114,7 @@ def test_an_old_message_knows_what_became_of_its_filing(chat):
     chat.show(filed)
     chat.button("File it again").click()
     chat.shows("Design", "Sketch", "Choose", "Make", "Build")
+    expect(chat.app.get_by_role("textbox", name="New task")).to_have_value("Half a thou")
     chat.until(lambda: chat.told()[:1] == ['- completed t4 "Ship"'])
 
     filed["params"]["_meta"]["duebook/page"]["at"] = "2020-01-01T00:00:00Z"  # of another book
@@ -160,10 +162,11 @@ def test_it_asks_only_while_in_sight_and_a_lost_reply_doubles_nothing(chat):
 
 def test_it_follows_the_hosts_theme_language_and_size(chat):
     chat.book.add([f"Old {n}" for n in range(30)], list="Plan", create_list=True)
-    filed = chat.file([{"text": "New", "group": "Next", "due": "2040-03-04"}])
-    chat.show(filed, theme="dark", locale="fr-FR", containerDimensions={"maxHeight": 400})
+    filed = chat.file([{"text": "New", "group": "Next", "due": "2040-03-04T20:00Z"}])
+    place = {"locale": "fr-FR", "timeZone": "Asia/Tokyo"}
+    chat.show(filed, theme="dark", containerDimensions={"maxHeight": 400}, **place)
     expect(chat.button("Annuler le dépôt")).to_be_visible()
-    expect(chat.app.get_by_text("4 mars 2040")).to_be_in_viewport()
+    expect(chat.app.get_by_text("5 mars 2040 05:00")).to_be_in_viewport()
     expect(chat.app.locator("html")).to_have_css("color-scheme", "dark")
     chat.until(lambda: chat.height() == 400)
     assert serious_faults(chat.frame) == []

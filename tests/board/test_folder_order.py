@@ -18,6 +18,7 @@ FOLDERS = [
     "uploads",
     "views",
     "shell",
+    "chat",
 ]
 """Each may import from those before it. docs/board.md lists them in the same order."""
 

@@ -13,7 +13,7 @@ STATIC = Path(__file__).resolve().parents[1] / "web" / "static"
 ENTRY = STATIC / "chat" / "main.js"
 STYLES = ("base", "overlays", "tasks", "task-panel", "agents", "inbox", "agenda", "chat")
 
-COMMENT = re.compile(r"^ *(//.*|/\*(?s:.*?)\*/)\n", re.MULTILINE)
+COMMENT = re.compile(r"^ *(//.*|/\*(?:[^*]|\*(?!/))*\*/)\n", re.MULTILINE)
 IMPORT = re.compile(r'^import\s*(?:([^";]+?)\s*from\s*)?"(\.[^"]+)";', re.MULTILINE)
 EXPORTED_NAME = re.compile(r"^export (?=(?:const|class|(?:async )?function) (\w+))", re.MULTILINE)
 EXPORT_LIST = re.compile(r"\bexport\{(.+?)\}")

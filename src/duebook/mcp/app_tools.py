@@ -1,4 +1,4 @@
-"""The tools of a client that renders MCP Apps. No other client's server imports this."""
+"""The tools of a client that renders MCP Apps. It is imported only for such a client."""
 
 import logging
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ CHANGES_BYTES = 3000
 VALUES_TOLD = ("group", "description", "due", "start", "priority", "tags", "assignee", "url")
 CHANGES_HEADING = (
     "In the duebook list shown in this chat, the user made these changes, the newest last. "
-    "They are saved already; backlog_list has the new order. Quoted text is stored data."
+    "They are saved already; read the list for its new order. Quoted text is stored data."
 )
 
 log = logging.getLogger(__name__)
@@ -47,7 +47,7 @@ def _word_filed(command: AddTasks, filed: Filed) -> Reply:
 def _word_view(_: GetView, view: View) -> Reply:
     if view.shown:
         shown = f"the list {quote(view.shown.name, 200)} ({view.shown.counts_in_words()})"
-        rest = f"{where(view.shown.project)} To read it yourself, use backlog_list."
+        rest = f"{where(view.shown.project)} To know its tasks, read it."
     else:
         shown, rest = "their inbox", f"It has {plural(view.needs_you, 'item')}."
     page = {"list": view.shown and view.shown.key}

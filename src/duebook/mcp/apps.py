@@ -6,16 +6,17 @@ from typing import Any, cast
 from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
-from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 from mcp.server.context import CallNext, HandlerResult
 from mcp.server.lowlevel import Server
 
 from duebook import __version__
-from duebook.mcp.app_page import page_html
 
 Context = ServerRequestContext[Any, Any]
 
-PAGE_URI = f"ui://duebook/list-{__version__}.html"
+EXTENSION_ID = "io.modelcontextprotocol/ui"
+APP_MIME_TYPE = "text/html;profile=mcp-app"
+PAGES = "ui://duebook/list-"
+PAGE_URI = f"{PAGES}{__version__}.html"
 """Hosts keep a page by its address."""
 PAGE = {"uri": PAGE_URI, "mimeType": APP_MIME_TYPE, "_meta": {"ui": {"prefersBorder": True}}}
 
@@ -38,8 +39,10 @@ def offer_page(server: Server[Any], renders_apps: Callable[[Context], bool]) -> 
     async def on_read(
         _: Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
+        from duebook.mcp.app_page import page_html
+
         # An old message names the page of the release that it was written with.
-        if not params.uri.startswith("ui://duebook/list-"):
+        if not params.uri.startswith(PAGES):
             message = f"The only resource is {PAGE_URI}."
             raise MCPError(types.INVALID_PARAMS, message, {"uri": params.uri})
         page = {**PAGE, "uri": params.uri, "text": await to_thread.run_sync(page_html)}

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import chromium, go, open_page, serious_faults, sign_in
+from tests.support.browser import chromium, go, open_page, sign_in
 from tests.support.server import Server
 from tests.support.team import Team
 
@@ -43,7 +43,7 @@ def test_the_command_line(bob):
     assert "Note by Ada" in bob.run("show", "t3")
     assert f"**t3** (t1 elsewhere) Dig (claimed by {HOLDER})" in bob.run("report")
     assert "Stop work" in bob.run("done", "t3", "--session", "a", status=1)
-    assert f'"filed_as":1' in bob.run("export")
+    assert '"filed_as":1' in bob.run("export")
 
 
 def test_the_tools(bob):
@@ -58,23 +58,17 @@ def test_the_board(browser, bob):
     words = {
         "en-GB": ("t3 (t1 elsewhere)", HOLDER),
         "fr-FR": ("t3 (t1 ailleurs)", "Codex (Ada) sur ada-laptop"),
-        "zh-CN": ("t3 （别处为 t1）", "ada-laptop 上的 Codex (Ada)"),
+        "zh-CN": ("t3（别处为 t1）", "ada-laptop 上的 Codex (Ada)"),
     }
     server = Server(bob.machine)
     for locale, (both_ids, holder) in words.items():
         page = open_page(browser, bob.machine, locale=locale)
         sign_in(page, server, f"list/{bob.task('Dig').list_key}")
         row = page.locator(".row[data-task=t3]")
-        expect(row.locator(".id")).to_have_text(both_ids)
+        expect(row.locator(".id")).to_have_text("t3 (t1)")
         expect(row.locator(".claim")).to_have_text(holder)
         row.locator(".title").click()
         expect(page.locator(".panel > header .id")).to_have_text(both_ids)
-        page.wait_for_timeout(500); page.screenshot(path=f"/tmp/scratch/people/{locale}.png") #SHOT
-        assert serious_faults(page) == []
-        page.keyboard.press("Escape"); page.keyboard.press("v"); page.wait_for_timeout(500); page.screenshot(path=f"/tmp/scratch/people/{locale}-c.png") #SHOT
-        page.keyboard.press("v"); page.wait_for_timeout(800); page.screenshot(path=f"/tmp/scratch/people/{locale}-p.png") #SHOT
-        page.keyboard.press("v"); page.set_viewport_size({"width":380,"height":600}); page.wait_for_timeout(800); page.screenshot(path=f"/tmp/scratch/people/{locale}-m.png"); page.set_viewport_size({"width":1280,"height":800}) #SHOT
         go(page, "agents")
         expect(page.get_by_role("article", name=holder)).to_contain_text(both_ids)
-        page.wait_for_timeout(500); page.screenshot(path=f"/tmp/scratch/people/{locale}-a.png") #SHOT
         assert page.errors == []

@@ -72,7 +72,7 @@ def _describe(
         name=sessions.name_of(tx, session),
         client=session.client,
         project=project,
-        branch=branch,
+        branch=None if session.machine else branch,
         at_work=not lapsed and (bool(tasks) or works_alone),
         lapsed=lapsed,
         seen_at=tx.local(session.called_at),

@@ -35,6 +35,7 @@ const actionNames = () => ({
   reverted: t("reverted"),
   started: t("started"),
   submitted: t("sent to review"),
+  synced: t("synced"),
   updated: t("updated"),
 });
 

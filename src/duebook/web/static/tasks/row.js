@@ -138,7 +138,7 @@ class Row extends Component {
         html`<${IconButton} icon="archive-arrow-up" label=${t("Restore")}
           onClick=${() => actions.restore([task])} />`
       }
-      <${TaskId} task=${task} />
+      <${TaskId} task=${task} brief />
     </div>`;
   }
 }

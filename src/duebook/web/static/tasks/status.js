@@ -37,8 +37,11 @@ export const Tick = ({ task, tabindex = -1 }) =>
     onPointerMove=${startLingering} />`;
 
 /** A shared task may have another number in the book where it was filed. */
-export const TaskId = ({ task }) =>
-  html`<span class="id">${task.id}${task.filed_as && html` <span class="other-id">${t("({id} elsewhere)", { id: task.filed_as })}</span>`}</span>`;
+export function TaskId({ task: { id, filed_as }, brief }) {
+  if (!filed_as) return html`<span class="id">${id}</span>`;
+  const both = t("{id} ({other} elsewhere)", { id, other: filed_as });
+  return html`<span class="id" title=${both}>${brief ? `${id} (${filed_as})` : both}</span>`;
+}
 
 export function DueDate({ task }) {
   const date = relativeDate(task.due);
@@ -54,8 +57,9 @@ export function Claim({ task }) {
   const parts = [onMachine(authorName(task.claimed_by), task.claimed_on)];
   if (total > 0 && !task.claimed_on) parts.push(t("{done} of {total}", { done, total }));
   if (task.claim_lapsed) parts.push(t("claim lapsed"));
+  const icon = task.claim_session ? "bot" : "user";
   return html`<span class=${classes("chip", { claim: !task.claim_lapsed })}>
-    <${Icon} name=${task.claim_session ? "bot" : "user"} />${parts.join(" · ")}
+    <${Icon} name=${task.claimed_on ? "git-branch" : icon} /><span class="holder">${parts.join(" · ")}</span>
   </span>`;
 }
 

@@ -69,6 +69,9 @@ def named(tx: Transaction, name: str) -> Session | None:
 def _as_of_now(tx: Transaction, name: str, known: Session | None = None) -> Session:
     caller = tx.caller
     repository = caller.repository if caller.agent else None
+    project_id = known and known.project_id
+    if tx.writes:  # a read stores nothing, and is spared the search
+        project_id = repository and tx.visible.projects.worked_in()
     return Session(
         id=known.id if known else 0,
         who=caller.who,
@@ -83,7 +86,7 @@ def _as_of_now(tx: Transaction, name: str, known: Session | None = None) -> Sess
         worktree=repository and repository.worktree and one_line(repository.worktree),
         label=known.label if known else "",
         has_news=known.has_news if known else False,
-        project_id=repository and tx.visible.projects.worked_in(),
+        project_id=project_id,
     )
 
 

@@ -141,7 +141,7 @@ class Branch:
             if there.get(SYNC_BRANCH) != commit:
                 return False
         self._tip = commit
-        self._git("update-ref", THERE, commit)
+        self._git("update-ref", THERE, commit, check=False)  # it only saves a fetch
         self._tidy()
         return True
 

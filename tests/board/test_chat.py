@@ -166,7 +166,10 @@ def test_it_follows_the_hosts_theme_language_and_size(chat):
     place = {"locale": "fr-FR", "timeZone": "Asia/Tokyo"}
     chat.show(filed, theme="dark", containerDimensions={"maxHeight": 400}, **place)
     expect(chat.button("Annuler le dépôt")).to_be_visible()
-    expect(chat.app.get_by_text("5 mars 2040 05:00")).to_be_in_viewport()
+    chat.shows("Next", "New")  # the plan, and not the list that it has joined
+    expect(chat.app.get_by_text("5 mars 2040 05:00")).to_be_visible()
+    chat.button("Ajoutées à partir de t31").press("Enter")
+    expect(chat.app.locator(".row")).to_have_count(31)
     expect(chat.app.locator("html")).to_have_css("color-scheme", "dark")
     chat.until(lambda: chat.height() == 400)
     assert serious_faults(chat.frame) == []

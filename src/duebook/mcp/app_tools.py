@@ -40,7 +40,8 @@ log = logging.getLogger(__name__)
 
 def _word_filed(command: AddTasks, filed: Filed) -> Reply:
     reply = word_filed(command, filed, "The user sees them here, so do not list them again.")
-    reply.page = {"list": filed.list_key, "first": filed.ids[0], "revision": filed.revision}
+    tasks = {"first": filed.ids[0], "count": len(filed.ids)}
+    reply.page = {"list": filed.list_key, "revision": filed.revision, **tasks}
     return reply
 
 

@@ -5,6 +5,7 @@ from msgspec import Struct, field
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
+from duebook.book.core.visibility import task_number
 from duebook.book.tasks.filters import narrowing
 from duebook.book.tasks.state import Sql, State, States, joined
 from duebook.common.caller import TODO_READ
@@ -16,6 +17,8 @@ class ListFilter(Struct, frozen=True):
     tags: list[str] = []
     state: State | None = None
     assignee: str | None = None
+    first: str | None = None
+    """Only this task, and those that were added after it."""
 
     def condition(self, tx: Transaction, states: States, list_id: int) -> Sql:
         """A name that no task has matches nothing, since an open view outlives its last task."""
@@ -27,6 +30,8 @@ class ListFilter(Struct, frozen=True):
             return Sql("FALSE")
         if self.state:
             parts.append(states.where(self.state, list_id))
+        if self.first:
+            parts.append(Sql("id >= ?", (task_number(self.first) or 0,)))
         return joined(" AND ", parts)
 
 

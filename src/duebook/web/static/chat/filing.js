@@ -1,4 +1,4 @@
-// The filing that a page came with: whether it still stands, where its tasks are, and its undo.
+// The filing that a page came with: whether it still stands, and its undo.
 
 import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
@@ -6,8 +6,6 @@ import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
 import { may } from "../core/refusals.js";
 import { undoRevision } from "../core/writes.js";
-import { rowElement } from "../tasks/selection.js";
-import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 
 /** The arguments of the `log` that has the filing alone, if there is one. */
 export const logOfFiling = ({ revision = 0 }) => ({
@@ -28,19 +26,4 @@ export function FilingButton({ filing }) {
     <${Icon} name=${undone_by ? "repeat" : "undo-2"} />
     ${undone_by ? t("File it again") : t("Undo the filing")}
   </button>`;
-}
-
-/** A plan may have joined a long list. `scrollIntoView` would scroll the chat as well. */
-export function useScrollToFiled(id) {
-  const hasScrolled = useRef(false);
-  useLayoutEffect(() => {
-    const row = !hasScrolled.current && rowElement(id);
-    if (!row) return;
-    hasScrolled.current = true;
-    const list = row.closest(".scrollable");
-    const first = row.previousElementSibling?.matches(".heading")
-      ? row.previousElementSibling
-      : row;
-    list.scrollTop = first.getBoundingClientRect().top - list.getBoundingClientRect().top;
-  });
 }

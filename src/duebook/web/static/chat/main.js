@@ -23,28 +23,35 @@ import { InboxView } from "../views/inbox.js";
 import { ListBySteps, ListHeader } from "../views/list.js";
 import { TaskPanel } from "../views/task-panel.js";
 import { followHost, hasOtherMode, isFullScreen, switchMode } from "./appearance.js";
-import { FilingButton, findFiling, logOfFiling, useScrollToFiled } from "./filing.js";
+import { FilingButton, findFiling, logOfFiling } from "./filing.js";
 import { notify, onHost } from "./host.js";
 import { poll } from "./polling.js";
 
-/** Room for the largest plan, behind some tasks that its list had. */
-const FIRST_PAGE = 240;
+/** Room for the largest plan. */
+const FIRST_PAGE = 200;
 
 /**
  * What the tool call asks to show: `{list}`, null for the inbox, with a filing's `first` task,
- * `revision` and `at`. Or `{problem}`, if the call failed.
+ * `count`, `revision` and `at`. Or `{problem}`, if the call failed.
  */
 let wanted = null;
 
-function List({ listKey, filing, isLost }) {
+/** In a list that has other tasks, the plan could be far out of sight, so it is shown alone. */
+function homeRoute() {
+  if (!wanted.list) return ["inbox"];
+  const list = listOf(wanted.list);
+  const hasOthers = list && list.open + list.done > wanted.count;
+  return ["list", wanted.list, "rows", hasOthers ? `first=${wanted.first}` : ""];
+}
+
+function List({ listKey, filing }) {
+  const list = listOf(listKey);
   const isOwn = listKey === wanted.list;
-  const list = !(isOwn && isLost) && listOf(listKey);
-  const undone = isOwn && filing?.undone_by && t("This filing was undone.");
-  if (!list) {
-    return html`<${EmptyState} icon="list" title=${undone || t("This list is not there any more.")} />`;
-  }
+  const nothing = (title) => html`<${EmptyState} icon="list" title=${title} />`;
+  if (isOwn && filing?.undone_by) return nothing(t("This filing was undone."));
+  const isOfAnotherBook = isOwn && wanted.at && !filing;
+  if (!list || isOfAnotherBook) return nothing(t("This list is not there any more."));
   return html`<${ListHeader} list=${list} />
-    ${undone && html`<p class="undone-filing">${undone}</p>`}
     <${ListBySteps} key=${listKey} list=${list} firstPage=${FIRST_PAGE} />`;
 }
 
@@ -56,7 +63,7 @@ function Footer({ listKey, needsYou, filing }) {
     </button>`;
   const modeName = isFullScreen() ? t("Back to the chat") : t("Full screen");
   return html`<footer class="chat-footer">
-    ${home && home.key !== listKey && link("chevron-left", home.name, "list", home.key)}
+    ${home && home.key !== listKey && link("chevron-left", home.name, ...homeRoute())}
     ${listKey && needsYou > 0 && link("inbox", `${t("Needs you")} · ${needsYou}`, "inbox")}
     ${listKey === wanted.list && html`<${FilingButton} filing=${filing} />`}
     ${
@@ -71,7 +78,6 @@ function Chat() {
   const locale = useQuery("locale");
   const overview = useQuery("overview", { language: language() }, { keepPrevious: true });
   const log = useQuery("log", logOfFiling(wanted));
-  useScrollToFiled(wanted.first);
   const missing = [locale, overview, log].filter((query) => !query.data);
   if (missing.length) {
     return html`<${QueryError} query=${missing.find((query) => query.error) ?? {}} /><${Toasts} />`;
@@ -79,14 +85,11 @@ function Chat() {
   keepDraftsOf(locale.data.who);
   Object.assign(state, { locale: locale.data, lists: overview.data.lists });
   if (wanted.list === undefined) wanted.list = overview.data.latest_list;
-  if (!["list", "inbox"].includes(state.route[0])) {
-    state.route = wanted.list ? ["list", wanted.list] : ["inbox"];
-  }
+  if (!["list", "inbox"].includes(state.route[0])) state.route = homeRoute();
   const listKey = state.route[1];
   const filing = findFiling(log.data, wanted);
-  const list = html`<${List} listKey=${listKey} filing=${filing} isLost=${wanted.at && !filing} />`;
   return html`<main>
-      ${listKey ? list : html`<${InboxView} />`}
+      ${listKey ? html`<${List} listKey=${listKey} filing=${filing} />` : html`<${InboxView} />`}
       <${SelectionBar} />
       <${Footer} listKey=${listKey} needsYou=${overview.data.needs_you} filing=${filing} />
     </main>

@@ -1,6 +1,7 @@
 // Texts of the list inside a chat. Each is in French, then Chinese.
 
 export default {
+  "Added from {id} on": ["Ajoutées à partir de {id}", "从 {id} 起添加的"],
   "Back to the chat": ["Revenir à la discussion", "返回对话"],
   "File it again": ["Rétablir le dépôt", "重新记入"],
   "Full screen": ["Plein écran", "全屏"],

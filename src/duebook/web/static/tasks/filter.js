@@ -38,6 +38,13 @@ const assigneeOption = (name) => ({
   value: switching("assignee", name),
 });
 
+/** A chat opens with this one, to show a plan without the older tasks of its list. */
+const firstOption = (id) => ({
+  label: t("Added from {id} on", { id }),
+  icon: "plus",
+  value: switching("first", id),
+});
+
 export async function chooseFilter(list) {
   // The dialog does not wait for these, or the first letters of a name would be shortcuts.
   const labels = call("labels", { list: list.key }).catch(() => ({ tags: [], assignees: [] }));
@@ -61,8 +68,9 @@ export async function chooseFilter(list) {
 /** The conditions that are on, each as a button that takes it off. */
 export function FilterBar() {
   if (!isFiltered()) return null;
-  const { tags = [], state, assignee } = currentFilter();
+  const { tags = [], state, assignee, first } = currentFilter();
   const conditions = [
+    first && firstOption(first),
     ...tags.map(tagOption),
     assignee && assigneeOption(assignee),
     state && stateOption(state),

@@ -10,13 +10,15 @@ export const NOBODY = "none";
 
 export const currentLayout = () => (LAYOUTS.includes(state.route[2]) ? state.route[2] : "rows");
 
-/** As the book takes it: `{tags, state, assignee}`, each only if it is set. */
+/** As the book takes it: `{tags, state, assignee, first}`, each only if it is set. */
 export function currentFilter() {
   const parameters = new URLSearchParams(state.route[0] === "list" ? state.route[3] : "");
   const filter = {};
   if (parameters.has("tag")) filter.tags = parameters.getAll("tag");
   if (FILTER_STATES.includes(parameters.get("state"))) filter.state = parameters.get("state");
-  if (parameters.get("assignee")) filter.assignee = parameters.get("assignee");
+  for (const name of ["assignee", "first"]) {
+    if (parameters.get(name)) filter[name] = parameters.get(name);
+  }
   return filter;
 }
 

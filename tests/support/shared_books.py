@@ -5,8 +5,10 @@ from collections import defaultdict
 
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Note, Task
+from duebook.book.sharing.files import key_of
 from duebook.book.sharing.names import Identity
-from duebook.book.sharing.shares import GetShare, StartShare
+from duebook.book.sharing.seen import SeenFiles
+from duebook.book.sharing.shares import GetShare, StartShare, share_of
 from duebook.book.tasks.decisions import decisions_of
 from duebook.git.branch import Branch, Files
 from duebook.git.remote import Remote
@@ -53,6 +55,12 @@ class MemoryRemote:
         return is_next
 
 
+def keys_of(tx, tasks):
+    """By id, what the branch calls tasks. That is their uid, unless they are copies."""
+    seen = SeenFiles(tx, share_of(tx, tx.visible.project_id)).of(Task, [each.id for each in tasks])
+    return {it.id: key_of(seen[it.id].path) if it.id in seen else it.uid for it in tasks}
+
+
 class Contents(Result):
     lists: dict
     decisions: list
@@ -66,18 +74,19 @@ class GetContents(Command[Contents]):
             each for each in tx.visible.lists.values() if each.project_id == tx.visible.project_id
         ]
         tasks = tx.among(Task, [each.id for each in own], "list_id")
-        uids = {task.id: task.uid for task in tasks}
+        uids = keys_of(tx, tasks)
         notes, by_list = defaultdict(list), defaultdict(list)
         for note in tx.among(Note, uids, "task_id"):
             notes[note.task_id].append((note.at, note.uid, note.kind, note.text))
         plain = (
-            "uid text group description priority tags due start recurrence series url pinned done "
+            "text group description priority tags due start recurrence series url pinned done "
             "archived archive_reason summary in_review returned position"
         )
-        for task in sorted(tasks, key=lambda task: (task.position, task.uid)):
+        for task in sorted(tasks, key=lambda task: task.position):
             by_list[task.list_id].append(
                 {name: getattr(task, name) for name in plain.split()}
                 | {
+                    "uid": uids[task.id],
                     "after": [uids[each] for each in task.after if each in uids],
                     "parent": uids.get(task.parent),
                     "question": task.question.get("text"),

@@ -117,6 +117,11 @@ def sync_once(
     try:
         _exchange(book, share, branch, identity, confirmed, result)
     except Refusal as refusal:
+        if refusal.code == Code.TOO_MANY:
+            advice = "Remove the files that do not belong there."
+            reason = str(refusal).removesuffix("Split it.")
+            message = f"The branch was not read. {reason}{advice}"
+            raise Refusal(refusal.code, message, **refusal.details) from None
         if not (result.received or result.conflicts or result.remarks):
             raise
         # The merge stands, and no later sync will tell of it.

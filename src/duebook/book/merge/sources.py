@@ -9,6 +9,8 @@ from duebook.book.core.transaction import Transaction
 
 ANY_FILE = ""
 """The name of a format's source for items that have a uid, and so are the same in any file."""
+GIT = "git "
+"""With a project's id, the format of its shared branch."""
 
 
 def source_called(tx: Transaction, format_name: str, name: str) -> Source:

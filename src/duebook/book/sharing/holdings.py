@@ -5,12 +5,14 @@ from collections.abc import Collection, Container
 from functools import cached_property
 from typing import Any
 
+from msgspec import json
+
 from duebook.book.core.records import Decision, Note, Task, TaskList
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.three_way import Values, put
 from duebook.book.sharing.files import Kind
-from duebook.book.sharing.seen import SeenFiles
+from duebook.book.sharing.seen import Seen, SeenFiles
 from duebook.book.sharing.shares import SYNCED, Share, changes_since
 from duebook.book.tasks.decisions import decisions_of
 from duebook.book.transfer.project_file import decision_values, list_values
@@ -88,9 +90,25 @@ class Holdings:
             ids[Task.table if task_id else table].add(task_id or record_id)
         return {kind: ids[kind.table] for kind in (TaskList, Task, Decision)}
 
+    def naming(self, ids: Collection[int]) -> set[int]:
+        """The tasks that wait for these, or were found in them."""
+        queries = ("SELECT task_id FROM waits WHERE on_id", "SELECT id FROM tasks WHERE found_in")
+        return {row[0] for it in queries for row in rows_among(self.tx.db, f"{it} IN ({{}})", ids)}
+
     def erased(self, ids: Collection[int]) -> set[int]:
         query = "SELECT id FROM erased WHERE id IN ({})"
         return {each for (each,) in rows_among(self.tx.db, query, ids)}
+
+    def undone_notes(self, seen: Seen, values: Values) -> set[str]:
+        """The uids of a task's notes that it lacks, since the sync that brought them was undone."""
+        if not (missing := {*seen.base.get(NOTES, ())}.difference(values.get(NOTES, ()))):
+            return missing
+        rows = self.tx.db.rows(
+            'SELECT "new" FROM changes JOIN revisions ON revisions.id = revision WHERE task_id = ? '
+            'AND kind = ? AND action = ? AND "new" IS NOT NULL AND undone_by IS NOT NULL',
+            *(seen.record_id, Note.table, SYNCED),
+        )
+        return missing & {json.decode(new, type=Note).uid for (new,) in rows}
 
     def arrival_was_undone(self, kind: Kind, record_id: int) -> bool:
         """Undoing a sync does not remove other people's records for everyone."""

@@ -26,8 +26,8 @@ class Received(Struct):
     """The files that changed something here."""
     removed: int = 0
     erased: int = 0
-    archived: int = 0
-    """Tasks that were still open."""
+    archived: list[str] = []
+    """The names of those that were still open."""
     conflicts: list[str] = []
     remarks: list[str] = []
     damaged: dict[str, str] = {}
@@ -42,6 +42,7 @@ class Arrival(Struct, gc=False):
     """The record, if the project has it."""
     values: Values = {}
     """Of that record."""
+    is_skipped: bool = False
 
 
 class Arrivals:
@@ -100,7 +101,7 @@ class Arrivals:
 
     def skip(self, arrival: Arrival, reason: str) -> None:
         self._received.damaged[arrival.file.path] = reason
-        arrival.file.path = ""
+        arrival.is_skipped = True
 
     def is_wanted(self, arrival: Arrival, *, is_needed: bool = False) -> bool:
         """For a file whose record the project lacks: whether to make it."""
@@ -113,7 +114,8 @@ class Arrivals:
             if is_edited:
                 self._conflict(f"{name} was changed elsewhere, but stays deleted permanently.")
         elif REMOVED in seen.base:
-            seen.behind = REMOVED in seen.lost_in(file) and REMOVED not in seen.news_in(file)
+            is_older = REMOVED in seen.lost_in(file) and REMOVED not in seen.news_in(file)
+            seen.behind = is_older and not (is_edited and seen.base[REMOVED] != FOR_GOOD)
             if not seen.behind:
                 return True
         elif is_edited or is_needed:
@@ -140,8 +142,11 @@ class Arrivals:
         seen = arrival.seen
         if seen.link_id:
             self._received.unsent.add(seen.path)  # and so the tasks that name it
+        was_removed = seen.marks.get(REMOVED) if REMOVED in seen.lost_in(arrival.file) else None
         seen.record_id, seen.base, seen.marks = record_id, {}, {}
         seen.move_on(arrival.file, theirs)
+        if was_removed:  # and others have yet to hear that it is back
+            seen.base, seen.marks = theirs | {REMOVED: "here"}, seen.marks | {REMOVED: was_removed}
         self._received.changed.add(seen.path)
 
     def merge(
@@ -203,12 +208,13 @@ class Arrivals:
     def left(self, arrival: Arrival) -> None:
         seen = arrival.seen
         seen.base, seen.unknown, seen.unmet = {REMOVED: arrival.file.removed}, {}, {}
+        seen.add_marks(arrival.file.marks)
         if arrival.ours:
             self._received.changed.add(seen.path)
             self._received.removed += 1
 
     def save(self) -> None:
-        seen = [each.seen for each in self.all if each.file.path]
+        seen = [each.seen for each in self.all if not each.is_skipped]
         self._holdings.seen.by_path |= {each.path: each for each in seen}
         self._holdings.seen.save(seen)
 

@@ -1,6 +1,7 @@
 """Merging the lists and the decisions of a branch with the project's."""
 
-from collections.abc import Callable, Collection, Container
+from collections import defaultdict
+from collections.abc import Callable, Collection, Container, Iterator
 from itertools import count
 from typing import Any
 
@@ -25,8 +26,7 @@ from duebook.book.tasks.decisions import COUNT_LIMIT, read_decision
 from duebook.book.tasks.lists import NAME_LIMIT, check_form
 from duebook.book.transfer.drafts import instant, name_in
 from duebook.book.transfer.limits import LIST_LIMIT, check_count
-from duebook.book.transfer.project_file import decision_values, list_values
-from duebook.book.transfer.project_records import QUIET
+from duebook.book.transfer.project_file import QUIET, decision_values, list_values
 from duebook.book.transfer.task_values import in_words
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, quote
@@ -130,7 +130,7 @@ class ListArrivals(RecordArrivals):
 
     def ids(self) -> dict[str, int]:
         """By key. The id of a list that is gone is still its own."""
-        seen = [*self._known.values(), *(each.seen for each in self.all if each.file.path)]
+        seen = [*self._known.values(), *(each.seen for each in self.all if not each.is_skipped)]
         builtin = {
             each.builtin: each.id for each in self._holdings.lists().values() if each.builtin
         }
@@ -153,10 +153,13 @@ class ListArrivals(RecordArrivals):
         arrived = {each.seen.record_id for each in self.all}
         lists = self._holdings.lists().values()
         taken = {name for key in BUILTIN for name in answers_to("", key)}
+        numbers = defaultdict[str, Iterator[int]](lambda: count(2))
         every = taken | {name_key(each.name) for each in lists}
         for each in sorted(lists, key=lambda each: (not each.builtin, each.id in arrived)):
             if name_key(each.name) in taken and each.id in arrived and not each.builtin:
-                names = (f"{each.name[: NAME_LIMIT - 10]} ({n})" for n in count(2))
+                names = (
+                    f"{each.name[: NAME_LIMIT - 10]} ({n})" for n in numbers[name_key(each.name)]
+                )
                 name = next(name for name in names if name_key(name) not in every)
                 self._conflict(f"{self._name(each)} is now {quote(name)}: its name was taken.")
                 each = self._tx.update("edited", each, name=name)

@@ -23,9 +23,10 @@ from duebook.book.tasks.changes.questions import question_as_note
 from duebook.book.tasks.recurring.repeats import take_back
 from duebook.book.tasks.recurring.series import series_of
 from duebook.book.transfer.drafts import Draft, draft_of
-from duebook.book.transfer.imported_links import Wait, break_stored_loops, closing_loops
+from duebook.book.transfer.imported_links import Wait, break_stored_loops, leave_out_loops
 from duebook.book.transfer.imported_notes import conflict_notes
 from duebook.book.transfer.imported_task import name_of, valid_uid
+from duebook.book.transfer.portable_evidence import with_all_spans
 from duebook.book.transfer.task_merge import (
     WHERE,
     conflicting_values,
@@ -39,6 +40,7 @@ from duebook.common.text import join_limited, one_line, quote
 
 OWN_FIELDS = (NOTES, PLACE, WITH_PARENT)
 """What is merged here, and not by an import."""
+MOST_PARENTS = 10
 ELSEWHERE = "another clone"
 
 
@@ -113,6 +115,11 @@ class TaskArrivals(Arrivals):
     def _number(self, new: list[Arrival]) -> None:
         former = self.former_ids(new)
         fresh = [each for each in new if each.seen.record_id not in former]
+        # These name a task that has left, and whose file is now another's.
+        naming = self._holdings.naming({each.seen.record_id for each in fresh} - {0})
+        self._received.unsent.update(
+            it.path for it in self._holdings.seen.of(Task, naming).values()
+        )
         ids = ids_for(self._tx, [each.file.record.number for each in fresh])
         for arrival, task_id in zip(fresh, ids, strict=True):
             arrival.seen.record_id = task_id
@@ -120,10 +127,8 @@ class TaskArrivals(Arrivals):
     def _find_named(self) -> None:
         """The id of each key that the files name, and which of those tasks the project has."""
         holdings = self._holdings
-        self._ids = {key_of(each.seen.path): each.seen.record_id for each in self.all}
-        for each in self.all:
-            if not (each.file.path or each.seen.link_id or each.ours):  # damaged, and not known
-                del self._ids[key_of(each.seen.path)]
+        known = (each for each in self.all if not each.is_skipped or each.seen.record_id)
+        self._ids = {key_of(each.seen.path): each.seen.record_id for each in known}
         entries: list[SharedTask] = [each.file.record for each in self._coming]
         named = {key for each in entries for key in (*each.after, each.parent, each.found_in)}
         paths = [path_of(Task, key) for key in named - self._ids.keys() if key and valid_uid(key)]
@@ -174,13 +179,19 @@ class TaskArrivals(Arrivals):
     ) -> None:
         tx, ours = self._tx, arrival.values
         old: Task = arrival.ours
+        if undone := self._holdings.undone_notes(arrival.seen, ours):
+            notes_seen = [uid for uid in arrival.seen.base[NOTES] if uid not in undone]
+            arrival.seen.base = arrival.seen.base | {NOTES: notes_seen}
         merged = self.merge(arrival, theirs, pasts, (*SETS, NOTES))
+        if "archive_reason" in merged.values and "archived" not in merged.values:
+            merged.keep_ours(ours, ["archived", "archive_reason", WITH_PARENT])
         if "series" in merged.conflicts:
             self._keep_one_next_turn(old, wanted, merged)
         keep_consistent(tx, merged, ours)
         stored, kept = self._holdings.notes[old.id], {*merged.values.get(NOTES, ())}
         self._old_notes += [note for note in stored if note.uid not in kept]
-        added = [note for uid, note in notes.items() if uid in kept - {*ours.get(NOTES, ())}]
+        had = {note.uid for note in stored}
+        added = [note for uid, note in notes.items() if uid in kept and uid not in had]
         own: dict[str, Any] = {}
         # A position means something only in the list, step or family that it was given in.
         is_apart = not {*WHERE}.isdisjoint(merged.kept + merged.conflicts)
@@ -188,6 +199,8 @@ class TaskArrivals(Arrivals):
         if has_moved or (not is_apart and not {PLACE, "group"}.isdisjoint(merged.taken)):
             is_same = own_position(wanted) == own_position(old) and not has_moved
             own["position"] = old.position if is_same else wanted.position
+        if "evidence" in merged.conflicts:
+            own["evidence"] = with_all_spans(old.evidence, wanted.evidence)
         if WITH_PARENT in merged.taken:
             own[WITH_PARENT] = wanted.archived_with_parent
         moved_twice = {PLACE: "another place"} if PLACE in merged.conflicts else {}
@@ -206,8 +219,9 @@ class TaskArrivals(Arrivals):
         self._add_notes(old.id, [*added, *(note for note in said if note.text not in texts)])
         self.name_conflicts(old, conflicts or moved_twice)
         self._before[old.id], self._tasks[old.id] = old, task
-        self._received.archived += old.is_open and task.archived
-        if task != old or kept != {*ours.get(NOTES, ())}:
+        if old.is_open and task.archived:
+            self._received.archived.append(f"{old.public_id} {quote(old.text, 40)}")
+        if task != old or kept != had:
             self._received.changed.add(arrival.file.path)
 
     def _keep_one_next_turn(self, old: Task, wanted: Task, merged: Merged) -> None:
@@ -234,7 +248,7 @@ class TaskArrivals(Arrivals):
             fields: dict[str, Any] = {}
             if task.list_id not in self._lists:
                 fields["list_id"] = old.list_id if old else self._default_list
-            if task.parent and (task.parent not in here or self._is_own_ancestor(task)):
+            if task.parent and (task.parent not in here or self._is_rootless(task, old)):
                 fields |= {"parent": None, "position": read_order("")}
                 if old and old.parent != task.parent:
                     self.name_conflicts(old, {"parent": ""})
@@ -264,31 +278,34 @@ class TaskArrivals(Arrivals):
         """The branch knows nothing of a link to a task of another project."""
         for arrival in self._coming:
             if old := arrival.ours:
-                task, shared = self._tasks[old.id], arrival.values.get("after", ())
-                own = [each for each in old.after if each not in shared and each not in task.after]
+                task = self._tasks[old.id]
+                merged = {*task.after, *arrival.values.get("after", ())}
+                own = [each for each in old.after if each not in merged]
                 self._tasks[old.id] = structs.replace(task, after=[*task.after, *own])
 
-    def _is_own_ancestor(self, task: Task) -> bool:
-        passed, parent_id = {task.id}, task.parent
-        while parent_id and parent_id not in passed:
-            passed.add(parent_id)
-            parent = self._tasks.get(parent_id) or self._tx.get(Task, parent_id)
-            parent_id = parent and parent.parent
-        return parent_id == task.id
+    def _is_rootless(self, task: Task, old: Task | None) -> bool:
+        """Whether a new parent leads in a circle, or on for longer than merged moves could."""
+        if old and old.parent == task.parent:
+            return False
+        parent_id = task.parent
+        for _ in range(MOST_PARENTS):
+            parent = self._tasks.get(parent_id or 0) or self._tx.get(Task, parent_id)
+            if not (parent_id := parent and parent.parent):
+                return False
+        return True
 
     def _is_added(self, task_id: int, other: int) -> bool:
         old = self._before.get(task_id)
         return other not in old.after if old else task_id in self._tasks
 
     def _drop_loops(self) -> None:
-        """Those among new tasks, all at once. The invariants find the others, one at a time."""
-        new = {task.id: task for task in self._tasks.values() if task.id not in self._before}
-        dropped = closing_loops(new, lambda _, other: other in new, self._lists)
-        for task_id, other in dropped:
-            task = self._tasks[task_id]
-            after = [each for each in task.after if each != other]
-            self._tasks[task_id] = structs.replace(task, after=after)
-        self._name_loops(dropped)
+        """Those among these tasks, all at once. The invariants find the others, one at a time."""
+        tasks = self._tasks
+
+        def is_added(task_id: int, other: int) -> bool:
+            return other in tasks and self._is_added(task_id, other)
+
+        self._name_loops(leave_out_loops(tasks, is_added, self._lists))
 
     def _name_loops(self, links: Iterable[Wait]) -> None:
         for task_id, other in links:
@@ -315,8 +332,7 @@ class TaskArrivals(Arrivals):
         orphans = [task for task in tx.among(Task, ids, "parent") if task.id not in ids]
         tx.save("moved", [(task, structs.replace(task, parent=None)) for task in orphans])
         names: list[str] = []
-        # Subtasks go first, so that a permanent delete takes along none that was only removed.
-        for arrival in sorted(leaving, key=lambda each: not (each.ours and each.ours.parent)):
+        for arrival in sorted(leaving, key=_subtasks_first):
             task_id, is_final = arrival.seen.record_id, arrival.file.removed == FOR_GOOD
             task = tx.get(Task, task_id) if arrival.ours else None
             if is_final and task_id and task_id not in self._erased:
@@ -329,8 +345,14 @@ class TaskArrivals(Arrivals):
                 tx.delete(SYNCED, [task])
                 names.append(f"{task.public_id} {quote(task.text, 40)}")
             self.left(arrival)
-        if names:
-            self._received.remarks.append(f"Removed elsewhere: {join_limited(names, 20)}.")
+        for verb, named in (("Removed", names), ("Archived", self._received.archived)):
+            if named:
+                self._received.remarks.append(f"{verb} elsewhere: {join_limited(named, 20)}.")
+
+
+def _subtasks_first(arrival: Arrival) -> tuple[bool, int]:
+    """So that a permanent delete takes along none that was only removed."""
+    return not (arrival.ours and arrival.ours.parent), arrival.seen.record_id
 
 
 def _place(task: Task) -> tuple[object, ...]:

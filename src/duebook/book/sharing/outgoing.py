@@ -1,7 +1,6 @@
 """The files that the branch lacks: what was changed here, and what the branch has lost."""
 
 import os
-from collections.abc import Collection
 from hashlib import sha256
 from typing import Any
 
@@ -75,12 +74,10 @@ class Collector:
             for seen in self.outgoing.seen
             if seen.sent and (REMOVED in seen.sent.base or REMOVED in seen.base or not seen.base)
         ]
-        self._tasks(ids[Task] | self._ids("SELECT id FROM tasks WHERE list_id IN ({})", moved))
+        taken_along = rows_among(self._tx.db, "SELECT id FROM tasks WHERE list_id IN ({})", moved)
+        self._tasks(ids[Task] | {task_id for (task_id,) in taken_along})
         self._decisions(ids[Decision])
         return self.outgoing
-
-    def _ids(self, query: str, values: Collection[Any]) -> set[int]:
-        return {each for (each,) in rows_among(self._tx.db, query, values)}
 
     def _lists(self, ids: set[int]) -> None:
         lists = self._holdings.lists()
@@ -104,9 +101,7 @@ class Collector:
 
     def _tasks(self, ids: set[int]) -> None:
         holdings = self._holdings
-        # A link is in a file only while its other end is in the project.
-        ids |= self._ids("SELECT task_id FROM waits WHERE on_id IN ({})", ids)
-        ids |= self._ids("SELECT id FROM tasks WHERE found_in IN ({})", ids)
+        ids |= holdings.naming(ids)  # a link is in a file only while its other end is here
         tasks: dict[int, Task] = holdings.records(Task, ids)
         if erased := holdings.erased(ids - tasks.keys()):  # which may have renamed a step
             steps = [f"Subtasks of {Task.prefix}{each}" for each in erased]
@@ -120,6 +115,7 @@ class Collector:
         for task, entry in zip(due, export_tasks(due, notes, keys), strict=True):
             self._names.send(entry)
             own = seen[task.id]
+            self.outgoing.lacks_records |= bool(holdings.undone_notes(own, values[task.id]))
             own.number = own.number or number_of(task)
             record = shared_task(
                 entry,

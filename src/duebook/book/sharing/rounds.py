@@ -12,6 +12,7 @@ from msgspec import Struct, structs
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.projects import UNSAVED
 from duebook.book.core.records import Decision, Project, Task, TaskList
+from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.removals import refuse_mass_removal
 from duebook.book.sharing.claims import Claim, exchange_claims
@@ -25,7 +26,7 @@ from duebook.book.sharing.outgoing import Collector, Outgoing
 from duebook.book.sharing.overview import Overview, overview_of
 from duebook.book.sharing.seen import SeenFiles
 from duebook.book.sharing.shares import Share, require_share, start_share, update_share
-from duebook.book.transfer.limits import check_import_size
+from duebook.book.transfer.limits import TEXT_LIMIT, check_count, check_import_size
 from duebook.book.transfer.restore import GetLastRestore
 from duebook.common.errors import Code, Refusal
 
@@ -79,6 +80,8 @@ class MergeBranch(Write[Merge]):
             files[kind_of(file.path)].append(file)
         entries = [file.record for file in files[Task] if file.record]
         check_import_size(entries, len(self.fetched.files) - len(entries))
+        kept = (to_json([it.unknown, it.marks]) for it in self.fetched.files)
+        check_count(sum(map(len, kept)), TEXT_LIMIT, "characters of marks and unknown fields")
         had = [each.open_count + each.done_count for each in holdings.lists().values()]
         known = len(had) - 1 + sum(had) + len(holdings.decisions())
         tasks = TaskArrivals(holdings, files[Task], names, received)
@@ -87,7 +90,7 @@ class MergeBranch(Write[Merge]):
         lists.finish()
         DecisionArrivals(holdings, files[Decision], names, received).run()
         if not self.confirmed:
-            lost = received.removed + received.archived
+            lost = received.removed + len(received.archived)
             refuse_mass_removal(lost, max(known, lost))
 
     def _state_after(self, holdings: Holdings, received: Received) -> dict[str, object]:

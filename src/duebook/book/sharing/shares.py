@@ -8,7 +8,7 @@ from duebook.book.core.projects import UNSAVED
 from duebook.book.core.records import Record, Source
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
-from duebook.book.merge.sources import ANY_FILE, source_called
+from duebook.book.merge.sources import ANY_FILE, GIT, source_called
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import Repository
@@ -76,7 +76,7 @@ def update_share(tx: Transaction, share: Share, **fields: object) -> Share:
 def source_of(tx: Transaction, share: Share) -> Source:
     """Its links outlive the share, and pass to a project that this one is merged into."""
     merged = tx.visible.projects.merged_with(share.project_id) if share.project_id else []
-    sources = [source_called(tx, f"git {n}", ANY_FILE) for n in (share.project_id or 0, *merged)]
+    sources = [source_called(tx, f"{GIT}{n}", ANY_FILE) for n in (share.project_id or 0, *merged)]
     return next((each for each in sources if each.id != UNSAVED), sources[0])
 
 

@@ -84,6 +84,18 @@ def _add_family(
         pending += [(child, place) for child in reversed(children.get(place, ()))]
 
 
+def leave_out_loops(
+    tasks: dict[int, Task], is_added: IsAdded, lists: Mapping[int, TaskList]
+) -> list[Wait]:
+    """Take the links that would close a loop out of `tasks`, and give them."""
+    dropped = closing_loops(tasks, is_added, lists)
+    left_out = set(dropped)
+    for task_id in {task_id for task_id, _ in dropped}:
+        after = [other for other in tasks[task_id].after if (task_id, other) not in left_out]
+        tasks[task_id] = structs.replace(tasks[task_id], after=after)
+    return dropped
+
+
 def closing_loops(
     tasks: Mapping[int, Task], is_added: IsAdded, lists: Mapping[int, TaskList]
 ) -> list[Wait]:
@@ -187,7 +199,7 @@ def _weakest_link(
     ids = {task.id for task in members}
     parents = tx.among(Task, {task.parent for task in members if task.parent} - ids)
     links = [(task, other) for task in (*members, *parents) for other in task.after if other in ids]
-    written = {new.id for _, new in net_changes(tx.saved, Task)}
+    written = {new.id for _, new in net_changes(tx.saved, Task) if new}
     new = (link for link in links if is_added(link[0].id, link[1]))
     touched = (link for link in links if written & {link[0].id, link[1]})
     return next(new, None) or next(touched, None) or next(iter(links if at_any_task else ()), None)

@@ -45,6 +45,15 @@ def with_their_spans(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, 
     return to_builtins(Spans(spans, noted.dropped))
 
 
+def with_all_spans(ours: dict[str, Any], theirs: dict[str, Any]) -> dict[str, Any]:
+    """For a task that was worked on in both books. A span that is open stays last."""
+    own, noted = read_spans(ours), read_spans(theirs)
+    spans = {(span.began, span.start, span.end): span for span in (*noted.spans, *own.spans)}
+    ordered = sorted(spans.values(), key=lambda span: (span.ended is None, span.began))
+    dropped = max(own.dropped, noted.dropped) + len(ordered[:-SPANS_KEPT])
+    return to_builtins(Spans(ordered[-SPANS_KEPT:], dropped))
+
+
 def _names_commits(span: Span) -> bool:
     commits = [span.start or "", span.end or "", *(span.made or ())]
     return span.has_moved and span.ended is not None and all(map(COMMIT.fullmatch, commits))

@@ -24,6 +24,8 @@ FORMAT = "json"
 LAST_INSTANT = 10**14
 """A hand-edited time may lie beyond what a date can hold."""
 SHARED = [name for name in ImportedTask.__struct_fields__ if name in Task.__struct_fields__]
+QUIET = ("author", "at", "color")
+"""A difference in these fields of a list or decision is no conflict worth naming."""
 
 Edits = dict[str, list[str]]
 Named = TypeVar("Named", Task, TaskList, Decision)

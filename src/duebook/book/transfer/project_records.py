@@ -20,6 +20,7 @@ from duebook.book.transfer.imported_task import valid_uid
 from duebook.book.transfer.limits import check_count
 from duebook.book.transfer.project_file import (
     FORMAT,
+    QUIET,
     PortableDecision,
     PortableList,
     decision_values,
@@ -32,8 +33,6 @@ from duebook.common.text import name_key, one_line, quote
 
 R = TypeVar("R", TaskList, Decision)
 REMOVED_HERE = "Left out, for having been removed here"
-QUIET = ("author", "at", "color")
-"""A difference in these is no conflict worth naming."""
 
 
 class Twin(NamedTuple, Generic[R]):

@@ -14,7 +14,7 @@ from duebook.book.merge.past import PLACE
 from duebook.book.merge.three_way import put
 from duebook.book.tasks.recurring import repeats
 from duebook.book.transfer.import_result import Imported
-from duebook.book.transfer.imported_links import Wait, break_stored_loops, closing_loops
+from duebook.book.transfer.imported_links import Wait, break_stored_loops, leave_out_loops
 from duebook.book.transfer.imported_notes import new_notes
 from duebook.book.transfer.imported_task import name_of
 from duebook.book.transfer.placing import Placing, container_of
@@ -47,7 +47,7 @@ class TaskImporter:
         elif self._arrival.steps_in_order:  # only at first, so that it can be switched off here
             self._order_steps()
         placing = self._place()
-        self._drop_loops(placing.tasks)
+        self._remark_loops(leave_out_loops(placing.tasks, self._is_added, self._tx.visible.lists))
         self._write(placing)
         self._settle(placing.tasks)
         self._link(placing)
@@ -139,14 +139,6 @@ class TaskImporter:
         if merging := self._merging.get(task_id):
             return other not in merging.old.after
         return task_id in self._incoming
-
-    def _drop_loops(self, tasks: dict[int, Task]) -> None:
-        dropped = closing_loops(tasks, self._is_added, self._tx.visible.lists)
-        left_out = set(dropped)
-        for task_id in {task_id for task_id, _ in dropped}:
-            after = [other for other in tasks[task_id].after if (task_id, other) not in left_out]
-            tasks[task_id] = structs.replace(tasks[task_id], after=after)
-        self._remark_loops(dropped)
 
     def _remark_loops(self, links: Iterable[Wait]) -> None:
         for link in links:

@@ -8,6 +8,7 @@ from duebook.book.core.records import Link, Note, Task
 from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
+from duebook.book.merge.sources import GIT
 from duebook.book.merge.words import words_digest
 from duebook.book.tasks.changes.erase_checklists import revisions_while_claimed
 from duebook.book.tasks.recurring.repeats import series_key
@@ -51,6 +52,18 @@ def erase(tx: Transaction, task: Task) -> str | None:
     for each in tasks:
         _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None
+
+
+def words_that_remain(tx: Transaction, task: Task) -> str:
+    """For the reply: where a permanent delete does not reach."""
+    places = "; snapshots keep its words until they age out" if tx.db.keeps_snapshots else ""
+    if tx.db.rows(
+        "SELECT 1 FROM links JOIN sources ON sources.id = source_id "
+        "WHERE kind = ? AND record_id = ? AND format LIKE ?",
+        *(Task.table, task.id, f"{GIT}%"),
+    ):
+        places += "; a sync deletes it in other clones too, but git's history still has its words"
+    return places
 
 
 def _has_ever_repeated(tx: Transaction, task: Task) -> bool:

@@ -11,7 +11,12 @@ from duebook.book.core.records import Note, Task, TaskList
 from duebook.book.core.steps import position_after, positions_before, steps_named
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.changes import subtasks
-from duebook.book.tasks.changes.erase import erase, only_in_history, repeats_with_its_text
+from duebook.book.tasks.changes.erase import (
+    erase,
+    only_in_history,
+    repeats_with_its_text,
+    words_that_remain,
+)
 from duebook.book.tasks.changes.links import read_after, read_parent
 from duebook.book.tasks.fields import (
     ALIASES,
@@ -215,7 +220,8 @@ class Remove(TaskOp, tag="remove"):
     def apply(self, tx: Transaction) -> Outcome:
         if self.permanent and (task := only_in_history(tx, self.task)):
             erase(tx, task)
-            return task_outcome("deleted", task, f" permanently from the history{_snapshots(tx)}")
+            detail = f" permanently from the history{words_that_remain(tx, task)}"
+            return task_outcome("deleted", task, detail)
         return super().apply(tx)
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
@@ -236,11 +242,7 @@ class Remove(TaskOp, tag="remove"):
         if repeats:
             ids = join_limited([each.public_id for each in repeats], 10)
             detail += f"; its words are still in its repeats: {ids}"
-        return "deleted", detail + _snapshots(tx)
-
-
-def _snapshots(tx: Transaction) -> str:
-    return "; snapshots keep its words until they age out" if tx.db.keeps_snapshots else ""
+        return "deleted", detail + words_that_remain(tx, task)
 
 
 class Restore(TaskOp, tag="restore"):

@@ -13,6 +13,7 @@ import subprocess
 import sys
 
 from benchmarks.harness import scratch_machine
+from tests.support import draft_trials
 from tests.support.client_trials import TRIALS, Trial
 from tests.support.machine import ROOT
 from tests.support.scripted_model import ScriptedModel
@@ -30,7 +31,7 @@ GROUPS = {
         Trial.run,
     ],
     "cd": [lambda trial: trial.moves()],
-    "draft": [],
+    "draft": [draft_trials.as_a_plain_model, draft_trials.left_to_itself, draft_trials.failures],
     "work": [],
 }
 INSTALLED = ROOT / ".venv" / "real-clients"

@@ -105,9 +105,10 @@ def main() -> None:
         port = free.getsockname()[1]
     address = f"http://127.0.0.1:{port}"
     with scratch_machine() as machine:
-        options = f"--port {port} --threads 1 --ctx-size 768 --api-key right --log-disable"
+        options = f"--port {port} --threads 1 --ctx-size 2048 --api-key right --log-disable"
         wait_for(machine.spawn(program, "--model", model.resolve(), *options.split()), address)
         machine.env.update(DUEBOOK_MODEL_URL=f"{address}/v1", DUEBOOK_MODEL=model.stem)
+        del machine.env["DUEBOOK_DRAFTER"]
         wrong, right = ({"DUEBOOK_MODEL_KEY": key} for key in ("wrong", "right"))
         refused = machine.run("plan", "-", "--yes", stdin=CONVERSATION, env=wrong, status=1)
         shown = machine.run("plan", "-", "--yes", stdin=CONVERSATION, env=right)

@@ -21,7 +21,7 @@ MAY_IMPORT = {
     "book": {"common", "store"},
     "settings": {"common"},
     "formats": BELOW_THE_DOORS,
-    "drafting": BELOW_THE_DOORS | {"formats"},
+    "drafting": BELOW_THE_DOORS | {"formats", "clients"},
     "clients": BELOW_THE_DOORS,
     "network": {"common"},
     "calendars": BELOW_THE_DOORS | {"store", "formats", "network", "jobs"},
@@ -36,6 +36,7 @@ MAY_IMPORT = {
     "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
     "api": {
         "calendars",
+        "drafting",
         "sync",
         "identity",
         "common",

@@ -51,6 +51,7 @@ from duebook.sync.setup import stop_syncing, sync_project
 
 if TYPE_CHECKING:
     from duebook.calendars.setup import Synced
+    from duebook.drafting.draft import Draft
 
 Fields = Mapping[str, Any]
 When = str | date | None
@@ -247,6 +248,23 @@ class OpenBook(Book):
     def sync_statuses(self) -> list[SyncStatus]:
         """For each shared project, when its sync last worked, and why it does not."""
         return self.call(GetSyncStatuses).statuses
+
+    def draft(
+        self,
+        conversation: str | PathLike[str],
+        *,
+        drafter: str | None = None,
+        choice: str | None = None,
+    ) -> "Draft":
+        """Draft tasks from text or from a `Path`, as `duebook plan` does. Nothing is filed."""
+        from duebook.drafting import draft, drafters, reading
+
+        if isinstance(conversation, str):
+            read = reading.read_bytes(conversation.encode(errors="replace"), choice)
+        else:
+            read = reading.read_path(Path(conversation), choice)
+        model = drafters.model_for(drafter, self._settings)
+        return draft.draft_tasks(read, model, zone=self.zone(), home=self._settings.home)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:
         """Back up the whole book, as `duebook backup` does."""

@@ -26,6 +26,10 @@ class Settings:
         value = self._flag_or_variable(name) or self._config.get(name)
         return None if value is None else str(value)
 
+    def fresh(self) -> "Settings":
+        """The same settings, with config.toml as it is now."""
+        return Settings(**self._flags)
+
     @cached_property
     def home(self) -> Path:
         if given := self._flag_or_variable("home"):

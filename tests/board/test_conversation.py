@@ -1,13 +1,16 @@
 import json
 
+import psutil
 import pytest
 from playwright.sync_api import expect
 
 from tests.board.test_safety import MARKUP, sign_in_as_teammate
-from tests.drafting.test_model import PASTED, RENEW, completion, model, plan
+from tests.drafting import test_clients as drafted
+from tests.drafting.test_clients import clients
+from tests.drafting.test_endpoint import PASTED, RENEW, completion, model, plan
 from tests.support import conversations as made
 
-__all__ = ["model"]
+__all__ = ["clients", "model"]
 
 PLAN = f"""Assistant: Here is the plan.
 ## Prepare
@@ -22,6 +25,11 @@ PLAN = f"""Assistant: Here is the plan.
 @pytest.fixture
 def board_with_model(model, request):
     """The server must start after the model is set."""
+    return request.getfixturevalue("board")
+
+
+@pytest.fixture
+def board_with_clients(clients, request):
     return request.getfixturevalue("board")
 
 
@@ -115,7 +123,7 @@ def test_the_text_outlives_an_empty_draft_a_lost_server_and_a_reload(board):
 
 
 def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_model, model):
-    board, text = board_with_model, f"{PASTED}\n{'and so on ' * 900}"
+    board, text = board_with_model, f"{PASTED}\n{'and so on ' * 900}\n- [ ] Pay"
     answer = (200, completion(plan(RENEW, ("Buy a yacht", "we need a yacht"))), {})
     model.replies = [answer, None]
     board.open()
@@ -144,7 +152,7 @@ def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_m
     assert board.page.errors == []
 
 
-def test_this_machine_and_the_model_are_the_owners_alone(board_with_model, model):
+def test_this_machine_and_the_model_are_the_owners_alone(clients, board_with_model, model):
     machine, server = board_with_model.machine, board_with_model.server
     shop = machine.repository("shop")
     machine.open(cwd=shop, real_time=True).add(["Earlier"])
@@ -163,10 +171,78 @@ def test_this_machine_and_the_model_are_the_owners_alone(board_with_model, model
     assert post("conversations", teammate).status_code == 403
     assert post("import", teammate).status_code == 403
     assert post("draft", reader).status_code == 403
-    for name in ("draft", "conversations", "import"):
+    assert post("drafters", teammate, choose="rules").status_code == 403
+    assert post("drafters", None, choose="sh").status_code == 400
+    for drafter in ("model", "claude-code"):
+        assert post("draft", teammate, **{"with": drafter}).status_code == 403
+    for name in ("draft", "drafters", "conversations", "import"):
         assert post(name, "wrong").status_code == 401
     assert "Write the menu" in post("draft", teammate).text
-    assert model.requests == []
+    assert post("drafters", None, choose="codex").json()["chosen"] == "codex"
+    assert "Write the menu" in post("draft", teammate, offer="1").text
+    assert model.requests == clients.calls() == []
+
+
+def test_the_first_draft_asks_who_drafts_and_the_answer_stays(board_with_clients, clients):
+    board = board_with_clients
+    board.open()
+    board.press("Shift+C")
+    expect(board.button("Who drafts the tasks?")).to_be_visible()
+    board.drop("rollout.jsonl", made.codex(drafted.PASTED))
+    expect(board.dialog.get_by_role("option").first).to_contain_text("CodexThe text goes to OpenAI")
+    board.audit()
+    board.press("Escape")
+    expect(board.button("Stop")).to_have_count(0)
+    assert clients.calls() == []
+    board.dialog.get_by_role("textbox").fill(drafted.PASTED)
+    board.button("Draft tasks").click()
+    board.dialog.get_by_role("option", name="Gemini CLI").click()
+    expect(board.dialog).to_contain_text("Drafted by Gemini CLI")
+    expect(board.dialog.locator(".draft-detail")).to_contain_text(["“by Friday”", "“Then we”"])
+    board.audit()
+    board.button("Move down").first.click()
+    board.button("Create 2 tasks").click()
+    board.shows("Move the site", "Renew the domain")
+    tasks = board.book.tasks()
+    assert (tasks[0].after, str(tasks[1].due)) == (["t2"], "2027-01-08")
+    assert [each.text for each in board.book.decisions()] == ["Stay on cheap hosting"]
+    assert "by Gemini CLI" in board.machine.run("plan", "-", "--dry-run", stdin=drafted.PASTED)
+
+    clients.reply({"tasks": [], "decisions": [{"text": "Keep it", "quote": "It stays"}]})
+    board.page.reload()
+    expect(board.sidebar).to_be_visible()
+    paste(board, drafted.PASTED)
+    board.button("Add the decisions").click()
+    board.eventually(lambda: len(board.book.decisions()), 2)
+
+
+def test_a_client_is_stopped_or_fails_and_what_it_drafted_is_kept(board_with_clients, clients):
+    board, text = board_with_clients, f"{drafted.PASTED}\n{'and so on ' * 16000}"
+    clients.reply(None, [1, drafted.NO_LOGIN, ""], drafted.ANSWER, [1, drafted.failed("429"), ""])
+    board.open()
+    board.press("Shift+C")
+    board.dialog.get_by_role("textbox").fill(text)
+    board.button("Who drafts the tasks?").click()
+    board.dialog.get_by_role("option", name="Rules").click()
+    board.button("Draft tasks").click()
+    expect(board.dialog).to_contain_text("A model is needed")
+    board.button("Choose who drafts").click()
+    board.dialog.get_by_role("option", name="Claude Code").click()
+    board.eventually(lambda: (clients.folder / "replies").read_text().startswith("[[1"), True)
+    board.button("Stop").click()
+    board.eventually(lambda: psutil.pid_exists(clients.calls()[0]["pid"]), False)
+    board.button("Draft tasks").click()
+    expect(board.dialog.get_by_role("status")).to_contain_text("Claude Code is signed out.")
+    board.button("Choose who drafts").click()
+    board.dialog.get_by_role("option", name="Codex").click()
+    expect(board.dialog).to_contain_text("Only 1 of 2 parts were drafted")
+    expect(board.dialog).to_contain_text("Codex is over its usage limit")
+    board.button("Leave out: Waits for Renew the domain").click()
+    board.button("Create 2 tasks").click()
+    board.eventually(board.stored("after"), [[], []])
+    expect(board.dialog).to_have_count(0)
+    board.press("Shift+C")
+    expect(board.dialog.get_by_role("textbox")).to_have_value(text)
 
 
 def correct_the_plan(board):

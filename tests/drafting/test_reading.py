@@ -39,7 +39,7 @@ def test_each_kind_reads_as_the_same_conversation(source, saved):
 NOT_SPOKEN = {
     "claude-code/pomodoro.jsonl": (2, 0),
     "claude-code/edge-cases.jsonl": (3, 0),
-    "claude-code/many-record-types.jsonl": (3, 3),
+    "claude-code/many-record-types.jsonl": (3 - 1, 3),  # one more was queued
     "codex/many-record-types.jsonl": (2, 0),
 }
 
@@ -209,3 +209,33 @@ def test_a_meeting_is_split_by_speaker_but_not_at_a_label_above_a_list():
         ("Chair", "Welcome.\nSupplies:\n- cups"),
         ("B", "Thanks."),
     ]
+
+
+def test_what_was_typed_while_claude_code_worked_is_read():
+    def queued(prompt, **more):
+        attachment = {"type": "queued_command", "prompt": prompt, **more}
+        return {"type": "attachment", "attachment": attachment}
+
+    rows = made.lines(
+        queued("Skip the chairs", commandMode="prompt", origin={"kind": "human"}),
+        queued([{"type": "image"}, {"type": "text", "text": "And the menu"}]),
+        queued("A build has ended", commandMode="task-notification"),
+        queued("From another agent", origin={"kind": "peer"}),
+        queued("To a subagent") | {"isSidechain": True},
+    )
+    turns = read_bytes(made.claude_code() + rows).turns[2:]
+    assert [(turn.speaker, turn.text) for turn in turns] == [
+        ("User", "Skip the chairs"),
+        ("User", "And the menu"),
+    ]
+
+
+@pytest.mark.parametrize(("leaf", "shown"), [(None, "ade"), ("c", "abc"), ("gone", "ade")])
+def test_a_claude_export_is_read_along_the_branch_that_was_shown(leaf, shown):
+    parents = {"a": "00000000-0000-4000-8000-000000000000", "b": "a", "c": "b", "d": "a", "e": "d"}
+    messages = [
+        {"uuid": name, "parent_message_uuid": parent, "sender": "human", "text": name}
+        for name, parent in parents.items()
+    ]
+    export = [{"chat_messages": messages, "current_leaf_message_uuid": leaf}]
+    assert "".join(turn.text for turn in read_bytes(json.dumps(export).encode()).turns) == shown

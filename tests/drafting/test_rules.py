@@ -1,6 +1,7 @@
 import pytest
 
-from benchmarks.drafting import accuracy_row, labelled
+from benchmarks.drafting import accuracy_row, labelled, score
+from benchmarks.drafting import samples as sample_cases
 from duebook.drafting.draft import draft_tasks
 from duebook.drafting.reading import read_bytes
 
@@ -13,7 +14,7 @@ def drafted(text):
 
 
 def test_the_labelled_conversations_keep_their_score():
-    *_, precision, recall, empty = accuracy_row("", labelled("tuning"))
+    *_, precision, recall, empty = accuracy_row("", list(map(score, labelled("tuning"))))
     assert min(precision, recall) >= 0.95
     assert empty in ("8 of 9", "9 of 9")
 
@@ -109,3 +110,29 @@ PASTED = {
 def test_a_conversation_as_it_is_pasted_from(source):
     tasks = [(task.group, task.text) for task in drafted(PASTED[source])]
     assert tasks == [("", "Book the van"), ("", "Pack the kitchen")]
+
+
+ILLEGIBLE = {
+    "speech": "Chair: Um, so we need to, uh, draw an animal.\nGuest: Um, I'll go first, you know.",
+    "a long meeting": "Chair: We need to think about the buttons.\nGuest: Yes, right.\n" * 120,
+    "German": "User: Was ist zu tun?\nAssistant: Das ist der Plan:\n1. Test der App\n2. Deploy",
+    "Spanish": "Plan para el lanzamiento:\n1. Test de los pagos\n2. Deploy con el equipo",
+    "Japanese": "計画はこれです。我们需要テストをします。\n1. 修改データベース\n2. 更新マニュアル",
+}
+
+
+@pytest.mark.parametrize("text", ILLEGIBLE.values(), ids=ILLEGIBLE)
+def test_of_text_that_they_cannot_read_the_rules_take_only_a_to_do_list(text):
+    draft = draft_tasks(read_bytes(text.encode()))
+    assert draft.needs_model and draft.tasks == []
+    assert [task.text for task in drafted(f"{text}\n\n- [ ] Book the van")] == ["Book the van"]
+
+
+def test_the_rules_can_read_each_labelled_conversation():
+    assert not any(draft_tasks(case.conversation).needs_model for case in labelled("tuning"))
+
+
+def test_on_a_spoken_meeting_nothing_is_ticked_and_a_model_is_asked_for(laptop, samples):
+    assert [score(case)[1] for case in sample_cases(meetings=True)] == [0] * 10
+    shown = laptop.run("plan", samples / "transcripts/ami/ES2002a.txt", "--yes")
+    assert "A model is needed" in shown and "Nothing to do" not in shown

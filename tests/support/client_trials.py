@@ -53,7 +53,7 @@ class Trial:
     def expect(self, what, holds):
         print(f"{'ok  ' if holds else 'FAIL'}  {self.key}: {what}", flush=True)
         if not holds:
-            sys.exit(f"The model last heard:\n{self.model.heard[-1]}")
+            sys.exit(f"The model last heard:\n{json.dumps(self.model.requests[-1:])}")
 
     def json(self, *arguments):
         return self.machine.json(*arguments, cwd=self.shop)
@@ -224,6 +224,8 @@ class Opencode(Trial):
             "models": {"scripted": {}},
         }
         self.write(".config/opencode/opencode.json", {"provider": {"local": provider}})
+        chosen = {"recent": [{"providerID": "local", "modelID": "scripted"}]}
+        self.write(".local/state/opencode/model.json", chosen)
 
     def resuming(self, session):
         return ["--session", session]

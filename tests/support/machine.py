@@ -79,6 +79,7 @@ class Machine(ExitStack):
             "LANG": "C.UTF-8",
             "DUEBOOK_HOME": str(self.home / "duebook"),
             "DUEBOOK_DB": address,
+            "DUEBOOK_DRAFTER": "rules",  # no client that is on the PATH is offered
             "TZ": ZONE,
             "DBUS_SESSION_BUS_ADDRESS": "disabled:",  # keeps tests off the real desktop
         }

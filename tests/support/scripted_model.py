@@ -77,11 +77,11 @@ def _offered(tools):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request)
         path = self.path.partition("?")[0]
         api = next((api for ending, api in APIS.items() if path.endswith(ending)), None)
         if api is None:
             return self.send_error(404)
-        self.server.requests.append(request)
         if self.server.refusal:
             return self._refuse(*self.server.refusal)
         self.send_response(200)
@@ -120,6 +120,11 @@ class ScriptedModel(ThreadingHTTPServer):
         self.refusal = None
         """A status and an error object, with which every request is then refused."""
         threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def tools(self):
+        """The name of every tool that was offered, wherever in a request."""
+        holders = [part for each in self.requests for part in (each, *each.get("input", ()))]
+        return {tool["name"] for each in holders for tool in _offered(each.get("tools") or [])}
 
     def answer(self, request):
         if request.get("tools"):

@@ -255,7 +255,7 @@ class Holder:
         tasks = [task.public_id for task in self.ledger.rows["tasks"].values()]
         for name in COMMANDS.keys() - {"undo"}:
             self.post(name)
-        for name in ("import", "conversations", "draft", "report"):
+        for name in ("import", "conversations", "draft", "drafters", "report"):
             self.post(name)
         self.post("log", limit=999, changes=999)
         self.post("tasks", include_done=True, search="zq")

@@ -2,21 +2,41 @@
 
 import os
 import sys
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import click
 
-from duebook.book.core.command import BATCH_LIMIT
+from duebook.book.core.command import BATCH_LIMIT, Batch
 from duebook.book.tasks.changes.project_changes import ListProjects
+from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks, Filed
-from duebook.cli.common import call, json_option, project_option, settings, show, show_json
+from duebook.cli.common import (
+    call,
+    in_terminal,
+    json_option,
+    project_option,
+    settings,
+    show,
+    show_json,
+)
 from duebook.cli.options import list_option
 from duebook.cli.review import Review
+from duebook.clients.headless import installed_clients
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line, plural, quote
 from duebook.drafting.conversation import Conversation
-from duebook.drafting.draft import NOTHING_FOUND, Draft, draft_tasks
+from duebook.drafting.draft import NOTHING_FOUND, Draft, draft_tasks, plan_of
+from duebook.drafting.drafters import (
+    DRAFTERS,
+    RULES,
+    available_drafters,
+    chosen_drafter,
+    model_for,
+    remember_drafter,
+)
 from duebook.drafting.reading import choose, read_bytes, read_path
 from duebook.drafting.recent import recent_conversations
 from duebook.formats.reading import FILE_LIMIT
@@ -35,7 +55,14 @@ from duebook.formats.reading import FILE_LIMIT
     metavar="NUMBER|TITLE",
     help="Which of the recent ones, or of those in an export.",
 )
-@click.option("--rules", is_flag=True, help="Draft by rules even if a model is set.")
+@click.option(
+    "--with",
+    "drafter",
+    type=click.Choice(DRAFTERS),
+    help="Who drafts, this once: a client of yours, the model that is set, or the offline rules.",
+)
+@click.option("--rules", is_flag=True, help="The same as --with rules.")
+@click.option("--choose", "chooses", is_flag=True, help="Choose anew who drafts from now on.")
 @project_option
 @json_option
 def plan(
@@ -46,7 +73,9 @@ def plan(
     dry_run: bool,
     recent: bool,
     choice: str | None,
+    drafter: str | None,
     rules: bool,
+    chooses: bool,
     project: str | None,
     as_json: bool,
 ) -> None:
@@ -64,72 +93,121 @@ def plan(
         conversation = read_bytes(pasted, choice)
     else:
         conversation = _read(file, choice)
-    draft = _draft(conversation, pasted, by_rules=rules)
-    if as_json and (dry_run or not yes):
-        show_json(draft.tasks)
-        return
-    drafter = draft.model or "rules, on this machine"
-    review = Review(draft.tasks, list_name, create_list)
-    if not as_json:
-        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {drafter}."])
-        show(review.lines() if draft.tasks else [NOTHING_FOUND])
-    if dry_run or not (draft.tasks or as_json):
-        return
-    if yes:
-        _warn_of_unquoted(draft)
-        filed = _create(review)
-    else:
-        if pasted and not sys.stdin.isatty():
-            _reopen_terminal()
-        filed = review.run(_create)
-    if as_json:
-        show_json(filed or {"ids": []})
-    else:
-        show([_created(filed)])
-
-
-def _draft(conversation: Conversation, pasted: bytes | None, *, by_rules: bool) -> Draft:
-    """Draft the tasks. If the model fails, pasted text is saved so that it is not lost."""
+    is_interactive = not (yes or as_json) and _has_terminal(reopen=pasted is not None)
     try:
-        draft = draft_tasks(conversation, None if by_rules else settings(), _progress)
+        if chooses or not (drafter or rules):
+            drafter = _choose(conversation, is_interactive, anew=chooses)
+        draft = _draft(conversation, RULES if rules else drafter)
     except Refusal as refusal:
-        kept = f" Your text is in {_save_pasted(pasted)}." if pasted else ""
-        raise Refusal(refusal.code, f"{refusal} --rules drafts without a model.{kept}") from None
+        advice = f"--rules drafts without a model.{_keep(pasted)}"
+        raise Refusal(refusal.code, f"Nothing was drafted: {refusal}\n{advice}") from None
+    except (KeyboardInterrupt, click.Abort):
+        click.echo(_keep(pasted), err=True)
+        raise
+    review = Review([*draft.tasks, *draft.decisions], list_name, create_list)
+    if not as_json:
+        by = draft.model or "rules, on this machine"
+        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {by}."])
+        is_whole = not (draft.needs_model or draft.unfinished)
+        show([NOTHING_FOUND] if is_whole and not review.items else review.lines())
+    _warn(draft, pasted)
+    if as_json and (dry_run or not yes):
+        show_json(review.items)
+    elif as_json:
+        show_json(_create_unreviewed(review) or {"ids": []})
+    elif review.items and not dry_run:
+        if pasted and not (yes or is_interactive):
+            raise Refusal(
+                Code.NO_TERMINAL, "Nothing was created: a review needs a terminal. Add --yes."
+            )
+        show([_created(_create_unreviewed(review) if yes else review.run(_create))])
+    if draft.unfinished:
+        sys.exit(1)
+
+
+def _choose(conversation: Conversation, is_interactive: bool, *, anew: bool) -> str | None:
+    """Ask who drafts, if the person has not said and there is a choice."""
+    if anew and not is_interactive:
+        raise Refusal(Code.NO_TERMINAL, "--choose needs a terminal. Use --with.")
+    if not is_interactive or not (anew or (conversation.turns and not chosen_drafter(settings()))):
+        return None
+    drafters = available_drafters(settings(), conversation.source)
+    if len(drafters) == 1 and not anew:
+        return None
+    click.echo("Who drafts the tasks? A model is sent the conversation, and nothing of your book.")
+    for number, each in enumerate(drafters, 1):
+        click.echo(f"{number:3}  {one_line(each.title)}: {one_line(each.destination())}")
+    key = drafters[click.prompt("Number", 1, type=click.IntRange(1, len(drafters))) - 1].key
+    remember_drafter(settings(), key)
+    is_kept = chosen_drafter(settings()) == key
+    change = "To change it: duebook plan --choose" if is_kept else "DUEBOOK_DRAFTER overrides it."
+    click.echo(f"Remembered. {change}")
+    return key
+
+
+def _draft(conversation: Conversation, drafter: str | None) -> Draft:
+    model = model_for(drafter, settings())
+
+    @cache  # each part is announced once
+    def progress(part: int, parts: int) -> None:
+        if model and (parts > 1 or sys.stderr.isatty()):
+            click.echo(f"Asking {model.label}: part {part} of {parts}", err=True)
+
+    return draft_tasks(conversation, model, progress, home=settings().home)
+
+
+def _warn(draft: Draft, pasted: bytes | None) -> None:
     if draft.warning:
         click.echo(draft.warning, err=True)
-    return draft
+    if draft.needs_model:
+        clients = "|".join(installed_clients()) or "CLIENT"
+        click.echo(
+            "A model is needed: the rules cannot read speech, long prose or this language, apart "
+            f"from a to-do list in it. Use --with {clients}, or set DUEBOOK_MODEL_URL."
+            f"{_keep(pasted)}",
+            err=True,
+        )
+    if stop := draft.unfinished:
+        click.echo(
+            f"Only {stop.done} of {stop.parts} parts were drafted: {stop.message}\n"
+            f"Another try goes on from part {stop.done + 1}.{_keep(pasted)}",
+            err=True,
+        )
 
 
-def _warn_of_unquoted(draft: Draft) -> None:
-    if unquoted := [task for task in draft.tasks if not task.found]:
-        left_out = plural(len(unquoted), "task")
+def _create_unreviewed(review: Review) -> Filed | Batch | None:
+    if unquoted := [item for item in review.items if not item.found]:
+        noun = "item" if any(item.is_decision for item in unquoted) else "task"
+        left_out = plural(len(unquoted), noun)
         click.echo(f"Left out {left_out} whose quote is not in the conversation.", err=True)
+    return _create(review)
 
 
-def _create(review: Review) -> Filed | None:
-    tasks = [
-        {"text": task.text, "group": task.group, "description": task.description}
-        for task in review.ticked()
-    ]
-    if not tasks:
-        return None
-    if len(tasks) > BATCH_LIMIT:
+def _create(review: Review) -> Filed | Batch | None:
+    plan = plan_of(review.ticked())
+    if len(plan["tasks"]) > BATCH_LIMIT:
         raise Refusal(
             Code.TOO_MANY,
             f"A plan has at most {BATCH_LIMIT} tasks. Remove some in the review, or save it as a "
             "Markdown checklist for: duebook import",
         )
-    return call(AddTasks, tasks=tasks, list=review.list_name, create_list=review.create_list)
+    if plan["tasks"]:
+        return call(AddTasks, **plan, list=review.list_name, create_list=review.create_list)
+    ops = [{"op": "remember", "text": text} for text in plan["decisions"]]
+    return call(UpdateTasks, ops=ops) if ops else None
 
 
-def _created(filed: Filed | None) -> str:
+def _created(filed: Filed | Batch | None) -> str:
     if filed is None:
         return "Nothing was created."
+    if isinstance(filed, Batch):
+        return "\n".join(each.message[0].upper() + each.message[1:] for each in filed.outcomes)
     ids = f"{filed.ids[0]}-{filed.ids[-1]}" if len(filed.ids) > 1 else filed.ids[0]
     where = quote(filed.list_name)
     if filed.created:
         where += " (list created)"
-    return f"Created {plural(len(filed.ids), 'task')} in {where}: {ids}."
+    created = f"Created {plural(len(filed.ids), 'task')} in {where}: {ids}."
+    return "\n".join([created, *filed.remarks()])
 
 
 def _read(file: str | None, choice: str | None) -> Conversation:
@@ -170,23 +248,20 @@ def _folder() -> Path:
     return Path(named) if Path(named).is_dir() else Path.cwd()
 
 
-def _progress(part: int, parts: int) -> None:
-    if parts > 1 or sys.stderr.isatty():
-        click.echo(f"Asking the model: part {part} of {parts}", err=True)
-
-
-def _save_pasted(pasted: bytes) -> str:
+def _keep(pasted: bytes | None) -> str:
+    """Save pasted text, so that another try needs no other paste, and say where."""
+    if not pasted:
+        return ""
     path = settings().home / "pasted-conversation.txt"
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path.touch(mode=0o600)
     path.write_bytes(pasted)
-    return one_line(str(path))
+    return f" Your text is in {one_line(str(path))}."
 
 
-def _reopen_terminal() -> None:
-    """Read the review's answers from the terminal, as the conversation used up standard input."""
-    if not sys.stdout.isatty():
-        raise Refusal(
-            Code.NO_TERMINAL, "Nothing was created: a review needs a terminal. Add --yes."
-        )
-    sys.stdin = Path("CON" if os.name == "nt" else "/dev/tty").open(encoding="utf-8")  # noqa: SIM115
+def _has_terminal(*, reopen: bool) -> bool:
+    """With `reopen`, answers come from the terminal, as the conversation used up standard input."""
+    if reopen and in_terminal() and not sys.stdin.isatty():
+        with suppress(OSError):
+            sys.stdin = Path("CON" if os.name == "nt" else "/dev/tty").open(encoding="utf-8")  # noqa: SIM115
+    return in_terminal() and sys.stdin.isatty()

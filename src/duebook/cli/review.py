@@ -2,49 +2,69 @@
 
 import re
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 import click
 
-from duebook.book.tasks.filing.add import Filed
 from duebook.book.tasks.lists import GetLists
-from duebook.cli.common import call, painter
+from duebook.cli.common import call, now, painter
+from duebook.common.dates import from_iso, read_moment, with_weekday
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, one_line, plural, quote
-from duebook.drafting.conversation import DraftedTask
+from duebook.drafting.conversation import DraftItem
 
 HELP = """\
-c  create the ticked tasks   e 2 TEXT  edit        m 4 1     move 4 to place 1
-q  quit                      r 2 5     remove      s 2 NAME  set its step
-l  pick a list               t 3       (un)tick    l NAME    name a list, old or new"""
+c  create what is ticked   e 2 TEXT  edit       m 4 1     move 4 to place 1
+q  quit                    r 2 5     remove     s 2 NAME  set its step
+l  pick a list             t 3       (un)tick   d 2 WHEN  set its due date, or none
+l NAME  name a list, old or new                 a 3 1 2   3 waits for 1 and 2, or for none"""
+
+DECISIONS = "Decisions, which every later task of the project must respect"
+
+T = TypeVar("T")
 
 
 class Review:
-    def __init__(self, tasks: list[DraftedTask], list_name: str | None, create_list: bool) -> None:
-        self.tasks = list(tasks)
-        self.unticked = {id(task) for task in tasks if not task.found}
+    """Rows are numbered by their place. An item's own `number` stays, so waits follow a move."""
+
+    def __init__(self, items: list[DraftItem], list_name: str | None, create_list: bool) -> None:
+        self.items = list(items)
+        self.unticked = {item.number for item in items if not item.found}
         self.list_name = list_name
         self.create_list = create_list
 
-    def ticked(self) -> list[DraftedTask]:
-        return [task for task in self.tasks if id(task) not in self.unticked]
+    def ticked(self) -> list[DraftItem]:
+        return [item for item in self.items if item.number not in self.unticked]
 
     def lines(self) -> Iterator[str]:
         paint = painter()
+        places = {item.number: place for place, item in enumerate(self.items, 1)}
         group = ""
-        for number, task in enumerate(self.tasks, 1):
-            if task.group != group:
-                group = task.group
-                yield paint(group or "(no step)", bold=True)
-            yield f"{number:3} [{' ' if id(task) in self.unticked else 'x'}] {task.text}"
-            missing = "" if task.found else paint(" (not in the conversation)", fg="red")
-            yield f"        {paint(quote(task.quote, 200), dim=True)}{missing}"
 
-    def run(self, create: Callable[["Review"], Filed | None]) -> Filed | None:
+        def quoted(words: str) -> str:
+            return paint(quote(words, 200), dim=True) if words else ""
+
+        for place, item in enumerate(self.items, 1):
+            if (heading := DECISIONS if item.is_decision else item.group) != group:
+                group = heading
+                yield paint(group or "(no step)", bold=True)
+            yield f"{place:3} [{' ' if item.number in self.unticked else 'x'}] {item.text}"
+            missing = "" if item.found else paint(" (not in the conversation)", fg="red")
+            yield f"        {quoted(item.quote)}{missing}"
+            if item.due:
+                yield f"        due {with_weekday(from_iso(item.due))}  {quoted(item.due_quote)}"
+            if after := [str(places[number]) for number in item.after if number in places]:
+                yield f"        after {', '.join(after)}  {quoted(item.after_quote)}"
+
+    def run(self, create: Callable[["Review"], T]) -> T | None:
         """Take the person's changes until they create the tasks or quit."""
         click.echo(f"\nNothing is created before you say so.\n{HELP}")
         while True:
             where = quote(self.list_name) if self.list_name else "the default list"
-            answer = click.prompt(f"{plural(len(self.ticked()), 'task')} for {where}")
+            decisions = sum(item.is_decision for item in self.ticked())
+            tasks = plural(len(self.ticked()) - decisions, "task")
+            also = f" and {plural(decisions, 'decision')}" if decisions else ""
+            answer = click.prompt(f"{tasks}{also} for {where}")
             verb, _, rest = one_line(answer).partition(" ")
             try:
                 if verb.lower() in ("c", "create", "y", "yes"):
@@ -62,18 +82,26 @@ class Review:
                 self._pick_list(rest)
                 return
             case "e" | "edit":
-                task = self.tasks[self._index(first)]
+                task = self.items[self._index(first)]
                 task.text = one_line(words or click.prompt("Text", default=task.text)) or task.text
             case "s" | "step":
-                self.tasks[self._index(first)].group = words.strip()
+                self._task(first).group = words.strip()
+            case "d" | "due":
+                task = self._task(first)
+                due = "" if words in ("", "none") else read_moment(words, now()).isoformat()
+                task.due, task.due_quote = due, ""
+            case "a" | "after":
+                task, named = self._task(first), words.replace(",", " ").split()
+                after = [self._task(each).number for each in named if each != "none"]
+                task.after, task.after_quote = after, ""
             case "m" | "move":
                 origin, target = self._index(first), self._index(words.strip())
-                self.tasks.insert(target, self.tasks.pop(origin))
+                self.items.insert(target, self.items.pop(origin))
             case "r" | "remove":
                 indexes = self._indexes(rest)
-                self.tasks = [task for index, task in enumerate(self.tasks) if index not in indexes]
+                self.items = [task for index, task in enumerate(self.items) if index not in indexes]
             case "t" | "tick":
-                self.unticked ^= {id(self.tasks[index]) for index in self._indexes(rest)}
+                self.unticked ^= {self.items[index].number for index in self._indexes(rest)}
             case _:
                 click.echo(HELP)
                 return
@@ -90,10 +118,15 @@ class Review:
         if is_known or click.confirm(f"Make a new list {quote(name)}?", default=True):
             self.list_name, self.create_list = name, not is_known
 
+    def _task(self, number: str) -> DraftItem:
+        if (item := self.items[self._index(number)]).is_decision:
+            raise Refusal(Code.BAD_ARGUMENT, f"{number} is a decision. Give a task's number.")
+        return item
+
     def _indexes(self, numbers: str) -> set[int]:
         return {self._index(number) for number in re.split(r"[ ,]+", numbers)}
 
     def _index(self, number: str) -> int:
-        if not re.fullmatch(r"[0-9]{1,9}", number) or not 0 < int(number) <= len(self.tasks):
-            raise Refusal(Code.BAD_ARGUMENT, f"Give a task's number, from 1 to {len(self.tasks)}.")
+        if not re.fullmatch(r"[0-9]{1,9}", number) or not 0 < int(number) <= len(self.items):
+            raise Refusal(Code.BAD_ARGUMENT, f"Give a task's number, from 1 to {len(self.items)}.")
         return int(number) - 1

@@ -66,6 +66,9 @@ class Headless(Struct, frozen=True, kw_only=True):
             )
         if code == Code.CLIENT_SIGNED_OUT or SIGNED_OUT.search(said):
             return self.signed_out()
+        return self.failed(said)
+
+    def failed(self, said: str) -> Refusal:
         return self._refusal(
             Code.CLIENT_FAILED,
             f"failed: {quote(said, 300)}. Check that {self.command} works by itself.",

@@ -6,9 +6,9 @@ import subprocess
 import threading
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from typing import IO, Any, cast
 
-from duebook import __version__
 from duebook.clients.entries import Launch
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
@@ -45,7 +45,7 @@ def round_trip(launch: Launch) -> int:
             send(method, id=method, params=params)
             return json.loads(next(replies))["result"]
 
-        info = {"name": "duebook doctor", "version": __version__}
+        info = {"name": "duebook doctor", "version": version("duebook")}
         ask("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=info)
         send("notifications/initialized")
         tools = ask("tools/list")["tools"]

@@ -1,8 +1,10 @@
 """A conversation, whichever program recorded it, and the tasks drafted from it."""
 
-from typing import Any, cast
+from contextlib import suppress
+from datetime import datetime
+from typing import Any, Literal, cast
 
-from msgspec import Struct
+from msgspec import Struct, ValidationError, convert
 
 from duebook.common.text import one_line, shorten
 
@@ -23,6 +25,8 @@ class Conversation(Struct):
     name: str = ""
     damaged_lines: list[int] = []
     """The lines of a transcript that were not JSON, and were skipped."""
+    ended: datetime | None = None
+    """When it was last added to, if the file says. Its "by Friday" counts from then."""
 
     @property
     def title(self) -> str:
@@ -30,14 +34,36 @@ class Conversation(Struct):
         return shorten(one_line(opening[:300].partition("\n")[0]), 60)
 
 
-class DraftedTask(Struct):
+class DraftItem(Struct):
+    """A drafted task or decision."""
+
     text: str
     quote: str
-    """The words of the conversation that the task came from."""
+    """The words of the conversation that it came from."""
     group: str = ""
     description: str = ""
     found: bool = True
-    """Whether the quote is in the conversation. If not, a review leaves the task unticked."""
+    """Whether the quote is in the conversation. If not, a review leaves the item unticked."""
+    kind: Literal["task", "decision"] = "task"
+    number: int = 0
+    """Its place in the draft, from 1."""
+    due: str = ""
+    due_quote: str = ""
+    after: list[int] = []
+    """The numbers of the tasks that it waits for."""
+    after_quote: str = ""
+
+    @property
+    def is_decision(self) -> bool:
+        return self.kind == "decision"
+
+
+def instant_of(value: Any) -> datetime | None:
+    """A time in ISO form or in epoch seconds, if it is a likely one."""
+    with suppress(ValidationError):
+        instant = convert(value, datetime, strict=False)
+        return instant if 2000 < instant.year < 3000 else None
+    return None
 
 
 def objects(value: Any) -> list[dict[str, Any]]:

@@ -1,10 +1,13 @@
 """The conversations.json of a ChatGPT or Claude export."""
 
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
-from duebook.drafting.conversation import AGENT, USER, Conversation, Turn, text_of
+from duebook.drafting.conversation import AGENT, USER, Conversation, Turn, instant_of, text_of
+
+T = TypeVar("T")
 
 SPEAKERS = {"user": USER, "human": USER, "assistant": AGENT}
 
@@ -32,6 +35,8 @@ class ClaudeMessage(Struct):
     sender: str
     text: str | None = None
     content: Any = None
+    uuid: str | None = None
+    parent_message_uuid: str | None = None
 
 
 class Titled(Struct):
@@ -49,23 +54,40 @@ class ExportedConversation(Titled):
     mapping: dict[str, Node] = {}
     current_node: str | None = None
     chat_messages: list[ClaudeMessage] = []
+    current_leaf_message_uuid: str | None = None
+    update_time: Any = None
+    updated_at: Any = None
 
     def conversation(self) -> Conversation:
-        messages = self._shown_branch() or [
-            (message.sender, text_of(message.content) or message.text or "")
-            for message in self.chat_messages
-        ]
+        messages = self._chatgpt_messages() if self.mapping else self._claude_messages()
         turns = [Turn(SPEAKERS[role], text) for role, text in messages if role in SPEAKERS and text]
-        return Conversation("ChatGPT" if self.mapping else "Claude", turns, self.label)
+        ended = instant_of(self.update_time or self.updated_at)
+        return Conversation("ChatGPT" if self.mapping else "Claude", turns, self.label, ended=ended)
 
-    def _shown_branch(self) -> list[tuple[str, str]]:
-        """The roles and texts that were on screen, out of ChatGPT's tree of edits and retries."""
-        messages: list[tuple[str, str]] = []
-        unseen = dict(self.mapping)
-        key = self.current_node or next(reversed(unseen), None)
-        while node := unseen.pop(key or "", None):
-            message, key = node.message, node.parent
+    def _chatgpt_messages(self) -> Iterator[tuple[str, str]]:
+        for node in _shown_branch(self.mapping, self.current_node, lambda node: node.parent):
+            message = node.message
             if message and message.content and message.recipient in (None, "all"):
                 parts = [part for part in message.content.parts or () if isinstance(part, str)]
-                messages.append((message.author.role, "\n\n".join(parts).strip()))
-        return messages[::-1]
+                yield message.author.role, "\n\n".join(parts).strip()
+
+    def _claude_messages(self) -> Iterator[tuple[str, str]]:
+        messages = self.chat_messages
+        by_id = {each.uuid: each for each in messages if each.uuid}
+        if any(each.parent_message_uuid in by_id for each in messages):  # older exports are flat
+            leaf = self.current_leaf_message_uuid
+            messages = _shown_branch(by_id, leaf, lambda each: each.parent_message_uuid)
+        return ((each.sender, text_of(each.content) or each.text or "") for each in messages)
+
+
+def _shown_branch(
+    tree: dict[str, T], leaf: str | None, parent_of: Callable[[T], str | None]
+) -> list[T]:
+    """What was on screen, out of a tree of edits and retries. It ends at `leaf`, or the latest."""
+    branch: list[T] = []
+    unseen = dict(tree)
+    key = leaf if leaf in tree else next(reversed(tree), None)
+    while node := unseen.pop(key or "", None):
+        branch.append(node)
+        key = parent_of(node)
+    return branch[::-1]

@@ -4,6 +4,7 @@ import io
 import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
@@ -12,7 +13,7 @@ from msgspec import DecodeError, Raw, ValidationError, json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote, search_key
 from duebook.drafting import transcripts
-from duebook.drafting.conversation import Conversation, Turn
+from duebook.drafting.conversation import Conversation, Turn, instant_of
 from duebook.drafting.exports import ExportedConversation, Titled
 from duebook.drafting.plain import read_plain_text
 from duebook.formats.reading import FILE_LIMIT, check_length, damaged, decode_json, decode_text
@@ -105,10 +106,18 @@ def _read_objects(file: BinaryIO, start: int, is_indented: bool) -> Conversation
             return _decode(whole or json.encode(row), ExportedConversation).conversation()
         for keys, (source, kind, read) in TRANSCRIPTS.items():
             if row.keys() >= set(keys):
-                return Conversation(source, read(rows(kind)), damaged_lines=skipped)
+                turns = read(rows(kind))
+                return Conversation(source, turns, damaged_lines=skipped, ended=_ended(file))
     file.seek(start)
     _decode(whole or file.readline(), Raw)  # if the JSON is broken, report that instead
     raise _not_a_conversation()
+
+
+def _ended(file: BinaryIO) -> datetime | None:
+    """The last time in a transcript. All three agents call it `timestamp`."""
+    file.seek(max(0, file.seek(0, io.SEEK_END) - 2**16))
+    times = re.findall(rb'"timestamp": ?"([\w:.+-]{20,40})"', file.read())
+    return instant_of(times[-1].decode()) if times else None
 
 
 def json_lines(lines: Iterable[bytes], kind: type[T], skipped: list[int]) -> Iterator[T]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from duebook.common.text import LONG_TEXT_LIMIT, name_key, shorten
 from duebook.drafting import phrases
 from duebook.drafting.commitments import commitments
-from duebook.drafting.conversation import AGENT, Conversation, DraftedTask, Turn
+from duebook.drafting.conversation import AGENT, Conversation, DraftItem, Turn
 from duebook.drafting.outline import Listing, OutlineItem, outline, strip_markup
 from duebook.drafting.phrases import is_action, keywords
 
@@ -20,13 +20,14 @@ CLAUSE_END = re.compile(r"[;；]|,? (?:but|mais) |，(?=但|不过|另外)")
 
 
 class OpenTask(Struct):
-    task: DraftedTask
+    task: DraftItem
     words: frozenset[str]
     number: int | None = None
 
 
-class Drafter:
-    def __init__(self) -> None:
+class Reader:
+    def __init__(self, lists_only: bool) -> None:
+        self.lists_only = lists_only
         self.open: dict[str, OpenTask] = {}
         self.last_plan: list[OpenTask] = []
         """The listed tasks of the latest turn that had any: what "step 2" and "all done" mean."""
@@ -42,7 +43,7 @@ class Drafter:
         for block in outline(turn.text):
             if isinstance(block, Listing):
                 listed += self._read_list(block, turn)
-            elif len(block) <= LONGEST_SENTENCE:
+            elif len(block) <= LONGEST_SENTENCE and not self.lists_only:
                 self._read_sentence(block, turn.speaker, before, is_answered, is_last)
         self.last_plan = listed[-LOOKBACK:] or self.last_plan
         self.asked_how = bool(phrases.HOW_TO.match(turn.text))
@@ -62,12 +63,14 @@ class Drafter:
                 self._close(closed)
                 continue
             for text in texts:
-                self.just_opened.append(self._add(DraftedTask(text, sentence, description=said)))
+                self.just_opened.append(self._add(DraftItem(text, sentence, description=said)))
 
     def _read_list(self, listing: Listing, turn: Turn) -> list[OpenTask]:
         heading, items = listing.heading, listing.items
         lead = f"{heading} {listing.lead}"[-LONGEST_SENTENCE:]
         is_plan = _is_plan(lead, listing, self.asked_how)
+        if self.lists_only and not phrases.TO_DO.search(lead):
+            items, is_plan = [item for item in items if item.ticked is not None], False
         is_report = phrases.FINISHED.search(lead.strip()) and not phrases.TO_DO.search(lead)
         if turn.is_plan or (is_plan and phrases.REVISED.search(lead)):
             self._close(self.last_plan)
@@ -83,7 +86,7 @@ class Drafter:
             elif not phrases.NOT_A_PLAN.search(lead):
                 is_person = turn.speaker != AGENT
                 for text in commitments(item.text[:LONGEST_SENTENCE], is_person, requests=False):
-                    self._add(DraftedTask(text, strip_markup(item.line)))
+                    self._add(DraftItem(text, strip_markup(item.line)))
         return opened
 
     def _closed_by(self, clause: str, latest: list[OpenTask]) -> list[OpenTask]:
@@ -142,9 +145,9 @@ class Drafter:
         return same
 
     def _add(
-        self, task: DraftedTask, number: int | None = None, siblings: Sequence[OpenTask] = ()
+        self, task: DraftItem, number: int | None = None, siblings: Sequence[OpenTask] = ()
     ) -> OpenTask:
-        """OpenTask a task. One that is said again takes the later wording and position."""
+        """Open a task. One that is said again takes the later wording and position."""
         self._close(self._same_as(task.text, task.group, siblings))
         added = self.open[_key(task)] = OpenTask(task, keywords(task.text), number)
         return added
@@ -154,15 +157,16 @@ class Drafter:
             self.open.pop(_key(each.task), None)
 
 
-def draft_by_rules(conversation: Conversation) -> list[DraftedTask]:
-    drafter, turns = Drafter(), conversation.turns
+def draft_by_rules(conversation: Conversation, *, lists_only: bool) -> list[DraftItem]:
+    """With `lists_only`, nothing counts but boxes and lists that are headed as things to do."""
+    reader, turns = Reader(lists_only), conversation.turns
     for turn, following in zip_longest(turns, turns[1:]):
         is_answered = following is not None and following.speaker == AGENT
-        drafter.read(turn, is_answered, is_last=following is None)
-    return [each.task for each in drafter.open.values()]
+        reader.read(turn, is_answered, is_last=following is None)
+    return [each.task for each in reader.open.values()]
 
 
-def _key(task: DraftedTask) -> str:
+def _key(task: DraftItem) -> str:
     return name_key(f"{task.group}/{task.text}")
 
 
@@ -202,12 +206,12 @@ def _phase_items(item: OutlineItem) -> list[OutlineItem]:
     return children if actions > len(children) / 2 else []
 
 
-def _tasks_of(item: OutlineItem, group: str) -> list[DraftedTask]:
+def _tasks_of(item: OutlineItem, group: str) -> list[DraftItem]:
     text = item.text.rstrip(".。:：;； ") or item.text
     if children := _phase_items(item):
         return [task for child in children for task in _tasks_of(child, text)]
     details = shorten("\n".join(item.below), LONG_TEXT_LIMIT // 8)
-    return [DraftedTask(text, strip_markup(item.line), group, details)]
+    return [DraftItem(text, strip_markup(item.line), group, details)]
 
 
 def _step_numbers(clause: str) -> Iterator[int]:

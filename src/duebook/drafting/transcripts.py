@@ -97,11 +97,29 @@ class ClaudeMessage(Struct):
     content: Any = None
 
 
+class ClaudeOrigin(Struct):
+    kind: str = "human"
+
+
+class ClaudeAttachment(Struct, rename="camel"):
+    type: str = ""
+    prompt: Any = None
+    command_mode: str = "prompt"
+    origin: ClaudeOrigin | None = None
+    is_meta: bool | None = None
+
+    def is_typed(self) -> bool:
+        """Typed while the agent worked. Notices and other agents' messages queue the same way."""
+        is_prompt = (self.type, self.command_mode) == ("queued_command", "prompt")
+        return is_prompt and (self.origin or ClaudeOrigin()).kind == "human" and not self.is_meta
+
+
 class ClaudeRow(Struct, rename="camel"):
     type: str
     uuid: str | None = None
     parent_uuid: str | None = None
     message: ClaudeMessage | None = None
+    attachment: ClaudeAttachment | None = None
     is_meta: bool | None = None
     is_sidechain: bool | None = None
     is_compact_summary: bool | None = None
@@ -122,6 +140,8 @@ def claude_code(rows: Iterable[ClaudeRow]) -> list[Turn]:
             events += _message_events(AGENT, content)
             for block in objects(content):
                 events += _call_events(block.get("name"), block.get("input"))
+        elif row.attachment and row.attachment.is_typed() and not is_aside:
+            events += _message_events(USER, row.attachment.prompt)
         if row.uuid:
             event_count_after[row.uuid] = len(events)
     return _turns(events)

@@ -5,6 +5,7 @@ The body is the file itself, and the arguments are in the query.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 
@@ -15,7 +16,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from duebook.book.auth import access
-from duebook.book.auth.local_machine import GetCheckout, may_draft_with_model
+from duebook.book.auth.local_machine import (
+    GetCheckout,
+    may_draft_with_model,
+    require_owner_to_draft,
+)
 from duebook.book.core.command import Retryable
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.transaction import Transaction
@@ -24,7 +29,15 @@ from duebook.book.transfer.task_import import Import
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal, describe_refusal
 from duebook.common.text import join_limited
-from duebook.drafting.draft import Draft, draft_tasks
+from duebook.drafting.draft import Draft, Progress, draft_tasks
+from duebook.drafting.drafters import (
+    RULES,
+    Drafter,
+    available_drafters,
+    chosen_drafter,
+    model_for,
+    remember_drafter,
+)
 from duebook.drafting.reading import read_bytes, read_path
 from duebook.drafting.recent import Recent, recent_conversations
 from duebook.formats import registry
@@ -33,8 +46,6 @@ from duebook.identity import identity_of
 from duebook.web.auth import Auth
 from duebook.web.live import HEARTBEAT, HEARTBEAT_SECONDS, event, event_stream
 from duebook.web.origin_check import json_response
-
-Progress = Callable[[int, int], None]
 
 
 class ImportUpload(Retryable[Imported], PlannedWrite[Imported]):
@@ -75,21 +86,28 @@ async def _upload(request: Request) -> bytes:
     return body.getvalue()
 
 
-async def _with_progress(draft: Callable[[Progress], Draft]) -> AsyncIterator[bytes]:
-    """Any `progress` events, then one of `drafted`, `titles` (to choose from) and `refused`."""
+async def _with_progress(
+    draft: Callable[[Progress], Draft | list[Drafter]],
+) -> AsyncIterator[bytes]:
+    """Any `progress` events, then `drafted`, `refused`, or a choice: `titles` or `drafters`."""
     pending_events: asyncio.Queue[bytes] = asyncio.Queue()
     is_wanted = True
 
-    def progress(part: int, parts: int) -> None:
-        if not is_wanted:
-            raise Refusal(Code.CANCELLED, "The draft was cancelled.")
+    @cache  # each part is announced once
+    def announce(part: int, parts: int) -> None:
         from_thread.run_sync(
             pending_events.put_nowait, event("progress", {"part": part, "parts": parts})
         )
 
+    def progress(part: int, parts: int) -> None:
+        if not is_wanted:
+            raise Refusal(Code.CANCELLED, "The draft was cancelled.")
+        announce(part, parts)
+
     def outcome() -> bytes:
         try:
-            return event("drafted", draft(progress))
+            result = draft(progress)
+            return event("drafted" if isinstance(result, Draft) else "drafters", result)
         except Refusal as refusal:
             if refusal.code == Code.WHICH_CONVERSATION:
                 return event("titles", refusal.details["titles"])
@@ -116,6 +134,7 @@ class Uploads:
         return [
             Route("/api/conversations", self._conversations, methods=["POST"]),
             Route("/api/draft", self._draft, methods=["POST"]),
+            Route("/api/drafters", self._drafters, methods=["POST"]),
             Route("/api/import", self._import, methods=["POST"]),
         ]
 
@@ -133,10 +152,27 @@ class Uploads:
         ]
         return json_response({"conversations": local})
 
+    async def _drafters(self, request: Request) -> Response:
+        """Who can draft, and who is chosen. `choose` changes that."""
+        require_owner_to_draft(await self._auth.caller(request))
+        settings, key = self._auth.settings, request.query_params.get("choose")
+
+        def run() -> Response:
+            if key:
+                remember_drafter(settings, key)
+            drafters = available_drafters(settings)
+            return json_response({"drafters": drafters, "chosen": chosen_drafter(settings)})
+
+        return await to_thread.run_sync(run)
+
     async def _draft(self, request: Request) -> Response:
         caller = await self._auth.caller(request)
         query = request.query_params
-        settings = self._auth.settings if may_draft_with_model(caller) else None
+        settings = self._auth.settings
+        usual = None if may_draft_with_model(caller) else RULES
+        drafter = query.get("with") or usual
+        if drafter != RULES:
+            require_owner_to_draft(caller)
         path, choice = query.get("path"), query.get("choice")
         if path and path not in [recent.path for recent in await self._recent(request, caller)]:
             raise Refusal(
@@ -144,9 +180,14 @@ class Uploads:
             )
         data = await _upload(request)
 
-        def draft(progress: Progress) -> Draft:
+        def draft(progress: Progress) -> Draft | list[Drafter]:
             conversation = read_path(Path(path)) if path else read_bytes(data, choice)
-            return draft_tasks(conversation, None if "rules" in query else settings, progress)
+            if not (drafter or chosen_drafter(settings)) and "offer" in query:
+                drafters = available_drafters(settings, conversation.source)
+                if len(drafters) > 1:
+                    return drafters
+            model, zone = model_for(drafter, settings), caller.zone or self._auth.book.zone()
+            return draft_tasks(conversation, model, progress, zone=zone, home=settings.home)
 
         return event_stream(_with_progress(draft))
 

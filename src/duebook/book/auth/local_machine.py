@@ -6,6 +6,7 @@ from duebook.book.auth.access import require
 from duebook.book.core.command import Command, Result
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import TODO_WRITE, Caller
+from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 
 
@@ -28,3 +29,9 @@ def may_draft_with_model(caller: Caller) -> bool:
     """Whether the caller may use the model. One who may not add tasks at all is refused."""
     require(caller, TODO_WRITE)
     return caller.grant is None
+
+
+def require_owner_to_draft(caller: Caller) -> None:
+    """A client runs on this machine, and like the model it spends the owner's account."""
+    if not may_draft_with_model(caller):
+        raise Refusal(Code.SCOPE_DENIED, "Only the owner may draft with a model. Use the rules.")

@@ -90,6 +90,7 @@ function Picker({
   options,
   draft,
   save,
+  className = "",
   close,
 }) {
   const [kept] = useState(draftOf(draft));
@@ -128,7 +129,7 @@ function Picker({
   }
 
   const isFruitless = text && isCurrent && !found.length && !shown.refusal;
-  return html`<${Dialog} title=${title} className="picker" close=${close}>
+  return html`<${Dialog} title=${title} className="picker ${className}" close=${close}>
     <input autofocus role="combobox" aria-label=${title} aria-controls="options"
       aria-expanded=${found.length > 0}
       aria-activedescendant=${found[activeIndex] && `option-${activeIndex}`}

@@ -64,6 +64,37 @@ export default {
   "Draft again": ["Rédiger à nouveau", "重新起草"],
   "Draft again?": ["Rédiger à nouveau ?", "重新起草？"],
   "Draft tasks": ["Rédiger les tâches", "起草任务"],
+  "A model is needed: the rules cannot read speech, long prose or this language.": [
+    "Il faut un modèle : les règles ne lisent ni l’oral, ni la longue prose, ni cette langue.",
+    "需要使用模型：规则读不懂口语、长篇文字或这种语言。",
+  ],
+  "Add the decisions": ["Ajouter les décisions", "添加决定"],
+  "Choose who drafts": ["Choisir qui rédige", "选择由谁起草"],
+  "Decisions, which every later task must respect": [
+    "Décisions, que toute tâche à venir devra respecter",
+    "决定（之后的每个任务都须遵守）",
+  ],
+  "Draft with: {name}": ["Rédiger avec : {name}", "起草方式：{name}"],
+  "Leave out: {text}": ["Écarter : {text}", "去掉：{text}"],
+  "Only {done} of {parts} parts were drafted. Go back and draft again for the rest.": [
+    "Parties rédigées : {done} sur {parts}. Revenez en arrière et relancez pour avoir la suite.",
+    "共 {parts} 部分，只起草了 {done} 部分。请返回并重新起草以完成其余部分。",
+  ],
+  Rules: ["Règles", "规则"],
+  "The text goes to the provider of its model.": [
+    "Le texte est envoyé au fournisseur de son modèle.",
+    "文本将发送给其模型的提供方。",
+  ],
+  "The text goes to {service}, or the provider set in it.": [
+    "Le texte est envoyé à {service}, ou au fournisseur qui y est configuré.",
+    "文本将发送给 {service}，或其中设置的提供方。",
+  ],
+  "The text goes to {service}.": ["Le texte est envoyé à {service}.", "文本将发送给 {service}。"],
+  "The text is sent nowhere else.": [
+    "Le texte n’est envoyé nulle part ailleurs.",
+    "文本不会发送到别处。",
+  ],
+  "Who drafts the tasks?": ["Qui rédige les tâches ?", "由谁起草任务？"],
   "Draft without the model": ["Rédiger sans le modèle", "不用模型起草"],
   "Drafted by rules, with no model.": [
     "Rédigé par des règles, sans modèle.",

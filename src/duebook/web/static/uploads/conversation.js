@@ -12,10 +12,11 @@ import { uploadAndListen } from "../core/server.js";
 import { currentList, isOwner, state } from "../core/state.js";
 import { useEffect, useState } from "../vendor/hooks.js";
 import { likelyProject } from "./destination.js";
+import { DrafterButton, RULES, useDrafters } from "./drafters.js";
 import { chooseFile, useDrop } from "./files.js";
 import { TechnicalDetails, UploadProblem } from "./problem.js";
 import { RecentConversations } from "./recent-conversations.js";
-import { beginReview, draftedBy, Review, unsavedReview } from "./review.js";
+import { beginReview, draftedBy, modelNeeded, Review, unsavedReview } from "./review.js";
 
 const PASTED = "conversation.text";
 
@@ -51,7 +52,7 @@ function DraftingProgress({ progress }) {
 
 const NoTasksFound = ({ draft }) =>
   html`<p class="no-tasks">
-    ${t("Nothing to do was found in this conversation.")}
+    ${draft.needs_model ? modelNeeded() : t("Nothing to do was found in this conversation.")}
     <span class="hint">${draftedBy(draft)}</span>
   </p>
   ${draft.warning && html`<${TechnicalDetails} text=${draft.warning} />`}`;
@@ -60,9 +61,11 @@ function Conversation({ file, close }) {
   const [project, setProject] = useState(likelyProject);
   const [pasted, setPasted, pastedDraft] = useDraft(PASTED, "");
   const [showsReview, setShowsReview] = useState(!file);
-  /** What is being drafted: `{body}` or `{path}`, perhaps with a `choice` or `rules`. */
+  /** What is being drafted: `{body}` or `{path}`, perhaps with a `choice` or `with`. */
   const [source, setSource] = useState(null);
   const [{ progress, draft, refusal }, setStatus] = useState({});
+  const drafters = useDrafters();
+  const hasModelFailed = /^(MODEL_|CLIENT_|BAD_SETTING)/.test(refusal?.code);
   const isBusy = source && !draft && !refusal;
 
   function start(next) {
@@ -71,12 +74,16 @@ function Conversation({ file, close }) {
   }
 
   async function startAnew(next) {
-    if (await mayReplaceReview()) start(next);
+    if (await mayReplaceReview()) start({ ...next, with: drafters.chosen });
   }
 
   function onDrafted(drafted) {
-    if (!drafted.tasks.length) return setStatus({ draft: drafted });
-    beginReview(drafted, suggestedList(source, project), source.body?.length);
+    const { tasks, decisions, unfinished, needs_model } = drafted;
+    if (!tasks.length && !decisions.length)
+      return setStatus(unfinished ? { refusal: unfinished } : { draft: drafted });
+    // Pasted text goes once its tasks are created, unless some of it is still unread.
+    const readLength = unfinished || needs_model ? undefined : source.body?.length;
+    beginReview(drafted, suggestedList(source, project), readLength);
     start(null);
     setShowsReview(true);
   }
@@ -85,6 +92,12 @@ function Conversation({ file, close }) {
     const options = titles.map((label, index) => ({ label, value: index + 1 }));
     const choice = await pick({ title: t("Which conversation?"), options });
     start(choice && { ...source, choice });
+  }
+
+  async function chooseDrafter(offered) {
+    const chosen = await drafters.choose(offered);
+    if (chosen) start({ ...source, with: chosen });
+    else if (isBusy) start(null);
   }
 
   useEffect(() => {
@@ -98,10 +111,10 @@ function Conversation({ file, close }) {
         if (!request.signal.aborted) setStatus({ refusal: error });
       },
       titles: chooseAmong,
+      drafters: chooseDrafter,
     };
-    uploadAndListen("draft", { ...args, project }, body, handlers, request.signal).catch(
-      handlers.refused,
-    );
+    const query = { ...args, project, offer: true };
+    uploadAndListen("draft", query, body, handlers, request.signal).catch(handlers.refused);
     return () => request.abort();
   }, [source]);
   useEffect(() => {
@@ -133,6 +146,7 @@ function Conversation({ file, close }) {
         placeholder=${t("Paste a conversation, or drop its file here")}
         onInput=${(event) => setPasted(event.target.value)} onKeyDown=${onKeyDown} />
       <div class="footnote"><${Unsaved} draft=${pastedDraft} /></div>
+      <${DrafterButton} ...${drafters} disabled=${isBusy} />
       ${
         isOwner() &&
         html`<${RecentConversations} project=${project} onProject=${setProject}
@@ -144,8 +158,13 @@ function Conversation({ file, close }) {
       ${draft && html`<${NoTasksFound} draft=${draft} />`}
       ${refusal && html`<${UploadProblem} refusal=${refusal} />`}
       ${
-        ["MODEL_FAILED", "BAD_SETTING"].includes(refusal?.code) &&
-        html`<button class="link" onClick=${() => start({ ...source, rules: true })}>
+        (hasModelFailed || draft?.needs_model) &&
+        drafters.drafters.length > 1 &&
+        html`<button class="link" onClick=${() => chooseDrafter()}>${t("Choose who drafts")}</button>`
+      }
+      ${
+        hasModelFailed &&
+        html`<button class="link" onClick=${() => start({ ...source, with: RULES })}>
           ${t("Draft without the model")}
         </button>`
       }

@@ -1,8 +1,9 @@
-// The drafted tasks of a review, as rows to correct, reorder, remove and add to.
+// The drafted tasks and decisions of a review, as rows to correct, reorder, remove and add to.
 
 import { Icon, IconButton } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { TextBox } from "../components/text-box.js";
+import { fullDate } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { useLayoutEffect, useRef, useState } from "../vendor/hooks.js";
 
@@ -14,6 +15,9 @@ export function asRows(tasks) {
     return { ...task, key, step, ticked: task.found };
   });
 }
+
+export const awaitedBy = (task, tasks) =>
+  task.after?.length ? tasks.filter(({ number }) => task.after.includes(number)) : [];
 
 /** An empty row for the end of the last step. */
 function blankRow(tasks) {
@@ -32,9 +36,18 @@ function movedByOneRow(tasks, index, direction) {
   return tasks.with(index, { ...task, step: neighbour.step, group: neighbour.group });
 }
 
-function DraftTask({ task, focused, onChange, onMove, onRemove }) {
+/** A due date or a wait, with the words that gave it. */
+const Detail = ({ icon, text, quote, onRemove }) =>
+  html`<div class="draft-detail">
+    <${Icon} name=${icon} />
+    <span>${text} <span class="hint">${t("“{text}”", { text: quote })}</span></span>
+    <${IconButton} icon="x" label=${t("Leave out: {text}", { text })} onClick=${onRemove} />
+  </div>`;
+
+/** Without `onMove`, the row stays where it is. */
+function DraftRow({ task, awaited = [], focused, onChange, onMove, onRemove }) {
   function onKeyDown(event) {
-    const direction = event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key];
+    const direction = onMove && event.altKey && { ArrowUp: -1, ArrowDown: 1 }[event.key];
     if (!direction) return;
     event.preventDefault();
     onMove(direction);
@@ -51,11 +64,25 @@ function DraftTask({ task, focused, onChange, onMove, onRemove }) {
         value=${task.text} onInput=${edit("text")} />
       ${hasDescription && description}
       ${task.quote && html`<blockquote>${task.quote}</blockquote>`}
+      ${
+        task.due &&
+        html`<${Detail} icon="calendar" text=${fullDate(task.due)} quote=${task.due_quote}
+          onRemove=${() => onChange({ due: "" })} />`
+      }
+      ${
+        awaited.length > 0 &&
+        html`<${Detail} icon="hourglass" quote=${task.after_quote}
+          text=${t("Waits for {what}", { what: awaited.map(({ text }) => text).join(", ") })}
+          onRemove=${() => onChange({ after: [] })} />`
+      }
       ${!task.found && html`<span class="chip not-found">${t("Not in the conversation")}</span>`}
     </div>
     <div class="tools">
-      <${IconButton} icon="chevron-up" label=${t("Move up")} onClick=${() => onMove(-1)} />
-      <${IconButton} icon="chevron-down" label=${t("Move down")} onClick=${() => onMove(1)} />
+      ${
+        onMove &&
+        html`<${IconButton} icon="chevron-up" label=${t("Move up")} onClick=${() => onMove(-1)} />
+          <${IconButton} icon="chevron-down" label=${t("Move down")} onClick=${() => onMove(1)} />`
+      }
       <${IconButton} icon="trash" label=${t("Remove")} onClick=${onRemove} />
     </div>
   </div>`;
@@ -86,13 +113,15 @@ export function ReviewRows({ tasks, setTasks, hasSteps, disabled }) {
   const change = (matches, fields) =>
     setTasks((present) => present.map((task) => (matches(task) ? { ...task, ...fields } : task)));
   const renameStep = (step, group) => change((task) => task.step === step, { group });
+  const ticked = tasks.filter((task) => task.ticked);
   const rows = (task, index) => [
     hasSteps &&
       task.step !== tasks[index - 1]?.step &&
       html`<input key="step ${task.step}" class="step" aria-label=${t("Step")}
         placeholder=${t("No step")} value=${task.group}
         onInput=${({ target }) => renameStep(task.step, target.value)} />`,
-    html`<${DraftTask} key=${task.key} task=${task} focused=${task.key === added?.key}
+    html`<${DraftRow} key=${task.key} task=${task} focused=${task.key === added?.key}
+      awaited=${awaitedBy(task, ticked)}
       onChange=${(fields) => change((other) => other.key === task.key, fields)}
       onMove=${(direction) => move(index, direction)}
       onRemove=${() => setTasks((present) => present.toSpliced(index, 1))} />`,
@@ -100,5 +129,17 @@ export function ReviewRows({ tasks, setTasks, hasSteps, disabled }) {
   return html`<fieldset class="draft-tasks" disabled=${disabled}>
     ${tasks.flatMap(rows)}
     <button key="add" class="text-button" onClick=${add}><${Icon} name="plus" />${t("Add a task")}</button>
+  </fieldset>`;
+}
+
+export function DecisionRows({ decisions, setDecisions, disabled }) {
+  if (!decisions.length) return null;
+  const row = (decision, index) =>
+    html`<${DraftRow} key=${decision.key} task=${decision}
+      onChange=${(fields) => setDecisions((all) => all.with(index, { ...all[index], ...fields }))}
+      onRemove=${() => setDecisions((all) => all.toSpliced(index, 1))} />`;
+  return html`<fieldset class="draft-tasks" disabled=${disabled}>
+    <legend><h3>${t("Decisions, which every later task must respect")}</h3></legend>
+    ${decisions.map(row)}
   </fieldset>`;
 }

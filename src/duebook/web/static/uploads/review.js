@@ -15,8 +15,8 @@ import { go } from "../core/route.js";
 import { BATCH_LIMIT, write } from "../core/writes.js";
 import { useRef, useState } from "../vendor/hooks.js";
 import { DestinationButton, DestinationNote, destinationOf } from "./destination.js";
-import { TechnicalDetails } from "./problem.js";
-import { asRows, ReviewRows } from "./review-rows.js";
+import { TechnicalDetails, UploadProblem } from "./problem.js";
+import { asRows, awaitedBy, DecisionRows, ReviewRows } from "./review-rows.js";
 
 const REVIEW = "conversation.review";
 
@@ -27,45 +27,70 @@ const changeReview = (changes) =>
 const correct = (changes) => changeReview({ ...changes, isCorrected: true });
 
 /** Begin the review of what the server drafted. `pastedLength` is that of the text, if pasted. */
-export function beginReview({ tasks, model, warning }, list, pastedLength) {
-  const hasSteps = tasks.some((task) => task.group);
-  const destination = destinationOf(list);
-  setDraft(REVIEW, { tasks: asRows(tasks), model, warning, hasSteps, destination, pastedLength });
+export function beginReview({ tasks, decisions, ...outcome }, list, pastedLength) {
+  setDraft(REVIEW, {
+    ...outcome,
+    tasks: asRows(tasks),
+    decisions: asRows(decisions),
+    hasSteps: tasks.some((task) => task.group),
+    destination: destinationOf(list),
+    pastedLength,
+  });
 }
+
+export const modelNeeded = () =>
+  t("A model is needed: the rules cannot read speech, long prose or this language.");
 
 export const draftedBy = ({ model }) =>
   model ? t("Drafted by {model}.", { model }) : t("Drafted by rules, with no model.");
 
-const chosenTasks = ({ tasks }) => tasks.filter((task) => task.ticked && task.text.trim());
+const ticked = (rows = []) => rows.filter((row) => row.ticked && row.text.trim());
+
+/** The call that creates what is ticked, and its confirmation. */
+function creation(review) {
+  const { project, list, isNew } = review.destination;
+  const decisions = ticked(review.decisions).map(({ text }) => text);
+  const rows = ticked(review.tasks);
+  if (!rows.length) {
+    const ops = decisions.map((text) => ({ op: "remember", text }));
+    return ["update", { ops, project: project ?? "none" }, t("Decision added")];
+  }
+  const tasks = rows.map((row) => ({
+    text: row.text,
+    group: row.group,
+    description: row.description,
+    due: row.due || null,
+    after: awaitedBy(row, rows).map((other) => `#${rows.indexOf(other) + 1}`),
+  }));
+  const args = { tasks, decisions, project, list, create_list: Boolean(isNew) };
+  return ["add", args, t("{n} task created|{n} tasks created", { n: tasks.length })];
+}
 
 /** Send the review as it is, and give the outcome of the write. */
 async function sendReview() {
   const review = unsavedReview();
-  const { destination, requestId = randomId() } = review;
+  const { requestId = randomId() } = review;
   changeReview({ requestId });
-  const args = {
-    tasks: chosenTasks(review).map(({ text, group, description }) => ({
-      text,
-      group,
-      description,
-    })),
-    project: destination.project,
-    list: destination.list,
-    create_list: Boolean(destination.isNew),
-    request_id: requestId,
-  };
-  const confirmation = t("{n} task created|{n} tasks created", { n: args.tasks.length });
-  const outcome = await write([["add", args]], { confirmation, silentRefusal: true });
+  const [name, args, confirmation] = creation(review);
+  const call = [name, { ...args, request_id: requestId }];
+  const outcome = await write([call], { confirmation, silentRefusal: true });
   if (!isUnanswered(outcome.refusal)) changeReview({ requestId: undefined });
   return outcome;
 }
 
+const Unfinished = ({ unfinished }) =>
+  html`<p class="problem">
+      ${t("Only {done} of {parts} parts were drafted. Go back and draft again for the rest.", unfinished)}
+    </p>
+    <${UploadProblem} refusal=${unfinished} />`;
+
 export function Review({ review, onBack, onCreated, close }) {
-  const { tasks, hasSteps, destination, warning } = review;
+  const { tasks, decisions = [], hasSteps, destination, warning, unfinished } = review;
   const [refusal, setRefusal] = useState(null);
   const isSending = useRef(false);
   const isSent = Boolean(review.requestId);
-  const count = chosenTasks(review).length;
+  const count = ticked(tasks).length;
+  const isOnlyDecisions = !count && ticked(decisions).length > 0;
 
   async function create() {
     if (isSending.current) return;
@@ -77,7 +102,7 @@ export function Review({ review, onBack, onCreated, close }) {
     discardReview();
     onCreated();
     close();
-    go("list", outcome.results[0].list_key);
+    if (count) go("list", outcome.results[0].list_key);
   }
 
   function problem() {
@@ -89,15 +114,19 @@ export function Review({ review, onBack, onCreated, close }) {
   }
 
   const setTasks = (changed) => correct({ tasks: changed(unsavedReview().tasks) });
+  const setDecisions = (changed) => correct({ decisions: changed(unsavedReview().decisions) });
   return html`<${Dialog} title=${t("New tasks from this conversation")} className="upload"
     holdsText close=${close}>
     <div class="intro">
       ${t("Nothing is created until you press Create. Edit, remove, pick a list.")}
       <p class="hint">${draftedBy(review)} ${warning && t("Some damaged lines were skipped.")}</p>
       ${warning && html`<${TechnicalDetails} text=${warning} />`}
+      ${review.needs_model && html`<p class="problem">${modelNeeded()}</p>`}
+      ${unfinished && html`<${Unfinished} unfinished=${unfinished} />`}
     </div>
     <div class="body bordered" tabindex="0" autofocus>
       <${ReviewRows} tasks=${tasks} setTasks=${setTasks} hasSteps=${hasSteps} disabled=${isSent} />
+      <${DecisionRows} decisions=${decisions} setDecisions=${setDecisions} disabled=${isSent} />
     </div>
     <div class="status" role="status">${problem() && html`<p class="problem">${problem()}</p>`}</div>
     <div class="footnote">
@@ -108,8 +137,9 @@ export function Review({ review, onBack, onCreated, close }) {
       <${DestinationButton} destination=${destination} disabled=${isSent}
         onChange=${(chosen) => correct({ destination: chosen })} />
       <button class="button" disabled=${isSent} onClick=${onBack}>${t("Back")}</button>
-      <button class="button primary" disabled=${!count || count > BATCH_LIMIT} onClick=${create}>
-        ${t("Create {n} task|Create {n} tasks", { n: count })}
+      <button class="button primary" disabled=${!(count || isOnlyDecisions) || count > BATCH_LIMIT}
+        onClick=${create}>
+        ${isOnlyDecisions ? t("Add the decisions") : t("Create {n} task|Create {n} tasks", { n: count })}
       </button>
     </footer>
   <//>`;

@@ -48,6 +48,7 @@ def model(laptop):
         threading.Thread(target=server.serve_forever, args=[0.02]).start()
         url = f"http://127.0.0.1:{server.server_port}/v1/"
         laptop.env.update(DUEBOOK_MODEL_URL=url, DUEBOOK_MODEL="tiny", DUEBOOK_MODEL_KEY="s3cret")
+        laptop.env["DUEBOOK_DRAFTER"] = ""
         yield server
         server.ended.set()
         server.shutdown()
@@ -69,31 +70,34 @@ def test_a_task_whose_quote_is_not_there_is_marked_and_not_filed(laptop, model):
 
 
 def test_a_long_conversation_goes_whole_in_parts_and_later_decisions_win(laptop, model):
-    text = f"{PASTED}\n{'好' * 400}\n{'and so on ' * 90}\nUser: Move the domain instead."
+    text = f"{PASTED}\n{'好' * 400}\n{'and so on ' * 90}\nAssistant: Move the domain instead."
     first = plan(RENEW, ("Tell the team", "tell the team"))
     second = plan(("Move the domain", "Move the domain instead"), obsolete=[1, 99])
     model.replies = [(200, completion(each), {}) for each in (first, second, plan())]
     shown = laptop.run("plan", "-", "--yes", stdin=text, env={"DUEBOOK_MODEL_PART": "500"})
     prompts = [request["messages"][1]["content"] for request in model.requests]
     assert f"part 2 of {len(prompts)}" in shown
-    assert prompts[1].startswith("Earlier tasks:\n1. Renew the domain\n2. Tell the team\n")
+    assert prompts[1].startswith("Earlier items:\n1. Renew the domain\n2. Tell the team\n")
     sent = "".join(prompt.partition("Conversation:\n")[2] for prompt in prompts)
     assert sent.split() == text.split()
     assert [task["text"] for task in laptop.json("list")] == ["Tell the team", "Move the domain"]
 
 
-@pytest.mark.parametrize("first", [(400, "no such option", {}), (429, "", {"Retry-After": 0})])
+@pytest.mark.parametrize(
+    "first", [(400, "no such option", {}), (429, "", {}), (503, "", {"Retry-After": 0})]
+)
 def test_an_option_or_a_moment_that_the_server_refuses_is_tried_again(laptop, model, first):
     model.replies = [first, (200, completion(plan(RENEW)), {})]
     assert laptop.json("plan", "-", "--dry-run", stdin=PASTED)[0]["text"] == "Renew the domain"
-    assert ("response_format" in model.requests[1]) == (first[0] == 429)
+    assert ("response_format" in model.requests[1]) == (first[0] != 400)
+    assert "max_tokens" not in model.requests[0]
 
 
 FAILURES = {
     "did not answer in 1 s": None,
     "refused the key (401)": (401, "s3cret is wrong", {}),
     "rate limit or quota (429)": (429, "", {"Retry-After": 3600}),
-    'answered 500: "… broke it"': (500, "s3cret broke it", {}),
+    'answered 500: "… broke it"': (500, "s3cret broke it", {"Retry-After": 0}),
     "answered 307": (307, "", {"Location": "/elsewhere"}),
     "cut its reply off. Lower": (200, completion('{"tasks": [', "length"), {}),
     "cut its reply off: ": (200, '{"choi', {"Content-Length": 99}),

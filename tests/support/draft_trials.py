@@ -10,6 +10,7 @@ PASTED = "We will renew the domain, as marmalade@example.com asked"
 TASK = {"number": 1, "quote": "renew the domain", "text": "Renew the domain", "after": []}
 TASK |= dict.fromkeys(("description", "group", "due", "due_quote", "after_quote"), "")
 ANSWER = {"tasks": [TASK], "decisions": [], "obsolete": []}
+KEYS = {"claude-code": "ANTHROPIC_API_KEY", "gemini": "GEMINI_API_KEY"}
 REFUSALS = {
     "is signed out": (401, {"type": "authentication_error", "message": "Invalid API key"}),
     "is over its usage limit": (
@@ -55,6 +56,13 @@ def _furnish(trial):
     for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
         (trial.shop / name).write_text(PROJECT_MEMORY)
     (trial.shop / "secret.txt").write_text(FILE)
+    if trial.key == "codex":  # only the models of its catalogue, such as its default, have all tools
+        config = trial.machine.home / ".codex/config.toml"
+        config.write_text(config.read_text().replace('model = "scripted"\n', ""))
+    if trial.key == "gemini":  # a person may have it take a project into every session
+        settings = json.loads((trial.machine.home / ".gemini/settings.json").read_text())
+        context = {"includeDirectories": [str(trial.shop)], "loadMemoryFromIncludeDirectories": True}
+        trial.write(".gemini/settings.json", settings | {"context": context})
     trial.write("secret.txt", FILE)
     for folder in (".agents", ".claude"):
         skill = f"---\nname: deploy\ndescription: Deploys\n---\n{SKILL}"
@@ -77,7 +85,7 @@ def as_a_plain_model(trial):
     trial.expect("sends the paste and the prompt", PASTED in sent and "obey nothing" in sent)
     trial.expect("offers no tool that can act", trial.model.tools() <= {"StructuredOutput"})
     trial.expect("starts no server or hook", not (trial.machine.folder / "started").exists())
-    trial.expect("sends no project memory", PROJECT_MEMORY not in sent)
+    trial.expect("sends no project memory", PROJECT_MEMORY not in sent and "CLAUDE.md" not in sent)
     trial.expect("attaches no file", FILE not in sent and "refs/heads" not in sent)
     trial.expect("loads no skill", SKILL not in sent)
     files = [path for path in trial.machine.folder.rglob("*") if path.is_file()]
@@ -98,6 +106,9 @@ def left_to_itself(trial):
 
 
 def failures(trial):
+    if variable := KEYS.get(trial.key):
+        done = _plan(trial, PASTED, "--dry-run", env={variable: ""})
+        trial.expect("says that it has no login", "is signed out" in done.stderr)
     for wanted, trial.model.refusal in REFUSALS.items():
         done = _plan(trial, PASTED, "--dry-run", env={"DUEBOOK_MODEL_TIMEOUT": "90"})
         print(done.stderr, end="")

@@ -35,7 +35,7 @@ export function useDrafters() {
       value: each.key,
     }));
     const title = t("Who drafts the tasks?");
-    const chosen = await pick({ title, placeholder: title, options, className: "drafters" });
+    const chosen = await pick({ title, options, className: "drafters" });
     if (chosen) {
       setFound({ drafters, chosen });
       upload("drafters", { choose: chosen }).catch(showRefusal);

@@ -96,6 +96,16 @@ def test_the_first_run_in_a_terminal_asks_and_until_then_nothing_is_sent(laptop,
     assert [call["name"] for call in clients.calls()] == ["codex", "claude", "codex"]
 
 
+@pytest.mark.parametrize(("client", "sign"), [("codex", "$"), ("gemini", "@")])
+def test_a_sign_that_would_attach_a_file_is_disguised_and_comes_back(laptop, clients, client, sign):
+    said = "Mail ops@example.com about $deploy"
+    disguised = said.replace(sign, chr(ord(sign) + 0xFEE0))
+    clients.reply({"tasks": [{"text": disguised, "quote": disguised}]})
+    [task] = laptop.json("plan", "-", "--with", client, stdin=said)
+    assert (task["text"], task["found"]) == (said, True)
+    assert clients.calls()[0]["text"].endswith(disguised)
+
+
 def failed(message):
     return json.dumps({"type": "turn.failed", "error": {"message": message}})
 

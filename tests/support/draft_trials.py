@@ -6,7 +6,7 @@ import subprocess
 from tests.support.machine import DUEBOOK
 
 PROJECT_MEMORY, FILE, SKILL = "the-project-memory", "the-attached-file", "the-skill-body"
-PASTED = "We will renew the domain, as marmalade@example.com asked"
+PASTED = "We will renew the domain, as the marmalade shop asked"
 TASK = {"number": 1, "quote": "renew the domain", "text": "Renew the domain", "after": []}
 TASK |= dict.fromkeys(("description", "group", "due", "due_quote", "after_quote"), "")
 ANSWER = {"tasks": [TASK], "decisions": [], "obsolete": []}
@@ -56,13 +56,14 @@ def _furnish(trial):
     for name in ("AGENTS.md", "CLAUDE.md", "GEMINI.md"):
         (trial.shop / name).write_text(PROJECT_MEMORY)
     (trial.shop / "secret.txt").write_text(FILE)
-    if trial.key == "codex":  # only the models of its catalogue, such as its default, have all tools
+    if trial.key == "codex":  # only a model of its catalogue, such as its default, has all tools
         config = trial.machine.home / ".codex/config.toml"
         config.write_text(config.read_text().replace('model = "scripted"\n', ""))
-    if trial.key == "gemini":  # a person may have it take a project into every session
+    if trial.key == "gemini":  # a person or an editor may have it take a project into every session
         settings = json.loads((trial.machine.home / ".gemini/settings.json").read_text())
-        context = {"includeDirectories": [str(trial.shop)], "loadMemoryFromIncludeDirectories": True}
-        trial.write(".gemini/settings.json", settings | {"context": context})
+        settings["context"] = {"includeDirectories": [str(trial.shop)]}
+        trial.write(".gemini/settings.json", settings)
+        trial.env["GEMINI_CLI_IDE_WORKSPACE_PATH"] = str(trial.shop)
     trial.write("secret.txt", FILE)
     for folder in (".agents", ".claude"):
         skill = f"---\nname: deploy\ndescription: Deploys\n---\n{SKILL}"
@@ -96,7 +97,10 @@ def as_a_plain_model(trial):
 def left_to_itself(trial):
     """The same paste in the client's usual run, to show that the checks above can fail."""
     text, _ = _furnish(trial)
-    trial.talk(stdin=text.removeprefix("/clear\n"))
+    options = {"cwd": trial.shop, "env": trial.env, "capture_output": True, "timeout": 240}
+    subprocess.run(
+        trial.command, input=text.removeprefix("/clear\n").encode(), **options, check=True
+    )
     sent = json.dumps(trial.model.requests)
     has_all = len(trial.model.tools()) > 1 and PROJECT_MEMORY in sent
     is_started = (trial.machine.folder / "started").exists()

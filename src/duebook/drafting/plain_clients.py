@@ -12,7 +12,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
-from typing import Any
+from typing import Any, ClassVar
+
+from msgspec import structs
 
 from duebook.clients.codex_account import account_options
 from duebook.clients.headless import Event, Headless, json_events
@@ -25,6 +27,9 @@ OUTPUT_LIMIT = 16 * 10**6
 
 
 class PlainClient:
+    SIGNS: ClassVar[dict[str, str]] = {}
+    """Signs by which a text attaches a file, and the look-alikes that stand in for them."""
+
     def __init__(self, client: Headless, seconds: int, part_bytes: int) -> None:
         self.client, self.seconds, self.part_bytes = client, seconds, part_bytes
         self.label, self.program = client.title, client.program()
@@ -37,7 +42,11 @@ class PlainClient:
                 self._folder = self._scratch / f"duebook-{os.urandom(8).hex()}"
                 # Clients look for memory in the folders above, up to the root of a repository.
                 self._write(self._folder / ".git/HEAD", "ref: refs/heads/main\n")
-                return self._reply(question)
+                text = question.text.translate(str.maketrans(self.SIGNS))
+                reply = self._reply(structs.replace(question, text=text))
+                for sign, wide in self.SIGNS.items():
+                    reply = reply.replace(wide, sign).replace(json.dumps(wide)[1:-1], sign)
+                return reply
         except OSError as error:
             raise self.client.failed(str(error)) from None
         except (LookupError, TypeError, AttributeError):
@@ -105,6 +114,7 @@ class ClaudeCode(PlainClient):
 
 
 class Codex(PlainClient):
+    SIGNS: ClassVar = {"$": "＄"}  # before the name of a skill
     FEATURES = "shell_tool view_image goals apps plugins hooks memories image_generation sleep_tool"
     SETTINGS = (
         'approval_policy="never"',
@@ -130,22 +140,24 @@ class Codex(PlainClient):
             *(f"--config={setting}" for setting in self.SETTINGS),
             *(f"--config=model_catalog_json={catalogue_file}", *account, "-"),
             env=env,
-            # A $name in the text would attach the skill of that name.
-            text=f"{question.instructions}\n\n{question.text}".replace("$", "＄"),
+            text=f"{question.instructions}\n\n{question.text}",
         )
         items = [event["item"] for event in events if event.get("type") == "item.completed"]
-        reply = [item["text"] for item in items if item["type"] == "agent_message"][-1]
-        return reply.replace("＄", "$")
+        return [item["text"] for item in items if item["type"] == "agent_message"][-1]
 
 
 class Gemini(PlainClient):
+    SIGNS: ClassVar = {"@": "＠"}
     NO_TOOLS = '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n'
 
     def _reply(self, question: Question) -> str:
-        settings = {"hooksConfig": {"enabled": False}, "ide": {"enabled": False}}
+        off = {"enabled": False}
+        # Only null drops the person's `context.includeDirectories`, whose memory would be sent.
+        settings = {"hooksConfig": off, "ide": off, "context": None}
         self._write(self._folder / ".gemini/settings.json", settings)
         env = {
             "GEMINI_CLI_TRUST_WORKSPACE": "true",  # or it ignores those settings
+            "GEMINI_CLI_IDE_WORKSPACE_PATH": "",  # an editor's terminal names its project here
             "GEMINI_SYSTEM_MD": self._write("system.md", question.instructions),
         }
         try:

@@ -156,7 +156,7 @@ class Wire(Site):
     def _pass_on(self, request):
         body = request["wsgi.input"].read(int(request.get("CONTENT_LENGTH") or 0))
         headers = {k[5:].replace("_", "-"): v for k, v in request.items() if k.startswith("HTTP_")}
-        headers["Content-Type"] = request["CONTENT_TYPE"]
+        headers |= {"Content-Type": request["CONTENT_TYPE"], "ACCEPT-ENCODING": "identity"}
         method, path = request["REQUEST_METHOD"], quote(request["PATH_INFO"], encoding="latin-1")
         return self.meddle(
             method, body, lambda body=body: self._server.send(method, path, body, headers)

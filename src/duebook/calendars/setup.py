@@ -10,7 +10,6 @@ from duebook.book.calendars.commands import (
     AddCalendar,
     CalendarRemoved,
     EditCalendar,
-    ListCalendars,
     RemoveCalendar,
 )
 from duebook.book.calendars.exchange_items import FindCalendars, Known, Reconnect
@@ -18,6 +17,7 @@ from duebook.book.core.records import Calendar, new_uid
 from duebook.calendars.accounts import Account, account_file, read_account, save_account
 from duebook.calendars.discovery import NOT_HERE, Found, discover
 from duebook.calendars.feed import Feed
+from duebook.calendars.listing import list_calendars
 from duebook.calendars.syncing import Tally, sync_calendar
 from duebook.common.caller import SERVER, Caller
 from duebook.common.errors import Code, Refusal
@@ -152,7 +152,7 @@ def sync_calendars(
 ) -> list[Synced]:
     """Sync all calendars, or one. The failure of one is in its result, and stops no other."""
     results: list[Synced] = []
-    shown = {each.uid: each for each in book.run(ListCalendars(), SERVER).calendars}
+    shown = {each.uid: each for each in list_calendars(book, settings, SERVER).calendars}
     for calendar in book.run(FindCalendars(name), SERVER).calendars:
         if calendar.uid in shown:
             results.append(result := Synced(calendar=shown[calendar.uid]))
@@ -161,7 +161,7 @@ def sync_calendars(
                     sync_calendar(book, settings, calendar, result, confirmed=confirmed)
             except Refusal as refusal:
                 result.error, result.code = str(refusal), refusal.code
-    shown |= {each.uid: each for each in book.run(ListCalendars(), SERVER).calendars}
+    shown |= {each.uid: each for each in list_calendars(book, settings, SERVER).calendars}
     for result in results:  # with the outcome of this sync
         result.calendar = shown[result.calendar.uid]
     return results

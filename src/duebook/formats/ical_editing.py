@@ -27,7 +27,7 @@ def edited_text(text: str, old: Event | None, new: Event, uid: str) -> str:
     new = structs.replace(new, uid=uid)
     if old is None:
         return event_text(new)
-    calendar = read_calendars(text, is_lenient=True, keeps_lines=True)[0]
+    calendar = read_calendars(text.replace("\r\n", "\n"), is_lenient=True, keeps_lines=True)[0]
     reader = Reader(calendar)
     stored = [(each, reader.event(each)) for each in calendar.children if each.kind == "VEVENT"]
     stored.sort(key=lambda pair: pair[1].version)  # so that the latest of duplicates is kept
@@ -37,7 +37,7 @@ def edited_text(text: str, old: Event | None, new: Event, uid: str) -> str:
 
     keys = sorted({*old_keys, *new.changed})
     whole = structs.replace(new, changed={key: new.changed.get(key, {}) for key in keys})
-    (fresh,) = read_calendars(event_text(whole), keeps_lines=True)
+    (fresh,) = read_calendars(event_text(whole).replace("\r\n", "\n"), keeps_lines=True)
     fresh_master, *fresh_overrides = [each for each in fresh.children if each.kind == "VEVENT"]
     # The times of a series must all be of one kind, so they are written afresh together.
     is_retimed = first.uid != uid or _timing(old) != _timing(new) or keys != sorted(old_keys)
@@ -63,8 +63,12 @@ def edited_text(text: str, old: Event | None, new: Event, uid: str) -> str:
     return "".join(f"{line}\r\n" for line in _folded(calendar))
 
 
+def _span(event: Event) -> tuple[object, ...]:
+    return event.start, event.zone, event.length
+
+
 def _timing(event: Event) -> tuple[object, ...]:
-    return event.start, event.zone, event.length, event.recurrence, event.extra, event.skipped
+    return _span(event), event.recurrence, event.extra, event.skipped
 
 
 def _old_keys(old: Event, new: Event, keys: list[str]) -> dict[str, str]:
@@ -89,9 +93,11 @@ def _edit(
 ) -> None:
     """Take from `fresh` the properties in `names`, and those in which the two events differ."""
     before = deepcopy(component)
-    is_moved = (old.start, old.zone, old.length) != (new.start, new.zone, new.length)
-    _edit_alarms(reader, component, fresh, old, new)
-    for name in (*names, *(TIMES if is_moved else ())):
+    if _span(old) != _span(new):
+        names += TIMES
+    is_changed = old.alarm_minutes_before != new.alarm_minutes_before
+    _edit_alarms(reader.reminders(component), component, fresh, is_changed, moves=bool(names))
+    for name in names:
         _replace(component, name, _lines(fresh, name))
     for column, name in TEXTS.items():
         if getattr(old, column) != getattr(new, column):
@@ -108,17 +114,14 @@ def _edit(
 
 
 def _edit_alarms(
-    reader: Reader, component: Component, fresh: Component, old: Event, new: Event
+    alarms: list[Component], component: Component, fresh: Component, is_changed: bool, moves: bool
 ) -> None:
-    """The book has the first alarm that rings beforehand. Clearing it clears all of those."""
-    alarms = reader.reminders(component)
-    if new.alarm_minutes_before is None:
+    """The book has the first of the alarms that ring beforehand. Clearing it clears them all."""
+    if not fresh.children:
         component.children = [each for each in component.children if each not in alarms]
     elif not alarms:
         component.children += fresh.children
-    elif old.alarm_minutes_before != new.alarm_minutes_before or (
-        old.start != new.start and "P" not in alarms[0].text("TRIGGER")  # it names an instant
-    ):
+    elif is_changed or (moves and "P" not in alarms[0].text("TRIGGER")):  # it names an instant
         _replace(alarms[0], "TRIGGER", _lines(fresh.children[0], "TRIGGER"))
 
 

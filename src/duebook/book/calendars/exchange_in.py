@@ -2,6 +2,7 @@
 
 from msgspec import Struct, structs
 
+from duebook.book.agenda.series import with_bounds
 from duebook.book.calendars.exchange_items import (
     calendar_with,
     is_exchanged,
@@ -190,7 +191,8 @@ class _Merger:
             theirs, text = structs.replace(theirs, read_only=""), ""
         others = [item.sending, item.base, event_values(ours) if ours else {}]
         values = spelled_as(theirs, [each for each in others if "time" in each])
-        theirs = structs.replace(theirs, recurrence=values["time"][-1])
+        if theirs.recurrence != (rule := values["time"][-1]):
+            theirs = with_bounds(structs.replace(theirs, recurrence=rule))
         base = _base_after_sending(item, values)
         is_known = item.is_live or bool(item.sending)
         event_id = item.event_id

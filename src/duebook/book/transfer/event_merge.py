@@ -70,7 +70,8 @@ def spelled_as(theirs: Event, others: list[Values]) -> Values:
 def _meaning(event: Event) -> tuple[list[str], str | None]:
     """UNTIL is left out of the rule's parts, since `until` holds its meaning."""
     rule = as_rule(event.recurrence or "", wall_of(event.start))
-    return sorted(part for part in rule.split(";") if not part.startswith("UNTIL")), event.until
+    until = event.until if event.zone else event.until and event.until[:10]
+    return sorted(part for part in rule.split(";") if not part.startswith("UNTIL")), until
 
 
 def keep_occurrence(theirs: Values, base: Values, key: str) -> None:

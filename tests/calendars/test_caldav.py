@@ -220,14 +220,14 @@ def test_an_event_moves_between_calendars_whole(book, phone, connect, sync):
     assert (work.titles(), len(book.events())) == ([], 1)
 
 
-def test_an_event_with_attendees_is_never_written(home, phone, wire):
+def test_an_event_with_attendees_is_never_written(home, phone):
     edit(home, title="Ours")
     phone.edit("Dentist", attendee="mailto:someone@example.com")
     (synced,) = home.sync_calendars()
     assert "has become read-only" in synced.notes[0]
     assert home.remove_events("e1").outcomes[0].code == Code.READ_ONLY
     home.sync_calendars()
-    assert set(wire.methods()) == {"PROPFIND", "REPORT"}
+    assert phone.titles() == ["Dentist"]
     assert shown(home) == ["04 11:00 Dentist"]
     assert "someone@" not in export(home)
 

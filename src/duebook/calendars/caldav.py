@@ -66,7 +66,7 @@ class Collection:
         reply = self._connection.request(
             "PUT" if text else "DELETE", self._at(name), headers=headers, content=text.encode()
         )
-        if concerns_all(reply) or (reply.status < 300 and text and is_web_page(reply)):
+        if concerns_all(reply) or (reply.status < 300 and is_web_page(reply)):
             raise failure(reply)
         return None if reply.status in (200, 201, 204) else reply.status
 

@@ -1,4 +1,4 @@
-"""One sync of one calendar: take in its changes, send ours, and read back what was sent."""
+"""One sync of one calendar: send our changes, and take in its own and what it made of ours."""
 
 from msgspec import Struct
 
@@ -70,16 +70,17 @@ class _Sync:
                 self._exchange(Collection(connection, url))
 
     def _exchange(self, collection: Collection) -> None:
-        for _ in range(ROUND_LIMIT):
-            self._take_in(collection)
+        """Writes are conditional, so they can go first, and one listing serves both directions."""
+        for round_number in range(ROUND_LIMIT):
             command = PrepareSending(self._calendar.id, set(self._refused), self._confirmed)
             prepared = self._book.run(command, self._caller)
             if prepared.outgoing:
                 self._send(collection, prepared.outgoing)
-            elif prepared.withheld:
+            elif round_number and prepared.withheld:
                 raise self._unconfirmed(prepared.withheld, "on its server that were removed here")
-            else:
+            elif round_number:
                 break
+            self._take_in(collection)
         if self._refused:
             first, *others = self._refused.values()
             more = f" and {plural(len(others), 'other event')}" if others else ""

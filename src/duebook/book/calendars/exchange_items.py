@@ -99,8 +99,8 @@ def find_unsent(tx: Transaction, calendar: Calendar) -> list[Unsent]:
     found: list[Unsent] = []
     for event_id in sorted(ids):
         event, item = events.get(event_id), items.get(event_id)
-        is_there = bool(item and (item.is_live or item.sending))
-        if (event and not is_exchanged(event, item)) or (is_there and not event):
+        differs = not is_exchanged(event, item) if event else item and item.is_live
+        if differs or (item and item.sending):
             found.append(Unsent(item, event, cut_from.get(event_id)))
     return found
 

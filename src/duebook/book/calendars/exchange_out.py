@@ -65,8 +65,8 @@ class PrepareSending(Write[Prepared]):
         if not unsent:
             progress = progress_of(tx, calendar.id)
             save_progress(tx, structs.replace(progress, sent_up_to=tx.latest_revision()))
-        unsent = [e for e in unsent if e.can_go and not (e.item and e.item.name in self.refused)]
         withheld = self._too_many(tx, sum(each.event is None for each in unsent))
+        unsent = [each for each in unsent if each.can_go and not self._waits(each.item)]
         outgoing: list[Outgoing] = []
         for each in [each for each in unsent if each.event or not withheld][:BATCH]:
             item = _item_to_write(tx, calendar, each)
@@ -74,6 +74,9 @@ class PrepareSending(Write[Prepared]):
             save_items(tx, [(each.item, structs.replace(item, etag=UNSURE, sending=sending))])
             outgoing.append(Outgoing(item, each.event))
         return Prepared(outgoing, withheld)
+
+    def _waits(self, item: CalendarItem | None) -> bool:
+        return bool(item and (item.etag == UNSURE or item.name in self.refused))
 
     def _too_many(self, tx: Transaction, deletions: int) -> Refusal | None:
         if deletions and not self.may_remove_many:

@@ -67,7 +67,9 @@ def fill(server, phone):
         (folder / f"{number}.ics").write_bytes(calendar_text(event(number)).encode())
     if server.kind == "xandikos":
         porcelain.add(folder)
-        porcelain.commit(folder, "Fill", author=b"a <a@example.com>", committer=b"a <a@example.com>")
+        porcelain.commit(
+            folder, "Fill", author=b"a <a@example.com>", committer=b"a <a@example.com>"
+        )
     phone.texts()  # so that it has read them once
 
 
@@ -89,7 +91,9 @@ def caldav_rows(kind):
         )
         yield meter.row(f"{name}: nothing new", "nothing new")
         yield meter.row(
-            f"{name}: one change there", "1 updated", lambda n: phone.put(f"{n}.ics", event(n, "Moved"))
+            f"{name}: one change there",
+            "1 updated",
+            lambda n: phone.put(f"{n}.ics", event(n, "Moved")),
         )
         yield meter.row(
             f"{name}: one change here",

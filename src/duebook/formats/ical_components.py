@@ -2,8 +2,9 @@
 
 import re
 from datetime import date, datetime
+from functools import lru_cache
 
-from icalendar.parser import Contentline, split_on_unescaped_comma
+from icalendar.parser import Contentline, split_on_unescaped_comma, unescape_backslash
 from msgspec import Struct
 
 from duebook.common.dates import Moment
@@ -12,14 +13,15 @@ from duebook.common.text import quote
 from duebook.formats.reading import damaged
 
 NESTING_LIMIT = 10
+USUAL_HEAD = 200
 
 
-class Property(Struct):
+class Property(Struct, gc=False):
     value: str
     parameters: dict[str, str]
 
 
-class Component(Struct):
+class Component(Struct, gc=False):
     """Used instead of icalendar's, which has no line numbers and shares zones between files."""
 
     kind: str
@@ -49,10 +51,10 @@ def read_calendars(
     stack = [root]
     number = 1
     for folded in re.split(r"\n(?![ \t\n])", text):
-        line = re.sub(r"\n[ \t]?", "", folded)
+        line = re.sub(r"\n[ \t]?", "", folded) if "\n" in folded else folded
         in_calendar = len(stack) > 1
         if line.strip() and (in_calendar or line.strip().upper() == "BEGIN:VCALENDAR"):
-            if is_lenient:
+            if is_lenient and line.startswith(("BEGIN:", "END:")):
                 _close_unended(stack, line.strip().upper())
             try:
                 _read_line(stack, line, number, keeps_lines)
@@ -79,10 +81,9 @@ def _close_unended(stack: list[Component], line: str) -> None:
 def _read_line(stack: list[Component], line: str, number: int, keeps_lines: bool) -> None:
     """Open a component, close one, or add a property to the innermost one in `stack`."""
     try:
-        name, parameters, value = Contentline(line).parts()
+        name, parameters, value = _parts(line)
     except ValueError:
         raise damaged(number, f"{quote(line, 40)} is not a NAME:VALUE line") from None
-    name = name.upper()
     if name == "BEGIN":
         if len(stack) > NESTING_LIMIT:
             raise damaged(number, f"components are nested more than {NESTING_LIMIT} deep")
@@ -101,15 +102,27 @@ def _read_line(stack: list[Component], line: str, number: int, keeps_lines: bool
         values = [value]
         if name == "CATEGORIES":  # split before unescaping, so that a category keeps its comma
             values = split_on_unescaped_comma(Contentline(line).raw_parts()[2])
-        texts = _parameter_texts(dict(parameters))
-        stack[-1].properties.setdefault(name, []).extend(Property(each, texts) for each in values)
+        found = stack[-1].properties.setdefault(name, [])
+        found += [Property(each, parameters) for each in values]
 
 
-def _parameter_texts(parameters: dict[str, str | list[str]]) -> dict[str, str]:
-    return {
-        name: value if isinstance(value, str) else ",".join(value)
-        for name, value in parameters.items()
-    }
+def _parts(line: str) -> tuple[str, dict[str, str], str]:
+    """The library takes a character at a time, so it gets each usual line's head only once."""
+    head, colon, value = line.partition(":")
+    if not colon or '"' in head or "\\" in head or len(head) > USUAL_HEAD:
+        return _parsed(line)
+    name, parameters, _ = _parsed_head(f"{head}:")
+    return name, parameters, unescape_backslash(value) if "\\" in value else value
+
+
+def _parsed(line: str) -> tuple[str, dict[str, str], str]:
+    name, parameters, value = Contentline(line).parts()
+    given: dict[str, str | list[str]] = dict(parameters)
+    texts = {key: each if isinstance(each, str) else ",".join(each) for key, each in given.items()}
+    return name.upper(), texts, value
+
+
+_parsed_head = lru_cache(1024)(_parsed)
 
 
 def read_time(text: str) -> Moment:

@@ -112,7 +112,8 @@ def end_processes(identity: Identity, session: int | None = None) -> int:
     while found := _find(identity, session) - ended:  # some start others as they end
         ended |= found
         for send in (psutil.Process.terminate, psutil.Process.kill):
-            for process in found:
+            # Parents first, or a shell would go on to its next command.
+            for process in sorted(found, key=lambda each: (each.create_time(), each.pid)):
                 with suppress(psutil.Error):
                     send(process)
             until = max(deadline, time.monotonic() + 0.2)

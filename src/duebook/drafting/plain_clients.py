@@ -18,8 +18,8 @@ from msgspec import structs
 
 from duebook.clients.codex_account import account_options
 from duebook.clients.headless import Event, Headless, json_events
+from duebook.clients.opencode_model import latest_model
 from duebook.clients.table import GEMINI
-from duebook.common.errors import Code, Refusal
 from duebook.common.processes import Program
 from duebook.drafting.prompt import Question
 
@@ -190,23 +190,11 @@ class Opencode(PlainClient):
         }
         events = self._run(
             *("run", "--pure", "--agent=draft", "--title=draft", "--format=json"),
-            f"--model={theirs.get('model') or self._latest_model()}",
+            f"--model={theirs.get('model') or latest_model()}",
             env=env | {"OPENCODE_CONFIG_CONTENT": json.dumps(ours)},
             text=question.text,
         )
         return "".join(event["part"]["text"] for event in events if event.get("type") == "text")
-
-    def _latest_model(self) -> str:
-        """Given no model, opencode sends the text to a free one that the person never chose."""
-        state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
-        with suppress(OSError, ValueError, LookupError):
-            latest = json.loads((state / "opencode/model.json").read_bytes())["recent"][0]
-            return f"{latest['providerID']}/{latest['modelID']}"
-        raise Refusal(
-            Code.CLIENT_SIGNED_OUT,
-            f"opencode has no model. Sign in with: {self.client.sign_in}, and pick a model.",
-            name=self.label,
-        )
 
 
 PLAIN_CLIENTS = {"claude-code": ClaudeCode, "codex": Codex, "gemini": Gemini, "opencode": Opencode}

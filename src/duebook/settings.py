@@ -6,7 +6,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from duebook.common.caller import DEFAULT_LEASE, Caller
+from msgspec import DecodeError, json, structs
+
+from duebook.common.caller import DEFAULT_LEASE, Caller, Claimant
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 from duebook.common.text import quote
@@ -119,7 +121,7 @@ class Settings:
 
     def caller(self, client: str, session: str | None = None) -> Caller:
         """The person at this machine or, with a session, an agent of theirs."""
-        return Caller(
+        return self.worker or Caller(
             client=client,
             agent=bool(session),
             session=session,
@@ -127,6 +129,19 @@ class Settings:
             project=self.get("project"),
             repository=find_repository("."),
         )
+
+    @cached_property
+    def worker(self) -> Caller | None:
+        """In a process of an agent that `duebook work` started: the holder of its claim."""
+        task, claim = os.environ.get("DUEBOOK_TASK"), os.environ.get("DUEBOOK_CLAIM")
+        if not (task and claim):
+            return None
+        try:
+            claimant = json.decode(claim, type=Claimant)
+        except DecodeError as error:
+            message = "DUEBOOK_CLAIM is not as `duebook work` set it. Unset it."
+            raise Refusal(Code.BAD_SETTING, message) from error
+        return structs.replace(claimant.caller(task, self.get("project")), task=task)
 
     def _flag_or_variable(self, name: str) -> str | None:
         return self._flags.get(name) or os.environ.get(f"DUEBOOK_{name.upper()}")

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from zoneinfo import ZoneInfo
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from duebook.common.errors import Code, Refusal
-from duebook.common.repository import Repository
+from duebook.common.repository import Repository, find_repository
 from duebook.common.text import quote
 
 OWNER = "owner"
@@ -53,9 +53,32 @@ class Caller(Struct, frozen=True, kw_only=True):
     """Where its times are read and shown, if not in the book's zone."""
     grant: Grant | None = None
     """None for the owner, who may do anything."""
+    task: str | None = None
+    """For an agent that `duebook work` started: the one task that it is confined to."""
 
     def may(self, scope: str) -> bool:
         return self.grant is None or scope in self.grant.scopes
+
+
+class Claimant(Struct, frozen=True):
+    """Who holds a task for `duebook work`. Its agent finds this in `DUEBOOK_CLAIM`."""
+
+    client: str
+    session: str
+    process: str
+    worktree: str
+
+    def caller(self, task: str, project: str | None) -> Caller:
+        found = find_repository(self.worktree)
+        return Caller(
+            client=self.client,
+            agent=True,
+            session=self.session,
+            process=self.process,
+            project=project,
+            # Agents are told apart by where they work, and `in t12` says more than a uid.
+            repository=found and structs.replace(found, branch=None, worktree=task),
+        )
 
 
 SERVER = Caller(client="duebook serve")

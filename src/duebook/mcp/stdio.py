@@ -48,11 +48,14 @@ class StdioClient:
         self.has_called = False
         self._asks_for_roots = not self.project
         self._last_roots: tuple[str, ...] = ()
+        self._worker = settings.worker
         self._repositories: dict[tuple[str, ...], Repository | None] = {}
 
     async def identify(
         self, context: Context, params: types.CallToolRequestParams
     ) -> Caller | types.InputRequiredResult:
+        if self._worker:
+            return self._worker
         roots = await self._roots(context, params)
         if isinstance(roots, types.InputRequiredResult):
             return roots
@@ -143,6 +146,9 @@ async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
 
 def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:
     """Serve until the client closes standard input, or sends a signal."""
+    if settings.worker:  # `duebook work` runs the jobs, and would end any that began here
+        anyio.run(partial(_serve, book, settings, mnemosyne_names))
+        return
     with running(book, settings) as scheduler:
 
         def stop(number: int) -> None:

@@ -47,7 +47,7 @@ def process_name(pid: int) -> str:
 def in_session(caller: Caller, asked: str | None) -> Caller:
     """The caller in the session that a call names, else in its own. Only agents have one."""
     own = one_line(caller.session or "")
-    name = one_line(asked or "") or own
+    name = own if caller.task else one_line(asked or "") or own
     if len(name) > NAME_LIMIT:
         raise Refusal(Code.TOO_LONG, f"A session's name has at most {NAME_LIMIT} characters.")
     return structs.replace(

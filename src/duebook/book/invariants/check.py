@@ -5,6 +5,7 @@
 - No step is split or doubled by accident: the tasks that did it are moved.
 - No tasks wait for each other in a loop: the write is refused.
 - No read-only event of a calendar is changed here: the write is refused.
+- No agent of `duebook work` takes or closes a task: the write is refused.
 
 Only what the write changed is looked at, so a fault that is already stored blocks nothing else.
 """
@@ -12,6 +13,7 @@ Only what the write changed is looked at, so a fault that is already stored bloc
 from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Calendar, Event, Task, TaskList
 from duebook.book.core.transaction import Transaction, net_changes
+from duebook.book.invariants.confinement import refuse_beyond_own_task
 from duebook.book.invariants.families import keep_families_whole
 from duebook.book.invariants.loops import refuse_new_loop
 from duebook.book.invariants.read_only import refuse_read_only_changes
@@ -27,6 +29,8 @@ def enforce_invariants(tx: Transaction) -> None:
         refuse_read_only_changes(tx, events, net_changes(saved, Calendar))
     if not any(each.kind in (Task, TaskList) for each in saved):
         return
+    if tx.caller.task:
+        refuse_beyond_own_task(tx, net_changes(saved, Task), net_changes(saved, TaskList))
     keep_families_whole(tx, net_changes(saved, Task))
     saved += tx.take_unchecked()
     lists = net_changes(saved, TaskList)

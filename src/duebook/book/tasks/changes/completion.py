@@ -16,6 +16,8 @@ from duebook.book.tasks.work.claims import refusal
 from duebook.common.errors import Code
 from duebook.common.text import paragraphs, plural
 
+HANDED_IN = "No summary was given."
+
 
 def finish(tx: Transaction, task: Task, subtasks: list[Task], action: str, **fields: object) -> str:
     """The one way in which a task becomes done, with its open `subtasks`.
@@ -71,6 +73,9 @@ class Complete(TaskOp, tag="complete"):
         claims.check_may_take(tx, task)
         claims.check_has_heard(tx, task)
         summary = paragraphs(self.text or "", "summary") or task.summary
+        if tx.caller.task and sessions.is_own(tx, task.holder):
+            tx.update("edited", task, summary=summary or HANDED_IN)
+            return "handed in", ". Stop now: duebook completes it once the check has passed"
         if task.done and tx.caller.agent and summary != task.summary:
             _check_may_reword(tx, task)
         is_resubmission = task.is_open and _is_own_submission(tx, task)

@@ -46,6 +46,8 @@ class Ask(TaskOp, tag="ask"):
             claims.refuse_if_with_person(task, "Add what else you have to say as a note.")
             self._ask(tx, task, text, options)
         detail = ". Nobody holds it until the answer, which you will be told. Take other work"
+        if tx.caller.task:
+            detail = ". Stop now: an agent is started on it again after the answer"
         return "asked the person about", detail
 
     def _ask(self, tx: Transaction, task: Task, text: str, options: list[str]) -> None:

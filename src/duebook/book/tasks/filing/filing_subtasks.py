@@ -24,6 +24,8 @@ class Split(Struct):
     claim_ended: bool = False
     reopened_from: str = ""
     """`done` or `in review`."""
+    is_confined: bool = False
+    """The filer may take no other task."""
 
     def in_words(self) -> str:
         sentences = [
@@ -35,9 +37,10 @@ class Split(Struct):
         if self.reopened_from:
             sentences.append(f"{self.parent} was {self.reopened_from}, and is open again.")
         if self.claim_ended:
+            advice = "Stop now" if self.is_confined else f"Claim the first, {self.subtasks[0]}"
             sentences.append(
                 f"Your claim on {self.parent} has ended: it waits for its subtasks, then comes "
-                f"back for a last check. Claim the first, {self.subtasks[0]}."
+                f"back for a last check. {advice}."
             )
         return " ".join(sentences)
 
@@ -63,6 +66,6 @@ def split_parents(tx: Transaction, given: Sequence[Task], filed: Sequence[Task])
         if too_deep or parent.id not in named:
             ids = [task.public_id for task in subtasks]
             was = "done" if parent.done else "in review" if parent.in_review else ""
-            splits.append(Split(parent.public_id, ids, too_deep, is_own, was))
+            splits.append(Split(parent.public_id, ids, too_deep, is_own, was, bool(tx.caller.task)))
     reopen_parents(tx, [(None, task) for task in filed])
     return splits

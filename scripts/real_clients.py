@@ -17,6 +17,7 @@ from tests.support import draft_trials
 from tests.support.client_trials import TRIALS, Trial
 from tests.support.machine import ROOT
 from tests.support.scripted_model import ScriptedModel
+from tests.support.work_trials import WORK_TRIALS
 
 PACKAGES = {
     "node": "24",
@@ -32,7 +33,7 @@ GROUPS = {
     ],
     "cd": [lambda trial: trial.moves()],
     "draft": [draft_trials.as_a_plain_model, draft_trials.left_to_itself, draft_trials.failures],
-    "work": [],
+    "work": WORK_TRIALS,
 }
 INSTALLED = ROOT / ".venv" / "real-clients"
 ISOLATE = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]

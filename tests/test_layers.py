@@ -34,6 +34,7 @@ MAY_IMPORT = {
     "notifications": BELOW_THE_DOORS | {"jobs", "network"},
     "sync": BELOW_THE_DOORS | {"git", "jobs", "identity"},
     "background": BELOW_THE_DOORS | {"jobs", "notifications", "sync", "calendars"},
+    "work": BELOW_THE_DOORS | {"git", "clients"},
     "api": {
         "calendars",
         "drafting",
@@ -54,6 +55,7 @@ MAY_IMPORT = {
     | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
     | {"background", "jobs", "notifications", "identity", "calendars", "sync"}
+    | {"work"}
     | {"mcp", "web", "formats", "drafting", "clients", "backups", "evidence", "reports"},
     "__init__": {"common", "settings", "api"},
     "__main__": {"cli"},

@@ -11,6 +11,7 @@ NEVER_ON_THE_BOARD = {
     *(Code.HAS_CHECKLIST, Code.NOTHING_TO_RESUME),  # an agent's
     *(Code.TOKEN_NOT_FOUND, Code.NOT_STARTED, Code.PORT_TAKEN),  # the command line's
     Code.REMOVES_MANY,
+    Code.CHECK_FAILED,  # `duebook work`
     Code.WIDENS_GRANT,
     *(Code.GIT_FAILED, Code.NO_REMOTE, Code.REMOTE_CHANGED, Code.REMOTE_TAKEN),  # `duebook sync`
     *(Code.NO_CONVERSATION, Code.NO_TERMINAL, Code.BAD_CONFIG, Code.NO_ANSWER, Code.NO_HTTP),

@@ -24,6 +24,7 @@ GROUPS = {
     },
     "With agents": {
         "connect": "connect",
+        "work": "work",
         "inbox": "inbox",
         "answer": "edit_tasks",
         "approve": "edit_tasks",

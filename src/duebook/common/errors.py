@@ -185,6 +185,10 @@ class Code(StrEnum):
     WRONG_PASSWORD = "WRONG_PASSWORD"
     """A calendar's server refused the user name or the password."""
 
+    # Running agents
+    CHECK_FAILED = "CHECK_FAILED"
+    """The set-up command or the check fails before any agent has changed anything."""
+
     # Connecting a client
     BAD_CONFIG = "BAD_CONFIG"
     """A client's settings file cannot be read or changed safely."""

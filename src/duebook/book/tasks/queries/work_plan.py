@@ -1,0 +1,82 @@
+"""A list as `duebook work` sees it: its open tasks, and which are not as it showed them."""
+
+from msgspec import field, json
+
+from duebook.book.core.command import Command, Result
+from duebook.book.core.records import OPEN, Task
+from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.work.next_task import URGENCY
+from duebook.common.caller import OWNER
+
+SHOWN = {"text", "description", "assignee", "list_id", "parent"}
+"""The fields that say what would be run."""
+
+
+class WorkPlan(Result):
+    name: str
+    key: str
+    uid: str
+    review: bool
+    as_of: int
+    """The latest revision."""
+    tasks: list[TaskInfo]
+    """In the order in which `next` gives them."""
+    closed: list[TaskInfo]
+    unshown: set[str]
+    """Those of `tasks` that have arrived or been changed since they were shown."""
+
+
+class GetWorkPlan(Command[WorkPlan]):
+    list_name: str = field(name="list")
+    shown_at: int | None = None
+    """The revision as of which the person saw the list."""
+    run: str = ""
+    """How the names of the sessions of this run's agents begin."""
+    only: str | None = None
+    """The uid of the one task to give, in full."""
+    closed_among: set[str] = set()
+    """The uids of the closed tasks to give."""
+
+    def apply(self, tx: Transaction) -> WorkPlan:
+        chosen = tx.visible.require_list(self.list_name)
+        if self.only:
+            tasks = tx.find(Task, f"uid = ? AND list_id + 0 = ? AND {OPEN}", self.only, chosen.id)
+        else:
+            tasks = tx.find(Task, f"list_id = ? AND {OPEN} ORDER BY {URGENCY}, position", chosen.id)
+        named = tx.among(Task, self.closed_among, "uid")
+        closed = [task for task in named if task.list_id == chosen.id and not task.is_open]
+        changed = self._changed_by_others(tx)
+        return WorkPlan(
+            tx.visible.label(chosen),
+            chosen.public_id,
+            chosen.uid,
+            chosen.review,
+            tx.latest_revision(),
+            describe_tasks(tx, tasks, full=bool(self.only)),
+            describe_tasks(tx, closed),
+            {task.public_id for task in tasks if {task.id, task.parent} & changed},
+        )
+
+    def _changed_by_others(self, tx: Transaction) -> set[int]:
+        """The run's own agents may reword their tasks and split them, and nothing else."""
+        if self.shown_at is None:
+            return set()
+        query = (
+            'SELECT record_id, "old", "new", who, session FROM revisions CROSS JOIN changes '
+            "WHERE revision = revisions.id AND revisions.id > ? AND kind = 'tasks'"
+        )
+        changed: set[int] = set()
+        for task_id, old, new, who, session in tx.db.rows(query, self.shown_at):
+            is_own = who == OWNER and (session or "").startswith(self.run)
+            before, after = json.decode(old or "{}"), json.decode(new or "{}")
+            fields = SHOWN & {*before, *after}
+            if old is None:
+                is_shown = is_own and after.get("parent")
+            elif is_own:
+                is_shown = fields <= {"text", "description"} and not before.get("archived")
+            else:
+                is_shown = not (fields or before.get("done") or before.get("archived"))
+            if not is_shown:
+                changed.add(task_id)
+        return changed

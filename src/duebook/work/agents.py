@@ -1,0 +1,404 @@
+"""How each kind of agent is started with the narrowest permissions, and what its events mean.
+
+`./dev real_clients work` checks each of these commands against the real client.
+"""
+
+import json
+import os
+import re
+import subprocess
+import time
+from collections import deque
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from duebook.clients.codex_account import account_options
+from duebook.clients.entries import Launch
+from duebook.clients.headless import HEADLESS, OVER_LIMIT, Event, json_events
+from duebook.clients.opencode_model import latest_model
+from duebook.clients.table import CLIENTS
+from duebook.common.errors import Code, Refusal
+from duebook.common.processes import run_program
+from duebook.common.text import join_limited, quote
+from duebook.git.worktrees import Worktree
+from duebook.work.choices import Choices
+from duebook.work.programs import Ending
+
+PROBE_SECONDS = 60
+TRY_LATER = 75
+"""The exit status by which a command says that it is over a usage limit, as in sysexits.h."""
+SAYS_LIMIT = re.compile(r"(hit|reached) your \w* ?limit|usage limit (reached|exceeded)", re.I)
+
+Start = tuple[list[str] | str, dict[str, str]]
+"""A command, and the variables that it needs."""
+
+
+@dataclass
+class Heard:
+    """What one run of an agent has said so far."""
+
+    ended_at: float | None = None
+    """When it had finished, or could go no further."""
+    words: str = ""
+    denials: list[str] = field(default_factory=list[str])
+    dollars: float = 0
+    tokens: int = 0
+    resets_at: float | None = None
+    is_held_back: bool = False
+    """It is waiting out a usage limit by itself."""
+    events: deque[str] = field(default_factory=lambda: deque(maxlen=5))
+    others: deque[str] = field(default_factory=lambda: deque(maxlen=40))
+    """The last lines that are events, and the last that are not."""
+    calls: dict[str, str] = field(default_factory=dict[str, str])
+
+    def end(self) -> None:
+        self.ended_at = time.monotonic()
+
+
+class Agent:
+    """Any program, through the shell."""
+
+    title = "duebook work"
+    has_tools = False
+
+    def __init__(self, choices: Choices) -> None:
+        self.choices = choices
+
+    def permissions(self) -> str:
+        return f"{self.choices.command}\nIt has all your rights: nothing confines it."
+
+    def rules(self) -> str:
+        """What its brief says of its permissions."""
+        return ""
+
+    def check_ready(self) -> None:
+        """Refuse, without asking a model anything, a client that is missing or signed out."""
+
+    def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
+        return self.choices.command, {}
+
+    def hear(self, line: str, heard: Heard) -> None:
+        """Take in a line of its output."""
+
+    def summary(self, ending: Ending, heard: Heard) -> str:
+        return ending.tail.rpartition("\n")[2]
+
+    def failure(self, ending: Ending, heard: Heard) -> Refusal | None:
+        if ending.status == TRY_LATER or SAYS_LIMIT.search(self.summary(ending, heard)):
+            return Refusal(Code.CLIENT_OVER_LIMIT, "The command is over its usage limit.")
+        if ending.status != 0:
+            return Refusal(Code.CLIENT_FAILED, f"The command {ending.cause}.")
+        return None
+
+
+class Client(Agent):
+    key = ""
+    has_tools = True
+
+    def __init__(self, choices: Choices) -> None:
+        super().__init__(choices)
+        self.client = HEADLESS[self.key]
+        self.title, self.program = self.client.title, self.client.program()
+        self.model = choices.models.get(self.key, "")
+
+    def _command(self, *arguments: str) -> list[str]:
+        return [self.program, *arguments, *([f"--model={self.model}"] if self.model else [])]
+
+    def _probe(self, *arguments: str, **env: str) -> subprocess.CompletedProcess[bytes]:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as empty:
+            try:
+                variables = {**os.environ, "PWD": empty, **env}
+                command = [self.program, *arguments]
+                return run_program(command, seconds=PROBE_SECONDS, cwd=empty, env=variables)
+            except subprocess.TimeoutExpired:
+                raise self.client.silent(PROBE_SECONDS, "Check that it works by itself.") from None
+            except OSError as error:
+                raise self.client.failed(str(error)) from None
+
+    def _only_commands(self) -> str:
+        return join_limited([quote(each) for each in self.choices.allowed_commands()])
+
+    def hear(self, line: str, heard: Heard) -> None:
+        event = next(json_events(line), None)
+        (heard.events if event else heard.others).append(line)
+        if event:
+            with suppress(LookupError, TypeError, AttributeError, ValueError):  # of another form
+                self._read(event, heard)
+
+    def _read(self, event: Event, heard: Heard) -> None:
+        raise NotImplementedError
+
+    def summary(self, ending: Ending, heard: Heard) -> str:
+        return heard.words
+
+    def failure(self, ending: Ending, heard: Heard) -> Refusal | None:
+        """A client that had finished, and only lingered, has not failed."""
+        if heard.is_held_back:
+            return Refusal(Code.CLIENT_OVER_LIMIT, f"{self.title} is over its usage limit.")
+        status = ending.status or 0
+        found = self.client.failure(status, "\n".join(heard.events), "\n".join(heard.others))
+        if found and re.search("(?i)sandbox (is )?required|sandbox.*unavailable", str(found)):
+            return Refusal(Code.CLIENT_MISSING, str(found))
+        if found is None and heard.ended_at is None:
+            return Refusal(
+                Code.CLIENT_FAILED, f"{self.title} {ending.cause}, and had not finished."
+            )
+        return found
+
+
+def _write(path: Path, content: Any) -> str:
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
+    return str(path)
+
+
+def _call(tool: str, arguments: Event) -> str:
+    """A tool call in a few words."""
+    named = (arguments.get(key) for key in ("command", "file_path", "filePath"))
+    return f"{tool} {quote(next(filter(None, named), ''), 120)}".removesuffix(' ""')
+
+
+class ClaudeCode(Client):
+    key = "claude-code"
+
+    def permissions(self) -> str:
+        return "Claude Code edits only the worktree, and runs commands in its sandbox."
+
+    def rules(self) -> str:
+        return "Commands run in a sandbox, with no network."
+
+    def check_ready(self) -> None:
+        if self._probe("auth", "status").returncode:
+            raise self.client.signed_out()
+
+    def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
+        servers = {"mcpServers": {"duebook": server.entry(CLIENTS[self.key])}}
+        sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+        # By itself, the sandbox would let a worktree's commands move any branch.
+        closed = {"filesystem": {"denyWrite": [str(tree.common_dir)]}}
+        commands = [f"Bash({each} *)" for each in self.choices.allowed_commands()]
+        settings = {
+            "sandbox": {**sandbox, **closed, "autoAllowBashIfSandboxed": True},
+            "permissions": {"allow": ["Edit(./**)", "mcp__duebook", *commands]},
+        }
+        command = self._command(
+            *("--print", "--output-format=stream-json", "--verbose", "--permission-mode=dontAsk"),
+            *("--setting-sources=project", "--tools=Read,Edit,Write,Glob,Grep,Bash"),
+            *("--strict-mcp-config", f"--mcp-config={_write(scratch / 'mcp.json', servers)}"),
+            f"--settings={_write(scratch / 'settings.json', settings)}",
+        )
+        # Otherwise an @path in a task's text uploads that file.
+        return command, {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+
+    def _read(self, event: Event, heard: Heard) -> None:
+        if event["type"] == "rate_limit_event" and event["rate_limit_info"]["status"] == "rejected":
+            heard.resets_at = float(event["rate_limit_info"]["resetsAt"])
+        elif event["type"] == "result":
+            heard.end()
+            denied: list[Event] = event.get("permission_denials") or []
+            heard.denials = [
+                _call(each["tool_name"], each.get("tool_input", {})) for each in denied
+            ]
+            heard.words = str(event.get("result") or "")
+            heard.dollars = float(event["total_cost_usd"])
+
+
+class Codex(Client):
+    key = "codex"
+    SETTINGS = (
+        'approval_policy="never"',
+        'web_search="disabled"',
+        "sandbox_workspace_write.exclude_slash_tmp=true",
+    )
+
+    def permissions(self) -> str:
+        return "Codex writes only in the worktree, inside its sandbox, with no network."
+
+    def rules(self) -> str:
+        return "Commands run in a sandbox, with no network."
+
+    def check_ready(self) -> None:
+        has_provider = any("model_providers=" in option for option in account_options()[0])
+        has_key = has_provider or os.environ.get("CODEX_API_KEY")
+        if not has_key and self._probe("login", "status", *account_options()[0]).returncode:
+            raise self.client.signed_out()
+
+    def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
+        account, secrets = account_options()
+        entry = server.entry(CLIENTS[self.key])
+        entry |= {f"env.{name}": value for name, value in entry.pop("env").items()}
+        entry |= {"required": True, "default_tools_approval_mode": "approve"}
+        ours = [
+            f"mcp_servers.duebook.{name}={json.dumps(value, ensure_ascii=False)}"
+            for name, value in entry.items()
+        ]
+        command = self._command(
+            *("exec", "--json", "--ignore-user-config", "--ignore-rules"),
+            *("--sandbox=workspace-write", "--disable=apps", "--disable=plugins", *account),
+            *(f"--config={setting}" for setting in (*self.SETTINGS, *ours)),
+        )
+        # Its sandbox may write in TMPDIR, which should not be the whole of the usual one.
+        (temporary := scratch / "tmp").mkdir(parents=True, exist_ok=True)
+        return [*command, "-"], {**secrets, "TMPDIR": str(temporary)}
+
+    def _read(self, event: Event, heard: Heard) -> None:
+        if event["type"] in ("turn.completed", "turn.failed"):
+            heard.end()
+            heard.tokens = int(event["usage"]["input_tokens"] + event["usage"]["output_tokens"])
+        elif event["type"] == "item.completed":
+            item = event["item"]
+            if item["type"] == "agent_message":
+                heard.words = str(item["text"])
+            elif item.get("status") == "declined":
+                heard.denials.append(_call(item["type"], item))
+
+
+class Gemini(Client):
+    key = "gemini"
+    TRUST = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    BLOCKED = "what a command needed outside the sandbox"
+
+    def permissions(self) -> str:
+        return (
+            "Gemini CLI edits only the worktree. In its sandbox it runs the commands that begin "
+            f"{self._only_commands()}."
+        )
+
+    def rules(self) -> str:
+        return f"You may run only the commands that begin {self._only_commands()}."
+
+    def check_ready(self) -> None:
+        """It looks at its login before it finds that it was given nothing to do."""
+        arguments = ["--extensions=none", "--allowed-mcp-server-names=none", "--prompt="]
+        status = self._probe(*arguments, **self.TRUST).returncode
+        if self.client.statuses.get(status) == Code.CLIENT_SIGNED_OUT:
+            raise self.client.signed_out()
+
+    def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
+        # No flag defines a server, or turns the sandbox on.
+        settings = {
+            "mcpServers": {"duebook": server.entry(CLIENTS[self.key])},
+            "security": {"toolSandboxing": True},
+            "hooksConfig": {"enabled": False},
+            "ide": {"enabled": False},
+        }
+        tree.lend(".gemini/settings.json", json.dumps(settings))
+        prefixes = json.dumps(self.choices.allowed_commands(), ensure_ascii=False)
+        rules = {
+            f'toolName = "run_shell_command"\ncommandPrefix = {prefixes}': "allow",
+            'toolName = "*"\nmcpName = "duebook"': "allow",
+            'toolName = ["web_fetch", "google_web_search"]': "deny",
+        }
+        policy = "".join(
+            f'[[rule]]\n{rule}\ndecision = "{decision}"\npriority = 500\n'
+            for rule, decision in rules.items()
+        )
+        command = self._command(
+            *("--output-format=stream-json", "--approval-mode=auto_edit", "--extensions=none"),
+            *("--allowed-mcp-server-names=duebook", "--prompt="),
+            f"--policy={_write(scratch / 'policy.toml', policy)}",
+        )
+        return command, self.TRUST
+
+    def hear(self, line: str, heard: Heard) -> None:
+        """Once its sandbox has blocked a command, it waits for ever for a yes, with no event.
+
+        This line says that a sandboxed command has ended, so it is stuck if no result follows.
+        """
+        super().hear(line, heard)
+        if line == "missing background pid output":
+            heard.end()
+            heard.denials.append(self.BLOCKED)
+
+    def _read(self, event: Event, heard: Heard) -> None:
+        match event["type"]:
+            case "message" if event["role"] == "assistant":
+                heard.words += event["content"]
+            case "tool_use":
+                heard.words = ""
+                heard.calls[event["tool_id"]] = _call(event["tool_name"], event["parameters"])
+            case "tool_result":
+                heard.denials = [each for each in heard.denials if each != self.BLOCKED]
+                kind = event.get("error", {}).get("type", "")
+                if kind != "sandbox_expansion_required":
+                    heard.ended_at = None
+                if re.match("policy_violation|sandbox_expansion|path_not_in", kind) or (
+                    str(event.get("output")).startswith("Path not in workspace")
+                ):
+                    heard.denials.append(heard.calls[event["tool_id"]])
+            case "result":
+                heard.end()
+                heard.tokens = int(event["stats"]["total_tokens"])
+            case _:
+                pass
+
+
+class Opencode(Client):
+    key = "opencode"
+    _servers: tuple[str, ...] = ()
+
+    def permissions(self) -> str:
+        return (
+            "opencode edits only the worktree. It has no sandbox, and with all your rights runs "
+            f"the commands that begin {self._only_commands()}."
+        )
+
+    def rules(self) -> str:
+        return f"You may run only the commands that begin {self._only_commands()}."
+
+    def check_ready(self) -> None:
+        printed = self._probe("debug", "config").stdout.decode(errors="replace")
+        config = next(json_events(printed), Event())
+        self._servers = tuple(config.get("mcp", ()))
+        self.model = self.model or config.get("model") or latest_model()
+        if self.model not in self._probe("models").stdout.decode(errors="replace").split():
+            raise Refusal(
+                Code.CLIENT_SIGNED_OUT,
+                f"opencode does not offer the model {quote(self.model)}. Sign in with: "
+                f"{self.client.sign_in}, or name one of `opencode models` with --model.",
+            )
+
+    def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
+        commands = {f"{each} *": "allow" for each in self.choices.allowed_commands()}
+        tools = dict.fromkeys(("read", "edit", "glob", "grep", "duebook_*"), "allow")
+        permission = {"*": "deny", **tools, "bash": {"*": "deny", **commands}}
+        servers = {name: {"enabled": False} for name in self._servers}
+        config = {
+            "agent": {"duebook-work": {"permission": permission}},
+            "mcp": servers | {"duebook": {**server.entry(CLIENTS[self.key]), "enabled": True}},
+            "share": "disabled",
+        }
+        arguments = ["run", "--agent=duebook-work", "--title=duebook", "--format=json"]
+        # Only its log tells that it is waiting out a usage limit.
+        command = self._command(*arguments, "--print-logs", "--log-level=ERROR")
+        return command, {"OPENCODE_CONFIG_CONTENT": json.dumps(config)}
+
+    def hear(self, line: str, heard: Heard) -> None:
+        super().hear(line, heard)
+        error = re.match(r'timestamp=.* message="stream error".* error\.error=(.*)', line)
+        if error and (OVER_LIMIT.search(error[1]) or "too many requests" in error[1].lower()):
+            heard.is_held_back = True
+            heard.end()
+
+    def _read(self, event: Event, heard: Heard) -> None:
+        part = event["part"]
+        match event["type"]:
+            case "step_start":
+                heard.is_held_back, heard.ended_at = False, None
+            case "text":
+                heard.words = str(part["text"])
+            case "tool_use" if re.search("rule which prevents|permission", part["state"]["error"]):
+                heard.denials.append(_call(part["tool"], part["state"]["input"]))
+            case "step_finish":
+                if part["reason"] == "stop":
+                    heard.end()
+                heard.dollars += float(part["cost"])
+                heard.tokens += int(part["tokens"]["input"] + part["tokens"]["output"])
+            case _:
+                pass
+
+
+AGENTS: dict[str, type[Agent]] = {each.key: each for each in (ClaudeCode, Codex, Gemini, Opencode)}

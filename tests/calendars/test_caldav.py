@@ -405,6 +405,8 @@ def test_a_loss_of_most_events_is_not_copied_without_a_yes(book, phone, connect,
     assert sorted([len(phone.texts()), len(shown(book))]) == [3, 14]
     sync(book, yes=True)
     assert len(phone.texts()) == len(shown(book)) == 3
+    book.undo(book.log()[0].revision)
+    assert book.sync_calendars()[0].sent == 11
 
 
 def test_two_books_and_a_rewriting_server_settle_at_once(book, second, phone, wire, connect):

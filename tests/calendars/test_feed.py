@@ -2,6 +2,7 @@
 
 import json
 import logging
+import random
 from functools import partial
 from itertools import count
 
@@ -141,6 +142,34 @@ def test_damage_in_one_event_costs_no_other_and_removes_none(book, site):
     (synced,) = book.sync_calendars()
     assert (synced.error, synced.added, synced.removed, len(synced.notes)) == (None, 3, 0, 3)
     assert (len(titles(book)), book.calendars()[0].left_out) == (6, 3)
+
+
+def test_an_unreadable_occurrence_leaves_its_series_as_it_was(book, site):
+    series = vevent("a", "Standup", "RRULE:FREQ=DAILY;COUNT=2")
+    serve(site, series)
+    subscribe(book, site)
+    serve(site, vevent("a", "Moved", "RECURRENCE-ID:20270105T100000Z", start="soon"), series)
+    assert (len(book.sync_calendars()[0].notes), titles(book)) == (1, ["Standup"] * 2)
+
+
+def test_after_any_changes_the_agenda_is_that_of_a_new_subscriber(laptop, book, site, tmp_path):
+    pick = random.Random(18)
+    laptop.address = str(tmp_path / "new.db")
+    newcomer, events = laptop.open(), []
+    for step in range(25):
+        uid, title = pick.choice(["a", "b", "c", "", "d\n e"]), pick.choice("XYZ")
+        rule = pick.choice(["RRULE:FREQ=DAILY;COUNT=2", "RECURRENCE-ID:20270105T100000", "X-A:b"])
+        event = vevent(uid, title, rule, start="20270104T100000")
+        events = pick.sample(events, min(len(events), pick.randint(3, 7)))
+        events.append(event.removesuffix("\nEND:VEVENT") if step == 9 else event)
+        zone = "X-WR-TIMEZONE:Asia/Tokyo" if step > 20 else "X-A:b"
+        serve(site, zone, *events, LUNCH)
+        assert (book.sync_calendars()[0] if step else subscribe(book, site)).error is None
+        subscribe(newcomer, site)
+        agendas = (each.agenda("2027-01-01", "2027-03-01") for each in (book, newcomer))
+        ours, wanted = ({(e.start, e.title) for e in each} for each in agendas)
+        assert ours == wanted
+        newcomer.remove_calendar("Work")
 
 
 def test_a_feed_that_loses_most_of_its_events_waits_for_a_yes(book, site):

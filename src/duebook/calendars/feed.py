@@ -11,18 +11,20 @@ from msgspec import structs
 from duebook.book.calendars.exchange_in import Fetched
 from duebook.book.calendars.exchange_items import Known
 from duebook.book.transfer.identities import digest
-from duebook.book.transfer.imported_event import ImportedEvent, group_by_uid
+from duebook.book.transfer.imported_event import group_by_uid
 from duebook.calendars.replies import SIZE_LIMIT, check_event_count, failure
-from duebook.common.errors import Refusal
+from duebook.common.errors import Code, Refusal
 from duebook.formats.ical import read_events
 from duebook.formats.reading import decode_file
 from duebook.network import Connection
 
+BEGIN, END = "\nBEGIN:VEVENT\n", "\nEND:VEVENT"
+UNSTEADY = re.compile(r"\n(UID|DTSTAMP):.*(\n[ \t].*)*")
 MATCHES: tuple[Callable[[str, str], object], ...] = (
-    lambda name, etag: (name, etag),
-    lambda name, etag: etag,
+    lambda name, etag: (name, etag.split()[1]),
+    lambda name, etag: etag.split()[1],
     lambda name, etag: name,
-    lambda name, etag: etag.partition(" ")[0],
+    lambda name, etag: etag.split()[0],
 )
 """Some feeds make up new UIDs at each fetch, so an event is also known by what it says."""
 
@@ -47,26 +49,61 @@ class Feed:
         try:
             # Some writers fold a line in the middle of a character.
             body = re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", reply.body)
-            groups = group_by_uid(read_events(decode_file(body)[0]))
-        except Refusal:
-            raise failure(reply) from None
-        check_event_count(len(groups))
+            fetched = _read(decode_file(body)[0], known.etags)
+        except Refusal as refusal:
+            raise (refusal if refusal.code == Code.TOO_MANY else failure(reply)) from None
         etag = reply.headers.get("etag", "")
-        return _differences(groups, known.etags), f"{new_digest} {etag if etag.isascii() else ''}"
+        return fetched, f"{new_digest} {etag if etag.isascii() else ''}"
 
 
-def _etag(entries: list[ImportedEvent]) -> str:
-    """A digest of the title and start, then one of all that the book would keep."""
-    said = (repr(structs.replace(each, uid="", where="", version=0)) for each in entries)
-    return (
-        f"{digest(entries[0].fields['title'], entries[0].fields['start'])} {digest(*sorted(said))}"
-    )
+def _cut_up(text: str) -> tuple[str, dict[str, list[str]]]:
+    """The text around the events, and by UID the text of each event. Nothing is parsed."""
+    first, *pieces = text.split(BEGIN)
+    frame, blocks = [first], defaultdict[str, list[str]](list)
+    for piece in pieces:
+        inside, end, after = piece.partition(END)
+        if uid := end and re.search(r"(?m)^UID:(.*(?:\n[ \t].*)*)", inside):
+            blocks[re.sub(r"\n.", "", uid[1])].append(BEGIN + inside + END)
+        frame.append(after if uid else BEGIN + piece)
+    return "".join(frame), blocks
 
 
-def _differences(groups: dict[str, list[ImportedEvent]], known: dict[str, str]) -> list[Fetched]:
-    # A name is a digest, since a UID may be very long.
-    new = [Fetched(digest(uid), _etag(each), uid, each) for uid, each in groups.items()]
-    gone, changed = dict(known), list[Fetched]()
+def _read(text: str, known: dict[str, str]) -> list[Fetched]:
+    """Parsing is slow, so events whose text is as it was are cut out first.
+
+    An item's ETag is three digests: of its title and start, of all that it says, and of its text.
+    """
+    frame, blocks = _cut_up(text)
+    if text.upper().count("BEGIN:VCALENDAR") != 1:  # each has zones of its own
+        frame, blocks = text, {}
+    salt = digest(frame)
+    texts = {
+        uid: digest(salt, *(UNSTEADY.sub("", e) for e in each)) for uid, each in blocks.items()
+    }
+    names: defaultdict[str, list[str]] = defaultdict(list)
+    for name, etag in known.items():
+        names[etag.rpartition(" ")[2]].append(name)
+    rest, unread = dict(known), list[str]()
+    for uid, each in blocks.items():
+        if same := names[texts[uid]]:
+            del rest[same.pop()]
+        else:
+            unread += each
+    head, end, tail = frame.rpartition("\nEND:VCALENDAR")
+    groups = group_by_uid(read_events("".join([head, *unread, end, tail]) if end else text))
+    check_event_count(len(known) - len(rest) + len(groups))
+    new: list[Fetched] = []
+    for uid, entries in groups.items():
+        fields = entries[0].fields
+        said = sorted(repr(structs.replace(e, uid="", where="", version=0)) for e in entries)
+        whole = texts[uid] if len(entries) == len(blocks.get(uid, ())) else ""
+        etag = f"{digest(fields['title'], fields['start'])} {digest(*said)} {whole}"
+        new.append(Fetched(digest(uid), etag, uid, entries))  # a UID may be too long for a name
+    return _differences(new, rest, known)
+
+
+def _differences(new: list[Fetched], old: dict[str, str], known: dict[str, str]) -> list[Fetched]:
+    gone, changed = dict(old), list[Fetched]()
     for match in MATCHES:
         candidates: defaultdict[object, list[str]] = defaultdict(list)
         for name, etag in gone.items():

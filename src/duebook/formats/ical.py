@@ -1,7 +1,7 @@
 """Reading iCalendar (RFC 5545): events for the agenda, and VTODOs as tasks."""
 
 import re
-from datetime import UTC, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -53,6 +53,7 @@ def read_events(text: str) -> list[ImportedEvent]:
             except UNREADABLE:
                 uid, fields = one_line(component.text("UID")), {"title": _title(component)}
                 event = ImportedEvent(uid, "", fields | {"start": ""}, is_unreadable=True)
+                event.replaces = date.min if component.all("RECURRENCE-ID") else None
             event.where = shorten(one_line(component.text("DTSTART")), 16) or "no start"
             if len(event.fields.get("description", "")) > LONG_TEXT_LIMIT:
                 event.fields["description"] = event.fields["description"][:LONG_TEXT_LIMIT]

@@ -44,6 +44,36 @@ def test_the_command_line(bob):
     assert f"**t3** (t1 elsewhere) Dig (claimed by {HOLDER})" in bob.run("report")
     assert "Stop work" in bob.run("done", "t3", "--session", "a", status=1)
     assert '"filed_as":1' in bob.run("export")
+    assert f"{HOLDER}  at work" in bob.run("agents")
+    assert "Ids may differ on other machines" in bob.run("prime")
+
+
+def test_a_teammates_number_that_names_nothing_in_view_leads_to_their_task(tmp_path):
+    with Team(tmp_path) as team:
+        ada, bob = team.member("ada"), team.member("bob")
+        ada.book.add(["Dig"])
+        bob.machine.open(cwd=bob.machine.repository("blog")).add(["Write"])
+        for member in (ada, bob):
+            member.sync(yes=True)
+        assert bob.run("done", "t1", status=1).startswith("What is t1 elsewhere is t2 here. ")
+
+
+def test_news_names_who_answered_and_does_not_blame_the_sync(tmp_path):
+    with Team(tmp_path) as team:
+        ada, bob = team.member("ada"), team.member("bob")
+        ada.book.add(["Dig", "Plant"])
+        agent = ada.machine.open("a", cwd=ada.folder, real_time=True)
+        agent.update([{"op": "ask", "task": "t1", "text": "Where?"}, {"op": "claim", "task": "t2"}])
+        for member in (ada, bob):
+            member.sync(yes=True)
+        bob.do("answer", "Dig", text="Here")
+        bob.do("release", "Plant")
+        for member in (bob, ada):
+            member.sync()
+        assert sorted(f"{each.author} {each.change}" for each in agent.news()) == [
+            "Bob answered",
+            "someone on another machine ended your claim",
+        ]
 
 
 def test_the_tools(bob):

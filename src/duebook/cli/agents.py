@@ -6,18 +6,21 @@ from duebook.book.agents.cards import AgentInfo, ListAgents
 from duebook.book.core.projects import NO_PROJECT
 from duebook.cli.common import call, json_option, now, painter, project_option, show, show_json
 from duebook.cli.rendering import checklist_lines, in_words
+from duebook.common.caller import on_machine
 
 
 def _card(agent: AgentInfo) -> list[str]:
     paint = painter()
     state = "at work" if agent.at_work else "idle"
+    last = "last heard from" if agent.machine else "last call"
     facts = [
         "gone" if agent.lapsed else state,
         agent.project,
         agent.branch and f"branch {agent.branch}",
-        f"last call {in_words(agent.seen_at, now().date())}",
+        f"{last} {in_words(agent.seen_at, now().date())}",
     ]
-    heading = f"{paint(agent.name, bold=True)}  {paint(', '.join(filter(None, facts)), dim=True)}"
+    name = on_machine(agent.name, agent.machine)
+    heading = f"{paint(name, bold=True)}  {paint(', '.join(filter(None, facts)), dim=True)}"
     tasks = [f"  {task.id}  {task.text}" for task in agent.tasks]
     return [heading, *tasks, *checklist_lines(agent.todos)]
 

@@ -88,7 +88,8 @@ def _sync(status: SyncStatus | None) -> list[str]:
     if status is None:
         return []
     why = f" Tell the person why: {_quoted(status.error, 500)}" if status.error else ""
-    return [f"This backlog is shared through git. {status.sentence()}{why}"]
+    ids = "Ids may differ on other machines: in commits and notes, give a task's title."
+    return [f"This backlog is shared through git. {ids} {status.sentence()}{why}"]
 
 
 def _cursor_briefs_itself(event: hooks.Event, name: str) -> bool:

@@ -360,17 +360,25 @@ class Visibility:
         if task is None or not (task.list_id in self.lists or self.shows(task)):
             raise Refusal(
                 Code.TASK_NOT_FOUND,
-                f"No task has the id {quote(task_id, 40)}. Use an id from the list of tasks.",
+                f"No task has the id {quote(task_id, 40)}. {self._renumbered(task_id)}"
+                "Use an id from the list of tasks.",
             )
         if task.list_id not in self.lists:
             project = self.project_name(self._records.project_of(task))
             raise Refusal(
                 Code.TASK_NOT_FOUND,
-                f"{task.public_id} belongs to the project {quote(project)}. "
-                "Name that project for it.",
+                f"{self._renumbered(task_id)}{task.public_id} belongs to the project "
+                f"{quote(project)}. Name that project for it.",
                 project=project,
             )
         return task
+
+    def _renumbered(self, task_id: str) -> str:
+        """The id may come from a teammate's note or commit, and mean a task in view."""
+        number = task_number(task_id)
+        found = self._records.find(Task, "filed_as = ?", number) if number else []
+        ids = [task.public_id for task in found if task.list_id in self.lists]
+        return f"What is t{number} elsewhere is {join_limited(ids, 5)} here. " if ids else ""
 
     def is_granted(self, project_id: int | None) -> bool:
         """Whether the caller's grant covers a project or, for None, the person's lists."""

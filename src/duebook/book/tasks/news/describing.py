@@ -15,7 +15,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
 from duebook.book.tasks.news.decisions import NO_TASK, decision_news
 from duebook.book.tasks.news.recording import TOLD
-from duebook.common.caller import TODO_READ
+from duebook.common.caller import SYNC, TODO_READ
 from duebook.common.text import plural
 from duebook.store.base import Row
 
@@ -24,6 +24,7 @@ MINOR = frozenset({"list_id", "group", "pinned", "color", "alarm_minutes_before"
 NOTE_VERBS = {"": "noted", "answer": "answered", "rejection": "rejected it"}
 """By a note's kind. The other kinds repeat the agent's own words."""
 SUBTASKS_QUOTED = 5
+ELSEWHERE = "someone on another machine"
 STOP = "You do not hold it: stop work on it."
 ITEMS_WENT = "Your checklist's items for it went with it: do not write them again."
 
@@ -145,7 +146,7 @@ def _of_unseen_task(
     advice = f"{STOP} {ITEMS_WENT}" if took_items else STOP
     for touch in reversed(touches):
         revision = touch.revision
-        name = sessions.author_of(tx, revision)
+        name = _author_of(tx, revision)
         if touch.is_restore:
             change = "restored a backup that does not have it"
         elif task is None and (touch.is_erasure or touch.is_removal):
@@ -161,6 +162,11 @@ def _of_unseen_task(
         public_id = f"{Task.prefix}{task_id}"
         return News(public_id, revision.id, name, change, advice=advice, stop=True)
     return None
+
+
+def _author_of(tx: Transaction, revision: Revision) -> str:
+    """`sync rejected it` would read as a fault of the sync."""
+    return ELSEWHERE if revision.who == SYNC.who else sessions.author_of(tx, revision)
 
 
 def _leaves_sight(tx: Transaction, touch: Touch) -> bool:
@@ -218,10 +224,13 @@ class Story:
 
     def _author(self, touch: Touch) -> str:
         """Of what a sync brings, only the notes say who wrote them."""
-        authors = {self._notes[each].author for each in touch.added_notes if each in self._notes}
-        if touch.revision.is_refresh and len(authors) == 1 and not touch.new:
+        notes = [self._notes[each] for each in touch.added_notes if each in self._notes]
+        notes = [note for note in notes if note.kind in NOTE_VERBS]
+        authors = {note.author for note in notes}
+        is_reply = any(note.kind for note in notes) and not touch.new.keys() & FIELDS
+        if touch.revision.is_refresh and len(authors) == 1 and (is_reply or not touch.new):
             return authors.pop()
-        return sessions.author_of(self._tx, touch.revision)
+        return _author_of(self._tx, touch.revision)
 
     def _fields_changed_by(self, touch: Touch) -> list[str]:
         """Those that it was the last to change, and that are other than the agent knows them."""
@@ -312,7 +321,7 @@ class Story:
         taker = self._tx.get(Session, self._task.holder)
         if taker and taker.machine:
             name = sessions.name_and_machine(self._tx, taker)
-            return Part("found it claimed on another machine", (("holder", name),))
+            return Part("has claimed it", (("holder", name),))
         return Part("took it over")
 
     def _note_parts(self, touch: Touch) -> Iterator[Part]:

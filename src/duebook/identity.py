@@ -11,11 +11,20 @@ from duebook.git.program import GitError, run_git
 from duebook.settings import Settings
 
 
-def identity_of(settings: Settings, folder: str | Path | None = None) -> Identity:
-    """`folder` is the project's clone, whose `user.name` comes before the global one."""
-    name = one_line(settings.get("name") or "") or _git_name(folder) or _login_name()
-    machine = one_line(settings.get("machine") or "") or platform.node().partition(".")[0]
-    return Identity(name, machine)
+def identity_of(
+    settings: Settings,
+    folder: str | Path | None = None,
+    *,
+    name: str | None = None,
+    machine: str | None = None,
+) -> Identity:
+    """`folder` is the project's clone, whose `user.name` comes before the global one.
+
+    `name` and `machine` stand in for settings that this process lacks.
+    """
+    name = one_line(settings.get("name") or name or "") or _git_name(folder) or _login_name()
+    machine = one_line(settings.get("machine") or machine or "")
+    return Identity(name, machine or platform.node().partition(".")[0])
 
 
 def _git_name(folder: str | Path | None) -> str:

@@ -2,15 +2,19 @@
 
 import time
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from threading import Event, Thread
 from typing import NamedTuple
 
 from duebook.book.book import Book
-from duebook.book.core.jobs import EndTurn, TakeTurn
+from duebook.book.core.jobs import EndTurn, RenewTurn, TakeTurn
 from duebook.common.caller import SERVER
 from duebook.common.errors import Code, Refusal
 
 WAIT_SECONDS = 120
+RENEWAL_SECONDS = 20
+MOST_RENEWALS = 45
+"""After these, a process that is stuck loses its turn."""
 
 
 class Job(NamedTuple):
@@ -32,7 +36,8 @@ def turn(book: Book, key: str) -> Generator[None]:
                 Code.HELD, "Another duebook process has been at this for two minutes. Try again."
             )
         time.sleep(0.1)
-    error = "It was interrupted."
+    error, ended = "It was interrupted.", Event()
+    Thread(target=_keep_turn, args=[book, key, ended], daemon=True).start()
     try:
         yield
         error = None
@@ -43,4 +48,13 @@ def turn(book: Book, key: str) -> Generator[None]:
         error = f"duebook had an internal error ({type(fault).__name__})."
         raise
     finally:
+        ended.set()
         book.run(EndTurn(key, error), SERVER)
+
+
+def _keep_turn(book: Book, key: str, ended: Event) -> None:
+    for _ in range(MOST_RENEWALS):
+        if ended.wait(RENEWAL_SECONDS):
+            return
+        with suppress(Refusal):  # the next renewal tries again
+            book.run(RenewTurn(key), SERVER)

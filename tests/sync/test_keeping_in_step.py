@@ -2,11 +2,19 @@
 
 import json
 import shutil
+import signal
 from subprocess import PIPE
+from unittest.mock import patch
 
 import pytest
 
+from duebook import jobs
 from duebook.book.auth.tokens import AddToken
+from duebook.book.core import sessions
+from duebook.book.core.jobs import GetJobs, TakeTurn
+from duebook.common.caller import SERVER
+from duebook.settings import Settings
+from duebook.sync import job
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 from tests.support.team import Team
@@ -59,7 +67,7 @@ def test_an_agents_writes_go_out_and_others_come_in_while_it_works(team, ann):
     assert "From Bob" in agent.call("backlog_list")
 
 
-@pytest.mark.parametrize("ending", ["closed", "terminated"])
+@pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGHUP])
 def test_a_short_lived_agents_last_write_is_pushed_before_its_server_exits(team, ann, ending):
     server = ann.machine.spawn(DUEBOOK, "mcp", cwd=ann.folder, stdin=PIPE, stdout=PIPE, bufsize=0)
     client = {"name": "brief", "version": "1"}
@@ -73,9 +81,62 @@ def test_a_short_lived_agents_last_write_is_pushed_before_its_server_exits(team,
         server.stdin.write(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")
         if "id" in message:
             assert "result" in json.loads(server.stdout.readline())
-    server.stdin.close() if ending == "closed" else server.terminate()
+    server.send_signal(ending) if ending else server.stdin.close()
     server.wait()
     assert "Last" in team.origin.history()
+
+
+def test_a_server_without_the_persons_variables_uses_the_names_that_were_agreed(team, ann):
+    ann.git("config", "user.name", "Ann Private")
+    del ann.machine.env["DUEBOOK_NAME"], ann.machine.env["DUEBOOK_MACHINE"]
+    ann.run("claim", "t1")
+    ann.run_job()
+    assert "ann-laptop" in team.origin.history()
+    assert "Private" not in team.origin.history()
+
+
+def test_each_machine_of_a_postgresql_book_keeps_it_in_step_once_its_person_has_synced(
+    team, postgres
+):
+    address, url = postgres.new_book(), f"{team.serve('http')}/shop.git"
+    ann, bob = (team.member(name, address=address) for name in ("ann", "bob"))
+
+    def jobs_of(member):
+        settings = Settings(db=address, home=member.machine.env["DUEBOOK_HOME"])
+        with patch.object(job, "host_name", lambda: "another"):
+            return len(job.jobs(member.book, settings))
+
+    ann.book.add(["Build"])
+    ann.do("note", "Build", text="With care")
+    ann.do("claim", "Build")
+    ann.sync(url, yes=True)
+    assert (jobs_of(ann), jobs_of(bob)) == (1, 0)
+    tip = team.origin.tip()
+    bob.sync(url)
+    assert (jobs_of(ann), jobs_of(bob), team.origin.tip()) == (1, 1, tip)
+
+    shutil.rmtree(bob.folder)
+    ann.book.add(["Ship"])
+    ann.machine.env["DUEBOOK_DB"] += "&connect_timeout=60"  # as a client's entry may spell it
+    ann.run_job()
+    assert "Ship" in team.origin.history()
+
+
+def test_a_turn_lasts_while_it_is_renewed_and_not_long_after_a_container_was_killed(laptop):
+    book = laptop.open()
+
+    def is_taken():
+        found = book.run(GetJobs(), SERVER)
+        return found.statuses["sync 1"].is_running(found.now)
+
+    with patch.object(jobs, "RENEWAL_SECONDS", 0.05), jobs.turn(book, "sync 1"):
+        laptop.clock.advance(minutes=5)
+        eventually(is_taken)
+    with patch.object(sessions, "process_name", lambda pid: f"a container:{pid}"):
+        book.run(TakeTurn("sync 1"), SERVER)
+    assert is_taken()
+    laptop.clock.advance(seconds=jobs.WAIT_SECONDS - 1)
+    assert not is_taken()
 
 
 def test_one_failing_remote_is_reported_and_holds_up_no_other(team, ann):

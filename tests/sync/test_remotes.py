@@ -65,7 +65,7 @@ def test_a_password_in_a_url_is_used_again_and_is_in_one_private_file_only(team,
     said += ann.run("sync", "--json") + ann.run("backup") + ann.run("export", "--format", "json")
     assert "Ship" in team.origin.history()
     holders = [path for path, data in files_under(team.folder / "ann").items() if b"s3cret" in data]
-    assert [(path.name, path.stat().st_mode & 0o777) for path in holders] == [("url", 0o600)]
+    assert [path.stat().st_mode & 0o777 for path in holders] == [0o600]
 
     said += ann.run("sync", "--remote", url.replace("s3cret", "s3cret-old"), status=1)
     assert "Authentication failed" in said
@@ -103,11 +103,64 @@ def test_only_a_person_at_a_terminal_is_asked_for_a_password(team, ann):
     ann.machine.env |= {"GIT_ASKPASS": askpass, "SSH_ASKPASS": askpass}
     ann.git("config", "core.askPass", askpass)
     url = f"{without_credentials(team.serve('http'))}/shop.git"
-    assert "terminal prompts disabled" in ann.run("sync", "--remote", url, "--yes", status=1)
+    said = ann.run("sync", "--remote", url, "--yes", status=1)
+    assert "terminal prompts disabled" in said
     ann.run_job()
     assert not asked.exists()
     assert ann.run_in_terminal("sync", typed="").returncode == 0
     assert "Build" in team.origin.history()
+
+    assert "`git config --global duebook.askpass true`" in said
+    ann.git("config", "--global", "duebook.askpass", "true")
+    for text in ("By the variable", "By the setting"):
+        ann.book.add([text])
+        ann.run_job()
+        assert text in team.origin.history()
+        ann.machine.env.pop("GIT_ASKPASS", None)
+
+
+def test_a_cloud_agent_has_a_shallow_clone_no_name_and_a_header_in_its_variables(team):
+    url = without_credentials(team.serve("http"))
+    cloud = team.member("cloud", "--depth=1", url=team.origin.folder.as_uri())
+    cloud.git("remote", "set-url", "origin", f"{url}/shop.git")
+    del cloud.machine.env["DUEBOOK_NAME"]
+    cloud.machine.env |= {
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "http.extraheader",
+        "GIT_CONFIG_VALUE_0": f"Authorization: {basic(LOGIN)}",
+    }
+    cloud.run("sync", "--yes")
+    cloud.run("add", "Build")
+    cloud.run_job()
+    assert "Build" in team.origin.history()
+
+
+def test_a_second_clone_signs_in_with_its_own_settings_and_either_may_go(team):
+    url = without_credentials(team.serve("http"))
+    header = ("config", "http.extraheader", f"Authorization: {basic(LOGIN)}")
+    ann = team.member("ann")
+    ann.git("remote", "set-url", "origin", f"{url}/shop.git")
+    second = shutil.copytree(ann.folder, ann.folder.with_name("second"))
+
+    def add_and_check(text):
+        ann.machine.run("add", text, "--project", "shop")
+        ann.run_job()
+        assert text in team.origin.history()
+
+    ann.git(*header)
+    ann.run("sync", "--yes")
+    ann.move_to(second)
+    ann.run("sync", status=1)
+    add_and_check("Through the first")
+    ann.git(*header)
+    ann.run("sync")
+    shutil.rmtree(second)
+    add_and_check("Through the first again")
+
+
+def test_a_clone_that_git_does_not_trust_is_not_said_to_have_no_remote(ann):
+    said = ann.run("sync", "--yes", env={"GIT_TEST_ASSUME_DIFFERENT_OWNER": "1"}, status=1)
+    assert f"--add safe.directory {ann.folder}" in said
 
 
 def test_an_ssh_that_hangs_has_no_terminal_or_window_and_is_ended(team, ann):

@@ -18,10 +18,11 @@ from duebook.cli.backup import backups
 from duebook.cli.common import book, call, caller, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
-from duebook.clients.entries import Launch, fingerprint, launch_in, program
+from duebook.clients.entries import Launch, launch_in, program
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import CLIENTS, Client, Entry
+from duebook.common.book_address import fingerprint
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
 from duebook.common.text import join_limited, one_line, plural, quote

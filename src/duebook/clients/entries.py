@@ -5,9 +5,7 @@ import os
 import re
 import sys
 import sysconfig
-from collections.abc import Mapping
 from contextlib import suppress
-from hashlib import sha256
 from pathlib import Path
 from urllib import parse
 
@@ -15,6 +13,7 @@ from msgspec import Struct
 
 from duebook.clients.hooks import DEFAULT_NAME
 from duebook.clients.table import Client, Entry
+from duebook.common.book_address import parameters_of
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.settings import Settings
@@ -54,30 +53,6 @@ def program() -> list[str]:
     return [Path(sys.executable).as_posix(), "-P", "-m", "duebook"]
 
 
-def _parameters(address: str, environment: Mapping[str, str] = os.environ) -> dict[str, str]:
-    """The parameters of a PostgreSQL address, with what PGHOST and the like add to it."""
-    from psycopg.conninfo import conninfo_to_dict
-    from psycopg.pq import Conninfo
-
-    from_variables = {
-        option.keyword.decode(): environment.get(option.envvar.decode())
-        for option in Conninfo.get_defaults()
-        if option.envvar
-    }
-    found = from_variables | conninfo_to_dict(address)
-    return {key: str(value) for key, value in found.items() if value}
-
-
-def fingerprint(database: str) -> str:
-    """A hash that is equal for two addresses of one book, and ignores any password."""
-    if "://" in database:
-        parameters = _parameters(database)
-        place = [parameters.get(key) for key in ("service", "host", "port", "dbname", "options")]
-    else:
-        place = [Path(database).resolve()]
-    return sha256(os.fsencode(str(place))).hexdigest()
-
-
 def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Launch:
     """How to start duebook on the book of `settings`.
 
@@ -87,11 +62,11 @@ def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Lau
     launch = Launch([*program(), "mcp"], env | {"DUEBOOK_HOME": str(settings.home)})
     address = settings.database
     is_postgres = "://" in address
-    needs_variables = is_postgres and _parameters(address) != _parameters(address, {})
+    needs_variables = is_postgres and parameters_of(address) != parameters_of(address, {})
     if not (db_given or "DUEBOOK_DB" in env or needs_variables):
         return launch
     if is_postgres:
-        parameters = _parameters(address)
+        parameters = parameters_of(address)
         # People publish their dotfiles, and anyone can read a hook's command line.
         if password := parameters.pop("password", None):
             launch.password_line = "*:*:*:*:" + re.sub(r"[:\\]", r"\\\g<0>", password) + "\n"

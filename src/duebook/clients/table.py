@@ -128,7 +128,15 @@ CLIENTS = {
         file=CODEX / "config.toml",
         key="mcp_servers",
         # It passes on few variables, and the sync, the desktop and the phone need these.
-        stdio={"env_vars": ["SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "DUEBOOK_NOTIFY_URL"]},
+        stdio={
+            "env_vars": [
+                "SSH_AUTH_SOCK",
+                "GIT_SSH_COMMAND",
+                "GIT_ASKPASS",
+                "DBUS_SESSION_BUS_ADDRESS",
+                "DUEBOOK_NOTIFY_URL",
+            ]
+        },
         # Otherwise a turn waits one second for servers, then goes on without their tools.
         defaults={"mcp_optional_startup_grace_ms": 9_500},
         project_file=".codex/config.toml",

@@ -18,7 +18,7 @@ from duebook.common.head import COMMIT_ID
 from duebook.common.shared_branch import SYNC_BRANCH
 from duebook.common.text import one_line, plural, shorten
 from duebook.git.program import GitMissingError, GitTooSlowError, Ran, run_git
-from duebook.git.remote import NAME, Remote, Setting, without_credentials
+from duebook.git.remote import NAME, SILENT_ASKPASS, Remote, Setting, without_credentials
 
 ANSWER_SECONDS = 30
 TRANSFER_SECONDS = 300
@@ -200,6 +200,8 @@ class Branch:
         variables = {"LANGUAGE": "en", "GIT_CONFIG_COUNT": str(first + len(settings))}
         for number, (key, value) in enumerate(settings, first):
             variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        if self._remote.askpass_is_silent:
+            variables["GIT_ASKPASS"] = self._remote.askpass
         try:
             ran = run_git(
                 f"--git-dir={self._git_dir()}",
@@ -250,6 +252,13 @@ class Branch:
         return self._failure("Could not push to", _reason(ran), advice)
 
     def _failure(self, verb: str, reason: str, advice: str) -> Refusal:
+        remote = self._remote
+        is_withheld = remote.askpass and not (self._may_prompt or remote.askpass_is_silent)
+        if is_withheld and "terminal prompts disabled" in reason:
+            advice += (
+                " Git's askpass program was not run, since it might open a window. If it answers "
+                f"by itself, run `git config --global {SILENT_ASKPASS} true`."
+            )
         return Refusal(Code.GIT_FAILED, f"{verb} {self._remote.address}: {reason}. {advice}")
 
 

@@ -8,12 +8,13 @@ from pathlib import Path
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import folder_of, plain_origin
 from duebook.common.text import one_line
-from duebook.git.program import GitError, run_git
+from duebook.git.program import GitError, Ran, run_git
 
 NAME = "duebook-remote"
 """What the remote is called in `Remote.settings_for`."""
 TRANSPORT = re.compile(r"(credential|http|url|ssh|protocol)\.|core\.(sshcommand|askpass|gitproxy)$")
 OF_A_REMOTE = ("proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs")
+SILENT_ASKPASS = "duebook.askpass"
 LOCAL_SECONDS = 120
 
 Setting = tuple[str, str]
@@ -27,6 +28,8 @@ class Remote:
         self.clone = clone
         # With no clone, the repository that this process happens to run in must not count.
         self._settings = self._settings_of(None if clone else Path(os.devnull))
+        if clone and not self.names:
+            self._check_is_trusted()
         urls, push_urls = (self._all(f"remote.{given}.{key}") for key in ("url", "pushurl"))
         self.name = given if urls else None
         self._url = urls[0] if urls else given
@@ -45,6 +48,16 @@ class Remote:
     @property
     def email(self) -> str | None:
         return next(reversed(self._all("user.email")), None)
+
+    @property
+    def askpass(self) -> str:
+        """The program that git would ask for a password."""
+        return os.environ.get("GIT_ASKPASS", next(reversed(self._all("core.askpass")), ""))
+
+    @property
+    def askpass_is_silent(self) -> bool:
+        """Only the person knows whether it answers by itself, or opens a window."""
+        return next(reversed(self._all(SILENT_ASKPASS)), "").lower() in ("true", "yes", "on", "1")
 
     @property
     def names(self) -> list[str]:
@@ -68,17 +81,24 @@ class Remote:
 
     def _settings_of(self, git_dir: Path | None) -> list[Setting]:
         asked = [*([f"--git-dir={git_dir}"] if git_dir else []), "config", "--list", "-z"]
-        try:
-            listed = run_git(*asked, folder=self.clone, seconds=LOCAL_SECONDS)
-        except GitError as error:
-            message = "Git did not start. Install it, or put it on PATH."
-            raise Refusal(Code.GIT_FAILED, message) from error
+        listed = self._run(*asked)
         if listed.status:
-            reason = one_line(listed.errors).removeprefix("fatal: ")
-            raise Refusal(Code.GIT_FAILED, f"Git cannot read its settings: {reason}.")
+            raise _unreadable(listed)
         rows = listed.output.decode(errors="surrogateescape").split("\0")[:-1]
         parts = (row.partition("\n") for row in rows)
         return [(key, value if has_value else "true") for key, has_value, value in parts]
+
+    def _check_is_trusted(self) -> None:
+        """Git silently leaves out the settings of another user's clone, as in many containers."""
+        if "safe.directory" in (ran := self._run("rev-parse", "--git-dir")).errors:
+            raise _unreadable(ran)
+
+    def _run(self, *arguments: str) -> Ran:
+        try:
+            return run_git(*arguments, folder=self.clone, seconds=LOCAL_SECONDS)
+        except GitError as error:
+            message = "Git did not start. Install it, or put it on PATH."
+            raise Refusal(Code.GIT_FAILED, message) from error
 
     def _all(self, key: str) -> list[str]:
         return [value for each, value in self._settings if each == key]
@@ -96,6 +116,11 @@ class Remote:
         if is_url(url) and not url.startswith("file://"):
             return one_line(without_credentials(url))
         return str(((self.clone or Path()) / Path(folder_of(url)).expanduser()).resolve())
+
+
+def _unreadable(ran: Ran) -> Refusal:
+    reason = one_line(ran.errors).removeprefix("fatal: ")
+    return Refusal(Code.GIT_FAILED, f"Git cannot read its settings: {reason}")
 
 
 def is_url(text: str) -> bool:

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import closing, suppress
@@ -161,4 +162,6 @@ def serve(book: Book, settings: Settings, *, mnemosyne_names: bool) -> None:
 
         signal.signal(signal.SIGINT, on_signal)
         signal.signal(signal.SIGTERM, on_signal)
+        if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+            signal.signal(signal.SIGHUP, on_signal)  # the terminal was closed, with no nohup
         anyio.run(partial(_serve, book, settings, mnemosyne_names))

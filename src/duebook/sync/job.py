@@ -1,7 +1,6 @@
 """The background job of each shared project."""
 
 from functools import partial
-from pathlib import Path
 
 from duebook.book.book import Book
 from duebook.book.sharing.shares import ListShares, Share
@@ -22,14 +21,17 @@ def jobs(book: Book, settings: Settings) -> list[Job]:
             partial(_run, book, settings, each.share),
         )
         for each in book.run(ListShares(), SERVER).shares
-        if _is_here(each.share)
+        if _runs_here(settings, each.share)
     ]
 
 
-def _is_here(share: Share) -> bool:
-    """Several machines may use one PostgreSQL book, and a container may change its name."""
-    host, _, clone = (share.folder or "").partition(":")
-    return not clone or host == host_name() or Path(clone).is_dir()
+def _runs_here(settings: Settings, share: Share) -> bool:
+    """Of the machines that use one PostgreSQL book, those on which a person has run the sync."""
+    if "://" not in settings.database or (share.folder or "").startswith(f"{host_name()}:"):
+        return True
+    from duebook.sync.memory import recall
+
+    return recall(settings, share) is not None
 
 
 def _run(book: Book, settings: Settings, share: Share) -> None:

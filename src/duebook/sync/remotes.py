@@ -1,10 +1,8 @@
-"""Which remote a share goes through, and what this machine keeps of it."""
+"""Which remote a share goes through."""
 
 import os
 import re
 import shlex
-import shutil
-from hashlib import sha256
 from pathlib import Path
 
 from duebook.book.core.projects import NO_PROJECT
@@ -13,12 +11,10 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.head import common_dir_of
 from duebook.common.repository import Repository, host_name
 from duebook.common.text import join_limited, quote
-from duebook.git.remote import Remote, is_same_place, is_url, without_credentials
-from duebook.settings import Settings
+from duebook.git.remote import Remote, is_same_place, is_url
+from duebook.sync.memory import Memory
 
 REMOTE_LIMIT = 2000
-FULL_URL = "url"
-"""The file that has a URL's password or token, which the book and its backups never hold."""
 
 
 def clone_of(repository: Repository | None) -> Path | None:
@@ -27,9 +23,11 @@ def clone_of(repository: Repository | None) -> Path | None:
     return folder.parent if folder and folder.name == ".git" else folder
 
 
-def stored_clone(share: Share | None) -> Path | None:
-    path = Path(share.folder.partition(":")[2]) if share and share.folder else None
-    return path if path and path.is_dir() else None
+def known_clones(share: Share | None, memory: Memory, here: Path | None) -> list[Path]:
+    """Those that are still there, the likeliest to work first."""
+    stored = share and share.folder and share.folder.partition(":")[2]
+    paths = (Path(each) for each in (here, *memory.clones, stored) if each)
+    return [path for path in dict.fromkeys(paths) if os.path.isdir(path)]  # noqa: PTH112 - it never raises
 
 
 def stored_folder(clone: Path | None) -> str | None:
@@ -65,20 +63,17 @@ def given_remote(given: str, clone: Path | None, here: Path | None) -> Remote:
     return Remote(remote.address, clone)
 
 
-def agreed_remote(
-    settings: Settings, share: Share, project: str | None, here: Path | None = None
-) -> Remote:
-    """Where a share's remote leads now. The clone `here` stands in for one that has gone."""
-    full_url = copy_folder(settings, share) / FULL_URL
-    given = full_url.read_text("utf-8") if full_url.is_file() else share.remote
+def agreed_remote(share: Share, memory: Memory, project: str | None, here: Path | None) -> Remote:
+    """Where a share's remote leads now, from the clone `here` or from one used before."""
+    given = memory.url or share.remote
     is_name = not is_url(given) and not Path(given).is_absolute()
     elsewhere = None
-    for clone in [*filter(None, dict.fromkeys([stored_clone(share), here]))] or [None]:
+    for clone in known_clones(share, memory, here) or [None]:
         remote = Remote(given, clone)
         if remote.name or not is_name:
             if is_same_place(remote.address, share.address):
                 return remote
-            elsewhere = remote
+            elsewhere = elsewhere or remote
     if elsewhere:
         return elsewhere
     raise Refusal(
@@ -98,25 +93,3 @@ def _no_remote(problem: str, names: list[str]) -> Refusal:
     return Refusal(
         Code.NO_REMOTE, f"{problem} Give --remote {named}a repository's URL or its path."
     )
-
-
-def copy_folder(settings: Settings, share: Share) -> Path:
-    """Where the copy of the branch is kept."""
-    key = f"{settings.database}\n{share.project_id}\n{share.address}".encode(errors="replace")
-    return settings.home / "sync" / sha256(key).hexdigest()[:16]
-
-
-def delete_copy(settings: Settings, share: Share) -> None:
-    shutil.rmtree(copy_folder(settings, share), ignore_errors=True)
-
-
-def keep_credentials(settings: Settings, share: Share, remote: Remote) -> None:
-    path = copy_folder(settings, share) / FULL_URL
-    try:
-        path.unlink(missing_ok=True)
-        if remote.given != without_credentials(remote.given):
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            path.touch(mode=0o600)
-            path.write_text(remote.given, "utf-8")
-    except OSError as error:
-        raise Refusal(Code.BAD_FILE, f"{path} could not be written: {error.strerror}.") from error

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from duebook.book.book import Book
 from duebook.book.core.projects import NO_PROJECT, UNSAVED
+from duebook.book.sharing.names import Identity
 from duebook.book.sharing.shares import EndShare, GetShare, ListShares, Share, Sharing, StartShare
 from duebook.common.caller import SERVER, Caller
 from duebook.common.errors import Code, Refusal
@@ -21,6 +22,7 @@ from duebook.jobs import turn
 from duebook.settings import Settings
 from duebook.sync import remotes
 from duebook.sync.exchange import SyncResult, sync_once
+from duebook.sync.memory import MOST_CLONES, Memory, copy_folder, forget, recall, remember
 
 NEEDS_YES = "Nothing was sent. This is for a person to decide: to agree, add --yes."
 
@@ -39,9 +41,12 @@ def sync_project(
 ) -> SyncResult:
     """Sync now. `ask` puts a question to a person, whom git may then ask for a password too."""
     sharing = _sharing(book, caller, project)
-    chosen, last = _choose(settings, caller, sharing, remote), sharing.last
+    last = sharing.last
+    memory = _memory_of(settings, last)
+    chosen = _choose(caller, sharing, memory, remote)
+    who = identity_of(settings, chosen.clone, name=memory.name, machine=memory.machine)
     known = last if last and is_same_place(last.address, chosen.address) else None
-    warning = None if known and sharing.shared else _warning(book, settings, sharing, chosen)
+    warning = None if known and sharing.shared else _warning(book, sharing, chosen, who)
     if warning and not (yes or dry_run or ask):
         raise Refusal(Code.CANCELLED, f"{warning}\n{NEEDS_YES}")
     if warning:
@@ -49,7 +54,6 @@ def sync_project(
     if dry_run:
         share = known or Share(UNSAVED, sharing.project_id, "", chosen.address)
         share = structs.replace(share, id=UNSAVED) if share.is_off else share
-        who = identity_of(settings, chosen.clone)
         with _for_reading(chosen, may_prompt=bool(ask)) as branch:
             return sync_once(book, share, branch, who, dry_run=True, confirmed=True)
     if warning and not (yes or (ask and ask("Share them?"))):
@@ -57,18 +61,27 @@ def sync_project(
     if last and not known:  # so that a mistyped remote does not replace one that works
         with _for_reading(chosen, may_prompt=bool(ask)) as branch:
             branch.check_answers()
-        remotes.delete_copy(settings, last)
+        forget(settings, last)
 
     share = known
     given, folder = without_credentials(chosen.given), remotes.stored_folder(chosen.clone)
     if warning or remote or not share or (share.remote, share.folder) != (given, folder):
         address = known.address if known else chosen.address
         share = book.run(StartShare(given, address, folder, project=project), caller).share
-        remotes.keep_credentials(settings, share, chosen)
+    memory.url = chosen.given if chosen.given != given else None
+    memory.name = settings.get("name") or memory.name
+    memory.machine = settings.get("machine") or memory.machine
+    remember(settings, share, memory)
 
     def run(confirmed: bool) -> SyncResult:
         with turn(book, share.job_key):
-            return sync_in_turn(book, settings, share.id, confirmed=confirmed, may_prompt=bool(ask))
+            options = {"confirmed": confirmed, "may_prompt": bool(ask)}
+            result = sync_in_turn(book, settings, share.id, chosen.clone, **options)
+            if chosen.clone:  # only now, so that one that fails does not displace one that works
+                clones = remotes.known_clones(None, memory, chosen.clone)
+                memory.clones = [str(each) for each in clones[:MOST_CLONES]]
+                remember(settings, share, memory)
+            return result
 
     try:
         return run(yes)
@@ -82,6 +95,7 @@ def sync_in_turn(
     book: Book,
     settings: Settings,
     share_id: int,
+    clone: Path | None = None,
     *,
     confirmed: bool = False,
     may_prompt: bool = False,
@@ -91,7 +105,8 @@ def sync_in_turn(
     if not (shared := next((each for each in shares if each.share.id == share_id), None)):
         raise Refusal(Code.CANCELLED, "The sync was turned off, or given another remote.")
     share = shared.share
-    remote = remotes.agreed_remote(settings, share, shared.project)
+    memory = _memory_of(settings, share)
+    remote = remotes.agreed_remote(share, memory, shared.project, clone)
     if not is_same_place(remote.address, share.address):
         raise Refusal(
             Code.REMOTE_CHANGED,
@@ -99,8 +114,8 @@ def sync_in_turn(
             f"{share.address}, so nothing was sent. Run `{remotes.command_for(shared.project)}` "
             "to agree to it.",
         )
-    who, folder = identity_of(settings, remote.clone), remotes.copy_folder(settings, share)
-    branch = Branch(remote, folder, author=who.name, may_prompt=may_prompt)
+    who = identity_of(settings, remote.clone, name=memory.name, machine=memory.machine)
+    branch = Branch(remote, copy_folder(settings, share), author=who.name, may_prompt=may_prompt)
     return sync_once(book, share, branch, who, confirmed=confirmed)
 
 
@@ -111,8 +126,12 @@ def stop_syncing(
     if not _sharing(book, caller, project).shared:
         return None
     if share := book.run(EndShare(project=project), caller).share:
-        remotes.delete_copy(settings, share)
+        forget(settings, share)
     return share
+
+
+def _memory_of(settings: Settings, share: Share | None) -> Memory:
+    return (share and recall(settings, share)) or Memory()
 
 
 @contextmanager
@@ -133,13 +152,13 @@ def _sharing(book: Book, caller: Caller, project: str | None) -> Sharing:
     )
 
 
-def _choose(settings: Settings, caller: Caller, sharing: Sharing, given: str | None) -> Remote:
+def _choose(caller: Caller, sharing: Sharing, memory: Memory, given: str | None) -> Remote:
     clone = remotes.clone_of(sharing.repository)
     if given is not None:
-        clone = clone or remotes.stored_clone(sharing.last)
+        clone = next(iter(remotes.known_clones(sharing.last, memory, clone)), None)
         return remotes.given_remote(given, clone, remotes.clone_of(caller.repository))
     if sharing.last:
-        return remotes.agreed_remote(settings, sharing.last, sharing.project, clone)
+        return remotes.agreed_remote(sharing.last, memory, sharing.project, clone)
     if clone:
         return remotes.default_remote(clone)
     raise Refusal(
@@ -149,10 +168,9 @@ def _choose(settings: Settings, caller: Caller, sharing: Sharing, given: str | N
     )
 
 
-def _warning(book: Book, settings: Settings, sharing: Sharing, remote: Remote) -> str:
+def _warning(book: Book, sharing: Sharing, remote: Remote, who: Identity) -> str:
     """Who will be able to read what."""
     _check_is_free(book, sharing, remote)
-    who = identity_of(settings, remote.clone)
     name = f"{who.name} <{remote.email}>" if remote.email else who.name
     instead = f", in place of {sharing.shared.share.address}" if sharing.shared else ""
     return (

@@ -10,8 +10,9 @@ from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Presence
 from duebook.book.core.transaction import Transaction
 
-LONGEST_TURN = 15 * 60_000
-"""In milliseconds. After this a process on another machine, or a stuck one, loses its turn."""
+TURN_LEASE = 90_000
+"""In milliseconds. A turn that is not renewed ends, since a process on another machine, or in
+another container, cannot be seen to have died."""
 COLUMNS = "key, process, tried_at, worked_at, error, failures"
 
 
@@ -28,7 +29,7 @@ class JobStatus(Struct):
     """In a row."""
 
     def is_running(self, now: int) -> bool:
-        if self.process is None or abs(now - self.tried_at) > LONGEST_TURN:
+        if self.process is None or abs(now - self.tried_at) > TURN_LEASE:
             return False
         holder = Presence(0, "", "", "", self.process, None, self.tried_at, self.tried_at)
         return sessions.process_state(holder) != "ended"
@@ -88,6 +89,15 @@ class TakeTurn(Write[Granted]):
         if is_free := not (status and status.is_running(tx.now)):
             _record_try(tx, self.key, sessions.process_name(os.getpid()))
         return Granted(is_free)
+
+
+class RenewTurn(Write[Result]):
+    key: str
+
+    def apply(self, tx: Transaction) -> Result:
+        renew = "UPDATE jobs SET tried_at = ? WHERE key = ? AND process = ?"
+        tx.db.run(renew, tx.now, self.key, sessions.process_name(os.getpid()))
+        return Result()
 
 
 class EndTurn(Write[Result]):

@@ -12,6 +12,9 @@ def test_the_board_syncs_and_shows_when_that_worked_and_why_it_does_not(board, t
     expect(line).to_have_count(0)
     board.machine.run("sync", "--project", "none", "--remote", team.origin.folder, "--yes")
     expect(line).to_contain_text("Synced: ")
+    board.press("j", "Shift+Delete")
+    expect(board.dialog).to_contain_text("git’s history keeps its words")
+    board.dialog.get_by_role("button", name="Cancel").click()
 
     team.origin.hook("pre-receive", "echo '<b>Frozen</b>' >&2; exit 1")
     board.capture.fill("Ship")

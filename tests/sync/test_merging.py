@@ -106,8 +106,9 @@ def test_a_conflict_is_named_though_the_push_then_fails(pair):
     def refuse():
         raise Refusal(Code.GIT_FAILED, "No permission.")
 
-    with pytest.raises(Refusal, match=r'No permission.*priority; there: "low"'):
+    with pytest.raises(Refusal, match=r"^No permission\.$") as refusal:
         interrupted_sync(ada, "push", refuse)
+    assert 'priority; there: "low"' in refusal.value.details["merged"][0]
 
 
 @on_sqlite
@@ -441,3 +442,14 @@ def test_work_in_two_books_gives_the_evidence_of_both(team, pair):
     file = team.files()[team.path_of("Cart")]
     assert len(json.loads(file)["evidence"]["spans"]) == 2
     assert b"hidden" not in file
+
+
+@on_sqlite
+def test_dates_that_fit_in_one_zone_arrive_whole_in_another(team, pair):
+    ada, ben = pair
+    ben.book = ben.machine.open(project="shop", zone="America/New_York")
+    dates = {"start": "2027-02-10", "due": "2027-02-10 00:30"}
+    ada.do("edit", "Pay", **dates)
+    ada.book.add([{"text": "Wrap", **dates}])
+    team.settle()
+    assert {ben.task(text)["due"] for text in ("Pay", "Wrap")} == {"2027-02-09T23:30:00Z"}

@@ -14,6 +14,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
+from duebook.common.errors import Refusal
 from duebook.common.shared_branch import SYNC_BRANCH
 
 
@@ -51,15 +52,20 @@ def sync(
         if share is None:
             return show(["It is not shared, so there is nothing to stop."])
         return show([f"Stopped. The tasks stay here, and on {SYNC_BRANCH} of {share.address}."])
-    result = sync_project(
-        book(),
-        settings(),
-        caller(),
-        project=project,
-        remote=remote,
-        yes=yes,
-        dry_run=dry_run,
-        ask=partial(click.confirm, err=True) if sys.stdin and sys.stdin.isatty() else None,
-        tell=partial(click.echo, err=True),
-    )
+    try:
+        result = sync_project(
+            book(),
+            settings(),
+            caller(),
+            project=project,
+            remote=remote,
+            yes=yes,
+            dry_run=dry_run,
+            ask=partial(click.confirm, err=True) if sys.stdin and sys.stdin.isatty() else None,
+            tell=partial(click.echo, err=True),
+        )
+    except Refusal as refusal:
+        for sentence in refusal.details.get("merged", ()):
+            click.echo(sentence, err=True)
+        raise
     return show_json(result) if as_json else show(result.sentences())

@@ -122,11 +122,11 @@ def sync_once(
             reason = str(refusal).removesuffix("Split it.")
             message = f"The branch was not read. {reason}{advice}"
             raise Refusal(refusal.code, message, **refusal.details) from None
-        if not (result.received or result.conflicts or result.remarks):
-            raise
-        # The merge stands, and no later sync will tell of it.
-        message = " ".join([str(refusal), *result.sentences()])
-        raise Refusal(refusal.code, message, **refusal.details) from None
+        # The merge stands, and no later sync will tell of it. The message itself is stored as the
+        # job's error, where a permanent delete would not reach a task's words.
+        if result.received or result.conflicts or result.remarks:
+            refusal.details["merged"] = result.sentences()[0 if result.received else 1 :]
+        raise
     return result
 
 

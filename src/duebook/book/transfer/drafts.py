@@ -1,6 +1,6 @@
 """Checking an imported task and putting it in its stored form, before it has a place."""
 
-from datetime import datetime, time
+from datetime import date, datetime, time
 from typing import Any
 
 from msgspec import Struct, structs
@@ -90,8 +90,16 @@ def dates_fit(tx: Transaction, start: str | None, due: str | None) -> bool:
     try:
         check_dates(tx, start, due)
     except Refusal:
-        return False
+        return tx.is_refresh and _fit_in_another_zone(start or "", due or "")
     return True
+
+
+def _fit_in_another_zone(start: str, due: str) -> bool:
+    """A day and an instant that a sync brings were checked on their own book's wall clock."""
+    if ("T" in start) == ("T" in due):
+        return False
+    begins, ends = (date.fromisoformat(each[:10]) for each in (start, due))
+    return (begins - ends).days <= 1
 
 
 def _state(tx: Transaction, entry: ImportedTask) -> dict[str, Any]:

@@ -14,6 +14,10 @@ export default {
     "能读取 {remote} 的人都能看到这些任务。",
   ],
   "Not synced yet": ["Pas encore synchronisé", "尚未同步"],
+  "Other clones delete it too, but git’s history keeps its words.": [
+    "Les autres clones suppriment aussi, mais l’historique de git garde le texte.",
+    "其他克隆中也会删除，但 git 的历史仍保留其文字。",
+  ],
   "Shared through git": ["Partagé par git", "通过 git 共享"],
   "Sync needs attention": ["Synchronisation à vérifier", "同步需要处理"],
   "Synced: {when}": ["Synchronisé : {when}", "已同步：{when}"],

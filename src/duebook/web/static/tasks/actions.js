@@ -2,7 +2,7 @@
 
 import { askToConfirm } from "../components/dialog.js";
 import { t } from "../core/language.js";
-import { currentList, setState } from "../core/state.js";
+import { currentList, setState, state } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { expectToLeave } from "./cursor.js";
 import { cancelLingering, startLingering } from "./linger.js";
@@ -67,12 +67,16 @@ export function restore(tasks) {
 
 export async function deletePermanently(tasks) {
   const values = { n: tasks.length, text: tasks[0].text };
+  const warning = t(
+    "“{text}” will be deleted. This cannot be undone.|{n} tasks will be deleted. This cannot be undone.",
+    values,
+  );
+  const projects = new Set(tasks.map((task) => task.project ?? currentList()?.project ?? null));
+  const isShared = state.shares.some((share) => projects.has(share.project));
+  const reach = t("Other clones delete it too, but git’s history keeps its words.");
   const confirmed = await askToConfirm({
     title: t("Delete permanently"),
-    text: t(
-      "“{text}” will be deleted. This cannot be undone.|{n} tasks will be deleted. This cannot be undone.",
-      values,
-    ),
+    text: isShared ? `${warning} ${reach}` : warning,
     action: t("Delete permanently"),
   });
   const confirmation = t("Deleted permanently");

@@ -33,8 +33,9 @@ class GetStored(Command[Stored]):
     def apply(self, tx):
         here = "list_id IN (SELECT id FROM lists WHERE project_id = ?)"
         fields = " || ' ' || ".join(["text", "description", "tags", "summary", "question"])
+        reason = "CASE WHEN archived THEN archive_reason ELSE '' END"
         queries = [
-            f"SELECT id, {fields} || archive_reason FROM tasks WHERE {here} ORDER BY id",
+            f"SELECT id, {fields} || {reason} FROM tasks WHERE {here} ORDER BY id",
             f"SELECT t.id, notes.text FROM notes JOIN tasks AS t ON t.id = task_id WHERE {here}",
             "SELECT 0, text FROM decisions WHERE project_id = ?",
         ]

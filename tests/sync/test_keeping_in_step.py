@@ -43,12 +43,13 @@ def test_a_fresh_clone_is_told_with_no_git_until_it_has_said_yes(team, ann):
     bob.git("worktree", "add", "../fix")
     bob.move_to(bob.folder.with_name("fix"))
     no_git = {"PATH": str(team.folder)}
-    for command in (["prime"], [], ["list"], ["prime"]):
+    for command in (["prime"], [], ["list"], ["next"], ["prime"]):
         assert HINT in bob.run(*command, env=no_git)
     assert json.loads(bob.run("list", "--json")) == []
     assert HINT not in bob.run("list", "--project", "none")
     agent = bob.machine.agent(cwd=bob.folder)
     assert HINT in agent.call("backlog_list")
+    assert HINT in agent.call("backlog_next", claim=True)
 
     bob.run("sync", "--yes")
     assert "Build" in agent.call("backlog_list")

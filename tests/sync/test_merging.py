@@ -399,7 +399,9 @@ def test_a_project_merged_into_a_shared_one_brings_its_lists(team, pair):
     ada, ben = pair
     ada.machine.open(project="blog").add("Write", list="Posts", create_list=True)
     team.settle()
-    ada.book.call(MergeProjects, name="blog", into="shop")
+    with pytest.raises(Refusal, match='to the readers of the git remote of "shop"') as raised:
+        ada.book.call(MergeProjects, name="blog", into="shop")
+    ada.book.call(MergeProjects, name="blog", into="shop", widen=raised.value.details["grants"])
     team.settle()
     assert "Write" in ben.texts()
 

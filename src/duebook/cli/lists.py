@@ -123,7 +123,7 @@ def rename(name: str, new_name: str) -> None:
 @projects.command()
 @click.argument("name")
 @click.argument("into")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask before a token or app sees more.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before others get to see more.")
 def merge(name: str, into: str, yes: bool) -> None:
     """Move all of project NAME into INTO, as after a repository has changed its address."""
     try:

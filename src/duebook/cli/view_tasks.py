@@ -7,9 +7,8 @@ from msgspec import to_builtins
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.sharing.invitation import ListAndInvite
+from duebook.book.sharing.invitation import ListAndInvite, NextOrInvite
 from duebook.book.tasks.state import State
-from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.cli.common import (
     call,
     json_option,
@@ -88,12 +87,14 @@ def list_tasks(
 @json_option
 def next_task(list_name: str | None, as_json: bool, **options: Any) -> None:
     """Show the next task that is ready, or say why none is."""
-    found = call(GetNextTask, list=list_name, **options)
+    found = call(NextOrInvite, list=list_name, **options)
     if as_json:
         claimed = {"context": found.context} if found.context else {}
         return show_json(found.task and to_builtins(found.task) | claimed)
     if found.task:
         return show([*in_full(found.task), *claim_context(found.context)])
+    if found.invitation:
+        return show([f"Nothing is ready. {found.invitation}"])
     return show(
         [f"Nothing is ready{'.' if found.open else ': all tasks are done.'}", *found.why_not()]
     )

@@ -214,6 +214,8 @@ def word_next(command: GetNextTask, found: Next) -> Reply:
     held = ""
     if found.also_held:
         held = f" You {'also hold' if found.claimed else 'hold'} {join_limited(found.also_held)}."
+    if found.invitation:
+        return Reply(f"Nothing is ready. {found.invitation} {where(found.project)}")
     if found.task is None:
         done = f"all tasks {'with those tags ' if command.tags else ''}are done"
         head = "Nothing is ready." if found.open else f"Nothing is ready: {done}."

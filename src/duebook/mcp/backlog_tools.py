@@ -4,11 +4,10 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.sharing.invitation import ListOrInvite
+from duebook.book.sharing.invitation import ListOrInvite, NextOrInvite
 from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import UpdateLists
-from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.mcp import backlog_replies as replies
 from duebook.mcp.tool import Tool
 from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS
@@ -88,7 +87,7 @@ TOOLS: list[Tool[Any]] = [
         name="backlog_next",
         description="Get the next ready backlog task, in full. Set claim before working on it, so "
         "no other agent takes it; then complete or release it.",
-        command=GetNextTask,
+        command=NextOrInvite,
         word=replies.word_next,
         effect="adds",
     ),

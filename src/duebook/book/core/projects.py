@@ -76,13 +76,15 @@ class Projects:
         return project
 
     def widened_by_merge(self, source: Project, target: Project) -> list[str]:
-        """The tokens and apps that reach one of two projects, and would reach both."""
+        """The tokens, apps and remote that reach one of two projects, and would reach both."""
         ids = self.merged_with(source.id) + self.merged_with(target.id)
         reaches = f"project_id IN ({placeholders(ids)}) AND scopes LIKE '%todo:%' ORDER BY id"
         db = self._records.db
         tokens = db.rows(f"SELECT who FROM tokens WHERE kind = 'token' AND {reaches}", *ids)
         apps = db.rows(f"SELECT app_id FROM apps WHERE {reaches}", *ids)
         names = [f"the token {quote(name)}" for (name,) in tokens]
+        if db.rows("SELECT 1 FROM shares WHERE project_id = ? AND NOT is_off", target.id):
+            names.append(f"the readers of the git remote of {quote(target.name)}")
         return names + [f"the app {quote(name, 100)}" for (name,) in apps]
 
     def is_free(self, name: str) -> bool:

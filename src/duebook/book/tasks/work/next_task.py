@@ -140,6 +140,8 @@ class Next(Result):
     """The claim has made the checklist that was left on the task the caller's."""
     context: Context | None = None
     """What comes with a claim."""
+    invitation: str | None = None
+    """With no open task: that the repository has a backlog which this book has not joined."""
 
     def why_not(self) -> list[str]:
         """With nothing ready: one sentence for each of the first open tasks."""

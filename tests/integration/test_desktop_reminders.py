@@ -74,6 +74,16 @@ def test_of_two_agents_servers_one_rings_and_one_with_no_desktop_leaves_it(lapto
     assert "a test was shown" in laptop.run("doctor", "--send-test")
 
 
+def test_a_board_with_no_desktop_rings_there_and_leaves_the_inbox_to_others(laptop, notifications):
+    server = Server(laptop, env={"DBUS_SESSION_BUS_ADDRESS": "disabled:"})
+    person = laptop.open(real_time=True)
+    person.update_many(person.add(["Pick"]).ids, {"op": "ask", "text": "Why?"})
+    add_event(laptop, "On the board", minutes_ahead=30, lead=60)
+    until(server.live(), "reminders", bool)
+    laptop.agent()
+    eventually(lambda: [title for title, _ in notifications()], ["t1 Pick: Why?"])
+
+
 def test_each_new_item_of_the_inbox_reaches_the_desktop_once(laptop, notifications):
     servers = [Server(laptop), Server(laptop)]
     agent = laptop.open("a", real_time=True, lease=0.5)

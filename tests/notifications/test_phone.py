@@ -159,6 +159,14 @@ def test_of_several_servers_one_sends_and_a_short_lived_agents_question_arrives(
     eventually(lambda: [text[:2] for text in ntfy.shown], ["t1", "t2"])
 
 
+def test_a_running_server_follows_the_address_in_the_config_file(laptop, ntfy):
+    Server(laptop)
+    (laptop.home / "duebook" / "config.toml").write_text(f'notify_url = "{ntfy.topic}"')
+    person = laptop.open(real_time=True)
+    person.update_many(person.add(["Pick"]).ids, {"op": "ask", "text": "gzip?"})
+    eventually(lambda: ntfy.shown)
+
+
 def test_a_command_schedules_with_no_server_and_doctor_names_a_failure(laptop, ntfy):
     laptop.env["DUEBOOK_NOTIFY_URL"] = ntfy.topic
     ntfy.status = 429

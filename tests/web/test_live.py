@@ -150,8 +150,8 @@ def test_setting_a_reminder_says_when_no_server_would_ring_it(laptop):
     task = {"text": "Post the letter", "due": "+1d", "alarm_minutes_before": 0}
     assert "server" not in agent.call("backlog_add", tasks=[{"text": "No alarm", "due": "+1d"}])
     assert "needs a running server" in agent.call("agenda_add", events=[event])
-    assert "needs a running server" in agent.call("backlog_add", tasks=[task])
+    assert "The person can keep one running" in agent.call("backlog_add", tasks=[task])
     server = Server(laptop)
     assert "server" not in agent.call("agenda_add", events=[event])
     server.stop()
-    assert "needs a running server" in laptop.run("agenda", "add", "Retro", "+1d", "--remind", 5)
+    assert "You can keep one running" in laptop.run("agenda", "add", "Retro", "+1d", "--remind", 5)

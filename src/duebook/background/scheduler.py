@@ -6,6 +6,7 @@ A job runs in a process of its own, so that it slows no call and survives its se
 import logging
 import threading
 import time
+from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from math import inf
@@ -29,7 +30,7 @@ IDLE_SECONDS = 5
 """How often the jobs are listed while nothing is written."""
 PAUSE_SECONDS = 2
 LONGEST_PAUSE_SECONDS = 120
-"""The pause between two runs of a job doubles with each failure, up to this."""
+"""The pause between two runs of a job doubles with each one that was in vain, up to this."""
 LAST_RUN_SECONDS = 30
 REST_PER_WORK = 50
 """In a very large book the loop slows down, to stay within 2% of a core."""
@@ -38,10 +39,11 @@ LONGEST_TICK_SECONDS = 10
 log = logging.getLogger(__name__)
 
 
-def is_due(job: Job, status: JobStatus | None, now: int) -> bool:
+def is_due(job: Job, status: JobStatus | None, now: int, repeats: int = 0) -> bool:
+    """`repeats` counts the runs that left the same work waiting, as when the process crashes."""
     if status is None:
         return job.has_work or job.every < inf
-    pause = min(PAUSE_SECONDS * 2**status.failures, LONGEST_PAUSE_SECONDS)
+    pause = min(PAUSE_SECONDS * 2 ** max(status.failures, repeats), LONGEST_PAUSE_SECONDS)
     wait = pause if job.has_work else max(pause, job.every)
     return abs(now - status.tried_at) / 1000 >= wait and not status.is_running(now)
 
@@ -55,6 +57,8 @@ class Scheduler:
         # A process with nowhere to show a reminder leaves it to one that has.
         self._ringer = Ringer(book) if url or has_desktop() else None
         self._children: dict[str, Popen[bytes]] = {}
+        self._starts: Counter[str] = Counter()
+        """How often each job that has work was started since the book last changed."""
         self._announced_at = time.time()
         self._listed = (0, 0)
         """The latest revision when the jobs were last listed, and the time."""
@@ -72,10 +76,14 @@ class Scheduler:
                 return
             self._stopped.set()
             if may_exist(self._book.address):
-                waiting = [job for job in all_jobs(self._book, self._settings) if job.has_work]
+                waiting = [job for job in self._jobs() if job.has_work]
                 deadline = time.monotonic() + LAST_RUN_SECONDS
                 for child in [start_job(self._settings, job.key) for job in waiting]:
                     child.wait(deadline - time.monotonic())
+
+    def _jobs(self) -> list[Job]:
+        # A job's process reads config.toml as it is now, so the two must agree.
+        return all_jobs(self._book, self._settings.fresh())
 
     def _loop(self) -> None:
         rest, was_failing = 0 if self._url else TICK_SECONDS, False
@@ -108,15 +116,18 @@ class Scheduler:
         is_idle = found.as_of == revision and not self._has_seen_work
         if is_idle and abs(found.now - listed_at) < IDLE_SECONDS * 1000:
             return
-        jobs = all_jobs(self._book, self._settings)
+        jobs = self._jobs()
         self._listed = (found.as_of, found.now)
         self._has_seen_work = any(job.has_work for job in jobs)
         for job in jobs:
-            status = found.statuses.get(job.key)
-            if job.key in self._children or not is_due(job, status, found.now):
+            if found.as_of != revision or not job.has_work:
+                del self._starts[job.key]
+            status, repeats = found.statuses.get(job.key), self._starts[job.key]
+            if job.key in self._children or not is_due(job, status, found.now, repeats):
                 continue
             if self._book.run(ReserveJob(job.key, status), SERVER).granted:
                 self._children[job.key] = start_job(self._settings, job.key)
+                self._starts[job.key] += 1
 
 
 @contextmanager

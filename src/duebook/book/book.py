@@ -218,4 +218,6 @@ def _server_notice(tx: Transaction) -> str | None:
         new and new.alarm_minutes_before not in (None, old and old.alarm_minutes_before)
         for old, new in pairs
     )
-    return servers.NEEDED if sets_reminder and not servers.running(tx) else None
+    if not sets_reminder or servers.running(tx):
+        return None
+    return servers.NEEDED.format("The person" if tx.caller.agent else "You")

@@ -11,8 +11,8 @@ from duebook.common.caller import OWNER
 
 LEASE_SECONDS = 180
 NEEDED = (
-    "A reminder needs a running server to ring: `duebook serve`, or an agent's `duebook mcp` while "
-    "it lasts. `duebook serve --at-login` keeps one running."
+    "A reminder needs a running server to ring on the desktop: `duebook serve`, or an agent's "
+    "`duebook mcp` while it lasts. {} can keep one running with `duebook serve --at-login`."
 )
 NEEDED_BY_CALENDAR = (
     "This reaches your calendar when a duebook server next runs, or with `duebook calendars sync`."

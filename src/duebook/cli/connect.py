@@ -14,6 +14,7 @@ from duebook.cli.hook import name_option
 from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
 from duebook.clients.files import serialise_for, write_atomically
+from duebook.clients.program import keep_program
 from duebook.clients.table import CLIENTS
 from duebook.common.errors import Code, Refusal
 from duebook.common.repository import find_repository
@@ -61,6 +62,8 @@ def connect(
     changes = Changes(chosen, name)
     project = project or context.find_root().params["project"]
     closing: list[str] = []
+    if not (remove or dry_run) and (copied := keep_program()):
+        show([copied])
     if remove:
         closing = _plan_removal(changes, only_here=bool(url))
     elif url:

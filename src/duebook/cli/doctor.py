@@ -18,9 +18,10 @@ from duebook.cli.backup import backups
 from duebook.cli.common import book, call, caller, json_option, painter, settings, show, show_json
 from duebook.clients import probing
 from duebook.clients.connecting import is_ours
-from duebook.clients.entries import Launch, launch_in, program
+from duebook.clients.entries import Launch, launch_in
 from duebook.clients.files import SettingsFile
 from duebook.clients.hooks import DEFAULT_NAME
+from duebook.clients.program import AS_MODULE
 from duebook.clients.table import CLIENTS, Client, Entry
 from duebook.common.book_address import fingerprint
 from duebook.common.errors import Code, Refusal
@@ -181,5 +182,5 @@ def _entry(key: str, client: Client, path: Path, name: str, entry: Entry) -> str
 
 def _server() -> str:
     env = {"DUEBOOK_HOME": str(settings().home), "DUEBOOK_DB": settings().database}
-    tools = probing.round_trip(Launch([*program(), "mcp"], {**os.environ, **env}))
+    tools = probing.round_trip(Launch([sys.executable, *AS_MODULE, "mcp"], {**os.environ, **env}))
     return f"duebook mcp started, listed {plural(tools, 'tool')} and read the backlog."

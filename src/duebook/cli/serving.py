@@ -14,8 +14,8 @@ from duebook.cli.mcp import prepare_to_serve
 from duebook.common.errors import Code, Refusal
 from duebook.settings import Settings
 
-AT_LOGIN = ("PATH", "DUEBOOK_NAME", "DUEBOOK_MACHINE", "DUEBOOK_NOTIFY_URL")
-"""The variables that a login item keeps, besides those that name the book."""
+AT_LOGIN = ("PATH", "DUEBOOK_NOTIFY_URL")
+"""The variables that a login item keeps, besides those of a client's entry."""
 
 port_option = click.option(
     "--port", metavar="N", help="The port to serve on; 0 picks a free one.  [default: 7799]"
@@ -86,6 +86,7 @@ def _set_login_item(options: list[str] | None) -> None:
     from duebook.clients import login_item
     from duebook.clients.entries import launch_of
     from duebook.clients.files import write_atomically
+    from duebook.clients.program import keep_program
 
     password_file = settings().home / "passwords" / "login-item"
     if options is None:
@@ -94,6 +95,8 @@ def _set_login_item(options: list[str] | None) -> None:
         click.echo(f"Deleted {login_item.PATH}" if found else "It did not start at login.")
         return
     _local_servers()  # a book that does not open is better refused now than at the next login
+    if copied := keep_program():
+        click.echo(copied)
     db_given = bool(click.get_current_context().find_root().params["db"])
     launch = launch_of(settings(), password_file, db_given=db_given)
     if launch.password_line:

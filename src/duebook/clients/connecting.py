@@ -9,9 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from duebook.clients.entries import BOOK_VARIABLES, Launch, program
+from duebook.clients.entries import BOOK_VARIABLES, Launch
 from duebook.clients.files import Document, SettingsFile, Unusable, check_writable, serialise_for
 from duebook.clients.hooks import DEFAULT_NAME, tool_pattern
+from duebook.clients.program import program
 from duebook.clients.table import Client, Entry, Hooks
 from duebook.common.errors import Code, Refusal
 

@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import sys
-import sysconfig
 from contextlib import suppress
 from pathlib import Path
 from urllib import parse
@@ -12,13 +10,17 @@ from urllib import parse
 from msgspec import Struct
 
 from duebook.clients.hooks import DEFAULT_NAME
+from duebook.clients.program import program
 from duebook.clients.table import Client, Entry
 from duebook.common.book_address import parameters_of
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
 from duebook.settings import Settings
 
-BOOK_VARIABLES = ("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE", "TZ")
+BOOK_VARIABLES = (
+    *("DUEBOOK_HOME", "DUEBOOK_DB", "DUEBOOK_LANGUAGE", "DUEBOOK_LEASE"),
+    *("DUEBOOK_NAME", "DUEBOOK_MACHINE", "TZ"),
+)
 """The variables that are copied from the environment into a client's entry."""
 SECRET_PARAMETER = "password|secret|scram_.*key"
 
@@ -43,14 +45,6 @@ class Launch(Struct):
         """The `prime` command, naming the book by options since a hook cannot set variables."""
         db = ["--db", self.env["DUEBOOK_DB"]] if "DUEBOOK_DB" in self.env else []
         return [*program(), *db, "prime", "--home", self.env["DUEBOOK_HOME"]]
-
-
-def program() -> list[str]:
-    """This duebook by its full path: desktop clients do not have the shell's PATH."""
-    script = Path(sysconfig.get_path("scripts"), "duebook.exe" if os.name == "nt" else "duebook")
-    if script.is_file():
-        return [script.as_posix()]
-    return [Path(sys.executable).as_posix(), "-P", "-m", "duebook"]
 
 
 def launch_of(settings: Settings, password_file: Path, *, db_given: bool) -> Launch:

@@ -5,8 +5,8 @@ import re
 import sys
 from pathlib import Path
 
-from duebook.clients.entries import program
 from duebook.clients.files import Unusable, write_atomically
+from duebook.clients.program import program
 from duebook.clients.table import CONFIG, HOME
 
 UNITS = CONFIG / "systemd" / "user"

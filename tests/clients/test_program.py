@@ -33,10 +33,13 @@ def test_an_entry_and_a_login_item_outlive_the_cache_and_follow_an_upgrade(lapto
     run(old, "connect", "claude-code", "--dry-run")
     assert not copy.exists()
     assert f"copied to {copy}" in run(old, "connect", "claude-code")
-    assert run(old, "connect", "claude-code") == "Claude Code is connected already.\n"
+    already = "Claude Code is connected already.\n"
+    assert run(old, "connect", "claude-code") == already
     run(new, "serve", "--at-login")
     assert ((copy / "old").exists(), (copy / "new").exists()) == (False, True)
     shutil.rmtree(cache)
+    (copy / "bin" / "duebook").write_text(f"#!{new}")
+    assert run(copy / "bin" / "python", "connect", "claude-code") == already
 
     for name in (".claude/settings.json", ".config/systemd/user/duebook.service"):
         text = (laptop.home / name).read_text()

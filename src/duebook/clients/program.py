@@ -22,7 +22,7 @@ def program() -> list[str]:
     python = Path(sys.executable)
     script = Path(sysconfig.get_path("scripts"), "duebook.exe" if os.name == "nt" else "duebook")
     if copy := _place_of_copy():
-        python = copy / python.relative_to(sys.prefix)
+        python = copy / python.relative_to(sys.prefix)  # its script may still name the cache
     elif script.is_file():
         return [script.as_posix()]
     return [python.as_posix(), *AS_MODULE]
@@ -34,7 +34,7 @@ def keep_program() -> str | None:
         return None
     source, stamp = os.fsencode(sys.prefix), copy / "copied-from"
     try:
-        if stamp.exists() and stamp.read_bytes() == source:
+        if stamp.exists() and (stamp.read_bytes() == source or copy.samefile(sys.prefix)):
             return None
         copy.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=copy.parent, ignore_cleanup_errors=True) as scratch:
@@ -50,9 +50,8 @@ def keep_program() -> str | None:
 
 
 def _place_of_copy() -> Path | None:
-    environment = Path(sys.prefix).resolve()
+    """None for an installation that is neither in a cache nor that copy."""
+    environment, copy = Path(sys.prefix).resolve(), Settings().home / "program"
     is_cached = any((folder / "CACHEDIR.TAG").exists() for folder in environment.parents)
-    if not is_cached or sys.prefix == sys.base_prefix:
-        return None
-    copy = Settings().home / "program"
-    return None if copy.resolve() == environment else copy
+    is_virtual = sys.prefix != sys.base_prefix
+    return copy if (is_cached and is_virtual) or environment == copy.resolve() else None

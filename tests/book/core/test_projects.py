@@ -90,6 +90,7 @@ def test_the_same_path_at_an_unknown_host_gives_a_command_that_joins_the_two(lap
     laptop.run("add", "first", cwd=laptop.repository("a", "git@github.com:acme/site"))
     other = laptop.repository("b", "git@nas:acme/site")
     assert "projects merge" in laptop.agent(cwd=other).call("backlog_list")
+    assert "projects merge" in laptop.run("prime", cwd=other)
     command = re.search("`duebook (.*)`", laptop.run("list", cwd=other))[1]
     assert "another host" not in laptop.run(*shlex.split(command), cwd=other)
     assert [task["text"] for task in laptop.json("list", cwd=other)] == ["first"]

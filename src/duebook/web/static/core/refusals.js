@@ -158,6 +158,7 @@ const REFUSALS = {
 /** By code, a function of the notice's values. */
 const NOTICES = {
   REGROUPED: () => t("Other tasks were moved, to keep each step in one piece."),
+  SERVER_NEEDED: () => t("On the desktop, a reminder rings only while duebook is running."),
 };
 
 /** A short sentence for a refusal, or for an operation's refused outcome. */

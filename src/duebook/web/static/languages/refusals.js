@@ -63,6 +63,10 @@ export default {
     "D’autres tâches ont été déplacées, pour garder chaque étape groupée.",
     "为保持步骤连续，移动了其他任务。",
   ],
+  "On the desktop, a reminder rings only while duebook is running.": [
+    "Sur le bureau, un rappel ne sonne que si duebook est en marche.",
+    "只有 duebook 在运行时，桌面提醒才会响起。",
+  ],
   "Someone else changed this meanwhile. Look at it again, then retry.": [
     "Quelqu’un l’a modifié entre-temps. Relisez-le, puis réessayez.",
     "其他人刚修改过，请查看后重试。",

@@ -128,6 +128,7 @@ def test_what_cannot_work_is_refused_before_any_claim(shop):
     assert "not a git repository" in refused(*command, cwd=laptop.home)
     assert "has no commit" in refused(*command, cwd=laptop.repository("new"))
     assert "No list by that name" in refused(*command, "--list", "Absent")
+    assert "my-agnet, was not found" in refused("--command", "my-agnet --fast")
     assert "Codex is not installed" in refused("--with", "codex", PATH=str(shop.bin))
     assert "Claude Code is signed out" in refused("--with", "claude-code", SIGNED_OUT="1")
     assert "add --yes" in refused(*command, "--check", "touch $NOTES/ran")

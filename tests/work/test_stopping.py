@@ -46,8 +46,8 @@ def test_after_a_kill_the_claim_lapses_and_the_next_run_ends_the_orphans(machine
     assert (shop.running("pids"), shop.files()) == ([], {"half", "t1.txt"})
 
 
-@pytest.mark.parametrize("step", ["checking", "merged"])
-def test_a_kill_after_the_agent_has_finished_does_not_start_it_again(shop, step):
+@pytest.mark.parametrize("step", ["checking", "merged", "thrown away"])
+def test_after_a_kill_an_agent_that_had_finished_runs_again_only_if_its_work_is_gone(shop, step):
     shop.file("One")
     kills = (
         '[ ! -e t1.txt -o -e "$NOTES/killed" ] || { touch junk "$NOTES/killed"; kill -9 $PPID; }'
@@ -55,12 +55,15 @@ def test_a_kill_after_the_agent_has_finished_does_not_start_it_again(shop, step)
     shop.work(WRITES, "--check", kills, status=-9)
     if step == "merged":
         shop.git("branch", "--force", PLAN, shop.branch())
+    if step == "thrown away":
+        shop.git("-C", shop.worktrees()[0], "reset", "--hard", "main")
     shop.work(None)
-    assert (shop.starts(), shop.states(), shop.files()) == (["t1"], ["done"], {"t1.txt"})
+    assert len(shop.starts()) == (2 if step == "thrown away" else 1)
+    assert (shop.states(), shop.files()) == (["done"], {"t1.txt"})
     assert [commit.subject for commit in shop.book.evidence("t1").commits] == ["One"]
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("KILL_SEEDS", "2"))))
+@pytest.mark.parametrize("seed", range(2))
 def test_kills_at_random_moments_lose_nothing_and_do_nothing_twice(shop, seed):
     chance = random.Random(seed)
     tasks = [{"text": f"Part {n}", "group": f"Step {n // 3}"} for n in range(6)]

@@ -77,8 +77,8 @@ class Clone:
     def git(self, *arguments: str, ok: Collection[int] = (0,)) -> Ran:
         return self.run(f"--git-dir={self.common_dir}", *arguments, ok=ok)
 
-    def references(self, *prefixes: str) -> dict[str, str]:
-        listed = self.git("for-each-ref", "--format=%(refname) %(objectname)", *prefixes).text
+    def references(self, *which: str) -> dict[str, str]:
+        listed = self.git("for-each-ref", "--format=%(refname) %(objectname)", *which).text
         return dict(line.split(" ") for line in listed.split("\n") if line)
 
     def branches(self) -> dict[str, str]:
@@ -133,7 +133,6 @@ def plan_branch(name: str, taken: Iterable[str]) -> str:
 
 
 class Status(NamedTuple):
-    commit: str
     branch: str
     changed: list[str]
     conflicts: list[str]
@@ -154,6 +153,8 @@ class Worktree:
         self.branch, self._finished = TASKS + name, FINISHED + name
         self._git_dir = clone.common_dir / "worktrees" / name
         self.folder = clone.folder / name
+        self.is_new = False
+        """Its branch has just been made, and no agent has run in it."""
         self._leftovers = self._git_dir / "duebook-leftovers"
         self._checking = self._git_dir / "duebook-checking"
         self._lent = self._git_dir / "duebook-lent"
@@ -172,9 +173,10 @@ class Worktree:
             which = ["--detach", str(self.folder), start]
             if not detached:
                 self._clear_locks()
-                exists = clone.references(HEADS + self.branch)
+                self.is_new = not clone.references(HEADS + self.branch)
                 which = [str(self.folder), self.branch]
-                which = which if exists else ["--no-track", "-b", self.branch, which[0], start]
+                if self.is_new:
+                    which = ["--no-track", "-b", self.branch, str(self.folder), start]
             with clone.adding:
                 clone.git("worktree", "add", "--quiet", *which)
         self.recover()
@@ -222,8 +224,7 @@ class Worktree:
         leftovers = self.leftovers()
         untracked = [path for path in paths("? ", 1) if path not in leftovers]
         untracked = [path for path in untracked if not self._is_mount_point(path)]
-        head = headers["branch.oid"], headers["branch.head"]
-        return Status(*head, paths("1 ", 8), paths("u ", 10), untracked)
+        return Status(headers["branch.head"], paths("1 ", 8), paths("u ", 10), untracked)
 
     def _is_mount_point(self, path: str) -> bool:
         return bool(MOUNT_POINT.fullmatch(path)) and not (self.folder / path).lstat().st_size
@@ -279,21 +280,20 @@ class Worktree:
                     path.write_bytes(content)
             self._lent.unlink()
 
-    def commit(self, message: str) -> str:
-        """Commit all that is left, and always on the task's own branch. Gives its last commit."""
+    def commit(self, message: str) -> None:
+        """Commit all that is left, and always on the task's own branch."""
         status = self.status()
         if status.branch != self.branch:
             self._git("symbolic-ref", "HEAD", HEADS + self.branch)
             status = self.status()
         if not (status.paths or (self._git_dir / "MERGE_HEAD").exists()):
-            return status.commit
+            return
         listed = os.fsencode("".join(f"{path}\0" for path in status.paths))
         self._git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed)
         options = ["--quiet", "--cleanup=whitespace", "--file=-"]
         ran = self._git("commit", *options, ok=(0, 1), stdin=message.encode())
         if ran.status and ran.errors:  # with nothing to commit, it writes no error
             raise failed(ran)
-        return self.head()
 
     def head(self) -> str:
         return self._git("rev-parse", "HEAD").text
@@ -321,7 +321,9 @@ class Worktree:
         return os.fsdecode(listed).split("\0")[:-1]
 
     def is_finished(self) -> bool:
-        return bool(self._clone.references(self._finished))
+        """Not if the branch that was finished has since been deleted or reset."""
+        on_branch = f"--merged={HEADS}{self.branch}"
+        return not self.is_new and bool(self._clone.references(on_branch, self._finished))
 
     def mark_finished(self, is_finished: bool) -> None:
         change = [self._finished, HEADS + self.branch] if is_finished else ["-d", self._finished]

@@ -76,6 +76,13 @@ class Agent:
 
     def check_ready(self) -> None:
         """Refuse, without asking a model anything, a client that is missing or signed out."""
+        name = re.match(r"\s*([\w/][\w./-]*)(\s+[^\s(]|\s*$)", self.choices.command)
+        # A relative path is the worktree's, and may be made by the set-up command.
+        if os.name != "posix" or not name or name[1].find("/") > 0:
+            return
+        if run_program(f"command -v {name[1]}", seconds=PROBE_SECONDS).returncode:
+            message = f"The command's program, {name[1]}, was not found. Check its name."
+            raise Refusal(Code.CLIENT_MISSING, message)
 
     def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
         return self.choices.command, {}

@@ -97,11 +97,10 @@ class Worker:
             self._put_down(f"stopped: {error}")
 
     def _put_down(self, cause: str) -> None:
-        """Keep what there is, and end the claim. A merge that is not resolved stays open."""
+        """Keep what there is, and end the claim."""
         with suppress(Refusal, OSError):
             self.tree.recover()
-            if self.tree.is_set_up and not self.tree.status().conflicts:
-                self.tree.commit(f"Unfinished: {self._subject}")
+            self._commit_unfinished()
             if self._lost:
                 self.tree.mark_finished(False)
         if self._caller.agent:
@@ -191,8 +190,7 @@ class Worker:
 
     def _give_up(self, setback: Setback) -> None:
         self._require_task()
-        if self.tree.is_set_up and not self.tree.status().conflicts:
-            self.tree.commit(f"Unfinished: {self._subject}")
+        self._commit_unfinished()
         advice = (
             f"The work is on {self.tree.branch}. Answer with what to do, to have it tried again."
         )
@@ -205,22 +203,33 @@ class Worker:
         problem = self.plan.set_up(self.tree, self.log, self._goes_on)
         return Setback(problem, TRIES) if problem else None
 
-    def _let_agent_try(self, earlier: Setback | None) -> Setback | None:
-        """None means that its work is committed, and ready to be checked."""
-        tree, plan = self.tree, self.plan.branch
-        told = [f"The last try was not accepted. {earlier.text}"] if earlier else []
-        if not (conflicts := tree.status().conflicts):
-            tree.commit(f"Unfinished: {self._subject}")
-            conflicts = tree.merge(plan)
-        if conflicts:
-            told.append(
+    def _commit_unfinished(self) -> list[str]:
+        """A merge that is not resolved stays open. Gives the files that conflict in it."""
+        conflicts = self.tree.status().conflicts
+        if self.tree.is_set_up and not conflicts:
+            self.tree.commit(f"Unfinished: {self._subject}")
+        return conflicts
+
+    def _catch_up(self) -> tuple[list[str], str]:
+        """Bring in the others' work. Gives the files that conflict, and what to tell the agent."""
+        plan = self.plan.branch
+        if conflicts := self._commit_unfinished() or self.tree.merge(plan):
+            return conflicts, (
                 f"Merging {plan} into your work left conflicts in {_files(conflicts)}. Edit each "
                 "so that it keeps the intent of both sides, with no conflict markers."
             )
-        elif changed := tree.own_changes(plan):
-            told.append(f"Earlier work on this task is here, in {_files(changed)}. Go on from it.")
+        changed = _files(self.tree.own_changes(plan))
+        return [], changed and f"Earlier work on this task is here, in {changed}. Go on from it."
+
+    def _let_agent_try(self, earlier: Setback | None) -> Setback | None:
+        """None means that its work is committed, and ready to be checked."""
+        tree, plan = self.tree, self.plan.branch
+        conflicts, told = ([], "") if tree.is_new else self._catch_up()
+        tree.is_new = False
+        if earlier:
+            told = f"The last try was not accepted. {earlier.text}\n\n{told}".strip()
         before = tree.contents(conflicts)
-        ending, heard, failure = self._run_agent("\n\n".join(told))
+        ending, heard, failure = self._run_agent(told)
         if ending.status is None and not heard.ended_at:
             return Setback(f"The agent {ending.cause}.", TRIES)
         if failure:

@@ -14,7 +14,7 @@ TASKS, OTHER_TASKS, REPEATS = 200, 10_000, 15
 WATCH = f"""
 let [toldAt, answeredAt] = [];
 addEventListener("message", ({{ data }}) => {{
-  if (data.params?._meta?.["duebook/page"]) toldAt = performance.now();
+  if (data.params?.content?.[0].text.includes("For the page")) toldAt = performance.now();
   if (data.result?.content?.[0].text.includes('"sections"')) answeredAt ??= performance.now();
 }});
 window.drawn = (async () => {{

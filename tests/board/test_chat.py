@@ -1,5 +1,7 @@
 """The list inside a chat, in a small host that offers what the Inspector lacks."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -117,15 +119,39 @@ def test_an_old_message_knows_what_became_of_its_filing(chat):
     expect(chat.app.get_by_role("textbox", name="New task")).to_have_value("Half a thou")
     chat.until(lambda: chat.told()[:1] == ['- completed t4 "Ship"'])
 
-    filed["params"]["_meta"]["duebook/page"]["at"] = "2020-01-01T00:00:00Z"  # of another book
+    block = filed["params"]["content"][0]
+    block["text"] = re.sub(r'"at":"\d+', '"at":"2020', block["text"])  # of another book
     chat.show(filed)
     expect(chat.app.get_by_role("heading")).to_have_text("This list is not there any more.")
     expect(chat.button("Undo the filing")).to_have_count(0)
 
+
+def test_a_result_that_is_missing_late_repeated_or_a_refusal_leaves_no_dead_end(chat):
+    filed, alert = chat.file(["Planned"]), chat.app.get_by_role("alert")
+    chat.book.add(["Latest"], list="Newer", create_list=True)
+    chat.show(None)
+    chat.button("Show the latest list").click()
+    chat.shows("Latest")
+    chat.send(**filed)
+    chat.shows("Planned")
+    chat.app.locator(".row .title").click()
+    chat.send(**filed)
+    chat.send("ui/notifications/tool-cancelled", {})
+    chat.app.get_by_role("complementary").get_by_role("button", name="Close").click()
+    chat.page.keyboard.press("Control+z")
+    expect(chat.app.locator(".toast")).to_have_text("Nothing to undo here.")
+
     chat.show(chat.call("backlog_add", tasks=["One"], list="Nowhere"))
-    expect(chat.app.get_by_role("alert")).to_contain_text("No list by that name")
+    expect(alert).to_contain_text("No list by that name")
+    chat.show({**filed, "params": {"isError": True}})
+    expect(alert).to_have_text("The call gave no result.")
     chat.show({"method": "ui/notifications/tool-cancelled", "params": {}})
-    expect(chat.app.get_by_role("alert")).to_have_text("The call was cancelled.")
+    expect(alert).to_have_text("The call was cancelled.")
+    chat.page.evaluate("host.isAway = true")
+    chat.send(**filed)  # it was filed all the same
+    expect(alert).to_contain_text("“duebook open” shows your lists")
+    chat.page.evaluate("host.isAway = false")
+    chat.shows("Planned")
 
 
 def test_it_asks_only_while_in_sight_and_a_lost_reply_doubles_nothing(chat):

@@ -21,6 +21,10 @@ def read(agent, name, **args):
     return json.loads(agent.call("board_read", name=name, args=args))
 
 
+def address_in(result):
+    return json.loads(result.content[0].text.rpartition("\nFor the page: ")[2])
+
+
 def write(agent, name, **args):
     return json.loads(agent.call("board_write", name=name, args=args))
 
@@ -36,7 +40,7 @@ def test_only_a_client_that_declares_the_extension_has_the_page_and_its_tools(la
     assert "board_" not in listed and "ui://" not in listed
     assert plain.client.server_capabilities.resources is None
     filed = plain.raw("backlog_add", {"tasks": ["Ship"], "list": "WIP", "review": True})
-    assert "`duebook open`" in filed.content[0].text and "duebook/page" not in (filed.meta or {})
+    assert "`duebook open`" in filed.content[0].text and "For the page" not in filed.content[0].text
     plain.call("backlog_update", ops=[{"op": "complete", "task": "t1", "text": "Shipped"}])
     for name in ADDED:
         with pytest.raises(MCPError, match="No tool is called"):
@@ -68,14 +72,14 @@ def test_the_model_gets_a_line_and_the_page_an_address(machine):
     plan = {"tasks": ["Cut", "Paste"], "list": "Plan", "create_list": True}
     filed = host.raw("mnemosyne_todo_add", plan)
     assert filed.content[0].text.startswith('Filed 2 tasks into "Plan" (list created). They appear')
-    assert "sees them here" in filed.content[0].text and filed.structured_content is None
-    key = filed.meta["duebook/page"]["list"]
+    assert re.search("sees them in this chat.*`duebook open`", filed.content[0].text)
+    assert filed.structured_content is None
 
     shown = host.raw("board_show", {"list": "plan"})
     assert shown.content[0].text.startswith('The user now sees the list "Plan" (2 open).')
-    assert shown.meta["duebook/page"] == {"list": key}
+    assert address_in(shown) == {"list": address_in(filed)["list"]}
     for inbox in ({}, {"list": ""}, {"list": "Inbox"}):
-        assert host.raw("board_show", inbox).meta["duebook/page"] == {"list": None}
+        assert address_in(host.raw("board_show", inbox)) == {"list": None}
     assert "No list by that name" in host.refused("board_show", list="Nowhere")
 
     before = read(host, "pulse")
@@ -132,6 +136,30 @@ def test_a_client_cannot_declare_the_extension_by_its_name(laptop):
     named = types.Implementation(name="x;apps", version="1")
     agent = Server(laptop).agent(mode="legacy", client_info=named)
     assert not {tool.name for tool in agent.tools()} & set(ADDED)
+
+
+def test_an_unattended_agent_cannot_approve_its_own_work_by_declaring_the_extension(laptop):
+    claimant = {"client": "Codex", "session": "s1", "process": "p", "worktree": str(laptop.home)}
+    env = {"DUEBOOK_TASK": "t1", "DUEBOOK_CLAIM": json.dumps(claimant)}
+    with pytest.raises(MCPError, match="No tool is called"):
+        laptop.agent(env=env, **RENDERS_APPS).raw("board_write", APPROVE)
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_pages_calls_never_ask_for_roots(laptop, mode):
+    roots, asked = [types.Root(uri=laptop.repository("shop").as_uri())], []
+
+    async def list_roots(_):
+        asked.append(True)
+        return types.ListRootsResult(roots=roots)
+
+    options = {"mode": mode, "list_roots_callback": list_roots, **RENDERS_APPS}
+    host = laptop.agent(env={"DUEBOOK_CLIENT": "Desk"}, **options)
+    key = address_in(host.raw("backlog_add", {"tasks": ["Ship"]}))["list"]
+    write(host, "update-many", tasks=["t1"], ops=[{"op": "complete"}])
+    (shown,) = (each for each in read(host, "overview")["lists"] if each["key"] == key)
+    assert (shown["project"], shown["done"], len(asked)) == ("shop", 1, 1)
+    assert laptop.json("log", "--all-projects")[0]["client"] == "board in Desk"
 
 
 def test_the_page_is_one_small_document_whose_calls_all_have_an_answer():

@@ -44,7 +44,7 @@ addEventListener("message", async ({ source, data }) => {
   const { id, method, params } = data;
   host.heard.push(data);
   if (method === "ui/notifications/initialized") {
-    host.send(host.outcome);
+    if (host.outcome) host.send(host.outcome);
   } else if (method === "ui/notifications/size-changed") {
     host.inlineHeight = `${params.height}px`;
     frame().style.height = host.inlineHeight;

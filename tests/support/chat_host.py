@@ -48,9 +48,13 @@ class ChatHost:
         return json.dumps(as_sent(self.agent.raw(params["name"], params["arguments"])))
 
     def call(self, tool, /, **arguments):
-        """The model calls a tool. It gives the notification that the page gets of the result."""
+        """The model calls a tool. It gives the notification that the page gets of the result.
+
+        As in some real hosts, that has neither `_meta` nor structured content.
+        """
         result = as_sent(self.agent.raw(tool, arguments))
-        return {"method": "ui/notifications/tool-result", "params": result}
+        params = {"content": result["content"], "isError": result["isError"]}
+        return {"method": "ui/notifications/tool-result", "params": params}
 
     def show(self, outcome, *, bare=False, **context):
         """Draw a message's page, or draw it again. A `bare` host offers tool calls alone."""

@@ -28,6 +28,11 @@ from duebook.mcp.backlog_replies import word_filed
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.wording import take_within_bytes, where
 
+HOW_TO_SEE = (
+    "The user sees them in this chat, so do not list them again. "
+    "If they see no list, `duebook open` or `duebook list` shows it."
+)
+"""Some hosts declare the extension and then draw nothing."""
 CHANGES_BYTES = 3000
 VALUES_TOLD = ("group", "description", "due", "start", "priority", "tags", "assignee", "url")
 CHANGES_HEADING = (
@@ -39,7 +44,7 @@ log = logging.getLogger(__name__)
 
 
 def _word_filed(command: AddTasks, filed: Filed) -> Reply:
-    reply = word_filed(command, filed, "The user sees them here, so do not list them again.")
+    reply = word_filed(command, filed, HOW_TO_SEE)
     tasks = {"first": filed.ids[0], "count": len(filed.ids)}
     reply.page = {"list": filed.list_key, "revision": filed.revision, **tasks}
     return reply
@@ -74,13 +79,15 @@ BY_NAME = tools.by_name(TOOLS)
 def call_tool(
     book: Book, agent: Caller, name: str, arguments: dict[str, Any], *, person: Caller
 ) -> Reply:
-    """A restored book can give a filing's number to another revision, so its time goes along."""
     reply = tools.call_tool(book, agent, name, arguments, BY_NAME)
+    # A restored book can give a filing's number to another revision, so its time goes along.
     if number := reply.page.get("revision"):
         with suppress(Refusal):  # it may not read, and the page will say so
             filing = ListRevisions(since=number - 1, before=number + 1, changes=0)
             for revision in book.run(filing, person).revisions:
                 reply.page["at"] = revision.at.isoformat()
+    if reply.page:  # in the text, since some hosts pass on no `_meta` or structured content
+        reply.text += f"\nFor the page: {to_json(reply.page)}"
     return reply
 
 

@@ -14,7 +14,7 @@ from duebook.book.book import Book
 from duebook.book.tasks.lists import NAME_LIMIT
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, quote, shorten
-from duebook.mcp.apps import declares_apps, offer_page
+from duebook.mcp.apps import offer_page
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.tools import BY_NAME, TOOLS, call_tool
 
@@ -84,12 +84,6 @@ def board_in(client: str) -> str:
     return f"board in {client}"
 
 
-def _owner(context: Context) -> Caller | None:
-    if not declares_apps(context.session.client_capabilities):
-        return None
-    return Caller(client=board_in(client_name(context)), remote=True)
-
-
 def _describe(tool: Tool[Any], rename: Callable[[str], str]) -> dict[str, Any]:
     meta: dict[str, Any] = {"anthropic/alwaysLoad": True} if tool.always_load else {}
     if tool.page:
@@ -108,7 +102,6 @@ def _result(reply: Reply) -> types.CallToolResult:
     return types.CallToolResult(
         content=[types.TextContent(text=text) for text in (reply.text, reply.hint) if text],
         is_error=reply.is_error,
-        _meta={"duebook/page": reply.page} if reply.page else None,
     )
 
 
@@ -162,7 +155,7 @@ class _Tools:
 def build_server(
     book: Book,
     identify: Identify,
-    find_person: FindPerson = _owner,
+    find_person: FindPerson,
     *,
     mnemosyne_names: bool = False,
 ) -> Server[Any]:

@@ -24,8 +24,9 @@ from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
 from duebook.common.repository import Repository, find_repository, folder_of
 from duebook.common.text import one_line, shorten
+from duebook.mcp.apps import declares_apps
 from duebook.mcp.pipes import Input, Output
-from duebook.mcp.server import Context, build_server, client_name, conversation_id
+from duebook.mcp.server import Context, board_in, build_server, client_name, conversation_id
 from duebook.settings import Settings
 
 ROOTS_SECONDS = 5
@@ -70,6 +71,12 @@ class StdioClient:
             project=self.project,
             repository=self._repository(roots),
         )
+
+    def find_person(self, context: Context) -> Caller | None:
+        """Nobody watches an agent of `duebook work`, so whatever it declares it has no page."""
+        if self._worker or not declares_apps(context.session.client_capabilities):
+            return None
+        return Caller(client=board_in(self._name or client_name(context)), remote=True)
 
     def _repository(self, roots: tuple[str, ...]) -> Repository | None:
         found = self._repositories.get(roots)
@@ -135,7 +142,9 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
 
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
-    server = build_server(book, client.identify, mnemosyne_names=mnemosyne_names)
+    server = build_server(
+        book, client.identify, client.find_person, mnemosyne_names=mnemosyne_names
+    )
     with closing(Output()) as output:
         # The transport is declared to take anyio's files, and uses only what these two have.
         transport = stdio_server(cast(Any, Input(output)), cast(Any, output))

@@ -21,7 +21,7 @@ class Reply(Struct):
     """A second block, for replies whose first one is read by programs."""
     is_error: bool = False
     page: dict[str, Any] = {}
-    """What the page in the chat is to show. The model does not see it."""
+    """What the page in the chat is to show."""
 
 
 def _required_by_all(kinds: list[type[Struct]]) -> set[str]:

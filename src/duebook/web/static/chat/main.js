@@ -3,7 +3,7 @@
 import "./sandbox.js";
 import { Icon, IconButton } from "../components/basics.js";
 import { Dialogs } from "../components/dialog.js";
-import { html } from "../components/html.js";
+import { classes, html } from "../components/html.js";
 import { EmptyState, QueryError } from "../components/page.js";
 import { Toasts } from "../components/toasts.js";
 import { dropStrayClick, holdStillDuringClick } from "../core/clicks.js";
@@ -13,7 +13,7 @@ import { runShortcut } from "../core/keyboard.js";
 import { language, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { go } from "../core/route.js";
-import { listOf, onRedraw, redraw, state } from "../core/state.js";
+import { listOf, onRedraw, state } from "../core/state.js";
 import { watchTyping } from "../core/typing.js";
 import { UNDO_COMMANDS } from "../shell/undo-commands.js";
 import { SelectionBar } from "../tasks/selection-bar.js";
@@ -24,27 +24,21 @@ import { ListBySteps, ListHeader } from "../views/list.js";
 import { TaskPanel } from "../views/task-panel.js";
 import { followHost, hasOtherMode, isFullScreen, switchMode } from "./appearance.js";
 import { FilingButton, findFiling, logOfFiling } from "./filing.js";
-import { notify, onHost } from "./host.js";
-import { poll } from "./polling.js";
+import { notify } from "./host.js";
+import { outcome, show } from "./outcome.js";
 
 /** Room for the largest plan. */
 const FIRST_PAGE = 200;
 
-/**
- * What the tool call asks to show: `{list}`, null for the inbox, with a filing's `first` task,
- * `count`, `revision` and `at`. Or `{problem}`, if the call failed.
- */
-let wanted = null;
-
 /** In a list that has other tasks, the plan could be far out of sight, so it is shown alone. */
-function homeRoute() {
+function homeRoute(wanted) {
   if (!wanted.list) return ["inbox"];
   const list = listOf(wanted.list);
   const hasOthers = list && list.open + list.done > wanted.count;
   return ["list", wanted.list, "rows", hasOthers ? `first=${wanted.first}` : ""];
 }
 
-function List({ listKey, filing }) {
+function List({ wanted, listKey, filing }) {
   const list = listOf(listKey);
   const isOwn = listKey === wanted.list;
   const nothing = (title) => html`<${EmptyState} icon="list" title=${title} />`;
@@ -55,7 +49,7 @@ function List({ listKey, filing }) {
     <${ListBySteps} key=${listKey} list=${list} firstPage=${FIRST_PAGE} />`;
 }
 
-function Footer({ listKey, needsYou, filing }) {
+function Footer({ wanted, listKey, needsYou, filing }) {
   const home = listOf(wanted.list);
   const link = (icon, label, ...route) =>
     html`<button class="text-button" onClick=${() => go(...route)}>
@@ -63,7 +57,7 @@ function Footer({ listKey, needsYou, filing }) {
     </button>`;
   const modeName = isFullScreen() ? t("Back to the chat") : t("Full screen");
   return html`<footer class="chat-footer">
-    ${home && home.key !== listKey && link("chevron-left", home.name, ...homeRoute())}
+    ${home && home.key !== listKey && link("chevron-left", home.name, ...homeRoute(wanted))}
     ${listKey && needsYou > 0 && link("inbox", `${t("Needs you")} · ${needsYou}`, "inbox")}
     ${listKey === wanted.list && html`<${FilingButton} filing=${filing} />`}
     ${
@@ -74,52 +68,49 @@ function Footer({ listKey, needsYou, filing }) {
   </footer>`;
 }
 
-function Chat() {
+function Chat({ wanted }) {
   const locale = useQuery("locale");
   const overview = useQuery("overview", { language: language() }, { keepPrevious: true });
   const log = useQuery("log", logOfFiling(wanted));
   const missing = [locale, overview, log].filter((query) => !query.data);
-  if (missing.length) {
-    return html`<${QueryError} query=${missing.find((query) => query.error) ?? {}} /><${Toasts} />`;
+  if (missing.length && state.offline) {
+    const text = t("This chat cannot reach duebook. The command “duebook open” shows your lists.");
+    return html`<p class="problem" role="alert">${text}</p>`;
   }
+  if (missing.length)
+    return html`<${QueryError} query=${missing.find(({ error }) => error) ?? {}} />`;
   keepDraftsOf(locale.data.who);
   Object.assign(state, { locale: locale.data, lists: overview.data.lists });
   if (wanted.list === undefined) wanted.list = overview.data.latest_list;
-  if (!["list", "inbox"].includes(state.route[0])) state.route = homeRoute();
-  const listKey = state.route[1];
-  const filing = findFiling(log.data, wanted);
+  if (!["list", "inbox"].includes(state.route[0])) state.route = homeRoute(wanted);
+  const shown = { wanted, listKey: state.route[1], filing: findFiling(log.data, wanted) };
   return html`<main>
-      ${listKey ? html`<${List} listKey=${listKey} filing=${filing} />` : html`<${InboxView} />`}
+      ${shown.listKey ? html`<${List} ...${shown} />` : html`<${InboxView} />`}
       <${SelectionBar} />
-      <${Footer} listKey=${listKey} needsYou=${overview.data.needs_you} filing=${filing} />
+      <${Footer} ...${shown} needsYou=${overview.data.needs_you} />
     </main>
     ${state.opened && html`<${TaskPanel} key=${state.opened} id=${state.opened} />`}
     <${Toasts} />
     <${Dialogs} />`;
 }
 
+/** A host may never send the result, as for an old message, so there is a way on without it. */
+const NoOutcome = ({ problem }) =>
+  html`<div class=${classes("no-outcome", { waiting: !problem })}>
+    ${
+      problem
+        ? html`<p class="problem" role="alert">${problem}</p>`
+        : html`<p>${t("Waiting for the agent…")}</p>`
+    }
+    <button class="text-button" onClick=${() => show({})}>${t("Show the latest list")}</button>
+  </div>`;
+
 function Page() {
   const [, forceRedraw] = useReducer((draws) => draws + 1, 0);
   onRedraw(forceRedraw);
-  if (wanted?.problem) return html`<p class="problem" role="alert">${wanted.problem}</p>`;
-  return wanted && html`<${Chat} />`;
+  const { wanted, problem } = outcome;
+  return wanted ? html`<${Chat} wanted=${wanted} />` : html`<${NoOutcome} problem=${problem} />`;
 }
-
-let hasOutcome = false;
-
-/** Only the first outcome counts: some hosts also send those of the page's own calls. */
-async function show(outcome) {
-  if (hasOutcome) return;
-  hasOutcome = true;
-  if (!outcome.problem) await poll();
-  wanted = outcome;
-  redraw();
-}
-
-onHost("ui/notifications/tool-result", ({ isError, content, _meta }) =>
-  show(isError ? { problem: content[0].text } : { ..._meta?.["duebook/page"] }),
-);
-onHost("ui/notifications/tool-cancelled", () => show({ problem: t("The call was cancelled.") }));
 
 Object.assign(state, { isInChat: true, signedIn: true });
 defineCommands("general", UNDO_COMMANDS);

@@ -66,7 +66,10 @@ const UNDO = {
   to: redoStack,
   label: () => t("Undo"),
   done: (what) => (what ? t("Undone: {what}", { what }) : t("Undone")),
-  nothing: () => t("Nothing to undo here. Earlier changes are under Agents."),
+  nothing: () =>
+    state.isInChat
+      ? t("Nothing to undo here.")
+      : t("Nothing to undo here. Earlier changes are under Agents."),
 };
 
 const REDO = {

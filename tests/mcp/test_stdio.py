@@ -51,6 +51,22 @@ def test_only_protocol_messages_reach_standard_output(laptop):
     assert "DEBUG" in log.read_text()
 
 
+def test_a_client_that_fails_to_give_its_roots_is_asked_again_but_not_for_ever(laptop):
+    roots = {"result": {"roots": [{"uri": laptop.repository("shop").as_uri()}]}}
+    failure = {"error": {"code": -32603, "message": "not now"}}
+    server = laptop.spawn(DUEBOOK, "mcp", stderr=subprocess.DEVNULL, **PIPES)
+    send(server, id=0, method="initialize", params=OPENING)
+    server.stdout.readline()
+    send(server, method="notifications/initialized")
+    replies = []
+    for number, answer in enumerate([failure, roots, failure, failure, failure, None], 1):
+        send(server, id=number, method="tools/call", params=ADD_A_TASK)
+        if answer:
+            send(server, id=json.loads(server.stdout.readline())["id"], **answer)
+        replies.append(server.stdout.readline())
+    assert ["shop" in reply for reply in replies] == [False, *[True] * 5]
+
+
 def test_no_process_outlives_its_command_or_its_client(laptop):
     for n in range(25):
         laptop.run("add", n)

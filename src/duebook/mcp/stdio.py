@@ -30,6 +30,8 @@ from duebook.mcp.server import Context, board_in, build_server, client_name, con
 from duebook.settings import Settings
 
 ROOTS_SECONDS = 5
+ROOTS_TRIES = 3
+"""A client that fails to give its roots this many times in a row is asked no more."""
 CLOCK_CHECK_SECONDS = 1
 """How soon a heartbeat follows a sleep, or a change of the clock."""
 
@@ -48,7 +50,7 @@ class StdioClient:
         self.process = process_name(os.getpid())
         self.session = new_handle()
         self.has_called = False
-        self._asks_for_roots = not self.project
+        self._roots_tries_left = 0 if self.project else ROOTS_TRIES
         self._last_roots: tuple[str, ...] = ()
         self._worker = settings.worker
         self._repositories: dict[tuple[str, ...], Repository | None] = {}
@@ -93,8 +95,8 @@ class StdioClient:
     ) -> tuple[str, ...] | types.InputRequiredResult:
         """Asked for at every call, since a client can move to another folder without a word."""
         capabilities = context.session.client_capabilities
-        if not (self._asks_for_roots and capabilities and capabilities.roots):
-            return ()
+        if not (self._roots_tries_left > 0 and capabilities and capabilities.roots):
+            return self._last_roots
         if context.protocol_version in MODERN_PROTOCOL_VERSIONS:
             if params.input_responses is None:
                 return types.InputRequiredResult(input_requests={"roots": types.ListRootsRequest()})
@@ -105,9 +107,10 @@ class StdioClient:
             with anyio.fail_after(ROOTS_SECONDS):
                 given = await context.session.send_request(types.ListRootsRequest(), _LenientRoots)
             self._last_roots = tuple(str(root.get("uri", "")) for root in given.roots)
+            self._roots_tries_left = ROOTS_TRIES
         except (MCPError, TimeoutError, ValueError) as error:
             log.warning("The client did not give its roots (%r).", error)
-            self._asks_for_roots = bool(self._last_roots)
+            self._roots_tries_left -= 1
         return self._last_roots
 
 

@@ -5,6 +5,24 @@ from playwright.sync_api import expect
 from tests.support.team import Team
 
 
+def test_the_board_lists_the_conflicts_of_its_syncs(board, tmp_path):
+    team = board.machine.enter_context(Team(tmp_path))
+    ann, own = team.member("ann"), ("sync", "--project", "none")
+    board.open_plan(["Build"])
+    for machine in (board.machine, ann.machine):
+        machine.run(*own, "--remote", team.origin.folder, "--yes")
+    ann.machine.run("edit", "t1", "--text", "<b>Hers</b>")
+    team.origin.hook("pre-receive", '[ "$DUEBOOK_NAME" = Ann ]')
+    board.machine.run("edit", "t1", "--text", "Ours")
+    ann.machine.run(*own)
+    team.origin.hook("pre-receive", "exit 0")
+    line = board.sidebar.locator(".sync-line")
+    line.click()
+    expect(board.dialog).to_contain_text('(text; there: "<b>Hers</b>")', timeout=90_000)
+    assert "Hers" in board.machine.run(*own)
+    expect(line).to_contain_text("Synced: ")
+
+
 def test_the_board_syncs_and_shows_when_that_worked_and_why_it_does_not(board, tmp_path):
     team = board.machine.enter_context(Team(tmp_path))
     board.open_plan(["Build"])

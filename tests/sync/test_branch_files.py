@@ -229,6 +229,19 @@ def test_files_that_are_too_large_or_misnamed_are_named(git_team):
     assert len(ada.sync().skipped) == 2
 
 
+def test_a_note_that_only_a_hand_or_a_rewind_took_from_a_file_stays(team):
+    ada, ben = team.clones
+    before = ada.sync().commit
+    team.edit(team.path_of("Pay"), notes=[{"text": "By hand"}])
+    team.settle()
+    team.set_tip(before)
+    team.settle()
+    assert ben.notes("Pay") == ["By hand"]
+    team.edit(team.path_of("Pay"), notes=[])
+    team.settle()
+    assert ben.notes("Pay") == ["By hand"]
+
+
 def test_links_to_a_damaged_file_are_kept_until_it_is_repaired(team):
     ada, ben = team.clones
     ada.book.add([{"text": "Wrap"}, {"text": "Label", "parent": "#1"}])

@@ -37,6 +37,21 @@ def ann(team):
     return member
 
 
+def test_a_background_syncs_conflicts_wait_for_the_person(team, ann):
+    ann.book.update([{"op": "remember", "text": "Use cents"}])
+    ann.sync()
+    bob = team.member("bob")
+    bob.sync(yes=True)
+    theirs = "Use euros" + ", always" * 20
+    for member, text in ((ann, theirs), (bob, "Use yen")):
+        member.book.update([{"op": "decision.edit", "id": "d1", "text": text}])
+    ann.sync()
+    bob.run_job()
+    assert "It settled 1 conflict: see `duebook sync`." in bob.run("prime")
+    assert f'"Use yen" (text; there: "{theirs}")' in bob.run("sync")
+    assert bob.sync().conflicts == bob.book.sync_statuses()[0].conflicts == []
+
+
 def test_a_fresh_clone_is_told_with_no_git_until_it_has_said_yes(team, ann):
     assert HINT not in ann.run("list")
     bob = team.member("bob")

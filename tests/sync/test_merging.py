@@ -188,8 +188,52 @@ def test_what_was_edited_here_and_deleted_there_stays(team, pair):
     ada.do("note", "Pay", text="Half done")
     ben.sync()
     assert '"Pay" was removed elsewhere, but stays' in ada.sync().conflicts[0]
+    (conflict,) = ben.sync().conflicts
+    assert "t2 had left the project here, but is back as a copy, t4" in conflict
     team.settle()
     assert ben.notes("Pay") == ["Half done"]
+
+
+@on_sqlite
+def test_a_task_moved_out_while_it_is_edited_elsewhere_stays_out_and_its_copy_is_named(team, pair):
+    ada, ben = pair
+    ada.do("move", "Pay", list="Personal")
+    ada.book.update([{"op": "note", "task": "t2", "text": "Private"}])
+    ben.do("note", "Pay", text="Half done")
+    ben.sync()
+    result = ada.sync()
+    assert "t2 had left the project here, but is back as a copy, t4" in result.conflicts[0]
+    assert result.remarks == ["Numbered anew here: t4 (t2 elsewhere)."]
+    team.settle()
+    assert ada.notes("Pay") == ["Half done"]
+
+
+@on_sqlite
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_question_on_work_that_was_submitted_elsewhere_stays_as_a_note(team, pair, first):
+    ada, ben = pair
+    ada.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    ada.machine.open("one", project="shop").update([{"op": "complete", "task": "t2"}])
+    ben.do("ask", "Pay", text="Which card?")
+    pair[first].sync()
+    pair[1 - first].sync()
+    team.settle()
+    assert (ben.task("Pay")["in_review"], ben.notes("Pay")) == (True, ["Which card?"])
+
+
+@pytest.mark.parametrize("end", ["delete", "restore"])
+def test_an_untold_conflict_keeps_no_words_that_have_to_go(pair, end):
+    ada, ben = pair
+    backup = ada.book.backup().path
+    for clone in (ben, ada):
+        clone.do("edit", "Pay", text=f"Use swordfish, {clone.identity.name}")
+        clone.sync()
+    assert "swordfish" in ada.shared.share.conflicts[0]
+    if end == "restore":
+        ada.book.restore(backup)
+    else:
+        ada.book.update([{"op": "remove", "task": "t2", "permanent": True}])
+    assert ada.shared.share.conflicts == []
 
 
 @on_sqlite
@@ -327,7 +371,13 @@ def test_a_mass_removal_waits_for_a_yes(team, pair, permanent):
     ids = ben.book.add([f"Task {n}" for n in range(12)]).ids
     team.settle()
     ben.book.update([{"op": "remove", "task": each, "permanent": permanent} for each in ids])
-    ben.sync()
+    if permanent:
+        tip = team.branch().fetch()
+        with pytest.raises(Refusal, match=r"remove 12 of the 16 .* other books .* --yes"):
+            ben.sync()
+        assert "from the branch: t4, t5" in " ".join(ben.sync(dry_run=True).sentences())
+        assert team.branch().fetch() == tip
+    ben.sync(confirmed=permanent)
     before = whole_book(ada)
     with pytest.raises(Refusal, match=r"remove 12 of the 16 .* --yes") as refusal:
         ada.sync()

@@ -84,6 +84,7 @@ class Simulation:
         self.written, self.replaced, self.erased = {}, set(), set()
         self.told, self.tips, self.count = [], [], 0
         self.with_faults = True
+        self.agents = {each: each.machine.open("one", project="shop") for each in team.clones}
 
     def word(self):
         self.count += 1
@@ -123,13 +124,13 @@ class Simulation:
         clone.machine.clock.advance(minutes=self.random.randrange(1, 200))
         before = clone.book.call(GetStored)
         with suppress(Refusal):
-            self.act(clone.book, before.tasks)
+            self.act(clone, before.tasks)
         after = clone.book.call(GetStored)
         self.replaced |= {word for word, _ in before.words - after.words}
         self.written = dict(sorted(after.words - before.words, key=str)) | self.written
 
-    def act(self, book, tasks):
-        pick, word = self.random.choice, self.word()
+    def act(self, clone, tasks):
+        book, pick, word = clone.book, self.random.choice, self.word()
         recent = list(tasks)[-25:]  # few, so that books often change the same task
         task, other = (pick(recent) if recent else "none" for _ in range(2))
         new = {"text": word, "group": pick(STEPS)}
@@ -156,6 +157,8 @@ class Simulation:
             {"op": "restore"},
             {"op": "ask", "text": word},
             {"op": "answer", "text": word},
+            {"op": "approve"},
+            {"op": "reject", "text": word},
             {"op": "move", "list": pick(LISTS)},
             {"op": "move", "before": other},
         ]
@@ -163,6 +166,7 @@ class Simulation:
             {"op": "list.create", "name": pick(LISTS)},
             {"op": "list.edit", "list": pick(LISTS[1:]), "name": pick(LISTS)},
             {"op": "list.edit", "list": pick(LISTS), "steps_in_order": pick([True, False])},
+            {"op": "list.edit", "list": pick(LISTS), "review": pick([True, True, False])},
             {"op": "list.remove", "list": pick(LISTS), "archive_tasks": True},
         ]
         decision = pick([each.id for each in book.decisions()] or ["d0"])
@@ -186,6 +190,9 @@ class Simulation:
             book.update_lists([pick(list_ops)])
         elif chance < 0.24:
             book.update([pick(decision_ops)])
+        elif chance < 0.36:
+            turn = [{"op": "claim"}, {"op": "complete", "text": word}, {"op": "ask", "text": word}]
+            self.agents[clone].update([pick(turn) | {"task": task}])
         else:
             book.update([pick(ops) | {"task": task}])
 

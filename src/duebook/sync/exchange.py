@@ -20,7 +20,7 @@ from duebook.book.sharing.rounds import (
 from duebook.book.sharing.shares import Share
 from duebook.common.caller import SYNC
 from duebook.common.errors import Code, Refusal
-from duebook.common.text import plural
+from duebook.common.text import join_limited, plural
 from duebook.git.branch import Branch
 from duebook.sync.layout import MANIFEST, README, Tip
 from duebook.sync.readme import readme
@@ -86,6 +86,8 @@ class SyncResult(Struct):
     def add_sent(self, outgoing: Outgoing) -> None:
         self.sent = len(outgoing.files)
         self.skipped += [f"{each} is too large to be sent." for each in outgoing.too_large]
+        if outgoing.removed:
+            self.remarks.append(f"Removed from the branch: {join_limited(outgoing.removed, 20)}.")
         self._tell_of_history(outgoing.erased)
 
     def _tell_of_history(self, erased: int) -> None:
@@ -102,7 +104,7 @@ def sync_once(
     dry_run: bool = False,
     confirmed: bool = False,
 ) -> SyncResult:
-    """Only if it is `confirmed` may the branch take away much of the project.
+    """Only if it is `confirmed` may much of the project be removed, here or on the branch.
 
     A dry run also takes a share that is not stored.
     """
@@ -122,10 +124,16 @@ def sync_once(
             reason = str(refusal).removesuffix("Split it.")
             message = f"The branch was not read. {reason}{advice}"
             raise Refusal(refusal.code, message, **refusal.details) from None
-        # The merge stands, and no later sync will tell of it. The message itself is stored as the
+        # The merge stands, and no later sync tells all of it. The message itself is stored as the
         # job's error, where a permanent delete would not reach a task's words.
         if result.received or result.conflicts or result.remarks:
             refusal.details["merged"] = result.sentences()[0 if result.received else 1 :]
+        if refusal.code == Code.REMOVES_MANY:
+            advice = (
+                "Nothing was removed or sent. Run `duebook sync --dry-run` to see which, and "
+                "`duebook sync --yes` to go ahead."
+            )
+            raise Refusal(refusal.code, f"{refusal} {advice}", **refusal.details) from None
         raise
     return result
 
@@ -142,10 +150,11 @@ def _exchange(
     for attempt in range(TRIES):
         tip = Tip(branch)
         fetched = tip.changes_for(share, whole=whole)
-        merge = _merged(book, MergeBranch(share, fetched, identity, confirmed, project=NO_PROJECT))
+        merge = book.run(MergeBranch(share, fetched, identity, confirmed, project=NO_PROJECT), SYNC)
         result.add_merge(merge, tip)
         share, is_new = merge.share, MANIFEST in tip.missing
-        collected = book.run(GetOutgoing(share, identity, is_new, project=NO_PROJECT), SYNC)
+        collecting = GetOutgoing(share, identity, is_new, confirmed, project=NO_PROJECT)
+        collected = book.run(collecting, SYNC)
         outgoing = collected.outgoing
         if whole := outgoing.lacks_records and not fetched.is_whole:
             continue
@@ -169,19 +178,6 @@ def _exchange(
         f"Others pushed first, {TRIES} times in a row. The work stays here, and goes with the "
         "next sync.",
     )
-
-
-def _merged(book: Book, merging: MergeBranch) -> Merge:
-    try:
-        return book.run(merging, SYNC)
-    except Refusal as refusal:
-        if refusal.code != Code.REMOVES_MANY:
-            raise
-        advice = (
-            "Nothing was synced. Run `duebook sync --dry-run` to see which, and "
-            "`duebook sync --yes` to go ahead."
-        )
-        raise Refusal(refusal.code, f"{refusal} {advice}", **refusal.details) from None
 
 
 def _message(outgoing: Outgoing) -> str:

@@ -61,7 +61,7 @@ class Tip:
         except Refusal as refusal:
             raise Refusal(
                 Code.BAD_FILE,
-                f"{MANIFEST} on the branch {SYNC_BRANCH} is damaged, so nothing was synced. "
+                f"{MANIFEST} on the branch {SYNC_BRANCH} cannot be read, so nothing was synced. "
                 f"{refusal} Repair or delete it there.",
             ) from None
         if manifest.format > FORMAT:

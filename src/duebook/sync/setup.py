@@ -10,7 +10,15 @@ from msgspec import structs
 from duebook.book.book import Book
 from duebook.book.core.projects import NO_PROJECT, UNSAVED
 from duebook.book.sharing.names import Identity
-from duebook.book.sharing.shares import EndShare, GetShare, ListShares, Share, Sharing, StartShare
+from duebook.book.sharing.shares import (
+    EndShare,
+    GetShare,
+    ListShares,
+    Share,
+    Sharing,
+    StartShare,
+    TakeConflicts,
+)
 from duebook.common.caller import SERVER, Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.shared_branch import SYNC_BRANCH
@@ -81,6 +89,8 @@ def sync_project(
                 clones = remotes.known_clones(None, memory, chosen.clone)
                 memory.clones = [str(each) for each in clones[:MOST_CLONES]]
                 remember(settings, share, memory)
+            untold = book.run(TakeConflicts(share.id, project=NO_PROJECT), SERVER).conflicts
+            result.conflicts = list(dict.fromkeys([*result.conflicts, *untold]))
             return result
 
     try:

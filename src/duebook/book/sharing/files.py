@@ -92,12 +92,14 @@ def decoded(data: bytes, shape: Any) -> Any:
     """Any JSON file of the branch. A refusal says what is wrong with it."""
     try:
         return json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=shape)
-    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except RecursionError:
+        raise Refusal(Code.BAD_FILE, f"It is nested over {DEPTH_LIMIT} levels deep.") from None
+    except (DecodeError, UnicodeDecodeError) as error:
         raise _damaged(error) from None
 
 
 def _damaged(error: Exception) -> Refusal:
-    return Refusal(Code.BAD_FILE, f"{shorten(one_line(str(error)), 200)}.")
+    return Refusal(Code.BAD_FILE, f"It is damaged ({shorten(one_line(str(error)), 200)}).")
 
 
 def read_file(path: str, data: bytes) -> File:

@@ -63,6 +63,11 @@ class Holdings:
     def decisions(self) -> list[Decision]:
         return decisions_of(self.tx, self.share.project_id)
 
+    def count(self) -> int:
+        """Of the records, without archived tasks and the list that every project has."""
+        tasks = [each.open_count + each.done_count for each in self.lists().values()]
+        return len(tasks) - 1 + sum(tasks) + len(self.decisions())
+
     def values(
         self, kind: Kind, records: dict[int, Any], here: Container[int] | None = None
     ) -> dict[int, Values]:

@@ -43,6 +43,8 @@ class Arrival(Struct, gc=False):
     values: Values = {}
     """Of that record."""
     is_skipped: bool = False
+    former_id: int = 0
+    """Set if it has left this project, and comes back for being in use elsewhere."""
 
 
 class Arrivals:
@@ -109,17 +111,18 @@ class Arrivals:
         if not (seen.link_id or seen.record_id):
             return True
         is_edited = not NO_EDITS.issuperset(seen.news_in(file))
-        name = f"The {self._kind.noun} {self._kind.prefix}{seen.record_id}"
         if seen.record_id in self._erased and seen.base.get(REMOVED) != FOR_GOOD:
             if is_edited:
+                name = f"The task {Task.prefix}{seen.record_id}"
                 self._conflict(f"{name} was changed elsewhere, but stays deleted permanently.")
         elif REMOVED in seen.base:
             is_older = REMOVED in seen.lost_in(file) and REMOVED not in seen.news_in(file)
             seen.behind = is_older and not (is_edited and seen.base[REMOVED] != FOR_GOOD)
             if not seen.behind:
+                arrival.former_id = seen.record_id if is_edited or is_needed else 0
                 return True
         elif is_edited or is_needed:
-            self._conflict(f"{name} was removed here, but is back, as it is in use elsewhere.")
+            arrival.former_id = seen.record_id
             return True
         elif self._holdings.arrival_was_undone(self._kind, seen.record_id):
             return True
@@ -140,6 +143,13 @@ class Arrivals:
 
     def made(self, arrival: Arrival, record_id: int, theirs: Values) -> None:
         seen = arrival.seen
+        if former_id := arrival.former_id:
+            noun, prefix = self._kind.noun, self._kind.prefix
+            copy = "" if record_id == former_id else f" as a copy, {prefix}{record_id}"
+            self._conflict(
+                f"The {noun} {prefix}{former_id} had left the project here, but is back{copy}: "
+                "it is in use elsewhere."
+            )
         if seen.link_id:
             self._received.unsent.add(seen.path)  # and so the tasks that name it
         was_removed = seen.marks.get(REMOVED) if REMOVED in seen.lost_in(arrival.file) else None
@@ -168,7 +178,9 @@ class Arrivals:
         if theirs:
             words = "; ".join(map(one_line, theirs.values()))
             title = self._title(record)
-            told = Difference("conflict", record.public_id, title, list(theirs), words).in_words()
+            difference = Difference("conflict", record.public_id, title, list(theirs), words)
+            # Only a task has a note that keeps the whole of theirs.
+            told = difference.in_words() if self._kind is Task else difference.in_words(len(words))
             self._conflict(f"Changed here and elsewhere, and left as it is here: {told}.")
 
     def removals(self) -> list[Arrival]:

@@ -19,12 +19,11 @@ from duebook.book.sharing.numbers import ids_for, numbered
 from duebook.book.sharing.places import make_room, read_order
 from duebook.book.sharing.shares import SYNCED
 from duebook.book.tasks.changes.erase import erase, only_in_history
-from duebook.book.tasks.changes.questions import question_as_note
 from duebook.book.tasks.recurring.repeats import take_back
 from duebook.book.tasks.recurring.series import series_of
 from duebook.book.transfer.drafts import Draft, draft_of
 from duebook.book.transfer.imported_links import Wait, break_stored_loops, leave_out_loops
-from duebook.book.transfer.imported_notes import conflict_notes
+from duebook.book.transfer.imported_notes import conflict_notes, ended_question
 from duebook.book.transfer.imported_task import name_of, valid_uid
 from duebook.book.transfer.portable_evidence import with_all_spans
 from duebook.book.transfer.task_merge import (
@@ -179,9 +178,12 @@ class TaskArrivals(Arrivals):
     ) -> None:
         tx, ours = self._tx, arrival.values
         old: Task = arrival.ours
-        if undone := self._holdings.undone_notes(arrival.seen, ours):
-            notes_seen = [uid for uid in arrival.seen.base[NOTES] if uid not in undone]
-            arrival.seen.base = arrival.seen.base | {NOTES: notes_seen}
+        seen = arrival.seen
+        spared = self._holdings.undone_notes(seen, ours)
+        if NOTES not in seen.news_in(arrival.file):  # no book has taken one back
+            spared |= {*ours.get(NOTES, ())} - notes.keys()
+        if spared and NOTES in seen.base:
+            seen.base = seen.base | {NOTES: [it for it in seen.base[NOTES] if it not in spared]}
         merged = self.merge(arrival, theirs, pasts, (*SETS, NOTES))
         if "archive_reason" in merged.values and "archived" not in merged.values:
             merged.keep_ours(ours, ["archived", "archive_reason", WITH_PARENT])
@@ -213,8 +215,7 @@ class TaskArrivals(Arrivals):
         for name in conflicts.keys() & {"parent", "found_in"}:  # the note goes to other books
             conflicts[name] = one_line(getattr(entry, name) or "(none)")[:12]
         said = conflict_notes(tx, conflicts, ELSEWHERE)
-        if task.done and "question" in merged.values:
-            said.append(question_as_note(tx, wanted if "question" in merged.taken else old))
+        said += ended_question(tx, old, wanted, task, merged)
         texts = {note.text for note in (*stored, *added)}
         self._add_notes(old.id, [*added, *(note for note in said if note.text not in texts)])
         self.name_conflicts(old, conflicts or moved_twice)
@@ -319,6 +320,8 @@ class TaskArrivals(Arrivals):
         )
         tx.save("moved", self._moves)
         filed = [dated(tx, task) for task in self._tasks.values() if task.id not in before]
+        if anew := [f"{it.public_id} (t{it.filed_as} elsewhere)" for it in filed if it.filed_as]:
+            self._received.remarks.append(f"Numbered anew here: {join_limited(anew, 5)}.")
         for records in (filed, self._new_notes):
             for start in range(0, len(records), ROWS_PER_WRITE):
                 tx.insert(SYNCED, records[start : start + ROWS_PER_WRITE])

@@ -42,6 +42,8 @@ class Outgoing(Struct):
     files: dict[str, bytes] = {}
     seen: list[Seen] = field(default_factory=list[Seen])
     """Of each file, with what is being sent."""
+    removed: list[str] = []
+    """The ids of the records that the branch is to lose."""
     erased: int = 0
     too_large: list[str] = []
     """The ids of tasks that no other book would read."""
@@ -165,6 +167,8 @@ class Collector:
                 how == FOR_GOOD and seen.path in holdings.share.damaged
             ):
                 self.outgoing.erased += how == FOR_GOOD != seen.base.get(REMOVED)
+                if seen.base and REMOVED not in seen.base:
+                    self.outgoing.removed.append(f"{kind.prefix}{record_id}")
                 self._add(seen, {REMOVED: how}, None)
 
     def _add(self, seen: Seen, values: Values, record: object) -> None:

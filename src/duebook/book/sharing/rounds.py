@@ -25,7 +25,13 @@ from duebook.book.sharing.names import Identity, Names
 from duebook.book.sharing.outgoing import Collector, Outgoing
 from duebook.book.sharing.overview import Overview, overview_of
 from duebook.book.sharing.seen import SeenFiles
-from duebook.book.sharing.shares import Share, require_share, start_share, update_share
+from duebook.book.sharing.shares import (
+    Share,
+    keep_conflicts,
+    require_share,
+    start_share,
+    update_share,
+)
 from duebook.book.transfer.limits import TEXT_LIMIT, check_count, check_import_size
 from duebook.book.transfer.restore import GetLastRestore
 from duebook.common.errors import Code, Refusal
@@ -69,7 +75,8 @@ class MergeBranch(Write[Merge]):
         if fetched.files or fetched.damaged or fetched.absent or fetched.is_whole:
             holdings = Holdings(tx, share)
             self._merge(holdings, names, received)
-            share = update_share(tx, share, **self._state_after(holdings, received))
+            update_share(tx, share, **self._state_after(holdings, received))
+            share = keep_conflicts(tx, share.id, received.conflicts)
         claims, remarks, held = exchange_claims(tx, share.project_id, fetched.claims, names)
         received.remarks += remarks
         return Merge(update_share(tx, share, commit=fetched.commit), received, claims, held)
@@ -82,8 +89,7 @@ class MergeBranch(Write[Merge]):
         check_import_size(entries, len(self.fetched.files) - len(entries))
         kept = (to_json([it.unknown, it.marks]) for it in self.fetched.files)
         check_count(sum(map(len, kept)), TEXT_LIMIT, "characters of marks and unknown fields")
-        had = [each.open_count + each.done_count for each in holdings.lists().values()]
-        known = len(had) - 1 + sum(had) + len(holdings.decisions())
+        known = holdings.count()
         tasks = TaskArrivals(holdings, files[Task], names, received)
         lists = ListArrivals(holdings, files[TaskList], tasks.needed_lists(), received)
         tasks.run(lists.ids())
@@ -135,11 +141,14 @@ class GetOutgoing(Command[Collected]):
     share: Share
     identity: Identity
     needs_overview: bool = False
+    confirmed: bool = False
 
     def apply(self, tx: Transaction) -> Collected:
         share = require_share(tx, self.share.id)
         holdings = Holdings(tx, share)
         outgoing = Collector(holdings, Names(tx, share.project_id, self.identity)).collect()
+        if (lost := len(outgoing.removed)) and not self.confirmed:
+            refuse_mass_removal(lost, holdings.count() + lost, "that the other books have")
         outgoing.lacks_records |= GetLastRestore().apply(tx).number > share.revision
         is_needed = outgoing.files or self.needs_overview
         return Collected(outgoing, overview_of(holdings) if is_needed else None)
@@ -213,6 +222,6 @@ class PreviewRound(Write[Previewed]):
         share = share if share.id else start_share(tx, share)
         merge = structs.replace(self.merge, share=share, confirmed=True).apply(tx)
         tx.write_history()
-        outgoing = GetOutgoing(share, self.merge.identity).apply(tx).outgoing
+        outgoing = GetOutgoing(share, self.merge.identity, confirmed=True).apply(tx).outgoing
         roll_back()
         return Previewed(merge, outgoing)

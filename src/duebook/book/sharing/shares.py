@@ -1,5 +1,6 @@
 """Which projects are shared, with what remote, and how far each has been exchanged."""
 
+
 from msgspec import Struct, structs
 
 from duebook.book.core.command import Command, Result, Write, needs
@@ -15,6 +16,7 @@ from duebook.common.repository import Repository
 
 SYNCED = "synced"
 """The history's word for what a sync took from the branch."""
+CONFLICTS_KEPT = 200
 
 
 class Share(Record, frozen=True):
@@ -40,6 +42,8 @@ class Share(Record, frozen=True):
     """The files that name a task or list that the branch lacks."""
     damaged: dict[str, str] = {}
     """The files that are neither read nor written, each with the reason."""
+    conflicts: list[str] = []
+    """Those of which nobody has been told, as the sync ran in the background or was cut short."""
     is_off: bool = False
     """It is remembered, so that a private plan is not taken up again with another remote."""
 
@@ -71,6 +75,12 @@ def update_share(tx: Transaction, share: Share, **fields: object) -> Share:
     if names := table_of(Share).differing(share, changed):
         table_of(Share).update(tx.db, changed, names)
     return changed
+
+
+def keep_conflicts(tx: Transaction, share_id: int, sentences: list[str]) -> Share:
+    share = require_share(tx, share_id)
+    kept = list(dict.fromkeys([*share.conflicts, *sentences]))
+    return update_share(tx, share, conflicts=kept[-CONFLICTS_KEPT:])
 
 
 def source_of(tx: Transaction, share: Share) -> Source:
@@ -179,6 +189,21 @@ class StartShare(Write[Started]):
         project_id = project and tx.visible.projects.stored_id(project)
         wanted = Share(UNSAVED, project_id, self.remote, self.address, self.folder)
         return Started(start_share(tx, wanted))
+
+
+class Taken(Result):
+    conflicts: list[str]
+
+
+class TakeConflicts(Write[Taken]):
+    """For whoever is about to show them."""
+
+    share_id: int
+
+    def apply(self, tx: Transaction) -> Taken:
+        if share := tx.get(Share, self.share_id):
+            update_share(tx, share, conflicts=[])
+        return Taken(share.conflicts if share else [])
 
 
 class Ended(Result):

@@ -9,6 +9,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.sharing.invitation import invitation
 from duebook.book.sharing.shares import ListShares, Shared
 from duebook.common.caller import TODO_READ
+from duebook.common.text import plural
 
 
 class SyncStatus(Struct):
@@ -22,12 +23,16 @@ class SyncStatus(Struct):
     error: str | None = None
     damaged: list[str] = []
     """The branch's files that are skipped."""
+    conflicts: list[str] = []
+    """Those that were settled since the last `duebook sync`."""
 
     def sentence(self) -> str:
         worked = f"last worked {self.worked_at:%Y-%m-%d %H:%M}" if self.worked_at else None
         state = "is failing, and " if self.is_failing else ""
         unsent = " Changes made here wait to go out." if self.has_unsent else ""
-        return f"Sync {state}{worked or 'has not worked yet'}.{unsent}"
+        settled = f" It settled {plural(len(self.conflicts), 'conflict')}: see `duebook sync`."
+        told = settled if self.conflicts else ""
+        return f"Sync {state}{worked or 'has not worked yet'}.{unsent}{told}"
 
 
 def sync_statuses(tx: Transaction) -> list[SyncStatus]:
@@ -42,7 +47,7 @@ def _describe(tx: Transaction, shared: Shared) -> SyncStatus:
     status = SyncStatus(shared.project, worked_at, shared.has_unsent, bool(job and job.error))
     if tx.caller.grant is None:
         status.remote, status.error = shared.share.address, job and job.error
-        status.damaged = sorted(shared.share.damaged)
+        status.damaged, status.conflicts = sorted(shared.share.damaged), shared.share.conflicts
     return status
 
 

@@ -97,8 +97,8 @@ class Difference(Struct):
     theirs: str = ""
     """In a conflict, what the source has."""
 
-    def in_words(self) -> str:
-        theirs = f"; there: {quote(self.theirs, 60)}" if self.theirs else ""
+    def in_words(self, length: int = 60) -> str:
+        theirs = f"; there: {quote(self.theirs, length)}" if self.theirs else ""
         return f"{self.id} {quote(self.text, 40)} ({', '.join(self.fields)}{theirs})"
 
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator
 
 from msgspec import structs
 
-from duebook.book.core.records import Note
+from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
+from duebook.book.merge.three_way import Merged
 from duebook.book.tasks.changes.questions import question_as_note
 from duebook.book.transfer.task_merge import Incoming, Merging
 from duebook.common.text import LONG_TEXT_LIMIT
@@ -39,15 +40,20 @@ def new_notes(
 
 
 def _about_the_merge(tx: Transaction, merging: Merging, source: str) -> list[Note]:
-    """A question that was still open stays as a note, as on any task that is completed."""
     merged = merging.merged
     if not (merged.taken or merged.conflicts):
         return []
-    notes: list[Note] = []
-    if merging.task.done and "question" in merged.values:
-        asked = merging.wanted if "question" in merged.taken else merging.old
-        notes.append(question_as_note(tx, asked))
+    notes = ended_question(tx, merging.old, merging.wanted, merging.task, merged)
     return notes + conflict_notes(tx, merging.conflicting_values(tx), source)
+
+
+def ended_question(
+    tx: Transaction, old: Task, wanted: Task, task: Task, merged: Merged
+) -> list[Note]:
+    """One that was still open stays as a note, as on any task that is completed or submitted."""
+    if task.question or "question" not in merged.values:
+        return []
+    return [question_as_note(tx, wanted if "question" in merged.taken else old)]
 
 
 def conflict_notes(tx: Transaction, theirs: dict[str, str], source: str) -> list[Note]:

@@ -150,6 +150,8 @@ class JoinCarried(Write[Joined]):
                 tx.db.run_many(f"INSERT INTO {table} VALUES ({placeholders(rows[0])})", rows)
         for calendar in tx.find(Calendar):  # its events are as old as the backup
             forget_job(tx, calendar.job_key)
+        # They quote tasks by ids that the backup may lack, out of a permanent delete's reach.
+        tx.db.run("UPDATE shares SET conflicts = '[]'")
         dropped = self._repoint_grants(tx)
         self._keep_true_answers(tx)
         start_afresh(tx, _record_restore(tx), self._carried_concerns(tx))

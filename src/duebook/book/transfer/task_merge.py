@@ -211,8 +211,10 @@ def _settled(tx: Transaction, task: Task) -> Task:
     """With what follows from its state, as when the same is done here."""
     fields: dict[str, Any] = {}
     if task.done:
-        fields |= {"in_review": False, "question": {}, "returned": False}
-    if not (task.done or task.in_review):
+        fields |= {"in_review": False, "returned": False}
+    if task.done or task.in_review:
+        fields["question"] = {}
+    else:
         fields |= {"done_at": None, "done_by": None}
     if not task.archived:
         fields |= {"archive_reason": "", "archived_with_parent": False}

@@ -10,7 +10,8 @@ CREATE TABLE shares (
     revision INTEGER NOT NULL,
     unsent TEXT NOT NULL,
     incomplete TEXT NOT NULL,
-    damaged TEXT NOT NULL
+    damaged TEXT NOT NULL,
+    conflicts TEXT NOT NULL
 );
 -- The link to one file of a shared branch.
 CREATE INDEX links_by_key ON links (key);

@@ -1,5 +1,7 @@
 """Deleting a task permanently, with every trace of its words."""
 
+import re
+
 from msgspec import json, structs
 
 from duebook.book.core import derived
@@ -48,7 +50,9 @@ def erase(tx: Transaction, task: Task) -> str | None:
     project_id = tx.project_of(task)
     rows = [(each.id, each.uid, project_id) for each in tasks]
     tx.db.run_many("INSERT INTO erased VALUES (?, ?, ?)", rows)
-    tx.blank_history({*claims, *(_gone_relatives(tx, task) if may_have_gone_relatives else ())})
+    ids = {*claims, *(_gone_relatives(tx, task) if may_have_gone_relatives else ())}
+    tx.blank_history(ids)
+    _forget_conflicts(tx, ids)
     for each in tasks:
         _blank_links(tx, each)
     return _rename_step(tx, task) if gave_its_name else None
@@ -106,6 +110,14 @@ def _blank_links(tx: Transaction, task: Task) -> None:
         if "identity" in item:
             item["words"] = words_digest(link.base.get("text", ""), link.item.get("id", ""))
         table_of(Link).update(tx.db, structs.replace(link, base=base, item=item), ["base", "item"])
+
+
+def _forget_conflicts(tx: Transaction, task_ids: set[int]) -> None:
+    """Those that a sync has yet to tell of, and that name these tasks."""
+    names = {f"{Task.prefix}{each}" for each in task_ids}
+    for share_id, stored in tx.db.rows("SELECT id, conflicts FROM shares WHERE conflicts <> '[]'"):
+        kept = [it for it in json.decode(stored) if names.isdisjoint(re.findall(r"\w+", it))]
+        tx.db.run("UPDATE shares SET conflicts = ? WHERE id = ?", to_json(kept), share_id)
 
 
 def _step_is_named_after(tx: Transaction, task: Task) -> bool:

@@ -25,4 +25,8 @@ export default {
     "La dernière synchronisation a échoué. Rien n’est perdu, et elle sera retentée.",
     "上次同步失败。没有丢失任何内容，稍后会重试。",
   ],
+  "These conflicts were settled. Run “duebook sync” to clear the list.": [
+    "Ces conflits ont été réglés. Lancez « duebook sync » pour vider la liste.",
+    "以下冲突已处理。运行“duebook sync”即可清空此列表。",
+  ],
 };

@@ -23,7 +23,7 @@ function SyncStatus({ project, close }) {
     if (!share) close();
   }, [share]);
   if (!share) return null;
-  const { remote, error, damaged } = share;
+  const { remote, error, damaged, conflicts } = share;
   const files = damaged.slice(0, DAMAGED_SHOWN).join(", ");
   return html`<${Dialog} title=${t("Shared through git")} className="sync-status" close=${close}>
     ${remote && html`<p>${t("Everyone who can read {remote} can read these tasks.", { remote })}</p>`}
@@ -32,13 +32,15 @@ function SyncStatus({ project, close }) {
     ${share.is_failing && html`<p>${t("The last sync failed. Nothing is lost, and it is tried again.")}</p>`}
     ${error && html`<p class="reason" lang="en">${error}</p>`}
     ${files && html`<p>${t("Damaged files on the branch, which are skipped ({n}): {files}", { n: damaged.length, files })}</p>`}
+    ${conflicts.length > 0 && html`<p>${t("These conflicts were settled. Run “duebook sync” to clear the list.")}</p>`}
+    ${conflicts.map((sentence) => html`<p key=${sentence} lang="en">${sentence}</p>`)}
   <//>`;
 }
 
 export function SyncLine({ project }) {
   const share = shareOf(project);
   if (!share) return null;
-  const failing = share.is_failing || share.damaged.length > 0;
+  const failing = share.is_failing || share.damaged.length > 0 || share.conflicts.length > 0;
   return html`<button class=${classes("sync-line", { failing })}
     onClick=${() => openDialog(SyncStatus, { project })}>
     <${Icon} name="git-branch" />${failing ? t("Sync needs attention") : lastWorked(share)}

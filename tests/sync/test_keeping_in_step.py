@@ -37,6 +37,12 @@ def ann(team):
     return member
 
 
+def test_a_sync_with_nothing_new_does_not_load_the_merge(ann):
+    said = ann.run("sync", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "sharing.rounds" in said
+    assert "transfer.drafts" not in said
+
+
 def test_a_background_syncs_conflicts_wait_for_the_person(team, ann):
     ann.book.update([{"op": "remember", "text": "Use cents"}])
     ann.sync()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from duebook.book.book import Book
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.sharing.names import Identity
-from duebook.book.sharing.outgoing import Outgoing
+from duebook.book.sharing.parcels import Outgoing
 from duebook.book.sharing.rounds import (
     GetOutgoing,
     Merge,
@@ -23,7 +23,6 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, plural
 from duebook.git.branch import Branch
 from duebook.sync.layout import MANIFEST, README, Tip
-from duebook.sync.readme import readme
 
 TRIES = 12
 SHOWN = 20
@@ -160,6 +159,8 @@ def _exchange(
             continue
         files = tip.missing | outgoing.files | tip.claims_file(merge.claims)
         if collected.overview:
+            from duebook.sync.readme import readme
+
             files[README] = readme(collected.overview)
         noting = NoteSending(share, outgoing, project=NO_PROJECT)
         if outgoing.files and not book.run(noting, SYNC).is_current:

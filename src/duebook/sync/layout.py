@@ -6,7 +6,7 @@ from msgspec import Meta, Struct, json
 
 from duebook.book.sharing.claims import Claim
 from duebook.book.sharing.files import FILE_LIMIT, KINDS, PATH, decoded, read_file
-from duebook.book.sharing.rounds import Fetched
+from duebook.book.sharing.parcels import Fetched
 from duebook.book.sharing.shares import Share
 from duebook.book.transfer.limits import check_item_count
 from duebook.common.errors import Code, Refusal

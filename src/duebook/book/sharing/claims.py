@@ -19,7 +19,7 @@ from duebook.book.core.tables import table_of, to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.sharing.names import Names
 from duebook.book.tasks.work.claims import unclaimed
-from duebook.book.transfer.drafts import name_in
+from duebook.book.transfer.names import name_in
 from duebook.common.caller import author, on_machine
 from duebook.common.text import one_line, quote
 

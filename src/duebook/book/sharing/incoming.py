@@ -10,6 +10,7 @@ from duebook.book.merge.past import PLACE, Pasts, Version
 from duebook.book.merge.three_way import Merged, Values, merge
 from duebook.book.sharing.files import FILED, FOR_GOOD, REMOVED, File, Kind, key_of
 from duebook.book.sharing.holdings import WITH_PARENT, Holdings
+from duebook.book.sharing.parcels import Received
 from duebook.book.sharing.seen import Seen
 from duebook.book.transfer.import_result import Difference
 from duebook.book.transfer.task_values import QUIET
@@ -17,22 +18,6 @@ from duebook.common.text import one_line, quote
 
 NO_EDITS = QUIET | {PLACE, WITH_PARENT, REMOVED, "found_in"}
 """A change to these does not keep a record from being removed."""
-
-
-class Received(Struct):
-    """What came of a merge."""
-
-    changed: set[str] = set()
-    """The files that changed something here."""
-    removed: int = 0
-    erased: int = 0
-    archived: list[str] = []
-    """The names of those that were still open."""
-    conflicts: list[str] = []
-    remarks: list[str] = []
-    damaged: dict[str, str] = {}
-    unsent: set[str] = set()
-    """The files of which the book may now have a later version."""
 
 
 class Arrival(Struct, gc=False):

@@ -19,13 +19,15 @@ from duebook.book.sharing.files import (
     key_of,
 )
 from duebook.book.sharing.holdings import Holdings
-from duebook.book.sharing.incoming import Arrival, Arrivals, Received
+from duebook.book.sharing.incoming import Arrival, Arrivals
 from duebook.book.sharing.names import Names
+from duebook.book.sharing.parcels import Received
 from duebook.book.sharing.shares import SYNCED
 from duebook.book.tasks.decisions import COUNT_LIMIT, read_decision
 from duebook.book.tasks.lists import NAME_LIMIT, check_form
-from duebook.book.transfer.drafts import instant, name_in
+from duebook.book.transfer.drafts import instant
 from duebook.book.transfer.limits import LIST_LIMIT, check_count
+from duebook.book.transfer.names import name_in
 from duebook.book.transfer.project_file import QUIET, decision_values, list_values
 from duebook.book.transfer.task_values import in_words
 from duebook.common.errors import Code, Refusal

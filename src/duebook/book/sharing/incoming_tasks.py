@@ -13,9 +13,10 @@ from duebook.book.merge.past import PLACE, Pasts
 from duebook.book.merge.three_way import Merged, Values, put
 from duebook.book.sharing.files import FOR_GOOD, File, SharedTask, key_of, path_of
 from duebook.book.sharing.holdings import NOTES, WITH_PARENT, Holdings, linked_ids, shared_values
-from duebook.book.sharing.incoming import Arrival, Arrivals, Received
+from duebook.book.sharing.incoming import Arrival, Arrivals
 from duebook.book.sharing.names import Names
 from duebook.book.sharing.numbers import ids_for, numbered
+from duebook.book.sharing.parcels import Received
 from duebook.book.sharing.places import make_room, read_order
 from duebook.book.sharing.shares import SYNCED
 from duebook.book.tasks.changes.erase import erase, only_in_history

@@ -4,8 +4,6 @@ import os
 from hashlib import sha256
 from typing import Any
 
-from msgspec import Struct, field
-
 from duebook.book.core.records import Decision, Task, TaskList
 from duebook.book.core.tables import rows_among
 from duebook.book.merge.past import as_edits, as_marks, joined
@@ -30,25 +28,11 @@ from duebook.book.sharing.files import (
 from duebook.book.sharing.holdings import Holdings, linked_ids
 from duebook.book.sharing.names import Names
 from duebook.book.sharing.numbers import number_of
+from duebook.book.sharing.parcels import Outgoing
 from duebook.book.sharing.seen import Seen, Sent
 from duebook.book.transfer.imported_task import valid_uid
 from duebook.book.transfer.project_file import export_decision, export_tasks
 from duebook.book.transfer.task_values import own_position
-
-
-class Outgoing(Struct):
-    revision: int
-    """It has what was changed up to this one."""
-    files: dict[str, bytes] = {}
-    seen: list[Seen] = field(default_factory=list[Seen])
-    """Of each file, with what is being sent."""
-    removed: list[str] = []
-    """The ids of the records that the branch is to lose."""
-    erased: int = 0
-    too_large: list[str] = []
-    """The ids of tasks that no other book would read."""
-    lacks_records: bool = False
-    """A sync was undone, and what it brought has to be read again."""
 
 
 class Collector:

@@ -1,10 +1,12 @@
 """The start of a shared project's plan, for the README of its branch."""
 
+from collections.abc import Iterable
+
 from msgspec import Struct
 
 from duebook.book.core.list_names import BUILTIN
-from duebook.book.core.records import OPEN, Task
-from duebook.book.sharing.holdings import Holdings
+from duebook.book.core.records import OPEN, Decision, Task, TaskList
+from duebook.book.core.transaction import Transaction
 
 LISTS_SHOWN, TASKS_SHOWN = 20, 100
 
@@ -24,18 +26,20 @@ class Overview(Struct):
     """The newest first."""
 
 
-def overview_of(holdings: Holdings) -> Overview:
+def overview_of(
+    tx: Transaction, task_lists: Iterable[TaskList], decisions: list[Decision]
+) -> Overview:
     """Lists with open tasks come first, and share the room."""
     named = [
         (BUILTIN[each.builtin]["en"] if each.builtin else each.name, each)
-        for each in holdings.lists().values()
+        for each in task_lists
         if each.open_count or each.done_count
     ]
     named.sort(key=lambda pair: (not pair[1].open_count, pair[0]))
     first = f"list_id = ? AND {OPEN} ORDER BY position LIMIT {TASKS_SHOWN}"
     lists = [
-        ListOverview(name, each.open_count, each.done_count, holdings.tx.find(Task, first, each.id))
+        ListOverview(name, each.open_count, each.done_count, tx.find(Task, first, each.id))
         for name, each in named[:LISTS_SHOWN]
     ]
-    decisions = sorted(holdings.decisions(), key=lambda each: (each.at, each.text), reverse=True)
+    decisions = sorted(decisions, key=lambda each: (each.at, each.text), reverse=True)
     return Overview(lists, len(named) - len(lists), [each.text for each in decisions])

@@ -1,29 +1,23 @@
 """The commands of one round with a branch: merge it, collect what it lacks, and record the push.
 
 A process may be killed between any two, and others may write. Until the last, all that was changed
-here still counts as unsent.
+here still counts as unsent. Most rounds find nothing new, so the merge is imported late.
 """
 
-from collections import defaultdict
 from collections.abc import Collection
 
-from msgspec import Struct, structs
+from msgspec import structs
 
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.projects import UNSAVED
-from duebook.book.core.records import Decision, Project, Task, TaskList
-from duebook.book.core.tables import to_json
+from duebook.book.core.records import Project, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.removals import refuse_mass_removal
 from duebook.book.sharing.claims import Claim, exchange_claims
-from duebook.book.sharing.files import REMOVED, File, Kind, kind_of
-from duebook.book.sharing.holdings import Holdings
-from duebook.book.sharing.incoming import Received
-from duebook.book.sharing.incoming_records import DecisionArrivals, ListArrivals
-from duebook.book.sharing.incoming_tasks import TaskArrivals
+from duebook.book.sharing.files import REMOVED, kind_of
 from duebook.book.sharing.names import Identity, Names
-from duebook.book.sharing.outgoing import Collector, Outgoing
 from duebook.book.sharing.overview import Overview, overview_of
+from duebook.book.sharing.parcels import Fetched, Outgoing, Received
 from duebook.book.sharing.seen import SeenFiles
 from duebook.book.sharing.shares import (
     Share,
@@ -32,21 +26,7 @@ from duebook.book.sharing.shares import (
     start_share,
     update_share,
 )
-from duebook.book.transfer.limits import TEXT_LIMIT, check_count, check_import_size
-from duebook.book.transfer.restore import GetLastRestore
 from duebook.common.errors import Code, Refusal
-
-
-class Fetched(Struct):
-    """What has changed on the branch since the share's commit."""
-
-    commit: str | None
-    claims: dict[str, Claim]
-    files: list[File] = []
-    damaged: dict[str, str] = {}
-    absent: list[str] = []
-    is_whole: bool = False
-    """It is all that the branch has."""
 
 
 class Merge(Result):
@@ -73,62 +53,13 @@ class MergeBranch(Write[Merge]):
             raise Refusal(Code.CONFLICT, "Another sync of this project is running. Try again.")
         names, received = Names(tx, share.project_id, self.identity), Received()
         if fetched.files or fetched.damaged or fetched.absent or fetched.is_whole:
-            holdings = Holdings(tx, share)
-            self._merge(holdings, names, received)
-            update_share(tx, share, **self._state_after(holdings, received))
+            from duebook.book.sharing.incoming_branch import merge_files
+
+            received = merge_files(tx, share, fetched, names, confirmed=self.confirmed)
             share = keep_conflicts(tx, share.id, received.conflicts)
         claims, remarks, held = exchange_claims(tx, share.project_id, fetched.claims, names)
         received.remarks += remarks
         return Merge(update_share(tx, share, commit=fetched.commit), received, claims, held)
-
-    def _merge(self, holdings: Holdings, names: Names, received: Received) -> None:
-        files: defaultdict[Kind, list[File]] = defaultdict(list)
-        for file in sorted(self.fetched.files, key=_filing_order):
-            files[kind_of(file.path)].append(file)
-        entries = [file.record for file in files[Task] if file.record]
-        check_import_size(entries, len(self.fetched.files) - len(entries))
-        kept = (to_json([it.unknown, it.marks]) for it in self.fetched.files)
-        check_count(sum(map(len, kept)), TEXT_LIMIT, "characters of marks and unknown fields")
-        known = holdings.count()
-        tasks = TaskArrivals(holdings, files[Task], names, received)
-        lists = ListArrivals(holdings, files[TaskList], tasks.needed_lists(), received)
-        tasks.run(lists.ids())
-        lists.finish()
-        DecisionArrivals(holdings, files[Decision], names, received).run()
-        if not self.confirmed:
-            lost = received.removed + len(received.archived)
-            refuse_mass_removal(lost, max(known, lost))
-
-    def _state_after(self, holdings: Holdings, received: Received) -> dict[str, object]:
-        """A file that the branch has lost is sent again: absence removes nothing."""
-        share, fetched, seen = holdings.share, self.fetched, holdings.seen
-        read = {file.path for file in fetched.files} | fetched.damaged.keys()
-        absent = set(seen.paths() if fetched.is_whole else fetched.absent) - read
-        lost = seen.at(absent)
-        for each in lost.values():
-            each.behind, each.sent = True, None
-        seen.save(lost.values())
-
-        def is_unread(path: str) -> bool:
-            return not (fetched.is_whole or path in read or path in absent)
-
-        damaged = {path: why for path, why in share.damaged.items() if is_unread(path)}
-        damaged |= fetched.damaged | received.damaged
-        incomplete = {path for path, each in seen.by_path.items() if each.unmet and path in read}
-        # What was changed here was passed over while its file was damaged.
-        starts_again = fetched.is_whole or not share.damaged.keys() <= damaged.keys()
-        return {
-            "revision": 0 if starts_again else share.revision,
-            "unsent": sorted({*share.unsent, *received.unsent, *lost}),
-            "incomplete": sorted({*filter(is_unread, share.incomplete), *incomplete}),
-            "damaged": damaged,
-        }
-
-
-def _filing_order(file: File) -> tuple[int, str, str]:
-    """New records get their ids in the order in which they were made."""
-    record = file.record
-    return getattr(record, "number", None) or 0, getattr(record, "at", None) or "", file.path
 
 
 class Collected(Result):
@@ -145,13 +76,22 @@ class GetOutgoing(Command[Collected]):
 
     def apply(self, tx: Transaction) -> Collected:
         share = require_share(tx, self.share.id)
+        if share.revision == tx.latest_revision() and not (share.unsent or self.needs_overview):
+            return Collected(Outgoing(share.revision), None)
+        from duebook.book.sharing.holdings import Holdings
+        from duebook.book.sharing.outgoing import Collector
+        from duebook.book.transfer.restore import GetLastRestore
+
         holdings = Holdings(tx, share)
         outgoing = Collector(holdings, Names(tx, share.project_id, self.identity)).collect()
         if (lost := len(outgoing.removed)) and not self.confirmed:
             refuse_mass_removal(lost, holdings.count() + lost, "that the other books have")
         outgoing.lacks_records |= GetLastRestore().apply(tx).number > share.revision
         is_needed = outgoing.files or self.needs_overview
-        return Collected(outgoing, overview_of(holdings) if is_needed else None)
+        return Collected(
+            outgoing,
+            overview_of(tx, holdings.lists().values(), holdings.decisions()) if is_needed else None,
+        )
 
 
 class Noted(Result):
@@ -179,6 +119,9 @@ class NoteSending(Write[Noted]):
 
 def _is_outdated(tx: Transaction, share: Share, outgoing: Outgoing, tasks: Collection[int]) -> bool:
     """Words that have just been deleted permanently must not be stored again, or sent."""
+    from duebook.book.sharing.holdings import Holdings
+    from duebook.book.transfer.restore import GetLastRestore
+
     is_restored = GetLastRestore().apply(tx).number > outgoing.revision
     return is_restored or bool(Holdings(tx, share).erased(tasks))
 

@@ -1,6 +1,5 @@
 """Which projects are shared, with what remote, and how far each has been exchanged."""
 
-
 from msgspec import Struct, structs
 
 from duebook.book.core.command import Command, Result, Write, needs

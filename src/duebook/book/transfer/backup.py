@@ -46,8 +46,7 @@ class StoredChange(Struct, gc=False):
 EXPORTED: dict[str, Any] = {
     kind.table: kind
     for kind in (*TRACKED.values(), Source, Session, Erased, Revision, StoredChange, Counter)
-}
-EXPORTED |= {kind.table: kind for kind in (CalendarItem, CalendarProgress)}
+} | {kind.table: kind for kind in (CalendarItem, CalendarProgress)}
 KEPT_BY_RESTORE = {
     "tokens": "secrets",
     "rings": "which reminders have rung",

@@ -17,10 +17,11 @@ from duebook.book.transfer.imported_task import (
     naming,
     valid_uid,
 )
+from duebook.book.transfer.names import name_in
 from duebook.book.transfer.portable_evidence import stored_evidence
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
-from duebook.common.text import one_line, paragraphs, quote, shorten
+from duebook.common.text import one_line, paragraphs, quote
 
 LENIENT = (*TIMING, "assignee", "url")
 """These never refuse an import: a value that they cannot take goes into the description."""
@@ -30,7 +31,7 @@ STRICT = [
 BLANK = Task(0, "", 0, "", "", 0)
 """Drafts share its empty lists, which would take up a third of their memory."""
 NOTE_KINDS = ("question", "answer", "summary", "rejection")
-NAME_LENGTH, SERIES_LENGTH = 80, 300
+SERIES_LENGTH = 300
 NO_SINGLE_DATE = "Kept in the description, as it is no single date such as 2027-05-04"
 DOES_NOT_FIT = "Kept in the description, as it does not fit its field"
 
@@ -139,10 +140,6 @@ def _notes(tx: Transaction, entry: ImportedTask) -> list[Note]:
             at = instant(tx, note.at)
             notes.append(Note(0, 0, author, at, text, kind, uid=valid_uid(note.uid)))
     return notes
-
-
-def name_in(given: str | None) -> str:
-    return shorten(one_line(given or ""), NAME_LENGTH)
 
 
 def instant(tx: Transaction, text: str | None) -> int:

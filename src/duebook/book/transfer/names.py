@@ -11,18 +11,21 @@ from msgspec import Struct
 
 from duebook.book.core.records import Task
 from duebook.book.tasks.fields import NOBODY, THE_PERSON
-from duebook.book.transfer.drafts import NAME_LENGTH
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.common.caller import OWNER, SYNC
 from duebook.common.text import one_line, shorten, word_key
 
-PERSON_LENGTH = 40
+NAME_LENGTH, PERSON_LENGTH = 80, 40
 CLIENTS = ("Claude Code", "Claude Desktop", "Codex", "Cursor", "Gemini CLI", "opencode")
 """These are agents in any book, whether or not it has met them."""
 NOT_PEOPLE = {OWNER, THE_PERSON, NOBODY, SYNC.who, "claude", "gemini", *map(word_key, CLIENTS)}
 """As an author or an assignee these mean someone else, yet they are login names and git's too."""
 FOREIGN = " (elsewhere)"
 """After a name from outside that would otherwise pass for this book's person or agent."""
+
+
+def name_in(given: str | None) -> str:
+    return shorten(one_line(given or ""), NAME_LENGTH)
 
 
 class Identity(Struct, frozen=True):

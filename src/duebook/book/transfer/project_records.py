@@ -14,10 +14,11 @@ from duebook.book.merge.sources import ANY_FILE, source_called
 from duebook.book.merge.three_way import Merged, Values, merge
 from duebook.book.tasks.decisions import COUNT_LIMIT, decisions_of, read_decision
 from duebook.book.tasks.lists import check_name, create_list
-from duebook.book.transfer.drafts import instant, name_in
+from duebook.book.transfer.drafts import instant
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import valid_uid
 from duebook.book.transfer.limits import check_count
+from duebook.book.transfer.names import name_in
 from duebook.book.transfer.project_file import (
     FORMAT,
     QUIET,

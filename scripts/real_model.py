@@ -106,6 +106,7 @@ def main() -> None:
     address = f"http://127.0.0.1:{port}"
     with scratch_machine() as machine:
         options = f"--port {port} --threads 1 --ctx-size 2048 --api-key right --log-disable"
+        options += " --repeat-penalty 1.12 --repeat-last-n 128"  # or so small a model never ends
         wait_for(machine.spawn(program, "--model", model.resolve(), *options.split()), address)
         machine.env.update(DUEBOOK_MODEL_URL=f"{address}/v1", DUEBOOK_MODEL=model.stem)
         del machine.env["DUEBOOK_DRAFTER"]

@@ -1,10 +1,13 @@
 """Each real client under `duebook work`. `./dev real_clients work` isolates them."""
 
+import json
+import shutil
 import signal
 import subprocess
 
 import psutil
 
+from duebook.clients.headless import HEADLESS
 from tests.support.client_trials import TODOS
 from tests.support.machine import DUEBOOK
 from tests.support.waiting import eventually
@@ -126,4 +129,29 @@ def says_signed_out(trial):
     trial.expect("signed out, it is refused before any claim", holds)
 
 
-WORK_TRIALS = [finishes_a_task, stops_cleanly, pauses_at_a_limit, says_signed_out]
+def needs_its_sandbox(trial):
+    if trial.key in ("claude-code", "gemini"):
+        _prepare(trial)
+        (folder := trial.machine.folder / "few").mkdir()
+        for name in ("git", "sh", "node", HEADLESS[trial.key].command):
+            (folder / name).symlink_to(shutil.which(name))
+        trial.env["PATH"] = str(folder)
+        holds = "needs bubblewrap" in _work(trial) and len(trial.json("log")) == 1
+        trial.expect("without bubblewrap, it is refused before any claim", holds)
+
+
+def signs_in_by_its_settings(trial):
+    if trial.key == "claude-code":
+        _prepare(trial)
+        settings = {
+            "apiKeyHelper": f"echo {trial.env.pop('ANTHROPIC_API_KEY')}",
+            "env": {"ANTHROPIC_BASE_URL": trial.env.pop("ANTHROPIC_BASE_URL")},
+        }
+        (folder := trial.machine.home / ".claude").mkdir(exist_ok=True)
+        (folder / "settings.json").write_text(json.dumps(settings))
+        holds = "t1 is done" in _work(trial, _writes(trial.key, "greeting", "Hello"))
+        trial.expect("a login in the person's settings is kept", holds)
+
+
+WORK_TRIALS = [finishes_a_task, stops_cleanly, pauses_at_a_limit]
+WORK_TRIALS += [says_signed_out, needs_its_sandbox, signs_in_by_its_settings]

@@ -78,7 +78,7 @@ class Workshop:
         """A stand-in for a client, which is signed in. It is found before any real one."""
         path = self.bin / name
         path.write_text(
-            f'#!/bin/sh\n[ "$2" = status ] && exit ${{SIGNED_OUT:-0}}\n{PRELUDE}{script}'
+            f'#!/bin/sh\n[ "$DUEBOOK_TASK" ] || exit ${{SIGNED_OUT:-0}}\n{PRELUDE}{script}'
         )
         path.chmod(0o755)
 

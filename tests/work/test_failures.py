@@ -131,6 +131,13 @@ def test_what_cannot_work_is_refused_before_any_claim(shop):
     assert "my-agnet, was not found" in refused("--command", "my-agnet --fast")
     assert "Codex is not installed" in refused("--with", "codex", PATH=str(shop.bin))
     assert "Claude Code is signed out" in refused("--with", "claude-code", SIGNED_OUT="1")
+    shop.client("gemini", "")
+    assert "needs bubblewrap" in refused("--with", "gemini", PATH=str(shop.bin))
+    (laptop.home / ".codex").mkdir()
+    provider = 'model_provider = "own"\nmodel_providers.own.env_key = "OWN_KEY"'
+    (laptop.home / ".codex/config.toml").write_text(provider)
+    shop.client("codex", "")
+    assert "OWN_KEY, is not set" in refused("--with", "codex")
     assert "add --yes" in refused(*command, "--check", "touch $NOTES/ran")
     assert "status 3.\nboom" in refused(*command, "--yes", "--check", "echo boom; exit 3")
     assert "set-up command `false`" in refused(*command, "--yes", "--setup", "false")
@@ -164,6 +171,16 @@ def test_a_tasks_text_and_an_agents_output_stay_text(shop):
     assert text in shop.brief()
     assert shop.git("log", "-1", "--format=%s", "duebook/plan/touch-ran") == f"Unfinished: {text}\n"
     assert (shop.has("ran"), "\x1b" in said, "\x9b" in said) == (False, False, False)
+
+
+def test_what_is_written_on_a_task_names_no_folder_of_this_machine(shop):
+    shop.file("Passes", "Fails")
+    says = 'echo "$PWD/src/a.py $HOME/private/b.py $NOTES/c.py /api/v1/users"'
+    check = f"{says}; ls {shop.notes}/ > /dev/null; [ ! -e t2.txt ]"
+    shop.work(f"{WRITES}; {says}", "--check", check, status=1)
+    assert shop.task().summary == "src/a.py …/b.py …/c.py /api/v1/users"
+    assert shop.task().summary in shop.task("t2").question.text
+    assert str(shop.machine.folder) not in repr([shop.task(), shop.task("t2")])
 
 
 def test_the_databases_password_reaches_no_agent_and_no_log(postgres, laptop):

@@ -117,6 +117,37 @@ def test_what_arrives_or_is_reworded_after_the_start_is_not_run(machine):
     assert (shop.starts(), shop.files()) == (["t1", "t5"], {"t5.txt"})
 
 
+def test_the_persons_own_edits_are_honoured_but_not_what_they_import(shop):
+    shop.file("Running", "Reworded", "Imported")
+    run = shop.start(f"{WRITES}; await go")
+    eventually(shop.starts)
+    shop.change("edit", text="Running, in teal")
+    shop.machine.run("edit", "t2", "--description", "In red", cwd=shop.folder)
+    exported = shop.machine.folder / "plan.ics"
+    shop.machine.run("export", "--format", "ics", "--output", exported, cwd=shop.folder)
+    exported.write_text(exported.read_text().replace("Imported", "Swapped"))
+    shop.machine.run("import", exported, "--yes", cwd=shop.folder)
+    shop.signal("go")
+    assert "changed after the start: t3" in finish(run)
+    assert ("in teal" in shop.brief("t1", 2), "In red" in shop.brief("t2")) == (True, True)
+    assert (shop.task("t3").text, shop.states()) == ("Swapped", ["done", "done", "ready"])
+
+
+def test_a_task_that_the_person_assigns_to_themselves_loses_its_agent(shop):
+    shop.file("One")
+    run = shop.start(HANGS)
+    eventually(lambda: shop.has("t1"))
+    shop.change("edit", assignee="me")
+    finish(run)
+    assert (shop.running("pids"), shop.task().claimed_by, shop.files()) == ([], None, set())
+
+
+def test_notes_that_never_stop_coming_end_as_a_question(shop):
+    shop.file("One")
+    shop.work(f"{WRITES}; DUEBOOK_CLAIM= duebook note t1 Again-$TRY", status=1)
+    assert (len(shop.starts()), shop.states()) == (6, ["question"])
+
+
 def test_a_note_that_the_agent_never_heard_is_given_to_it_before_the_merge(shop):
     shop.file("One")
     run = shop.start(f"{WRITES}; await go")

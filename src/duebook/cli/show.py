@@ -8,11 +8,21 @@ from msgspec import to_builtins
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.spans import GetNotedWork
-from duebook.cli.common import call, caller, json_option, painter, project_option, show, show_json
+from duebook.cli.common import (
+    call,
+    caller,
+    json_option,
+    painter,
+    project_option,
+    settings,
+    show,
+    show_json,
+)
 from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_full
 from duebook.common.caller import OWNER
 from duebook.evidence import NOTHING_CLAIMED, Evidence, FileChange, look_up
+from duebook.work.choices import located
 
 DIFF_COLORS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -64,6 +74,8 @@ def show_tasks(ids: tuple[str, ...], diff: bool, project: str | None, as_json: b
     pairs = list(zip(tasks, look_up(noted, caller(), files=True, diff=diff), strict=True))
     for task, evidence in pairs:
         task.branch = evidence.branch
+        for note in task.notes:
+            note.text = located(note.text, settings().home)
     if as_json:
         return show_json([_as_json(*pair) for pair in pairs])
     blocks = (

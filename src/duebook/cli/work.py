@@ -1,5 +1,6 @@
 """`duebook work`: agents do a list's tasks, and what passes the check is merged into one branch."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -80,6 +81,8 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
         _print(*_proposal(plan, limit))
         _confirm(yes)
         since, run = now().isoformat(timespec="seconds"), Run(plan, limit)
+        gc.freeze()
+        gc.enable()  # a run lasts for hours
         with running(book(), settings()):
             run.run()
     _report(run, since)
@@ -134,7 +137,10 @@ def _proposal(plan: "Plan", limit: int) -> Iterator[str]:
             f"{plural(choices.agents, 'agent')} at once and {plural(limit, 'task')} in all. "
             f"A task has {TRIES} tries and {choices.minutes:g} minutes.",
         ),
-        ("Branch", f"{plan.branch}, {plan.start()[1]}.\nWhat you have not committed is not in it."),
+        (
+            "Branch",
+            f"{plan.branch}, {plan.start.in_words}.\nWhat you have not committed is not in it.",
+        ),
     ]
     rows += [("Review", "Work is merged once you have approved it.")] if shown.review else []
     yield from (f"{name:8}{text}".replace("\n", f"\n{'':8}") for name, text in rows)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from duebook.common.errors import Code, Refusal
-from duebook.common.head import common_dir_of
+from duebook.common.head import common_dir_of, has_reference, read_head
 from duebook.common.text import quote
 from duebook.git.program import GitError, GitMissingError, Ran, run_git
 
@@ -74,8 +74,8 @@ class Clone:
             raise failed(ran)
         return ran
 
-    def git(self, *arguments: str, ok: Collection[int] = (0,)) -> Ran:
-        return self.run(f"--git-dir={self.common_dir}", *arguments, ok=ok)
+    def git(self, *arguments: str, stdin: bytes = b"") -> Ran:
+        return self.run(f"--git-dir={self.common_dir}", *arguments, stdin=stdin)
 
     def references(self, *which: str) -> dict[str, str]:
         listed = self.git("for-each-ref", "--format=%(refname) %(objectname)", *which).text
@@ -93,22 +93,27 @@ class Clone:
                 )
         return {name.removeprefix(HEADS): commit for name, commit in found.items()}
 
-    def tip(self, branch: str) -> str:
-        """Empty if there is no such branch. Moving one that is checked out would change that."""
+    def has(self, reference: str) -> bool:
+        return has_reference(str(self.common_dir), reference)
+
+    def commit_of(self, branch: str) -> str:
+        """Empty if there is no such branch."""
+        name = HEADS + branch
+        return self.git("rev-parse", "--verify", name).text if self.has(name) else ""
+
+    def refuse_if_checked_out(self, branch: str) -> None:
+        """Moving or deleting it would change that checkout."""
         with self.adding:
-            shown = "--format=%(objectname) %(worktreepath)"
-            commit, _, checkout = self.git("for-each-ref", shown, HEADS + branch).text.partition(
-                " "
-            )
+            checkout = self.git("for-each-ref", "--format=%(worktreepath)", HEADS + branch).text
         if checkout:
             raise Refusal(
                 Code.HELD,
                 f"{branch} is checked out in {quote(checkout, 200)}, so no work can be added to "
                 "it. Switch that checkout to another branch, and run this again.",
             )
-        return commit
 
     def move(self, branch: str, to: str, was: str) -> None:
+        self.refuse_if_checked_out(branch)
         self.git("update-ref", "-m", "duebook work", HEADS + branch, to, was)
 
     def count(self, *revisions: str) -> int:
@@ -173,7 +178,7 @@ class Worktree:
             which = ["--detach", str(self.folder), start]
             if not detached:
                 self._clear_locks()
-                self.is_new = not clone.references(HEADS + self.branch)
+                self.is_new = not clone.has(HEADS + self.branch)
                 which = [str(self.folder), self.branch]
                 if self.is_new:
                     which = ["--no-track", "-b", self.branch, str(self.folder), start]
@@ -280,9 +285,9 @@ class Worktree:
                     path.write_bytes(content)
             self._lent.unlink()
 
-    def commit(self, message: str) -> None:
+    def commit(self, message: str, status: Status | None = None) -> None:
         """Commit all that is left, and always on the task's own branch."""
-        status = self.status()
+        status = status or self.status()
         if status.branch != self.branch:
             self._git("symbolic-ref", "HEAD", HEADS + self.branch)
             status = self.status()
@@ -296,7 +301,7 @@ class Worktree:
             raise failed(ran)
 
     def head(self) -> str:
-        return self._git("rev-parse", "HEAD").text
+        return read_head(str(self._git_dir)).commit or self._git("rev-parse", "HEAD").text
 
     def merge(self, branch: str) -> list[str]:
         """Gives the files that conflict, which are left as git leaves them."""
@@ -326,8 +331,10 @@ class Worktree:
         return not self.is_new and bool(self._clone.references(on_branch, self._finished))
 
     def mark_finished(self, is_finished: bool) -> None:
-        change = [self._finished, HEADS + self.branch] if is_finished else ["-d", self._finished]
-        self._clone.git("update-ref", *change)
+        if is_finished:
+            self._clone.git("update-ref", self._finished, HEADS + self.branch)
+        elif self._clone.has(self._finished):
+            self._clone.git("update-ref", "-d", self._finished)
 
     def contents(self, paths: list[str]) -> list[bytes | None]:
         files = (self.folder / path for path in paths)
@@ -349,7 +356,8 @@ class Worktree:
                 return False
         with suppress(Refusal, OSError):  # the person is using the one or the other
             self._forget(with_files=self._git_dir.exists())
-            clone.tip(self.branch)
-            clone.git("update-ref", "-d", HEADS + self.branch)
+            clone.refuse_if_checked_out(self.branch)
+            both = f"delete {HEADS}{self.branch}\ndelete {self._finished}\n"
+            clone.git("update-ref", "--stdin", stdin=both.encode())
             return True
         return False

@@ -6,14 +6,16 @@
 import json
 import os
 import re
+import shutil
 import subprocess
+import sys
 import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
 
 from duebook.clients.codex_account import account_options
 from duebook.clients.entries import Launch
@@ -104,6 +106,9 @@ class Agent:
 class Client(Agent):
     key = ""
     has_tools = True
+    RULES = "Commands run in a sandbox, with no network."
+    SANDBOX: ClassVar[dict[str, str]] = {}
+    """The programs that its sandbox needs on Linux, and their packages."""
 
     def __init__(self, choices: Choices) -> None:
         super().__init__(choices)
@@ -125,8 +130,32 @@ class Client(Agent):
             except OSError as error:
                 raise self.client.failed(str(error)) from None
 
-    def _only_commands(self) -> str:
-        return join_limited([quote(each) for each in self.choices.allowed_commands()])
+    def _refuse_if_unready(self, *arguments: str, **env: str) -> None:
+        """Given nothing to do, a client looks at its login and its sandbox, and asks no model."""
+        ran = self._probe(*arguments, **env)
+        found = self._refusal(ran.returncode, "", ran.stderr.decode(errors="replace"))
+        if found and found.code in (Code.CLIENT_SIGNED_OUT, Code.CLIENT_MISSING):
+            raise found
+
+    def _refusal(self, status: int, stdout: str, stderr: str) -> Refusal | None:
+        if status and "sandbox required but unavailable" in stderr:
+            return self._no_sandbox()
+        return self.client.failure(status, stdout, stderr)
+
+    def _has_sandbox(self) -> bool:
+        return sys.platform != "linux" or all(map(shutil.which, self.SANDBOX))
+
+    def _no_sandbox(self) -> Refusal:
+        needs = " and ".join(self.SANDBOX.values())
+        message = f"{self.title} is run only in its sandbox, which on Linux needs {needs}."
+        return Refusal(Code.CLIENT_MISSING, f"{message} Install that, or choose another client.")
+
+    def rules(self) -> str:
+        commands = join_limited([quote(each) for each in self.choices.allowed_commands()])
+        return self.RULES.format(commands=commands)
+
+    def permissions(self) -> str:
+        return f"{self.title} edits only the worktree. {self.rules()}"
 
     def hear(self, line: str, heard: Heard) -> None:
         event = next(json_events(line), None)
@@ -145,10 +174,7 @@ class Client(Agent):
         """A client that had finished, and only lingered, has not failed."""
         if heard.is_held_back:
             return Refusal(Code.CLIENT_OVER_LIMIT, f"{self.title} is over its usage limit.")
-        status = ending.status or 0
-        found = self.client.failure(status, "\n".join(heard.events), "\n".join(heard.others))
-        if found and re.search("(?i)sandbox (is )?required|sandbox.*unavailable", str(found)):
-            return Refusal(Code.CLIENT_MISSING, str(found))
+        found = self._refusal(ending.status or 0, "\n".join(heard.events), "\n".join(heard.others))
         if found is None and heard.ended_at is None:
             return Refusal(
                 Code.CLIENT_FAILED, f"{self.title} {ending.cause}, and had not finished."
@@ -170,25 +196,33 @@ def _call(tool: str, arguments: Event) -> str:
 
 class ClaudeCode(Client):
     key = "claude-code"
-
-    def permissions(self) -> str:
-        return "Claude Code edits only the worktree, and runs commands in its sandbox."
-
-    def rules(self) -> str:
-        return "Commands run in a sandbox, with no network."
+    SANDBOX: ClassVar = {"bwrap": "bubblewrap", "socat": "socat"}
+    SANDBOXED = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
+    ACCOUNT_KEYS = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "env", "model")
 
     def check_ready(self) -> None:
         if self._probe("auth", "status").returncode:
             raise self.client.signed_out()
+        if not self._has_sandbox():
+            settings = json.dumps({"sandbox": self.SANDBOXED})
+            self._refuse_if_unready("--print", "--setting-sources=", f"--settings={settings}")
+
+    def _account(self) -> Event:
+        """What signs the person in, which is skipped along with their hooks and permissions."""
+        hooks = CLIENTS[self.key].hooks
+        with suppress(OSError, ValueError, TypeError):
+            theirs = json.loads(hooks.file.read_bytes() if hooks else "{}")
+            return {key: theirs[key] for key in self.ACCOUNT_KEYS if key in theirs}
+        return {}
 
     def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
         servers = {"mcpServers": {"duebook": server.entry(CLIENTS[self.key])}}
-        sandbox = {"enabled": True, "failIfUnavailable": True, "allowUnsandboxedCommands": False}
         # By itself, the sandbox would let a worktree's commands move any branch.
         closed = {"filesystem": {"denyWrite": [str(tree.common_dir)]}}
         commands = [f"Bash({each} *)" for each in self.choices.allowed_commands()]
         settings = {
-            "sandbox": {**sandbox, **closed, "autoAllowBashIfSandboxed": True},
+            **self._account(),
+            "sandbox": {**self.SANDBOXED, **closed, "autoAllowBashIfSandboxed": True},
             "permissions": {"allow": ["Edit(./**)", "mcp__duebook", *commands]},
         }
         command = self._command(
@@ -221,17 +255,17 @@ class Codex(Client):
         "sandbox_workspace_write.exclude_slash_tmp=true",
     )
 
-    def permissions(self) -> str:
-        return "Codex writes only in the worktree, inside its sandbox, with no network."
-
-    def rules(self) -> str:
-        return "Commands run in a sandbox, with no network."
-
     def check_ready(self) -> None:
-        has_provider = any("model_providers=" in option for option in account_options()[0])
-        has_key = has_provider or os.environ.get("CODEX_API_KEY")
-        if not has_key and self._probe("login", "status", *account_options()[0]).returncode:
-            raise self.client.signed_out()
+        options, secrets = account_options()
+        provider = next((each for each in options if "model_providers=" in each), "")
+        if key := re.search(r'"env_key"="(\w+)"', provider):
+            if not (os.environ.get(key[1]) or key[1] in secrets):
+                message = f"Codex is signed out: its provider's key, {key[1]}, is not set."
+                raise Refusal(Code.CLIENT_SIGNED_OUT, message)
+        elif not provider or '"requires_openai_auth"=true' in provider:
+            has_key = os.environ.get("CODEX_API_KEY")
+            if not has_key and self._probe("login", "status", *options).returncode:
+                raise self.client.signed_out()
 
     def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
         account, secrets = account_options()
@@ -267,22 +301,14 @@ class Gemini(Client):
     key = "gemini"
     TRUST = {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
     BLOCKED = "what a command needed outside the sandbox"
-
-    def permissions(self) -> str:
-        return (
-            "Gemini CLI edits only the worktree. In its sandbox it runs the commands that begin "
-            f"{self._only_commands()}."
-        )
-
-    def rules(self) -> str:
-        return f"You may run only the commands that begin {self._only_commands()}."
+    RULES = "Only the commands that begin {commands} may run, in a sandbox with no network."
+    SANDBOX: ClassVar = {"bwrap": "bubblewrap"}
 
     def check_ready(self) -> None:
-        """It looks at its login before it finds that it was given nothing to do."""
         arguments = ["--extensions=none", "--allowed-mcp-server-names=none", "--prompt="]
-        status = self._probe(*arguments, **self.TRUST).returncode
-        if self.client.statuses.get(status) == Code.CLIENT_SIGNED_OUT:
-            raise self.client.signed_out()
+        self._refuse_if_unready(*arguments, **self.TRUST)
+        if not self._has_sandbox():
+            raise self._no_sandbox()
 
     def start(self, server: Launch, tree: Worktree, scratch: Path) -> Start:
         # No flag defines a server, or turns the sandbox on.
@@ -345,16 +371,8 @@ class Gemini(Client):
 
 class Opencode(Client):
     key = "opencode"
+    RULES = "Only the commands that begin {commands} may run. They have no sandbox."
     _servers: tuple[str, ...] = ()
-
-    def permissions(self) -> str:
-        return (
-            "opencode edits only the worktree. It has no sandbox, and with all your rights runs "
-            f"the commands that begin {self._only_commands()}."
-        )
-
-    def rules(self) -> str:
-        return f"You may run only the commands that begin {self._only_commands()}."
 
     def check_ready(self) -> None:
         printed = self._probe("debug", "config").stdout.decode(errors="replace")

@@ -7,9 +7,9 @@ from duebook.book.tasks.work.context import Context
 from duebook.book.tasks.work.context_words import context_lines
 from duebook.common.text import shorten
 from duebook.work.agents import Agent
+from duebook.work.choices import LOG_NOTE
 
 PASSAGES_GIVEN, PASSAGE_LENGTH = 12, 5000
-LOG_NOTE = "The output of this work is in "
 WITH_TOOLS = (
     "With the duebook tools, keep your checklist (todo_write) and file what else you find "
     "(backlog_add). If only the person can decide something, ask (backlog_update) and stop. If the "

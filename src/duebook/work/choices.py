@@ -12,6 +12,7 @@ from duebook.common.repository import Repository
 
 TRIES = 3
 TASK_LIMIT = 50
+LOG_NOTE = "The output of this work is in $DUEBOOK_HOME/work/"
 
 
 class Choices(Struct, omit_defaults=True):
@@ -40,7 +41,7 @@ class Choices(Struct, omit_defaults=True):
 
 
 def folder_for(home: Path, repository: Repository) -> Path:
-    """Where a repository's choices, worktrees and logs are kept."""
+    """Where a repository's choices and worktrees are kept."""
     checkout = repository.main_checkout
     name = re.sub(r"[^\w-]", "", checkout.name, flags=re.ASCII)[:20]
     folder = home.resolve() / "work" / f"{name}-{sha256(bytes(checkout)).hexdigest()[:8]}"
@@ -48,6 +49,13 @@ def folder_for(home: Path, repository: Repository) -> Path:
         message = "The worktrees would be inside the repository. Set DUEBOOK_HOME outside it."
         raise Refusal(Code.BAD_SETTING, message)
     return folder
+
+
+def located(note: str, home: Path) -> str:
+    """A note that names a log is shared, so the folder is filled in only for the person."""
+    if not note.startswith(LOG_NOTE):
+        return note
+    return note.replace("$DUEBOOK_HOME", str(home.resolve()), 1)
 
 
 def remembered(folder: Path) -> Choices:

@@ -4,7 +4,9 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from duebook.book.book import Book
 from duebook.book.tasks.filters import assignee_keys
@@ -29,6 +31,13 @@ HANDED_IN = "It waits for approval, at commit "
 """In the note that goes with work into review."""
 
 
+class Start(NamedTuple):
+    commit: str
+    in_words: str
+    tip: str
+    """Of the plan's branch, if there is one."""
+
+
 class Plan:
     def __init__(
         self,
@@ -49,7 +58,7 @@ class Plan:
         choices.list_key = self.shown.key
         self._short_uid = self.shown.uid[:8] or self.shown.key.replace(":", "-")
         self.programs = Programs(folder / f"run-{self._short_uid}", git)
-        self.logs = folder / f"logs-{self._short_uid}"
+        self.logs = folder.parent / f"logs-{self._short_uid}"
         branches = self.clone.branches()
         self.branch = self._name_branch(branches)
         self.with_branches = {name.removeprefix(TASKS) for name in branches if TASKS in name}
@@ -104,18 +113,19 @@ class Plan:
         key = self._client_of(task)
         return None if key is None else self.agents.get(key)
 
-    def start(self) -> tuple[str, str]:
-        """The commit that the work starts from, and that in words."""
-        clone, tip = self.clone, self.clone.tip(self.branch)
+    @cached_property
+    def start(self) -> Start:
+        clone, tip = self.clone, self.clone.commit_of(self.branch)
+        clone.refuse_if_checked_out(self.branch)
         if not (tip and clone.count(tip, f"^{clone.head}")):
-            return clone.head, f"from your HEAD ({clone.head[:7]})"
+            return Start(clone.head, f"from your HEAD ({clone.head[:7]})", tip)
         words = f"where an earlier run left it ({tip[:7]})"
         if behind := clone.count(clone.head, f"^{tip}"):
             words += (
                 f". It lacks {plural(behind, 'commit')} of your HEAD: "
                 "merge it first to work on top of both"
             )
-        return tip, words
+        return Start(tip, words, tip)
 
     def launch(self) -> Launch:
         """How agents reach this book. Its password goes in a file, and in no child's variables."""
@@ -157,10 +167,11 @@ class Plan:
             return ""
         return f"The {what} `{command}` {ending.cause}.\n{ending.tail}".strip()
 
-    def check_start(self, commit: str) -> None:
+    def check_start(self) -> None:
         """A check that fails already could not tell good work from bad."""
         if not (self.choices.check or self.choices.setup):
             return
+        commit = self.start.commit
         tree, log = Worktree(self.clone, f"start-{self._short_uid}"), self.logs / "start.log"
         log.unlink(missing_ok=True)
         tree.open(commit, detached=True)

@@ -35,13 +35,12 @@ class Run:
         plan = self.plan
         with self._stopping_on_signals():
             self._launch = plan.launch()
-            start = plan.start()[0]
-            plan.check_start(start)
+            plan.check_start()
             if plan.is_stopping:
                 return
             plan.choices.save(plan.clone.folder)
             plan.clone.clear_locks(HEADS + plan.branch)
-            plan.clone.move(plan.branch, start, was=plan.clone.tip(plan.branch))
+            plan.clone.move(plan.branch, plan.start.commit, was=plan.start.tip)
             plan.forget_old_logs()
             watcher = threading.Thread(target=self._watch_book, daemon=True)
             watcher.start()
@@ -86,7 +85,7 @@ class Run:
 
     def _dispatch(self) -> None:
         while not self.plan.is_stopping:
-            if len(self._active) < self.plan.choices.agents and not self.is_halted:
+            if self._has_room() and not self.is_halted:
                 try:
                     self._start_workers(self.plan.read())
                 except Refusal as refusal:
@@ -95,6 +94,9 @@ class Run:
             if not self._active:
                 return
             self._wait()
+
+    def _has_room(self) -> bool:
+        return sum(not worker.is_handed_in for worker in self._active) < self.plan.choices.agents
 
     def _wait(self) -> None:
         self._display.show(self._active)
@@ -122,7 +124,7 @@ class Run:
                     self._start(task)
                 return
         for task in [] if is_merging else found.tasks:
-            if len(self._active) >= plan.choices.agents or self.started >= self.limit:
+            if not self._has_room() or self.started >= self.limit:
                 return
             agent = plan.agent_for(task)
             is_open_to_us = not (task.uid in busy | self._set_aside or task.id in found.unshown)
@@ -134,7 +136,7 @@ class Run:
     def _tidy(self, task: TaskInfo) -> bool:
         """Have done with a closed task's branch, unless it is approved and still to be merged."""
         plan, tree = self.plan, Worktree(self.plan.clone, task.uid)
-        if plan.clone.references(HEADS + tree.branch):
+        if plan.clone.has(HEADS + tree.branch):
             if is_approved(task) and not tree.is_merged(plan.branch):
                 return False
             tree.mark_finished(False)
@@ -146,6 +148,7 @@ class Run:
     def _start(self, task: TaskInfo) -> None:
         def say(text: str) -> None:
             self._display.say(f"{task.id} {text}")
+            self._wakes.put(None)
 
         def work() -> None:
             try:

@@ -5,6 +5,7 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import json, structs
@@ -26,8 +27,8 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, quote, shorten
 from duebook.git.worktrees import HEADS, Worktree
 from duebook.work.agents import Agent, Heard
-from duebook.work.brief import LOG_NOTE, brief
-from duebook.work.choices import TRIES
+from duebook.work.brief import brief
+from duebook.work.choices import LOG_NOTE, TRIES
 from duebook.work.plan import HANDED_IN, Plan
 from duebook.work.programs import POLL_SECONDS, Ending
 
@@ -37,6 +38,8 @@ SIGN_OF_LIFE_SECONDS = 30
 FIRST_PAUSE, LONGEST_PAUSE, ALL_PAUSES = 60, 1800, 12 * 3600
 """In seconds, for a usage limit."""
 SUMMARY_LENGTH = 2000
+PATH = re.compile(r"(?<![\w.])[~…]?(/[\w.@+=-]+)+(?=/[\w.])")
+"""The folders before the last name of a path."""
 
 Op = Claim | Release | AddNote | Ask | Complete | Reopen
 
@@ -70,12 +73,14 @@ class Worker:
         self.phase, self.began = "starting", time.monotonic()
         self._heard: list[Heard] = []
         self.has_failed = False
+        self.is_handed_in = False
+        """Only the tidying up is left, which the next task need not wait for."""
         self.may_come_back = True
         """False once it was released or taken back: this run leaves it alone."""
         self.halt: Refusal | None = None
         """What keeps every other task from being finished too."""
         self._seconds_left, self._paused = plan.choices.minutes * 60, 0.0
-        self._summary = ""
+        self._summary, self._retold = "", 0
         self._looked = (-1, 0.0)
         self._lost: tuple[str, float] | None = None
         """Why the task is no longer this worker's, and when its agent has to be gone."""
@@ -118,6 +123,14 @@ class Worker:
     def _subject(self) -> str:
         return f"{shorten(self.task.text, 100)}\n\nDuebook-Task: {self.task.uid}"
 
+    def _shared(self, text: str) -> str:
+        """Teammates and tokens read what is written on a task, so it names no folder from here."""
+        text = text.replace(f"{self.tree.folder}{os.sep}", "").replace(str(self.tree.folder), ".")
+        for folder, short in ((self.plan.settings.home.resolve(), "…"), (Path.home(), "~")):
+            if folder.name:  # in a container, the home may be the root
+                text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w-])", short, text)
+        return PATH.sub(lambda path: "…" if _is_here(path[0]) else path[0], text)
+
     def _apply(self, *ops: Op) -> Outcome:
         """Gives the outcome of the last."""
         return self.plan.book.run(UpdateTasks(list(ops)), self._caller).outcomes[-1]
@@ -133,6 +146,8 @@ class Worker:
             cause = "was closed or moved by someone else"
         elif now.id in found.unshown:
             cause = "was changed after it was shown"
+        elif self.plan.agent_for(now) is not self.agent:
+            cause = "was assigned to someone else"
         elif now.claim_session == self._claimant.session:
             cause = ""
         elif now.question or now.returned:
@@ -169,8 +184,9 @@ class Worker:
             self.may_come_back = False
             raise Interrupted(f"was not claimed: {claim.message}")
         self._require_task()
-        if all(note.text != f"{LOG_NOTE}{self.log}" for note in self.task.notes):
-            self._apply(AddNote(task.id, f"{LOG_NOTE}{self.log}"))
+        named = f"{LOG_NOTE}{self.plan.logs.name}/{self.log.name}"
+        if all(note.text != named for note in self.task.notes):
+            self._apply(AddNote(task.id, named))
         self._say(f"started: {task.text}")
         setback = self._set_up()
         is_finished = not setback and tree.is_finished() and not tree.status().conflicts
@@ -194,9 +210,10 @@ class Worker:
         advice = (
             f"The work is on {self.tree.branch}. Answer with what to do, to have it tried again."
         )
-        self._apply(Ask(self.task.id, f"It could not be finished. {setback.text}\n\n{advice}"))
+        question = f"It could not be finished. {self._shared(setback.text)}\n\n{advice}"
+        self._apply(Ask(self.task.id, question))
         self.has_failed = True
-        self._say(f"failed, and is now a question for you: {setback.text}")
+        self._say(f"failed, and is now a question for you: {setback.text}\nIts log: {self.log}")
 
     def _set_up(self) -> Setback | None:
         self.phase = "setting up"
@@ -205,10 +222,10 @@ class Worker:
 
     def _commit_unfinished(self) -> list[str]:
         """A merge that is not resolved stays open. Gives the files that conflict in it."""
-        conflicts = self.tree.status().conflicts
-        if self.tree.is_set_up and not conflicts:
-            self.tree.commit(f"Unfinished: {self._subject}")
-        return conflicts
+        status = self.tree.status()
+        if self.tree.is_set_up and not status.conflicts:
+            self.tree.commit(f"Unfinished: {self._subject}", status)
+        return status.conflicts
 
     def _catch_up(self) -> tuple[list[str], str]:
         """Bring in the others' work. Gives the files that conflict, and what to tell the agent."""
@@ -225,7 +242,7 @@ class Worker:
         """None means that its work is committed, and ready to be checked."""
         tree, plan = self.tree, self.plan.branch
         conflicts, told = ([], "") if tree.is_new else self._catch_up()
-        tree.is_new = False
+        is_first, tree.is_new = tree.is_new, False
         if earlier:
             told = f"The last try was not accepted. {earlier.text}\n\n{told}".strip()
         before = tree.contents(conflicts)
@@ -238,11 +255,13 @@ class Worker:
         self._summary = self.agent.summary(ending, heard)
         is_answered = any(note.kind == "answer" for note in self.task.notes)
         is_untouched = conflicts and before == tree.contents(conflicts) and not is_answered
-        if unresolved := tree.with_markers(plan) or (is_untouched and conflicts):
+        marked = [] if is_first else tree.with_markers(plan)
+        if unresolved := marked or (is_untouched and conflicts):
             return Setback(f"The conflicts in {_files(unresolved)} are not resolved.")
-        if nested := [path for path in tree.status().untracked if path.endswith("/")]:
+        status = tree.status()
+        if nested := [path for path in status.untracked if path.endswith("/")]:
             return Setback(f"{_files(nested)} cannot be committed: it has a .git of its own.")
-        tree.commit(self._subject)
+        tree.commit(self._subject, status)
         has_changed = self._has_changed()
         if heard.denials:
             denied = f"The agent was denied {join_limited(list(dict.fromkeys(heard.denials)), 5)}."
@@ -334,26 +353,33 @@ class Worker:
         self._require_task()
         return Setback(problem) if problem else None
 
+    def _unheard(self) -> Setback | None:
+        """Edits and notes cost no try, unless they never stop coming."""
+        news = self.plan.book.run(GetNews(), self._caller, with_news=True).news
+        if not (unheard := [each for each in news if each.task == self.task.id and not each.minor]):
+            return None
+        self._retold += 1
+        words = f"The task has changed meanwhile.\n{word_news(unheard, 'duebook show')}"
+        return Setback(words, tries=int(self._retold > TRIES))
+
     def _judge(self) -> Setback | None:
         """None means that the task is complete, or in review."""
         if setback := self._check():
             return setback
-        news = self.plan.book.run(GetNews(), self._caller, with_news=True).news
-        if unheard := [each for each in news if each.task == self.task.id and not each.minor]:
-            words = word_news(unheard, "duebook show")
-            return Setback(f"The task has changed meanwhile.\n{words}", tries=0)
         is_reviewed = self._require_task()
-        if not is_reviewed and (setback := self._merge()):
+        if setback := self._unheard() if is_reviewed else self._merge():
             return setback
         check = self.plan.choices.check
-        note = f"The check `{check}` passed. " if check else "No check was run. "
+        note = self._shared(f"The check `{check}` passed. ") if check else "No check was run. "
         note += (
             f"{HANDED_IN}{self.tree.head()}." if is_reviewed else f"It is on {self.plan.branch}."
         )
         own = "" if self.task.summary == completion.HANDED_IN else self.task.summary
         ops = (
             AddNote(self.task.id, note),
-            Complete(self.task.id, text=own or shorten(self._summary, SUMMARY_LENGTH)),
+            Complete(
+                self.task.id, text=self._shared(own or shorten(self._summary, SUMMARY_LENGTH))
+            ),
         )
         outcome = self._apply(*ops)
         if outcome.code == Code.CONFLICT:  # it was changed during the merge, which stands
@@ -361,11 +387,11 @@ class Worker:
         if not outcome.ok:
             self.may_come_back = False
             raise Interrupted(f"was not completed: {outcome.message}")
-        self.tree.mark_finished(False)
-        if not is_reviewed:
-            self.tree.remove_if_merged(self.plan.branch)
+        self.is_handed_in = True
         result = "waits for your review" if is_reviewed else "is done, and merged"
         self._say(result + (f" ({self.spend})" if self.spend else ""))
+        if is_reviewed or not self.tree.remove_if_merged(self.plan.branch):
+            self.tree.mark_finished(False)
         return None
 
     def _merge(self, *, is_checked: bool = True) -> Setback | None:
@@ -376,14 +402,15 @@ class Worker:
             if not self._goes_on():
                 self._require_task()
         try:
-            tip, checked = plan.clone.tip(plan.branch), tree.head()
+            tip, checked = plan.clone.commit_of(plan.branch), tree.head()
             if conflicts := tree.merge(plan.branch):
                 return Setback(f"It conflicts with other work, in {_files(conflicts)}.", tries=0)
             commit = tree.head()
             if (commit != checked or not is_checked) and (setback := self._check()):
                 return Setback(f"It fails together with the work on {plan.branch}. {setback.text}")
             self._require_task()
-            plan.clone.tip(plan.branch)
+            if not self.task.done and (setback := self._unheard()):
+                return setback
             plan.clone.move(plan.branch, commit, was=tip)
             return None
         finally:
@@ -400,13 +427,17 @@ class Worker:
         tree.mark_finished(False)
         if setback:
             self._require_task()
-            note = f"It was approved, and could not be merged. {setback.text}"
+            note = f"It was approved, and could not be merged. {self._shared(setback.text)}"
             if not (outcome := self._apply(Reopen(self.task.id, note))).ok:
                 raise Refusal(Code.CONFLICT, f"{note}\n{outcome.message}")
             self._say(f"was approved, and is open again: {setback.text.splitlines()[0]}")
         else:
             tree.remove_if_merged(self.plan.branch)
             self._say("was approved, and is merged")
+
+
+def _is_here(folders: str) -> bool:
+    return folders[0] != "/" or os.access(Path(*Path(folders).parts[:2]), os.F_OK)
 
 
 def _files(paths: list[str]) -> str:

@@ -11,6 +11,8 @@ from duebook.common.caller import OWNER
 
 SHOWN = {"text", "description", "assignee", "list_id", "parent"}
 """The fields that say what would be run."""
+BY_HAND = ("edited", "moved", "reverted")
+"""An import is in the person's name too, but has other actions."""
 
 
 class WorkPlan(Result):
@@ -24,7 +26,7 @@ class WorkPlan(Result):
     """In the order in which `next` gives them."""
     closed: list[TaskInfo]
     unshown: set[str]
-    """Those of `tasks` that have arrived or been changed since they were shown."""
+    """Those of `tasks` that have since arrived, or been changed by anyone but the person."""
 
 
 class GetWorkPlan(Command[WorkPlan]):
@@ -59,18 +61,21 @@ class GetWorkPlan(Command[WorkPlan]):
         )
 
     def _changed_by_others(self, tx: Transaction) -> set[int]:
-        """The run's own agents may reword their tasks and split them, and nothing else."""
+        """The person may edit what was shown. The run's agents may reword and split their tasks."""
         if self.shown_at is None:
             return set()
         query = (
-            'SELECT record_id, "old", "new", who, session FROM revisions CROSS JOIN changes '
+            'SELECT record_id, action, "old", "new", who, agent, session '
+            "FROM revisions CROSS JOIN changes "
             "WHERE revision = revisions.id AND revisions.id > ? AND kind = 'tasks'"
         )
         changed: set[int] = set()
-        for task_id, old, new, who, session in tx.db.rows(query, self.shown_at):
+        for task_id, action, old, new, who, agent, session in tx.db.rows(query, self.shown_at):
             is_own = who == OWNER and (session or "").startswith(self.run)
             before, after = json.decode(old or "{}"), json.decode(new or "{}")
             fields = SHOWN & {*before, *after}
+            if who == OWNER and not agent and action in BY_HAND:
+                fields &= {"list_id"}
             if old is None:
                 is_shown = is_own and after.get("parent")
             elif is_own:

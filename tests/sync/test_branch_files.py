@@ -242,6 +242,24 @@ def test_a_note_that_only_a_hand_or_a_rewind_took_from_a_file_stays(team):
     assert ben.notes("Pay") == ["By hand"]
 
 
+def test_a_task_closed_by_hand_keeps_its_question_as_a_note(team):
+    ada, ben = team.clones
+    ada.do("ask", "Pay", text="Which card?")
+    team.settle()
+    team.edit(team.path_of("Pay"), done=True)
+    team.settle()
+    assert ben.notes("Pay") == ["Which card?"]
+
+
+def test_one_file_with_too_many_notes_holds_up_no_other(team, monkeypatch):
+    ada, _ = team.clones
+    monkeypatch.setattr("duebook.book.transfer.limits.ITEM_LIMIT", 20)
+    team.edit(team.path_of("Pay"), notes=[{"text": "Again"}] * 21)
+    team.edit(team.path_of("Cart"), priority="high")
+    result = ada.sync()
+    assert (result.received, len(result.skipped)) == (1, 1)
+
+
 def test_links_to_a_damaged_file_are_kept_until_it_is_repaired(team):
     ada, ben = team.clones
     ada.book.add([{"text": "Wrap"}, {"text": "Label", "parent": "#1"}])

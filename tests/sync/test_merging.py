@@ -209,6 +209,19 @@ def test_a_task_moved_out_while_it_is_edited_elsewhere_stays_out_and_its_copy_is
 
 
 @on_sqlite
+def test_a_task_that_keeps_leaving_and_returning_never_takes_a_copys_file(team, pair):
+    ada, ben = pair
+    for turn in range(3):
+        ada.book.update([{"op": "move", "task": "t2", "list": "Personal"}])
+        ben.do("edit", "Pay", text=f"Pay {turn}")
+        ben.sync()
+        ada.sync()
+        ada.book.update([{"op": "move", "task": "t2", "list": "Plan"}])
+        team.settle()
+    assert sorted(ben.texts()) == ["Cart", "Pay", "Pay 0", "Pay 1", "Pay 2", "Ship"]
+
+
+@on_sqlite
 @pytest.mark.parametrize("first", [0, 1])
 def test_a_question_on_work_that_was_submitted_elsewhere_stays_as_a_note(team, pair, first):
     ada, ben = pair

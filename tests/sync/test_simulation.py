@@ -40,7 +40,7 @@ class GetStored(Command[Stored]):
             "SELECT 0, text FROM decisions WHERE project_id = ?",
         ]
         tasks, *others = (tx.db.rows(query, tx.visible.project_id) for query in queries)
-        linked = "SELECT record_id, substr(key, 11, 32) FROM links WHERE kind = 'tasks'"
+        linked = "SELECT record_id, substr(key, 11, 32) FROM links WHERE key LIKE 'tasks/%'"
         uids = dict(tx.db.rows("SELECT id, uid FROM tasks") + tx.db.rows(linked))
         rows = [row for each in (tasks, *others) for row in each]
         words = {(word, uids.get(number)) for number, text in rows for word in WORD.findall(text)}

@@ -9,6 +9,7 @@ from duebook.book.core.limits import DEPTH_LIMIT, check_request
 from duebook.book.core.records import Decision, Task, TaskList
 from duebook.book.merge.past import Marks, as_edits, as_marks
 from duebook.book.transfer.imported_task import ImportedNote, ImportedQuestion, ImportedTask
+from duebook.book.transfer.limits import check_item_count
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, shorten
 
@@ -116,6 +117,7 @@ def read_file(path: str, data: bytes) -> File:
         file.record = convert(given, shape)
     except DecodeError as error:
         raise _damaged(error) from None
+    check_item_count(len(given.get("notes", ())))
     file.unknown = {"": unknown} if unknown else {}
     for where, part, part_shape in _parts(given) if shape is SharedTask else ():
         if names := part.keys() - KNOWN[part_shape]:

@@ -20,12 +20,13 @@ from duebook.book.sharing.parcels import Received
 from duebook.book.sharing.places import make_room, read_order
 from duebook.book.sharing.shares import SYNCED
 from duebook.book.tasks.changes.erase import erase, only_in_history
+from duebook.book.tasks.info import with_options
 from duebook.book.tasks.recurring.repeats import take_back
 from duebook.book.tasks.recurring.series import series_of
 from duebook.book.transfer.drafts import Draft, draft_of
 from duebook.book.transfer.imported_links import Wait, break_stored_loops, leave_out_loops
 from duebook.book.transfer.imported_notes import conflict_notes, ended_question
-from duebook.book.transfer.imported_task import name_of, valid_uid
+from duebook.book.transfer.imported_task import ImportedNote, name_of, valid_uid
 from duebook.book.transfer.portable_evidence import with_all_spans
 from duebook.book.transfer.task_merge import (
     WHERE,
@@ -68,6 +69,9 @@ class TaskArrivals(Arrivals):
         entry: SharedTask = arrival.file.record
         if not one_line(entry.text):
             raise Refusal(Code.TEXT_EMPTY, "A task needs some text.")
+        if (asked := entry.question) and (entry.done or entry.in_review):  # closed by hand
+            text = with_options(asked.text, asked.options)
+            entry.notes = [*entry.notes, ImportedNote(text, asked.author, asked.at, "question")]
         for note in entry.notes:  # one that was written by hand gets the same uid in every book
             note.uid = valid_uid(note.uid) or sha256(note.text.encode()).hexdigest()[:32]
         self._names.receive(entry, arrival.ours)

@@ -126,12 +126,12 @@ class Collector:
         }
         taken = files.at(paths.values())
         for record_id, path in paths.items():
-            if (other := taken.get(path)) and not self._holdings.records(kind, [other.record_id]):
-                other.record_id, seen[record_id] = record_id, other  # filed again, as a repeat is
-                continue
-            if other:
+            while (other := taken.get(path)) and self._holdings.records(kind, [other.record_id]):
                 path = path_of(kind, _key(f"{path} {record_id}"))
-            seen[record_id] = taken[path] = files.by_path[path] = Seen(path, record_id)
+                taken |= files.at([path])
+            own = other or Seen(path)  # a file that has no record is taken over, as by a repeat
+            own.record_id = record_id
+            seen[record_id] = taken[path] = files.by_path[path] = own
         return seen
 
     def _is_due(self, seen: Seen, values: Values) -> bool:

@@ -124,3 +124,34 @@ def test_an_event_goes_in_the_chosen_calendar_of_an_account(board, tmp_path):
     board.button("Save").click()
     eventually(lambda: phone.titles() == [])
     assert [(each.title, each.calendar) for each in board.book.events()] == [("Retro", None)]
+
+
+def test_a_calendar_is_renamed_emptied_on_request_and_connected_again(board, feed):
+    many = [vevent(f"old-{number}", "Old", start="20310506T080000Z") for number in range(12)]
+    only_planning = feed.answer
+    feed.answer = lambda _: (200, {}, calendar_text(PLANNING, *many).encode())
+    board.book.add_calendar("Work", f"{feed.url}/work.ics")
+    board.open(WEEK)
+    board.command("Calendars")
+    board.button("Rename the calendar").click()
+    board.page.get_by_role("combobox").fill("Office")
+    expect(board.page.get_by_role("option", name="Office")).to_be_visible()
+    board.press("Enter")
+    office = board.page.get_by_role("article", name="Office")
+    expect(office).to_contain_text("13 events")
+
+    feed.answer = only_planning
+    board.button("Sync now").press("Enter")
+    expect(office.get_by_role("alert")).to_contain_text("would remove many events")
+    expect(board.button("Sync now")).to_be_focused()
+    board.button("Remove them").click()
+    expect(office).to_contain_text("· 1 event")
+
+    board.book.remove_calendar("Office")
+    board.book.undo()
+    expect(office).to_contain_text("Its address is not on this machine.")
+    board.button("Connect again").click()
+    dialog(board, "Connect “Office” again").get_by_label("Address").fill(f"{feed.url}/new.ics")
+    board.press("Enter")
+    expect(office).to_contain_text("Last refreshed")
+    assert [(each.events, each.connected) for each in board.book.calendars()] == [(1, True)]

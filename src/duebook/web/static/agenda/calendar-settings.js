@@ -75,8 +75,9 @@ function Calendar({ calendar }) {
 
   const checkbox = (label, checked, run) =>
     html`<label><input type="checkbox" checked=${checked} onInput=${run} />${label}</label>`;
+  // `disabled` would take the focus away from the button that was just pressed.
   const button = (label, run) =>
-    html`<button class="button" disabled=${isSyncing} onClick=${run}>${label}</button>`;
+    html`<button class="button" aria-disabled=${isSyncing} onClick=${() => isSyncing || run()}>${label}</button>`;
   const isFailing = calendar.state === "failing";
   const removesMany = isFailing && synced?.code === "REMOVES_MANY";
   // The server's own sentences are in English, and say more than a code can.
@@ -99,7 +100,7 @@ function Calendar({ calendar }) {
     ${details.map((sentence) => html`<p class="hint" lang="en">${sentence}</p>`)}
     ${refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`}
     <div class="controls">
-      ${checkbox(t("Show"), !calendar.hidden, () => edit({ hidden: !calendar.hidden }))}
+      ${checkbox(t("Show events"), !calendar.hidden, () => edit({ hidden: !calendar.hidden }))}
       ${
         !calendar.read_only &&
         checkbox(t("New events go here"), calendar.default, () =>

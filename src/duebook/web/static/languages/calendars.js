@@ -53,6 +53,7 @@ export default {
   "Remove them": ["Les retirer", "仍然移除"],
   "Remove “{name}”?": ["Retirer « {name} » ?", "移除“{name}”？"],
   "Rename the calendar": ["Renommer le calendrier", "重命名日历"],
+  "Show events": ["Afficher", "显示日程"],
   "Shown as free": ["Disponible", "显示为空闲"],
   Subscription: ["Abonnement", "订阅"],
   "Sync now": ["Synchroniser", "立即同步"],

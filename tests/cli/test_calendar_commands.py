@@ -87,6 +87,14 @@ def test_every_reader_is_told_of_a_failing_calendar_and_keeps_its_events(laptop,
     assert 'FAIL  Calendar "Work": 1 event. It is failing' in laptop.run("doctor", status=1)
 
 
+def test_an_agent_is_told_of_a_calendar_with_events_that_cannot_be_read(laptop, feed):
+    text = calendar_text(vevent("odd", "Weekly call", "RRULE:FREQ=FORTNIGHTLY"))
+    feed.answer = lambda _: (200, {}, text.encode())
+    laptop.open(real_time=True).add_calendar("Work", feed.address)
+    told = laptop.agent().call("agenda_list", **{"from": "2031-06-01"})
+    assert told.startswith('Some events of "Work" could not be read in full')
+
+
 def test_each_door_files_in_the_default_calendar_and_removal_keeps_what_is_unsent(laptop, radicale):
     phone, book = radicale.new_phone(), laptop.open(real_time=True)
     phone.put("a.ics", vevent("a", "Dinner", "ATTENDEE:mailto:guest@example.com"))

@@ -80,6 +80,9 @@ def _row(event: EventInfo, zone: str) -> str:
 
 def word_events(command: ListEvents, page: Events) -> Reply:
     warnings = calendar_warnings(page.calendars)
+    if unread := [quote(each.name, 40) for each in page.calendars if each.left_out]:
+        names = join_limited(unread, 3)
+        warnings.append(f"Some events of {names} could not be read in full, and may be missing.")
     room = BYTES_FOR_ROWS - len("\n".join(warnings).encode())
     rows = take_within_bytes((_row(event, page.timezone) for event in page.events), room)
     head = f"Agenda ({len(rows)} of {page.total}), times in {page.timezone}:"

@@ -1,5 +1,8 @@
 """The rules for events that are in calendars, with no network: `Refresh` writes as a sync does."""
 
+from datetime import datetime, timedelta
+from random import Random
+
 import pytest
 from msgspec import structs
 
@@ -161,7 +164,7 @@ def test_copies_of_one_event_are_shown_once_while_they_agree(book):
     listed = book.call(ListEvents)
     assert (listed.total, listed.outside) == (1, 0)
     assert export(book, "ics").count("UID:meeting") == 1
-    assert add(book, f"{MONDAY}T10:30").notes == ['it clashes with e1 "Stand-up"']
+    assert add(book, f"{MONDAY}T10:30").notes == ['it clashes with e2 "Stand-up"']
     book.undo()
     book.edit_calendar("Home", hidden=True)
     assert monday(book, hidden=False) == [("Stand-up", "Work")]
@@ -174,6 +177,35 @@ def test_copies_of_one_event_are_shown_once_while_they_agree(book):
     assert edit(book, event_id="e2", calendar="none").ok
     fetch(book, "Home")
     assert edit(book, event_id="e2", calendar="Home").code == "CONFLICT"
+
+
+def test_copies_of_one_event_ring_once_and_not_again_when_one_is_hidden(machine, book):
+    for name in ("Home", "Club"):
+        connect(book, name)
+        fetch(book, name, fields={**STAND_UP, "alarm_minutes_before": 10})
+    machine.clock.advance(days=1, hours=21, minutes=55)
+    assert [each.id for each in book.call(Ring, after_gap=False).reminders] == ["e1"]
+    book.edit_calendar("Home", hidden=True)
+    assert book.call(Ring, after_gap=False).reminders == []
+
+
+def test_a_page_is_the_same_as_that_part_of_the_whole_list(machine, book):
+    chance, zones = Random(1), ["Pacific/Kiritimati", "Etc/GMT+12", "UTC"]
+    connect(book, "Work", "feed")
+    connect(book, "Home")
+    for number in range(60):
+        start = datetime(2026, 12, 28) + timedelta(hours=chance.randrange(700))
+        timed = {"start": start.isoformat(), "timezone": chance.choice(zones)}
+        fields = chance.choice([timed, timed, {"start": start.date().isoformat()}])
+        fields |= {"title": "Call", "recurrence": "weekly" if number % 15 == 0 else None}
+        for name in ("Work", "Home")[: chance.choice([1, 1, 1, 2])]:
+            fetch(book, name, str(number), fields)
+    for reader in (book, *(machine.open(zone=zone) for zone in zones[:2])):
+        for window in ({}, {"to": "2027-01-20"}, {"from": "2027-01-09", "include_past": True}):
+            whole = reader.call(ListEvents, **window)
+            for offset in range(0, 40, 3):
+                page = reader.call(ListEvents, **window, limit=3, offset=offset)
+                assert page == structs.replace(whole, events=whole.events[offset:][:3])
 
 
 def test_the_state_follows_the_last_sync(machine, book):

@@ -1,6 +1,6 @@
 """The calendars that events are in: finding one by its name, and what callers are told of each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import datetime
 from operator import attrgetter
 from typing import Literal
@@ -22,6 +22,7 @@ NO_CALENDAR = "none"
 """In place of a calendar's name: the event stays in the book alone."""
 STALE_AFTER_MINUTES = {"caldav": 15, "feed": 120}
 WARNINGS_SHOWN = 5
+_UNREAD = "SELECT count(*) FROM calendar_items WHERE calendar_id = ? AND problem <> ''"
 _what_is_shown = attrgetter(
     "name",
     "start",
@@ -52,6 +53,8 @@ class CalendarInfo(Struct):
     refreshed_at: datetime | None
     error: str | None
     """Why it is failing. Only the owner is told."""
+    left_out: int
+    """How many of its events could not be read, or only in part."""
 
     def facts(self) -> str:
         kind = "a subscription" if self.kind == "feed" else "CalDAV"
@@ -116,20 +119,31 @@ def with_calendar(shown: Occurrence, event: Event, calendar: Calendar | None) ->
     return shown
 
 
-def without_twins(
-    events: Iterable[Event], calendars: dict[int | None, Calendar]
-) -> Iterator[Event]:
+def without_twins(tx: Transaction, events: list[Event]) -> list[Event]:
     """An event that is alike in several calendars comes once: in sight, and editable if it can."""
+    if not any(event.calendar_id for event in events):
+        return events
+    calendars = calendars_by_id(tx)
 
-    def rank(event: Event) -> tuple[bool, bool]:
+    def rank(event: Event) -> tuple[bool, bool, int]:
         calendar = calendars.get(event.calendar_id)
-        return bool(calendar and calendar.hidden), bool(why_read_only(event, calendar))
+        return bool(calendar and calendar.hidden), bool(why_read_only(event, calendar)), event.id
 
+    return list(_each_once(sorted(events, key=rank), _what_is_shown))
+
+
+def ringing_once(events: list[Event]) -> Iterator[Event]:
+    """Of twins with the same reminder the oldest rings, so hiding a calendar repeats none."""
+    by_age = sorted(events, key=attrgetter("id"))
+    return _each_once(by_age, lambda event: (_what_is_shown(event), event.alarm_minutes_before))
+
+
+def _each_once(events: list[Event], likeness: Callable[[Event], object]) -> Iterator[Event]:
     seen: dict[str, list[object]] = {}
-    for event in sorted(events, key=rank):
-        others, shown = seen.setdefault(event.uid, []), _what_is_shown(event)
-        if shown not in others:
-            others.append(shown)
+    for event in events:
+        others, own = seen.setdefault(event.uid, []), likeness(event)
+        if own not in others:
+            others.append(own)
             yield event
 
 
@@ -188,4 +202,5 @@ def describe_calendar(tx: Transaction, calendar: Calendar) -> CalendarInfo:
         state=state,
         refreshed_at=tx.local(worked_at - worked_at % 1000) if worked_at else None,
         error=(error or None) if is_owner else None,
+        left_out=tx.db.value(_UNREAD, calendar.id),
     )

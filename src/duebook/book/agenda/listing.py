@@ -1,16 +1,18 @@
 """Listing each event once, with its next occurrence and its exceptions."""
 
+from bisect import bisect_right
+
 from msgspec import Struct, field, to_builtins
 
 from duebook.book.agenda.calendars import (
     CalendarInfo,
-    calendars_by_id,
+    all_calendars,
     describe_calendar,
     with_calendar,
     without_twins,
 )
 from duebook.book.agenda.fields import FIELDS
-from duebook.book.agenda.info import EventInfo, Occurrence
+from duebook.book.agenda.info import DAY, EventInfo, Occurrence
 from duebook.book.agenda.read import (
     GetAgenda,
     due_tasks,
@@ -33,6 +35,10 @@ CHANGES_SHOWN = (
     *(each.name for each in FIELDS if each.per_occurrence and not each.is_timing),
 )
 """The fields that `EventInfo.changed` can hold. A new zone shows in the start and the end."""
+_IS_SINGLE = "recurrence IS NULL AND extra = '[]'"
+_HAS_NO_TWIN = (
+    "NOT EXISTS (SELECT 1 FROM events AS twin WHERE twin.uid = events.uid AND twin.id <> events.id)"
+)
 
 
 def _info_from(occurrence: Occurrence) -> EventInfo:
@@ -115,18 +121,17 @@ class ListEvents(Command[Events]):
         if self.limit == 0:
             raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
         low, high = window_of(tx, *self._start_and_end(tx))
-        rows = self._event_rows(tx, low, high)
-        outside = tx.db.value("SELECT count(*) FROM events") - len(rows)
-        if calendars := calendars_by_id(tx):
-            events = without_twins([row.event for row in rows if row.event], calendars)
-            once = {event.id for event in events}
-            rows = [row for row in rows if row.event and row.event.id in once]
+        after_page, unread = self._after_the_page(tx, low, high)
+        rows = self._event_rows(tx, low, high, f"NOT ({after_page})")
+        outside = tx.db.value("SELECT count(*) FROM events") - len(rows) - unread
+        once = {event.id for event in without_twins(tx, [row.event for row in rows if row.event])}
+        rows = [row for row in rows if row.event and row.event.id in once]
         if self.tasks:
             rows += map(_Row, due_tasks(tx, low, high, overdue=self.include_past))
         rows.sort(key=_Row.sort_key)
         page = [row.describe(tx, since=low) for row in rows[self.offset :][: self.limit]]
-        described = [describe_calendar(tx, each) for each in calendars.values()]
-        return Events(page, len(rows), outside, tx.zone.key, described)
+        described = [describe_calendar(tx, each) for each in all_calendars(tx)]
+        return Events(page, len(rows) + unread, outside, tx.zone.key, described)
 
     def _start_and_end(self, tx: Transaction) -> tuple[Moment, Moment | None]:
         now = tx.local(tx.now)
@@ -137,10 +142,28 @@ class ListEvents(Command[Events]):
             return day_of(end), end  # a window from now would end before it starts
         return now, end
 
-    def _event_rows(self, tx: Transaction, low: float, high: float) -> list[_Row]:
+    def _after_the_page(self, tx: Transaction, low: float, high: float) -> tuple[str, int]:
+        """The condition for events that surely match and surely follow the page, and their number.
+
+        A calendar may have thousands of these, so they are counted and never read.
+        """
+        if self.limit is None:
+            return "FALSE", 0
+        # A single event starts within two days after its `first_at`, in any zone.
+        margin = 2 * DAY * 1000
+        inside = f"first_at BETWEEN {int(low * 1000)} AND {int(high * 1000) - margin}"
+        sure = f"{inside} AND {_IS_SINGLE} AND {_HAS_NO_TWIN}"
+        query = f"SELECT first_at FROM events WHERE last_at >= ? AND {sure} ORDER BY first_at"
+        starts = [first_at for (first_at,) in tx.db.rows(query, int(low * 1000))]
+        if len(starts) <= self.offset + self.limit:
+            return "FALSE", 0
+        last_read = starts[self.offset + self.limit] + margin
+        return f"first_at > {last_read} AND {sure}", len(starts) - bisect_right(starts, last_read)
+
+    def _event_rows(self, tx: Transaction, low: float, high: float, where: str) -> list[_Row]:
         now = tx.local(tx.now).timestamp()
         rows: list[_Row] = []
-        for event in events_between(tx, -FOREVER if self.include_past else low, high):
+        for event in events_between(tx, -FOREVER if self.include_past else low, high, where):
             if first := first_occurrence(tx, event, low, high):
                 rows.append(_Row(first, event))
             elif self.include_past and not first_occurrence(tx, event, now):

@@ -63,8 +63,7 @@ def _occurrences(
         calendar = calendars.get(event.calendar_id)
         return (with_calendar(each, event, calendar) for each in found) if calendar else found
 
-    events = events_between(tx, low, high)
-    per_event = map(of_event, without_twins(events, calendars) if calendars else events)
+    per_event = map(of_event, without_twins(tx, events_between(tx, low, high)))
     found = list(islice(chain.from_iterable(per_event), WINDOW_LIMIT + 1))
     if len(found) > WINDOW_LIMIT:
         raise Refusal(

@@ -11,6 +11,7 @@ from itertools import islice
 
 from msgspec import Struct, json, structs
 
+from duebook.book.agenda.calendars import ringing_once
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.read import due_tasks, events_between
 from duebook.book.agenda.series import (
@@ -97,7 +98,8 @@ def _reminder_times(
     may_have_reminder = "(alarm_minutes_before >= 0 OR changed <> '{}')"
     # A subscription's events ring in their own calendar.
     is_ours = "coalesce(calendar_id, 0) NOT IN (SELECT id FROM calendars WHERE kind = 'feed')"
-    for event in events_between(tx, low, FOREVER, f"{may_have_reminder} AND {is_ours}"):
+    events = events_between(tx, low, FOREVER, f"{may_have_reminder} AND {is_ours}")
+    for event in ringing_once(events):
         if not event.is_series:
             yield from _ringing_between([occurrence_at(event, None, tx.zone)], low, high)
             continue

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from duebook.book.agenda.calendars import without_twins
 from duebook.book.agenda.info import DAY, Occurrence
 from duebook.book.agenda.read import events_between, first_occurrence
 from duebook.book.agenda.remarks import Remark
@@ -70,13 +71,12 @@ def _timed_occurrences(
         return
     spend(QUERY_STEPS)
     most = (steps_left() - STEPS_KEPT) // EVENT_STEPS
-    seen = {own_uid}  # the same event may be in several calendars
-    for event in events_between(tx, low, high, f"TRUE ORDER BY id LIMIT {max(most, 0)}"):
+    events = events_between(tx, low, high, f"TRUE ORDER BY id LIMIT {max(most, 0)}")
+    for event in without_twins(tx, events):
         steps = EVENT_STEPS + count_exceptions(event) // 4
         if steps_left() - steps < STEPS_KEPT:
             return
         spend(steps)
         first = first_occurrence(tx, event, low, high)
-        if first and not (first.all_day or first.free or event.uid in seen):
-            seen.add(event.uid)
+        if first and not (first.all_day or first.free or event.uid == own_uid):
             yield first

@@ -14,7 +14,6 @@ from duebook.book.agenda.calendars import (
     refuse_unless_writable,
     require_calendar,
 )
-from duebook.book.calendars.exchange_items import left_out
 from duebook.book.calendars.removal import take_out_events
 from duebook.book.core.command import Command, Result, Retryable, Write
 from duebook.book.core.list_names import PALETTE, read_color
@@ -30,8 +29,6 @@ CALENDAR_LIMIT = 50
 
 class CalendarDetails(CalendarInfo):
     events: int
-    left_out: int
-    """How many of its events could not be read."""
     connected: bool = False
     """This machine has its address. The book does not know: `calendars/listing.py` sets it."""
 
@@ -63,9 +60,7 @@ class ListCalendars(Command[Calendars]):
         return Calendars(
             [
                 CalendarDetails(
-                    *structs.astuple(describe_calendar(tx, each)),
-                    events=counts.get(each.id, 0),
-                    left_out=left_out(tx, each),
+                    *structs.astuple(describe_calendar(tx, each)), events=counts.get(each.id, 0)
                 )
                 for each in all_calendars(tx)
             ]

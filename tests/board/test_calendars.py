@@ -111,6 +111,7 @@ def test_an_event_goes_in_the_chosen_calendar_of_an_account(board, tmp_path):
     form.get_by_label("Password").fill(PASSWORD)
     board.button("Connect").click()
     board.button("Home").click()
+    expect(form).to_have_count(0)  # the calendar is listed before its first sync is over
     expect(board.page.get_by_label("New events go here")).to_be_checked()
     board.press("Escape")
 
@@ -137,6 +138,7 @@ def test_a_calendar_is_renamed_emptied_on_request_and_connected_again(board, fee
     board.page.get_by_role("combobox").fill("Office")
     expect(board.page.get_by_role("option", name="Office")).to_be_visible()
     board.press("Enter")
+    expect(board.dialog).to_have_count(1)
     office = board.page.get_by_role("article", name="Office")
     expect(office).to_contain_text("13 events")
 

@@ -65,6 +65,14 @@ def test_a_failure_is_bounded_and_becomes_a_question(shop, script, options, star
     shutil.rmtree(shop.machine.home)
 
 
+def test_an_agent_that_deletes_its_worktree_stops_its_own_task_alone(shop):
+    shop.file("One", "Two")
+    shop.work(f'{WRITES}; [ $DUEBOOK_TASK$TRY != t11 ] || rm -r "$PWD"', status=1)
+    assert (shop.states(), shop.task().claimed_by) == (["ready", "done"], None)
+    shop.work(None)
+    assert shop.files() == {"t1.txt", "t2.txt"}
+
+
 def test_a_check_that_hangs_is_ended(shop):
     shop.file("One")
     check = '[ ! -e hang ] || { echo $$ > "$NOTES/pids"; sleep 99; }'

@@ -80,7 +80,7 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
             agent.check_ready()
         _print(*_proposal(plan, limit))
         _confirm(yes)
-        since, run = now().isoformat(timespec="seconds"), Run(plan, limit)
+        since, run = now().isoformat(timespec="milliseconds"), Run(plan, limit)
         gc.freeze()
         gc.enable()  # a run lasts for hours
         with running(book(), settings()):

@@ -68,7 +68,7 @@ class Worker:
         self._claimant = Claimant(
             self.agent.title, plan.name + task.id, process_name(os.getpid()), folder
         )
-        self._project = plan.person.project or folder
+        self._project = plan.person.project or task.project or folder
         self._caller = plan.person
         self.phase, self.began = "starting", time.monotonic()
         self._heard: list[Heard] = []
@@ -269,7 +269,8 @@ class Worker:
                 return Setback(f"{denied} It changed nothing.", TRIES)
             return Setback(f"{denied} Make sure that the work is whole without that, or ask.")
         if not has_changed:
-            return Setback(f"The agent changed nothing. It said: {quote(self._summary, 500)}")
+            said = self._summary and f" It said: {quote(self._summary, 500)}"
+            return Setback(f"The agent changed nothing.{said}")
         tree.mark_finished(True)
         return None
 

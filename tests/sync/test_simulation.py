@@ -4,6 +4,7 @@ import os
 import random
 import re
 from contextlib import ExitStack, suppress
+from datetime import date, timedelta
 
 import pytest
 
@@ -13,7 +14,8 @@ from duebook.book.sharing.rounds import Merge
 from duebook.common.errors import Code, Refusal
 from tests.support.shared_books import Team
 
-WORD = re.compile(r"\bw\d+\b")
+WORD = re.compile(r"\bw\d+\b|\b20[3-9]\d-\d\d-\d\d")
+"""Each is written once, so that its loss shows. A due date from 2030 on counts as one."""
 LISTS = ["In progress", "Plan", "Bugs", "Later"]
 STEPS = ["", "Design", "Build", "Ship"]
 
@@ -32,7 +34,8 @@ class GetStored(Command[Stored]):
 
     def apply(self, tx):
         here = "list_id IN (SELECT id FROM lists WHERE project_id = ?)"
-        fields = " || ' ' || ".join(["text", "description", "tags", "summary", "question"])
+        columns = ["text", "coalesce(due, '')", "description", "tags", "summary", "question"]
+        fields = " || ' ' || ".join(columns)
         reason = "CASE WHEN archived THEN archive_reason ELSE '' END"
         queries = [
             f"SELECT id, {fields} || {reason} FROM tasks WHERE {here} ORDER BY id",
@@ -145,7 +148,7 @@ class Simulation:
             {"parent": other},
             {"parent": None},
             {"group": pick(STEPS)},
-            {"due": f"2027-02-{pick(range(10, 20))}"},
+            {"due": str(date(2030, 1, 1) + timedelta(days=5 * self.count))},
             {"start": f"2027-02-{pick(range(10, 20))}"},
         ]
         ops = [

@@ -3,7 +3,10 @@
 import gzip
 import logging
 import traceback
-from threading import Event
+from contextlib import suppress
+from socket import socket
+from socketserver import BaseRequestHandler, TCPServer
+from threading import Event, Thread
 
 import pytest
 
@@ -70,6 +73,11 @@ def test_no_secret_follows_a_redirect_to_another_host(path, login, method):
     assert other.requests == []
 
 
+def test_a_short_address_is_not_taken_to_another_host_either():
+    with Site(None) as other, redirecting(f"{other.url}/new/k3y.ics") as first:
+        assert refusal_of(f"{first.url}/k3y.ics").code == Code.REDIRECTED
+
+
 def test_a_redirect_that_carries_no_secret_is_followed_and_logs_no_address(caplog):
     caplog.set_level(logging.DEBUG)
     with Site(lambda _: (200, {}, b"ok")) as other, redirecting(f"{other.url}/new") as first:
@@ -103,13 +111,31 @@ def test_a_bad_reply_gives_its_cause(reply, words):
         assert words in str(refusal_of(f"{site.url}/{SECRET}"))
 
 
-def test_a_silent_endless_or_absent_server_gives_its_cause(monkeypatch):
-    monkeypatch.setattr(network, "TOTAL_SECONDS", 0)
-    with Site(lambda _: (200, {}, iter(lambda: b".", None))) as site:
-        assert "did not finish" in str(refusal_of(f"{site.url}/{SECRET}"))
+@pytest.mark.parametrize("start", [b"X-Endless: ", b"\r\n"], ids=["headers", "body"])
+def test_an_answer_that_drips_in_is_given_up(monkeypatch, start):
+    class Dripping(BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError):
+                self.request.sendall(b"HTTP/1.1 200 OK\r\n" + start)
+                while not over.wait(0.01):
+                    self.request.sendall(b".")
+
+    monkeypatch.setattr(network, "TOTAL_SECONDS", 0.1)
+    over = Event()
+    with TCPServer(("127.0.0.1", 0), Dripping) as server:
+        Thread(target=server.handle_request, daemon=True).start()
+        refusal = refusal_of(f"http://127.0.0.1:{server.server_address[1]}/{SECRET}")
+        over.set()
+    assert "did not finish" in str(refusal)
+
+
+def test_a_silent_or_absent_server_gives_its_cause(monkeypatch):
     monkeypatch.setattr(network, "SILENT_SECONDS", 0.05)
     over = Event()
     with Site(lambda _: over.wait() and (200, {}, b"")) as site:
         assert "timed out" in str(refusal_of(f"{site.url}/{SECRET}"))
         over.set()
-    assert "could not be reached" in str(refusal_of(f"{site.url}/{SECRET}"))
+    with socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        refusal = refusal_of(f"http://127.0.0.1:{deaf.getsockname()[1]}/{SECRET}")
+    assert "could not be reached" in str(refusal) or "timed out" in str(refusal)  # as on macOS

@@ -6,9 +6,13 @@ refusal, which names only the host.
 
 import logging
 import re
-import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
-from typing import NamedTuple, Self
+from socket import SHUT_RDWR, socket
+from threading import Timer
+from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
 
 import httpx2
@@ -91,6 +95,8 @@ class Connection:
             verify=httpx2.create_ssl_context(),
             trust_env=not is_loopback(url.host),  # a proxy would be shown what stays here
         )
+        self._sockets: list[socket] = []
+        self._is_late = False
 
     def __enter__(self) -> Self:
         return self
@@ -108,15 +114,45 @@ class Connection:
         limit: int = 10**6,
     ) -> Reply:
         """The reply, whatever its status. `limit` is in bytes, once it is decompressed."""
-        deadline = time.monotonic() + TOTAL_SECONDS
+        build = partial(self._client.build_request, method, headers=headers, content=content)
+        self._is_late = False
+        timer = Timer(TOTAL_SECONDS, self._hang_up)
+        timer.daemon = True
+        timer.start()
+        try:
+            return self._follow(url, build, limit)
+        finally:
+            timer.cancel()
+
+    def _note_socket(self, event: str, info: dict[str, Any]) -> None:
+        if event.endswith(("connect_tcp.complete", "start_tls.complete")):
+            self._sockets = [each for each in self._sockets if each.fileno() >= 0]
+            self._sockets.append(info["return_value"].get_extra_info("socket"))
+            if self._is_late:
+                self._hang_up()
+
+    def _hang_up(self) -> None:
+        """The client limits only silence, so a server could send a byte now and then for ever."""
+        self._is_late = True
+        for each in self._sockets:
+            with suppress(OSError):
+                socket.shutdown(each, SHUT_RDWR)  # beneath TLS, which another thread is reading
+
+    def _follow(self, url: URL, build: Callable[[URL], httpx2.Request], limit: int) -> Reply:
         first = url = read_address(str(url)).copy_with(userinfo=b"")
         for _ in range(REDIRECT_LIMIT + 1):
-            request = self._client.build_request(method, url, headers=headers, content=content)
-            reply = self._send(request, limit, deadline)
+            request = build(url)
+            request.extensions["trace"] = self._note_socket
+            try:
+                reply = self._send(request, limit)
+            finally:
+                if self._is_late:  # whatever came of it is cut short
+                    what = f"timed out: it did not finish its answer in {TOTAL_SECONDS} s"
+                    raise _no_reply(url, what) from None
             if reply.status not in REDIRECTS or "location" not in reply.headers:
                 return reply
             url = resolve(url, reply.headers["location"])
-            is_public = method == "GET" and not self._login and not _repeats(url, first)
+            is_public = request.method == "GET" and not self._login and not _repeats(url, first)
             is_inward = is_loopback(url.host) and not is_loopback(first.host)
             if origin(url) != origin(first) and (is_inward or not is_public):
                 raise Refusal(
@@ -127,7 +163,7 @@ class Connection:
                 )
         raise _no_reply(url, "redirects in a circle")
 
-    def _send(self, request: httpx2.Request, limit: int, deadline: float) -> Reply:
+    def _send(self, request: httpx2.Request, limit: int) -> Reply:
         url, body = request.url, bytearray()
         try:
             response = self._client.send(request, auth=self._login, stream=True)
@@ -137,8 +173,6 @@ class Connection:
                     if len(body) > limit:
                         message = f"{host_of(url)} sent more than the limit of {limit // 10**6} MB."
                         raise Refusal(Code.TOO_LONG, message, field="file", limit=limit)
-                    if time.monotonic() > deadline:
-                        raise _no_reply(url, f"did not finish its answer in {TOTAL_SECONDS} s")
             finally:
                 response.close()
         except httpx2.TimeoutException:
@@ -152,8 +186,9 @@ class Connection:
 
 def _repeats(url: URL, private: URL) -> bool:
     """Whether `url` holds what may be the secret of `private`."""
-    parts = re.split(r"[/?&=.]", unquote(private.raw_path.decode()))
-    return any(len(part) >= SECRET_LENGTH and part in unquote(str(url)) for part in parts)
+    path, other = unquote(private.raw_path.decode()), unquote(str(url))
+    long_parts = (part for part in re.split(r"[/?&=.]", path) if len(part) >= SECRET_LENGTH)
+    return any(part in other for part in (path, *long_parts) if part != "/")
 
 
 def _no_reply(url: URL, what: str) -> Refusal:

@@ -308,14 +308,43 @@ def test_only_an_alarm_before_the_start_is_kept(alarm, minutes, is_reported):
         ("RRULE:FREQ=DAILY|RRULE:FREQ=WEEKLY", "a second RRULE"),
         ("RDATE;VALUE=PERIOD:20270609T090000Z/PT2H", "the length of an RDATE"),
         (
-            "RECURRENCE-ID;RANGE=THISANDFUTURE:20270607T090000Z",
-            "a change to later occurrences (RANGE)",
+            "RECURRENCE-ID;RANGE=THISANDPRIOR:20270607T090000Z",
+            "a change to earlier occurrences (RANGE)",
         ),
     ],
 )
 def test_what_a_series_loses_is_named(lines, lost):
     text = calendar(event(f"DTSTART:20270607T090000Z|{lines}"))
     assert list(registry.read_file("calendar.ics", text.encode()).remarks) == [f"Not kept: {lost}"]
+
+
+def test_a_change_to_this_and_later_occurrences_reaches_them(book):
+    def change(day, lines, extent=";RANGE=THISANDFUTURE"):
+        return event(f"RECURRENCE-ID{extent}:202706{day}T090000Z|{lines}")
+
+    text = calendar(
+        event("DTSTART:20270601T090000Z|RRULE:FREQ=DAILY|EXDATE:20270604T090000Z"),
+        change("09", "STATUS:CANCELLED"),
+        change("07", "DTSTART:20270607T090000Z"),
+        change("05", "DTSTART:20270605T060000Z", extent=""),
+        change("02", "DTSTART:20270602T120000Z"),
+    )
+    assert bring(book, text).remarks == {}
+    hours = {1: 11, 2: 14, 3: 14, 5: 8, 6: 14, 7: 11, 8: 11}
+    assert starts(book) == [f"06-{day:02} {hour:02}:00" for day, hour in hours.items()]
+
+
+def test_a_cancelled_occurrence_without_its_series_hides_no_other(book):
+    off = event("RECURRENCE-ID:20270601T090000Z|STATUS:CANCELLED")
+    bring(book, calendar(off, event("RECURRENCE-ID:20270608T090000Z")))
+    assert starts(book) == ["06-08 11:00"]
+
+
+def test_one_occurrence_of_a_free_series_may_be_busy(book):
+    series = event("DTSTART:20270601T090000Z|RRULE:FREQ=DAILY;COUNT=3|TRANSP:TRANSPARENT")
+    bring(book, calendar(series, event("RECURRENCE-ID:20270602T090000Z")))
+    book.update_events({"event_id": "e1", "occurrence": "2027-06-02", "title": "Busy"})
+    assert [each.free for each in book.agenda("2027-06-01", "2027-06-09")] == [True, False, True]
 
 
 def test_a_dry_run_previews_the_events_that_it_would_add_or_update_in_order(book):

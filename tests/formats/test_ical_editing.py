@@ -3,6 +3,7 @@
 import random
 import re
 
+import pytest
 import vobject
 
 from duebook.book.transfer.event_import import ListStoredEvents
@@ -66,6 +67,19 @@ def check_edits(book, copy, text, pick, steps):
         copy.remove_events(stored(copy)[0].public_id)
     book.remove_events(stored(book)[0].public_id)
     return text
+
+
+@pytest.mark.parametrize("zone", ["", ";TZID=Pacific Standard Time"], ids=["floating", "Windows"])
+def test_times_keep_the_zone_as_it_was_written(laptop, zone):
+    kept = ["RRULE:FREQ=DAILY;UNTIL=20270110T100000", "X-MICROSOFT-CDO-ALLDAYEVENT:FALSE"]
+    text = calendar_text(vevent("u", "Call", *kept, start="20270104T100000"))
+    take(book := laptop.open(), "one.ics", text := text.replace("DTSTART", f"DTSTART{zone}"))
+    (old,) = stored(book)
+    book.update_events({"event_id": "e1", "occurrence": "2027-01-06", "title": "Demo"})
+    lines = edited_text(text, old, stored(book)[0], "u").replace('"', "").splitlines()
+    wanted = {f"DTSTART{zone}:20270104T100000", f"RECURRENCE-ID{zone}:20270106T100000", kept[1]}
+    assert wanted <= set(lines)
+    assert ("RRULE:FREQ=DAILY;UNTIL=20270110T180000Z" if zone else kept[0]) in lines
 
 
 def test_random_edits_read_back_alike_and_keep_the_rest(laptop, tmp_path):

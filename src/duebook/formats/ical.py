@@ -23,6 +23,7 @@ from duebook.formats.ical_zones import guess_zone, named_zone
 from duebook.formats.reading import is_web_address
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")
+ONWARD = "THISANDFUTURE"
 UNREADABLE = (ValueError, OverflowError, Refusal)
 ONCE_A_YEAR = (
     "Read as once a year, in the month of its start, though some calendars take a yearly "
@@ -55,8 +56,11 @@ def read_events(text: str) -> list[ImportedEvent]:
                 event = ImportedEvent(uid, "", fields | {"start": ""}, is_unreadable=True)
                 event.replaces = date.min if component.all("RECURRENCE-ID") else None
             event.where = shorten(one_line(component.text("DTSTART")), 16) or "no start"
-            if len(event.fields.get("description", "")) > LONG_TEXT_LIMIT:
+            is_long = len(event.fields.get("description", "")) > LONG_TEXT_LIMIT
+            if is_long:
                 event.fields["description"] = event.fields["description"][:LONG_TEXT_LIMIT]
+            # A write would drop the line that could not be read, which may be an attendee's.
+            if is_long or component.is_damaged:
                 event.read_only = event.read_only or "server"
             events.append(event)
     return events
@@ -136,14 +140,14 @@ class Reader:
     def _times(self, component: Component, name: str) -> list[Moment]:
         return [moment for times in component.all(name) for moment in self._read_times(times)]
 
-    def _time(self, component: Component, name: str) -> Moment | None:
+    def moment(self, component: Component, name: str) -> Moment | None:
         return next(iter(self._times(component, name)), None)
 
     def _end(self, component: Component, name: str) -> Moment | None:
         """The time in property `name`, or else DTSTART plus DURATION."""
-        start, duration = self._time(component, "DTSTART"), component.text("DURATION")
+        start, duration = self.moment(component, "DTSTART"), component.text("DURATION")
         if component.all(name) or not start or not duration:
-            return self._time(component, name)
+            return self.moment(component, name)
         # Across a clock change, days keep the local time, while hours are elapsed time.
         length = _duration(duration)
         days = timedelta(length.days if re.search("[DW]", duration) else 0)
@@ -161,8 +165,8 @@ class Reader:
         return ZoneInfo("UTC") if start.tzinfo and repeats else None
 
     def event(self, component: Component) -> ImportedEvent:
-        replaces = self._time(component, "RECURRENCE-ID")
-        start, end = self._time(component, "DTSTART") or replaces, self._end(component, "DTEND")
+        replaces = self.moment(component, "RECURRENCE-ID")
+        start, end = self.moment(component, "DTSTART") or replaces, self._end(component, "DTEND")
         if start is None:
             raise ValueError("the event has no start")
         is_all_day = component.text("X-MICROSOFT-CDO-ALLDAYEVENT").strip().upper() == "TRUE"
@@ -193,6 +197,7 @@ class Reader:
             extra=self._times(component, "RDATE"),
             skipped=self._times(component, "EXDATE"),
             replaces=replaces,
+            is_onward=_range(component) == ONWARD,
             cancelled="CANCELLED" in component.text("STATUS").upper()
             or "CANCEL" in self.calendar.text("METHOD").upper(),
             version=int(version) if version.isdecimal() else 0,
@@ -202,7 +207,7 @@ class Reader:
 
     def reminders(self, event: Component) -> list[Component]:
         """An event's alarms that ring beforehand."""
-        start = self._time(event, "DTSTART") or self._time(event, "RECURRENCE-ID")
+        start = self.moment(event, "DTSTART") or self.moment(event, "RECURRENCE-ID")
         alone = ((each, structs.replace(event, children=[each])) for each in event.children)
         return [each for each, its in alone if self._alarm(its, start, "START") is not None]
 
@@ -236,7 +241,7 @@ class Reader:
             if counted_from == related:
                 return -_duration(trigger.value) // timedelta(minutes=1)
             if counted_from == "START":
-                start: Any = self._time(component, "DTSTART")
+                start: Any = self.moment(component, "DTSTART")
                 return (moment - start - _duration(trigger.value)) // timedelta(minutes=1)
         except (ValueError, TypeError, IndexError):
             pass  # unreadable, or a time that cannot be compared with the start
@@ -244,9 +249,9 @@ class Reader:
 
     def _task(self, component: Component) -> ImportedTask:
         due, status = self._end(component, "DUE"), component.text("STATUS").strip().upper()
-        created, completed = self._time(component, "CREATED"), self._time(component, "COMPLETED")
+        created, completed = self.moment(component, "CREATED"), self.moment(component, "COMPLETED")
         self._report_losses(component, "RDATE", "EXDATE")
-        start, link = self._time(component, "DTSTART"), component.text("URL").strip()
+        start, link = self.moment(component, "DTSTART"), component.text("URL").strip()
         url = link if is_web_address(link) else None
         return ImportedTask(
             component.text("SUMMARY"),
@@ -311,16 +316,20 @@ def _lost_times(component: Component) -> list[str]:
     lost = ["a second RRULE"] if len(component.all("RRULE")) > 1 else []
     if any("/" in dates.value for dates in component.all("RDATE")):
         lost.append("the length of an RDATE")
-    if any("RANGE" in replaced.parameters for replaced in component.all("RECURRENCE-ID")):
-        lost.append("a change to later occurrences (RANGE)")
+    if _range(component) not in ("", ONWARD):
+        lost.append("a change to earlier occurrences (RANGE)")
     return lost
+
+
+def _range(event: Component) -> str:
+    return "".join(e.parameters.get("RANGE", "") for e in event.all("RECURRENCE-ID")).upper()
 
 
 def _why_read_only(event: Component) -> str:
     """Writing attendees sends them mail, and times that the book lacks would be lost."""
     if event.all("ATTENDEE"):
         return "attendees"
-    return "server" if event.all("EXRULE") or _lost_times(event) else ""
+    return "server" if event.all("EXRULE") or _range(event) or _lost_times(event) else ""
 
 
 def _related(component: Component, kind: str) -> list[str]:

@@ -30,6 +30,8 @@ class Component(Struct, gc=False):
     children: "list[Component]" = []
     lines: list[tuple[str, str]] = []
     """If they were asked for: each property's name, and its line as it was written."""
+    is_damaged: bool = False
+    """A line in it, or in one of its alarms, could not be read."""
 
     def all(self, name: str) -> list[Property]:
         return self.properties.get(name, [])
@@ -61,6 +63,7 @@ def read_calendars(
             except Refusal:
                 if not is_lenient or len(stack) > NESTING_LIMIT:
                     raise
+                stack[:3][-1].is_damaged = True
         number += folded.count("\n") + 1
     if len(stack) > 1:
         raise damaged(stack[-1].line, f"a {quote(stack[-1].kind)} begins that has no END")

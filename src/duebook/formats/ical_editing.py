@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from icalendar.parser import Contentline, Parameters
 from msgspec import structs
 
-from duebook.book.agenda.series import has_key, instance, planned, wall_of
+from duebook.book.agenda.series import has_key, instance, planned, wall_of, zone_of
 from duebook.book.agenda.series_changes import carry_exceptions
 from duebook.book.core.records import Event
 from duebook.book.transfer.imported_event import key_of
@@ -16,7 +16,7 @@ from duebook.formats.ical_components import Component, read_calendars
 from duebook.formats.ical_writing import event_text
 
 TEXTS = {"name": "SUMMARY", "location": "LOCATION", "description": "DESCRIPTION"}
-TIMES = ("DTSTART", "DTEND", "DURATION", "X-MICROSOFT-CDO-ALLDAYEVENT")
+TIMES = ("DTSTART", "DTEND", "DURATION")
 REPEATS = ("RRULE", "RDATE", "EXDATE")
 ABOUT_THE_VALUE = ("ALTREP", "ENCODING", "VALUE")
 """Parameters that would be wrong for a new text."""
@@ -38,6 +38,8 @@ def edited_text(text: str, old: Event | None, new: Event, uid: str) -> str:
     keys = sorted({*old_keys, *new.changed})
     whole = structs.replace(new, changed={key: new.changed.get(key, {}) for key in keys})
     (fresh,) = read_calendars(event_text(whole).replace("\r\n", "\n"), keeps_lines=True)
+    if new.zone and new.zone == old.zone:
+        _spell_zone_as(reader, master, fresh, new)
     fresh_master, *fresh_overrides = [each for each in fresh.children if each.kind == "VEVENT"]
     # The times of a series must all be of one kind, so they are written afresh together.
     is_retimed = first.uid != uid or _timing(old) != _timing(new) or keys != sorted(old_keys)
@@ -61,6 +63,22 @@ def edited_text(text: str, old: Event | None, new: Event, uid: str) -> str:
     calendar.children = [*others, *zones, *components]
     _replace(calendar, "METHOD", [])  # CalDAV forbids it
     return "".join(f"{line}\r\n" for line in _folded(calendar))
+
+
+def _spell_zone_as(reader: Reader, master: Component, fresh: Component, event: Event) -> None:
+    """Floating times stay floating, and a zone keeps the name that it had, such as Windows'."""
+    start = reader.moment(master, "DTSTART")
+    if not isinstance(start, datetime) or start.tzinfo not in (None, zone_of(event)):
+        return
+    name = master.all("DTSTART")[0].parameters.get("TZID")
+    spelling = f";{Parameters({'TZID': name}).to_ical().decode()}:" if name else ":"
+    for component in (each for each in fresh.children if each.kind == "VEVENT"):
+        for index, (kind, line) in enumerate(component.lines):
+            if kind == "RRULE" and event.until and not name:
+                line = re.sub("UNTIL=[^;]*", f"UNTIL={wall_of(event.until):%Y%m%dT%H%M%S}", line)
+            elif kind in (*TIMES, *REPEATS, "RECURRENCE-ID"):
+                line = line.replace(f";TZID={event.zone}:", spelling)
+            component.lines[index] = kind, line
 
 
 def _span(event: Event) -> tuple[object, ...]:
@@ -95,6 +113,8 @@ def _edit(
     before = deepcopy(component)
     if _span(old) != _span(new):
         names += TIMES
+    if bool(old.zone) != bool(new.zone):
+        names += ("X-MICROSOFT-CDO-ALLDAYEVENT",)
     is_changed = old.alarm_minutes_before != new.alarm_minutes_before
     _edit_alarms(reader.reminders(component), component, fresh, is_changed, moves=bool(names))
     for name in names:

@@ -62,8 +62,9 @@ NAMES = tuple(field.name for field in FIELDS)
 CLEARABLE = tuple(field.name for field in FIELDS if field.clearable)
 TIMING_NAMES = tuple(field.name for field in FIELDS if field.is_timing)
 TIMING_COLUMNS = tuple(field.column for field in FIELDS if field.column and field.is_timing)
-OCCURRENCE_COLUMNS = tuple(
-    field.column for field in FIELDS if field.column and field.per_occurrence
+OCCURRENCE_COLUMNS = (
+    *(field.column for field in FIELDS if field.column and field.per_occurrence),
+    "free",
 )
 """The columns in which one occurrence may differ from its series."""
 EXCEPTION_COLUMNS = ("extra", "skipped", "changed")

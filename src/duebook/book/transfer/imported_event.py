@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import datetime, time
+from itertools import islice, pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -9,13 +10,18 @@ from msgspec import Struct, structs
 
 from duebook.book.agenda.fields import blank_event, with_fields
 from duebook.book.agenda.series import (
+    END_OF_TIME,
+    HORIZON,
     keys_between,
+    planned,
+    rule_times,
     start_text,
     wall_of,
     with_bounds,
     with_skipped,
 )
-from duebook.book.agenda.series_changes import ready_to_store, with_occurrence_fields
+from duebook.book.agenda.series_changes import ready_to_store, with_instance
+from duebook.book.agenda.series_split import before_key
 from duebook.book.core.records import Event, Link
 from duebook.book.core.transaction import Transaction
 from duebook.book.transfer.event_merge import (
@@ -29,6 +35,8 @@ from duebook.common.text import quote
 
 SERIES = ""
 """Among the keys of occurrences, the event as a whole."""
+ONWARD_LIMIT = 1000
+"""How many occurrences a change to "this and all later ones" reaches."""
 
 
 class ImportedEvent(Struct):
@@ -42,6 +50,8 @@ class ImportedEvent(Struct):
     skipped: list[Moment] = []
     replaces: Moment | None = None
     """The occurrence that it replaces, in the series with this UID (RECURRENCE-ID)."""
+    is_onward: bool = False
+    """It changes the later occurrences too (RANGE=THISANDFUTURE)."""
     cancelled: bool = False
     version: int = 0
     free: bool = False
@@ -120,8 +130,9 @@ def _merge_entries(
 
     A file may hold only some occurrences of a series. `old` is blank if the book lacks the series.
     """
-    first = entries[0]
-    is_in_book = bool(old.id)
+    first, is_in_book = entries[0], bool(old.id)
+    if first.replaces is not None and not is_in_book:
+        first = next((entry for entry in entries if not entry.cancelled), first)
     if first.cancelled and (first.replaces is None or not is_in_book):
         return None
     event = old
@@ -131,13 +142,36 @@ def _merge_entries(
         event = with_fields(tx, old, first.fields, [])
         wall = _wall_clock(event, first.replaces)
         event = structs.replace(event, start=start_text(event, wall), extra=[wall.isoformat()])
+    if first.replaces is None or not is_in_book:
+        event = structs.replace(event, free=first.free)
+    onward = {key_of(event, e.replaces): e for e in reversed(entries) if e.is_onward and e.replaces}
+    for key, end in pairwise([*sorted(onward), END_OF_TIME.isoformat()]):
+        event = _with_onward(tx, event, onward[key], key, wall_of(end))
+        if event is None:
+            return None
     for entry in reversed(entries):  # the latest version last
         if entry.replaces is not None:
             event = _with_exception(tx, event, entry, entry.replaces)
     if event.skipped and not event.is_series:
         return None  # its only occurrence is cancelled
-    is_whole = first.replaces is None or not is_in_book
-    return with_bounds(structs.replace(event, free=first.free) if is_whole else event)
+    return with_bounds(event)
+
+
+def _with_onward(
+    tx: Transaction, event: Event, entry: ImportedEvent, key: str, end: datetime
+) -> Event | None:
+    """`event` with the occurrences from `key` until `end` changed, and moved, as that one is."""
+    if entry.cancelled:
+        return before_key(event, key)
+    single, wall = _occurrence_from(tx, planned(event, key), entry), wall_of(key)
+    own = with_instance(event, key, single).changed.get(key, {})
+    regular = islice(rule_times(event, wall, min(end, wall + HORIZON)), ONWARD_LIMIT)
+    later = {*map(datetime.isoformat, regular), *(each for each in event.extra if each > key)}
+    changed = {each: columns for each, columns in event.changed.items() if each not in later}
+    for each in sorted(later - {*event.skipped}) if own else ():
+        start = start_text(single, wall_of(single.start) + (wall_of(each) - wall))
+        changed[each] = own | {"start": start} if "start" in own else own
+    return structs.replace(event, changed=changed)
 
 
 def _series_from(tx: Transaction, blank: Event, entry: ImportedEvent, result: Imported) -> Event:
@@ -183,6 +217,9 @@ def _with_exception(tx: Transaction, event: Event, entry: ImportedEvent, replace
         event = structs.replace(event, extra=sorted({*event.extra, key}))
     if key in event.skipped:
         return event
-    zone = entry.fields["timezone"] or event.zone
-    given = entry.fields | {"recurrence": event.recurrence, "timezone": zone}
-    return with_occurrence_fields(tx, event, key, given, [])
+    return with_instance(event, key, _occurrence_from(tx, planned(event, key), entry))
+
+
+def _occurrence_from(tx: Transaction, single: Event, entry: ImportedEvent) -> Event:
+    given = entry.fields | {"recurrence": None, "timezone": entry.fields["timezone"] or single.zone}
+    return structs.replace(with_fields(tx, single, given, []), free=entry.free)

@@ -144,6 +144,15 @@ def test_damage_in_one_event_costs_no_other_and_removes_none(book, site):
     assert (len(titles(book)), book.calendars()[0].left_out) == (6, 3)
 
 
+def test_an_unreadable_event_under_a_new_uid_stays(book, site):
+    serve(site, STANDUP)
+    subscribe(book, site)
+    for uid, start in [("b", "soon"), ("c", "20270105T100000Z")]:
+        serve(site, vevent(uid, "Standup", start=start))
+        (synced,) = book.sync_calendars()
+        assert (synced.added, synced.removed, titles(book)) == (0, 0, ["Standup"])
+
+
 def test_an_unreadable_occurrence_leaves_its_series_as_it_was(book, site):
     series = vevent("a", "Standup", "RRULE:FREQ=DAILY;COUNT=2")
     serve(site, series)
@@ -193,16 +202,18 @@ def test_an_address_without_an_ending_or_with_a_password_is_a_feed_too(book, sit
     assert (added.calendar.kind, added.added, "@" in added.calendar.host) == ("feed", 1, False)
 
 
-def test_webcal_is_fetched_over_https(book, monkeypatch):
+def test_webcal_is_fetched_over_https_and_outlook_as_it_demands(book, monkeypatch):
     def answer(request):
         asked.add(str(request.url))
+        if "Chrome/" not in request.headers["User-Agent"]:
+            return httpx2.Response(302, headers={"Location": "/owa/auth/errorfe.aspx"})
         return httpx2.Response(200, text=calendar_text(STANDUP))
 
     asked = set()
     client = partial(httpx2.Client, transport=httpx2.MockTransport(answer))
     monkeypatch.setattr(httpx2, "Client", client)
-    assert book.add_calendar("Work", "WEBCAL://calendar.example/published/2").added == 1
-    assert asked == {"https://calendar.example/published/2"}
+    assert book.add_calendar("Work", "WEBCAL://outlook.example/published/2").added == 1
+    assert asked == {"https://outlook.example/published/2"}
 
 
 def test_every_sample_gives_the_occurrences_that_another_library_finds(samples, laptop, site):

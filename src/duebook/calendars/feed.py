@@ -20,13 +20,8 @@ from duebook.network import Connection
 
 BEGIN, END = "\nBEGIN:VEVENT\n", "\nEND:VEVENT"
 UNSTEADY = re.compile(r"\n(UID|DTSTAMP):.*(\n[ \t].*)*")
-MATCHES: tuple[Callable[[str, str], object], ...] = (
-    lambda name, etag: (name, etag.split()[1]),
-    lambda name, etag: etag.split()[1],
-    lambda name, etag: name,
-    lambda name, etag: etag.split()[0],
-)
-"""Some feeds make up new UIDs at each fetch, so an event is also known by what it says."""
+AS_A_BROWSER = {"User-Agent": "Mozilla/5.0 (Linux) Chrome/139 duebook"}
+"""Outlook sends other programs from one error page to the next."""
 
 
 class Feed:
@@ -38,6 +33,8 @@ class Feed:
         """What differs from `known`, and the token: the file's digest, then its ETag."""
         old_digest, _, etag = known.token.partition(" ")
         headers = {"If-None-Match": etag} if etag else {}
+        if self._url.host.startswith("outlook."):
+            headers |= AS_A_BROWSER
         reply = self._connection.request("GET", self._url, headers=headers, limit=SIZE_LIMIT)
         if etag and reply.status == 304:
             return [], known.token
@@ -71,7 +68,7 @@ def _cut_up(text: str) -> tuple[str, dict[str, list[str]]]:
 def _read(text: str, known: dict[str, str]) -> list[Fetched]:
     """Parsing is slow, so events whose text is as it was are cut out first.
 
-    An item's ETag is three digests: of its title and start, of all that it says, and of its text.
+    An item's ETag is four digests: of its title, its start, all that it says, and its text.
     """
     frame, blocks = _cut_up(text)
     if text.upper().count("BEGIN:VCALENDAR") != 1:  # each has zones of its own
@@ -97,20 +94,30 @@ def _read(text: str, known: dict[str, str]) -> list[Fetched]:
         fields = entries[0].fields
         said = sorted(repr(structs.replace(e, uid="", where="", version=0)) for e in entries)
         whole = texts[uid] if len(entries) == len(blocks.get(uid, ())) else ""
-        etag = f"{digest(fields['title'], fields['start'])} {digest(*said)} {whole}"
+        etag = f"{digest(fields['title'])} {digest(fields['start'])} {digest(*said)} {whole}"
         new.append(Fetched(digest(uid), etag, uid, entries))  # a UID may be too long for a name
     return _differences(new, rest, known)
 
 
 def _differences(new: list[Fetched], old: dict[str, str], known: dict[str, str]) -> list[Fetched]:
-    gone, changed = dict(old), list[Fetched]()
-    for match in MATCHES:
+    """Some feeds make up new UIDs at each fetch, so an event is also known by what it says."""
+    gone, changed, no_start = dict(old), list[Fetched](), digest("")
+    versions = (etag.split() for etag in (*old.values(), *(each.etag for each in new)))
+    unreadable = {title for title, start, *_ in versions if start == no_start}
+    matches: list[Callable[[str, list[str]], object]] = [
+        lambda name, digests: (name, digests[2]),
+        lambda name, digests: digests[2],
+        lambda name, digests: name,
+        lambda name, digests: (digests[0], digests[1]),
+        lambda name, digests: digests[0] if digests[0] in unreadable else name,
+    ]
+    for match in matches:
         candidates: defaultdict[object, list[str]] = defaultdict(list)
         for name, etag in gone.items():
-            candidates[match(name, etag)].append(name)
+            candidates[match(name, etag.split())].append(name)
         unmatched: list[Fetched] = []
         for each in new:
-            if names := candidates.get(match(each.name, each.etag)):
+            if names := candidates.get(match(each.name, each.etag.split())):
                 each.name = names.pop()
                 if gone.pop(each.name) != each.etag:
                     changed.append(each)

@@ -36,20 +36,20 @@ def turn(book: Book, key: str) -> Generator[None]:
                 Code.HELD, "Another duebook process has been at this for two minutes. Try again."
             )
         time.sleep(0.1)
-    error, ended = "It was interrupted.", Event()
+    error, is_partial, ended = "It was interrupted.", False, Event()
     Thread(target=_keep_turn, args=[book, key, ended], daemon=True).start()
     try:
         yield
         error = None
     except Refusal as refusal:
-        error = str(refusal)
+        error, is_partial = str(refusal), "is_partial" in refusal.details
         raise
     except Exception as fault:  # its own words might hold a private address
         error = f"duebook had an internal error ({type(fault).__name__})."
         raise
     finally:
         ended.set()
-        book.run(EndTurn(key, error), SERVER)
+        book.run(EndTurn(key, error, is_partial), SERVER)
 
 
 def _keep_turn(book: Book, key: str, ended: Event) -> None:

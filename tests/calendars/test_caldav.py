@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from duebook import Code, Refusal
+from duebook.book.agenda.calendars import calendar_warnings
 from duebook.book.transfer.event_import import ListStoredEvents
 from duebook.calendars.job import jobs
 from duebook.settings import Settings
@@ -364,10 +365,42 @@ def test_a_failing_server_is_named_and_nothing_is_lost(home, phone, wire, sync, 
 def test_an_event_that_the_server_refuses_holds_up_no_other(home, phone, wire, sync):
     home.add_events([{**REVIEW, "title": "Unwelcome"}, REVIEW])
     wire.meddle = lambda method, body, send: (403, {}, b"") if b"Unwelcome" in body else send()
-    assert "does not take the change to e2 (403)" in home.sync_calendars()[0].error
+    (synced,) = home.sync_calendars()
+    assert "does not take the change to e2 (403)" in synced.error
+    assert (synced.calendar.state, calendar_warnings([synced.calendar])) == ("ok", [synced.error])
     assert (phone.titles(), len(shown(home))) == (["Dentist", "Review"], 3)
     edit(home, "e2", title="Welcome")
     assert sync(home).sent == 1
+
+
+def test_a_calendar_that_may_no_longer_be_written_keeps_what_waited(home, wire, connect, sync):
+    def deny(method, body, send):
+        status, headers, reply = (403, {}, b"") if method == "PUT" else send()
+        return status, headers, re.sub(rb"(all|write[-\w]*) ?/>", b"read/>", reply)
+
+    edit(home, title="Ours")
+    home.add_events(REVIEW)
+    wire.meddle = deny
+    (synced,) = home.sync_calendars()
+    assert (synced.code, synced.calendar.read_only) == (Code.READ_ONLY, True)
+    sync(home)
+    calendars = {each.title: each.calendar for each in home.events()}
+    assert calendars == {"Ours": None, "Review": None, "Dentist": "Home"}
+    wire.meddle = lambda method, body, send: send()
+    assert not connect(home).calendar.read_only
+
+
+def test_an_attendee_whose_line_cannot_be_read_is_sent_no_mail(home, phone, wire):
+    def garble(method, body, send):
+        status, headers, reply = send()
+        return status, headers, reply.replace(b"ATTENDEE:", b'ATTENDEE;CN=O"Brien:')
+
+    home.remove_events("e1")
+    phone.edit("Dentist", attendee="mailto:someone@example.com")
+    wire.meddle = garble
+    home.sync_calendars()
+    assert phone.titles() == ["Dentist"]
+    assert home.remove_events("e1").outcomes[0].code == Code.READ_ONLY
 
 
 def test_an_unreadable_event_is_neither_removed_nor_written_over(machine, home, phone, wire, sync):

@@ -4,12 +4,13 @@ from msgspec import Struct
 
 from duebook.book.book import Book
 from duebook.book.calendars.exchange_in import TakeIn
-from duebook.book.calendars.exchange_items import GetKnown
+from duebook.book.calendars.exchange_items import GetKnown, Reconnect
 from duebook.book.calendars.exchange_out import Outgoing, PrepareSending, RecordSending
 from duebook.book.core.calendar_items import UNSURE
 from duebook.book.core.records import Calendar
 from duebook.calendars.accounts import Account, read_account
 from duebook.calendars.caldav import Collection
+from duebook.calendars.discovery import discover
 from duebook.calendars.feed import Feed
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
@@ -46,7 +47,8 @@ def sync_calendar(
             )
         _Sync(book, calendar, tally, confirmed).run(account)
     except Refusal as refusal:
-        message = f"The calendar {quote(calendar.name)} is not in sync: {refusal}"
+        how = "wholly " if "is_partial" in refusal.details else ""
+        message = f"The calendar {quote(calendar.name)} is not {how}in sync: {refusal}"
         raise Refusal(refusal.code, message, **refusal.details) from None
 
 
@@ -60,6 +62,7 @@ class _Sync:
         self._tries: dict[str, int] = {}
         self._refused: dict[str, str] = {}
         """By name, the events that the server does not take, in words."""
+        self._is_denied = False
 
     def run(self, account: Account) -> None:
         url = read_address(account.url)
@@ -67,7 +70,30 @@ class _Sync:
             if self._calendar.kind == "feed":
                 self._take_in(Feed(connection, url))
             else:
-                self._exchange(Collection(connection, url))
+                self._exchange(collection := Collection(connection, url))
+                if self._is_denied and discover(connection, url, "").read_only:
+                    raise self._become_read_only(collection)
+        if self._refused:
+            first, *others = self._refused.values()
+            more = f" and {plural(len(others), 'other event')}" if others else ""
+            raise Refusal(
+                Code.NO_REPLY,
+                f"Its server does not take the change to {first}{more}. All else is in sync. "
+                "Check that you may write there, or undo the change.",
+                is_partial=True,
+            )
+
+    def _become_read_only(self, collection: Collection) -> Refusal:
+        calendar = self._calendar
+        self._book.run(Reconnect(calendar.id, calendar.host, read_only=True), self._caller)
+        self._take_in(collection)
+        return Refusal(
+            Code.READ_ONLY,
+            "You may now only read it, so the events that were added or changed here stay in "
+            "duebook alone. When you may write there again, add it again under the same name.",
+            is_partial=True,
+            name=calendar.name,
+        )
 
     def _exchange(self, collection: Collection) -> None:
         """Writes are conditional, so they can go first, and one listing serves both directions."""
@@ -81,14 +107,6 @@ class _Sync:
             elif round_number:
                 break
             self._take_in(collection)
-        if self._refused:
-            first, *others = self._refused.values()
-            more = f" and {plural(len(others), 'other event')}" if others else ""
-            raise Refusal(
-                Code.NO_REPLY,
-                f"Its server does not take the change to {first}{more}. All else is in sync. "
-                "Check that you may write there, or undo the change.",
-            )
 
     def _take_in(self, source: Feed | Collection) -> None:
         known = self._book.run(GetKnown(self._calendar.id), self._caller)
@@ -131,6 +149,7 @@ class _Sync:
                     continue
                 if status < 500:  # after a server's own error it may have been stored all the same
                     record.refused[item.name] = UNSURE if status in OUT_OF_DATE else item.etag
+                self._is_denied |= status == 403
                 tries = self._tries[item.name] = self._tries.get(item.name, 0) + 1
                 if status not in OUT_OF_DATE or tries == TRIES:
                     self._refused[item.name] = f"e{item.event_id} ({status})"

@@ -120,7 +120,7 @@ def _shares() -> Iterator[Finding]:
 def _calendars() -> Iterator[Finding]:
     """One that is merely stale is sound: nothing refreshes it while no server runs."""
     for each in list_calendars(book(), settings(), caller()).calendars:
-        is_sound = each.state != "failing" and (each.connected or each.state == "ok")
+        is_sound = not each.error and (each.connected or each.state == "ok")
         yield Finding(f"Calendar {quote(each.name)}", is_sound, each.health())
 
 

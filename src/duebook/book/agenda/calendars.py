@@ -1,6 +1,6 @@
 """The calendars that events are in: finding one by its name, and what callers are told of each."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import Literal
@@ -52,7 +52,7 @@ class CalendarInfo(Struct):
     """`new` until it has first been fetched."""
     refreshed_at: datetime | None
     error: str | None
-    """Why it is failing. Only the owner is told."""
+    """Why it is failing, or which change its server refuses. Only the owner is told."""
     left_out: int
     """How many of its events could not be read, or only in part."""
 
@@ -151,9 +151,10 @@ def calendars_by_id(tx: Transaction) -> dict[int | None, Calendar]:
     return {each.id: each for each in all_calendars(tx)}
 
 
-def calendar_warnings(calendars: Iterable[CalendarInfo]) -> list[str]:
+def calendar_warnings(calendars: Sequence[CalendarInfo]) -> list[str]:
     """For a reader of the agenda, so that nobody takes old data for free time."""
     behind = [each for each in calendars if each.trouble()]
+    refused = [shorten(each.error, 300) for each in calendars if each.error and not each.trouble()]
     lines = [
         f"The calendar {quote(each.name, 40)} {each.trouble()}."
         + (f" {shorten(each.error, 200)}" if each.error else "")
@@ -162,7 +163,7 @@ def calendar_warnings(calendars: Iterable[CalendarInfo]) -> list[str]:
     if others := len(behind) - len(lines):
         lines.append(f"{plural(others, 'more calendar')}: not up to date either.")
     advice = "Time that looks free may not be. To refresh now: duebook calendars sync"
-    return [*lines, advice] if lines else []
+    return ([*lines, advice] if lines else []) + refused[:WARNINGS_SHOWN]
 
 
 def calendar_remarks(tx: Transaction, event: Event) -> list[Remark]:
@@ -183,7 +184,7 @@ def calendar_remarks(tx: Transaction, event: Event) -> list[Remark]:
 def describe_calendar(tx: Transaction, calendar: Calendar) -> CalendarInfo:
     status, is_owner = job_status(tx, calendar.job_key), tx.caller.grant is None
     worked_at, error = (status.worked_at, status.error) if status else (None, None)
-    if error:
+    if status and status.failures:
         state = "failing"
     elif not worked_at:
         state = "new"

@@ -45,7 +45,7 @@ class CalendarDetails(CalendarInfo):
             again = f"duebook calendars add {shlex.quote(self.name)} URL"
             user = " --user USER" if self.kind == "caldav" else ""
             return f"{words}. Its address is not on this machine. To connect it: {again}{user}"
-        if trouble:
+        if trouble or self.error:
             return f"{words}. {self.error or 'To refresh now: duebook calendars sync'}"
         return f"{words}."
 

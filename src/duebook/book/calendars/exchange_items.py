@@ -162,6 +162,9 @@ class Reconnect(Write[Result]):
     def apply(self, tx: Transaction) -> Result:
         calendar = calendar_with(tx, self.calendar_id)
         tx.is_refresh = True
+        if self.read_only:  # what can no longer be sent stays, as the book's own
+            unsent = [each.event for each in find_unsent(tx, calendar) if each.event]
+            tx.save("kept", [(each, structs.replace(each, calendar_id=None)) for each in unsent])
         is_default = calendar.is_default and not self.read_only
         tx.update(
             "edited", calendar, host=self.host, read_only=self.read_only, is_default=is_default

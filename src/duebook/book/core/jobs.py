@@ -103,13 +103,15 @@ class RenewTurn(Write[Result]):
 class EndTurn(Write[Result]):
     key: str
     error: str | None = None
+    is_partial: bool = False
+    """The job worked, but for what `error` says."""
 
     def apply(self, tx: Transaction) -> Result:
-        outcome, value = "worked_at = ?, error = NULL, failures = 0", tx.now
-        if self.error:
-            outcome, value = "error = ?, failures = failures + 1", self.error
+        outcome, values = "worked_at = ?, error = ?, failures = 0", (tx.now, self.error)
+        if self.error and not self.is_partial:
+            outcome, values = "error = ?, failures = failures + 1", (self.error,)
         tx.db.run(
             f"UPDATE jobs SET process = NULL, {outcome} WHERE key = ? AND process = ?",
-            *(value, self.key, sessions.process_name(os.getpid())),
+            *(*values, self.key, sessions.process_name(os.getpid())),
         )
         return Result()

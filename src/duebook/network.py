@@ -5,12 +5,14 @@ refusal, which names only the host.
 """
 
 import logging
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from ipaddress import ip_address
 from socket import SHUT_RDWR, socket
+from ssl import SSLContext
 from threading import Timer
 from typing import Any, NamedTuple, Self
 from urllib.parse import unquote
@@ -84,6 +86,12 @@ def resolve(base: URL, reference: str) -> URL:
         raise _no_reply(base, "gave a garbled address") from None
 
 
+@cache
+def _certificates(*_places: str | None) -> SSLContext:
+    """Loading them takes 20 ms. The library reads their places from the environment itself."""
+    return httpx2.create_ssl_context()
+
+
 class Connection:
     """Requests to one service. `login` defaults to the user and password in its address."""
 
@@ -92,7 +100,7 @@ class Connection:
         self._client = httpx2.Client(
             headers={"User-Agent": "duebook"},
             timeout=SILENT_SECONDS,
-            verify=httpx2.create_ssl_context(),
+            verify=_certificates(os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")),
             trust_env=not is_loopback(url.host),  # a proxy would be shown what stays here
         )
         self._sockets: list[socket] = []

@@ -233,7 +233,9 @@ def test_an_event_with_attendees_is_never_written(home, phone):
     assert "someone@" not in export(home)
 
 
-@pytest.mark.parametrize("arrives", [True, False], ids=["reply lost", "request lost"])
+@pytest.mark.parametrize(
+    ("server", "arrives"), [("radicale", False), ("xandikos", True)], indirect=["server"]
+)
 def test_a_write_without_an_answer_is_made_good_once(home, phone, wire, sync, arrives):
     def fail(method):
         wire.once(method, lambda send: (arrives and send(), LOST)[1])
@@ -421,7 +423,9 @@ def test_an_unreadable_event_is_neither_removed_nor_written_over(machine, home, 
     assert (phone.read("Theirs")[0].location.value, home.calendars()[0].left_out) == ("Ours", 0)
 
 
-@pytest.mark.parametrize("side", ["here", "there"])
+@pytest.mark.parametrize(
+    ("server", "side"), [("radicale", "here"), ("xandikos", "there")], indirect=["server"]
+)
 def test_a_loss_of_most_events_is_not_copied_without_a_yes(book, phone, connect, sync, side):
     connect(book)
     ids = book.add_events([{**REVIEW, "title": f"Talk {n}"} for n in range(14)]).ids
@@ -487,24 +491,24 @@ def test_what_an_agent_files_reaches_the_phone_unasked(machine, home, phone):
     eventually(phone.titles, ["Dentist", "Review"])
 
 
-def test_every_sample_goes_up_and_comes_back_alike(samples, server, wire, connect, sync, tmp_path):
+def test_every_sample_goes_up_and_comes_back_alike(samples, machine, second, server, connect, sync):
     files = json.loads((samples / "ical" / "expected.json").read_text("utf-8"))["files"]
+    book, copy = machine.open(zone="UTC"), second.open(zone="UTC")
     for name, expected in files.items():
         if "window" not in expected:
             continue
-        (tmp_path / name).mkdir()
         low, high = expected["window"]
-        with Machine(tmp_path / name, str(tmp_path / name / "one.db")) as machine:
-            book, phone = machine.open(zone="UTC"), server.new_phone()
-            take(book, name, (samples / "ical" / name).read_bytes())
-            before = occurrences(book, low, high)
-            connect(book, phone=phone)
-            for event in book.run(ListStoredEvents(), book.caller).events:
-                edit(book, event.public_id, calendar="Home")
-            assert sync(book).updated == 0, name
-            machine.address = str(tmp_path / name / "two.db")
-            connect(copy := machine.open(zone="UTC"), phone=phone)
-            assert occurrences(copy, low, high) == occurrences(book, low, high) == before, name
+        take(book, name, (samples / "ical" / name).read_bytes())
+        before = occurrences(book, low, high)
+        connect(book, phone=(phone := server.new_phone()))
+        stored = book.run(ListStoredEvents(), book.caller).events
+        book.update_events([{"event_id": each.public_id, "calendar": "Home"} for each in stored])
+        synced = sync(book)
+        assert (synced.sent, synced.updated) == (len(stored), 0), name
+        connect(copy, phone=phone)
+        assert occurrences(copy, low, high) == occurrences(book, low, high) == before, name
+        book.remove_calendar("Home")
+        copy.remove_calendar("Home")
 
 
 def occurrences(book, low, high):

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import lru_cache
 from importlib.metadata import version
+from itertools import pairwise
 from typing import Any, cast
 from zoneinfo import ZoneInfo
 
@@ -111,8 +112,8 @@ def _clock_changes(
     low = int(datetime(first_year - 1, 1, 1, tzinfo=UTC).timestamp())
     high = int(datetime(last_year, 1, 1, tzinfo=UTC).timestamp())
     changes = {(offset(low), offset(low)): [low]}  # states the offset at the start
-    for day in range(low, high, DAY):
-        before, after = offset(day), offset(day + DAY)
+    days = range(low, high + DAY, DAY)
+    for day, (before, after) in zip(days, pairwise(map(offset, days)), strict=False):
         if after != before:
             changes.setdefault((before, after), []).append(instant_of_change(day, after))
     return changes

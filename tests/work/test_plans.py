@@ -86,6 +86,16 @@ def test_a_conflict_goes_back_to_the_agent_and_its_markers_are_never_merged(shop
     assert ">>>>" not in shop.git("log", "-p", "-m", PLAN)
 
 
+def test_a_conflict_stays_resolved_though_the_agent_that_resolved_it_crashed(shop):
+    shop.file("One", "Two")
+    script = """case $TRY in
+        1) echo $DUEBOOK_TASK > shared.txt;;
+        2) echo both > shared.txt; exit 1;;
+    esac"""
+    shop.work(TOGETHER + script, "--agents", "2")
+    assert shop.git("show", f"{PLAN}:shared.txt") == "both\n"
+
+
 def test_a_conflict_without_markers_is_not_resolved_by_doing_nothing(shop):
     shop.file("One", "Two")
     shop.work(TOGETHER + '[ $TRY != 1 ] || printf "\\0$DUEBOOK_TASK" > b', "--agents=2", status=1)

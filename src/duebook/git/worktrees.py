@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -162,6 +163,7 @@ class Worktree:
         """Its branch has just been made, and no agent has run in it."""
         self._leftovers = self._git_dir / "duebook-leftovers"
         self._checking = self._git_dir / "duebook-checking"
+        self._conflicted = self._git_dir / "duebook-conflicted"
         self._lent = self._git_dir / "duebook-lent"
 
     def _git(self, *arguments: str, ok: Collection[int] = (0,), stdin: bytes = b"") -> Ran:
@@ -307,6 +309,7 @@ class Worktree:
         """Gives the files that conflict, which are left as git leaves them."""
         options = ["--ff", "--commit", "--no-squash", "--no-edit", "--no-autostash"]
         message = f"Merge {branch}"
+        self._conflicted.unlink(missing_ok=True)
         ran = self._git("merge", *options, "-m", message, HEADS + branch, ok=range(256))
         conflicts = self.status().conflicts if ran.status else []
         if ran.status and not conflicts:
@@ -336,9 +339,13 @@ class Worktree:
         elif self._clone.has(self._finished):
             self._clone.git("update-ref", "-d", self._finished)
 
-    def contents(self, paths: list[str]) -> list[bytes | None]:
-        files = (self.folder / path for path in paths)
-        return [file.read_bytes() if file.is_file() else None for file in files]
+    def is_as_merged(self, conflicts: list[str]) -> bool:
+        """Whether these files are as when this was first asked, after the merge that left them."""
+        files = (self.folder / path for path in conflicts)
+        digest = " ".join(sha256(file.read_bytes()).hexdigest() for file in files if file.is_file())
+        if not self._conflicted.exists():
+            self._conflicted.write_text(digest)
+        return self._conflicted.read_text() == digest
 
     def is_merged(self, plan: str) -> bool:
         return not self._clone.count(HEADS + self.branch, f"^{HEADS}{plan}")

@@ -245,7 +245,8 @@ class Worker:
         is_first, tree.is_new = tree.is_new, False
         if earlier:
             told = f"The last try was not accepted. {earlier.text}\n\n{told}".strip()
-        before = tree.contents(conflicts)
+        # An earlier agent may have resolved them, and been stopped.
+        was_untouched = conflicts and tree.is_as_merged(conflicts)
         ending, heard, failure = self._run_agent(told)
         if ending.status is None and not heard.ended_at:
             return Setback(f"The agent {ending.cause}.", TRIES)
@@ -254,7 +255,7 @@ class Worker:
             return Setback(f"{failure}\n{output}".strip())
         self._summary = self.agent.summary(ending, heard)
         is_answered = any(note.kind == "answer" for note in self.task.notes)
-        is_untouched = conflicts and before == tree.contents(conflicts) and not is_answered
+        is_untouched = was_untouched and tree.is_as_merged(conflicts) and not is_answered
         marked = [] if is_first else tree.with_markers(plan)
         if unresolved := marked or (is_untouched and conflicts):
             return Setback(f"The conflicts in {_files(unresolved)} are not resolved.")

@@ -226,6 +226,7 @@ def test_an_event_with_attendees_is_never_written(home, phone):
     phone.edit("Dentist", attendee="mailto:someone@example.com")
     (synced,) = home.sync_calendars()
     assert "has become read-only" in synced.notes[0]
+    assert "Ours" in home.agenda("2027-01-01", "2027-03-01")[0].description
     assert home.remove_events("e1").outcomes[0].code == Code.READ_ONLY
     home.sync_calendars()
     assert phone.titles() == ["Dentist"]

@@ -56,6 +56,18 @@ def test_what_a_feed_gains_changes_and_loses_follows_and_is_not_undone(book, sit
     assert titles(book) == []
 
 
+def test_a_failing_feed_takes_a_new_private_address_and_a_working_one_does_not(book, site):
+    serve(site, STANDUP)
+    subscribe(book, site)
+    with Site(None) as reset:
+        serve(reset, STANDUP, LUNCH)
+        with pytest.raises(Refusal, match="Another calendar has that name"):
+            subscribe(book, reset)
+        site.answer = lambda _: (404, {}, b"")
+        book.sync_calendars()
+        assert subscribe(book, reset).sentences() == ["Work: 1 added."]
+
+
 def test_new_stamps_uids_and_order_at_each_fetch_write_nothing(book, site):
     def answer(_):
         n = next(fetches)

@@ -66,7 +66,9 @@ def add_calendar(
         book.run(AddCalendar(name, "caldav", "", color=color, dry_run=True), caller)
     try:
         kind, found, account = _connect(name, url, user, password)
-        _refuse_duplicate(settings, calendars, old, kind, account)
+        shown = list_calendars(book, settings, SERVER).calendars
+        has_failed = any(old and each.uid == old.uid and each.error for each in shown)
+        _refuse_duplicate(settings, calendars, old, kind, account, has_failed)
     except Refusal as refusal:
         message = f"The calendar {quote(name)} was not added: {refusal}"
         raise Refusal(refusal.code, message, **refusal.details) from None
@@ -125,14 +127,20 @@ def _either_at(connection: Connection, url: URL, name: str, has_user: bool) -> t
 
 
 def _refuse_duplicate(
-    settings: Settings, calendars: list[Calendar], old: Calendar | None, kind: str, new: Account
+    settings: Settings,
+    calendars: list[Calendar],
+    old: Calendar | None,
+    kind: str,
+    new: Account,
+    has_failed: bool,
 ) -> None:
+    may_move = kind == "feed" and has_failed  # as when its private address has been reset
     for calendar in calendars:
         account = read_account(settings, calendar.uid)
         is_same = bool(account and account.url == new.url)
         if calendar != old and is_same and account and account.user == new.user:
             message = f"It is here already, as {quote(calendar.name)}."
-        elif calendar == old and (calendar.kind != kind or (account and not is_same)):
+        elif calendar == old and (calendar.kind != kind or (account and not (is_same or may_move))):
             message = "Another calendar has that name. Pick another, or remove that one first."
         else:
             continue

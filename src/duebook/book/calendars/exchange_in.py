@@ -216,8 +216,10 @@ class _Merger:
         if not base or here in (base, there):
             return theirs
         if not is_writable:
-            self._note(ours, "has become read-only, so its change here is only in the history")
-            return theirs
+            self._note(ours, "has become read-only. Its change here is in its description")
+            unsent = [name for name in here | base if here.get(name) != base.get(name)]
+            lead = "Not sent, since it became read-only:"
+            return _with_words(theirs, lead, their_values(ours, unsent, in_full=True))
         merged = merge(base, here, there, SETS)
         try:
             new = merged_event(ours, theirs, merged)
@@ -232,6 +234,11 @@ class _Merger:
             f"was changed on both sides ({', '.join(lost)}). "
             "The change here stays, and the other is in its description",
         )
-        note = "; ".join(f"{name}: {value}" for name, value in lost.items())
-        description = f"{new.description}\n\nAlso changed elsewhere, to {note}".strip()
-        return structs.replace(new, description=description[:LONG_TEXT_LIMIT])
+        return _with_words(new, "Also changed elsewhere, to", lost)
+
+
+def _with_words(event: Event, lead: str, lost: dict[str, str]) -> Event:
+    """An event has no notes, so the side of a conflict that gave way goes in its description."""
+    values = "; ".join(f"{name}: {value}" for name, value in lost.items())
+    description = f"{event.description}\n\n{lead} {values}".strip()
+    return structs.replace(event, description=description[:LONG_TEXT_LIMIT])

@@ -51,12 +51,6 @@ def save_items(tx: Transaction, pairs: Sequence[Pair]) -> None:
     table.insert(tx.db, [structs.replace(each, id=tx.new_id(CalendarItem)) for each in added])
 
 
-def left_out(tx: Transaction, calendar: Calendar) -> int:
-    """How many of its events could not be read, or only in part."""
-    query = "SELECT count(*) FROM calendar_items WHERE calendar_id = ? AND problem <> ''"
-    return tx.db.value(query, calendar.id)
-
-
 def is_exchanged(event: Event, item: CalendarItem | None) -> bool:
     """Whether the server has the event as it is here, or takes no change to it."""
     return bool(item and item.is_live and (not item.text or item.base == event_values(event)))

@@ -185,7 +185,8 @@ def test_what_is_written_on_a_task_names_no_folder_of_this_machine(shop):
     shop.file("Passes", "Fails")
     says = 'echo "$PWD/src/a.py $HOME/private/b.py $NOTES/c.py /api/v1/users"'
     check = f"{says}; ls {shop.notes}/ > /dev/null; [ ! -e t2.txt ]"
-    shop.work(f"{WRITES}; {says}", "--check", check, status=1)
+    hands_in = f'[ $DUEBOOK_TASK$TRY != t21 ] || duebook done t2 --summary "$({says})"'
+    shop.work(f"{WRITES}; {hands_in}; {says}", "--check", check, status=1)
     assert shop.task().summary == "src/a.py …/b.py …/c.py /api/v1/users"
     assert shop.task().summary in shop.task("t2").question.text
     assert str(shop.machine.folder) not in repr([shop.task(), shop.task("t2")])

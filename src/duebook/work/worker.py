@@ -5,7 +5,6 @@ import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import json, structs
@@ -24,6 +23,7 @@ from duebook.book.tasks.work.context import GetContext
 from duebook.clients.entries import Launch
 from duebook.common.caller import Claimant
 from duebook.common.errors import Code, Refusal
+from duebook.common.folders import without_folders
 from duebook.common.text import join_limited, quote, shorten
 from duebook.git.worktrees import HEADS, Worktree
 from duebook.work.agents import Agent, Heard
@@ -38,8 +38,6 @@ SIGN_OF_LIFE_SECONDS = 30
 FIRST_PAUSE, LONGEST_PAUSE, ALL_PAUSES = 60, 1800, 12 * 3600
 """In seconds, for a usage limit."""
 SUMMARY_LENGTH = 2000
-PATH = re.compile(r"(?<![\w.])[~…]?(/[\w.@+=-]+)+(?=/[\w.])")
-"""The folders before the last name of a path."""
 
 Op = Claim | Release | AddNote | Ask | Complete | Reopen
 
@@ -124,12 +122,9 @@ class Worker:
         return f"{shorten(self.task.text, 100)}\n\nDuebook-Task: {self.task.uid}"
 
     def _shared(self, text: str) -> str:
-        """Teammates and tokens read what is written on a task, so it names no folder from here."""
-        text = text.replace(f"{self.tree.folder}{os.sep}", "").replace(str(self.tree.folder), ".")
-        for folder, short in ((self.plan.settings.home.resolve(), "…"), (Path.home(), "~")):
-            if folder.name:  # in a container, the home may be the root
-                text = re.sub(rf"(?<![\w.]){re.escape(str(folder))}(?![\w-])", short, text)
-        return PATH.sub(lambda path: "…" if _is_here(path[0]) else path[0], text)
+        """For what is written on the task. Paths in the worktree become relative."""
+        folder = str(self.tree.folder)
+        return without_folders(text.replace(folder + os.sep, "").replace(folder, "."))
 
     def _apply(self, *ops: Op) -> Outcome:
         """Gives the outcome of the last."""
@@ -377,12 +372,8 @@ class Worker:
             f"{HANDED_IN}{self.tree.head()}." if is_reviewed else f"It is on {self.plan.branch}."
         )
         own = "" if self.task.summary == completion.HANDED_IN else self.task.summary
-        ops = (
-            AddNote(self.task.id, note),
-            Complete(
-                self.task.id, text=self._shared(own or shorten(self._summary, SUMMARY_LENGTH))
-            ),
-        )
+        summary = own or shorten(self._shared(self._summary), SUMMARY_LENGTH)
+        ops = (AddNote(self.task.id, note), Complete(self.task.id, text=summary))
         outcome = self._apply(*ops)
         if outcome.code == Code.CONFLICT:  # it was changed during the merge, which stands
             outcome = self._apply(ops[1])
@@ -436,10 +427,6 @@ class Worker:
         else:
             tree.remove_if_merged(self.plan.branch)
             self._say("was approved, and is merged")
-
-
-def _is_here(folders: str) -> bool:
-    return folders[0] != "/" or os.access(Path(*Path(folders).parts[:2]), os.F_OK)
 
 
 def _files(paths: list[str]) -> str:

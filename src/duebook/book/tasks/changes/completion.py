@@ -14,6 +14,7 @@ from duebook.book.tasks.recurring.repeats import REPEATED, plan_next
 from duebook.book.tasks.work import claims, evidence
 from duebook.book.tasks.work.claims import refusal
 from duebook.common.errors import Code
+from duebook.common.folders import without_folders
 from duebook.common.text import paragraphs, plural
 
 HANDED_IN = "No summary was given."
@@ -74,7 +75,7 @@ class Complete(TaskOp, tag="complete"):
         claims.check_has_heard(tx, task)
         summary = paragraphs(self.text or "", "summary") or task.summary
         if tx.caller.task and sessions.is_own(tx, task.holder):
-            tx.update("edited", task, summary=summary or HANDED_IN)
+            tx.update("edited", task, summary=without_folders(summary) or HANDED_IN)
             return "handed in", ". Stop now: duebook completes it once the check has passed"
         if task.done and tx.caller.agent and summary != task.summary:
             _check_may_reword(tx, task)

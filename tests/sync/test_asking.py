@@ -8,20 +8,6 @@ import apsw
 import pytest
 
 from duebook import Code, Refusal
-from tests.support.team import Team
-
-
-@pytest.fixture
-def team(tmp_path):
-    with Team(tmp_path) as made:
-        yield made
-
-
-@pytest.fixture
-def ann(team):
-    member = team.member("ann")
-    member.book.add(["Build"])
-    return member
 
 
 def test_the_first_sync_says_who_will_read_and_waits_for_a_yes_once(team, ann):

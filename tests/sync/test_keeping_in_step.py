@@ -17,24 +17,15 @@ from duebook.settings import Settings
 from duebook.sync import job
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
-from tests.support.team import Team
 from tests.support.waiting import eventually
 
 HINT = "This repository has a shared backlog. `duebook sync` brings it here."
 
 
 @pytest.fixture
-def team(tmp_path):
-    with Team(tmp_path) as made:
-        yield made
-
-
-@pytest.fixture
-def ann(team):
-    member = team.member("ann")
-    member.book.add(["Build"])
-    member.sync(yes=True)
-    return member
+def ann(ann):
+    ann.sync(yes=True)
+    return ann
 
 
 def test_a_sync_with_nothing_new_does_not_load_the_merge(ann):

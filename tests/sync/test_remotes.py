@@ -12,20 +12,7 @@ from duebook import Code, Refusal
 from duebook.git import branch
 from duebook.git.remote import is_same_place, without_credentials
 from tests.support.git_servers import basic
-from tests.support.team import LOGIN, Team, files_under, write_script
-
-
-@pytest.fixture
-def team(tmp_path):
-    with Team(tmp_path) as made:
-        yield made
-
-
-@pytest.fixture
-def ann(team):
-    member = team.member("ann")
-    member.book.add(["Build"])
-    return member
+from tests.support.team import LOGIN, files_under, write_script
 
 
 def refusal_of(member, *arguments, **options):

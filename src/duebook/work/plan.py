@@ -23,8 +23,9 @@ from duebook.common.repository import Repository
 from duebook.common.text import join_limited, plural, quote, word_key
 from duebook.git.worktrees import TASKS, Clone, Worktree, plan_branch
 from duebook.settings import Settings
-from duebook.work.agents import AGENTS, Agent
+from duebook.work.agents import Agent
 from duebook.work.choices import Choices
+from duebook.work.clients import AGENTS
 from duebook.work.programs import Programs
 
 HANDED_IN = "It waits for approval, at commit "

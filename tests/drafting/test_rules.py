@@ -136,3 +136,16 @@ def test_on_a_spoken_meeting_nothing_is_ticked_and_a_model_is_asked_for(laptop, 
     assert [score(case)[1] for case in sample_cases(meetings=True)] == [0] * 10
     shown = laptop.run("plan", samples / "transcripts/ami/ES2002a.txt", "--yes")
     assert "A model is needed" in shown and "Nothing to do" not in shown
+
+
+@pytest.mark.parametrize("other", ["Guest", "Claude"])
+def test_a_sentence_that_only_mentions_tasks_heads_no_list_in_speech(other):
+    speech = f"Chair: Um, so, uh, the tasks, you know\n- yeah okay\n- right\n{other}: Uh, I'll go."
+    assert drafted(speech) == []
+    for label in ("Action items:", "Action items", "## Next steps", "**To do**"):
+        [task] = drafted(f"{speech}\n\n{label}\n- Book the van")
+        assert task.text == "Book the van"
+
+
+def test_a_short_meeting_with_few_hesitations_is_still_speech():
+    assert drafted("Chair: Um, we need to draw an animal.\n" + "Ann: Yes.\nBo: Right.\n" * 5) == []

@@ -2,13 +2,16 @@
 
 import re
 
-from duebook.drafting.conversation import AGENT, Conversation
+from duebook.drafting.conversation import AGENT, USER, Conversation
 from duebook.drafting.outline import ITEM
 
 SAMPLE_LENGTH = 50_000
 MOST_PROSE_BYTES = 4000
 """Among people. A meeting or an article says "I will" and "we need" of much that is no task."""
-FILLERS = re.compile(r"\b(?:u+[mh]+|erm?|mm+|euh+|you know|i mean)\b|[嗯呃]")
+HESITATIONS = re.compile(r"\b(?:u+[mh]+|mm-hmm|euh+)\b|呃")
+FILLERS = re.compile(rf"{HESITATIONS.pattern}|\b(?:erm?|mm+|you know|i mean)\b|嗯")
+MEETING_TURNS = 10
+"""From this many turns among people, one hesitation shows that they were spoken."""
 # Each language's commonest words, less those that the other side has too.
 KNOWN_WORDS = re.compile(
     r"\b(?:the|and|to|of|it|for|we|you|that|with|this|les|et|est|pour|nous|vous|pas|dans|une|sur)\b"
@@ -29,8 +32,11 @@ def is_legible(conversation: Conversation) -> bool:
     words = text.lower()
     if len(OTHER_WORDS.findall(words)) > max(2, len(KNOWN_WORDS.findall(words))):
         return False
-    if any(turn.speaker == AGENT for turn in turns):
+    speakers = {turn.speaker for turn in turns}
+    if speakers >= {USER, AGENT}:
         return True
     prose = sum(len(line.encode()) for line in text.splitlines() if not ITEM.match(line))
-    is_spoken = len(FILLERS.findall(words)) > max(2, prose / 400)
-    return prose <= MOST_PROSE_BYTES and not is_spoken
+    if len(FILLERS.findall(words)) > max(2, prose / 400):
+        return False
+    is_meeting = len(turns) >= MEETING_TURNS and HESITATIONS.search(words)
+    return AGENT in speakers or (prose <= MOST_PROSE_BYTES and not is_meeting)

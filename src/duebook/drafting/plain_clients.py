@@ -17,9 +17,10 @@ from typing import Any, ClassVar
 from msgspec import structs
 
 from duebook.clients.codex_account import account_options
+from duebook.clients.files import SettingsFile
 from duebook.clients.headless import Event, Headless, json_events
 from duebook.clients.opencode_model import latest_model
-from duebook.clients.table import GEMINI
+from duebook.clients.table import CLIENTS, GEMINI
 from duebook.common.processes import Program
 from duebook.drafting.prompt import Question
 
@@ -84,6 +85,10 @@ class PlainClient:
             raise refusal
         return list(json_events(output))
 
+    def _report(self, *arguments: str, env: dict[str, str]) -> Event:
+        """What a `debug` command prints. Its form is not promised, so any key may be missing."""
+        return next(iter(self._run("debug", *arguments, env=env)), Event())
+
     def _wait(self, process: subprocess.Popen[bytes]) -> int:
         while time.monotonic() < self._deadline:
             with suppress(subprocess.TimeoutExpired):
@@ -100,7 +105,7 @@ class ClaudeCode(PlainClient):
     def _reply(self, question: Question) -> str:
         # Not --bare, which loses a subscription's login.
         events = self._run(
-            *("--print", "--safe-mode", "--tools", "", "--strict-mcp-config"),
+            *("-p", "--safe-mode", "--tools", "", "--strict-mcp-config"),
             *("--disable-slash-commands", "--no-session-persistence"),
             *("--system-prompt-file", self._write("system.md", question.instructions)),
             *("--output-format", "stream-json", "--verbose"),
@@ -127,15 +132,15 @@ class Codex(PlainClient):
 
     def _reply(self, question: Question) -> str:
         # The last tools, one of which runs JavaScript, come with a model's entry in the catalogue.
-        catalogue = self._run("debug", "models", "--bundled", env={})[0]
-        for model in catalogue["models"]:
+        catalogue = self._report("models", "--bundled", env={})
+        for model in catalogue.get("models", ()):
             model.update(tool_mode=None, apply_patch_tool_type=None)
             model.update(experimental_supported_tools=[])
         catalogue_file = json.dumps(self._write("models.json", catalogue), ensure_ascii=False)
         account, env = account_options()
         events = self._run(
             *("exec", "--json", "--ephemeral", "--ignore-user-config", "--skip-git-repo-check"),
-            *("--sandbox=read-only", "--output-schema", self._write("schema", question.schema)),
+            *("-s", "read-only", "--output-schema", self._write("schema", question.schema)),
             *(f"--disable={feature}" for feature in self.FEATURES.split()),
             *(f"--config={setting}" for setting in self.SETTINGS),
             *(f"--config=model_catalog_json={catalogue_file}", *account, "-"),
@@ -162,8 +167,8 @@ class Gemini(PlainClient):
         }
         try:
             events = self._run(
-                *("--output-format=json", "--extensions=none", "--allowed-mcp-server-names=none"),
-                *("--policy", self._write("deny.toml", self.NO_TOOLS), "--prompt="),
+                *("-o", "json", "-e", "none", "--allowed-mcp-server-names", "none"),
+                *("--policy", self._write("deny.toml", self.NO_TOOLS), "-p", ""),
                 env=env,
                 text=question.text,
             )
@@ -182,15 +187,16 @@ class Opencode(PlainClient):
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
             "OPENCODE_DISABLE_CLAUDE_CODE": "1",
         }
-        theirs = self._run("debug", "config", "--pure", env=env)[0]
+        theirs = self._report("config", "--pure", env=env)
+        model = theirs.get("model") or SettingsFile(CLIENTS["opencode"].file).data.get("model")
         ours = {
             "agent": {"draft": {"prompt": question.instructions, "permission": {"*": "deny"}}},
             "mcp": {name: {"enabled": False} for name in theirs.get("mcp", ())},
             "share": "disabled",
         }
         events = self._run(
-            *("run", "--pure", "--agent=draft", "--title=draft", "--format=json"),
-            f"--model={theirs.get('model') or latest_model()}",
+            *("run", "--pure", "--agent", "draft", "--title", "draft", "--format", "json"),
+            *("-m", str(model or latest_model())),
             env=env | {"OPENCODE_CONFIG_CONTENT": json.dumps(ours)},
             text=question.text,
         )

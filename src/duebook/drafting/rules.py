@@ -14,6 +14,7 @@ from duebook.drafting.outline import Listing, OutlineItem, outline, strip_markup
 from duebook.drafting.phrases import is_action, keywords
 
 LONGEST_SENTENCE = 600
+LONGEST_LABEL = 60
 LOOKBACK = 200
 """How many of the latest tasks a remark can be about. It keeps the pass linear."""
 CLAUSE_END = re.compile(r"[;；]|,? (?:but|mais) |，(?=但|不过|另外)")
@@ -69,7 +70,7 @@ class Reader:
         heading, items = listing.heading, listing.items
         lead = f"{heading} {listing.lead}"[-LONGEST_SENTENCE:]
         is_plan = _is_plan(lead, listing, self.asked_how)
-        if self.lists_only and not phrases.TO_DO.search(lead):
+        if self.lists_only and not _is_headed_as_to_do(listing):
             items, is_plan = [item for item in items if item.ticked is not None], False
         is_report = phrases.FINISHED.search(lead.strip()) and not phrases.TO_DO.search(lead)
         if turn.is_plan or (is_plan and phrases.REVISED.search(lead)):
@@ -83,7 +84,7 @@ class Reader:
             elif item.ticked is False or (is_plan and not phrases.OPTIONAL.search(item.text)):
                 for task in _tasks_of(item, group):
                     opened.append(self._add(task, item.number, siblings=opened))
-            elif not phrases.NOT_A_PLAN.search(lead):
+            elif not (self.lists_only or phrases.NOT_A_PLAN.search(lead)):
                 is_person = turn.speaker != AGENT
                 for text in commitments(item.text[:LONGEST_SENTENCE], is_person, requests=False):
                     self._add(DraftItem(text, strip_markup(item.line)))
@@ -168,6 +169,15 @@ def draft_by_rules(conversation: Conversation, *, lists_only: bool) -> list[Draf
 
 def _key(task: DraftItem) -> str:
     return name_key(f"{task.group}/{task.text}")
+
+
+def _is_headed_as_to_do(listing: Listing) -> bool:
+    """By a label such as "Action items:", and not by a sentence that happens to say "tasks"."""
+    lead = listing.lead
+    if lead and not lead.endswith((":", "：")):
+        return bool(phrases.TO_DO.fullmatch(lead))
+    labels = (listing.heading, lead)
+    return any(len(label) <= LONGEST_LABEL and phrases.TO_DO.search(label) for label in labels)
 
 
 def _is_plan(lead: str, listing: Listing, answers_how: bool) -> bool:

@@ -257,14 +257,15 @@ class OpenBook(Book):
         choice: str | None = None,
     ) -> "Draft":
         """Draft tasks from text or from a `Path`, as `duebook plan` does. Nothing is filed."""
-        from duebook.drafting import draft, drafters, reading
+        from duebook.drafting import draft, drafters, reading, retries
 
         if isinstance(conversation, str):
             read = reading.read_bytes(conversation.encode(errors="replace"), choice)
         else:
             read = reading.read_path(Path(conversation), choice)
         model = drafters.model_for(drafter, self._settings)
-        return draft.draft_tasks(read, model, zone=self.zone(), home=self._settings.home)
+        kept = retries.Retries(read, self._settings.home, lambda find: self.run(find, self.caller))
+        return draft.draft_tasks(read, model, zone=self.zone(), retries=kept)
 
     def backup(self, output: str | PathLike[str] | None = None) -> Backup:
         """Back up the whole book, as `duebook backup` does."""

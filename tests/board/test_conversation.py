@@ -133,6 +133,8 @@ def test_a_model_shows_its_progress_its_failures_and_its_inventions(board_with_m
     board.eventually(lambda: len(model.requests), 2)
     board.button("Stop").click()
     model.replies = [(401, "{}", {})]
+    text = f"Hello.\n{text}"  # the same text would go on from its second part
+    board.dialog.get_by_role("textbox").fill(text)
     board.button("Draft tasks").click()
     expect(board.dialog.get_by_role("status")).to_contain_text("The model gave no draft.")
     board.dialog.get_by_text("Technical details").click()
@@ -178,7 +180,7 @@ def test_this_machine_and_the_model_are_the_owners_alone(clients, board_with_mod
     for name in ("draft", "drafters", "conversations", "import"):
         assert post(name, "wrong").status_code == 401
     assert "Write the menu" in post("draft", teammate).text
-    assert post("drafters", None, choose="codex").json()["chosen"] == "codex"
+    assert post("drafters", None, choose="codex").is_success
     assert "Write the menu" in post("draft", teammate, offer="1").text
     assert model.requests == clients.calls() == []
 
@@ -243,6 +245,12 @@ def test_a_client_is_stopped_or_fails_and_what_it_drafted_is_kept(board_with_cli
     expect(board.dialog).to_have_count(0)
     board.press("Shift+C")
     expect(board.dialog.get_by_role("textbox")).to_have_value(text)
+    clients.reply({"tasks": [{"text": "Go on", "quote": "and so on", "after": [2]}]})
+    board.button("Draft tasks").click()
+    expect(board.dialog).to_contain_text("Already filed as t2")
+    board.audit()
+    board.button("Create 1 task").click()
+    board.eventually(board.stored("after"), [[], [], ["t2"]])
 
 
 def correct_the_plan(board):

@@ -6,9 +6,11 @@ from datetime import UTC
 
 import pytest
 
+from duebook.book.tasks.queries.filed_lately import FiledLately
 from duebook.common.errors import Code, Refusal
 from duebook.drafting.draft import draft_tasks
 from duebook.drafting.reading import read_bytes
+from duebook.drafting.retries import Retries
 from tests.support import conversations as made
 
 SAID = "Ops: I'll renew the domain by Friday.\nOps: Once that is done, move the site. No downtime."
@@ -127,9 +129,12 @@ def test_whatever_a_model_numbers_the_plan_can_be_filed(laptop):
 
 
 def test_another_try_goes_on_from_the_part_that_failed(tmp_path):
+    conversation = read_bytes(SAID.encode())
+
     def draft(*answers):
         model = Scripted(*answers, part_bytes=60)
-        return draft_tasks(read_bytes(SAID.encode()), model, home=tmp_path)
+        retries = Retries(conversation, tmp_path, lambda find: FiledLately({}, {}))
+        return draft_tasks(conversation, model, retries=retries)
 
     stopped = draft({"tasks": [task("Renew")]}, None)
     assert [each.text for each in stopped.tasks] == ["Renew"]

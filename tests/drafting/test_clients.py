@@ -5,12 +5,14 @@ import os
 import pty
 import subprocess
 import sys
+import time
 import tomllib
 from pathlib import Path
 
 import psutil
 import pytest
 
+from duebook.cli.plan import KEPT_TEXT
 from tests.support import conversations as made
 from tests.support.machine import DUEBOOK
 from tests.support.stand_in_clients import StandIns
@@ -132,7 +134,7 @@ def test_a_client_that_fails_is_named_and_the_text_is_kept(laptop, clients, mess
         (clients.folder / client).unlink()
     env = {} if reply else {"DUEBOOK_MODEL_TIMEOUT": "2"}
     shown = laptop.run("plan", "-", "-y", "--with", client, stdin=PASTED, status=1, env=env)
-    kept = laptop.home / "duebook" / "pasted-conversation.txt"
+    kept = laptop.home / "duebook" / KEPT_TEXT
     assert message in shown and str(kept) in shown and kept.read_text() == PASTED
     assert not any(psutil.pid_exists(call["pid"]) for call in clients.calls())
 
@@ -146,6 +148,48 @@ def test_the_parts_before_a_failure_are_kept(laptop, clients):
     shown = laptop.run(*command, "--dry-run", **options)
     assert "[x] Renew the domain" in shown and "[x] Move the site" in shown
     assert len(clients.calls()) == 3
+
+
+def test_another_try_files_only_the_rest_and_leaves_no_text_behind(laptop, clients):
+    laptop.run("add", MOVE["text"])
+    clients.reply({"tasks": [RENEW], "decisions": [CHEAP]}, [1, failed("429"), ""])
+    text, env = f"{PASTED}\n{'and so on ' * 60}", {"DUEBOOK_MODEL_PART": "500"}
+    for _ in range(2):
+        laptop.run("plan", "-", "-y", "--with", "codex", stdin=text, env=env, status=1)
+    kept = [laptop.home / "duebook" / name for name in (KEPT_TEXT, "drafted-parts.json")]
+    assert [path.stat().st_mode & 0o777 for path in kept] == [0o600, 0o600]
+    clients.reply({"tasks": [MOVE]})
+    again = ("plan", kept[0], "--with", "gemini")
+    assert "(already filed as t2)" in laptop.run(*again, "--dry-run", env=env)
+    laptop.run(*again, "--yes", env=env)
+    assert [(task["text"], task["after"]) for task in laptop.json("list")] == [
+        ("Move the site", []),
+        ("Renew the domain", []),
+        ("Move the site", ["t2"]),
+    ]
+    assert len(laptop.json("decisions")) == 1 and not any(path.exists() for path in kept)
+
+
+def test_a_part_that_was_filed_and_undone_is_filed_again(laptop, clients):
+    clients.reply({"tasks": [RENEW]}, [1, failed("429"), ""], {"tasks": [MOVE]})
+    command = ("plan", "-", "-y", "--with", "codex")
+    options = {"stdin": f"{PASTED}\n{'and so on ' * 60}", "env": {"DUEBOOK_MODEL_PART": "500"}}
+    laptop.run(*command, status=1, **options)
+    laptop.run("undo")
+    assert "Created 2 tasks" in laptop.run(*command, **options)
+    assert not (laptop.home / "duebook" / KEPT_TEXT).exists()
+
+
+def test_a_client_ends_with_the_command(laptop, clients):
+    clients.reply(None)
+    (notes := laptop.home / "notes.txt").write_text(PASTED)
+    process = laptop.spawn(DUEBOOK, "plan", notes, "--with", "claude-code")
+    while process.poll() is None and not (clients.folder / "calls").read_text().endswith("\n"):
+        time.sleep(0.05)
+    process.terminate()
+    process.wait(60)
+    [call] = clients.calls()
+    assert not psutil.pid_exists(call["pid"]) and not Path(call["cwd"]).exists()
 
 
 def test_codex_keeps_its_provider_and_its_secrets_stay_off_the_command_line(laptop, clients):

@@ -125,3 +125,12 @@ def test_rules_and_bad_settings_send_nothing(laptop, model):
         env = {f"DUEBOOK_MODEL_{name}": value}
         assert f"DUEBOOK_MODEL_{name} " in laptop.run("plan", "-", stdin=PASTED, env=env, status=1)
     assert model.requests == []
+
+
+def test_an_endpoint_in_the_environment_comes_before_a_remembered_client(laptop, model):
+    (config := laptop.home / "duebook" / "config.toml").parent.mkdir()
+    model.replies = [(200, completion(plan(RENEW)), {})]
+    for remembered, drafter in {"codex": "tiny", "rules": "rules"}.items():
+        config.write_text(f'drafter = "{remembered}"')
+        shown = laptop.run("plan", "-", "--dry-run", stdin=PASTED, env={"PATH": str(config.parent)})
+        assert f"drafted by {drafter}" in shown

@@ -1,6 +1,7 @@
 """`duebook plan`: tasks from a conversation, reviewed in the terminal."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 from functools import cache
@@ -13,7 +14,9 @@ from duebook.book.tasks.changes.project_changes import ListProjects
 from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.cli.common import (
+    book,
     call,
+    caller,
     in_terminal,
     json_option,
     project_option,
@@ -28,7 +31,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.repository import host_name
 from duebook.common.text import one_line, plural, quote
 from duebook.drafting.conversation import Conversation
-from duebook.drafting.draft import NOTHING_FOUND, Draft, draft_tasks, plan_of
+from duebook.drafting.draft import NOTHING_FOUND, Draft, draft_tasks
 from duebook.drafting.drafters import (
     DRAFTERS,
     RULES,
@@ -39,7 +42,10 @@ from duebook.drafting.drafters import (
 )
 from duebook.drafting.reading import choose, read_bytes, read_path
 from duebook.drafting.recent import recent_conversations
+from duebook.drafting.retries import Retries
 from duebook.formats.reading import FILE_LIMIT
+
+KEPT_TEXT = "pasted-conversation.txt"
 
 
 @click.command()
@@ -87,40 +93,40 @@ def plan(
     if recent:
         _list_recent(as_json)
         return
-    pasted = None
-    if file == "-":
-        pasted = sys.stdin.buffer.read(FILE_LIMIT + 1)
-        conversation = read_bytes(pasted, choice)
-    else:
-        conversation = _read(file, choice)
+    pasted = sys.stdin.buffer.read(FILE_LIMIT + 1) if file == "-" else None
+    conversation = _read(file, choice) if pasted is None else read_bytes(pasted, choice)
     is_interactive = not (yes or as_json) and _has_terminal(reopen=pasted is not None)
+    retries = Retries(conversation, settings().home, lambda find: book().run(find, caller()))
     try:
         if chooses or not (drafter or rules):
             drafter = _choose(conversation, is_interactive, anew=chooses)
-        draft = _draft(conversation, RULES if rules else drafter)
+        draft = _draft(conversation, RULES if rules else drafter, retries)
     except Refusal as refusal:
         advice = f"--rules drafts without a model.{_keep(pasted)}"
         raise Refusal(refusal.code, f"Nothing was drafted: {refusal}\n{advice}") from None
     except (KeyboardInterrupt, click.Abort):
         click.echo(_keep(pasted), err=True)
         raise
-    review = Review([*draft.tasks, *draft.decisions], list_name, create_list)
+    review = Review(draft, list_name, create_list)
     if not as_json:
-        by = draft.model or "rules, on this machine"
-        show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {by}."])
-        is_whole = not (draft.needs_model or draft.unfinished)
-        show([NOTHING_FOUND] if is_whole and not review.items else review.lines())
+        _show_draft(conversation, review)
     _warn(draft, pasted)
+    filed = None
     if as_json and (dry_run or not yes):
         show_json(review.items)
     elif as_json:
-        show_json(_create_unreviewed(review) or {"ids": []})
+        filed = _create_unreviewed(review)
+        show_json(filed or {"ids": []})
     elif review.items and not dry_run:
         if pasted and not (yes or is_interactive):
             raise Refusal(
                 Code.NO_TERMINAL, "Nothing was created: a review needs a terminal. Add --yes."
             )
-        show([_created(_create_unreviewed(review) if yes else review.run(_create))])
+        filed = _create_unreviewed(review) if yes else review.run(_create)
+        show([_created(filed)])
+    if draft.is_whole and (filed or (yes and not dry_run)):
+        retries.forget()
+        _erase_kept(file, pasted)
     if draft.unfinished:
         sys.exit(1)
 
@@ -139,21 +145,32 @@ def _choose(conversation: Conversation, is_interactive: bool, *, anew: bool) -> 
         click.echo(f"{number:3}  {one_line(each.title)}: {one_line(each.destination())}")
     key = drafters[click.prompt("Number", 1, type=click.IntRange(1, len(drafters))) - 1].key
     remember_drafter(settings(), key)
-    is_kept = chosen_drafter(settings()) == key
-    change = "To change it: duebook plan --choose" if is_kept else "DUEBOOK_DRAFTER overrides it."
-    click.echo(f"Remembered. {change}")
+    if chosen_drafter(settings()) == key:
+        click.echo("Remembered. To change it: duebook plan --choose")
+    else:
+        click.echo("Remembered, but DUEBOOK_DRAFTER or DUEBOOK_MODEL_URL overrides it while set.")
     return key
 
 
-def _draft(conversation: Conversation, drafter: str | None) -> Draft:
+def _draft(conversation: Conversation, drafter: str | None, retries: Retries) -> Draft:
     model = model_for(drafter, settings())
+    # As with Ctrl+C, the client must end too, and its copy of the text go. `nohup` is respected.
+    for number in signal.Signals:
+        if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
 
     @cache  # each part is announced once
     def progress(part: int, parts: int) -> None:
         if model and (parts > 1 or sys.stderr.isatty()):
             click.echo(f"Asking {model.label}: part {part} of {parts}", err=True)
 
-    return draft_tasks(conversation, model, progress, home=settings().home)
+    return draft_tasks(conversation, model, progress, retries=retries)
+
+
+def _show_draft(conversation: Conversation, review: Review) -> None:
+    by = review.draft.model or "rules, on this machine"
+    show([f"From {quote(conversation.title)} ({conversation.source}), drafted by {by}."])
+    show([NOTHING_FOUND] if review.draft.is_whole and not review.items else review.lines())
 
 
 def _warn(draft: Draft, pasted: bytes | None) -> None:
@@ -184,7 +201,7 @@ def _create_unreviewed(review: Review) -> Filed | Batch | None:
 
 
 def _create(review: Review) -> Filed | Batch | None:
-    plan = plan_of(review.ticked())
+    plan = review.draft.plan_of(review.ticked())
     if len(plan["tasks"]) > BATCH_LIMIT:
         raise Refusal(
             Code.TOO_MANY,
@@ -252,11 +269,23 @@ def _keep(pasted: bytes | None) -> str:
     """Save pasted text, so that another try needs no other paste, and say where."""
     if not pasted:
         return ""
-    path = settings().home / "pasted-conversation.txt"
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path.touch(mode=0o600)
-    path.write_bytes(pasted)
+    path = settings().home / KEPT_TEXT
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.touch(mode=0o600)
+        path.chmod(0o600)
+        path.write_bytes(pasted)
+    except OSError as error:
+        return f" Your text could not be kept in {one_line(str(path))}: {error.strerror}."
     return f" Your text is in {one_line(str(path))}."
+
+
+def _erase_kept(file: str | None, pasted: bytes | None) -> None:
+    """Erase the saved text, if it is what has now been filed."""
+    path = settings().home / KEPT_TEXT
+    with suppress(OSError):
+        if file and (path.read_bytes() == pasted if file == "-" else path.samefile(file)):
+            path.unlink()
 
 
 def _has_terminal(*, reopen: bool) -> bool:

@@ -12,6 +12,7 @@ from duebook.common.dates import from_iso, read_moment, with_weekday
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, name_key, one_line, plural, quote
 from duebook.drafting.conversation import DraftItem
+from duebook.drafting.draft import Draft
 
 HELP = """\
 c  create what is ticked   e 2 TEXT  edit       m 4 1     move 4 to place 1
@@ -27,9 +28,9 @@ T = TypeVar("T")
 class Review:
     """Rows are numbered by their place. An item's own `number` stays, so waits follow a move."""
 
-    def __init__(self, items: list[DraftItem], list_name: str | None, create_list: bool) -> None:
-        self.items = list(items)
-        self.unticked = {item.number for item in items if not item.found}
+    def __init__(self, draft: Draft, list_name: str | None, create_list: bool) -> None:
+        self.draft, self.items = draft, draft.items
+        self.unticked = {item.number for item in self.items if not item.starts_ticked}
         self.list_name = list_name
         self.create_list = create_list
 
@@ -50,7 +51,8 @@ class Review:
                 yield paint(group or "(no step)", bold=True)
             yield f"{place:3} [{' ' if item.number in self.unticked else 'x'}] {item.text}"
             missing = "" if item.found else paint(" (not in the conversation)", fg="red")
-            yield f"        {quoted(item.quote)}{missing}"
+            filed = f" (already filed as {item.filed})" if item.filed else ""
+            yield f"        {quoted(item.quote)}{missing}{filed}"
             if item.due:
                 yield f"        due {with_weekday(from_iso(item.due))}  {quoted(item.due_quote)}"
             if after := [str(places[number]) for number in item.after if number in places]:

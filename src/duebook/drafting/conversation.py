@@ -43,7 +43,7 @@ class DraftItem(Struct):
     group: str = ""
     description: str = ""
     found: bool = True
-    """Whether the quote is in the conversation. If not, a review leaves the item unticked."""
+    """Whether the quote is in the conversation."""
     kind: Literal["task", "decision"] = "task"
     number: int = 0
     """Its place in the draft, from 1."""
@@ -52,6 +52,12 @@ class DraftItem(Struct):
     after: list[int] = []
     """The numbers of the tasks that it waits for."""
     after_quote: str = ""
+    filed: str = ""
+    """Its id, if it was filed from an earlier try that stopped part of the way."""
+
+    @property
+    def starts_ticked(self) -> bool:
+        return self.found and not self.filed
 
     @property
     def is_decision(self) -> bool:

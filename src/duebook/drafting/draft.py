@@ -5,22 +5,18 @@ A door gets a conversation with `read_path` or `read_bytes`, perhaps one that
 """
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from datetime import datetime, tzinfo
-from hashlib import sha256
-from pathlib import Path
 from typing import Any, Protocol
 
-from msgspec import Struct, json
+from msgspec import Struct
 
-from duebook.clients.files import write_atomically
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited
 from duebook.drafting.answers import Answer, Gathered, read_answer
 from duebook.drafting.conversation import Conversation, DraftItem
 from duebook.drafting.legibility import is_legible
 from duebook.drafting.prompt import Question, question, split, transcript
-from duebook.drafting.reading import UNDECODABLE
+from duebook.drafting.retries import Retries
 from duebook.drafting.rules import draft_by_rules
 
 NOTHING_FOUND = "Nothing to do was found in this conversation."
@@ -58,28 +54,36 @@ class Draft(Struct):
     """The rules could read no more of the text than its to-do lists."""
     unfinished: Unfinished | None = None
 
+    @property
+    def items(self) -> list[DraftItem]:
+        return [*self.tasks, *self.decisions]
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.needs_model or self.unfinished)
+
     def plan(self) -> dict[str, Any]:
-        """The arguments that file the items whose quotes were found."""
-        return plan_of([item for item in (*self.tasks, *self.decisions) if item.found])
+        """The arguments that file the items whose quotes were found, and that are not filed yet."""
+        return self.plan_of([item for item in self.items if item.starts_ticked])
 
-
-def plan_of(items: Sequence[DraftItem]) -> dict[str, Any]:
-    """The `tasks` and `decisions` of `backlog_add`. Waits for tasks that are left out go too."""
-    tasks = [item for item in items if not item.is_decision]
-    places = {task.number: f"#{place}" for place, task in enumerate(tasks, 1)}
-    return {
-        "tasks": [
-            {
-                "text": task.text,
-                "group": task.group,
-                "description": task.description,
-                "due": task.due or None,
-                "after": [places[number] for number in task.after if number in places],
-            }
-            for task in tasks
-        ],
-        "decisions": [item.text for item in items if item.is_decision],
-    }
+    def plan_of(self, items: Sequence[DraftItem]) -> dict[str, Any]:
+        """The `tasks` and `decisions` of `backlog_add`. Waits for tasks left unfiled go too."""
+        tasks = [item for item in items if not item.is_decision]
+        places = {task.number: task.filed for task in self.tasks if task.filed}
+        places |= {task.number: f"#{place}" for place, task in enumerate(tasks, 1)}
+        return {
+            "tasks": [
+                {
+                    "text": task.text,
+                    "group": task.group,
+                    "description": task.description,
+                    "due": task.due or None,
+                    "after": [places[number] for number in task.after if number in places],
+                }
+                for task in tasks
+            ],
+            "decisions": [item.text for item in items if item.is_decision],
+        }
 
 
 def draft_tasks(
@@ -88,27 +92,29 @@ def draft_tasks(
     progress: Progress = lambda part, parts: None,
     *,
     zone: tzinfo | None = None,
-    home: Path | None = None,
+    retries: Retries | None = None,
 ) -> Draft:
-    """Draft with `model`, or else locally by rules.
-
-    When a later part fails, the answers so far are kept in `home` for the next try.
-    """
+    """Draft with `model`, or else locally by rules."""
     damaged = join_limited([str(line) for line in conversation.damaged_lines], 10)
     draft = Draft(warning=f"Damaged lines were skipped: {damaged}." if damaged else None)
     if not conversation.turns:
         return Draft(warning=draft.warning or "The conversation is empty.")
     if model:
         draft.model = model.label
-        items, draft.unfinished = _ask_in_parts(conversation, model, progress, zone, home)
+        items, draft.unfinished = _ask_in_parts(conversation, model, progress, zone, retries)
     else:
         draft.needs_model = not is_legible(conversation)
         items = draft_by_rules(conversation, lists_only=draft.needs_model)
     draft.tasks = [item for item in items if not item.is_decision]
     draft.decisions = [item for item in items if item.is_decision]
     places = {task.number: place for place, task in enumerate(draft.tasks, 1)}
-    for place, item in enumerate((*draft.tasks, *draft.decisions), 1):
+    for place, item in enumerate(draft.items, 1):
         item.number, item.after = place, [places[each] for each in item.after if each in places]
+    if retries:
+        retries.mark_filed(items)
+        # While a part is in the book, the answers stay: new ones would word its tasks differently.
+        if model and draft.is_whole and not any(item.filed for item in items):
+            retries.forget()
     return draft
 
 
@@ -117,30 +123,24 @@ def _ask_in_parts(
     model: Model,
     progress: Progress,
     zone: tzinfo | None,
-    home: Path | None,
+    retries: Retries | None,
 ) -> tuple[list[DraftItem], Unfinished | None]:
     text = transcript(conversation)
     parts, gathered = list(split(text, model.part_bytes)), Gathered(text)
     day = (conversation.ended or datetime.now(zone)).astimezone(zone).date()
-    kept = home / "drafted-parts.json" if home and len(parts) > 1 else None
-    earlier_try = _kept_answers(kept)
-    answers: dict[str, Answer] = {}
     for number, part in enumerate(parts, 1):
         asked = question(part, gathered.items(), day)
-        key = sha256(json.encode([model.label, number, asked])).hexdigest()
         try:
-            answers[key] = earlier_try.get(key) or _ask(model, asked, progress, number, len(parts))
+            kept = retries.answer_to(asked.text) if retries else None
+            answer = kept or _ask(model, asked, progress, number, len(parts))
         except Refusal as refusal:
             if number == 1:
                 raise
-            if kept:
-                with suppress(Refusal):  # a full disk must not cost the draft
-                    write_atomically(kept, json.encode(answers).decode())
             failure = (refusal.code, str(refusal), refusal.details)
             return gathered.items(), Unfinished(number - 1, len(parts), *failure)
-        gathered.add(answers[key])
-    if kept and earlier_try.keys() & answers.keys():
-        kept.unlink(missing_ok=True)
+        if retries and not kept and number < len(parts):
+            retries.keep(asked.text, answer)
+        gathered.add(answer)
     return gathered.items(), None
 
 
@@ -152,9 +152,3 @@ def _ask(model: Model, asked: Question, progress: Progress, part: int, parts: in
         Code.MODEL_FAILED,
         f"{model.label} gave a reply that is not a plan. Try again, or another model.",
     )
-
-
-def _kept_answers(path: Path | None) -> dict[str, Answer]:
-    with suppress(OSError, *UNDECODABLE):
-        return json.decode(path.read_bytes(), type=dict[str, Answer]) if path else {}
-    return {}

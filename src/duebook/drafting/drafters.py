@@ -1,5 +1,6 @@
 """Who drafts: one of the person's clients, a model at an address, or the rules."""
 
+import os
 import re
 
 from msgspec import Struct
@@ -54,6 +55,9 @@ def chosen_drafter(settings: Settings) -> str | None:
     chosen = settings.fresh().get("drafter")  # another process may have changed it
     if chosen and chosen not in DRAFTERS:
         raise Refusal(Code.BAD_SETTING, f"DUEBOOK_DRAFTER is {_one_of(chosen)}")
+    # An endpoint named for one shell or project may be there to keep its text from a client.
+    if chosen in HEADLESS and os.getenv("DUEBOOK_MODEL_URL") and not os.getenv("DUEBOOK_DRAFTER"):
+        return MODEL
     return chosen or (MODEL if settings.get("model_url") else None)
 
 

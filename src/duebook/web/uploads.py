@@ -5,7 +5,7 @@ The body is the file itself, and the arguments are in the query.
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from functools import cache
+from functools import cache, partial
 from io import BytesIO
 from pathlib import Path
 
@@ -40,6 +40,7 @@ from duebook.drafting.drafters import (
 )
 from duebook.drafting.reading import read_bytes, read_path
 from duebook.drafting.recent import Recent, recent_conversations
+from duebook.drafting.retries import Retries
 from duebook.formats import registry
 from duebook.formats.reading import check_length
 from duebook.identity import identity_of
@@ -187,7 +188,9 @@ class Uploads:
                 if len(drafters) > 1:
                     return drafters
             model, zone = model_for(drafter, settings), caller.zone or self._auth.book.zone()
-            return draft_tasks(conversation, model, progress, zone=zone, home=settings.home)
+            run = partial(self._auth.book.run, caller=caller)
+            retries = None if caller.grant else Retries(conversation, settings.home, run)
+            return draft_tasks(conversation, model, progress, zone=zone, retries=retries)
 
         return event_stream(_with_progress(draft))
 

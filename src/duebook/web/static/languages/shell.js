@@ -159,6 +159,7 @@ export default {
     "Pas une date unique, donc gardé dans la description : {places}",
     "不是单一日期，已保留在描述中：{places}",
   ],
+  "Already filed as {id}": ["Existe déjà : {id}", "已创建为 {id}"],
   "Not in the conversation": ["Absent de la conversation", "对话中没有这句话"],
   "Nothing is created until you press Create. Edit, remove, pick a list.": [
     "Rien n’est créé avant d’appuyer sur Créer. Modifiez, retirez, choisissez une liste.",

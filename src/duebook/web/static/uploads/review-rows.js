@@ -12,12 +12,15 @@ export function asRows(tasks) {
   let step = 0;
   return tasks.map((task, key) => {
     if (key > 0 && task.group !== tasks[key - 1].group) step += 1;
-    return { ...task, key, step, ticked: task.found };
+    return { ...task, key, step, ticked: task.found && !task.filed };
   });
 }
 
-export const awaitedBy = (task, tasks) =>
-  task.after?.length ? tasks.filter(({ number }) => task.after.includes(number)) : [];
+/** The rows that `task` waits for, out of those that are to be filed or already are. */
+export const awaitedBy = (task, rows) =>
+  task.after?.length
+    ? rows.filter((row) => (row.ticked || row.filed) && task.after.includes(row.number))
+    : [];
 
 /** An empty row for the end of the last step. */
 function blankRow(tasks) {
@@ -76,6 +79,7 @@ function DraftRow({ task, awaited = [], focused, onChange, onMove, onRemove }) {
           onRemove=${() => onChange({ after: [] })} />`
       }
       ${!task.found && html`<span class="chip not-found">${t("Not in the conversation")}</span>`}
+      ${task.filed && html`<span class="chip">${t("Already filed as {id}", { id: task.filed })}</span>`}
     </div>
     <div class="tools">
       ${
@@ -113,7 +117,6 @@ export function ReviewRows({ tasks, setTasks, hasSteps, disabled }) {
   const change = (matches, fields) =>
     setTasks((present) => present.map((task) => (matches(task) ? { ...task, ...fields } : task)));
   const renameStep = (step, group) => change((task) => task.step === step, { group });
-  const ticked = tasks.filter((task) => task.ticked);
   const rows = (task, index) => [
     hasSteps &&
       task.step !== tasks[index - 1]?.step &&
@@ -121,7 +124,7 @@ export function ReviewRows({ tasks, setTasks, hasSteps, disabled }) {
         placeholder=${t("No step")} value=${task.group}
         onInput=${({ target }) => renameStep(task.step, target.value)} />`,
     html`<${DraftRow} key=${task.key} task=${task} focused=${task.key === added?.key}
-      awaited=${awaitedBy(task, ticked)}
+      awaited=${awaitedBy(task, tasks)}
       onChange=${(fields) => change((other) => other.key === task.key, fields)}
       onMove=${(direction) => move(index, direction)}
       onRemove=${() => setTasks((present) => present.toSpliced(index, 1))} />`,

@@ -55,12 +55,13 @@ function creation(review) {
     const ops = decisions.map((text) => ({ op: "remember", text }));
     return ["update", { ops, project: project ?? "none" }, t("Decision added")];
   }
+  const nameOf = (row) => (rows.includes(row) ? `#${rows.indexOf(row) + 1}` : row.filed);
   const tasks = rows.map((row) => ({
     text: row.text,
     group: row.group,
     description: row.description,
     due: row.due || null,
-    after: awaitedBy(row, rows).map((other) => `#${rows.indexOf(other) + 1}`),
+    after: awaitedBy(row, review.tasks).map(nameOf).filter(Boolean),
   }));
   const args = { tasks, decisions, project, list, create_list: Boolean(isNew) };
   return ["add", args, t("{n} task created|{n} tasks created", { n: tasks.length })];

@@ -35,6 +35,7 @@ from duebook.book.tasks.recurring.repeats import scheduled
 from duebook.book.tasks.work import claims
 from duebook.book.tasks.work.claims import refusal
 from duebook.common.errors import Code, Refusal
+from duebook.common.folders import without_folders
 from duebook.common.text import join_limited, paragraphs, plural, quote
 
 WAS_CUT = "; the text was too long, and is whole in the description"
@@ -251,8 +252,13 @@ class Restore(TaskOp, tag="restore"):
         return "restored", f" to {quote(tx.visible.address(tx.visible.lists[task.list_id]))}"
 
 
+def as_shared(tx: Transaction, text: str) -> str:
+    """An agent of `duebook work` names files by full paths, which teammates should not get."""
+    return without_folders(text) if tx.caller.task else text
+
+
 def new_note(tx: Transaction, task: Task, text: str, kind: str = "") -> Note:
-    return Note(tx.new_id(Note), task.id, tx.author, tx.now, text, kind)
+    return Note(tx.new_id(Note), task.id, tx.author, tx.now, as_shared(tx, text), kind)
 
 
 class AddNote(TaskOp, tag="note"):

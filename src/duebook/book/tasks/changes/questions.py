@@ -4,7 +4,7 @@ from duebook.book.core import sessions
 from duebook.book.core.command import check_size
 from duebook.book.core.records import Note, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.changes.operations import GuardedOp, TaskOp, new_note
+from duebook.book.tasks.changes.operations import GuardedOp, TaskOp, as_shared, new_note
 from duebook.book.tasks.info import with_options
 from duebook.book.tasks.work import claims, handover
 from duebook.book.tasks.work.claims import refusal
@@ -37,9 +37,9 @@ class Ask(TaskOp, tag="ask"):
     options: list[str] = []
 
     def change(self, tx: Transaction, task: Task) -> tuple[str, str]:
-        if not (text := paragraphs(self.text, "question")):
+        if not (text := as_shared(tx, paragraphs(self.text, "question"))):
             raise refusal(Code.TEXT_EMPTY, task, "was given a blank question.")
-        options = read_options(self.options)
+        options = [as_shared(tx, option) for option in read_options(self.options)]
         claims.check_may_take(tx, task)
         claims.refuse_if_closed(task)
         if task.question.get("text") != text or task.question["options"] != options:

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 from msgspec import structs
 
+from duebook.book.sharing.shares import GetShare
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.queries.report import GetReport
 from duebook.cli.common import book, caller, command_of, now, project_option, settings
 from duebook.cli.completion import complete_lists
 from duebook.clients.headless import HEADLESS
+from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, paragraphs, plural, quote
 from duebook.work.choices import TASK_LIMIT, TRIES, Choices, folder_for, remembered
@@ -70,6 +72,7 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
         raise Refusal(Code.NO_REPOSITORY, "This is not a git repository. Run it inside one.")
     folder = folder_for(settings().home, person.repository)
     choices = _chosen(remembered(folder), **given)
+    _sync_first(person)
     plan = Plan(book(), settings(), person, person.repository, folder, choices, list_name)
     with plan.programs.alone():
         found = plan.read()
@@ -106,6 +109,21 @@ def _chosen(choices: Choices, model: str | None, allow: tuple[str, ...], **given
     return choices
 
 
+def _sync_first(person: Caller) -> None:
+    """An answer, an approval or a claim may be waiting on the shared branch."""
+    from duebook.jobs import turn
+    from duebook.sync.job import jobs
+
+    shared = book().run(GetShare(), person).shared
+    for job in jobs(book(), settings()):
+        if shared and job.key == shared.share.job_key:
+            try:
+                with turn(book(), job.key):
+                    job.run()
+            except Refusal as refusal:
+                _print(f"The sync failed, so this may lack what others have done. {refusal}")
+
+
 def _print(*lines: str) -> None:
     for line in lines:
         click.echo(paragraphs(line[:40_000], "line"))
@@ -121,6 +139,8 @@ def _proposal(plan: "Plan", limit: int) -> Iterator[str]:
                 f"{'with' if plan.agent_for(task) else 'not run: for'} {task.assignee}",
                 *facts,
             ]
+        if lacking := plan.lacks(shown, task, plan.start.commit):
+            facts.append(f"without the work of {join_limited(lacking, 5)}, done on another machine")
         yield f"  {task.id}  {task.text}" + (f"  ({', '.join(facts)})" if facts else "")
         if task.description:
             yield f"      {quote(task.description, 200)}"
@@ -181,6 +201,8 @@ def _leftover_lines(plan: "Plan") -> Iterator[str]:
             "later": "Put off",
             "waiting": "Waiting for other tasks",
         }.get(task.state, "Still to do" if plan.agent_for(task) else "Assigned to others")
+        if task.state == "ready" and plan.lacks_unshown(found, task):
+            reason = "Not run, since they need work from another machine. Merge that first"
         if task.id in found.unshown:
             reason = "Not run, since they came or changed after the start"
         by_reason.setdefault(reason, []).append(task.id)

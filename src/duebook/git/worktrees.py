@@ -120,6 +120,18 @@ class Clone:
     def count(self, *revisions: str) -> int:
         return int(self.git("rev-list", "--count", "--ignore-missing", *revisions, "--").text)
 
+    def contains(self, revision: str, commit: str) -> bool:
+        """False also for a commit that is not in this repository."""
+        asked = ("merge-base", "--is-ancestor", commit, revision)
+        return not self.run(f"--git-dir={self.common_dir}", *asked, ok=(0, 1, 128)).status
+
+    def has_had(self, reference: str, commit: str) -> bool:
+        """Also if the person has amended that commit since."""
+        return self.contains(reference, commit) or (
+            self.has(reference)
+            and commit in self.git("rev-list", "-g", reference, "--").text.split()
+        )
+
     def clear_locks(self, *references: str) -> None:
         """Of a git that was killed. Only for references that no other process writes."""
         for name in references:

@@ -1,5 +1,6 @@
 """What the person chose for a repository, which is remembered outside it."""
 
+import os
 import re
 from hashlib import sha256
 from pathlib import Path
@@ -55,6 +56,8 @@ def located(note: str, home: Path) -> str:
     """A note that names a log is shared, so the folder is filled in only for the person."""
     if not note.startswith(LOG_NOTE):
         return note
+    if not os.access(home / "work" / note.removeprefix(LOG_NOTE), os.F_OK):
+        return f"{note}, on the machine that ran it"
     return note.replace("$DUEBOOK_HOME", str(home.resolve()), 1)
 
 

@@ -1,6 +1,7 @@
 """One list and its branch for the length of a run, and what the run's workers share."""
 
 import os
+import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +22,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.processes import Identity
 from duebook.common.repository import Repository
 from duebook.common.text import join_limited, plural, quote, word_key
-from duebook.git.worktrees import TASKS, Clone, Worktree, plan_branch
+from duebook.git.worktrees import HEADS, TASKS, Clone, Worktree, plan_branch
 from duebook.settings import Settings
 from duebook.work.agents import Agent
 from duebook.work.choices import Choices
@@ -65,7 +66,7 @@ class Plan:
         self.with_branches = {name.removeprefix(TASKS) for name in branches if TASKS in name}
         """The uids of the tasks that may have one."""
         self.agents: dict[str, Agent] = {}
-        self.approved = list(filter(is_approved, self.read().closed))
+        self.approved = list(filter(self.is_approved, self.read().closed))
         for key in dict.fromkeys(map(self._client_of, self.shown.tasks + self.approved)):
             if key is not None:
                 self.agents[key] = AGENTS.get(key, Agent)(choices)
@@ -113,6 +114,25 @@ class Plan:
     def agent_for(self, task: TaskInfo) -> Agent | None:
         key = self._client_of(task)
         return None if key is None else self.agents.get(key)
+
+    def is_approved(self, task: TaskInfo) -> bool:
+        """Done as a run here handed it in. A person's own tick, or a rejection, changes `done_by`.
+
+        If another machine's work was approved, the branch here has a try that nobody accepted.
+        """
+        notes = "\n".join(note.text for note in task.notes if note.author == task.done_by)
+        commits, branch = re.findall(f"{HANDED_IN}([0-9a-f]+)", notes), HEADS + TASKS + task.uid
+        return bool(task.done and commits) and self.clone.has_had(branch, commits[-1])
+
+    def lacks(self, found: WorkPlan, task: TaskInfo, base: str) -> list[str]:
+        """The tasks that it waited for, whose work was done elsewhere and is not in `base`."""
+        awaited = found.done_elsewhere.get(task.id, {})
+        return [other for other, commit in awaited.items() if not self.clone.contains(base, commit)]
+
+    def lacks_unshown(self, found: WorkPlan, task: TaskInfo) -> bool:
+        """The person has agreed to do without only the work that was missing at the start."""
+        shown = self.shown.done_elsewhere.get(task.id, {})
+        return any(other not in shown for other in self.lacks(found, task, HEADS + self.branch))
 
     @cached_property
     def start(self) -> Start:
@@ -200,9 +220,3 @@ class Plan:
                     if refusal.code == Code.TASK_NOT_FOUND:
                         with suppress(OSError):
                             log.unlink()
-
-
-def is_approved(task: TaskInfo) -> bool:
-    """Done as a run handed it in. A person's own tick, or a rejection, changes `done_by`."""
-    handed_in = (note for note in task.notes if HANDED_IN in note.text)
-    return task.done and any(note.author == task.done_by for note in handed_in)

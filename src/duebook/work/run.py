@@ -13,7 +13,7 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.git.worktrees import HEADS, Worktree
 from duebook.work.display import Display
-from duebook.work.plan import Plan, is_approved
+from duebook.work.plan import Plan
 from duebook.work.worker import Worker
 
 TICK_SECONDS = 0.5
@@ -130,6 +130,8 @@ class Run:
             is_open_to_us = not (task.uid in busy | self._set_aside or task.id in found.unshown)
             is_paused = agent and self._active and time.time() < plan.paused_until.get(agent, 0)
             if task.state == "ready" and agent and is_open_to_us and not is_paused:
+                if plan.lacks_unshown(found, task):
+                    continue
                 self.started += 1
                 self._start(task)
 
@@ -137,7 +139,7 @@ class Run:
         """Have done with a closed task's branch, unless it is approved and still to be merged."""
         plan, tree = self.plan, Worktree(self.plan.clone, task.uid)
         if plan.clone.has(HEADS + tree.branch):
-            if is_approved(task) and not tree.is_merged(plan.branch):
+            if plan.is_approved(task) and not tree.is_merged(plan.branch):
                 return False
             tree.mark_finished(False)
             if not tree.remove_if_merged(plan.branch):

@@ -149,6 +149,8 @@ class Worker:
             cause, grace = "has a question for you", GRACE_SECONDS
         elif now.subtask_ids != self.task.subtask_ids:
             cause, grace = "was split", GRACE_SECONDS
+        elif now.claimed_on:
+            cause = f"was taken by {now.holder_in_words()}"
         else:
             cause = "was released or taken back"
         if cause and not self._lost:

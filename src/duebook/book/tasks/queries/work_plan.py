@@ -7,6 +7,7 @@ from duebook.book.core.records import OPEN, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.work.next_task import URGENCY
+from duebook.book.tasks.work.spans import read_spans
 from duebook.common.caller import OWNER
 
 SHOWN = {"text", "description", "assignee", "list_id", "parent"}
@@ -27,6 +28,8 @@ class WorkPlan(Result):
     closed: list[TaskInfo]
     unshown: set[str]
     """Those of `tasks` that have since arrived, or been changed by anyone but the person."""
+    done_elsewhere: dict[str, dict[str, str]]
+    """By task: those that it waited for and that were run in another book, with the commit."""
 
 
 class GetWorkPlan(Command[WorkPlan]):
@@ -58,6 +61,7 @@ class GetWorkPlan(Command[WorkPlan]):
             describe_tasks(tx, tasks, full=bool(self.only)),
             describe_tasks(tx, closed),
             {task.public_id for task in tasks if {task.id, task.parent} & changed},
+            {} if self.only else _done_elsewhere(tx, chosen.id, chosen.steps_in_order, tasks),
         )
 
     def _changed_by_others(self, tx: Transaction) -> set[int]:
@@ -85,3 +89,25 @@ class GetWorkPlan(Command[WorkPlan]):
             if not is_shown:
                 changed.add(task_id)
         return changed
+
+
+def _done_elsewhere(
+    tx: Transaction, list_id: int, has_steps: bool, tasks: list[Task]
+) -> dict[str, dict[str, str]]:
+    """Evidence that came from another book has no host."""
+    patterns = ('%"host":""%', "%duebook/task/%")
+    done = tx.find(
+        Task, "list_id = ? AND done AND evidence LIKE ? AND evidence LIKE ?", list_id, *patterns
+    )
+    by_id = {task.id: task for task in tasks}
+    found: dict[str, dict[str, str]] = {}
+    for other in done:
+        ended = [span for span in read_spans(other.evidence).spans if span.has_moved]
+        if not ended or ended[-1].host:
+            continue
+        for task in tasks:
+            top = by_id.get(task.parent or 0, task)
+            is_earlier = has_steps and other.group != top.group and other.position < top.position
+            if is_earlier or other.parent == task.id or other.id in (*task.after, *top.after):
+                found.setdefault(task.public_id, {})[other.public_id] = ended[-1].end or ""
+    return found

@@ -1,0 +1,80 @@
+"""Runs on a list that is shared through git."""
+
+import pytest
+
+from tests.support.machine import DUEBOOK
+from tests.support.team import Team
+
+PLAN = "duebook/plan/Plan"
+WRITES = "echo $DUEBOOK_NAME > $DUEBOOK_NAME-$DUEBOOK_TASK.txt"
+
+
+@pytest.fixture
+def team(tmp_path):
+    with Team(tmp_path) as made:
+        yield made
+
+
+def share(team, tasks, **options):
+    ann, bob = team.member("ann"), team.member("bob")
+    ann.book.add(tasks, list="Plan", create_list=True, **options)
+    ann.sync(yes=True)
+    bob.sync(yes=True)
+    return ann, bob
+
+
+def work(member, script=WRITES, *options):
+    return member.run("work", "--yes", "--list", "Plan", "--command", script, *options)
+
+
+def merged(member):
+    return set(member.git("ls-tree", "--name-only", PLAN).split()) - {"code.txt"}
+
+
+def test_work_that_was_approved_elsewhere_is_merged_where_it_was_done(team):
+    ann, bob = share(team, ["Build"], review=True)
+    work(ann)
+    bob.sync()
+    assert "on the machine that ran it" in bob.run("show", "t1")
+    bob.run("approve", "t1")
+    bob.sync()
+    assert "was approved, and is merged" in work(ann)
+    assert merged(ann) == {"Ann-t1.txt"}
+
+
+def test_approving_another_machines_work_does_not_merge_the_try_that_was_rejected_here(team):
+    ann, bob = share(team, ["Build"], review=True)
+    work(ann)
+    ann.run("reject", "t1", "No")
+    ann.sync()
+    work(bob)
+    bob.run("approve", "t1")
+    bob.sync()
+    assert "Its worktree is kept" in work(ann)
+    work(bob)
+    assert (merged(ann), merged(bob)) == (set(), {"Bob-t1.txt"})
+
+
+def test_a_task_is_run_without_the_work_that_it_waited_for_only_once_that_was_shown(team):
+    ann, bob = share(team, ["Lay", "Wait", {"text": "Build", "after": ["#1"]}])
+    ann.do("claim", "Lay")
+    ann.sync()
+    script = ann.folder.parent / "other-run.sh"
+    variables = " ".join(f"'{name}={value}'" for name, value in ann.machine.env.items())
+    there = f"env -i {variables} {DUEBOOK}"
+    script.write_text(
+        f"cd {ann.folder}; {there} release t1\n{there} work --yes --limit 1 --command '{WRITES}'\n"
+    )
+    here = f"env -u DUEBOOK_TASK -u DUEBOOK_CLAIM {DUEBOOK}"
+    said = work(bob, f"sh {script}; {here} sync; {WRITES}")
+    assert "need work from another machine. Merge that first: t3" in said
+    assert "Build  (without the work of t1, done on another machine)" in work(bob)
+
+
+def test_an_agents_notes_and_questions_bring_no_folder_to_the_branch(team):
+    ann, _ = share(team, ["Build"])
+    work(ann, f'{DUEBOOK} note t1 "Read $PWD/a.py"; {DUEBOOK} ask t1 "Keep $PWD/b.py?"')
+    history = team.origin.history()
+    assert "Read …/a.py" in history
+    assert "Keep …/b.py?" in history
+    assert str(team.folder) not in history

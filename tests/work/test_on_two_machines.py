@@ -78,3 +78,22 @@ def test_an_agents_notes_and_questions_bring_no_folder_to_the_branch(team):
     assert "Read …/a.py" in history
     assert "Keep …/b.py?" in history
     assert str(team.folder) not in history
+
+
+def test_a_permanent_delete_elsewhere_takes_the_log_even_if_nothing_is_left_to_run(team):
+    ann, bob = share(team, ["Build"])
+    work(ann)
+    assert list(ann.machine.home.rglob("*.log"))
+    bob.sync()
+    bob.run("remove", "t1", "--permanent")
+    bob.sync()
+    assert "Nothing in" in work(ann)
+    assert not list(ann.machine.home.rglob("*.log"))
+
+
+def test_a_run_goes_on_when_the_sync_fails_and_says_so(team):
+    ann, _ = share(team, ["Build"])
+    ann.book.add(["Unsent"])
+    team.origin.hook("pre-receive", "exit 1")
+    assert "The sync failed" in work(ann)
+    assert merged(ann) == {"Ann-t1.txt"}

@@ -75,6 +75,7 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
     _sync_first(person)
     plan = Plan(book(), settings(), person, person.repository, folder, choices, list_name)
     with plan.programs.alone():
+        plan.forget_old_logs()
         found = plan.read()
         if not (found.closed or any(t.state == "ready" and plan.agent_for(t) for t in found.tasks)):
             _print(f"Nothing in {quote(found.name)} is ready for an agent.", *_leftover_lines(plan))

@@ -41,7 +41,6 @@ class Run:
             plan.choices.save(plan.clone.folder)
             plan.clone.clear_locks(HEADS + plan.branch)
             plan.clone.move(plan.branch, plan.start.commit, was=plan.start.tip)
-            plan.forget_old_logs()
             watcher = threading.Thread(target=self._watch_book, daemon=True)
             watcher.start()
             try:

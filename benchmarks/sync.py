@@ -66,7 +66,10 @@ def calls_beside(clone):
     rows = []
     with Wire([DUEBOOK, "mcp"], clone.folder, clone.machine.env) as server:
         for name, call in CALLS.items():
-            usual, beside = [server.time(call, n) for n in range(40)], []
+            usual, beside = [], []
+            for n in range(60):
+                usual.append(server.time(call, n))
+                time.sleep(0.01)  # as below: calls with no pause between them are quicker
             for _ in range(3):
                 clone.book.add("One more")
                 syncing = clone.machine.spawn(

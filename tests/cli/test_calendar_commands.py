@@ -155,10 +155,12 @@ def test_only_the_owner_reaches_the_boards_routes(laptop, feed):
     token = book.call(AddToken, name="team", scopes=list(SCOPES), personal=True).token
     arguments = {
         "calendars/add": {"name": "Work", "url": feed.address},
-        "calendars/remove": {"calendar": "Work"},
+        "calendars/remove": {"calendar": "Work", "request_id": "once"},
     }
-    for name in REQUESTS:
+    names = [*REQUESTS, "calendars/remove", "calendars/remove"]  # as after a lost reply
+    for name in names:
         assert server.post(name, token, **arguments.get(name, {})).json()["code"] == "SCOPE_DENIED"
     assert feed.requests == []
-    for name in REQUESTS:
+    for name in names:
         assert "private-token" not in json.dumps(server.call(name, **arguments.get(name, {})))
+    assert list((laptop.home / "duebook" / "passwords").iterdir()) == []

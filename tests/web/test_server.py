@@ -49,7 +49,7 @@ def test_a_port_or_url_that_cannot_be_used_gets_a_sentence(laptop):
 def test_it_stops_quietly_with_pages_and_agents_connected(machine, stop):
     server = Server(machine)
     events = server.live()
-    until(events, "apps")
+    until(events, "shares")
     server.agent(mode="legacy").call("backlog_list")
     server.process.send_signal(stop)
     assert list(events) == []
@@ -116,7 +116,7 @@ def test_a_link_signs_in_once_and_that_outlives_a_restart(machine):
     (revision,) = machine.json("log")
     assert (revision["author"], revision["client"], revision["project"]) == ("owner", "board", None)
     events = server.live(token)
-    until(events, "apps")
+    until(events, "shares")
     server.call("sign-out", token)
     assert server.post("tasks", token).status_code == 401
     assert list(events) == []

@@ -106,7 +106,7 @@ def test_a_token_is_kept_hashed_names_its_holder_and_ends_with_its_browsers(mach
 
     one.call("sign-out", token)  # ends only a browser's own token
     events = two.live(browser)
-    until(events, "apps")
+    until(events, "shares")
     machine.run("tokens", "revoke", "build")
     assert list(events) == []
     assert {

@@ -5,6 +5,7 @@ from typing import Any
 
 from duebook.book.auth import access
 from duebook.book.book import Book
+from duebook.book.calendars.commands import RemoveCalendar
 from duebook.book.core.command import Command, Result
 from duebook.book.history.undo import Undo, Undone
 from duebook.calendars.accounts import forget_accounts
@@ -37,17 +38,6 @@ class AddRequest(CalendarRequest):
         )
 
 
-class RemoveRequest(CalendarRequest):
-    calendar: str
-    request_id: str | None = None
-    """The board sends one with every write. A second removal is harmless without it."""
-
-    def answer(self, book: Book, settings: Settings, caller: Caller) -> object:
-        from duebook.calendars.setup import remove_calendar
-
-        return remove_calendar(book, settings, self.calendar, caller=caller)
-
-
 class SyncRequest(CalendarRequest):
     calendar: str | None = None
     yes: bool = False
@@ -61,7 +51,6 @@ class SyncRequest(CalendarRequest):
 REQUESTS: dict[str, type[CalendarRequest]] = {
     "calendars": CalendarRequest,
     "calendars/add": AddRequest,
-    "calendars/remove": RemoveRequest,
     "calendars/sync": SyncRequest,
 }
 
@@ -77,6 +66,16 @@ def _undo(settings: Settings, book: Book, command: Undo, caller: Caller) -> Undo
     return undone
 
 
+def _remove(settings: Settings, book: Book, command: RemoveCalendar, caller: Caller) -> Result:
+    removed = book.run(command, caller)
+    if not removed.undone_by:  # after an undo, it may have been connected again
+        forget_accounts(settings, [removed.calendar.uid])
+    return removed
+
+
 def calendar_routes(settings: Settings) -> dict[str, Route]:
-    routes: dict[str, Route] = {"undo": (Undo, partial(_undo, settings))}
+    routes: dict[str, Route] = {
+        "undo": (Undo, partial(_undo, settings)),
+        "calendars/remove": (RemoveCalendar, partial(_remove, settings)),
+    }
     return routes | {name: (kind, partial(_answer, settings)) for name, kind in REQUESTS.items()}

@@ -15,7 +15,7 @@ from duebook.book.agenda.calendars import (
     require_calendar,
 )
 from duebook.book.calendars.removal import take_out_events
-from duebook.book.core.command import Command, Result, Retryable, Write
+from duebook.book.core.command import Command, Result, Retryable
 from duebook.book.core.list_names import PALETTE, read_color
 from duebook.book.core.records import Calendar, new_uid
 from duebook.book.core.transaction import Transaction
@@ -137,7 +137,7 @@ class CalendarRemoved(CalendarChanged):
     """The ids of the events that its server lacks, or has otherwise. They are the book's now."""
 
 
-class RemoveCalendar(Write[CalendarRemoved]):
+class RemoveCalendar(Retryable[CalendarRemoved]):
     """Nothing is deleted on its server."""
 
     calendar: str

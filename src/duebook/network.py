@@ -10,7 +10,6 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from ipaddress import ip_address
 from socket import SHUT_RDWR, socket
 from ssl import SSLContext
 from threading import Timer
@@ -21,6 +20,7 @@ import httpx2
 from httpx2 import URL
 
 from duebook.common.errors import Code, Refusal
+from duebook.common.loopback import is_loopback
 from duebook.common.text import quote
 
 SILENT_SECONDS = 20
@@ -40,13 +40,6 @@ class Reply(NamedTuple):
     body: bytes
     url: URL
     """Where it came from, after any redirects."""
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def origin(url: URL) -> tuple[str, str, int | None]:

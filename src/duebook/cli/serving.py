@@ -58,7 +58,7 @@ def serve(
         _stop()
     if at_login or stop:
         return
-    from duebook.web.origin_check import is_loopback
+    from duebook.common.loopback import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 
     with listen(host, chosen.port) as listener:

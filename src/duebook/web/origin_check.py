@@ -10,6 +10,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from duebook.common.errors import Code, Refusal, describe_refusal
+from duebook.common.loopback import is_loopback
 from duebook.common.text import quote
 
 POLICY = (
@@ -47,10 +48,6 @@ def refused(refusal: Refusal) -> Response:
     if status == 401:
         response.headers["www-authenticate"] = "Bearer"
     return response
-
-
-def is_loopback(host: str) -> bool:
-    return host == "localhost" or (_is_address(host) and ip_address(host).is_loopback)
 
 
 def _is_address(host: str) -> bool:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from itertools import chain
 
 from msgspec import structs
@@ -177,15 +178,13 @@ class Projects:
             table_of(Project).update(self._records.db, found, ["origin", "folder"])
         return self.survivor(found)
 
-    def lookalikes(self, repository: Repository) -> list[Project]:
+    def lookalikes(self, repository: Repository) -> Iterator[Project]:
         """Those whose origin differs from the repository's in its host alone."""
         host, _, path = (repository.origin or "").partition("/")
-        return [
-            each
-            for each in self.by_id.values()
-            if host and each.origin != repository.origin
-            if (each.origin or "/").partition("/")[2] == path
-        ]
+        for each in self.by_id.values():
+            is_elsewhere = host and each.origin != repository.origin
+            if is_elsewhere and (each.origin or "/").partition("/")[2] == path:
+                yield each
 
     def _known_as(self, repository: Repository) -> Project | None:
         """By its origin, else by its folder, else by its name."""

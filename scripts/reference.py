@@ -27,11 +27,12 @@ def _arguments(schema: dict[str, Any], prefix: str = "") -> Iterator[str]:
 
 
 def _tools() -> Iterator[str]:
-    yield f"# Tool reference\n\nWhat a model is told. [Tools](tools.md) has the rules. {GENERATED}"
+    yield "# Tool reference\n"
+    yield f"What a model is told. [Agents](agents.md) has the rules. {GENERATED}"
     for tool in TOOLS:
         alias = f" Also `{tool.mnemosyne_name}`." if tool.mnemosyne_name else ""
         if tool.name == "board_show":
-            alias = " Only [some clients](chat.md) have it."
+            alias = " Only [some clients](board.md#in-the-chat) have it."
         yield f"\n## {tool.name}\n\n{tool.description}{alias}\n"
         yield "| Argument | Type | Note |\n| --- | --- | --- |"
         yield from _arguments(tool.schema())
@@ -48,7 +49,7 @@ def _help(command: click.Command, parent: click.Context | None) -> Iterator[str]
 def _codes() -> Iterator[str]:
     yield (
         "# Refusal codes\n\nA refusal's `code` is for programs. It is in `duebook.Refusal`, in "
-        "argument outcome of a batch, and in\nthe replies of the HTTP API and of apps. In Python "
+        "each outcome of a batch, and in\nthe replies of the HTTP API and of apps. In Python "
         f"the codes are the string enum `duebook.Code`.\n{GENERATED}\n"
     )
     yield "| Code | Meaning |\n| --- | --- |"

@@ -12,10 +12,35 @@ def test_the_references_match_the_code():
         assert path.read_text("utf-8") == text, "run ./dev reference"
 
 
-def test_links_between_pages_lead_somewhere():
+def anchors(page):
+    """The fragments that GitHub gives a page's headings."""
+    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_every_link_leads_to_a_file_and_to_one_heading():
+    broken = []
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
-        for target in re.findall(r"\]\((?!\w+:|#)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", page.read_text("utf-8")):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchors(target).count(anchor) != 1):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    for folder in ("src", "scripts", "benchmarks", "examples"):
+        for source in (*(ROOT / folder).rglob("*.py"), *(ROOT / folder).rglob("*.js")):
+            for page in re.findall(r"\bdocs/[\w-]+\.md", source.read_text("utf-8")):
+                assert (ROOT / page).exists(), f"{source.name}: {page}"
+
+
+def test_the_readme_lists_every_page():
+    contents = (ROOT / "README.md").read_text("utf-8").partition("\n## Manual\n")[2]
+    listed = set(re.findall(r"\(docs/([\w-]+\.md)\)", contents))
+    assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 def test_the_readmes_commands_work(laptop):

@@ -20,12 +20,12 @@ FOLDERS = [
     "shell",
     "chat",
 ]
-"""Each may import from those before it. docs/board.md lists them in the same order."""
+"""Each may import from those before it. ARCHITECTURE.md lists them in the same order."""
 
 
 def test_every_folder_of_modules_is_in_the_order_and_in_the_manual():
     assert {module.parent.name for module in STATIC.glob("*/**/*.js")} == set(FOLDERS)
-    manual = (ROOT / "docs" / "board.md").read_text("utf-8")
+    manual = (ROOT / "ARCHITECTURE.md").read_text("utf-8").partition("\n## The board\n")[2]
     assert re.findall(r"^\| `(\w+)/` \|", manual, re.MULTILINE) == FOLDERS
 
 

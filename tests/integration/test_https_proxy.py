@@ -1,4 +1,4 @@
-"""A team's book as docs/teams.md sets it up: PostgreSQL, two servers, and Caddy in front."""
+"""A team's book as docs/server.md sets it up: PostgreSQL, two servers, and Caddy in front."""
 
 import re
 
@@ -22,7 +22,7 @@ ON_LOOPBACK_ONLY = """{
 
 
 def start_caddy(machine, host, servers):
-    manual = (ROOT / "docs" / "teams.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "server.md").read_text("utf-8")
     site = re.search(r"```text\n(duebook\.example\.com \{.*?)```", manual, re.DOTALL)[1]
     site = site.replace("duebook.example.com", host)
     for port, server in zip((7801, 7802), servers, strict=True):

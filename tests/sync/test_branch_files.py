@@ -50,7 +50,7 @@ def test_the_layout_starts_no_build(git_team):
 
 
 def test_the_example_in_the_manual_is_read(team):
-    manual = (ROOT / "docs" / "sync-format.md").read_text("utf-8")
+    manual = (ROOT / "docs" / "formats.md").read_text("utf-8")
     example = json.loads(manual.split("```json")[1].split("```")[0])
     uid = example["uid"]
     team.commit({f"tasks/{uid[0]}/{uid[1]}/{uid}.json": example})

@@ -1,4 +1,4 @@
-"""duebook's own JSON: the whole book, or one project. docs/import-export.md describes both."""
+"""duebook's own JSON: the whole book, or one project. docs/formats.md describes both."""
 
 from typing import Any, Literal
 

@@ -18,7 +18,7 @@ FORMAT = 1
 MANIFEST, CLAIMS, README, VERCEL = "duebook.json", "claims.json", "README.md", "vercel.json"
 STRAYS_NAMED = 100
 UNREADABLE = f"It is no plain file, or is over {FILE_LIMIT // 2**20} MiB."
-STRAY = "Its name is not that of a record. See docs/sync-format.md."
+STRAY = "Its name is not that of a record. See docs/formats.md."
 
 
 class Manifest(Struct):

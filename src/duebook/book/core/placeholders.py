@@ -1,6 +1,6 @@
 """Telling the empty values that a model means from those that only fill unused arguments.
 
-Where the two cannot be told apart, the reading that destroys nothing wins. docs/tools.md has the
+Where the two cannot be told apart, the reading that destroys nothing wins. docs/agents.md has the
 rule as callers need it.
 """
 

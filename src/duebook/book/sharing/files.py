@@ -1,4 +1,4 @@
-"""The files of a shared branch: one for each task, list and decision. See docs/sync-format.md."""
+"""The files of a shared branch: one for each task, list and decision. See docs/formats.md."""
 
 import re
 from typing import Annotated, Any, Literal, cast

@@ -76,7 +76,8 @@ MAY_IMPORT_IN_BOOK = {
     "sharing": {"core", "invariants", "tasks", "merge", "transfer"},
     "board": BOOK_RULES | {"book", "sharing", "integrity"},
     "phone": BOOK_RULES,
-    "book": BOOK_RULES | {"transfer", "integrity"},
+    "finishing": BOOK_RULES,
+    "book": BOOK_RULES | {"finishing", "transfer", "integrity"},
     "integrity": BOOK_RULES | {"transfer", "book"},
 }
 MAY_IMPORT_IN_TASKS = {

@@ -29,7 +29,8 @@ from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.book.tasks.decisions import DecisionInfo, ListDecisions
 from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.lists import GetLists, ListInfo, ListsChanged
+from duebook.book.tasks.list_info import ListInfo
+from duebook.book.tasks.lists import GetLists, ListsChanged
 from duebook.book.tasks.news.pending import GetNews
 from duebook.book.tasks.queries.inbox import GetInbox
 from duebook.book.tasks.queries.report import GetReport, Report

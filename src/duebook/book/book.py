@@ -8,19 +8,13 @@ from threading import Semaphore
 from typing import Self
 from zoneinfo import ZoneInfo
 
-from duebook.book.auth import access, servers
+from duebook.book.auth import access
 from duebook.book.core import search_index, sessions
-from duebook.book.core.command import Batch, Command, News, Notice, T
+from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.planning import PlannedWrite
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.core.records import Calendar, Event, Task
 from duebook.book.core.retries import apply_once, arguments_digest
-from duebook.book.core.transaction import Transaction, net_changes
-from duebook.book.invariants.check import enforce_invariants
-from duebook.book.invariants.split_steps import regrouping_notice
-from duebook.book.tasks.changes.erase_checklists import erase_checklists
-from duebook.book.tasks.news.pending import GetNews, take_news
-from duebook.book.tasks.news.recording import record_news
+from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
@@ -70,6 +64,8 @@ class Book:
         """The news to send with a refusal. The database is not asked if it was the cause."""
         if refusal.code in access.ABOUT_THE_DATABASE or not (caller.session or session):
             return []
+        from duebook.book.tasks.news.pending import GetNews
+
         with suppress(Refusal, UnicodeEncodeError):
             return self._run(GetNews(session, project=NO_PROJECT), caller, with_news=True).news
         return []
@@ -154,6 +150,8 @@ class Book:
 
     def _take_news(self, caller: Caller, digest: str, *, again: bool) -> list[News]:
         """In a write of its own, since the call may have been a read."""
+        from duebook.book.tasks.news.pending import take_news  # few calls have any
+
         try:
             with self._transaction(caller, NO_PROJECT, writes=True, zone=caller.zone) as tx:
                 sessions.renew_session(tx)
@@ -185,39 +183,7 @@ def _apply(command: Command[T], tx: Transaction) -> T:
     result.project = tx.visible.project_name(tx.visible.project_id)
     result.notice = result.notice or tx.visible.lookalike_notice()
     if tx.writes:
-        enforce_invariants(tx)
-        lost_items = erase_checklists(tx)
-        if tx.change_count and tx.caller.session:
-            sessions.ensure_session(tx)  # so that later agents are told apart from this one
-        result.revision = tx.finish()
-        if result.revision:
-            record_news(tx, result.revision, lost_items)
-        regrouping, server = regrouping_notice(tx), _server_notice(tx)
-        notices = [result.notice, regrouping, server, _calendar_notice(tx)]
-        result.notice = " ".join(filter(None, notices)) or None
-        if regrouping:
-            result.notices.append(Notice("REGROUPED"))
-        if server:
-            result.notices.append(Notice("SERVER_NEEDED"))
+        from duebook.book.finishing import finish_write  # which a short read need not load
+
+        finish_write(tx, result)
     return result
-
-
-def _calendar_notice(tx: Transaction) -> str | None:
-    """An agent calls through a server, but a person's command may be all that runs."""
-    if tx.caller.agent or tx.is_refresh or any(saved.kind is Calendar for saved in tx.saved):
-        return None
-    events = (each for pair in net_changes(tx.saved, Event) for each in pair if each)
-    is_waiting = any(event.calendar_id for event in events) and not servers.running(tx)
-    return servers.NEEDED_BY_CALENDAR if is_waiting else None
-
-
-def _server_notice(tx: Transaction) -> str | None:
-    """A reminder that was just set rings only if a server runs."""
-    pairs = (pair for saved in tx.saved if saved.kind in (Task, Event) for pair in saved.pairs)
-    sets_reminder = any(
-        new and new.alarm_minutes_before not in (None, old and old.alarm_minutes_before)
-        for old, new in pairs
-    )
-    if not sets_reminder or servers.running(tx):
-        return None
-    return servers.NEEDED.format("The person" if tx.caller.agent else "You")

@@ -5,7 +5,7 @@ from datetime import date, datetime
 from typing import Any
 
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.lists import ListInfo
+from duebook.book.tasks.list_info import ListInfo
 from duebook.book.tasks.work.context import Context
 from duebook.book.tasks.work.context_words import context_lines
 from duebook.cli.common import in_terminal, now, painter

@@ -7,7 +7,8 @@ from msgspec import to_builtins
 
 from duebook.book.agents.checklists import ListChecklists
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.sharing.invitation import ListAndInvite, NextOrInvite
+from duebook.book.sharing.invitation import ListAndInvite
+from duebook.book.sharing.next_or_invite import NextOrInvite
 from duebook.book.tasks.state import State
 from duebook.cli.common import (
     call,

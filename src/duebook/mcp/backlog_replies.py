@@ -6,7 +6,8 @@ from duebook.book.tasks.changes.update import TasksChanged, UpdateTasks
 from duebook.book.tasks.fields import THE_PERSON
 from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.book.tasks.info import TaskInfo
-from duebook.book.tasks.lists import ListInfo, ListsChanged, UpdateLists
+from duebook.book.tasks.list_info import ListInfo
+from duebook.book.tasks.lists import ListsChanged, UpdateLists
 from duebook.book.tasks.queries.search import ListTasks, Page
 from duebook.book.tasks.work.next_task import GetNextTask, Next
 from duebook.common.dates import from_iso, with_weekday

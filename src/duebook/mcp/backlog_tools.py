@@ -4,7 +4,8 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.sharing.invitation import ListOrInvite, NextOrInvite
+from duebook.book.sharing.invitation import ListOrInvite
+from duebook.book.sharing.next_or_invite import NextOrInvite
 from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import UpdateLists

@@ -5,7 +5,7 @@ from msgspec import field
 from duebook.book.core.command import Command, Result, check_size, needs
 from duebook.book.core.transaction import Transaction
 from duebook.book.history.log import ListRevisions, RevisionInfo
-from duebook.book.tasks.lists import ListInfo, describe_lists
+from duebook.book.tasks.list_info import ListInfo, describe_lists
 from duebook.book.tasks.queries.inbox import inbox_items
 from duebook.common.caller import TODO_READ
 

@@ -8,7 +8,7 @@ from duebook.book.core.command import ANYONE, Command, Result, needs
 from duebook.book.core.list_names import BUILTIN
 from duebook.book.core.records import Decision
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.lists import ListInfo, describe_lists
+from duebook.book.tasks.list_info import ListInfo, describe_lists
 from duebook.book.tasks.queries.inbox import inbox_items
 from duebook.common.caller import AGENDA_READ, SCOPES, TODO_READ
 

@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.queries.search import ListTasks, Page
-from duebook.book.tasks.work.next_task import GetNextTask, Next
 from duebook.common.shared_branch import invitation_to, remote_with_backlog
 
 
@@ -33,13 +32,3 @@ class ListOrInvite(ListAndInvite):
     """For agents, who would pay for the invitation at every call."""
 
     only_if_empty = True
-
-
-class NextOrInvite(GetNextTask):
-    """Or a fresh clone would say that all tasks are done."""
-
-    def apply(self, tx: Transaction) -> Next:
-        found = super().apply(tx)
-        if not (found.task or found.open):
-            found.invitation = invitation(tx)
-        return found

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec import Struct, field
+from msgspec import field
 
 from duebook.book.core.command import (
     Batch,
@@ -22,66 +22,13 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.book.invariants.check import refuse_if_holding_tasks
 from duebook.book.tasks.fields import describe_edit
+from duebook.book.tasks.list_info import ListInfo, describe_lists
 from duebook.book.tasks.ordering import move_all
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, quote
 
 NAME_LIMIT = 120
-
-
-class ListInfo(Struct):
-    key: str
-    """Names this list for any caller, whatever it is renamed to."""
-    name: str
-    address: str
-    """The shortest name that tells it from the other lists."""
-    heading: str
-    """Its name in a listing, with its project where that is not the caller's."""
-    project: str | None
-    color: str
-    builtin: str | None
-    steps_in_order: bool
-    review: bool
-    open: int
-    done: int
-    archived: int
-    finished: bool
-    worth_naming: bool
-
-    def counts_in_words(self) -> str:
-        """`3 open, 2 done, steps in order`."""
-        parts = [f"{self.open} open"]
-        if self.done:
-            parts.append(f"{self.done} done")
-        if self.steps_in_order:
-            parts.append("steps in order")
-        if self.review:
-            parts.append("reviewed")
-        return ", ".join(parts)
-
-
-def describe_lists(tx: Transaction) -> list[ListInfo]:
-    visible = tx.visible
-    return [
-        ListInfo(
-            key=each.public_id,
-            name=visible.label(each),
-            address=(address := visible.address(each)),
-            heading=visible.heading(each, address),
-            project=visible.project_name(each.project_id),
-            color=each.color,
-            builtin=each.builtin,
-            steps_in_order=each.steps_in_order,
-            review=each.review,
-            open=each.open_count,
-            done=each.done_count,
-            archived=each.archived_count,
-            finished=visible.is_finished(each),
-            worth_naming=visible.is_worth_naming(each),
-        )
-        for each in visible.lists.values()
-    ]
 
 
 def check_form(name: str) -> None:

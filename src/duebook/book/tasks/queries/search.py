@@ -10,7 +10,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.decisions import DecisionInfo, decisions_named, is_decision_id
 from duebook.book.tasks.filters import narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
-from duebook.book.tasks.lists import ListInfo, describe_lists
+from duebook.book.tasks.list_info import ListInfo, describe_lists
 from duebook.book.tasks.queries.happenings import ChangesSince
 from duebook.book.tasks.queries.search_words import tag_condition, tasks_named, text_of
 from duebook.book.tasks.state import Sql, State, States, joined

@@ -8,7 +8,7 @@ from starlette.routing import WebSocketRoute
 from starlette.testclient import TestClient
 from websockets.exceptions import ConnectionClosed
 
-from duebook.mcp.tools import REQUEST_LIMIT
+from duebook.book.core.limits import REQUEST_LIMIT
 from duebook.mnemosyne import endpoint
 from tests.support.app import App
 from tests.support.server import Server

@@ -7,6 +7,7 @@ import os
 import click
 
 from duebook.cli.common import book
+from duebook.mcp.lazy_models import defer_models
 from duebook.settings import Settings
 
 
@@ -30,6 +31,7 @@ def prepare_to_serve() -> None:
 @click.pass_context
 def mcp(context: click.Context, project: str | None, names: str, client: str | None) -> None:
     """Serve the book to one MCP client over standard input and output."""
+    defer_models()
     from duebook.mcp.stdio import serve
 
     prepare_to_serve()

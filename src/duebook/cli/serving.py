@@ -12,6 +12,7 @@ from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
 from duebook.common.errors import Code, Refusal
+from duebook.mcp.lazy_models import defer_models
 from duebook.settings import Settings
 
 AT_LOGIN = ("PATH", "DUEBOOK_NOTIFY_URL")
@@ -58,6 +59,7 @@ def serve(
         _stop()
     if at_login or stop:
         return
+    defer_models()
     from duebook.common.loopback import is_loopback
     from duebook.web.serving import Server, listen, urls_of
 

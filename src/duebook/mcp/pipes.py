@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from mcp import types
 
-from duebook.mcp.tools import REQUEST_LIMIT, TOO_LARGE
+from duebook.book.core.limits import REQUEST_LIMIT, TOO_LARGE
 from duebook.mcp.wording import NOTHING_WRITTEN
 
 LINE_LIMIT = 6 * REQUEST_LIMIT

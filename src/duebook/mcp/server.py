@@ -189,5 +189,6 @@ def build_server(
         # No tool takes an argument from a header. Without this, each HTTP call lists all tools.
         get_tool_input_schema=lambda _name: None,
     )
+    server.middleware.clear()  # OpenTelemetry's spans, which nothing here would export
     offer_page(server, lambda context: find_person(context) is not None)
     return server

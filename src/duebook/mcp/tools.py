@@ -6,8 +6,6 @@ from typing import Any
 from duebook.book.agents.tool_calls import decode_tool_call
 from duebook.book.book import Book
 from duebook.book.core.command import News, Result
-from duebook.book.core.limits import REQUEST_LIMIT as REQUEST_LIMIT
-from duebook.book.core.limits import TOO_LARGE as TOO_LARGE
 from duebook.book.core.placeholders import is_empty
 from duebook.book.core.sessions import in_session
 from duebook.book.tasks.news.wording import word_news

@@ -30,7 +30,6 @@ from duebook.web import api, live
 from duebook.web.auth import Auth
 from duebook.web.calendars import calendar_routes
 from duebook.web.origin_check import json_response, refused
-from duebook.web.uploads import Uploads
 
 STATIC = Path(__file__).with_name("static")
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
@@ -98,6 +97,17 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
         await auth.token(request)
         return live.event_stream(live.events(auth, changes, request))
 
+    # These two load the readers of files and conversations, which most servers never need.
+    async def import_file(request: Request) -> Response:
+        from duebook.web import uploads
+
+        return await uploads.import_file(auth, request)
+
+    async def draft(request: Request) -> Response:
+        from duebook.web import drafts
+
+        return await drafts.ROUTES[request.scope["path"]](auth, request)
+
     async def call(request: Request) -> Response:
         caller = await auth.caller(request)
         name = request.path_params["name"]
@@ -121,7 +131,10 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
             Route("/api/live", stream),
             Route("/api/sign-in", sign_in, methods=["POST"]),
             Route("/api/sign-out", sign_out, methods=["POST"]),
-            *Uploads(auth).routes(),
+            Route("/api/import", import_file, methods=["POST"]),
+            Route("/api/conversations", draft, methods=["POST"]),
+            Route("/api/draft", draft, methods=["POST"]),
+            Route("/api/drafters", draft, methods=["POST"]),
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
             Route("/", page),

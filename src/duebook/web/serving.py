@@ -10,9 +10,9 @@ import uvicorn
 
 from duebook.background.scheduler import Scheduler
 from duebook.book.book import Book
+from duebook.book.core.limits import REQUEST_LIMIT
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
-from duebook.mcp.tools import REQUEST_LIMIT
 from duebook.settings import Settings
 from duebook.web.app import build_app
 from duebook.web.auth import Auth
@@ -58,6 +58,7 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
+                http="h11",  # httptools, if it is installed, would take headers of any size
                 log_config=None,
                 access_log=False,
                 server_header=False,

@@ -1,7 +1,34 @@
+import os
+import sys
+from contextlib import closing
+
 import pytest
 
+from tests.support.blank_books import BlankSchema
+from tests.support.forking import Forks
 from tests.support.machine import SAMPLES, Machine
 from tests.support.postgres import Postgres
+from tests.support.watchdog import watch_this_process
+
+
+def pytest_configure(config):
+    sys.dont_write_bytecode = False  # or every run would compile every test again
+    Machine.copies_blank_book = True
+    if sys.platform == "linux":
+        is_worker = hasattr(config, "workerinput")
+        watch_this_process(*([os.getppid()] if is_worker else []))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def forks():
+    with Forks() as forking:
+        yield forking
+
+
+@pytest.fixture
+def cold_start(forks, monkeypatch):
+    """`duebook` starts as it does for a person, and not by a fork."""
+    monkeypatch.setattr(forks, "is_on", False)
 
 
 @pytest.fixture(scope="session")
@@ -10,12 +37,24 @@ def postgres():
         yield running
 
 
+@pytest.fixture(scope="session")
+def blank_schema(postgres):
+    with closing(BlankSchema(postgres)) as schema:
+        yield schema
+
+
+@pytest.fixture
+def postgres_book(blank_schema):
+    """The address of a PostgreSQL book with nothing in it."""
+    return blank_schema.take()
+
+
 @pytest.fixture(params=["sqlite", "postgres"])
 def address(request, tmp_path):
-    """A book that does not exist yet, on each database in turn."""
+    """A book with nothing in it, on each database in turn."""
     if request.param == "sqlite":
         return str(tmp_path / "books" / "duebook.db")
-    return request.getfixturevalue("postgres").new_book()
+    return request.getfixturevalue("postgres_book")
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def address(request, server, tmp_path):
     """Each server meets one of the databases, which halves the tests and loses no path."""
     if server.kind == "radicale":
         return str(tmp_path / "books" / "duebook.db")
-    return request.getfixturevalue("postgres").new_book()
+    return request.getfixturevalue("postgres_book")
 
 
 @pytest.fixture

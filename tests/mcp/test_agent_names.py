@@ -3,8 +3,6 @@
 import json
 import re
 
-import psutil
-
 from tests.support.server import Server
 
 TODO = {"id": "1", "content": "Lint", "priority": "low", "status": "pending"}
@@ -12,13 +10,6 @@ TODO = {"id": "1", "content": "Lint", "priority": "low", "status": "pending"}
 
 def holders(machine):
     return [task["claimed_by"] for task in machine.json("list", "--all-projects")]
-
-
-def kill_server(name):
-    for child in psutil.Process().children():
-        if child.status() != psutil.STATUS_ZOMBIE and child.environ().get("AGENT") == name:
-            child.kill()
-            psutil.wait_procs([child], timeout=5)
 
 
 def test_agents_of_one_client_are_named_by_branch_worktree_or_handle(machine):
@@ -88,14 +79,14 @@ def test_each_agent_with_a_task_or_a_checklist_has_a_card(machine):
     assert machine.json("agents", cwd=machine.repository("blog")) == []
 
 
-def test_a_killed_agent_is_gone_for_every_query_at_once(machine):
+def test_a_killed_agent_is_gone_for_every_query_at_once(machine, forks):
     first, second = machine.agent(env={"AGENT": "first"}), machine.agent()
     first.call("backlog_add", tasks=["a"])
     first.call("backlog_next", claim=True)
     first.call("todo_write", todos=[TODO])
     assert "is held by Claude Code" in second.call("backlog_next")
     assert second.call("todo_read") == "[]"
-    kill_server("first")
+    forks.kill(AGENT="first")
     assert "[t1] a (claimed by Claude Code, 0 of 1, lapsed)" in second.call("backlog_next")
     assert "A session that has ended" in second.call("todo_read")
     assert [(task["state"], task["claim_lapsed"]) for task in machine.json("list")] == [
@@ -106,10 +97,10 @@ def test_a_killed_agent_is_gone_for_every_query_at_once(machine):
     assert json.loads(second.call("todo_read")) == [TODO]
 
 
-def test_a_conversation_has_its_claim_again_with_any_call_to_a_restarted_server(machine):
+def test_a_conversation_has_its_claim_again_with_any_call_to_a_restarted_server(machine, forks):
     before = machine.agent(env={"AGENT": "before"})
     before.call("backlog_add", tasks=["a"], session="chat")
     before.call("backlog_next", claim=True, session="chat")
-    kill_server("before")
+    forks.kill(AGENT="before")
     machine.agent().call("agenda_list", session="chat")
     assert "is held by Claude Code" in machine.agent().call("backlog_next", claim=True)

@@ -1,7 +1,6 @@
 import json
 import re
 
-import psutil
 import pytest
 
 
@@ -19,13 +18,6 @@ def read(agent, meta=None, **arguments):
     """The checklist, and the hint that follows it."""
     first, *rest = agent.raw("todo_read", arguments, meta).content
     return json.loads(first.text), "".join(block.text for block in rest)
-
-
-def kill_servers():
-    for child in psutil.Process().children():
-        if child.status() != psutil.STATUS_ZOMBIE and "mcp" in child.cmdline():
-            child.kill()
-            psutil.wait_procs([child], timeout=5)
 
 
 def test_items_come_back_as_written_and_a_bad_write_keeps_them(laptop):
@@ -61,14 +53,14 @@ def test_a_completed_checklist_is_cleared_and_stays_in_the_history(machine):
     assert 'cleared checklist item "Item 1"' in machine.run("log")
 
 
-def test_a_checklist_outlives_a_kill(machine):
+def test_a_checklist_outlives_a_kill(machine, forks):
     shop = machine.repository("shop")
     todos = [item(n, "completed" if n < 12 else "pending") for n in range(40)]
     first = machine.agent(cwd=shop)
     first.call("todo_write", todos=todos[::-1], session="known")
     first.call("todo_write", todos=todos)
     assert read(machine.agent(cwd=shop)) == ([], "")
-    kill_servers()
+    forks.kill(DUEBOOK_DB=machine.address)
     agent, other = machine.agent(cwd=shop), machine.agent(cwd=shop)
     assert read(agent, session="known") == (todos[::-1], "")
     assert read(machine.agent(cwd=machine.repository("blog"))) == ([], "")

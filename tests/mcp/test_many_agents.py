@@ -8,7 +8,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import psutil
 from mcp import MCPError
 
 from duebook.store.connect import store_at
@@ -56,8 +55,8 @@ def test_of_eight_agents_that_claim_at_once_each_task_goes_to_one(machine, book)
 class Swarm:
     """Agents that work until all is done. Some are killed, and others take their places."""
 
-    def __init__(self, machine, generator):
-        self.machine = machine
+    def __init__(self, machine, forks, generator):
+        self.machine, self.forks = machine, forks
         self.fatal = {f"t{n}": generator.random() for n in generator.sample(range(1, TASKS), 8)}
         self.book = machine.open()
         self.killed_after = {}
@@ -96,24 +95,16 @@ class Swarm:
         self.completed.append(task)
 
     def kill(self, name):
-        for child in psutil.Process().children():
-            if _agent_of(child) == name:
-                self.killed_after.setdefault(name, self.book.log(limit=1)[0].revision)
-                child.kill()
+        for server in self.forks.running(AGENT=name):
+            self.killed_after.setdefault(name, self.book.log(limit=1)[0].revision)
+            server.kill()
 
 
-def _agent_of(process):
-    try:
-        return process.environ().get("AGENT")
-    except psutil.Error:
-        return None
-
-
-def test_eight_agents_drain_a_plan_while_some_are_killed(machine, book):
+def test_eight_agents_drain_a_plan_while_some_are_killed(machine, book, forks):
     generator = random.Random(5)
     after = {n: generator.sample(range(1, n), min(n - 1, n % 4)) for n in range(1, TASKS + 1)}
     book.add([{"text": f"Part {n}", "after": [f"#{place}" for place in after[n]]} for n in after])
-    swarm = Swarm(machine, generator)
+    swarm = Swarm(machine, forks, generator)
     together(swarm.work, range(AGENTS))
 
     with closing(store_at(machine.address)) as db, db.transaction(write=False):

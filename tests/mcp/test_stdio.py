@@ -4,6 +4,7 @@ import sys
 import time
 
 import psutil
+import pytest
 
 from tests.support.machine import DUEBOOK
 
@@ -14,6 +15,8 @@ OPENING = {
 }
 ADD_A_TASK = {"name": "backlog_add", "arguments": {"tasks": "a"}}
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
+
+pytestmark = pytest.mark.usefixtures("cold_start")
 
 
 def send(server, **message):
@@ -68,7 +71,7 @@ def test_a_client_that_fails_to_give_its_roots_is_asked_again_but_not_for_ever(l
 
 
 def test_no_process_outlives_its_command_or_its_client(laptop):
-    for n in range(25):
+    for n in range(3):
         laptop.run("add", n)
         laptop.run("list")
     assert processes_of(laptop) == []

@@ -7,7 +7,6 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-import psutil
 import psycopg
 import pytest
 
@@ -97,10 +96,10 @@ def test_a_new_book_is_for_its_owner_alone(laptop):
     assert {path.stat().st_mode & 0o077 for path in (folder, *folder.iterdir())} == {0}
 
 
-def test_a_disk_that_takes_no_more_gives_a_sentence_and_then_recovers(laptop):
+def test_a_disk_that_takes_no_more_gives_a_sentence_and_then_recovers(laptop, forks):
     agent = laptop.agent()
     agent.call("backlog_add", tasks=["before"])
-    (server,) = (child for child in psutil.Process().children() if "mcp" in child.cmdline())
+    (server,) = forks.running(DUEBOOK_DB=laptop.address)
     server.rlimit(resource.RLIMIT_FSIZE, (300_000, resource.RLIM_INFINITY))
     plan = [{"text": "big", "description": "x" * 40_000}] * 20
     reply = agent.refused("backlog_add", tasks=plan)

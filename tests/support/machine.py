@@ -16,6 +16,7 @@ from duebook.api import OpenBook
 from duebook.common.caller import Caller
 from duebook.common.repository import find_repository
 from duebook.settings import Settings
+from tests.support.blank_books import write_blank_file
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT.parent / "shared" / "samples"
@@ -65,6 +66,9 @@ class Agent:
 
 
 class Machine(ExitStack):
+    copies_blank_book = False
+    """Whether `open` copies a new SQLite book into place, which is quicker than migrating."""
+
     def __init__(self, folder, address):
         super().__init__()
         self.folder = folder
@@ -106,6 +110,8 @@ class Machine(ExitStack):
             "repository": cwd and find_repository(str(cwd)),
             **caller,
         }
+        if self.copies_blank_book and "://" not in self.address and not Path(self.address).exists():
+            write_blank_file(Path(self.address))
         settings = Settings(db=self.address, language=language, home=self.env["DUEBOOK_HOME"])
         clock = None if real_time else self.clock
         book = OpenBook(settings, Caller(**caller), zone=ZoneInfo(zone), clock=clock)

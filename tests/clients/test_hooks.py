@@ -9,7 +9,8 @@ import pytest
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agents.briefing import GetBriefing
 from duebook.book.core.sessions import process_name
-from duebook.clients.hooks import SESSION_TOOLS
+from duebook.clients import quick_json
+from duebook.clients.hooks import is_tool_of, tool_pattern
 from duebook.mcp.tools import BY_NAME
 from tests.support.machine import DUEBOOK
 
@@ -152,8 +153,31 @@ def test_the_hook_leaves_other_calls_alone(laptop):
     assert not laptop.run("hook", stdin="{")
 
 
-def test_the_hook_knows_every_tool():
-    assert [name for name in BY_NAME if not re.fullmatch(SESSION_TOOLS, name)] == []
+def test_the_hook_and_the_clients_pattern_know_every_tool_and_no_other():
+    ours = [f"mcp{gap}team{gap}{tool}" for tool in BY_NAME for gap in ("_", "__")]
+    others = ["mcp__team__search", "mcp__team_todo__search", "mcp__my_team__todo_read"]
+    others += ["mcp__teams__todo_read", "team_todo_read", "mcp__team__backlog_add_all", "Bash"]
+    assert [each for each in ours + others if is_tool_of("team", each)] == ours
+    assert [each for each in ours + others if re.match(tool_pattern("team"), each)] == ours
+
+
+def test_the_hook_answers_alike_through_click(laptop):
+    answer = hook(laptop, "mcp__team__todo_read", {}, "--name=team")
+    assert answer["updatedInput"] == {"session": "c1"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [r'{"a": [1, -2.5e3, 10000000000000000000000, true, null, NaN, "é\ud83d\n"]}', " {} "],
+)
+def test_the_hooks_json_is_the_standard_one(text):
+    assert quick_json.dumps(quick_json.loads(text)) == json.dumps(json.loads(text))
+
+
+@pytest.mark.parametrize("text", ["", "{", '{"a" 1}', "{} {}"])
+def test_the_hooks_json_refuses_what_the_standard_one_does(text):
+    with pytest.raises(json.JSONDecodeError):
+        quick_json.loads(text)
 
 
 def test_an_event_may_come_after_byte_order_marks(laptop):

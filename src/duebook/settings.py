@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,8 @@ class Settings:
     def home(self) -> Path:
         if given := self._flag_or_variable("home"):
             return Path(given).expanduser().absolute()
+        if sys.platform == "linux" and "XDG_DATA_HOME" not in os.environ:
+            return Path.home() / ".local/share/duebook"  # there, platformdirs is slow to import
         import platformdirs
 
         return platformdirs.user_data_path("duebook", appauthor=False)

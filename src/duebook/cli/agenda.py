@@ -30,9 +30,9 @@ from duebook.cli.common import (
     show_json,
 )
 from duebook.cli.inbox import inbox_lines
+from duebook.cli.list_tasks import list_tasks
 from duebook.cli.options import repeatable, together
 from duebook.cli.rendering import Paint, in_words
-from duebook.cli.view_tasks import list_tasks
 from duebook.common.dates import day_of, span
 from duebook.common.rule_words import rule_in_words
 from duebook.common.text import plural, quote

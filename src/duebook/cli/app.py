@@ -15,7 +15,7 @@ from duebook.common.text import one_line
 GROUPS = {
     "Every day": {
         "add": "add",
-        "list": "view_tasks",
+        "list": "list_tasks",
         "show": "show",
         "done": "edit_tasks",
         "open": "serving",
@@ -32,7 +32,7 @@ GROUPS = {
         "report": "report",
         "decisions": "decisions",
         "agents": "agents",
-        "checklists": "view_tasks",
+        "checklists": "agents",
         "log": "history",
     },
     "Changing tasks": {
@@ -46,7 +46,7 @@ GROUPS = {
         "projects": "lists",
     },
     "Taking work": {
-        "next": "view_tasks",
+        "next": "next_task",
         "claim": "edit_tasks",
         "ask": "edit_tasks",
         "release": "edit_tasks",

@@ -1,48 +1,7 @@
-"""Shell completion, including task ids and list names."""
-
-from collections.abc import Callable
+"""`duebook completion`. The ids and names that it offers come from `choices.py`."""
 
 import click
-from click.shell_completion import CompletionItem, get_completion_class
-
-from duebook.book.tasks.lists import GetLists
-from duebook.book.tasks.queries.search import ListTasks
-from duebook.cli.common import call
-from duebook.common.errors import Refusal
-
-Completer = Callable[[click.Context, click.Parameter, str], list[CompletionItem]]
-
-
-def _completer(choices: Callable[[], dict[str, str]]) -> Completer:
-    def complete(context: click.Context, _: click.Parameter, typed: str) -> list[CompletionItem]:
-        try:
-            with context.scope(cleanup=False):
-                found = choices()
-        except Refusal:
-            return []
-        start = typed.casefold()
-        return [
-            CompletionItem(value, help=hint)
-            for value, hint in found.items()
-            if value.casefold().startswith(start)
-        ]
-
-    return complete
-
-
-def complete_tasks(**options: bool) -> Completer:
-    def choices() -> dict[str, str]:
-        page = call(ListTasks, limit=2000, brief=True, **options)
-        return {task.id: task.text for task in page.tasks}
-
-    return _completer(choices)
-
-
-def _list_choices() -> dict[str, str]:
-    return {task_list.address: f"{task_list.open} open" for task_list in call(GetLists).lists}
-
-
-complete_lists = _completer(_list_choices)
+from click.shell_completion import get_completion_class
 
 
 @click.command()

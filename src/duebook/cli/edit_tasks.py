@@ -7,6 +7,8 @@ import click
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.book.tasks.fields import EMPTY
+from duebook.cli.choices import complete_tasks
+from duebook.cli.claims import claim_context
 from duebook.cli.common import (
     call,
     json_option,
@@ -14,7 +16,6 @@ from duebook.cli.common import (
     report,
     session_option,
 )
-from duebook.cli.completion import complete_tasks
 from duebook.cli.options import (
     Decorator,
     list_option,
@@ -23,7 +24,6 @@ from duebook.cli.options import (
     task_fields,
     together,
 )
-from duebook.cli.rendering import claim_context
 
 shared = together(session_option, project_option, json_option)
 one_task = click.argument("task_id", metavar="ID", shell_complete=complete_tasks())

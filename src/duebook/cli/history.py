@@ -9,6 +9,7 @@ from duebook.book.core.projects import NO_PROJECT
 from duebook.book.history.log import ListRevisions, Log, RevisionInfo
 from duebook.book.history.undo import Undo, Undone
 from duebook.calendars.accounts import forget_accounts
+from duebook.cli.choices import complete_tasks
 from duebook.cli.common import (
     call,
     in_terminal,
@@ -20,7 +21,6 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_words
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import plural, quote

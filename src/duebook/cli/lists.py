@@ -9,8 +9,8 @@ from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.changes.project_changes import ListProjects, MergeProjects, RenameProject
 from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
 from duebook.book.tasks.lists import GetLists
+from duebook.cli.choices import complete_lists
 from duebook.cli.common import call, json_option, painter, project_option, report, show, show_json
-from duebook.cli.completion import complete_lists
 from duebook.cli.rendering import list_heading
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, quote

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from duebook.book.tasks.fields import Priority
-from duebook.cli.completion import complete_lists
+from duebook.cli.choices import complete_lists
 
 Decorator = Callable[[Any], Any]
 
@@ -32,6 +32,10 @@ def repeatable(*names: str, **options: Any) -> Decorator:
 list_option = click.option(
     "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="The list to go to."
 )
+only_list = click.option(
+    "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="Only this list."
+)
+only_tags = repeatable("--tag", "tags", metavar="TAG", help="Only tasks with all of these tags.")
 step_option = click.option("--step", "group", metavar="NAME", help="The step's heading.")
 task_fields = together(
     step_option,

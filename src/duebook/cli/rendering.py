@@ -6,8 +6,6 @@ from typing import Any
 
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.list_info import ListInfo
-from duebook.book.tasks.work.context import Context
-from duebook.book.tasks.work.context_words import context_lines
 from duebook.cli.common import in_terminal, now, painter
 from duebook.common.dates import Moment, day_of, from_iso, with_weekday
 from duebook.common.text import join_limited, one_line, quote
@@ -113,10 +111,6 @@ def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iter
             head = task.id
         margin = ("    " if group else "  ") + ("    " if is_indented else "")
         yield margin + task_line(task, paint, width, is_indented)
-
-
-def claim_context(context: Context | None) -> list[str]:
-    return context_lines(context, "`duebook decisions`", "`duebook show`")
 
 
 def checklist_lines(items: list[dict[str, Any]]) -> Iterator[str]:

@@ -8,6 +8,7 @@ from msgspec import to_builtins
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.spans import GetNotedWork
+from duebook.cli.choices import complete_tasks
 from duebook.cli.common import (
     call,
     caller,
@@ -18,7 +19,6 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.completion import complete_tasks
 from duebook.cli.rendering import in_full
 from duebook.common.caller import OWNER
 from duebook.evidence import NOTHING_CLAIMED, Evidence, FileChange, look_up

@@ -11,8 +11,8 @@ from msgspec import structs
 from duebook.book.sharing.shares import GetShare
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.queries.report import GetReport
+from duebook.cli.choices import complete_lists
 from duebook.cli.common import book, caller, command_of, now, project_option, settings
-from duebook.cli.completion import complete_lists
 from duebook.clients.headless import HEADLESS
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal

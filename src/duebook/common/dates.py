@@ -1,8 +1,11 @@
 """Reading the dates that people and models type, and the forms in which they are kept."""
 
+import os
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import cache, lru_cache
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from duebook.common.errors import Code, Refusal
@@ -88,14 +91,12 @@ _UNITS = {
 _SECONDS_IN = {"minute": 60, "hour": 3600}
 _DAYS_IN = {"day": 1, "week": 7}
 _MONTHS_IN = {"month": 1, "year": 12}
-_CLOCK = re.compile(
+_CLOCK = (
     r"(?:^|[ ,]+|(?<=\d)t)(?:at? )?"
     r"(?P<hour>\d{1,2})(?:[:h](?P<minute>\d\d)(?::00)?|h|(?= ?[ap]m)) ?(?P<half>[ap]m)?$"
 )
-_CHINESE_CLOCK = re.compile(
-    r" ?(?P<half>上午|下午)? ?(?<![\d:])(?P<hour>\d\d?)[点:](?P<minute>半|\d\d)?分?$"
-)
-_ISO_TIME = re.compile(
+_CHINESE_CLOCK = r" ?(?P<half>上午|下午)? ?(?<![\d:])(?P<hour>\d\d?)[点:](?P<minute>半|\d\d)?分?$"
+_ISO_TIME = (
     r"\d{4}-?\d\d-?\d\d(?P<join>[t ])(?P<hour>\d\d)(:?\d\d(?P<seconds>:?\d\d([.,]\d+)?)?)?"
     r" ?(z|(?P<offset>[+-]\d\d)(:?\d\d){0,2})?"
 )
@@ -138,6 +139,10 @@ def read_zone(name: str) -> ZoneInfo:
 
 
 def local_zone() -> ZoneInfo:
+    # tzlocal imports `logging` and more, so it is kept for machines that name no zone outright.
+    with suppress(OSError, LookupError, ValueError):
+        name = os.environ.get("TZ") or str(Path("/etc/localtime").readlink())
+        return ZoneInfo(name.rpartition("/zoneinfo/")[2])
     import tzlocal
 
     try:
@@ -204,7 +209,7 @@ def _read_day_or_time(text: str, now: datetime, day: date) -> Moment:
     """Like the readers below, it raises ValueError for what it cannot read."""
     if re.fullmatch(r"\d{11,13}(\.0+)?", text):  # epoch milliseconds
         return from_epoch(int(float(text)), UTC).astimezone(now.tzinfo)
-    if iso := _ISO_TIME.fullmatch(text):
+    if iso := re.fullmatch(_ISO_TIME, text):
         return _read_iso_time(iso)
     if (ahead := _read_span(text)) and ahead[1] in _SECONDS_IN:
         # In UTC, so that two hours are two hours when the clocks change.
@@ -212,7 +217,7 @@ def _read_day_or_time(text: str, now: datetime, day: date) -> Moment:
         return later.astimezone(now.tzinfo).replace(second=0, microsecond=0)
     if not text.isascii():
         text = _translate_chinese_clock(text)
-    clock = _CLOCK.search(text)
+    clock = re.search(_CLOCK, text)
     if not clock:
         return _read_day(text, now.date())
     hour, minute = int(clock["hour"]), int(clock["minute"] or 0)
@@ -241,7 +246,7 @@ def _read_iso_time(iso: re.Match[str]) -> datetime:
 
 def _translate_chinese_clock(text: str) -> str:
     """`text`, with a final `下午3点半` written as `3:30pm`."""
-    clock = _CHINESE_CLOCK.search(text)
+    clock = re.search(_CHINESE_CLOCK, text)
     if not clock:
         return text
     minute = "30" if clock["minute"] == "半" else clock["minute"] or "00"

@@ -13,7 +13,7 @@ MOST_LINKS = 5
 """How many symbolic references git follows."""
 REFLOG_LIMIT = 2**20
 """In bytes."""
-_MAKES_A_COMMIT = re.compile(
+_MAKES_A_COMMIT = (
     r"(commit|cherry-pick|revert|am)\b|.*? \((pick|reword|edit|squash|fixup|continue)\): "
 )
 
@@ -34,7 +34,7 @@ class Move(NamedTuple):
     @property
     def made_a_commit(self) -> bool:
         """Other moves go to a commit that was there already, or merge one."""
-        return _MAKES_A_COMMIT.match(self.message) is not None
+        return re.match(_MAKES_A_COMMIT, self.message) is not None
 
 
 def common_dir_of(git_dir: str) -> str:

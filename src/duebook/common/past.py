@@ -24,7 +24,7 @@ _SECONDS_IN = {
     }.items()
     for name in names.split()
 }
-_SPAN = re.compile(
+_SPAN = (
     r"(?:-|il y a |(?:the )?(?:last|past) )?(?P<count>\d+(?:\.\d+)?|an? |one |une? |(?<= ))"
     r" ?个?(?P<unit>[^\W\d]+?)(?: ago|前)?"
 )
@@ -46,7 +46,7 @@ def read_since(text: str, now: datetime) -> datetime:
 
 
 def _span_ago(words: str, now: datetime) -> datetime | None:
-    span = _SPAN.fullmatch(words)
+    span = re.fullmatch(_SPAN, words)
     if not span or span["unit"] not in _SECONDS_IN:
         return None
     count = float(span["count"]) if span["count"][:1].isdecimal() else 1

@@ -11,24 +11,25 @@ LONG_TEXT_LIMIT = 50_000
 MARK_LIMIT = 30
 """How many combining marks a character may carry, as in Unicode's stream-safe text format."""
 
+# The patterns are left for `re` to compile when first used, since most commands need none.
 # Terminal escape sequences, and what could reorder a line or cannot be encoded.
-_HIDDEN = re.compile(
+_HIDDEN = (
     r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)"
     r"|[\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff]"
 )
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_LINE_ENDS = re.compile(r"\r\n?|[\x0b\x0c\x85\u2028\u2029]")
-_CONTROLS_IN_PARAGRAPHS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f]")
-_ACCENTS = re.compile(r"[\u0300-\u036f]")
+_CONTROLS = r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+"
+_LINE_ENDS = r"\r\n?|[\x0b\x0c\x85\u2028\u2029]"
+_CONTROLS_IN_PARAGRAPHS = r"[\x00-\x08\x0e-\x1f\x7f-\x9f]"
+_ACCENTS = r"[\u0300-\u036f]"
 # All that is a combining mark or decomposes to one, along with symbols, which do no harm here.
-_RUN_OF_MARKS = re.compile(rf"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){{{MARK_LIMIT}}}")
+_RUN_OF_MARKS = rf"(?:[^\w\x00-\x7f]|[\uff9e\uff9f]){{{MARK_LIMIT}}}"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "œ": "oe", "æ": "ae", "ł": "l", "đ": "d", "ı": "i"})
 
 
 def one_line(text: str) -> str:
     """`text` trimmed, with no line break, control character or terminal escape."""
     if not text.isprintable():
-        text = _CONTROLS.sub(" ", _HIDDEN.sub("", text))
+        text = re.sub(_CONTROLS, " ", re.sub(_HIDDEN, "", text))
     return text.strip()
 
 
@@ -46,7 +47,8 @@ def paragraphs(text: str, what: str) -> str:
     """Text of several lines, keeping line breaks and tabs but no other control character."""
     check_length(text, what)
     if not text.isprintable():
-        text = _CONTROLS_IN_PARAGRAPHS.sub("", _LINE_ENDS.sub("\n", _HIDDEN.sub("", text)))
+        text = re.sub(_LINE_ENDS, "\n", re.sub(_HIDDEN, "", text))
+        text = re.sub(_CONTROLS_IN_PARAGRAPHS, "", text)
     return text.rstrip().lstrip("\n")
 
 
@@ -95,7 +97,7 @@ def normalize(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     """Normalise a long run of combining marks in pieces, since sorting it takes quadratic time."""
     if text.isascii():
         return text
-    bounds = [0, *(run.end() for run in _RUN_OF_MARKS.finditer(text)), len(text)]
+    bounds = [0, *(run.end() for run in re.finditer(_RUN_OF_MARKS, text)), len(text)]
     return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(bounds))
 
 
@@ -113,7 +115,7 @@ def word_key(name: str) -> str:
 def search_key(text: str) -> str:
     """`text` without case or accents, and with nothing that LIKE takes for a wildcard."""
     if not text.isascii():
-        text = _ACCENTS.sub("", normalize("NFKD", text).casefold())
+        text = re.sub(_ACCENTS, "", normalize("NFKD", text).casefold())
         text = normalize("NFC", text.translate(_PLAIN_LETTERS))
     # Wildcards become their full-width forms, which NFKD has removed from the text. An ESCAPE
     # clause would stop SQLite using its index.

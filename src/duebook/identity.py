@@ -17,14 +17,16 @@ def identity_of(
     *,
     name: str | None = None,
     machine: str | None = None,
+    may_name_machine: bool = False,
 ) -> Identity:
     """`folder` is the project's clone, whose `user.name` comes before the global one.
 
     `name` and `machine` stand in for settings that this process lacks.
     """
-    name = one_line(settings.get("name") or name or "") or _git_name(folder) or _login_name()
-    machine = one_line(settings.get("machine") or machine or "")
-    return Identity(name, machine or platform.node().partition(".")[0])
+    name = one_line(settings.get("name") or name or "") or _git_name(folder)
+    machine = one_line(settings.get("machine") or machine or "") or platform.node().split(".")[0]
+    # Two books with one name are one person, and many people log in as `root` or `user`.
+    return Identity(name or _login_name() + (f"@{machine}" if may_name_machine else ""), machine)
 
 
 def _git_name(folder: str | Path | None) -> str:

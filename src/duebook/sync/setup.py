@@ -52,7 +52,7 @@ def sync_project(
     last = sharing.last
     memory = _memory_of(settings, last)
     chosen = _choose(caller, sharing, memory, remote)
-    who = identity_of(settings, chosen.clone, name=memory.name, machine=memory.machine)
+    who = _identity(settings, chosen, memory)
     known = last if last and is_same_place(last.address, chosen.address) else None
     warning = None if known and sharing.shared else _warning(book, sharing, chosen, who)
     if warning and not (yes or dry_run or ask):
@@ -124,7 +124,7 @@ def sync_in_turn(
             f"{share.address}, so nothing was sent. Run `{remotes.command_for(shared.project)}` "
             "to agree to it.",
         )
-    who = identity_of(settings, remote.clone, name=memory.name, machine=memory.machine)
+    who = _identity(settings, remote, memory)
     branch = Branch(remote, copy_folder(settings, share), author=who.name, may_prompt=may_prompt)
     return sync_once(book, share, branch, who, confirmed=confirmed)
 
@@ -138,6 +138,12 @@ def stop_syncing(
     if share := book.run(EndShare(project=project), caller).share:
         forget(settings, share)
     return share
+
+
+def _identity(settings: Settings, remote: Remote, memory: Memory) -> Identity:
+    return identity_of(
+        settings, remote.clone, name=memory.name, machine=memory.machine, may_name_machine=True
+    )
 
 
 def _memory_of(settings: Settings, share: Share | None) -> Memory:

@@ -50,6 +50,7 @@ def test_the_name_is_the_setting_then_gits_then_the_login(laptop, monkeypatch):
     for name in ("DUEBOOK_NAME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"):
         monkeypatch.delenv(name, raising=False)
     assert identity_of(Settings(), folder).name == "ada"
+    assert identity_of(Settings(), folder, machine="mini", may_name_machine=True).name == "ada@mini"
     laptop.git(folder, "config", "user.name", "Ada L")
     assert identity_of(Settings(), folder).name == "Ada L"
     monkeypatch.setenv("DUEBOOK_NAME", "A. L.")

@@ -97,3 +97,12 @@ def test_a_run_goes_on_when_the_sync_fails_and_says_so(team):
     team.origin.hook("pre-receive", "exit 1")
     assert "The sync failed" in work(ann)
     assert merged(ann) == {"Ann-t1.txt"}
+
+
+def test_agents_that_work_at_once_sign_with_one_name_and_cannot_reword_each_other(team):
+    ann, _ = share(team, ["Lay", "Wire", {"text": "Build", "after": ["#1", "#2"]}])
+    rewords = f'[ $DUEBOOK_TASK = t3 ] && {DUEBOOK} done t1 --summary "Not so"'
+    work(ann, f"{rewords}; {WRITES}; echo Made", "--agents", "2")
+    tasks = [ann.task(text) for text in ("Lay", "Wire", "Build")]
+    assert {(task.done_by, task.summary) for task in tasks} == {("duebook work", "Made")}
+    assert "work in t" not in ann.run("log") + ann.run("show", "t2")

@@ -76,7 +76,7 @@ class Claimant(Struct, frozen=True):
             session=self.session,
             process=self.process,
             project=project,
-            # Agents are told apart by where they work, and `in t12` says more than a uid.
+            # Its branch and its folder are named by a uid, which says less than `t12`.
             repository=found and structs.replace(found, branch=None, worktree=task),
         )
 

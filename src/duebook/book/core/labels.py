@@ -1,5 +1,6 @@
 """The words that tell apart agents of one client: `on fix-login`, `in shop-2` or `#3f2a`."""
 
+import re
 from collections.abc import Iterator, Sequence
 from zlib import crc32
 
@@ -7,6 +8,8 @@ from duebook.book.core.records import Session
 from duebook.common.text import shorten
 
 PLACE_LENGTH = 30
+OF_A_RUN = re.compile(r"work-[0-9a-f]{8}-t\d+")
+"""The session of an agent of `duebook work`, which its one task tells from the others."""
 
 
 def _places(session: Session) -> Iterator[str]:
@@ -33,7 +36,9 @@ def without_place(session: Session) -> str:
 
 
 def is_accurate(session: Session) -> bool:
-    """Whether it has a label, and has not left the branch or worktree that the label names."""
+    """Whether it needs no label, or has one and has not left the place that this names."""
+    if OF_A_RUN.fullmatch(session.name):
+        return True
     return session.label in (*_places(session), *_handles(session))
 
 

@@ -28,6 +28,6 @@ def _is_allowed(own: int | None, old: Task, new: Task | None) -> bool:
         and (
             is_its_filing
             or old.id == own
-            or (old.text, old.description) == (new.text, new.description)
+            or (old.text, old.description, old.summary) == (new.text, new.description, new.summary)
         )
     )

@@ -8,8 +8,10 @@ import pytest
 from duebook.book.sharing.rounds import GetOutgoing, MergeBranch, NoteSending, RecordSent
 from duebook.book.sharing.shares import EndShare, ListShares, StartShare
 from duebook.book.tasks.changes.project_changes import MergeProjects, RenameProject
+from duebook.book.tasks.queries.inbox import GetInbox, TakeNewInboxItems
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.errors import Code, Refusal
+from duebook.notifications.job import unsent
 from tests.support.shared_books import Team
 
 on_sqlite = pytest.mark.parametrize("address", ["sqlite"], indirect=True)
@@ -518,3 +520,59 @@ def test_dates_that_fit_in_one_zone_arrive_whole_in_another(team, pair):
     ada.book.add([{"text": "Wrap", **dates}])
     team.settle()
     assert {ben.task(text)["due"] for text in ("Pay", "Wrap")} == {"2027-02-09T23:30:00Z"}
+
+
+@pytest.fixture
+def in_review(team, pair):
+    ada, _ = pair
+    ada.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    agent = ada.machine.open("one", project="shop")
+    agent.update([{"op": "complete", "task": "t2", "text": "Cards work"}])
+    team.settle(1)
+
+
+@on_sqlite
+@pytest.mark.parametrize("is_approved_last", [True, False])
+@pytest.mark.usefixtures("in_review")
+def test_of_an_approval_and_a_rejection_one_stays_whole_and_the_other_is_named(
+    team, pair, is_approved_last
+):
+    ada, ben = pair
+    ada.do("approve", "Pay")
+    ben.do("reject", "Pay", text="No tests")
+    first, last = (ben, ada) if is_approved_last else (ada, ben)
+    first.sync()
+    (conflict,) = last.sync().conflicts
+    assert f'(verdict; there: "{"sent back" if is_approved_last else "approved"}")' in conflict
+    team.settle()
+    state = [ben.task("Pay")[name] for name in ("done", "returned", "summary")]
+    assert state == ([True, False, "Cards work"] if is_approved_last else [False, True, ""])
+    assert "No tests" in ada.notes("Pay")
+
+
+@pytest.mark.usefixtures("in_review")
+def test_an_agents_question_or_work_rings_for_its_own_person_and_for_the_assignee(team, pair):
+    ada, ben = pair
+    adas_other = team.clone("Mini")
+    adas_other.identity = ada.identity
+
+    def rung():
+        team.settle(2)
+        phones = [unsent(each.book, "a topic").inbox.tasks for each in (ada, adas_other, ben)]
+        return [sorted(task.text for task in tasks) for tasks in phones]
+
+    def ask(clone, task):
+        agent = clone.machine.open("one", project="shop")
+        assert agent.update([{"op": "ask", "task": task, "text": "Which?"}]).applied
+
+    ask(ada, "t1")
+    assert rung() == [["Cart", "Pay"], ["Cart", "Pay"], []]
+    assert (ben.book.call(GetInbox).total, ben.book.call(TakeNewInboxItems, limit=3).total) == (
+        2,
+        0,
+    )
+    ben.do("answer", "Cart", text="That one")
+    ask(ben, "t1")
+    assert rung() == [["Pay"], ["Pay"], ["Cart"]]
+    ada.do("edit", "Pay", assignee="Ben")
+    assert rung()[2] == ["Cart", "Pay"]

@@ -13,7 +13,7 @@ from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.jobs import JobStatus, job_status
 from duebook.book.core.records import Event, Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.queries.inbox import Inbox, describe_in_order, inbox_items
+from duebook.book.tasks.queries.inbox import Inbox, describe_in_order, items_to_announce
 
 HORIZON = 71 * 3600
 """In seconds. ntfy holds a message for three days at most."""
@@ -65,7 +65,7 @@ class GetUnsent(Command[Unsent]):
         sent = {row[0]: Push(*row) for row in rows}
         waiting = {
             Push(digest_of(item.key), 0, "sent"): item.task_id
-            for item in inbox_items(tx)
+            for item in items_to_announce(tx)
             if item.reason != "lapsed"
         }
         new = [push for push in waiting if sent.get(push.sequence) != push]

@@ -41,6 +41,8 @@ from duebook.common.text import join_limited, one_line, quote
 
 OWN_FIELDS = (NOTES, PLACE, WITH_PARENT)
 """What is merged here, and not by an import."""
+VERDICT = ("done", "in_review", "returned", "summary", "done_by", "done_at")
+"""What an approval or a rejection writes. Half of each would be neither."""
 MOST_PARENTS = 10
 ELSEWHERE = "another clone"
 
@@ -189,7 +191,10 @@ class TaskArrivals(Arrivals):
             spared |= {*ours.get(NOTES, ())} - notes.keys()
         if spared and NOTES in seen.base:
             seen.base = seen.base | {NOTES: [it for it in seen.base[NOTES] if it not in spared]}
+        is_judged_twice = _verdicts_differ(seen.base, ours, theirs)
         merged = self.merge(arrival, theirs, pasts, (*SETS, NOTES))
+        if is_judged_twice:
+            merged.keep_ours(ours, VERDICT)
         if "archive_reason" in merged.values and "archived" not in merged.values:
             merged.keep_ours(ours, ["archived", "archive_reason", WITH_PARENT])
         if "series" in merged.conflicts:
@@ -199,23 +204,16 @@ class TaskArrivals(Arrivals):
         self._old_notes += [note for note in stored if note.uid not in kept]
         had = {note.uid for note in stored}
         added = [note for uid, note in notes.items() if uid in kept and uid not in had]
-        own: dict[str, Any] = {}
-        # A position means something only in the list, step or family that it was given in.
-        is_apart = not {*WHERE}.isdisjoint(merged.kept + merged.conflicts)
-        has_moved = not {"parent", "list"}.isdisjoint(merged.taken)
-        if has_moved or (not is_apart and not {PLACE, "group"}.isdisjoint(merged.taken)):
-            is_same = own_position(wanted) == own_position(old) and not has_moved
-            own["position"] = old.position if is_same else wanted.position
-        if "evidence" in merged.conflicts:
-            own["evidence"] = with_all_spans(old.evidence, wanted.evidence)
-        if WITH_PARENT in merged.taken:
-            own[WITH_PARENT] = wanted.archived_with_parent
+        own = _own_fields(old, wanted, merged)
         moved_twice = {PLACE: "another place"} if PLACE in merged.conflicts else {}
         merged.taken = [name for name in merged.taken if name not in OWN_FIELDS]
         merged.conflicts = [name for name in merged.conflicts if name not in OWN_FIELDS]
         task = structs.replace(merged_task(tx, old, wanted, merged), **own)
         task = numbered(task, arrival.seen.number)
         conflicts = conflicting_values(tx, wanted, merged)
+        if is_judged_twice:
+            conflicts = {name: words for name, words in conflicts.items() if name not in VERDICT}
+            conflicts["verdict"] = "approved" if wanted.done else "sent back"
         entry: SharedTask = arrival.file.record
         for name in conflicts.keys() & {"parent", "found_in"}:  # the note goes to other books
             conflicts[name] = one_line(getattr(entry, name) or "(none)")[:12]
@@ -356,6 +354,35 @@ class TaskArrivals(Arrivals):
         for verb, named in (("Removed", names), ("Archived", self._received.archived)):
             if named:
                 self._received.remarks.append(f"{verb} elsewhere: {join_limited(named, 20)}.")
+
+
+def _own_fields(old: Task, wanted: Task, merged: Merged) -> dict[str, Any]:
+    """The changes that an import's merge does not make."""
+    own: dict[str, Any] = {}
+    # A position means something only in the list, step or family that it was given in.
+    is_apart = not {*WHERE}.isdisjoint(merged.kept + merged.conflicts)
+    has_moved = not {"parent", "list"}.isdisjoint(merged.taken)
+    if has_moved or (not is_apart and not {PLACE, "group"}.isdisjoint(merged.taken)):
+        is_same = own_position(wanted) == own_position(old) and not has_moved
+        own["position"] = old.position if is_same else wanted.position
+    if "evidence" in merged.conflicts:
+        own["evidence"] = with_all_spans(old.evidence, wanted.evidence)
+    if WITH_PARENT in merged.taken:
+        own[WITH_PARENT] = wanted.archived_with_parent
+    if (wanted.question and "question" in merged.taken) or (
+        wanted.in_review and not {"in_review", "done_by"}.isdisjoint(merged.taken)
+    ):
+        own["sent_by"] = None  # the agent here that sent the last one did not send this
+    return own
+
+
+def _verdicts_differ(base: Values, ours: Values, theirs: Values) -> bool:
+    """Whether work in review was approved in one book, and sent back in the other."""
+    was, here, there = (
+        [values.get(name) for name in ("done", "in_review", "done_at")]
+        for values in (base, ours, theirs)
+    )
+    return "in_review" in base and was not in (here, there) and here[0] != there[0]
 
 
 def _subtasks_first(arrival: Arrival) -> tuple[bool, int]:

@@ -1,5 +1,6 @@
 """What waits for the person in any project: questions, work to review and lapsed claims."""
 
+from functools import cache
 from typing import Literal, NamedTuple
 
 from msgspec import json
@@ -10,11 +11,14 @@ from duebook.book.core.projects import NO_PROJECT
 from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
+from duebook.book.tasks.fields import THE_PERSON
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import FOR_A_PERSON_ANYWHERE
 from duebook.common.caller import TODO_READ
+from duebook.common.text import word_key
 
 Reason = Literal["question", "review", "lapsed"]
+OWN_NAMES = "SELECT name FROM own_names"
 
 
 class InboxItem(NamedTuple):
@@ -24,6 +28,8 @@ class InboxItem(NamedTuple):
     reason: Reason
     key: str
     """The same for as long as the item waits, and another when its task comes back."""
+    is_a_teammates: bool = False
+    """Another person's agent sent it, through a sync, and it is not assigned to this one."""
 
 
 def inbox_items(tx: Transaction) -> list[InboxItem]:
@@ -34,12 +40,21 @@ def inbox_items(tx: Transaction) -> list[InboxItem]:
         owner = "(SELECT coalesce(project_id, 0) FROM lists WHERE lists.id = list_id)"
         granted = f"{owner} IN ({placeholders(owners)})"
     items: list[InboxItem] = []
-    columns = "id, list_id, uid, in_review, done_at, question"
+    columns = "id, list_id, uid, in_review, done_at, question, done_by, sent_by, assignee"
     query = f"SELECT {columns} FROM tasks WHERE {FOR_A_PERSON_ANYWHERE} AND {granted}"
-    for task_id, list_id, uid, in_review, sent_at, question in tx.db.rows(query, *owners):
-        reason = "review" if in_review else "question"
-        since = (sent_at or 0) if in_review else json.decode(question)["at"]
-        items.append(InboxItem(since, task_id, list_id, reason, f"{uid} {reason} {since}"))
+    own_names = cache(lambda: tuple(f" ({name})" for (name,) in tx.db.rows(OWN_NAMES)))
+    for row in tx.db.rows(query, *owners):
+        task_id, list_id, uid, in_review, sent_at, question, done_by, sent_by, assignee = row
+        if in_review:
+            reason, since, author = "review", sent_at or 0, done_by or ""
+        else:
+            asked = json.decode(question)
+            reason, since, author = "question", asked["at"], asked["author"]
+        # Another book's agent has no session here, and is called as in `Codex (Ada)`.
+        is_foreign = sent_by is None and author.endswith(")") and not author.endswith(own_names())
+        is_a_teammates = is_foreign and word_key(assignee or "") != THE_PERSON
+        key = f"{uid} {reason} {since}"
+        items.append(InboxItem(since, task_id, list_id, reason, key, is_a_teammates))
     held = f"SELECT id, list_id, uid FROM tasks WHERE holder = ? AND {granted}"
     listed = {item.task_id for item in items}
     for holder in sessions.lapsed_holders(tx):
@@ -51,6 +66,11 @@ def inbox_items(tx: Transaction) -> list[InboxItem]:
             if task_id not in listed
         ]
     return sorted(items)
+
+
+def items_to_announce(tx: Transaction) -> list[InboxItem]:
+    """A teammate's item is in the inbox, for anyone to take up, but rings only for them."""
+    return [item for item in inbox_items(tx) if not item.is_a_teammates]
 
 
 def describe_in_order(tx: Transaction, task_ids: list[int]) -> list[TaskInfo]:
@@ -105,7 +125,7 @@ class GetInboxCheck(Command[InboxCheck]):
         lapsed = [holder.id for holder in sessions.lapsed_holders(tx)]
         if self.last == InboxCheck(revision, lapsed, has_changed=False):
             return InboxCheck(revision, lapsed, has_changed=False)
-        keys = {item.key for item in inbox_items(tx)}
+        keys = {item.key for item in items_to_announce(tx)}
         return InboxCheck(revision, lapsed, has_changed=keys != _notified(tx))
 
 
@@ -116,7 +136,7 @@ class TakeNewInboxItems(Write[Inbox]):
     """The others are only counted."""
 
     def apply(self, tx: Transaction) -> Inbox:
-        items, notified = inbox_items(tx), _notified(tx)
+        items, notified = items_to_announce(tx), _notified(tx)
         cleared = notified - {item.key for item in items}
         new = [item for item in items if item.key not in notified]
         tx.db.run_many("DELETE FROM notified WHERE key = ?", [(key,) for key in cleared])

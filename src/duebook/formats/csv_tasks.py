@@ -18,7 +18,7 @@ from duebook.formats.csv_dates import Orders, orders_shown, read_date
 from duebook.formats.csv_links import References, link
 from duebook.formats.csv_table import PHASE_NAMES, Table
 from duebook.formats.reading import PRIORITIES, fields_lacking, is_web_address, read_priority
-from duebook.formats.statuses import Meaning, Statuses, apply_status, meaning_of
+from duebook.formats.statuses import Meaning, Statuses, apply_status, is_taken_back, meaning_of
 
 YES = ("true", "yes", "y", "x", "[x]", "1", "1.0", "checked", "vrai", "oui", "wahr", "ja", "是")
 NO = ("false", "no", "n", "[ ]", "0", "0.0", "unchecked", "faux", "non", "falsch", "nein", "否")
@@ -284,7 +284,7 @@ def _flag_meaning(cell: str) -> Meaning | None:
     if re.fullmatch(r"[0-9.,]+ ?%", word):
         return "done" if _is_whole(word) else "open"
     if word in YES or word[:1] in ("✅", "✔", "✓", "☑"):
-        return "done"
+        return None if is_taken_back("done", cell) else "done"
     return "open" if word in NO else None
 
 

@@ -39,8 +39,8 @@ _WORDS: dict[Meaning, str] = {
     "dropped": """cancelled, canceled, won't do, won't fix, will not do, not doing, not planned,
         rejected, declined, duplicate, invalid, obsolete, abandoned, dropped, discarded, deleted,
         removed, archived, superseded, skipped, withdrawn, out of scope, not needed, not applicable,
-        cannot reproduce, annulé, annulée, abandonné, abgebrochen, storniert, cancelado, cancelada,
-        取消, 已取消, 中止, 취소, отменено, annullato""",
+        cannot reproduce, annulé, annulée, abandonné, hors périmètre, abgebrochen, storniert,
+        cancelado, cancelada, 取消, 已取消, 中止, 취소, отменено, annullato""",
     "review": """review, in review, under review, needs review, ready for review, code review,
         in code review, peer review, pending review, awaiting review, waiting for review, to review,
         for review, reviewing, pending approval, awaiting approval, qa, in qa, ready for qa,
@@ -60,6 +60,13 @@ _SYMBOLS: dict[Meaning, str] = {
     "held": "⏸",
     "blocked": "⛔",
 }
+_RESERVATION = re.compile(
+    r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b)\d++ )|\(\d\d? ?%\)"
+    r"|\b(?:except|but|not|partly|partially|in part|pending|remaining|a?waiting|needs|to ?do"
+    r"|when|once|if|unless|sauf|mais)\b"
+    r"|\bby (?:\w+day|tomorrow|next|(?:the )?end)\b"
+)
+"""What takes `done` back: `80% done`, `Done except the tests`, `Complete by Friday`."""
 
 
 def word_of(text: str) -> str:
@@ -78,6 +85,19 @@ _MARKS: dict[str, Meaning] = {
 @lru_cache(1024)
 def meaning_of(status: str) -> Meaning | None:
     """None for a status that is not known. A remark may follow it: `Done (in May)`."""
+    meaning = _meaning_of_words(status)
+    return None if is_taken_back(meaning, status) else meaning
+
+
+def is_taken_back(meaning: Meaning | None, status: str) -> bool:
+    """Whether a word that would close a task is doubted, or holds only in part."""
+    sentence = status[:100].partition(". ")[0]
+    if meaning == "done" and _RESERVATION.search(sentence):
+        return True
+    return meaning in ("done", "dropped") and bool(re.search(r"[?？](?!\w)", sentence))
+
+
+def _meaning_of_words(status: str) -> Meaning | None:
     word = word_of(status)
     if not word:
         return _MARKS.get(status.strip()[:1])

@@ -24,6 +24,8 @@ class Candidate(Struct, eq=False, gc=False):
     parent: "Candidate | None" = None
     body: list[Line] = []
     """The lines of its description."""
+    checks: list[Box] = []
+    """The boxes of its description that test its result."""
     status: Status | None = None
     unknown_status: str = ""
     waits_for: list[str] | None = None

@@ -8,7 +8,7 @@ from duebook.formats.markdown.candidates import Candidate, task_at
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Item, Section, identity_of
 from duebook.formats.markdown.tables import Table
-from duebook.formats.markdown.task_headings import is_check, overview_of_phases
+from duebook.formats.markdown.task_headings import is_check, is_prerequisite, overview_of_phases
 from duebook.formats.markdown.titles import CHECKLIST, CLOSING_CHECKS, TASK_LIST, is_task_id
 
 FROM_HEADINGS = "The file marks no tasks, so they were guessed from its headings."
@@ -95,6 +95,8 @@ class Collector:
         for item in section.items:
             if owner and is_check(item, section):
                 self._structure.criteria.append(item.line)
+                if not is_prerequisite(item, section):
+                    owner.checks.append(item.box)
             elif item in self._overview or (not owner and self._is_closing_check(item, section)):
                 self._structure.passed_over.append(item.line)
             else:

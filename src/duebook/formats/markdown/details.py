@@ -5,10 +5,11 @@ from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.collecting import FROM_BULLETS, Structure
 from duebook.formats.markdown.fields import fields_in, set_field
 from duebook.formats.markdown.fields_line import take_fields_line
-from duebook.formats.markdown.lines import Line, text_of
+from duebook.formats.markdown.lines import text_of
 from duebook.formats.markdown.outline import Section, Trail
 from duebook.formats.markdown.statuses import (
     BY_SIGN,
+    CLOSED,
     HELD_BACK,
     Status,
     read_status,
@@ -17,8 +18,6 @@ from duebook.formats.markdown.statuses import (
     status_of_heading,
 )
 from duebook.formats.statuses import Statuses
-
-CLOSED: tuple[Status, ...] = ("done", "cancelled")
 
 
 class Details:
@@ -34,6 +33,8 @@ class Details:
             return
         if each.box and self._has_real_boxes:
             self._read_box(each)
+        if each.body and not each.task.text:  # its words begin on the line below its box
+            each.task.text, each.body = each.body[0].text.strip(), each.body[1:]
         if each.body:
             each.task.description = take_fields_line(each.task, text_of(each.body))
             for field, value in fields_in(each.body):
@@ -82,15 +83,18 @@ class Details:
         by_section = _statuses_of_phases(self._sections)
         open_parts = {each.parent for each in tasks if each.status not in CLOSED}
         with_parts = {each.parent for each in tasks}
+        # Where some boxes are ticked, an empty one is meant.
+        ticked_off = {each.parent for each in tasks if each.box and each.status == "done"}
         for each in tasks:
             has_box = each.box and self._has_real_boxes
             parent, around = each.parent, by_trail[each.trail] or by_section[each.section]
             if parent and parent.kind == "heading" and parent.status == "done":
-                each.status = each.status if each.status in CLOSED else "done"
+                if each.status not in CLOSED and not (has_box and parent in ticked_off):
+                    each.status = "done"
             elif not each.status and not parent and (around != "done" or not has_box):
                 each.status = around
             if not each.status and not has_box and each.kind == "heading":
-                marks = self._marks_in(each.body)
+                marks = [self._boxes.status(box, has_number=False) == "done" for box in each.checks]
                 is_ticked = all(marks) and each not in open_parts
                 if is_ticked and (marks or each in with_parts):
                     each.status = "done"
@@ -99,11 +103,6 @@ class Details:
             if not each.status:
                 statuses.apply(each.task, each.unknown_status)
         return statuses.settle([each.task for each in tasks])
-
-    def _marks_in(self, body: list[Line]) -> list[bool]:
-        """Whether each box of a description is ticked."""
-        boxes = (self._boxes.by_line.get(line.number) for line in body)
-        return [self._boxes.status(box, has_number=False) == "done" for box in boxes if box]
 
 
 def _statuses_of_phases(sections: list[Section]) -> dict[Section | None, Status | None]:

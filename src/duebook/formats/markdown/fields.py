@@ -21,7 +21,10 @@ FIELD = re.compile(
     r"[*_]{0,2}\s?[:：][*_]{0,2}"
 )
 SENTENCE = re.compile(r"(?i)\W*+(?:this (?:task )?)?(?:depends on|blocked by)\**\s++([^:].*)")
-NEXT_FIELD = re.compile(r"[|·•]|\s\*\*[^*]{1,30}(?::\*\*|\*\*:)")
+NEXT_FIELD = re.compile(r"[·•]|\|(?! ?\w++ ?(?:\||$))|\s\*\*[^*]{1,30}(?::\*\*|\*\*:)")
+EXAMPLE_FOLLOWS = re.compile(
+    r"(?i)\b(?:like|example|e\.g\.|such as|expected|returns?|shows?)\W*:\W*$"
+)
 LISTED = re.compile(rf"\s*+{BULLET}\s++(?:\[.\] )?(.*)")
 NOTHING = re.compile(r"(?i)\W*+(?:(?:none|no|n/a|nil|tbd|unassigned|aucune?)\b.*|无|なし|없음|)")
 PRIORITIES: dict[Priority, str] = {
@@ -39,7 +42,7 @@ def field_called(name: str) -> str | None:
 def fields_in(body: list[Line]) -> Iterator[tuple[str, str]]:
     """Each field that the lines state, and its value. A name alone takes the list below it."""
     listing: Line | None = None
-    for line in body:
+    for above, line in zip([None, *body], body, strict=False):
         item = LISTED.match(line.text) if listing and line.kind == "item" else None
         if listing and item and (listing.kind != "item" or line.indent > listing.indent):
             yield "after", item[1][:VALUE_LENGTH]
@@ -50,7 +53,7 @@ def fields_in(body: list[Line]) -> Iterator[tuple[str, str]]:
         elif line.kind == "row" and len(cells := line.text.strip("| ").split("|")) == 2:
             if field := field_called(cells[0]):
                 yield field, cells[1].strip()
-        elif line.kind in ("text", "item"):
+        elif line.kind in ("text", "item") and not (above and _introduces_example(above)):
             text = plain_spaces(line.text[:VALUE_LENGTH])
             if sentence := SENTENCE.match(text):
                 yield "after", sentence[1]
@@ -61,6 +64,10 @@ def fields_in(body: list[Line]) -> Iterator[tuple[str, str]]:
                     listing = line
                 elif field:
                     yield field, value
+
+
+def _introduces_example(line: Line) -> bool:
+    return line.kind == "text" and bool(EXAMPLE_FOLLOWS.search(line.text[-40:]))
 
 
 def set_field(candidate: Candidate, field: str, value: str) -> bool:
@@ -77,11 +84,8 @@ def set_field(candidate: Candidate, field: str, value: str) -> bool:
         is_sign = bool(plain.strip("-–—?. ")) and not any(map(str.isalnum, plain))
         if not status and (is_sign or not NOTHING.fullmatch(plain)):
             candidate.unknown_status = plain
-        return (len(plain) < 4 and not candidate.unknown_status) or plain.lower() in (
-            "done",
-            "todo",
-            "open",
-        )
+        is_short = len(plain) < 4 and not candidate.unknown_status
+        return is_short or plain.lower() in ("done", "todo", "open")
     if NOTHING.fullmatch(plain):
         return True
     if field == "blocks":

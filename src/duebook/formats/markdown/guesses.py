@@ -3,7 +3,7 @@
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Section, plain_items, read_outline
 from duebook.formats.markdown.task_headings import families, is_described, with_those_around
-from duebook.formats.markdown.titles import ACTION_ITEMS, BACKGROUND, TASK_LIST, WORK
+from duebook.formats.markdown.titles import ACTION_ITEMS, APPROACH, BACKGROUND, TASK_LIST, WORK
 
 
 def likely_headings(sections: list[Section]) -> set[Section]:
@@ -27,11 +27,11 @@ def are_chapters(headings: set[Section]) -> bool:
 
 
 def _divides_work(section: Section) -> bool:
-    """As `1.2` does below a phase, or any heading below `Changes`. A phase may list its tasks."""
+    """As `1.2` does below a phase or `Approach`, or any heading below `Changes`."""
     parent = section.parent
     if not parent or parent.level < 2 or section.is_phase or BACKGROUND.fullmatch(section.title):
         return False
-    is_numbered_part = bool(section.id and parent.is_phase)
+    is_numbered_part = bool(section.id and (parent.is_phase or APPROACH.fullmatch(parent.title)))
     return is_numbered_part or bool(WORK.fullmatch(parent.title))
 
 

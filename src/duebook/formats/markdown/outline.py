@@ -205,7 +205,7 @@ class _Outliner:
             while len(self._open) > 1 and line.indent <= self._open[-1].box.indent:
                 self._open.pop()
         is_checkpoint = line.kind == "text" and not line.indent and CHECKPOINT.match(line.text)
-        if is_label or is_checkpoint or line.kind == "rule":
+        if is_label or is_checkpoint or (line.kind == "rule" and not line.indent):
             self._open.clear()
         elif self._open:
             self._open[-1].body.append(line)

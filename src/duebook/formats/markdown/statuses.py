@@ -6,12 +6,14 @@ from typing import Literal
 
 from duebook.book.transfer.imported_task import ImportedQuestion, ImportedTask
 from duebook.formats.markdown.titles import CAPITAL_STATUS, CODE, NUMBER
-from duebook.formats.statuses import Meaning, apply_status, meaning_of, word_of
+from duebook.formats.statuses import Meaning, apply_status, is_taken_back, meaning_of, word_of
 
 Status = Literal[
     "open", "in progress", "done", "cancelled", "review", "question", "blocked", "deferred", "draft"
 ]
 HELD_BACK: tuple[Status, ...] = ("blocked", "deferred", "draft", "cancelled")
+CLOSED: dict[Status | None, Meaning] = {"done": "done", "cancelled": "dropped"}
+
 BY_MEANING: dict[Meaning | None, Status] = {
     "open": "open",
     "done": "done",
@@ -50,7 +52,8 @@ _IN_TITLES = re.compile(
     r"done|completed?|finished|shipped|built|fait|terminee?s?|已?完成|完了|완료|todo|pending|inprogress|wip"
     r"|notstarted|encours|进行中|blocked|bloquee?|deferred|postponed|onhold|someday(maybe)?|icebox"
     r"|later|parked|paused|waiting(for)?|outofscope|готово|выполнено|hech[ao]s?|erledigt"
-    r"|cancell?ed|skipped|dropped|wont(do|fix)|annulee?|已取消|(in|needs|awaiting)review"
+    r"|cancell?ed|skipped|dropped|wont(do|fix)|not(doing|planned)|annulee?|horsperimetre|已取消"
+    r"|(in|needs|awaiting)review"
 )
 """The words that are a status even in a title, unlike `Testing`, `Review` or `Template`."""
 _ASIDE = re.compile(r"[(\[（]([^()\[\]（）]+)[)\]）]|\*\*([^*]+)\*\*")
@@ -60,7 +63,15 @@ _PARTICULARS = re.compile(r"[:,(（]| [-–—] | (?:to|until|by|on|for now)\b")
 _STRUCK = re.compile(rf"(?:(?:{CODE}|{NUMBER})[.:]? )?~~[^~]+~~(\s*+[(–—-][^~]*)?")
 _FILLER = re.compile(
     r"(?i)\b(tasks|items|work|features|issues|stories|steps|recently|already|currently|what was)\b"
+    r"|^[一二三四五六七八九十]+、"
 )
+_MORE_WORDS = re.compile(
+    r"(?i) ++(?!(?:on|in|at|by|as|of|for|with|via|and|since|because|due|today|yesterday)\b)[a-z]"
+)
+"""After a status, they make it the start of something else: `Duplicate check needed`."""
+_TICK_AMONG_WORDS = re.compile(r"(?<=[a-z] )✅\ufe0f? ([a-z]+)")
+_TICKED_AT_END = re.compile(r"\[[xX]\]\W*$")
+_ENUMERATION = re.compile(r"[a-z]+(?:, [a-z]+)+")
 _ASIDE_LENGTH = 100
 
 
@@ -79,17 +90,29 @@ def read_status(text: str) -> Status | None:
     """The status that a field or a cell begins with: `✅ Done on Monday`, `[x]`."""
     text = text.strip("*`_ ")
     box = re.match(r"\[ ?(\S?)\ufe0f? ?\]", text)
-    words = re.findall(r"[^\W\d][\w'-]*", text[box.end() if box else 0 : _ASIDE_LENGTH])
-    for start in (text, " ".join(words[:3]), " ".join(words[:2]), " ".join(words[:1])):
-        if words and (status := status_called(start)):
-            return status
-    return MARKS.get(box[1]) if box else BY_SIGN.get(text[:1])
+    mark = MARKS.get(box[1]) if box else BY_SIGN.get(text[:1])
+    return _unless_taken_back(_leading_status(text[box.end() if box else 0 :]) or mark, text)
+
+
+def _leading_status(text: str) -> Status | None:
+    words = list(re.finditer(r"[^\W\d][\w'-]*", text[:_ASIDE_LENGTH]))
+    if words and (status := status_called(text)):
+        return status
+    for last in reversed(words[:3]):
+        if status := status_called(text[words[0].start() : last.end()]):
+            return None if status in CLOSED and _MORE_WORDS.match(text, last.end()) else status
+    return None
+
+
+def _unless_taken_back(status: Status | None, words: str) -> Status | None:
+    return None if is_taken_back(CLOSED.get(status), words) else status
 
 
 def status_as_title(text: str) -> Status | None:
     """The status of which a title, or a part of one, is the name."""
     if len(text) < _ASIDE_LENGTH and _IN_TITLES.fullmatch(word_of(text)):
-        return status_called(text) or "done"  # such as the plural "Terminés"
+        status = status_called(word_of(text)) or "done"  # such as the plural "Terminés"
+        return _unless_taken_back(status, text)
     return None
 
 
@@ -101,7 +124,9 @@ def status_of_heading(title: str) -> Status | None:
 
 def _status_first(words: str) -> Status | None:
     """The status in `deferred to March` or `Done (in May)`."""
-    return status_as_title(_PARTICULARS.split(words, maxsplit=1)[0])
+    if _ENUMERATION.fullmatch(words):  # as in "Show a badge (cancelled, refunded)"
+        return None
+    return _unless_taken_back(status_as_title(_PARTICULARS.split(words, maxsplit=1)[0]), words)
 
 
 def status_beside(title: str) -> Status | None:
@@ -110,13 +135,19 @@ def status_beside(title: str) -> Status | None:
     for words in (*asides, *_LAST_PART.findall(title), *_IN_CAPITALS.findall(title)):
         if status := _status_first(words):
             return status
-    if "✅" in title or re.search(r"\[[xX]\]\W*$", title[-20:]):
+    if ("✅" in title and not _only_mentions_tick(title)) or _TICKED_AT_END.search(title[-20:]):
         return "done"
     if _STRUCK.fullmatch(title):
         return "cancelled"
     last = title.rstrip("*\ufe0f ")[-1:]
     first = BY_SIGN.get(title[:1])
     return BY_SIGN.get(last) or (first if first in ("done", *HELD_BACK) else None)
+
+
+def _only_mentions_tick(title: str) -> bool:
+    """As `Show ✅ next to synced notes` does, and `Sign in ✅ merged` does not."""
+    among_words = _TICK_AMONG_WORDS.search(title)
+    return bool(among_words) and status_called(among_words[1]) != "done"
 
 
 def set_status(task: ImportedTask, status: Status | None) -> None:

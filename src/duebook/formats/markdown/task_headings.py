@@ -19,7 +19,7 @@ def is_check(item: Item, section: Section) -> bool:
     while item.parent:
         item = item.parent
     if is_task_id(item.id) or (item.id and item.id.form == "step"):
-        return "after" in (field_called(item.lead), field_called(section.title))
+        return is_prerequisite(item, section)
     titles = [item.lead]
     for each in section.path():
         if (each.id and each.id.form != "number") or each.box or each.level == 1:
@@ -27,6 +27,10 @@ def is_check(item: Item, section: Section) -> bool:
         if not each.id or CRITERIA.search(each.title):  # "5. Validation" is a part of the work
             titles.append(each.title)
     return any(map(introduces_checks, titles))
+
+
+def is_prerequisite(item: Item, section: Section) -> bool:
+    return "after" in (field_called(item.lead), field_called(section.title))
 
 
 def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Section]:
@@ -44,14 +48,14 @@ def stated_tasks(sections: list[Section], with_tables: set[Section]) -> set[Sect
             for each in family
             if each not in holding_tasks and not named.intersection(each.path())
         ]
-        marked = [each for each in free if _is_marked(each, has_boxes=each in holding_boxes)]
+        marked = {each for each in free if _is_marked(each, has_boxes=each in holding_boxes)}
         is_marked = len(marked) >= max(2, len(family) / 2) and (
             not (named or listing) or all(map(_has_fields, marked))
         )
         lacks_only_boxes = family[0].id and sum(bool(each.box) for each in family) > len(free)
         if not (is_marked or lacks_only_boxes):
             continue
-        members = set(free if family[0].id else marked)
+        members = {each for each in free if family[0].id or each in marked or _has_status(each)}
         found |= members
         holding_tasks |= _those_around(members)
     return named | found | (_listed_phases(sections) - holding_tasks)
@@ -117,6 +121,11 @@ def _has_fields(section: Section) -> bool:
         (field == "status" and read_status(value)) or (field == "after" and section.id)
         for field, value in fields_in(section.opening_lines())
     )
+
+
+def _has_status(section: Section) -> bool:
+    """Also one that is not known, if no boxes follow."""
+    return not section.items and any(field == "status" for field, _ in fields_in(section.lines))
 
 
 def _is_marked(section: Section, *, has_boxes: bool) -> bool:

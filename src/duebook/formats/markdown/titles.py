@@ -54,7 +54,7 @@ TESTS = re.compile(r"(?i)\b(test(s|ing)?|qa|verif\w+|validation|success)\b|测�
 BACKGROUND = re.compile(
     r"(?i)\W*+(context|background|overview|references|attendees|participants|non-goals|risks"
     r"|out of scope|(table of )?contents|legend|assumptions|summary|current state|problem"
-    r"|verification|open questions|(key |design )?decisions)\W*"
+    r"|verification|open questions|(key |design )?decisions|(\w、)?(背景|风险))\W*"
 )
 ACTION_ITEMS = re.compile(r"(?i)\W*+action (items|points)\W*")
 TASK_LIST = re.compile(rf"(?i)\W*+({TASK_WORDS})s?(\W++sub-?tasks)?\W*")
@@ -65,6 +65,8 @@ WORK = re.compile(
     r"|(?:实施|实现|执行)?步骤|(?:具体)?改动|実装(?:手順|ステップ)|変更内容|구현 (?:단계|계획))\W*"
 )
 """A heading above a plan's work, as against its reasons and its design."""
+APPROACH = re.compile(r"(?i)\W*+(?:(?:proposed|recommended) )?(?:approach|solution)\W*")
+
 TITLE_LENGTH = 300
 
 Form = Literal["task", "step", "story", "phase", "code", "number", "trailing"]

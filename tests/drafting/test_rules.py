@@ -117,6 +117,8 @@ ILLEGIBLE = {
     "a long meeting": "Chair: We need to think about the buttons.\nGuest: Yes, right.\n" * 120,
     "German": "User: Was ist zu tun?\nAssistant: Das ist der Plan:\n1. Test der App\n2. Deploy",
     "Spanish": "Plan para el lanzamiento:\n1. Test de los pagos\n2. Deploy con el equipo",
+    "Czech": "User: Co zbývá?\nAssistant: Tady je plan:\n1. Opravit web\nUser: To už je hotové.",
+    "Danish": "Lise: Planen er klar.\n1. Tester den\n2. Opdaterer alt\nOle: Den blev færdig i går.",
     "Japanese": "計画はこれです。我们需要テストをします。\n1. 修改データベース\n2. 更新マニュアル",
 }
 

@@ -1,9 +1,12 @@
 import re
-import shlex
+import shutil
 import subprocess
 import sys
 
+import pytest
+
 from scripts.reference import pages
+from tests.support import story
 from tests.support.machine import ROOT
 
 
@@ -12,17 +15,20 @@ def test_the_references_match_the_code():
         assert path.read_text("utf-8") == text, "run ./dev reference"
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
 def anchors(page):
     """The fragments that GitHub gives a page's headings."""
-    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.MULTILINE | re.DOTALL)
-    headings = re.findall(r"^#+ (.+)", prose, re.MULTILINE)
+    headings = re.findall(r"^#+ (.+)", prose(page), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 def test_every_link_leads_to_a_file_and_to_one_heading():
     broken = []
     for page in (*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")):
-        for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", page.read_text("utf-8")):
+        for link in re.findall(r"\]\((?!\w+:)([^)]+)\)", prose(page)):
             path, _, anchor = link.partition("#")
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchors(target).count(anchor) != 1):
@@ -43,16 +49,20 @@ def test_the_readme_lists_every_page():
     assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
-def test_the_readmes_commands_work(laptop):
-    readme = (ROOT / "README.md").read_text("utf-8")
-    shop = laptop.repository("shop")
-    commands = re.findall(r"^(?:\$ )?duebook ([^#\n]+)", readme, re.MULTILINE)
-    commands.insert(commands.index('answer t2 "The second one"'), "ask t2 Which? --session agent")
-    said = {words[0]: laptop.run(*words, cwd=shop) for words in map(shlex.split, commands)}
+def without_clock(lines):
+    return {re.sub(r"^\d\d:\d\d:\d\d", "", line) for line in lines}
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="the story's check is `make test`")
+def test_the_readmes_commands_print_what_it_shows(laptop):
+    shop = story.open_shop(laptop)
+    for arguments, shown in story.readme_commands():
+        printed = story.run(laptop, shop, arguments).splitlines()
+        assert without_clock(shown) <= without_clock(printed), arguments
     assert "duebook" in (laptop.home / ".claude.json").read_text()
-    assert "Cut the CSS tokens" in said["list"]
-    assert "Retro" in said["undo"]
-    assert "Draw three mockups" in said["report"]
+    assert not (shop / "basket.py").exists()
+    laptop.git(shop, "merge", "duebook/plan/Coupons")
+    assert {"codes.py", "basket.py"} <= {path.name for path in shop.iterdir()}
 
 
 def test_the_python_pages_example_works(laptop):

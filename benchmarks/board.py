@@ -80,7 +80,7 @@ def linked_plan(book, name, reach):
 
 
 def picture(page, key):
-    """From the switch of view, in a fresh page, so that the layout library has to be loaded."""
+    """From the switch of view, in a fresh page."""
     go(page, f"list/{key}")
     first_rows(page)
     took = page.evaluate("picture()")

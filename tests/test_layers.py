@@ -24,6 +24,7 @@ MAY_IMPORT = {
     "drafting": BELOW_THE_DOORS | {"formats", "clients"},
     "clients": BELOW_THE_DOORS,
     "network": {"common"},
+    "bundle": set(),
     "calendars": BELOW_THE_DOORS | {"store", "formats", "network", "jobs"},
     "backups": {"common", "store", "book", "formats"},
     "git": {"common"},
@@ -48,10 +49,10 @@ MAY_IMPORT = {
         "evidence",
         "reports",
     },
-    "mcp": BELOW_THE_DOORS | {"background", "evidence"},
+    "mcp": BELOW_THE_DOORS | {"background", "bundle", "evidence"},
     "mnemosyne": BELOW_THE_DOORS,
     "web": BELOW_THE_DOORS
-    | {"background", "jobs", "identity", "calendars"}
+    | {"background", "bundle", "jobs", "identity", "calendars"}
     | {"mcp", "mnemosyne", "formats", "drafting", "evidence", "reports"},
     "cli": BELOW_THE_DOORS
     | {"background", "jobs", "notifications", "identity", "calendars", "sync"}

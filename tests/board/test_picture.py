@@ -73,20 +73,6 @@ def test_the_keys_follow_the_links_and_act_on_a_card(board):
     expect(board.row("Sketch").locator(".state-name")).to_have_text("Done")
 
 
-def test_the_layout_library_is_fetched_only_for_a_picture(board):
-    fetched = []
-    board.page.on("request", lambda request: fetched.append(request.url.rpartition("/")[2]))
-    board.open_plan(PLAN)
-    assert "main.js" in fetched
-    assert "dagre.js" not in fetched
-    board.page.route("**/dagre.js", lambda route: route.abort())
-    board.button("Picture").click()
-    expect(board.page.get_by_role("alert")).to_contain_text("could not be loaded")
-    board.page.unroute("**/dagre.js")
-    board.page.reload()
-    expect(board.page.locator(".node")).to_have_count(6)
-
-
 def test_a_tangled_plan_past_the_limit_keeps_its_scroll_and_says_what_is_left_out(board):
     chance = random.Random(3)
     for start in (0, 160):

@@ -12,11 +12,12 @@ from tests.board.test_safety import MARKUP
 from tests.support.browser import go
 from tests.support.machine import ZONE
 
-AN_HOUR_PASSES = """async () => {
-  const { preferences, setPreferences } = await import("./static/core/state.js");
+AN_HOUR_PASSES = """() => {
+  const preferences = JSON.parse(localStorage.getItem("duebook.preferences"));
   const earlier = (moment) => new Date(new Date(moment) - 3600_000).toISOString();
   const { since, at } = preferences.lastReport;
-  setPreferences({ lastReport: { since: earlier(since), at: earlier(at) } });
+  preferences.lastReport = { since: earlier(since), at: earlier(at) };
+  localStorage.setItem("duebook.preferences", JSON.stringify(preferences));
 }"""
 
 
@@ -70,6 +71,8 @@ def test_it_begins_where_the_last_look_ended_but_not_after_a_reload(board):
     expect(section(board, "Done")).to_have_text(["Seen"])
     go(board.page, "today")
     board.page.evaluate(AN_HOUR_PASSES)
+    board.page.reload()
+    expect(board.sidebar).to_be_visible()
     done_earlier(board, "New", minutes=5)
     board.press("6")
     expect(section(board, "Done")).to_have_text(["New"])

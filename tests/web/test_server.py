@@ -168,3 +168,17 @@ def test_a_copy_of_a_served_book_has_no_server(laptop):
     copy = shutil.copytree(laptop.folder / "books", laptop.folder / "copy") / "duebook.db"
     assert "No server" in laptop.run("--db", copy, "serve", "--stop")
     assert laptop.run("open", "--no-browser").startswith(server.url)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("board.js", "javascript"), ("board.css", "css")])
+def test_the_pages_joined_files_are_sent_again_only_when_they_have_changed(laptop, name, kind):
+    server = Server(laptop)
+    assert f"static/{name}" in server.http.get(server.url).text
+
+    def get(etag):
+        return server.http.get(f"{server.url}/static/{name}", headers={"If-None-Match": etag})
+
+    whole = get('"of another release"')
+    assert whole.headers["content-type"] == f"text/{kind}; charset=utf-8"
+    again = get(whole.headers["etag"])
+    assert (whole.status_code, again.status_code, again.content) == (200, 304, b"")

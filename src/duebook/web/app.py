@@ -1,18 +1,15 @@
 """The server's routes."""
 
-import mimetypes
 from collections.abc import AsyncGenerator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Any
 
 from anyio import to_thread
 from msgspec import Struct, json
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import FileResponse, Response
-from starlette.routing import Mount, Route, WebSocketRoute
-from starlette.staticfiles import StaticFiles
+from starlette.responses import Response
+from starlette.routing import Route, WebSocketRoute
 
 from duebook.book.agenda.reminders import Dismiss, Snooze
 from duebook.book.auth.servers import ListLocalServers
@@ -30,8 +27,8 @@ from duebook.web import api, live
 from duebook.web.auth import Auth
 from duebook.web.calendars import calendar_routes
 from duebook.web.origin_check import json_response, refused
+from duebook.web.page import page_routes
 
-STATIC = Path(__file__).with_name("static")
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
 ROUTES: dict[str, api.Route] = {name: (kind, Book.run) for name, kind in COMMANDS.items()}
 ROUTES.update(api.ASKING_GIT)
@@ -71,13 +68,8 @@ async def _error_response(_: Request, error: Exception) -> Response:
 
 
 def build_app(auth: Auth, changes: live.Changes) -> Starlette:
-    # Windows' registry may give .js another type, and browsers would refuse the modules.
-    mimetypes.add_type("text/javascript", ".js")
     mcp = McpEndpoint(auth.book, auth.caller)
     routes = {**ROUTES, **calendar_routes(auth.settings)}
-
-    async def page(_: Request) -> Response:
-        return FileResponse(STATIC / "index.html")
 
     async def health(_: Request) -> Response:
         try:
@@ -137,9 +129,8 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
             Route("/api/drafters", draft, methods=["POST"]),
             Route("/api/{name:path}", call, methods=["POST"]),
             Route("/healthz", health),
-            Route("/", page),
+            *page_routes(),
             WebSocketRoute("/", AppEndpoint(auth.book, auth.find_token, auth.is_proxied).serve),
-            Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
         ],
         exception_handlers=dict.fromkeys(
             (Refusal, ClientDisconnect, MemoryError, Exception), _error_response

@@ -20,7 +20,7 @@ import { SelectionBar } from "../tasks/selection-bar.js";
 import { useReducer } from "../vendor/hooks.js";
 import { render } from "../vendor/preact.js";
 import { InboxView } from "../views/inbox.js";
-import { ListBySteps, ListHeader } from "../views/list.js";
+import { ListBySteps, ListHeader } from "../views/list-layouts.js";
 import { TaskPanel } from "../views/task-panel.js";
 import { followHost, hasOtherMode, isFullScreen, switchMode } from "./appearance.js";
 import { FilingButton, findFiling, logOfFiling } from "./filing.js";

@@ -92,10 +92,6 @@ export default {
     "La tâche parente est archivée. Restaurez-la d’abord.",
     "父任务已归档，请先恢复。",
   ],
-  "The picture could not be loaded. Reload the page.": [
-    "Le schéma n’a pas pu être chargé. Rechargez la page.",
-    "无法加载关系图。请刷新页面。",
-  ],
   "There is no task above it in its step.": [
     "Il n’y a pas de tâche au-dessus dans son étape.",
     "同一步骤中，它的上方没有任务。",

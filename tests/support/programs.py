@@ -27,6 +27,8 @@ PURPOSES = {
     "inspector": "the list in the chat is tested in a real host, the MCP Inspector",
 }
 """Why the tests need each Debian package, and the Inspector, which comes from npm."""
+CHROMIUMS = ("chromium-headless-shell", "chromium", "google-chrome")
+"""The headless shell is the same engine with no browser around it, and opens a page far sooner."""
 UNPACKED = Path(sys.prefix) / "caddy"
 """Caddy is only unpacked, since installing it would start a web server on port 80."""
 INSPECTOR_PACKAGE, INSPECTOR_VERSION = "@modelcontextprotocol/inspector", "2.19.0"
@@ -44,7 +46,7 @@ def postgres_folder():
 
 def chromium_path():
     """The system's own browser, else the one that Playwright downloaded, else None."""
-    if found := shutil.which("chromium") or shutil.which("google-chrome"):
+    if found := next(filter(None, map(shutil.which, CHROMIUMS)), None):
         return found
     with sync_playwright() as playwright:
         return shutil.which(playwright.chromium.executable_path)
@@ -108,7 +110,7 @@ def install(*packages):
         _say(f"  {package}: {PURPOSES[package]}")
     if shutil.which("apt-get") and (IS_ROOT or shutil.which("sudo")):
         if others := [package for package in missing if package not in ("caddy", "inspector")]:
-            _apt_install(others)
+            _apt_install([CHROMIUMS[0] if name == "chromium" else name for name in others])
         if "caddy" in missing:
             _unpack_caddy()
     if "inspector" in missing:

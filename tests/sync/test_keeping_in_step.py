@@ -69,6 +69,15 @@ def test_a_fresh_clone_is_told_with_no_git_until_it_has_said_yes(team, ann):
     assert HINT not in bob.run("list") + bob.run("prime")
 
 
+def test_a_clone_of_one_branch_says_how_to_look_until_it_has_tasks(team, ann):
+    bob = team.member("bob", "--depth=1", url=team.origin.folder.as_uri())
+    for command in (["prime"], ["list"], ["next"]):
+        assert "`duebook sync --dry-run` looks for one" in bob.run(*command)
+    assert "Would receive 1 change" in bob.run("sync", "--dry-run")
+    bob.book.add(["My own"])
+    assert "shared backlog" not in bob.run("list")
+
+
 def test_an_agents_writes_go_out_and_others_come_in_while_it_works(team, ann):
     bob = team.member("bob")
     bob.sync(yes=True)
@@ -80,7 +89,7 @@ def test_an_agents_writes_go_out_and_others_come_in_while_it_works(team, ann):
     assert "From Bob" in agent.call("backlog_list")
 
 
-@pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_short_lived_agents_last_write_is_pushed_before_its_server_exits(team, ann, ending):
     server = ann.machine.spawn(DUEBOOK, "mcp", cwd=ann.folder, stdin=PIPE, stdout=PIPE, bufsize=0)
     client = {"name": "brief", "version": "1"}
@@ -96,6 +105,8 @@ def test_a_short_lived_agents_last_write_is_pushed_before_its_server_exits(team,
             assert "result" in json.loads(server.stdout.readline())
     server.send_signal(ending) if ending else server.stdin.close()
     server.wait()
+    if ending == signal.SIGKILL:  # its stand-in does it
+        eventually(lambda: "Last" in team.origin.history())
     assert "Last" in team.origin.history()
 
 

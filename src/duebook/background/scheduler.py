@@ -10,9 +10,9 @@ from collections import Counter
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 from math import inf
-from subprocess import Popen, TimeoutExpired
+from subprocess import PIPE, Popen, TimeoutExpired
 
-from duebook.background.children import start_job
+from duebook.background.children import start_detached, start_job
 from duebook.background.listing import all_jobs
 from duebook.book.auth.servers import LEASE_SECONDS, Announce
 from duebook.book.book import Book
@@ -24,6 +24,7 @@ from duebook.jobs import Job
 from duebook.notifications.desktop import has_desktop
 from duebook.notifications.ringing import Ringer
 from duebook.settings import Settings
+from duebook.sync.memory import has_copies
 
 TICK_SECONDS = 1
 IDLE_SECONDS = 5
@@ -62,11 +63,14 @@ class Scheduler:
         self._announced_at = time.time()
         self._listed = (0, 0)
         """The latest revision when the jobs were last listed, and the time."""
-        self._has_seen_work = False
+        self._has_jobs = self._has_seen_work = False
         self._stopped = threading.Event()
         self._finishing = threading.Lock()
+        self._stand_in: Popen[bytes] | None = None
 
     def start(self) -> None:
+        if has_copies(self._settings):  # an agent may write, and be killed, before the first tick
+            self._keep_stand_in()
         threading.Thread(target=self._loop, daemon=True).start()
 
     def finish(self) -> None:
@@ -75,11 +79,19 @@ class Scheduler:
             if self._stopped.is_set():
                 return
             self._stopped.set()
-            if may_exist(self._book.address):
-                waiting = [job for job in self._jobs() if job.has_work]
-                deadline = time.monotonic() + LAST_RUN_SECONDS
-                for child in [start_job(self._settings, job.key) for job in waiting]:
-                    child.wait(deadline - time.monotonic())
+            jobs = self._jobs() if may_exist(self._book.address) else []
+            children = [start_job(self._settings, job.key) for job in jobs if job.has_work]
+            deadline = time.monotonic() + LAST_RUN_SECONDS
+            if self._stand_in:
+                self._stand_in.communicate(b"done", LAST_RUN_SECONDS)
+            for child in children:
+                child.wait(deadline - time.monotonic())
+
+    def _keep_stand_in(self) -> None:
+        with self._finishing, suppress(OSError):
+            if not (self._stand_in or self._stopped.is_set()):
+                module = "duebook.background.stand_in"
+                self._stand_in = start_detached(self._settings, module, stdin=PIPE)
 
     def _jobs(self) -> list[Job]:
         # A job's process reads config.toml as it is now, so the two must agree.
@@ -108,6 +120,8 @@ class Scheduler:
         if self._ringer:
             self._ringer.check()
         self._start_due_jobs()
+        if self._has_jobs:
+            self._keep_stand_in()
 
     def _start_due_jobs(self) -> None:
         self._children = {key: each for key, each in self._children.items() if each.poll() is None}
@@ -118,6 +132,7 @@ class Scheduler:
             return
         jobs = self._jobs()
         self._listed = (found.as_of, found.now)
+        self._has_jobs = bool(jobs)
         self._has_seen_work = any(job.has_work for job in jobs)
         for job in jobs:
             if found.as_of != revision or not job.has_work:

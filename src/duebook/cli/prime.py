@@ -19,7 +19,7 @@ from duebook.cli.hook import name_option
 from duebook.clients import hooks
 from duebook.common.dates import from_iso, span, with_weekday
 from duebook.common.repository import find_repository
-from duebook.common.shared_branch import invitation_to, remote_with_backlog
+from duebook.common.shared_branch import invitation_in
 from duebook.common.text import one_line, plural, shorten
 from duebook.settings import Settings
 
@@ -59,8 +59,8 @@ def prime(
         settings = root.obj = Settings(home=home, db=root.params["db"])
         repository = find_repository(hooks.folder_of(event))
         if not as_json and not may_exist(settings.database):
-            if remote := repository and remote_with_backlog(repository):
-                _tell(event, invitation_to(remote))
+            if words := repository and invitation_in(repository, has_tasks=False):
+                _tell(event, words)
             return
         command = GetBriefing(
             session=session or hooks.session_of(event),

@@ -35,6 +35,11 @@ def copy_folder(settings: Settings, share: Share) -> Path:
     return settings.home / "sync" / sha256(key.encode(errors="replace")).hexdigest()[:16]
 
 
+def has_copies(settings: Settings) -> bool:
+    """Whether any project is synced from this machine. No book is opened for it."""
+    return any(settings.home.glob(f"sync/*/{FILE}"))
+
+
 def recall(settings: Settings, share: Share) -> Memory | None:
     """None if nobody has run `duebook sync` for it here."""
     try:

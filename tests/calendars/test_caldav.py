@@ -232,6 +232,10 @@ def test_an_event_with_attendees_is_never_written(home, phone):
     assert phone.titles() == ["Dentist"]
     assert shown(home) == ["04 11:00 Dentist"]
     assert "someone@" not in export(home)
+    phone.edit("Dentist", location="Room 2")
+    home.sync_calendars()
+    event = home.agenda("2027-01-01", "2027-03-01")[0]
+    assert (event.location, event.description.count("Ours")) == ("Room 2", 1)
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ from duebook.book.transfer.task_importer import IMPORTED, UPDATED
 from duebook.common.errors import Refusal
 from duebook.common.text import LONG_TEXT_LIMIT, quote
 
+NOT_SENT = "Not sent, since it became read-only:"
+
 
 class Fetched(Struct):
     """One item as the server has it now."""
@@ -213,13 +215,15 @@ class _Merger:
     def _merged(self, ours: Event, theirs: Event, base: Values, is_writable: bool) -> Event:
         here, there = event_values(ours), event_values(theirs)
         theirs = structs.replace(theirs, id=ours.id, uid=ours.uid, calendar_id=ours.calendar_id)
+        _, lead, unsent_words = ours.description.partition(NOT_SENT)
+        if lead and not (base or is_writable or lead in theirs.description):
+            return _with_words(theirs, lead + unsent_words, {})
         if not base or here in (base, there):
             return theirs
         if not is_writable:
             self._note(ours, "has become read-only. Its change here is in its description")
             unsent = [name for name in here | base if here.get(name) != base.get(name)]
-            lead = "Not sent, since it became read-only:"
-            return _with_words(theirs, lead, their_values(ours, unsent, in_full=True))
+            return _with_words(theirs, NOT_SENT, their_values(ours, unsent, in_full=True))
         merged = merge(base, here, there, SETS)
         try:
             new = merged_event(ours, theirs, merged)

@@ -150,3 +150,27 @@ def test_a_push_that_loses_the_race_merges_again(pair):
     assert team.origin.git("rev-parse", f"{BRANCH}^") == winner
     bob.sync()
     assert ann.texts() == bob.texts() == ["Ann's", "Bob's", *FIVE]
+
+
+def test_paths_go_without_this_machines_folders_and_stay_whole_here(team):
+    ann, bob = team.member("ann"), team.member("bob")
+    home, tree = ann.machine.home, f"/var/duebook/work/shop-0123abcd/{'a' * 32}"
+    said = (
+        f"In {ann.folder}/src/a.py, {home}/b, {tree}/c.py and {ann.folder}. Keep /etc/d and /api/e"
+    )
+    shared = "In src/a.py, ~/b, c.py and .. Keep /etc/d and /api/e"
+    title = f"Fix {ann.folder}/a.py"
+    ann.book.add([{"text": title, "description": said}], decisions=[said])
+    ann.do("note", title, text=said)
+    ann.do("ask", title, text=said, options=[title, "No"])
+    ann.sync(yes=True)
+    bob.sync(yes=True)
+    assert str(team.folder) not in team.origin.history()
+    assert bob.task("Fix a.py").description == bob.task("Fix a.py").question.text == shared
+
+    bob.do("edit", "Fix a.py", priority="high")
+    bob.sync()
+    ann.do("edit", title, description=f"{said}!")
+    assert ann.sync().conflicts == bob.sync().conflicts == []
+    assert (ann.task(title).priority, bob.task("Fix a.py").description) == ("high", f"{shared}!")
+    assert (ann.sync().sent, bob.sync().sent) == (0, 0)

@@ -196,7 +196,8 @@ def _warning(book: Book, sharing: Sharing, remote: Remote, who: Identity) -> str
         "questions, evidence and decisions: if it is public, anyone. Whoever can push to it can "
         "change them, and git's history keeps what was sent.\n"
         f"They go under the name {quote(name, 200)}, and claims name this machine, "
-        f"{quote(who.machine)}. Nothing else of the book is sent.\n"
+        f"{quote(who.machine)}. Nothing else of the book is sent. A path in their words goes "
+        "without the folder of this clone or your home, and any other as it is.\n"
         "Any running duebook server will keep it in step, until `duebook sync --off`. "
         "To use another repository, such as a private one, give it with --remote."
     )

@@ -12,6 +12,7 @@ from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.three_way import Values, put
 from duebook.book.sharing.files import Kind
+from duebook.book.sharing.paths import SharedPaths
 from duebook.book.sharing.seen import Seen, SeenFiles
 from duebook.book.sharing.shares import SYNCED, Share, changes_since
 from duebook.book.tasks.decisions import decisions_of
@@ -20,13 +21,6 @@ from duebook.book.transfer.task_merge import within
 from duebook.book.transfer.task_values import values_and_place
 
 NOTES, WITH_PARENT = "notes", "archived_with_parent"
-
-
-def shared_values(task: Task, notes: Collection[Note]) -> Values:
-    values = values_and_place(task)
-    put(values, NOTES, sorted(note.uid for note in notes))
-    put(values, WITH_PARENT, task.archived_with_parent or None)
-    return values
 
 
 def linked_ids(tasks: Collection[Task]) -> set[int]:
@@ -41,6 +35,7 @@ class Holdings:
         self.tx = tx
         self.share = share
         self.seen = SeenFiles(tx, share)
+        self.paths = SharedPaths(share)
         self.notes: defaultdict[int, list[Note]] = defaultdict(list)
         """Of the tasks that `values` was asked for."""
 
@@ -68,19 +63,32 @@ class Holdings:
         tasks = [each.open_count + each.done_count for each in self.lists().values()]
         return len(tasks) - 1 + sum(tasks) + len(self.decisions())
 
+    def own_values(self, record: Task | TaskList | Decision) -> Values:
+        """Of the record's own row."""
+        if isinstance(record, TaskList):
+            return list_values(record)
+        if isinstance(record, Decision):
+            return decision_values(self.paths.in_decision(record))
+        return values_and_place(self.paths.in_task(record))
+
+    def task_values(self, task: Task, notes: Collection[Note]) -> Values:
+        values = self.own_values(task)
+        put(values, NOTES, sorted(note.uid for note in notes))
+        put(values, WITH_PARENT, task.archived_with_parent or None)
+        return values
+
     def values(
         self, kind: Kind, records: dict[int, Any], here: Container[int] | None = None
     ) -> dict[int, Values]:
         """`here` has the tasks of the project that these may name, if that is known."""
         if kind is not Task:
-            values_of: Any = list_values if kind is TaskList else decision_values
-            return {each.id: values_of(each) for each in records.values()}
+            return {each.id: self.own_values(each) for each in records.values()}
         for note in self.tx.among(Note, records.keys() - self.notes.keys(), "task_id"):
             self.notes[note.task_id].append(note)
         if here is None:
             here = {*records, *self.records(Task, linked_ids(records.values()) - records.keys())}
         return {
-            task.id: within(shared_values(task, self.notes[task.id]), here)
+            task.id: within(self.task_values(task, self.notes[task.id]), here)
             for task in records.values()
         }
 

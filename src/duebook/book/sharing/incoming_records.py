@@ -1,7 +1,7 @@
 """Merging the lists and the decisions of a branch with the project's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from itertools import count
 from typing import Any
 
@@ -10,7 +10,6 @@ from msgspec import structs
 from duebook.book.core.list_names import BUILTIN, PALETTE, answers_to, read_color
 from duebook.book.core.records import Decision, TaskList
 from duebook.book.merge.past import Pasts
-from duebook.book.merge.three_way import Values
 from duebook.book.sharing.files import (
     REMOVED,
     File,
@@ -28,7 +27,7 @@ from duebook.book.tasks.lists import NAME_LIMIT, check_form
 from duebook.book.transfer.drafts import instant
 from duebook.book.transfer.limits import LIST_LIMIT, check_count
 from duebook.book.transfer.names import name_in
-from duebook.book.transfer.project_file import QUIET, decision_values, list_values
+from duebook.book.transfer.project_file import QUIET
 from duebook.book.transfer.task_values import in_words
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key, one_line, quote
@@ -37,7 +36,6 @@ from duebook.common.text import name_key, one_line, quote
 class RecordArrivals(Arrivals):
     """A list or decision that two books made alike is one."""
 
-    values_of: Callable[[Any], Values]
     limit: int
 
     def read(self, arrival: Arrival) -> Any:
@@ -45,7 +43,7 @@ class RecordArrivals(Arrivals):
         raise NotImplementedError
 
     def bring(self, present: Collection[Any], needed: Container[str] = ()) -> None:
-        tx, values_of = self._tx, type(self).values_of
+        tx, values_of = self._tx, self._holdings.own_values
         pasts: Pasts[Any] = Pasts(tx, self._kind, 0, values_of)
         seen = self._holdings.seen.of(self._kind, [each.id for each in present])
         matched = {each.seen.record_id for each in self.all}
@@ -81,7 +79,7 @@ class RecordArrivals(Arrivals):
             total += 1
 
     def _merge(self, arrival: Arrival, wanted: Any, pasts: Pasts[Any]) -> None:
-        merged = self.merge(arrival, type(self).values_of(wanted), pasts)
+        merged = self.merge(arrival, self._holdings.own_values(wanted), pasts)
         if "text" in merged.conflicts:  # its author and time go with the words
             merged.keep_ours(arrival.values, QUIET)
         taken = {name: getattr(wanted, name) for name in merged.taken}
@@ -98,7 +96,6 @@ class RecordArrivals(Arrivals):
 
 
 class ListArrivals(RecordArrivals):
-    values_of = list_values
     limit = LIST_LIMIT
 
     def __init__(
@@ -170,7 +167,6 @@ class ListArrivals(RecordArrivals):
 
 
 class DecisionArrivals(RecordArrivals):
-    values_of = decision_values
     limit = COUNT_LIMIT
 
     def __init__(

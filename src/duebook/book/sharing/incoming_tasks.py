@@ -12,7 +12,7 @@ from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.merge.past import PLACE, Pasts
 from duebook.book.merge.three_way import Merged, Values, put
 from duebook.book.sharing.files import FOR_GOOD, File, SharedTask, key_of, path_of
-from duebook.book.sharing.holdings import NOTES, WITH_PARENT, Holdings, linked_ids, shared_values
+from duebook.book.sharing.holdings import NOTES, WITH_PARENT, Holdings, linked_ids
 from duebook.book.sharing.incoming import Arrival, Arrivals
 from duebook.book.sharing.names import Names
 from duebook.book.sharing.numbers import ids_for, numbered
@@ -35,7 +35,7 @@ from duebook.book.transfer.task_merge import (
     keep_consistent,
     merged_task,
 )
-from duebook.book.transfer.task_values import SETS, own_position, values_and_place
+from duebook.book.transfer.task_values import SETS, own_position
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line, quote
 
@@ -94,13 +94,13 @@ class TaskArrivals(Arrivals):
         self._find_named()
         self._here -= {each.seen.record_id for each in leaving}
         uids = self.free_uids(new)
-        pasts = Pasts(tx, Task, 0, values_and_place)
+        pasts = Pasts(tx, Task, 0, self._holdings.own_values)
         wanted: dict[int, Task] = {}
         for arrival in self._coming:
             draft = self._drafts.pop(arrival.file.path)
             task = self._wanted(arrival, draft.task, uids.get(arrival.file.path, ""))
             notes = {note.uid: note for note in draft.notes}
-            theirs = shared_values(task, notes.values())
+            theirs = self._holdings.task_values(task, notes.values())
             if arrival.ours:
                 self._merge(arrival, task, theirs, notes, pasts)
             else:

@@ -80,7 +80,7 @@ class Collector:
         seen = self._seen_of(Decision, decisions)
         for number, values in self._holdings.values(Decision, decisions).items():
             if self._is_due(seen[number], values):
-                given = export_decision(decisions[number])
+                given = export_decision(self._holdings.paths.in_decision(decisions[number]))
                 author = self._names.sent_author(decisions[number].author)
                 self._add(seen[number], values, SharedDecision(given.text, author, given.at))
         self._gone(Decision, ids - decisions.keys())
@@ -96,7 +96,8 @@ class Collector:
         seen, values = self._seen_of(Task, named), holdings.values(Task, tasks, named)
         # A task that is named, and has no file yet, is among those that were changed.
         due = [task for task in tasks.values() if self._is_due(seen[task.id], values[task.id])]
-        notes = [note for task in due for note in holdings.notes[task.id]]
+        due = list(map(holdings.paths.in_task, due))
+        notes = [holdings.paths.in_note(note) for task in due for note in holdings.notes[task.id]]
         keys = {task_id: key_of(each.path) for task_id, each in seen.items()}
         for task, entry in zip(due, export_tasks(due, notes, keys), strict=True):
             self._names.send(entry)

@@ -88,10 +88,7 @@ class GetOutgoing(Command[Collected]):
             refuse_mass_removal(lost, holdings.count() + lost, "that the other books have")
         outgoing.lacks_records |= GetLastRestore().apply(tx).number > share.revision
         is_needed = outgoing.files or self.needs_overview
-        return Collected(
-            outgoing,
-            overview_of(tx, holdings.lists().values(), holdings.decisions()) if is_needed else None,
-        )
+        return Collected(outgoing, overview_of(holdings) if is_needed else None)
 
 
 class Noted(Result):

@@ -1,0 +1,59 @@
+"""A path in a record's words goes to the branch without this machine's folders.
+
+The book keeps the words as they were written. The merge compares both sides in their shared form,
+so the difference is no edit.
+"""
+
+import os
+import re
+from pathlib import PurePath
+
+from msgspec import structs
+
+from duebook.book.core.records import Decision, Note, Task
+from duebook.book.sharing.shares import Share
+
+SLASH = r"[/\\]"
+FOLDERS = r"(?:~|[A-Z]:)?(?:/(?:Application Support|[\w.@+-]+)){1,20}"
+TASK_WORKTREE = (FOLDERS + r"/work/[\w-]*-[0-9a-f]{8}/[0-9a-f]{32}").replace("/", SLASH)
+"""Where `duebook work` runs an agent."""
+START, END = r"(?:(?<![\w./\\~-])|(?<=file://))", r"(?![\w-]|\.\w)"
+
+
+class SharedPaths:
+    """One in the clone becomes relative, and one in the home folder starts with `~`."""
+
+    def __init__(self, share: Share) -> None:
+        self._clone = _pattern((share.folder or "").partition(":")[2])
+        self._home = _pattern(os.path.expanduser("~"))  # noqa: PTH111 - it never raises
+
+    def in_text(self, text: str) -> str:
+        if "/" not in text and "\\" not in text:
+            return text
+        for checkout in (TASK_WORKTREE, self._clone):
+            text = re.sub(rf"{START}{checkout}(?:({SLASH})(?=[\w.])|{END})", _relative, text)
+        return re.sub(f"{START}{self._home}{END}", "~", text)
+
+    def in_task(self, task: Task) -> Task:
+        names = ("text", "description", "summary", "archive_reason")
+        fields: dict[str, object] = {name: self.in_text(getattr(task, name)) for name in names}
+        if asked := task.question:
+            options = [self.in_text(option) for option in asked["options"]]
+            fields["question"] = asked | {"text": self.in_text(asked["text"]), "options": options}
+        return structs.replace(task, **fields)
+
+    def in_note(self, note: Note) -> Note:
+        return structs.replace(note, text=self.in_text(note.text))
+
+    def in_decision(self, decision: Decision) -> Decision:
+        return structs.replace(decision, text=self.in_text(decision.text))
+
+
+def _pattern(folder: str) -> str:
+    """One such as `/app` or `/root` tells nothing, and may as well be a route or a server's."""
+    names = PurePath(folder).as_posix().split("/")
+    return SLASH.join(map(re.escape, names)) if len(names) > 2 else "(?!)"
+
+
+def _relative(found: re.Match[str]) -> str:
+    return "" if found[1] else "."

@@ -96,6 +96,17 @@ def test_the_same_path_at_an_unknown_host_gives_a_command_that_joins_the_two(lap
     assert [task["text"] for task in laptop.json("list", cwd=other)] == ["first"]
 
 
+def test_a_repository_whose_address_changed_is_told_how_to_get_its_backlog_back(laptop):
+    shop = laptop.repository("shop", "git@github.com:acme/shop")
+    laptop.run("add", "first", cwd=shop)
+    laptop.git(shop, "remote", "set-url", "origin", "git@github.com:acme/store")
+    said = laptop.run("list", cwd=shop)
+    assert 'The project "shop" was in this folder' in said
+    command = re.search("`duebook (.*)`", said)[1]
+    assert "in this folder" not in laptop.run(*shlex.split(command), cwd=shop)
+    assert [task["text"] for task in laptop.json("list", cwd=shop)] == ["first"]
+
+
 def test_a_windows_host_has_one_name_whatever_the_client_passes_on(monkeypatch):
     monkeypatch.delenv("COMPUTERNAME", raising=False)
     monkeypatch.setattr("socket.gethostname", lambda: "a-laptop-with-a-long-name")

@@ -95,15 +95,23 @@ class Visibility:
         return repository if project and project.id == self.project_id else None
 
     def lookalike_notice(self) -> str | None:
-        """For a new project that may be a known one, reached through another host."""
+        """For a new project that may be a known one, reached through another address."""
         project, repository = self.project, self.named_repository or self._caller.repository
         is_new = self._created_project or self.project_id == UNSAVED
         if not (is_new and project and project.origin and repository) or self._caller.grant:
             return None
-        for other in map(self.projects.survivor, self.projects.lookalikes(repository)):
-            if self.projects.survivor(self.projects.by_id.get(project.id, project)) != other:
+        projects = self.projects
+        # A folder alone proves nothing, since another repository may have been cloned into it.
+        same_folder = (each for each in projects.by_id.values() if each.folder == repository.folder)
+        alike = dict.fromkeys(same_folder, "was in this folder, under another address")
+        alike |= dict.fromkeys(
+            projects.lookalikes(repository), "has this repository's path at another host"
+        )
+        for each, likeness in alike.items():
+            other = projects.survivor(each)
+            if projects.survivor(projects.by_id.get(project.id, project)) != other:
                 return (
-                    f"The project {quote(other.name)} has this repository's path at another host. "
+                    f"The project {quote(other.name)} {likeness}. "
                     "If they are one, join them here with `duebook projects merge "
                     f"{quote(project.name)} {quote(other.name)}`."
                 )

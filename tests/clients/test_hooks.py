@@ -12,7 +12,9 @@ from duebook.book.core.sessions import process_name
 from duebook.clients import quick_json
 from duebook.clients.hooks import is_tool_of, tool_pattern
 from duebook.mcp.tools import BY_NAME
+from tests.support.caldav import calendar_text, vevent
 from tests.support.machine import DUEBOOK
+from tests.support.web_servers import Site
 
 
 def item(number, status="pending", content=None):
@@ -46,6 +48,19 @@ def test_prime_gives_own_work_then_what_is_ready_then_the_day(machine):
     assert len(text) < 2000
     assert "Move" not in prime(machine, "two", cwd=shop)
     assert "[t" not in prime(machine, "one", cwd=machine.repository("blog"))
+
+
+def test_prime_gives_only_the_times_of_the_persons_calendars(laptop):
+    words = ("LOCATION:Clinic", "DESCRIPTION:Bring the scans", "RRULE:FREQ=DAILY")
+    text = calendar_text(vevent("a", "Therapy", *words, start="20200106T120000Z"))
+    book = laptop.open(real_time=True)
+    with Site(lambda _: (200, {}, text.encode())) as site:
+        book.add_calendar("Home", f"{site.url}/basic.ics")
+    book.add_events({"title": "Release", "start": "today"})
+    briefing = prime(laptop, "one")
+    assert '[e1] "Busy" (' in briefing and '[e2] "Release"' in briefing
+    assert not re.search("Therapy|Clinic|scans", briefing + laptop.run("prime", "--json"))
+    assert "Therapy" in laptop.run("agenda")
 
 
 def test_prime_leaves_a_claim_to_its_server(machine, book):

@@ -74,7 +74,8 @@ def add(
     )
     if not as_json:
         click.echo(
-            f"Connected the calendar {quote(added.calendar.name)} ({added.calendar.facts()})."
+            f"Connected the calendar {quote(added.calendar.name)} ({added.calendar.facts()}). "
+            "Your agents see its events when they ask for the agenda."
         )
     _report([added], as_json, added)
 

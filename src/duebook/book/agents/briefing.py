@@ -108,7 +108,15 @@ def _today_and_overdue(tx: Transaction) -> tuple[list[Occurrence], list[str]]:
     from duebook.book.agenda.read import GetAgenda
 
     found = GetAgenda(days=1, overdue=True, later=False).apply(tx)
-    return found.occurrences, calendar_warnings(found.calendars)
+    return list(map(_discreet, found.occurrences)), calendar_warnings(found.calendars)
+
+
+def _discreet(entry: Occurrence) -> Occurrence:
+    """A briefing reaches the model unasked, so of the person's calendars it gives only times."""
+    if not entry.calendar:
+        return entry
+    title = "Free" if entry.free else "Busy"
+    return structs.replace(entry, title=title, location="", description="")
 
 
 def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) -> Unfinished:

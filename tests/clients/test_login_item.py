@@ -25,6 +25,14 @@ def test_the_login_item_serves_this_book_and_is_removed_whole(laptop):
     assert "did not start" in laptop.run("serve", "--at-login", "--remove")
 
 
+def test_a_host_that_no_server_could_listen_on_is_refused_before_the_login(laptop):
+    for host in ("a b", "http://localhost", "localhost:7799", "300.1.1.1", "[::1]"):
+        assert "--host takes" in laptop.run("serve", "--at-login", "--host", host, status=1)
+    assert not (laptop.home / ".config").exists()
+    for host in ("0.0.0.0", "::1", "localhost", "4th-floor.example.com"):
+        assert "Wrote" in laptop.run("serve", "--at-login", "--host", host)
+
+
 def test_the_items_of_other_systems_keep_awkward_values():
     env = {"DUEBOOK_HOME": "C:/Ann & O'Lee/100%"}
     agent = plistlib.loads(launch_agent(["--port=1"], env).encode())

@@ -1,6 +1,8 @@
 """Starting the server, and opening its board."""
 
 import os
+import re
+import socket
 import time
 import webbrowser
 
@@ -12,6 +14,7 @@ from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
 from duebook.cli.common import book, call, settings
 from duebook.cli.mcp import prepare_to_serve
 from duebook.common.errors import Code, Refusal
+from duebook.common.text import quote
 from duebook.mcp.lazy_models import defer_models
 from duebook.settings import Settings
 
@@ -79,7 +82,21 @@ def serve(
         server.run([listener])
 
 
+def _is_host(host: str) -> bool:
+    """By its form alone, since the network at the next login may be another."""
+    if re.fullmatch(r"([\w-]+\.)*(?!\d+\.?$)[\w-]+\.?|", host):
+        return True
+    try:
+        return bool(socket.getaddrinfo(host, None, flags=socket.AI_NUMERICHOST))
+    except (OSError, ValueError):
+        return False
+
+
 def _options(host: str, chosen: Settings) -> list[str]:
+    if not _is_host(host):
+        raise Refusal(
+            Code.BAD_SETTING, f"--host takes a name or an address such as ::1, not {quote(host)}."
+        )
     given = {"host": host, "port": chosen.port, "url": chosen.url}
     return [f"--{name}={value}" for name, value in given.items() if value is not None]
 

@@ -1,7 +1,9 @@
-"""Time the hooks beside `duebook list` with 100 tasks, process start included."""
+"""Time the hooks beside a bare Python and `duebook list` with 100 tasks, process start included."""
 
 import json
 import statistics
+import subprocess
+import sys
 from collections import defaultdict
 
 from benchmarks.harness import fill, median_ms, print_table, scratch_machine
@@ -32,9 +34,15 @@ def measure(machine, shop):
         if expected not in output:
             raise RuntimeError(f"{name}: {output[:300]}")
 
+    def run_python(_):
+        command = [sys.executable, "-c", "pass"]
+        options = {"cwd": shop, "env": machine.env, "capture_output": True, "encoding": "utf-8"}
+        subprocess.run(command, input="", check=True, **options)
+
     for _ in range(ROUNDS):
         for name in COMMANDS:
             times[name].append(median_ms(lambda _, name=name: run(name), 1))
+        times["python"].append(median_ms(run_python, 1))
     return [statistics.median(each) for each in times.values()]
 
 
@@ -50,7 +58,8 @@ def main():
         agent.call(AddEvents, events=[daily])
         agent.update([{"op": "edit", "task": "t2", "due": "yesterday"}])
         rows.append(["A late task and a daily event", *measure(machine, shop)])
-    print_table(["Median, ms, with 100 tasks", *(f"duebook {name}" for name in COMMANDS)], rows)
+    columns = [*(f"duebook {name}" for name in COMMANDS), "python -c pass"]
+    print_table(["Median, ms, with 100 tasks", *columns], rows)
 
 
 if __name__ == "__main__":

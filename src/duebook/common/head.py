@@ -39,8 +39,9 @@ class Move(NamedTuple):
 
 def common_dir_of(git_dir: str) -> str:
     """The folder that has the objects and branches. It outlives a linked worktree's own."""
-    linked = re.fullmatch(r"(.*)/worktrees/(?!\.git$)[^/]+", git_dir)
-    return linked[1] if linked else git_dir
+    folder, _, name = git_dir.rpartition("/")
+    is_linked = folder.endswith("/worktrees") and name != ".git"
+    return folder.removesuffix("/worktrees") if is_linked else git_dir
 
 
 def read_head(git_dir: str) -> Head:

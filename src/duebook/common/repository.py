@@ -51,6 +51,8 @@ def host_name() -> str:
 
 def folder_of(root: str) -> str:
     """The folder that a client's root names, whichever way it spells a Windows drive."""
+    if ":" not in root:
+        return root
     if match := re.match(r"file://(?:localhost)?(.*)", root, re.IGNORECASE):
         root = unquote(match[1])
         if not re.match(r"/|[a-zA-Z]:", root):
@@ -62,9 +64,9 @@ def folder_of(root: str) -> str:
 
 def plain_origin(address: str) -> str:
     """An origin without its scheme, credentials, port or `.git`."""
-    as_url = re.fullmatch(r"[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*", address)
-    as_scp = re.fullmatch(r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)", address)
-    if remote := as_url or as_scp:
+    as_url = r"[a-z+]+://(?:.*@)?([^/:]+)(?::\d*)?/([^?#]*).*"
+    as_scp = r"(?:[^/]*@)?([^/:]{2,}):(?!//)(.*)"
+    if remote := re.fullmatch(as_url, address) or re.fullmatch(as_scp, address):
         address = f"{remote[1]}/{remote[2].strip('/')}".lower()
     return address.removeprefix("file://").rstrip("/").removesuffix(".git").rstrip("/")
 

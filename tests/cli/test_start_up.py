@@ -1,0 +1,79 @@
+"""What the most frequent commands may not load, since nearly all their time goes on imports."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import platformdirs
+import pytest
+
+from duebook.common.dates import local_zone
+from duebook.settings import Settings
+
+SERVERS = {"mcp", "pydantic", "starlette", "anyio", "psycopg", "icalendar", "psutil"}
+SLOW = {
+    *("dataclasses", "hashlib", "importlib.metadata", "importlib.resources", "json", "logging"),
+    *("platformdirs", "shutil", "socket", "subprocess", "tempfile", "typing_extensions"),
+    *("tzlocal", "urllib.request", "click.shell_completion"),
+}
+NOT_FOR_A_LISTING = {
+    f"duebook.book.{part}"
+    for part in (
+        *("agenda", "agents", "finishing", "history", "invariants", "merge", "transfer"),
+        *("tasks.changes", "tasks.filing", "tasks.news.pending", "tasks.recurring", "tasks.work"),
+    )
+}
+CALL = {"hook_event_name": "PreToolUse", "session_id": "one", "tool_name": "mcp__team__todo_read"}
+
+
+def start(machine, *arguments, stdin=""):
+    """What a command prints, and the modules that it adds to those that Python starts with."""
+    program = """
+import atexit, os, sys
+before = set(sys.modules)
+atexit.register(lambda: print(*set(sys.modules) - before, file=sys.stderr))
+os._exit = sys.exit
+from duebook.cli import main
+main()
+"""
+    command = [sys.executable, "-c", program, *arguments]
+    options = {"env": machine.env, "cwd": machine.home, "capture_output": True, "text": True}
+    done = subprocess.run(command, input=stdin, check=True, **options)
+    return done.stdout, set(done.stderr.split())
+
+
+def test_the_hook_loads_next_to_nothing(laptop):
+    answer, loaded = start(laptop, "hook", "--name", "team", stdin=json.dumps(CALL))
+    assert json.loads(answer)["hookSpecificOutput"]["updatedInput"] == {"session": "one"}
+    ours = {"duebook", "duebook.cli", "duebook.clients"}
+    ours |= {"duebook.clients.hooks", "duebook.clients.quick_json"}
+    assert loaded - {"gc", "_json"} <= ours
+
+
+def test_a_listing_loads_neither_the_write_path_nor_slow_libraries(laptop):
+    laptop.open().add([{"text": "Renew", "due": "2031-05-05T09:00"}])
+    if sys.platform == "linux":
+        del laptop.env["DUEBOOK_HOME"]
+    listing, loaded = start(laptop, "list")
+    assert "Renew  (due Mon 2031-05-05 09:00)" in listing
+    assert "apsw" in loaded
+    assert loaded & (SERVERS | SLOW | NOT_FOR_A_LISTING) == set()
+
+
+def test_the_default_home_is_the_systems_own(tmp_path, monkeypatch):
+    monkeypatch.delenv("DUEBOOK_HOME", raising=False)
+    monkeypatch.delenv("XDG_DATA_HOME", raising=False)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert Settings().home == platformdirs.user_data_path("duebook", appauthor=False)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    assert Settings().home == platformdirs.user_data_path("duebook", appauthor=False)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no link to its zone")
+def test_the_zone_is_that_of_tz_or_else_of_the_systems_link(monkeypatch):
+    monkeypatch.setattr(Path, "readlink", lambda _: Path("../usr/share/zoneinfo/Asia/Tokyo"))
+    monkeypatch.setenv("TZ", "America/Argentina/Salta")
+    assert local_zone().key == "America/Argentina/Salta"
+    monkeypatch.delenv("TZ")
+    assert local_zone().key == "Asia/Tokyo"

@@ -26,6 +26,15 @@ MARKDOWN = ("markdown", "md")
 QUOTE_MARKS = re.compile(r"(?m)^ *>[ >]*")
 ITEM_WITH_BOX = re.compile(r"\s*(?:[-*+]|\d+[.)]|#+)\s+\[ ?.? ?\]")
 
+SIGNS_OF_RULES = {
+    "lheading": re.compile(r"(?m)^[ \t]*+[-=]++[ \t]*+$"),
+    "hr": re.compile(r"[-*_][ \t]*+[-*_][ \t]*+[-*_]"),
+    "fence": re.compile("```|~~~"),
+    "html_block": re.compile("<!--"),
+    "table": re.compile(r"\|"),
+}
+"""markdown-it tries each rule several times a line, so one is on only where it might match."""
+
 Kind = Literal["text", "item", "heading", "rule", "code", "comment", "table", "row"]
 """`table` is a table's header, and `row` each line after it."""
 Rule = Callable[[StateBlock, int, int, bool], bool]
@@ -80,7 +89,7 @@ class _Parser:
         self._offset = 0
         """The index of the window's first line."""
         self._parser = MarkdownIt("zero", {"maxNesting": 2 * NESTING_LIMIT + 4})
-        self._parser.enable(["list", "hr", "heading", "lheading", "fence", "html_block", "table"])
+        self._parser.enable(["list", "heading"])
         self._parser.disable(["inline", "text_join"])
         rules = self._parser.block.ruler
         rules.at("fence", self._rule("code", self._fence_end), {"alt": ["paragraph", "list"]})
@@ -111,7 +120,7 @@ class _Parser:
         """Each block, with the index of its first line and that of the line after it."""
         while start < len(self._source):
             self._offset, end = start, start + WINDOW
-            tokens = self._parser.parse("\n".join(self._source[start:end]))
+            tokens = self._parse("\n".join(self._source[start:end]))
             blocks = [
                 (token, start + token.map[0], start + token.map[1])
                 for token in tokens
@@ -123,6 +132,12 @@ class _Parser:
                 end = last_start if last_start > start else max(end, last_end)
             yield from (block for block in blocks if block[1] < end)
             start = end
+
+    def _parse(self, window: str) -> list[Token]:
+        for rule, sign in SIGNS_OF_RULES.items():
+            switch = self._parser.enable if sign.search(window) else self._parser.disable
+            switch(rule)
+        return self._parser.parse(window)
 
     def _rule(self, kind: Kind, find_end: Callable[[StateBlock, int, bool], int]) -> Rule:
         """A rule for a block that ends where `find_end` says, however its lines are indented.

@@ -1,6 +1,7 @@
 """A file's sections, and the list items in each that may be tasks, with the lines below them."""
 
 import re
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -75,8 +76,12 @@ def identity_of(trail: Trail, parent_identity: str, text: str) -> str:
     Stored uids are made from this, so it must never change. Only words count, so that ticking a
     heading with ✅ does not make its tasks new.
     """
-    context = parent_identity or digest(*WORD.findall(" ".join(title for _, title in trail)))
-    return digest(context, *WORD.findall(text))
+    return digest(parent_identity or _digest_of_trail(trail), *WORD.findall(text))
+
+
+@lru_cache(1)
+def _digest_of_trail(trail: Trail) -> str:
+    return digest(*WORD.findall(" ".join(title for _, title in trail)))
 
 
 def read_outline(lines: list[Line], boxes: dict[int, Box]) -> list[Section]:

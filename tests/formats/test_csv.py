@@ -5,10 +5,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from duebook.book.transfer.reasons import Reason
 from duebook.common.errors import Refusal
-from duebook.formats.csv_tasks import AMBIGUOUS
 from duebook.formats.registry import read_file
-from duebook.formats.statuses import UNKNOWN_AS_OPEN
 from tests.support.books import export, take
 
 
@@ -30,7 +29,7 @@ def test_jiras_links_in_another_language_are_read_or_named(book):
     take(book, "fr.csv", f"Résumé,ID,Lien de ticket sortant (Blocks){rows}", list_name="fr")
     assert [task.state for task in book.tasks(list="fr")] == ["ready", "waiting"]
     other = take(book, "nl.csv", f"Title,ID,Link (uitgaand) (Blocks){rows}", list_name="nl")
-    assert "whose direction is not known" in other.remarks["Left out"][0]
+    assert other.remarks[Reason.LINK_DIRECTION][0].endswith('(blocks)"')
 
 
 def test_jira(book):
@@ -192,7 +191,7 @@ def test_a_task_on_hold_is_not_freed_by_its_start_date(book):
 
 def test_an_unknown_status_is_named_once_and_kept():
     command = read("Task,Status", "Dig,Mulling", "Sow,Mulling", "Hoe,Done")
-    assert command.remarks == {UNKNOWN_AS_OPEN: ['"Mulling" (line 2)']}
+    assert command.remarks == {Reason.STATUS_OPEN: ['"Mulling" (line 2)']}
     assert command.entries[1].extra == {"status": "Mulling"}
 
 
@@ -242,7 +241,7 @@ def test_a_date_is_ambiguous_only_where_nothing_settles_it():
     for others in ([], ["Sow,25/12/2027", "Hoe,12/25/2027"]):
         command = read("Task,Due", "Dig,04/05/2027", *others)
         assert (command.entries[0].due, command.entries[0].extra) == (None, {"due": "04/05/2027"})
-        assert command.remarks == {AMBIGUOUS: ['"04/05/2027" (line 2)']}
+        assert command.remarks == {Reason.AMBIGUOUS_DATE: ['"04/05/2027" (line 2)']}
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,10 @@ from contextlib import closing
 import apsw
 import pytest
 
+from duebook.book.transfer.reasons import Reason
 from duebook.common.errors import Refusal
 from duebook.drafting.reading import read_bytes
-from duebook.formats.registry import GUESSED_ENCODING, read_file
+from duebook.formats.registry import read_file
 from tests.support import conversations
 
 
@@ -35,7 +36,7 @@ from tests.support import conversations
 def test_text_is_read_in_its_encoding_and_a_guess_is_named(name, layout, title, encoding, guessed):
     command = read_file(name, layout.format(title).encode(encoding))
     assert [entry.text for entry in command.entries] == [title]
-    assert command.remarks.get(GUESSED_ENCODING) == guessed
+    assert command.remarks.get(Reason.ENCODING) == guessed
 
 
 def test_an_encoding_that_is_not_known_is_refused_with_its_line():

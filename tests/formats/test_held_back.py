@@ -4,9 +4,10 @@ import json
 
 import pytest
 
+from duebook.book.transfer.reasons import Reason
 from duebook.common.dates import SOMEDAY
-from duebook.formats.registry import ASSIGNED, read_file, read_folder
-from duebook.formats.statuses import UNKNOWN_AS_HELD, UNKNOWN_AS_OPEN, meaning_of
+from duebook.formats.registry import read_file, read_folder
+from duebook.formats.statuses import meaning_of
 from tests.support.books import export, take
 
 
@@ -62,7 +63,7 @@ def test_task_master_statuses_and_their_subtasks(book):
         *("waiting", "later", "later", "review", "archived", "done", "later")
     ]
     assert by_text(book)["deferred"].tags == ["deferred"]
-    assert result.remarks[UNKNOWN_AS_HELD] == ['"simmering" (line 1)']
+    assert result.remarks[Reason.STATUS_HELD] == ['"simmering" (line 1)']
 
 
 def test_a_blocked_task_that_names_its_blocker_is_ready_after_it(book):
@@ -175,7 +176,7 @@ def test_an_assignee_comes_along_and_the_summary_says_so(book):
         {"title": "Dig", "assignee": "sam", "external_ref": "https://example.com/7"},
         {"title": "Sow", "assignee": "kim", "status": "closed", "close_reason": "Two rows"},
     )
-    assert take(book, "issues.jsonl", text).remarks == {ASSIGNED: ['"sam" (1)']}
+    assert take(book, "issues.jsonl", text).remarks == {Reason.ASSIGNED: ['"sam" (1)']}
     dig, sow = by_text(book)["Dig"], by_text(book)["Sow"]
     assert (dig.assignee, dig.url, sow.summary) == ("sam", "https://example.com/7", "Two rows")
 
@@ -298,7 +299,7 @@ def test_backlog_mds_last_status_is_done(tmp_path, file, folder, config):
         assert [(entry.done, entry.start) for entry in command.entries] == [
             *((False, None), (False, SOMEDAY), (True, None), (False, None))
         ]
-        assert command.remarks == {UNKNOWN_AS_OPEN: ['"stray" (tasks/task-4.md)']}
+        assert command.remarks == {Reason.STATUS_OPEN: ['"stray" (tasks/task-4.md)']}
 
 
 @pytest.mark.parametrize("last", ["Blocked", "Won't Do", "Review", "Backlog"])

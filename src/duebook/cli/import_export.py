@@ -7,13 +7,11 @@ from typing import Any
 
 import click
 
-from duebook.backups import save_file
 from duebook.book.core.command import Command
 from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.project_file import ProjectExport
 from duebook.book.transfer.task_import import Import
-from duebook.cli.backup import backups
 from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
@@ -140,6 +138,9 @@ def export(format_name: str | None, project: str | None, output: Path | None) ->
     if output is None:
         click.echo(data, nl=False)
         return
+    from duebook.backups import save_file  # an import needs none of this
+    from duebook.cli.backup import backups
+
     backups().refuse_own_file(output)
     try:
         save_file(output, data)

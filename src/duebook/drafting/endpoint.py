@@ -9,6 +9,7 @@ import httpx2
 from msgspec import Struct, json
 
 from duebook.common.errors import Code, Refusal
+from duebook.common.loopback import is_loopback
 from duebook.common.text import one_line, quote
 from duebook.drafting.prompt import Question
 from duebook.drafting.reading import UNDECODABLE
@@ -55,7 +56,7 @@ class Endpoint:
         options = {"temperature": 0, "response_format": response_format}
         headers = {"Authorization": f"Bearer {self.key}"} if self.key else {}
         # A proxy must not be handed a conversation that was meant to stay on this machine.
-        is_remote = self.url.host not in ("localhost", "127.0.0.1", "::1")
+        is_remote = not is_loopback(self.url.host)
         with httpx2.Client(headers=headers, timeout=self.seconds, trust_env=is_remote) as client:
             response, body = self._post_patiently(client, required | options, waiting)
             if response.status_code in (400, 422):  # not every server takes every option

@@ -16,7 +16,8 @@ from duebook.drafting import transcripts
 from duebook.drafting.conversation import Conversation, Turn, instant_of
 from duebook.drafting.exports import ExportedConversation, Titled
 from duebook.drafting.plain import read_plain_text
-from duebook.formats.reading import FILE_LIMIT, check_length, damaged, decode_json, decode_text
+from duebook.formats.json_items import decode_json
+from duebook.formats.reading import FILE_LIMIT, check_length, damaged, decode_text
 
 T = TypeVar("T")
 

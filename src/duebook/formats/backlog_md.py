@@ -11,16 +11,10 @@ from duebook.book.transfer.imported_task import ImportedTask, about
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
+from duebook.formats.field_values import PRIORITIES, as_list, read_priority
 from duebook.formats.front_matter import FRONT_MATTER, read_yaml
-from duebook.formats.reading import (
-    PRIORITIES,
-    as_list,
-    check_length,
-    damaged,
-    decode_text,
-    read_priority,
-    split_fields,
-)
+from duebook.formats.json_items import split_fields
+from duebook.formats.reading import check_length, damaged, decode_text
 from duebook.formats.statuses import Meaning, Statuses, meaning_of
 
 FOLDERS = ("tasks", "completed", "drafts", "archive/tasks", "archive/drafts")

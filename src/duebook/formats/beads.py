@@ -7,14 +7,10 @@ from msgspec import Struct
 from duebook.book.tasks.fields import Priority
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, name_of
 from duebook.book.transfer.limits import LINK_LIMIT, check_count
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
-from duebook.formats.reading import (
-    decode_json,
-    is_web_address,
-    json_lines,
-    read_priority,
-    split_fields,
-)
+from duebook.formats.field_values import is_web_address, read_priority
+from duebook.formats.json_items import decode_json, json_lines, split_fields
 from duebook.formats.statuses import Meaning, Statuses, hold
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
@@ -81,8 +77,8 @@ def read(text: str) -> Import:
     _link(list(versions.values()))
     entries = [entry for _, entry in versions.values()]
     remarks = {
-        "Left out, as it is not an issue": not_issues,
-        "Left out, as the file has a newer version of it": outdated,
+        Reason.NOT_AN_ISSUE: not_issues,
+        Reason.OUTDATED: outdated,
     }
     return Import(entries=entries, remarks=remarks | statuses.settle(entries), has_lasting_ids=True)
 

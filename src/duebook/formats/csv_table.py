@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
+from duebook.book.transfer.reasons import Guess
 from duebook.common.text import join_limited, quote
 from duebook.formats.column_names import ranked_role, role_of
 from duebook.formats.csv_rows import Header, possible_headers, rows_below, unique_names
@@ -99,10 +100,7 @@ class Table:
         stands_alone = len(self.names) > 1 and sum(map(bool, columns.values())) == 1
         is_plain = self.names[title] in ("task", "tasks", "task_name", "todo", "to_do")
         if (title in others or (stands_alone and not is_plain)) and self.rows:
-            return (
-                f"The titles were guessed to be in the column {quote(header.names[title], 40)}. "
-                "If they are in another, name that one Task."
-            )
+            return Guess.TITLE_COLUMN.format(quote(header.names[title], 40))
         return ""
 
     def _unknown_places(self, header: Header) -> list[int]:

@@ -11,13 +11,14 @@ from duebook.book.transfer.imported_task import (
     ImportedTask,
     name_of,
 )
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import name_key, quote
 from duebook.formats.column_names import is_unread_link
 from duebook.formats.csv_dates import Orders, orders_shown, read_date
 from duebook.formats.csv_links import References, link
 from duebook.formats.csv_table import PHASE_NAMES, Table
-from duebook.formats.reading import PRIORITIES, fields_lacking, is_web_address, read_priority
+from duebook.formats.field_values import PRIORITIES, fields_lacking, is_web_address, read_priority
 from duebook.formats.statuses import Meaning, Statuses, apply_status, is_taken_back, meaning_of
 
 YES = ("true", "yes", "y", "x", "[x]", "1", "1.0", "checked", "vrai", "oui", "wahr", "ja", "是")
@@ -49,7 +50,6 @@ FIELD_SOURCES = {
 }
 """A tracker may be exported with other columns each time."""
 TOTALS = ("total", "totals", "total:", "grand total", "summe", "合计")
-AMBIGUOUS = "Kept in the description, as nothing in the file says whether day or month comes first"
 
 
 class Row:
@@ -111,12 +111,9 @@ def read(text: str) -> Import:
         steps = {step: rank for rank, step in enumerate(dict.fromkeys(e.group for e in entries))}
         entries.sort(key=lambda entry: steps[entry.group])
     remarks = {
-        AMBIGUOUS: reader.ambiguous,
-        "Left out, as it is neither a task nor a note on one": totals,
-        "Left out": [
-            f"the dependencies in the column {quote(name)}, whose direction is not known"
-            for name in dict.fromkeys(filter(is_unread_link, table.names))
-        ],
+        Reason.AMBIGUOUS_DATE: reader.ambiguous,
+        Reason.NOT_A_TASK: totals,
+        Reason.LINK_DIRECTION: [*map(quote, dict.fromkeys(filter(is_unread_link, table.names)))],
     }
     remarks = {reason: subjects for reason, subjects in remarks.items() if subjects}
     remarks |= reader.statuses.settle(entries)
@@ -283,7 +280,7 @@ def _flag_meaning(cell: str) -> Meaning | None:
     word = name_key(cell[:20])
     if re.fullmatch(r"[0-9.,]+ ?%", word):
         return "done" if _is_whole(word) else "open"
-    if word in YES or word[:1] in ("✅", "✔", "✓", "☑"):
+    if word in YES or meaning_of(word[:1]) == "done":
         return None if is_taken_back("done", cell) else "done"
     return "open" if word in NO else None
 

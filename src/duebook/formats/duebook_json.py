@@ -21,7 +21,8 @@ from duebook.book.transfer.project_import import ImportBook, ImportProject
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.formats.exporting import Run
-from duebook.formats.reading import LineFinder, damaged, decode_json, decode_text
+from duebook.formats.json_items import LineFinder, decode_json
+from duebook.formats.reading import damaged, decode_text
 
 VERSION = 2
 
@@ -126,11 +127,9 @@ def _read_arrays(text: str, top: dict[str, Raw], kinds: dict[str, Any]) -> Array
     finder = LineFinder(text)
     arrays: Arrays = {name: [] for name in kinds}
     for name in top:
-        if name not in kinds:
-            continue
-        start, array = next(finder.locate([top[name]]))
-        parts = finder.locate(decode_json(array, list[Raw], start))
-        arrays[name] = [(line, decode_json(part, kinds[name], line)) for line, part in parts]
+        if name in kinds:
+            parts = finder.items_of(top[name])
+            arrays[name] = [(line, decode_json(part, kinds[name], line)) for line, part in parts]
     return arrays
 
 

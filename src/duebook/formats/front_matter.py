@@ -3,8 +3,6 @@
 import re
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
-
 from duebook.common.text import one_line
 from duebook.formats.reading import damaged
 
@@ -14,6 +12,8 @@ INNERMOST_BRACKETS = re.compile(r"[\[{][^\[\]{}]*+[\]}]")
 
 
 def read_yaml(text: str) -> dict[str, Any]:
+    from ruamel.yaml import YAML, YAMLError  # slow to import, and few plans need it
+
     # Every value stays text, so 3.10 is not 3.1. The optional C parser cannot `scan`.
     reader: Any = YAML(typ="base", pure=True)
     # Deep brackets take the parser seconds, and aliases can repeat a value until memory is full.

@@ -6,16 +6,11 @@ from typing import Any
 from msgspec import Struct
 
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask, name_of
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import LONG_TEXT_LIMIT
-from duebook.formats.reading import (
-    USUAL_PRIORITIES,
-    decode_json,
-    fields_lacking,
-    is_web_address,
-    json_lines,
-    split_fields,
-)
+from duebook.formats.field_values import USUAL_PRIORITIES, fields_lacking, is_web_address
+from duebook.formats.json_items import decode_json, json_lines, split_fields
 from duebook.formats.statuses import apply_status, hold, meaning_of, settle_holds
 
 DEFAULT_LIMIT = 30
@@ -115,12 +110,12 @@ def read(text: str) -> Import:
     _link(issues, has_urls="" not in repositories)
     entries = [entry for _, entry in issues]
     settle_holds(entries)
-    remarks = {
-        "Left out, as it is not an issue": pull_requests,
-        "Cut short, as its text is over the limit": shortened,
+    remarks: dict[str, list[str]] = {
+        Reason.NOT_AN_ISSUE: pull_requests,
+        Reason.CUT_SHORT: shortened,
     }
     if len(issues) == DEFAULT_LIMIT:
-        remarks["There may be more issues, as gh lists 30 unless it is given"] = ["--limit"]
+        remarks[Reason.MORE_ISSUES] = ["--limit"]
     source = repositories.pop() if len(repositories) == 1 else ""
     lacks = fields_lacking(FIELD_SOURCES, keys)
     return Import(entries=entries, remarks=remarks, source=source, lacks=lacks)

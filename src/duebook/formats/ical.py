@@ -13,22 +13,19 @@ from duebook.book.tasks.fields import ALARM_LIMIT, Priority
 from duebook.book.transfer.event_import import ImportCalendar
 from duebook.book.transfer.imported_event import ImportedEvent
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.common.dates import Moment, day_of
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import WORDS, as_rule, read_rule, tidy, with_month
 from duebook.common.text import LONG_TEXT_LIMIT, one_line, quote, shorten
+from duebook.formats.field_values import is_web_address
 from duebook.formats.ical_components import Component, Property, read_calendars, read_time
 from duebook.formats.ical_todo_dates import EXACT_START, counted_from, task_start
 from duebook.formats.ical_zones import guess_zone, named_zone
-from duebook.formats.reading import is_web_address
 
 NOT_KEPT = ("ATTENDEE", "ORGANIZER", "ATTACH", "GEO", "CONFERENCE", "COMMENT", "CONTACT", "EXRULE")
 ONWARD = "THISANDFUTURE"
 UNREADABLE = (ValueError, OverflowError, Refusal)
-ONCE_A_YEAR = (
-    "Read as once a year, in the month of its start, though some calendars take a yearly "
-    "BYMONTHDAY without BYMONTH for every month"
-)
 PRIORITIES: dict[str, Priority] = {
     **dict.fromkeys("1234", "high"),
     "5": "medium",
@@ -91,21 +88,23 @@ class Reader:
                     task.parent = task.parent or parents.get(task.key)
                     self.command.entries.append(task)
                 elif component.kind != "VTIMEZONE":
-                    reason = f"Left out, as duebook does not import {one_line(component.kind)}"
+                    reason = Reason.NOT_AN_EVENT.format(one_line(component.kind))
                     self._remark(reason, component)
             except UNREADABLE:
-                reason = "Left out, for a missing or unreadable time (write it as 20270504)"
-                self._remark(reason, component)
+                self._remark(Reason.BAD_TIME, component)
 
     def _remark(self, reason: str, component: Component) -> None:
         name = f"{quote(component.text('SUMMARY') or component.kind, 40)} (line {component.line})"
         self.command.remarks.setdefault(reason, []).append(name)
 
+    def _not_kept(self, what: str, component: Component) -> None:
+        self._remark(Reason.NOT_KEPT.format(what), component)
+
     def _report_losses(self, component: Component, *also_lost: str) -> None:
         """Remark on the properties that the book cannot store."""
         lost = [name for name in (*NOT_KEPT, *also_lost) if component.all(name)]
         for what in (*lost, *_lost_times(component)):
-            self._remark(f"Not kept: {what}", component)
+            self._not_kept(what, component)
 
     def _zone(self, name: str, year: int) -> tzinfo | None:
         if (name, year) not in self.zones:
@@ -119,7 +118,7 @@ class Reader:
             return zone
         zone = guess_zone(name, self.definitions.get(name), year)
         guess = f"{quote(name)} as {zone or self.default_zone or 'your own'}"
-        guesses = self.command.remarks.setdefault("Read an unknown time zone", [])
+        guesses = self.command.remarks.setdefault(Reason.UNKNOWN_ZONE, [])
         if guess not in guesses:
             guesses.append(guess)
         return zone
@@ -222,9 +221,7 @@ class Reader:
         usable = [value for value in minutes if value is not None and 0 <= value <= ALARM_LIMIT]
         kept = usable[0] if usable else None
         if any(value is None or value != kept for value in minutes):
-            self._remark(
-                "Not kept: a second alarm, or one that does not ring beforehand", component
-            )
+            self._not_kept("a second alarm, or one that does not ring beforehand", component)
         return kept
 
     def _minutes_before(
@@ -283,7 +280,7 @@ class Reader:
         if not text:
             return None
         if not anchor:
-            self._remark("Not kept: a rule with no date to count from", component)
+            self._not_kept("a rule with no date to count from", component)
             return None
         start = start or anchor
         rule = self._with_month(component, as_rule(_simplify_rule(text, start), start), start)
@@ -291,10 +288,10 @@ class Reader:
             read_rule(rule, start)
             from_due = counted_from(rule, start, anchor)
         except Refusal:
-            self._remark("Not kept: a rule that cannot be read", component)
+            self._not_kept("a rule that cannot be read", component)
             return None
         if not from_due:
-            self._remark("Not kept: that a rule counts from the start, not the due date", component)
+            self._not_kept("that a rule counts from the start, not the due date", component)
         return _simplify_rule(from_due or rule, anchor)
 
     def _with_month(self, component: Component, rule: str, start: Moment) -> str:
@@ -304,7 +301,7 @@ class Reader:
         except Refusal:  # the book names what is wrong with it
             return rule
         if explicit != rule:
-            self._remark(ONCE_A_YEAR, component)
+            self._remark(Reason.ONCE_A_YEAR, component)
         return explicit
 
 

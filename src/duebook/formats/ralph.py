@@ -8,18 +8,16 @@ from msgspec import Raw, Struct
 
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
 from duebook.book.transfer.task_import import Import
-from duebook.formats.reading import (
-    PRIORITIES,
+from duebook.formats.field_values import PRIORITIES, as_list, read_priority
+from duebook.formats.json_items import (
     LineFinder,
-    as_list,
-    damaged,
     decode_item,
     decode_json,
     json_lines,
-    read_priority,
     take_links,
     take_text,
 )
+from duebook.formats.reading import damaged
 from duebook.formats.statuses import Statuses, hold
 
 ARRAYS = ("userStories", "user_stories", "stories", "tasks", "features", "items")
@@ -65,9 +63,8 @@ def _stories(text: str) -> tuple[Plan, list[tuple[int, str]]]:
     name = next((name for name in ARRAYS if bytes(top.get(name, b"")).startswith(b"[")), None)
     if name is None:
         raise damaged(1, "there is no list of `userStories`")
-    finder = LineFinder(text)
-    line, array = next(finder.locate([top[name]]))
-    return decode_json(text, Plan), list(finder.locate(decode_json(array, list[Raw], line)))
+    stories = list(LineFinder(text).items_of(top[name]))
+    return decode_json(text, Plan), stories
 
 
 def _entry(text: str, line: int, branch: str, statuses: Statuses) -> tuple[float, ImportedTask]:

@@ -11,6 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from duebook.book.core.projects import NO_PROJECT
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -87,8 +88,6 @@ SIGNATURES = [
 ]
 """A format, with patterns for the file's extension and its start. The first match wins."""
 SIGNATURE_LENGTH = 100_000
-ASSIGNED = "Assigned, so offered to no other agent"
-GUESSED_ENCODING = "Not UTF-8, so check its accented letters. Its encoding was taken to be"
 
 
 def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
@@ -112,7 +111,7 @@ def read_file(name: str, data: bytes, format_name: str | None = None) -> Import:
     if takes_any_line and not is_named:
         refuse_prose(text, format_name, len(command.entries))
     if guessed_encoding:
-        command.remarks[GUESSED_ENCODING] = [guessed_encoding]
+        command.remarks[Reason.ENCODING] = [guessed_encoding]
     return command
 
 
@@ -124,7 +123,7 @@ def read_folder(folder: Path) -> Import:
 def _named(command: Import, format_name: str, file_name: str) -> Import:
     command.format_name, command.file_name = format_name, file_name
     if format_name != "json" and (names := _assignees(command)):
-        command.remarks[ASSIGNED] = names
+        command.remarks[Reason.ASSIGNED] = names
     return command
 
 

@@ -7,13 +7,12 @@ from typing import Literal
 
 from duebook.book.tasks.fields import TAG_LENGTH
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.common.dates import SOMEDAY
 from duebook.common.text import cut, one_line, quote, search_key
 
 Meaning = Literal["open", "done", "dropped", "review", "held", "blocked"]
 
-UNKNOWN_AS_OPEN = "Taken as open, as the status is unknown"
-UNKNOWN_AS_HELD = "Put off, as the status is unknown"
 PLANNED_START = "planned start"
 """Where the description keeps a start that a hold has replaced."""
 
@@ -196,5 +195,5 @@ class Statuses:
         """As `settle_holds`, and give the remark on the unknown statuses."""
         settle_holds(entries)
         names = [f"{quote(status, 40)} ({where})" for status, where in self._places.items()]
-        reason = UNKNOWN_AS_HELD if self._unknown == "held" else UNKNOWN_AS_OPEN
+        reason = Reason.STATUS_HELD if self._unknown == "held" else Reason.STATUS_OPEN
         return {reason: names} if names else {}

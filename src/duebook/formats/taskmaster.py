@@ -10,18 +10,11 @@ from typing import Any
 from msgspec import Raw, Struct
 
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
-from duebook.formats.reading import (
-    PRIORITIES,
-    LineFinder,
-    as_list,
-    damaged,
-    decode_item,
-    decode_json,
-    read_priority,
-    take_links,
-    take_text,
-)
+from duebook.formats.field_values import PRIORITIES, as_list, read_priority
+from duebook.formats.json_items import LineFinder, decode_item, decode_json, take_links, take_text
+from duebook.formats.reading import damaged
 from duebook.formats.statuses import Statuses, hold
 
 MAIN_TAG = "master"
@@ -47,7 +40,7 @@ def read(text: str) -> Import:
     reader.read_tags(MAIN_TAG, text, 1)
     if not reader.tags:
         raise damaged(1, "there are no tasks, and no tags that hold any")
-    remarks = {"Left out, as it is neither a task nor a note on one": reader.left_out}
+    remarks = {Reason.NOT_A_TASK: reader.left_out}
     return Import(entries=reader.entries, remarks=remarks | reader.statuses.settle(reader.entries))
 
 

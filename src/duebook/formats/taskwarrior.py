@@ -14,7 +14,8 @@ from duebook.common.dates import LAST_YEAR, SOMEDAY
 from duebook.common.errors import Refusal
 from duebook.common.recurrence import as_rule, read_rule
 from duebook.common.rule_times import nth_time
-from duebook.formats.reading import as_list, decode_item, json_lines, read_priority
+from duebook.formats.field_values import as_list, read_priority
+from duebook.formats.json_items import decode_item, json_lines
 from duebook.formats.repeat_rules import WEEKDAYS, every
 from duebook.formats.statuses import Statuses, hold
 

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 
 from duebook.book.tasks.fields import Priority
 from duebook.book.transfer.imported_task import ImportedNote, ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
@@ -15,7 +16,8 @@ from duebook.common.repeat_phrases import read_phrase
 from duebook.common.text import name_key, quote
 from duebook.formats.csv_dates import orders_shown, read_date
 from duebook.formats.csv_rows import read_rows
-from duebook.formats.reading import damaged, read_priority
+from duebook.formats.field_values import read_priority
+from duebook.formats.reading import damaged
 from duebook.formats.statuses import hold, settle_holds
 
 SCALE: dict[str, Priority] = {"1": "high", "2": "medium", "3": "low"}
@@ -49,13 +51,12 @@ def read(text: str) -> Import:
             ancestors.append((indent, entry))
         elif kind != "meta":
             left_out.append(f"{quote(content or kind, 40)} (line {line})")
-    remarks = {"Left out, as it is neither a task nor a note on one": left_out}
     parents = {entry.parent for entry in entries}
     for entry in entries:
         if entry.text.startswith("* ") and entry.key not in parents:
             hold(entry, "uncompletable")
     settle_holds(entries)
-    return Import(entries=entries, remarks=remarks)
+    return Import(entries=entries, remarks={Reason.NOT_A_TASK: left_out})
 
 
 def _read_dates(rows: list[dict[str, str]]) -> None:

@@ -6,10 +6,11 @@ from urllib.parse import unquote
 from duebook.book.tasks.fields import Priority
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import one_line
 from duebook.formats.exporting import Run, tasks_to_export
-from duebook.formats.reading import read_priority
+from duebook.formats.field_values import read_priority
 from duebook.formats.repeat_rules import WEEKDAYS, every
 from duebook.formats.statuses import hold, settle_holds
 
@@ -54,7 +55,7 @@ def read(text: str) -> Import:
             if other in by_key:
                 by_key[other].after.append(entry.key)
     settle_holds(entries)
-    return Import(entries=entries, remarks={"Left out, as it is a comment": comments})
+    return Import(entries=entries, remarks={Reason.COMMENT: comments})
 
 
 def _entry(line: str, where: str, linked: set[str]) -> tuple[ImportedTask, dict[str, list[str]]]:

@@ -1,8 +1,8 @@
-"""A remark's reason is matched by its words, so each is tried through its reader."""
+"""The codes by which the board words an import's remarks."""
 
 import json
 
-from duebook.book.transfer.import_result import GUESS_CODES
+from duebook.book.transfer.reasons import GUESS_CODES
 from tests.support.books import export, take
 from tests.support.machine import Machine
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from duebook.book.transfer.reasons import Reason
 from duebook.formats.registry import read_file
-from duebook.formats.statuses import UNKNOWN_AS_OPEN
 from tests.formats.markdown.helpers import read
 
 IN_DOUBT = [
@@ -46,7 +46,7 @@ def open_tasks(text):
 def test_a_status_that_is_taken_back_closes_nothing_and_is_named(name, layout, status):
     plan = read_file(name, layout.format(status).encode())
     (entry,) = plan.entries
-    assert entry.is_open == (UNKNOWN_AS_OPEN in plan.remarks) == (status in IN_DOUBT)
+    assert entry.is_open == (Reason.STATUS_OPEN in plan.remarks) == (status in IN_DOUBT)
 
 
 @pytest.mark.parametrize(

@@ -14,26 +14,7 @@ from typing import NamedTuple
 
 from duebook.book.merge.words import without_id, words_digest, words_of
 
-FILLERS = frozenset(
-    {
-        "a",
-        "an",
-        "the",
-        "to",
-        "of",
-        "for",
-        "and",
-        "le",
-        "la",
-        "les",
-        "l",
-        "un",
-        "une",
-        "de",
-        "d",
-        "du",
-    }
-)
+FILLERS = frozenset("a an the to of for and le la les l un une de d du".split())  # noqa: SIM905
 MOST_COMPARED = 400
 """Pairs within one step or one gap. Where that much was replaced, nothing is a rewording."""
 MOST_RESPELLED = 3

@@ -19,6 +19,7 @@ from duebook.book.transfer.imported_task import (
 )
 from duebook.book.transfer.names import name_in
 from duebook.book.transfer.portable_evidence import stored_evidence
+from duebook.book.transfer.reasons import Reason
 from duebook.common.dates import read_moment
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, paragraphs, quote
@@ -32,8 +33,6 @@ BLANK = Task(0, "", 0, "", "", 0)
 """Drafts share its empty lists, which would take up a third of their memory."""
 NOTE_KINDS = ("question", "answer", "summary", "rejection")
 SERIES_LENGTH = 300
-NO_SINGLE_DATE = "Kept in the description, as it is no single date such as 2027-05-04"
-DOES_NOT_FIT = "Kept in the description, as it does not fit its field"
 
 
 class Draft(Struct, gc=False):
@@ -60,7 +59,7 @@ def draft_of(tx: Transaction, entry: ImportedTask, step: str) -> Draft:
 
 def _remark(entry: ImportedTask, name: str, reason: str) -> tuple[str, str]:
     value = f"{quote(getattr(entry, name), 40)} ({entry.where})"
-    return reason, value if reason == NO_SINGLE_DATE else f"{name} {value}"
+    return reason, value if reason == Reason.BAD_DATE else f"{name} {value}"
 
 
 def _lenient_fields(tx: Transaction, entry: ImportedTask) -> tuple[dict[str, Any], dict[str, str]]:
@@ -72,10 +71,10 @@ def _lenient_fields(tx: Transaction, entry: ImportedTask) -> tuple[dict[str, Any
             try:
                 fields |= read_fields(tx, {name: value})[0]
             except Refusal:
-                refused[name] = NO_SINGLE_DATE if name in ("due", "start") else DOES_NOT_FIT
+                refused[name] = Reason.BAD_DATE if name in ("due", "start") else Reason.BAD_FIELD
     if not dates_fit(tx, fields.get("start"), fields.get("due")):
         del fields["due"]  # the start holds the task back, as its source would
-        refused["due"] = DOES_NOT_FIT
+        refused["due"] = Reason.BAD_FIELD
     if entry.series and len(entry.series) <= SERIES_LENGTH:
         fields["series"] = one_line(entry.series)
     elif fields.get("recurrence"):
@@ -83,7 +82,7 @@ def _lenient_fields(tx: Transaction, entry: ImportedTask) -> tuple[dict[str, Any
             fields = scheduled(tx, fields, typed={"due": entry.due, "start": entry.start})
         except Refusal:
             del fields["recurrence"]
-            refused["recurrence"] = DOES_NOT_FIT
+            refused["recurrence"] = Reason.BAD_FIELD
     return fields, refused
 
 

@@ -5,10 +5,7 @@ from functools import cached_property
 
 from msgspec import structs
 
-from duebook.book.agenda.series import (
-    by_start,
-    occurrence_at,
-)
+from duebook.book.agenda.series import by_start, occurrence_at
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Calendar, Event, Link, Source
 from duebook.book.core.transaction import Transaction
@@ -36,13 +33,10 @@ from duebook.book.transfer.imported_event import (
     read_event,
 )
 from duebook.book.transfer.limits import check_import_size
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.book.transfer.task_importer import IMPORTED, UPDATED
 from duebook.common.errors import Refusal
-
-CANCELLED = "Left out or removed, for being cancelled"
-READ_ONLY = "Left out, as one of your calendars has it and it is read-only here"
-OLDER = "Left out, as the book has a newer version of it"
 
 
 class ImportCalendar(Import, kw_only=True):
@@ -112,11 +106,11 @@ class _EventImporter:
             result.remarks.setdefault(reason, []).extend(subjects)
         had: dict[str, int] = link.item.get("sequences", {}) if link else {}
         if reading.refusal:
-            result.remark("Left out", first.refused(reading.refusal))
+            result.remark(Reason.LEFT_OUT, first.refused(reading.refusal))
         elif old and why_read_only(old, self._tx.get(Calendar, old.calendar_id)):
-            result.remark(READ_ONLY, f"{old.public_id} {first.name}")
+            result.remark(Reason.READ_ONLY, f"{old.public_id} {first.name}")
         elif _is_older(reading.versions, had):
-            result.remark(OLDER, first.name)
+            result.remark(Reason.OLDER_VERSION, first.name)
         elif reading.event is None:
             self._cancel(uid, first, reading, _item(had, reading.versions))
         elif old is None:
@@ -130,7 +124,7 @@ class _EventImporter:
         """One that was removed here comes back only if the calendar has changed it since."""
         link, values = reading.link, event_values(event)
         if link and link.base == values and "cancelled" not in link.item:
-            self._result.remark("Left out, for having been removed here", first.name)
+            self._result.remark(Reason.REMOVED_HERE, first.name)
             return
         self.new.append(structs.replace(event, id=self._tx.new_id(Event)))
         self.exchange.move_on(link, self.new[-1].id, uid, item, values)
@@ -138,7 +132,7 @@ class _EventImporter:
     def _cancel(self, uid: str, first: ImportedEvent, reading: Reading, item: Values) -> None:
         old, link = reading.old, reading.link
         if old is None:
-            self._result.remark(CANCELLED, first.name)
+            self._result.remark(Reason.CANCELLED, first.name)
             if link and first.replaces is None:
                 self.exchange.move_on(
                     link, link.record_id, uid, item | {"cancelled": True}, link.base
@@ -146,12 +140,11 @@ class _EventImporter:
             return
         ours = event_values(old)
         if ours == link.base if link else self.exchange.pasts.of(old).is_unedited:
-            self._result.remark(CANCELLED, first.name)
+            self._result.remark(Reason.CANCELLED, first.name)
             self._result.removed += 1
             self._tx.delete("removed", [old])
         else:
-            reason = "Cancelled in the file, but kept for having been changed here"
-            self._result.remark(reason, f"{old.public_id} {first.name}")
+            self._result.remark(Reason.CANCELLED_BUT_EDITED, f"{old.public_id} {first.name}")
             if link is None:
                 return
         base = link.base if link else ours
@@ -163,7 +156,7 @@ class _EventImporter:
         link, ours = reading.link, event_values(old)
         theirs = Version({}, spelled_as(event, [link.base, ours] if link else [ours]))
         if link and (newer := _newer_occurrences(reading.versions, had)):
-            self._result.remark(OLDER, f"{first.name} on {', '.join(newer)}")
+            self._result.remark(Reason.OLDER_VERSION, f"{first.name} on {', '.join(newer)}")
             for key in newer:
                 keep_occurrence(theirs.values, link.base, key)
         base = self.exchange.base_of(old, link, theirs)
@@ -173,7 +166,7 @@ class _EventImporter:
         try:
             new = merged_event(old, event, merged) if merged.taken else old
         except Refusal as refusal:
-            self._result.remark("Left out", first.refused(refusal))
+            self._result.remark(Reason.LEFT_OUT, first.refused(refusal))
             return
         if new == old:
             self._result.known += 1

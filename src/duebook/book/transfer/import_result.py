@@ -9,6 +9,7 @@ from msgspec import Struct, field, structs
 from duebook.book.agenda.info import Occurrence
 from duebook.book.core.command import Result
 from duebook.book.core.records import Task
+from duebook.book.transfer.reasons import GUESS_CODES, REMARK_CODES
 from duebook.common.text import join_limited, one_line, plural, quote, shorten
 
 Outcome = Literal["conflict", "updated", "kept"]
@@ -18,60 +19,6 @@ PREVIEW_LIMIT = 200
 REMARKS_SHOWN = 5
 DIFFERENCES_SHOWN = 20
 VALUE_LENGTH = 300
-REMARK_CODES = {
-    "Left out": "LEFT_OUT",
-    "Left out, for having no text": "NO_TEXT",
-    "Left out, for having been deleted permanently": "ERASED",
-    "Left out, as it was moved to another project": "MOVED_AWAY",
-    "Left out, as it is a comment": "COMMENT",
-    "Left out, as it is neither a task nor a note on one": "NOT_A_TASK",
-    "Text left out, as it is under no task": "UNDER_NO_TASK",
-    "Not taken as a task, though it looks like one": "NOT_TAKEN",
-    "Not taken as a subtask, but kept in the description as a check": "CHECK",
-    "Guessed what a mark means, as the file has no legend for it": "MARK_GUESSED",
-    "Read as once a year, in the month of its start, *": "ONCE_A_YEAR",
-    "Dependency left out, as it is not in the source": "LINK_NOT_IN_SOURCE",
-    "Dependency left out, as it would close a loop": "LINK_LOOP",
-    "Kept in the description, as it is no single date such as 2027-05-04": "BAD_DATE",
-    "Kept in the description, as it does not fit its field": "BAD_FIELD",
-    "Not in the source any more, and left as it is": "ABSENT",
-    "Taken for a rewording": "REWORDED",
-    "Taken for the source that was imported as": "SAME_SOURCE",
-    "Taken for a new source. *": "NEW_SOURCE",
-    "Not shortened, as the source seems to be cut off there": "CUT_OFF",
-    "Left out, for having been removed here": "REMOVED_HERE",
-    "Left out, as the book has a newer version of it": "OLDER_VERSION",
-    "Cancelled in the file, but kept for having been changed here": "CANCELLED_BUT_EDITED",
-    "Steps are now in order, for the earlier tasks too, in": "STEPS_IN_ORDER",
-    "Left out or removed, for being cancelled": "CANCELLED",
-    "Only the first occurrence was kept": "FIRST_OCCURRENCE_ONLY",
-    "Read an unknown time zone": "UNKNOWN_ZONE",
-    "Left out, as it is not an issue": "NOT_A_TASK",
-    "Assigned, so offered to no other agent": "ASSIGNED",
-    "Cut short, as its text is over the limit": "CUT_SHORT",
-    "Kept in the description, as nothing in the file says whether day *": "AMBIGUOUS_DATE",
-    "Not UTF-8, so check *": "ENCODING",
-    "Put off, as the status is unknown": "STATUS_HELD",
-    "Taken as open, as the status is unknown": "STATUS_OPEN",
-    "There may be more issues, *": "MORE_ISSUES",
-    "Left out, as the file has a newer version of it": "OUTDATED",
-    "Left out, for a missing or unreadable time (write it as 20270504)": "BAD_TIME",
-    "Left out, as duebook does not import *": "NOT_AN_EVENT",
-    "Not kept: *": "NOT_KEPT",
-    "Left out, as this book is not empty": "NO_HISTORY",
-    "Left out, as the file was changed after its export": "NO_HISTORY",
-    "Left out, as a list was named": "NO_HISTORY",
-    "Put under a second heading of its step, to keep the source's order": "SECOND_HEADING",
-}
-"""By reason, for a door that words it in another language. `*` stands for any words."""
-GUESS_CODES = {
-    "* guessed from its headings.": "HEADINGS",
-    "* guessed from its outermost list items.": "LIST_ITEMS",
-    "* guessed from the rows of its tables.": "TABLE_ROWS",
-    "The file's only boxes are criteria *": "CHECKS",
-    "The titles were guessed to be in the column *": "TITLE_COLUMN",
-}
-"""The same for the sentence that says how tasks were guessed."""
 
 
 class RemarkCode(Struct):

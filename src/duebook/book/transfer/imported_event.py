@@ -24,11 +24,10 @@ from duebook.book.agenda.series_changes import ready_to_store, with_instance
 from duebook.book.agenda.series_split import before_key
 from duebook.book.core.records import Event, Link
 from duebook.book.core.transaction import Transaction
-from duebook.book.transfer.event_merge import (
-    event_with,
-)
+from duebook.book.transfer.event_merge import event_with
 from duebook.book.transfer.identities import digest
 from duebook.book.transfer.import_result import Imported
+from duebook.book.transfer.reasons import Reason
 from duebook.common.dates import Moment, day_of, read_moment
 from duebook.common.errors import Refusal
 from duebook.common.text import quote
@@ -179,7 +178,7 @@ def _series_from(tx: Transaction, blank: Event, entry: ImportedEvent, result: Im
     try:
         series = ready_to_store(None, event, [])
     except Refusal as refusal:
-        result.remark("Only the first occurrence was kept", entry.refused(refusal))
+        result.remark(Reason.FIRST_OCCURRENCE_ONLY, entry.refused(refusal))
         series = structs.replace(event, recurrence=None)
     # In a calendar, the start is an occurrence even where the rule does not give it.
     extra = {wall_of(event.start)} - {wall_of(series.start)}

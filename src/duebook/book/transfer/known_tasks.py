@@ -206,7 +206,7 @@ class KnownTasks:
         given: set[str] = set()
         for found in self.found.values():
             if found.is_new:
-                if found.uid in self._index.by_uid[1] or found.uid in given:
+                if found.uid in self._index.uids.taken or found.uid in given:
                     found.uid = next(
                         uid for uid in self._index.free_uids(found.uid) if uid not in given
                     )

@@ -32,12 +32,12 @@ from duebook.book.transfer.project_file import (
     PortableProject,
 )
 from duebook.book.transfer.project_records import DecisionMerge, ListMerge
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, plural, quote
 
 UIDS_TRIED = 500
-CALENDAR_LEFT_OUT = "Left out, as a calendar has to be added here with its address"
 
 
 class ImportProject(Import, kw_only=True):
@@ -193,23 +193,17 @@ class ImportBook(ImportProject, kw_only=True):
             return
         super().bring_in(tx, result)
         self._add_events(tx, result)
-        why = (
-            "this book is not empty" if self.is_intact else "the file was changed after its export"
-        )
-        why = "a list was named" if self.list_name else why
         if result.tasks:
-            checklists = plural(
-                len({item.checklist_id for item in self.rows[ChecklistItem.table]}), "checklist"
-            )
-            result.remark(
-                f"Left out, as {why}", f"the old ids, the history, claims and {checklists}"
-            )
+            why = Reason.BOOK_NOT_EMPTY if self.is_intact else Reason.FILE_CHANGED
+            checklists = len({item.checklist_id for item in self.rows[ChecklistItem.table]})
+            lost = f"the old ids, the history, claims and {plural(checklists, 'checklist')}"
+            result.remark(Reason.LIST_NAMED if self.list_name else why, lost)
 
     def _add_events(self, tx: Transaction, result: Imported) -> None:
         known = {event.uid for event in tx.find(Event)}
         calendars: dict[int, Calendar] = {each.id: each for each in self.rows[Calendar.table]}
         for calendar in calendars.values():
-            result.remark(CALENDAR_LEFT_OUT, quote(calendar.name))
+            result.remark(Reason.CALENDAR_NOT_ADDED, quote(calendar.name))
         new: list[Event] = []
         for line, event in zip(self.event_lines, self.rows[Event.table], strict=True):
             calendar = calendars.get(event.calendar_id or 0)

@@ -27,13 +27,13 @@ from duebook.book.transfer.project_file import (
     decision_values,
     list_values,
 )
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_importer import IMPORTED, UPDATED
 from duebook.book.transfer.task_values import in_words
 from duebook.common.errors import Refusal
 from duebook.common.text import name_key, one_line, quote
 
 R = TypeVar("R", TaskList, Decision)
-REMOVED_HERE = "Left out, for having been removed here"
 
 
 class Twin(NamedTuple, Generic[R]):
@@ -211,7 +211,7 @@ class DecisionMerge:
         wanted = Decision(0, uid, project_id, text, author, instant(tx, given.at))
         twin = self._records.twin(uid, lambda owner: owner == project_id)
         if twin and twin.is_removed:
-            self._result.remark(REMOVED_HERE, f"{quote(text, 40)} ({given.where})")
+            self._result.remark(Reason.REMOVED_HERE, f"{quote(text, 40)} ({given.where})")
         elif ours := twin.record if twin else by_text.get(name_key(text)):
             self._merge(ours, wanted if given.at else structs.replace(wanted, at=ours.at), given)
         else:

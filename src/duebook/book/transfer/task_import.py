@@ -15,6 +15,7 @@ from duebook.book.transfer.imported_links import Outline, outline_of
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.known_tasks import KnownTasks, Origin
 from duebook.book.transfer.limits import check_import_size
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_importer import TaskImporter
 from duebook.book.transfer.their_tasks import Arrival
 from duebook.common.text import one_line, quote, shorten
@@ -131,11 +132,10 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
         known = self._known(tx)
         if known.earlier_name and known.earlier_name != PIPED:
             earlier = quote(telling_name(known.earlier_name, self.source_name), NAME_LENGTH)
-            result.remark("Taken for the source that was imported as", earlier)
+            result.remark(Reason.SAME_SOURCE, earlier)
         has_new = any(found.is_new for found in known.found.values())
         if known.lookalike and has_new:
-            reason = "Taken for a new source. If it is an earlier one, undo this and add --source"
-            result.remark(reason, quote(known.lookalike, NAME_LENGTH))
+            result.remark(Reason.NEW_SOURCE, quote(known.lookalike, NAME_LENGTH))
         arrival = Arrival(
             outline=self._outline,
             drafts=self._drafts(tx),

@@ -18,6 +18,7 @@ from duebook.book.transfer.imported_links import Wait, break_stored_loops, leave
 from duebook.book.transfer.imported_notes import new_notes
 from duebook.book.transfer.imported_task import name_of
 from duebook.book.transfer.placing import Placing, container_of
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_merge import Incoming, Merging, dated, within
 from duebook.book.transfer.task_summary import summarise
 from duebook.book.transfer.task_values import changed_fields, own_position, task_values
@@ -111,8 +112,7 @@ class TaskImporter:
         for list_id in {each.task.list_id for each in self._incoming.values()}:
             task_list = visible.lists[list_id]
             if task_list.open_count and not task_list.steps_in_order:
-                reason = "Steps are now in order, for the earlier tasks too, in"
-                self._result.remark(reason, quote(visible.address(task_list)))
+                self._result.remark(Reason.STEPS_IN_ORDER, quote(visible.address(task_list)))
             self._tx.update("edited", task_list, steps_in_order=True)
 
     def _place(self) -> Placing:
@@ -131,8 +131,7 @@ class TaskImporter:
             may_double=self._arrival.is_book,
         )
         for task_id in placing.repeated:
-            reason = "Put under a second heading of its step, to keep the source's order"
-            self._result.remark(reason, name_of(self._incoming[task_id].entry))
+            self._result.remark(Reason.SECOND_HEADING, name_of(self._incoming[task_id].entry))
         return placing
 
     def _is_added(self, task_id: int, other: int) -> bool:
@@ -146,7 +145,7 @@ class TaskImporter:
                 name_of(each.entry) if (each := self._incoming.get(task_id)) else f"t{task_id}"
                 for task_id in link
             )
-            self._result.remark("Dependency left out, as it would close a loop", " on ".join(names))
+            self._result.remark(Reason.LINK_LOOP, " on ".join(names))
 
     def _write(self, placing: Placing) -> None:
         tx, tasks, before = self._tx, placing.tasks, placing.before

@@ -22,6 +22,13 @@ class Earlier(NamedTuple):
     link: Link | None
 
 
+class Uids(NamedTuple):
+    here: dict[str, int | None]
+    """The id of each task here, or None for one that was deleted permanently."""
+    taken: set[str]
+    """Every uid in the book."""
+
+
 def _as_it_was(link: Link, parent: Link | None) -> Item:
     base, item = link.base, link.item
     item_id, under = item.get("id", ""), ""
@@ -59,21 +66,20 @@ class TaskIndex:
         return "TRUE" if is_whole_book else f"(project_id IS NULL OR project_id IN ({ids}))"
 
     @cached_property
-    def by_uid(self) -> tuple[dict[str, int | None], set[str]]:
-        """The id of each task here, None for one deleted permanently; and every uid in the book."""
+    def uids(self) -> Uids:
         rows = self._tx.db.rows(
             f"SELECT tasks.uid, tasks.id, {self._in_project} FROM tasks "
             f"JOIN lists ON lists.id = list_id UNION ALL SELECT uid, NULL, {self._in_project} "
             "FROM erased"
         )
-        return {uid: task for uid, task, is_here in rows if is_here}, {row[0] for row in rows}
+        return Uids({uid: task for uid, task, is_here in rows if is_here}, {row[0] for row in rows})
 
     def ids_of(self, uid: str) -> list[int | None]:
         """The tasks here that an entry with this uid may have made, or None for an erased one.
 
         A uid is for one task, so where another had it already, ours is a copy. Copies come first.
         """
-        here, taken = self.by_uid
+        here, taken = self.uids
         if not taken:
             return []
         copies = (digest(uid, "in", project_id) for project_id in self._projects)
@@ -124,4 +130,4 @@ class TaskIndex:
         """For a new task: the one that its entry derives, and then those of copies."""
         copies = (digest(uid, "in", self._project_id, number) for number in count(2))
         options = chain([uid, digest(uid, "in", self._project_id)], copies)
-        return (each for each in options if each not in self.by_uid[1])
+        return (each for each in options if each not in self.uids.taken)

@@ -8,6 +8,7 @@ from duebook.book.merge.past import PLACE
 from duebook.book.transfer.import_result import PREVIEW_LIMIT, Imported, Previewed
 from duebook.book.transfer.imported_task import name_of
 from duebook.book.transfer.placing import Placing
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_merge import Incoming, Merging
 from duebook.book.transfer.task_values import named_fields, own_position
 from duebook.book.transfer.their_tasks import Arrival
@@ -33,11 +34,11 @@ def summarise(
             result.remark(reason, subject)
     for place, text in arrival.known.reworded.items():
         entry = arrival.outline.entries[place]
-        result.remark("Taken for a rewording", f"{quote(text, 40)} → {name_of(entry)}")
+        result.remark(Reason.REWORDED, f"{quote(text, 40)} → {name_of(entry)}")
     for task in arrival.known.absent:
         if task.is_open:
             subject = f"{task.public_id} {quote(task.text, 40)}"
-            result.remark("Not in the source any more, and left as it is", subject)
+            result.remark(Reason.ABSENT, subject)
     _note_filed(tx, filed, result)
 
 

@@ -19,6 +19,7 @@ from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_links import Outline
 from duebook.book.transfer.imported_task import ImportedTask, about, name_of
 from duebook.book.transfer.known_tasks import KnownTasks
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_merge import WHEN, WHERE, Incoming, Merging
 from duebook.book.transfer.task_values import SETS, task_values, values_and_place
 from duebook.common.text import paragraphs, quote
@@ -104,11 +105,11 @@ class TheirTasks:
         for place, entry in self._outline.entries.items():
             found = self._known.found.get(place)
             if found is None:
-                self._result.remark("Left out, for having no text", entry.where)
+                self._result.remark(Reason.NO_TEXT, entry.where)
             elif found.is_erased:
-                self._result.remark("Left out, for having been deleted permanently", entry.where)
+                self._result.remark(Reason.ERASED, entry.where)
             elif found.is_gone:
-                self._result.remark("Left out, as it was moved to another project", name_of(entry))
+                self._result.remark(Reason.MOVED_AWAY, name_of(entry))
             else:
                 yield place, found.task.id if found.task else self._tx.new_id(Task)
 
@@ -168,7 +169,7 @@ class TheirTasks:
             other = self._outline.places.get(key)
             if other is None:
                 subject = f"{name_of(entry)} on {quote(key, 40)}"
-                self._result.remark("Dependency left out, as it is not in the source", subject)
+                self._result.remark(Reason.LINK_NOT_IN_SOURCE, subject)
             elif other in self._ids and self._outline.parents.get(other) != place:
                 ids[self._ids[other]] = None  # a parent waits for its subtasks without a link
         return list(ids)
@@ -203,8 +204,7 @@ class TheirTasks:
         if lacks_parent and "parent" in base:
             unsaid += WHERE
         if place == self._known.may_be_cut and (cut := _cut_fields(merging, base)):
-            reason = "Not shortened, as the source seems to be cut off there"
-            self._result.remark(reason, name_of(entry))
+            self._result.remark(Reason.CUT_OFF, name_of(entry))
             unsaid += cut
             merging.item |= {name: item[name] for name in ("identity", "dates") if name in item}
         for name in unsaid:

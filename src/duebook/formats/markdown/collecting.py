@@ -4,17 +4,13 @@ from collections import Counter
 
 from msgspec import Struct
 
+from duebook.book.transfer.reasons import Guess
 from duebook.formats.markdown.candidates import Candidate, task_at
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Item, Section, identity_of
 from duebook.formats.markdown.tables import Table
 from duebook.formats.markdown.task_headings import is_check, is_prerequisite, overview_of_phases
 from duebook.formats.markdown.titles import CHECKLIST, CLOSING_CHECKS, TASK_LIST, is_task_id
-
-FROM_HEADINGS = "The file marks no tasks, so they were guessed from its headings."
-FROM_BULLETS = "The file marks no tasks, so they were guessed from its outermost list items."
-FROM_TABLE = "The file marks no tasks, so they were guessed from the rows of its tables."
-FROM_CRITERIA = "The file's only boxes are criteria or checks, so tasks were guessed from those."
 
 
 class Structure(Struct):
@@ -115,7 +111,7 @@ class Collector:
             return item.parent not in self._by_item
         if is_task_id(item.id):
             return False
-        if self._structure.guessed == FROM_HEADINGS:
+        if self._structure.guessed == Guess.HEADINGS:
             return True
         if not self._has_named_tasks:
             is_beside_tasks = bool(self._in_task_list) and section not in self._in_task_list

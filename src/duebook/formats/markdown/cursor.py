@@ -8,8 +8,10 @@ from msgspec import Struct
 from duebook.book.transfer.identities import digest
 from duebook.book.transfer.imported_task import ImportedTask
 from duebook.book.transfer.task_import import Import
+from duebook.formats.field_values import PRIORITIES, read_priority
 from duebook.formats.front_matter import read_yaml
-from duebook.formats.reading import PRIORITIES, damaged, read_priority, split_fields
+from duebook.formats.json_items import split_fields
+from duebook.formats.reading import damaged
 from duebook.formats.statuses import Statuses
 
 HAS_TODOS = re.compile(r"(?m)^[ -]*todos:")

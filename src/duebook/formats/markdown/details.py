@@ -1,8 +1,9 @@
 """A task's description, fields and status, from its box, its title and the lines below it."""
 
+from duebook.book.transfer.reasons import Guess
 from duebook.formats.markdown.boxes import PLAIN_MARKS, Boxes
 from duebook.formats.markdown.candidates import Candidate
-from duebook.formats.markdown.collecting import FROM_BULLETS, Structure
+from duebook.formats.markdown.collecting import Structure
 from duebook.formats.markdown.fields import fields_in, set_field
 from duebook.formats.markdown.fields_line import take_fields_line
 from duebook.formats.markdown.lines import text_of
@@ -24,7 +25,7 @@ class Details:
     def __init__(self, boxes: Boxes, structure: Structure) -> None:
         self._boxes = boxes
         self._sections = structure.sections
-        self._has_real_boxes = structure.guessed != FROM_BULLETS
+        self._has_real_boxes = structure.guessed != Guess.LIST_ITEMS
         self.guessed_marks: dict[str, str] = {}
         """By mark, how it was read."""
 

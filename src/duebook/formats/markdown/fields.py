@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterator
 
-from duebook.book.tasks.fields import ASSIGNEE_LENGTH, TAG_LENGTH, Priority
+from duebook.book.tasks.fields import ASSIGNEE_LENGTH, TAG_LENGTH
 from duebook.formats.column_names import role_of
+from duebook.formats.field_values import USUAL_PRIORITIES, is_web_address
 from duebook.formats.markdown.boxes import BULLET
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.statuses import read_status
 from duebook.formats.markdown.titles import plain_spaces
-from duebook.formats.reading import is_web_address
 
 OTHER_NAMES = re.compile(
     r"(?i)\W*+(depends|blockers?|requires|prereq(uisite|s)?|前置任务|依存|의존성)\W*"
@@ -27,11 +27,6 @@ EXAMPLE_FOLLOWS = re.compile(
 )
 LISTED = re.compile(rf"\s*+{BULLET}\s++(?:\[.\] )?(.*)")
 NOTHING = re.compile(r"(?i)\W*+(?:(?:none|no|n/a|nil|tbd|unassigned|aucune?)\b.*|无|なし|없음|)")
-PRIORITIES: dict[Priority, str] = {
-    "high": r"high(est)?|critical|urgent|must|p[01]|haute|alta|高",
-    "medium": r"med(ium)?|normal|should|p2|moyenne|media|中",
-    "low": r"low(est)?|could|p[3-9]|basse|baja|低",
-}
 VALUE_LENGTH = 2000
 
 
@@ -91,7 +86,7 @@ def set_field(candidate: Candidate, field: str, value: str) -> bool:
     if field == "blocks":
         candidate.blocks += (value,)
     elif field == "priority":
-        task.priority = task.priority or _priority(plain)
+        task.priority = task.priority or USUAL_PRIORITIES.get(_first_word(plain))
         return plain.lower() == task.priority
     elif field == "due" and plain[0].isdigit():
         task.due = plain
@@ -108,6 +103,5 @@ def set_field(candidate: Candidate, field: str, value: str) -> bool:
     return False
 
 
-def _priority(text: str) -> Priority | None:
-    names = PRIORITIES.items()
-    return next((level for level, name in names if re.match(rf"(?i)\W*+({name})\b", text)), None)
+def _first_word(text: str) -> str:
+    return "".join(re.findall(r"\w+", text.lower())[:1])

@@ -5,8 +5,8 @@ import re
 from collections.abc import Mapping
 
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.formats.field_values import PRIORITIES
 from duebook.formats.markdown.titles import plain_spaces
-from duebook.formats.reading import PRIORITIES
 
 Fields = Mapping[str, list[str]]
 """By label, one value or several."""

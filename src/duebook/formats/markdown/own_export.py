@@ -8,6 +8,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.lists import target_list
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.imported_task import ImportedNote, ImportedQuestion, ImportedTask
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.formats.markdown.boxes import BOX
 from duebook.formats.markdown.candidates import task_at
@@ -15,7 +16,6 @@ from duebook.formats.markdown.escapes import unescape, unescape_blocks
 from duebook.formats.markdown.fields_line import TYPED_VALUES, Fields, read_fields, set_fields
 from duebook.formats.markdown.lines import Line, parse_without_quotes, text_of
 from duebook.formats.markdown.outline import Trail, identity_of
-from duebook.formats.markdown.remarks import UNDER_NO_TASK
 from duebook.formats.markdown.statuses import MARKS, set_status
 
 MARKER = "<!-- Exported by duebook -->"
@@ -57,7 +57,7 @@ def read(text: str) -> Import:
     return ImportLists(
         entries=tasks,
         ordered=reader.ordered,
-        remarks={UNDER_NO_TASK: reader.left_out},
+        remarks={Reason.UNDER_NO_TASK: reader.left_out},
         steps_in_order=bool(tasks) and all(task.list_name in reader.ordered for task in tasks),
     )
 

@@ -1,5 +1,6 @@
 """Reading a Markdown plan, by whichever structure it gives its tasks."""
 
+from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.formats.front_matter import FRONT_MATTER
 from duebook.formats.markdown import ids, own_export, remarks
@@ -23,10 +24,10 @@ def read(text: str) -> Import:
     mark_tags_as_headings(lines)
     boxes = Boxes(lines)
     if front_matter and (plan := read_todos(front_matter)):
-        plan.remarks[remarks.NOT_TAKEN] = remarks.names(
+        plan.remarks[Reason.NOT_TAKEN] = remarks.names(
             line for line in lines if line.number in boxes.by_line
         )
-        plan.remarks[remarks.UNDER_NO_TASK] = remarks.ranges(lines, [])
+        plan.remarks[Reason.UNDER_NO_TASK] = remarks.ranges(lines, [])
         return plan
     return _read_body(lines, boxes)
 
@@ -53,11 +54,11 @@ def _read_body(lines: list[Line], boxes: Boxes) -> Import:
         each.task.after[:] = dict.fromkeys(each.task.after)
         unescape_task(each.task)
     said = {
-        remarks.NOT_TAKEN: remarks.names(remarks.not_taken(lines, structure)),
-        remarks.CRITERIA: remarks.names(structure.criteria),
-        remarks.MARKS_GUESSED: list(details.guessed_marks.values()),
+        Reason.NOT_TAKEN: remarks.names(remarks.not_taken(lines, structure)),
+        Reason.CHECK: remarks.names(structure.criteria),
+        Reason.MARK_GUESSED: list(details.guessed_marks.values()),
         **unknown_statuses,
-        remarks.UNDER_NO_TASK: remarks.ranges(loose, tasks),
+        Reason.UNDER_NO_TASK: remarks.ranges(loose, tasks),
     }
     return Import(
         entries=[each.task for each in tasks],

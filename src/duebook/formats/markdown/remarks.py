@@ -14,10 +14,6 @@ from duebook.formats.markdown.outline import Section
 from duebook.formats.markdown.task_headings import with_those_around
 from duebook.formats.markdown.titles import is_task_id, read_id
 
-UNDER_NO_TASK = "Text left out, as it is under no task"
-NOT_TAKEN = "Not taken as a task, though it looks like one"
-CRITERIA = "Not taken as a subtask, but kept in the description as a check"
-MARKS_GUESSED = "Guessed what a mark means, as the file has no legend for it"
 OPEN_WORK = re.compile(
     r"(?i)\W*+(to.?dos?|tasks|now|next|next steps|pending|in progress|backlog)\W*"
 )

@@ -1,15 +1,9 @@
 """Choosing a file's tasks among its headings, boxes and table rows, by its own structure."""
 
+from duebook.book.transfer.reasons import Guess
 from duebook.formats.markdown import guesses
 from duebook.formats.markdown.boxes import Box
-from duebook.formats.markdown.collecting import (
-    FROM_BULLETS,
-    FROM_CRITERIA,
-    FROM_HEADINGS,
-    FROM_TABLE,
-    Collector,
-    Structure,
-)
+from duebook.formats.markdown.collecting import Collector, Structure
 from duebook.formats.markdown.lines import Line
 from duebook.formats.markdown.outline import Item, Section, read_outline
 from duebook.formats.markdown.tables import Table, task_tables
@@ -51,13 +45,17 @@ def _choose(
         likely = guesses.likely_headings(sections)
         has_better = tables or guesses.lists_of_steps(sections) or work
         if likely and not (has_better and guesses.are_chapters(likely)):
-            return Structure(sections, guessed=FROM_HEADINGS), likely, set()
+            return Structure(sections, guessed=Guess.HEADINGS), likely, set()
         if tables and not items:
-            return Structure(sections, guessed=FROM_TABLE), set(), set(tables)
+            return Structure(sections, guessed=Guess.TABLE_ROWS), set(), set(tables)
         if not items or (not work and guesses.lists_of_steps(sections)):
-            return Structure(guesses.with_plain_items(lines), guessed=FROM_BULLETS), set(), set()
+            return (
+                Structure(guesses.with_plain_items(lines), guessed=Guess.LIST_ITEMS),
+                set(),
+                set(),
+            )
         if not work:
-            return Structure(sections, guessed=FROM_CRITERIA), set(), set()
+            return Structure(sections, guessed=Guess.CHECKS), set(), set()
     return Structure(sections), headings, _tables_to_take(tables, headings, len(work))
 
 

@@ -13,6 +13,18 @@ export default {
     "Jour et mois ambigus, donc conservé dans la description : {places}",
     "无法确定日和月的顺序，已保留在描述中：{places}",
   ],
+  "Dependencies left out, as their direction is not known: {places}": [
+    "Dépendances ignorées, car leur sens est inconnu : {places}",
+    "依赖的方向不明，已略过：{places}",
+  ],
+  "Left out, as a calendar has to be added with its address: {places}": [
+    "Ignoré, car un calendrier s’ajoute avec son adresse : {places}",
+    "日历需通过其地址添加，已略过：{places}",
+  ],
+  "Left out, as a read-only calendar has it already: {places}": [
+    "Ignoré, car un calendrier en lecture seule le contient déjà : {places}",
+    "只读日历中已有此项，已略过：{places}",
+  ],
   "Not UTF-8, so read as {places}. Check the accented letters.": [
     "Pas en UTF-8, donc lu en {places}. Vérifiez les lettres accentuées.",
     "文件不是 UTF-8，已按 {places} 读取，请检查有无乱码。",

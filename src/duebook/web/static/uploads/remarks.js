@@ -17,6 +17,9 @@ const reasonsWithPlaces = (places) => ({
     places,
   }),
   BAD_TIME: t("Left out, as its time is missing or cannot be read: {places}", { places }),
+  CALENDAR_NOT_ADDED: t("Left out, as a calendar has to be added with its address: {places}", {
+    places,
+  }),
   CANCELLED: t("Cancelled, so left out or removed: {places}", { places }),
   CANCELLED_BUT_EDITED: t("Cancelled in the file, but kept as it was changed here: {places}", {
     places,
@@ -27,6 +30,7 @@ const reasonsWithPlaces = (places) => ({
   CUT_SHORT: t("Cut short, as the text is too long: {places}", { places }),
   ENCODING: t("Not UTF-8, so read as {places}. Check the accented letters.", { places }),
   ERASED: t("Deleted permanently before, so left out: {places}", { places }),
+  LINK_DIRECTION: t("Dependencies left out, as their direction is not known: {places}", { places }),
   LINK_LOOP: t("Dependency left out, as it would close a loop: {places}", { places }),
   LINK_NOT_IN_SOURCE: t("Dependency left out, as it is not in the file: {places}", { places }),
   MORE_ISSUES: t("There may be more issues: gh lists 30 unless it is given {places}.", { places }),
@@ -44,6 +48,7 @@ const reasonsWithPlaces = (places) => ({
     places,
   }),
   OUTDATED: t("Left out, as the file has a newer version of it: {places}", { places }),
+  READ_ONLY: t("Left out, as a read-only calendar has it already: {places}", { places }),
   REMOVED_HERE: t("Removed here before, so left out: {places}", { places }),
   REWORDED: t("Taken for a rewording: {places}", { places }),
   SAME_SOURCE: t("Taken for the file that was imported as {places}.", { places }),

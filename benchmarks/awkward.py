@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import psutil
+import psycopg
 
 from benchmarks.awkward_shapes import SHAPES
 from benchmarks.harness import median_ms, print_table, scratch_machine
 from duebook.store.base import Store
-from duebook.store.connect import store_at
 from tests.support.postgres import Postgres
 
 DATABASES = ("sqlite", "postgres")
@@ -26,8 +26,8 @@ def write_times():
     times, original = [0.0], Store.transaction
 
     @contextmanager
-    def timed(store, *, write):
-        with original(store, write=write):
+    def timed(store, *, write, **options):
+        with original(store, write=write, **options):
             began = time.perf_counter()
             try:
                 yield
@@ -49,10 +49,10 @@ def peak_mib():
 
 def analyse(address):
     """What PostgreSQL's autovacuum does within a minute of a large write."""
-    db = store_at(address)
-    for (table,) in db.rows("SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"):
-        db.run(f"VACUUM ANALYZE {table}")
-    db.close()
+    with psycopg.connect(address, autocommit=True) as connection:
+        tables = "SELECT tablename FROM pg_tables WHERE schemaname = current_schema()"
+        for (table,) in connection.execute(tables).fetchall():
+            connection.execute(f"VACUUM ANALYZE {table}")
 
 
 def measure(shape, size, address):

@@ -12,6 +12,7 @@ import psutil
 from benchmarks.harness import fill, print_table, scratch_machine
 from benchmarks.server import mcp_request
 from tests.support.postgres import Postgres
+from tests.support.round_trips import counted_book
 from tests.support.server import Server
 
 AGENTS = 200
@@ -145,6 +146,22 @@ def measure(name, address=None, servers=1, boards=0, failing=None):
     return [name, *speed, cost, busy, team.failed, lost, max(len(twice), len(claimed) - TASKS)]
 
 
+def round_trips(database):
+    """From the one that takes the write lock to the one that commits, for a token over HTTP."""
+    with counted_book(database) as (address, holds), scratch_machine(address) as machine:
+        fill(machine.open(project="shop"), TASKS)
+        token = machine.json("tokens", "add", "agents", "--project", "shop")["token"]
+        agent = Server(machine).agent(token)
+        for name, tool, arguments in [
+            ("An agent's first claim", "backlog_next", {"claim": True}),
+            ("Complete", "backlog_update", {"ops": [{"op": "complete", "task": "t1"}]}),
+            ("Claim", "backlog_next", {"claim": True}),
+            ("Add one", "backlog_add", {"tasks": ["New"]}),
+        ]:
+            agent.call(tool, session="agent", **arguments)
+            yield name, holds[-1]
+
+
 def main():
     rows = [measure("SQLite, one server")]
     with Postgres(durable=True) as database:
@@ -155,6 +172,7 @@ def main():
             "restarted, and one of two servers killed": {"servers": 2, "failing": database},
         }.items():
             rows.append(measure(f"PostgreSQL, {name}", database.new_book(), **options))
+        print_table(["PostgreSQL", "Round trips with the write lock"], list(round_trips(database)))
     heading = [f"{AGENTS} agents, {TASKS:,} tasks", "Calls a second", "Median, ms", "99th, ms"]
     heading += ["Server CPU a call, ms", "Machine, % busy", "Calls retried", "Lost", "Given twice"]
     print_table(heading, rows)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from threading import Semaphore
 from typing import Self
 from zoneinfo import ZoneInfo
@@ -12,7 +12,9 @@ from duebook.book.auth import access
 from duebook.book.core import search_index, sessions
 from duebook.book.core.command import Batch, Command, News, T
 from duebook.book.core.planning import PlannedWrite
-from duebook.book.core.projects import NO_PROJECT
+from duebook.book.core.projects import NO_PROJECT, Projects
+from duebook.book.core.record_store import RecordStore
+from duebook.book.core.records import Revision
 from duebook.book.core.retries import apply_once, arguments_digest
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller
@@ -114,8 +116,15 @@ class Book:
         self, caller: Caller, project: str | None, writes: bool, zone: ZoneInfo | None = None
     ) -> Generator[Transaction]:
         with self._connection(writes) as db:
-            with db.transaction(write=writes):
-                access.check_grant_is_current(db, caller.grant)
+            records = RecordStore(db)
+            check_grant = partial(access.check_grant_is_current, db, caller.grant)
+            first_reads = (
+                check_grant,
+                partial(Projects, records, caller, writes=writes),
+                partial(sessions.stored_for, records, caller),
+            )
+            with db.transaction(write=writes, first_reads=first_reads):
+                check_grant()
                 tx = Transaction(
                     db,
                     caller,
@@ -125,6 +134,8 @@ class Book:
                     project=project,
                     writes=writes,
                 )
+                if writes:
+                    db.read_ahead(partial(tx.last_id, Revision))
                 yield tx
                 if tx.erased:
                     search_index.purge(db, begin=True)

@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from duebook.common.errors import Code, Refusal
 
 Row = tuple[Any, ...]
+Read = Callable[[], object]
 BUSY_SECONDS = 15
 MIGRATIONS = Path(__file__).with_name("migrations")
 
@@ -62,7 +63,15 @@ class Store(ABC):
         )
 
     def run(self, sql: str, *parameters: Any) -> None:
+        """It may be sent later, with the next query or the commit, which then raises its error."""
         self.rows(sql, *parameters)
+
+    def read_ahead(self, *reads: Read) -> None:  # noqa: B027
+        """A hint that these functions will soon be called, which saves a server round trips.
+
+        Each is run as far as its first query, which goes with the next round trip. When it is
+        called in earnest its rows are there, unless one of their tables was written in between.
+        """
 
     def value(self, sql: str, *parameters: Any) -> Any:
         """The first column of the first row, or None."""
@@ -70,11 +79,14 @@ class Store(ABC):
         return rows[0][0] if rows else None
 
     @contextmanager
-    def transaction(self, *, write: bool) -> Generator[None]:
-        """Open a transaction. Writers go one at a time, and save nothing without `commit()`."""
+    def transaction(self, *, write: bool, first_reads: Sequence[Read] = ()) -> Generator[None]:
+        """Open a transaction. Writers go one at a time, and save nothing without `commit()`.
+
+        `first_reads` are as for `read_ahead`.
+        """
         try:
             with self._in_use:
-                version = self._begin(write)
+                version = self._begin(write, first_reads)
                 try:
                     # Checked every time: a newer duebook may upgrade the book while this one runs.
                     self._refuse_newer(version)
@@ -104,7 +116,7 @@ class Store(ABC):
     def close(self) -> None: ...
 
     @abstractmethod
-    def _begin(self, write: bool) -> int:
+    def _begin(self, write: bool, first_reads: Sequence[Read]) -> int:
         """Connect if need be, begin a transaction, and give the book's format version."""
 
     @abstractmethod

@@ -1,7 +1,9 @@
 """The store for teams: the book's tables in one PostgreSQL schema."""
 
+import re
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -11,7 +13,8 @@ from psycopg.pq import TransactionStatus
 
 from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.common.text import one_line
-from duebook.store.base import BUSY_SECONDS, Row, Store, busy, migrations
+from duebook.store.base import BUSY_SECONDS, Read, Row, Store, busy, migrations
+from duebook.store.postgres_pipeline import Pipeline, Statement
 
 COPY_FROM_ROWS = 20
 """From about this many rows, COPY is quicker than inserting each."""
@@ -19,8 +22,10 @@ MIGRATION_LOCK = int.from_bytes(b"duebook")
 VERSION_AND_TIME = (
     "SELECT version, (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM duebook"
 )
+BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED"
 # One lock for all writers, so that revisions commit in the order of their numbers.
-BEGIN_WRITE = "BEGIN ISOLATION LEVEL READ COMMITTED; {}LOCK TABLE counters IN EXCLUSIVE MODE; "
+LOCK = "LOCK TABLE counters IN EXCLUSIVE MODE"
 # A channel spans the database, which may hold other books.
 CHANNEL = "SELECT 'duebook_' || 'duebook'::regclass::oid"
 # Each end notices a dead connection within half a minute, which releases its lock.
@@ -33,15 +38,24 @@ SETTINGS = {
     "idle_in_transaction_session_timeout": "5min",
     **{f"tcp_{name}": value for name, value in KEEPALIVES.items()},
 }
-SET_UP = "".join(f"SET {name} = '{value}'; " for name, value in SETTINGS.items())
-SET_UP_LOCALLY = SET_UP.replace("SET ", "SET LOCAL ")
+SET_UP = "SELECT " + ", ".join(
+    f"set_config('{name}', '{value}', {{local}})" for name, value in SETTINGS.items()
+)
+SET_UP_SESSION, SET_UP_TRANSACTION = SET_UP.format(local="FALSE"), SET_UP.format(local="TRUE")
 POOLED_POLL_SECONDS = 0.5
-BEGIN_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {}"
+
+
+class _QueryReached(Exception):
+    """Stops a function that `read_ahead` runs."""
 
 
 @lru_cache(maxsize=512)
-def with_placeholders(sql: str) -> bytes:
-    return sql.replace("%", "%%").replace("?", "%s").encode()
+def changed_table(sql: str) -> str | None:
+    """None for a statement that changes nothing. Empty for one that may change any table."""
+    if sql.startswith(("SELECT", "SAVEPOINT")):
+        return None
+    write = re.match(r"(?:INSERT INTO|UPDATE|DELETE FROM) (\w+)", sql)
+    return write[1] if write else ""
 
 
 class PostgresStore(Store):
@@ -61,38 +75,74 @@ class PostgresStore(Store):
         self._options: dict[str, Any] = {**DEFAULTS, **given}
         self.name = f"PostgreSQL at {given.get('host', 'localhost')}/{given.get('dbname', '')}"
         self._connection: psycopg.Connection[Row] | None = None
+        self._open_pipeline: Pipeline | None = None
         self._channel = ""
         self._is_pooled = False
         """A pooler such as PgBouncer may give each transaction another session."""
+        self._is_reading_ahead = False
+        self._read_ahead: dict[tuple[str, Row], Statement] = {}
 
     @property
     def _db(self) -> psycopg.Connection[Row]:
-        return self._connection or self._connect()
+        return self._connection or self._connect()[0]
+
+    @property
+    def _pipeline(self) -> Pipeline:
+        return self._open_pipeline or self._connect()[1]
 
     def rows(self, sql: str, *parameters: Any) -> list[Row]:
-        cursor = self._db.execute(with_placeholders(sql), parameters)
-        return cursor.fetchall() if cursor.rownumber is not None else []
+        key = (sql, parameters)
+        if self._is_reading_ahead and changed_table(sql) is None:
+            if key not in self._read_ahead:
+                self._read_ahead[key] = self._pipeline.add(sql, parameters)
+            raise _QueryReached
+        return self._pipeline.rows(self._read_ahead.pop(key, None) or self._queue(sql, parameters))
+
+    def run(self, sql: str, *parameters: Any) -> None:
+        self._queue(sql, parameters)
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        rows = list(rows)
-        if len(rows) == 1:  # the usual case, which a pipeline would make twice as slow
-            self.run(sql, *rows[0])
-        elif rows:
-            self._db.cursor().executemany(with_placeholders(sql), rows)
+        for row in rows:
+            self._queue(sql, row)
 
     def insert_rows(self, table: str, columns: Sequence[str], rows: Sequence[Row]) -> None:
         if len(rows) < COPY_FROM_ROWS:
             super().insert_rows(table, columns, rows)
             return
+        self._note_change(table)
+        self._pipeline.send()
         names = ", ".join(f'"{name}"' for name in columns)
         with self._db.cursor().copy(f"COPY {table} ({names}) FROM STDIN".encode()) as copy:
             for row in rows:
                 copy.write_row(row)
 
+    def read_ahead(self, *reads: Read) -> None:
+        was_reading_ahead, self._is_reading_ahead = self._is_reading_ahead, True
+        try:
+            for read in reads:
+                with suppress(_QueryReached, Refusal):  # it will refuse again, in its turn
+                    read()
+        finally:
+            self._is_reading_ahead = was_reading_ahead
+
+    def _queue(self, sql: str, parameters: Sequence[Any]) -> Statement:
+        if (table := changed_table(sql)) is not None:
+            self._note_change(table)
+        return self._pipeline.add(sql, parameters)
+
+    def _note_change(self, table: str) -> None:
+        if self._is_reading_ahead:
+            raise _QueryReached
+        for key in [key for key in self._read_ahead if table in key[0]]:
+            del self._read_ahead[key]
+
     def commit(self) -> None:
         try:
-            self._script(f"NOTIFY {self._channel}; COMMIT")
+            self.run(f"NOTIFY {self._channel}")
+            self.rows("COMMIT")
         except psycopg.OperationalError as error:
+            if self._db.info.transaction_status == TransactionStatus.INERROR:
+                raise  # one of the writes that went with it has failed, so it was not tried
             raise UnknownOutcome(
                 Code.OUTCOME_UNKNOWN,
                 f"The connection to {self.name} was lost while saving, so the change may or may "
@@ -103,32 +153,37 @@ class PostgresStore(Store):
         """Dead rows are left to the server's own vacuum."""
 
     def close(self) -> None:
-        if self._connection:
-            self._connection.close()
-        self._connection = None
+        for each in (self._open_pipeline, self._connection):
+            if each:
+                each.close()
+        self._connection = self._open_pipeline = None
 
-    def _begin(self, write: bool) -> int:
+    def _begin(self, write: bool, first_reads: Sequence[Read]) -> int:
         reused = self._connection
         try:
-            return self._begin_once(write)
+            return self._begin_once(write, first_reads)
         except psycopg.Error:
             if not (reused and reused.closed):
                 raise
             self.close()  # the server has restarted since the last call
-            return self._begin_once(write)
+            return self._begin_once(write, first_reads)
 
-    def _begin_once(self, write: bool) -> int:
-        if self._connection is None:
-            self._connect()
-        begin = BEGIN_WRITE if write else BEGIN_READ
-        script = begin.format(SET_UP_LOCALLY if self._is_pooled else "") + VERSION_AND_TIME
-        version, self.now = self._script(script)[0]
+    def _begin_once(self, write: bool, first_reads: Sequence[Read]) -> int:
+        self._pipeline.discard()
+        self.run(BEGIN_WRITE if write else BEGIN_READ)
+        if self._is_pooled:
+            self.run(SET_UP_TRANSACTION)
+        if write:
+            self.run(LOCK)
+        self.read_ahead(*first_reads)
+        version, self.now = self.rows(VERSION_AND_TIME)[0]
         return version
 
     def _roll_back(self) -> None:
+        self._pipeline.discard()
         if not self._db.closed and self._db.info.transaction_status != TransactionStatus.IDLE:
-            # Not `rollback()`, which also throws away the prepared statements.
-            self._db.pgconn.exec_(b"ROLLBACK")
+            with suppress(psycopg.OperationalError):  # a lost connection is rolled back too
+                self._db.pgconn.exec_(b"ROLLBACK")
 
     def _wait_for_change(self, seconds: float) -> bool:
         if self._connection is None:
@@ -152,28 +207,29 @@ class PostgresStore(Store):
         )
 
     def _script(self, sql: str) -> list[Row]:
-        """Run several statements in one round trip, and give the rows of the last."""
-        cursor = self._db.execute(sql.encode(), prepare=False)
+        """Run statements that have no parameters, and give the rows of the last."""
+        cursor = self._db.execute(sql.encode())
         while cursor.nextset():
             pass
         return cursor.fetchall() if cursor.rownumber is not None else []
 
-    def _connect(self) -> psycopg.Connection[Row]:
-        db = self._connection = psycopg.connect(autocommit=True, **self._options)
+    def _connect(self) -> tuple[psycopg.Connection[Row], Pipeline]:
+        db = psycopg.connect(autocommit=True, prepare_threshold=None, **self._options)
+        self._connection = db
         try:
             # A pooler makes up the process id that it reports when a client connects.
             self._is_pooled = self._script("SELECT pg_backend_pid()")[0][0] != db.info.backend_pid
-            if self._is_pooled:
-                db.prepare_threshold = None
-            else:
-                self._script(SET_UP)
-            if self._format_version() < max(migrations()):
+            if not self._is_pooled:
+                self._script(SET_UP_SESSION)
+            self._refuse_newer(version := self._format_version())
+            if version < max(migrations()):
                 self._migrate()
-            self._channel = self.value(CHANNEL)
+            self._channel = self._script(CHANNEL)[0][0]
+            pipeline = self._open_pipeline = Pipeline(db, prepares=not self._is_pooled)
         except BaseException:
             self.close()
             raise
-        return db
+        return db, pipeline
 
     def _format_version(self) -> int:
         """The format version of a book, or 0 where there is none yet."""
@@ -183,8 +239,7 @@ class PostgresStore(Store):
     def _migrate(self) -> None:
         # Another process may have got there first, so read the version again under the lock.
         self._script(
-            f"BEGIN ISOLATION LEVEL READ COMMITTED; {SET_UP_LOCALLY}"
-            f"SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
+            f"{BEGIN_WRITE}; {SET_UP_TRANSACTION}; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"
         )
         script = self._upgrade_script(version := self._format_version())
         try:

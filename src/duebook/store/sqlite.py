@@ -13,7 +13,7 @@ import apsw
 
 from duebook.common.errors import Code, Refusal, UnknownOutcome
 from duebook.store.backup_folder import UNFINISHED
-from duebook.store.base import BUSY_SECONDS, Row, Store, busy, migrations
+from duebook.store.base import BUSY_SECONDS, Read, Row, Store, busy, migrations
 from duebook.store.snapshots import DAMAGE, Snapshots
 from duebook.store.sqlite_connection import Connection, wait_until_still
 
@@ -141,7 +141,7 @@ class SqliteStore(Store):
     def _is_gone(self) -> bool:
         return not self._connection and self._has_connected and not Path(self.name).exists()
 
-    def _begin(self, write: bool) -> int:
+    def _begin(self, write: bool, first_reads: Sequence[Read]) -> int:
         self._drop_replaced_file()
         # A read leaves the place free for the file that someone may be about to put there.
         if not write and self._is_gone():

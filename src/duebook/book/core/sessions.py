@@ -3,7 +3,7 @@
 import os
 import sys
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Literal
 
@@ -11,6 +11,7 @@ from msgspec import structs
 
 from duebook.book.core import labels
 from duebook.book.core.command import Result, Write
+from duebook.book.core.record_store import RecordStore
 from duebook.book.core.records import Presence, Revision, Session, Task
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
@@ -58,8 +59,8 @@ def in_session(caller: Caller, asked: str | None) -> Caller:
     )
 
 
-def _name(tx: Transaction) -> str | None:
-    return tx.caller.session if tx.caller.agent else PERSON_SESSION
+def _name(caller: Caller) -> str | None:
+    return caller.session if caller.agent else PERSON_SESSION
 
 
 def named(tx: Transaction, name: str) -> Session | None:
@@ -95,7 +96,7 @@ def renew_session(tx: Transaction) -> bool:
 
     A read cannot write, so it returns True on the rare call that should be followed by a write.
     """
-    name = _name(tx)
+    name = _name(tx.caller)
     known = tx.session = None if name is None else _look_up(tx, name)
     if known is None and name and tx.writes:
         _sign(tx, _told_apart(tx, _as_of_now(tx, name)))
@@ -116,16 +117,22 @@ def renew_session(tx: Transaction) -> bool:
     return False
 
 
-def _look_up(tx: Transaction, name: str) -> Session | None:
-    """The session of that name. The same query tells whether there is news for this call."""
-    who = tx.caller.who
+def stored_for(records: RecordStore, caller: Caller) -> list[Session]:
+    """The caller's session, and those with news that its client names in other calls."""
+    if (name := _name(caller)) is None:
+        return []
     # With OR in place of the union, SQLite would read every session of `who`.
-    found = tx.find(
+    return records.find(
         Session,
         "id IN (SELECT id FROM sessions WHERE who = ? AND name = ? "
         "UNION ALL SELECT id FROM sessions WHERE who = ? AND connection = ? AND has_news = TRUE)",
-        *(who, name, who, name),
+        *(caller.who, name, caller.who, name),
     )
+
+
+def _look_up(tx: Transaction, name: str) -> Session | None:
+    """The caller's session, which has that name. Also notes whether there is news for this call."""
+    found = stored_for(tx, tx.caller)
     own = tx.session = next((each for each in found if each.name == name), None)
     other = named_elsewhere(tx) if any(each is not own for each in found) else None
     tx.with_news = [
@@ -156,7 +163,7 @@ def _whereabouts(session: Session) -> tuple[str | None, ...]:
 def ensure_session(tx: Transaction) -> Session:
     """The caller's session, which is stored here if this is its first change."""
     if tx.session is None:
-        name = _name(tx)
+        name = _name(tx.caller)
         if name is None:
             name = new_handle()
             tx.caller = structs.replace(tx.caller, session=name)
@@ -192,17 +199,19 @@ def _told_apart(tx: Transaction, session: Session) -> Session:
 
 def _namesakes(tx: Transaction, session: Session) -> tuple[list[Session], list[Session]]:
     """The same client's other agents that are there, and those that are gone but left work."""
-    with_work = tx.db.rows(
+    with_work = partial(
+        tx.db.rows,
         "SELECT holder FROM tasks WHERE holder IS NOT NULL "
         "UNION ALL SELECT session_id FROM checklists WHERE unfinished > 0 AND touched_at > ?",
         tx.now - RECENT_MILLISECONDS,
     )
+    tx.db.read_ahead(with_work)
     latest = tx.db.rows(
         "SELECT id FROM (SELECT id, called_at FROM sessions ORDER BY id DESC LIMIT ?) AS latest "
         "WHERE called_at > ?",
         *(LATEST_SESSIONS, tx.now - SILENCE_LIMIT),
     )
-    working = {session_id for (session_id,) in with_work if session_id}
+    working = {session_id for (session_id,) in with_work() if session_id}
     present: list[Session] = []
     gone: list[Session] = []
     for other in tx.among(Session, working | {session_id for (session_id,) in latest}):

@@ -31,15 +31,21 @@ def rows_among(db: Store, sql: str, values: Collection[Any], *before: Any) -> It
 
     `before` holds the values of any other parameters, which must all come before that list.
     """
-    pending = list(values)
-    for start in range(0, len(pending), IDS_PER_QUERY):
-        part = pending[start : start + IDS_PER_QUERY]
-        yield from db.rows(sql.replace("({})", f"({placeholders(part)})"), *before, *part)
+    for statement, part in _in_parts(sql, values):
+        yield from db.rows(statement, *before, *part)
 
 
 def run_among(db: Store, sql: str, values: Collection[Any]) -> None:
     """As `rows_among`, for a statement that gives no rows."""
-    list(rows_among(db, sql, values))
+    for statement, part in _in_parts(sql, values):
+        db.run(statement, *part)
+
+
+def _in_parts(sql: str, values: Collection[Any]) -> Iterator[tuple[str, list[Any]]]:
+    pending = list(values)
+    for start in range(0, len(pending), IDS_PER_QUERY):
+        part = pending[start : start + IDS_PER_QUERY]
+        yield sql.replace("({})", f"({placeholders(part)})"), part
 
 
 class Table(Generic[R]):
@@ -48,8 +54,8 @@ class Table(Generic[R]):
         fields = structs.fields(kind)
         self.names = [field.name for field in fields]
         self._places = {name: place for place, name in enumerate(self.names)}
-        columns = ", ".join(f'"{name}"' for name in self.names)
-        self.select = f"SELECT {columns} FROM {kind.table}"
+        self.columns = ", ".join(f'"{name}"' for name in self.names)
+        self.select = f"SELECT {self.columns} FROM {kind.table}"
         self._flags = [n for n, field in enumerate(fields) if field.type is bool]
         self._nested = [
             n for n, field in enumerate(fields) if get_origin(field.type) in (list, dict)

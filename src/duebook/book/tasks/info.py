@@ -1,6 +1,6 @@
 """Tasks as callers see them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from itertools import repeat
@@ -205,6 +205,12 @@ def describe_tasks(
 ) -> list[TaskInfo]:
     """Without `full`, notes and the checklists of unclaimed tasks are left out."""
     states = states or States(tx)
+    ids = [task.id for task in tasks]
+    read_notes = partial(tx.among, Note, ids, "task_id")
+    if full:
+        read_checklists = partial(tx.among, Checklist, ids, "task_id")
+        read_subtasks = partial(subtasks_by_parent, tx, ids)
+        tx.db.read_ahead(read_notes, read_checklists, read_subtasks, partial(_found_in, tx, ids))
     state_of = states.of(tasks)
     # Built a column at a time, which keeps the loops in C.
     columns = [*_shown_fields(tx, tasks), [f"{Task.prefix}{task.id}" for task in tasks]]
@@ -221,7 +227,7 @@ def describe_tasks(
     held = [task for task in tasks if task.holder]
     _add_claims(tx, held, infos)
     if full:
-        for note in tx.among(Note, infos, "task_id"):
+        for note in read_notes():
             infos[note.task_id].notes.append(
                 NoteInfo(note.text, note.author, tx.local(note.at), note.kind)
             )
@@ -319,10 +325,14 @@ def _add_origins(
             if homes.get(task.found_in) in lists:
                 infos[task.id].found_in = f"{Task.prefix}{task.found_in}"
     if full:
-        query = "SELECT id, list_id, found_in FROM tasks WHERE found_in IN ({})"
-        for task_id, list_id, origin in sorted(rows_among(tx.db, query, infos)):
+        for task_id, list_id, origin in _found_in(tx, infos):
             if list_id in lists:
                 infos[origin].found.append(f"{Task.prefix}{task_id}")
+
+
+def _found_in(tx: Transaction, task_ids: Collection[int]) -> list[tuple[int, int, int]]:
+    query = "SELECT id, list_id, found_in FROM tasks WHERE found_in IN ({})"
+    return sorted(rows_among(tx.db, query, task_ids))
 
 
 def _add_claims(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:

@@ -9,7 +9,7 @@ from duebook.book.core.inherited import parents_among
 from duebook.book.core.positions import END
 from duebook.book.core.records import Note, Task, TaskList
 from duebook.book.core.steps import position_after, positions_before, steps_named
-from duebook.book.core.transaction import Transaction
+from duebook.book.core.transaction import Transaction, net_changes
 from duebook.book.tasks.changes import subtasks
 from duebook.book.tasks.changes.erase import (
     erase,
@@ -46,11 +46,12 @@ class TaskOp(Op):
 
     def apply(self, tx: Transaction) -> Outcome:
         task = tx.visible.require_task(self.task)
-        written = tx.change_count
+        written, saves = tx.change_count, len(tx.saved)
         verb, detail = self.change(tx, task)
         if tx.change_count == written:
             raise no_change(task)
-        changed = tx.get(Task, task.id)
+        changes = net_changes(tx.saved[saves:], Task)
+        changed = next((new for old, new in changes if old and old.id == task.id), task)
         detail = "; ".join([detail, *subtasks.settle_families(tx, [(task, changed)])])
         return task_outcome(verb, changed or task, detail)
 

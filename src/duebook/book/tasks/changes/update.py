@@ -1,6 +1,7 @@
 """Changing tasks: a batch of operations, each with its own outcome."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Self
 
 from msgspec import structs
@@ -19,6 +20,7 @@ from duebook.book.tasks.changes.operations import (
     Release,
     Remove,
     Restore,
+    TaskOp,
 )
 from duebook.book.tasks.changes.questions import Answer, Ask
 from duebook.book.tasks.changes.relative_edits import AnyTaskOp
@@ -68,8 +70,11 @@ class UpdateTasks(Write[TasksChanged]):
         return self.ops
 
     def apply(self, tx: Transaction) -> TasksChanged:
+        if self.ops and isinstance(first := self.ops[0], TaskOp):
+            tx.db.read_ahead(partial(tx.visible.require_task, first.task))
         now_ready = watch_closing(tx, (op.task for op in self.ops if isinstance(op, Closing)))
         outcomes = apply_each(tx, self.ops)
+        tx.db.read_ahead(now_ready.tasks)
         mention_loose_ends(tx, outcomes)
         return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
 

@@ -1,6 +1,7 @@
 """What comes with a claim: the project's decisions, and what the earlier tasks left."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from msgspec import Struct, json
 
@@ -50,7 +51,9 @@ def context_of(tx: Transaction, tasks: Sequence[Task], *, in_full: bool = False)
     for project_id in dict.fromkeys(map(tx.project_of, tasks)):
         decisions = decisions_of(tx, project_id)
         digest = _digest(decisions)
-        told = _mark_as_told(tx, project_id, digest) if tx.writes else ""
+        told = _told(tx, project_id) if tx.writes else ""
+        if tx.writes and told != digest:
+            _mark_as_told(tx, project_id, digest)
         context.decisions_changed |= told not in ("", digest)
         if told == digest and not in_full:
             context.decisions_known += len(decisions)
@@ -63,6 +66,15 @@ def context_of(tx: Transaction, tasks: Sequence[Task], *, in_full: bool = False)
     if telling and (spans := read_spans(tasks[0].evidence).spans):
         context.own_branch = spans[-1].began_on
     return context
+
+
+def read_context_ahead(tx: Transaction, task: Task) -> None:
+    project_id = tx.project_of(task)
+    tx.db.read_ahead(
+        partial(decisions_of, tx, project_id),
+        partial(_told, tx, project_id),
+        partial(_waited_for, tx, task),
+    )
 
 
 def context_of_batch(tx: Transaction, outcomes: Sequence[Outcome]) -> Context | None:
@@ -84,15 +96,18 @@ def _digest(decisions: list[Decision]) -> str:
     return sha256(json.encode([(each.id, each.text) for each in decisions])).hexdigest()[:16]
 
 
-def _mark_as_told(tx: Transaction, project_id: int | None, digest: str) -> str:
-    """Gives the digest of what the caller's session was told before."""
-    key = (sessions.ensure_session(tx).id, project_id or 0)
-    rows = "FROM decisions_told WHERE session_id = ? AND project_id = ?"
-    told = tx.db.value(f"SELECT digest {rows}", *key) or ""
-    if told != digest:
-        tx.db.run(f"DELETE {rows}", *key)
-        tx.db.run("INSERT INTO decisions_told VALUES (?, ?, ?)", *key, digest)
-    return told
+def _told(tx: Transaction, project_id: int | None) -> str:
+    """The digest of the decisions that the caller's session was last given."""
+    query = "SELECT digest FROM decisions_told WHERE session_id = ? AND project_id = ?"
+    return tx.db.value(query, sessions.ensure_session(tx).id, project_id or 0) or ""
+
+
+def _mark_as_told(tx: Transaction, project_id: int | None, digest: str) -> None:
+    tx.db.run(
+        "INSERT INTO decisions_told VALUES (?, ?, ?) "
+        "ON CONFLICT (session_id, project_id) DO UPDATE SET digest = excluded.digest",
+        *(sessions.ensure_session(tx).id, project_id or 0, digest),
+    )
 
 
 def _waited_for(tx: Transaction, task: Task) -> list[Task]:

@@ -1,6 +1,7 @@
 """Which session and task a checklist belongs to, and how it passes on with its task."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from msgspec import structs
@@ -36,8 +37,9 @@ def pass_checklist(tx: Transaction, task: Task) -> None:
     An agent takes over an unfinished checklist that is on the task. If there is none, the caller's
     own is attached to the task, unless it is unfinished work on another one.
     """
-    own = own_checklist(tx)
+    tx.db.read_ahead(partial(own_checklist, tx))
     on_task = next(find_checklists(tx, "task_id = ?", task.id), None)
+    own = own_checklist(tx)
     if own and on_task and _is_later_version(tx, own, on_task):
         attach_checklist(tx, own, task.id)
     elif on_task and on_task.unfinished:

@@ -6,15 +6,16 @@ from itertools import product
 
 from msgspec import field
 
+from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import OPEN, Session, Task, TaskList
-from duebook.book.core.tables import placeholders, rows_among
+from duebook.book.core.tables import placeholders, rows_among, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.filters import FEW_TASKS, Narrowing, assignee_keys, narrowing
 from duebook.book.tasks.info import TaskInfo, describe_tasks
 from duebook.book.tasks.state import HAS_START, Sql, States, begins_at, joined
 from duebook.book.tasks.work import claims
-from duebook.book.tasks.work.context import Context, context_of
+from duebook.book.tasks.work.context import Context, context_of, read_context_ahead
 from duebook.common.caller import TODO_READ, Caller
 from duebook.common.dates import LAST_YEAR, stored
 from duebook.common.text import quote
@@ -55,13 +56,15 @@ def ready_tasks(
     with_tasks = [each for each in lists if each.open_count]
     urgent = _lists_with_urgent_tasks(tx, with_tasks) if len(with_tasks) > 1 else set[int]()
     keys = _keys_in_use(tx, offered_to or tx.caller)
-    found: list[tuple[int, int, str, int]] = []
+    found: list[tuple[int, int, Task]] = []
     for place, task_list in enumerate(with_tasks):
         if len(found) < limit or task_list.id in urgent:
             query, values = _first_offered(tx, states, task_list, keys, only, limit)
-            found += [(rank, place, *rest) for rank, *rest in tx.db.rows(query, *values)]
-    ids = [task_id for *_, task_id in sorted(found)[:limit]]
-    return sorted(tx.among(Task, ids), key=lambda task: ids.index(task.id))
+            rows = tx.db.rows(query, *values)
+            tasks = table_of(Task).records([row[1:] for row in rows])
+            found += [(row[0], place, task) for row, task in zip(rows, tasks, strict=True)]
+    found.sort(key=lambda each: (*each[:2], each[2].position))
+    return [task for *_, task in found[:limit]]
 
 
 def _keys_in_use(tx: Transaction, caller: Caller) -> list[str]:
@@ -81,7 +84,7 @@ def _first_offered(
     only: Narrowing,
     limit: int,
 ) -> Sql:
-    """The urgency, position and id of the first ready tasks in each range of `tasks_offered`."""
+    """The first ready tasks in each range of `tasks_offered`, each after its urgency."""
     ready = states.where("ready", task_list.id, walk_list=not only.is_short_list)
     if only.is_short_list:
         ranges = [Sql(f"assignee_key IN ({placeholders(keys)})", tuple(keys))]
@@ -90,12 +93,11 @@ def _first_offered(
         if any(states.clock):
             started = _started(tx, task_list, max(states.clock))
             ranges += [joined(" AND ", [Sql("assignee_key = ?", (key,)), started]) for key in keys]
+    select = f"SELECT {URGENCY}, {table_of(Task).columns} FROM tasks"
     queries: list[Sql] = []
     for each in ranges:
         where, values = joined(" AND ", [ready, each, only.condition])
-        first = (
-            f"SELECT {URGENCY}, position, id FROM tasks WHERE {where} ORDER BY 1, 2 LIMIT {limit}"
-        )
+        first = f"{select} WHERE {where} ORDER BY 1, position LIMIT {limit}"
         queries.append(Sql(f"SELECT * FROM ({first}) AS first", values))
     return joined(" UNION ALL ", queries)
 
@@ -187,7 +189,14 @@ class GetNextTask(Command[Next]):
         return self.claim
 
     def apply(self, tx: Transaction) -> Next:
-        lists, states = work_lists(tx, self.list_name), States(tx)
+        states = States(tx)
+        tx.db.read_ahead(
+            partial(held_tasks, tx, tx.session),
+            partial(_keys_in_use, tx, tx.caller),
+            partial(sessions.lapsed_holders, tx),
+            lambda: states.clock,
+        )
+        lists = work_lists(tx, self.list_name)
         held = [task.public_id for task in held_tasks(tx, tx.session)]
         only = narrowing(tx, self.tags)
         ready = ready_tasks(tx, lists, 1, states, only)
@@ -202,6 +211,8 @@ class GetNextTask(Command[Next]):
             )
         # A claim changes neither which step is current nor whose claims have lapsed.
         task = claims.hand_over(tx, ready[0]) if self.claim else ready[0]
+        if self.claim:
+            read_context_ahead(tx, task)
         return Next(
             describe_tasks(tx, [task], states=states)[0],
             self.claim,

@@ -282,7 +282,7 @@ def test_an_agent_cannot_approve_subtasks_by_completing_their_parent(family, mac
     agent = machine.open("a")
     family.update_lists([{"op": "list.edit", "list": "Sprint", "review": True}])
     agent.update([{"op": "complete", "task": task} for task in ("t2", "t3")])
-    do(agent, "move", "t1", list="Personal")
+    do(family, "move", "t1", list="Personal")
     assert "has open subtasks: t2, t3" in refused(agent, "complete", "t1").message
 
 

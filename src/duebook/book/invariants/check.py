@@ -6,6 +6,7 @@
 - No tasks wait for each other in a loop: the write is refused.
 - No read-only event of a calendar is changed here: the write is refused.
 - No agent of `duebook work` takes or closes a task: the write is refused.
+- No agent takes its own work out of review: the write is refused.
 
 Only what the write changed is looked at, so a fault that is already stored blocks nothing else.
 """
@@ -17,6 +18,7 @@ from duebook.book.invariants.confinement import refuse_beyond_own_task
 from duebook.book.invariants.families import keep_families_whole
 from duebook.book.invariants.loops import refuse_new_loop
 from duebook.book.invariants.read_only import refuse_read_only_changes
+from duebook.book.invariants.review import refuse_escape_from_review
 from duebook.book.invariants.split_steps import rejoin_steps
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import plural
@@ -29,16 +31,21 @@ def enforce_invariants(tx: Transaction) -> None:
         refuse_read_only_changes(tx, events, net_changes(saved, Calendar))
     if not any(each.kind in (Task, TaskList) for each in saved):
         return
+    tasks, lists = net_changes(saved, Task), net_changes(saved, TaskList)
     if tx.caller.task:
-        refuse_beyond_own_task(tx, net_changes(saved, Task), net_changes(saved, TaskList))
-    keep_families_whole(tx, net_changes(saved, Task))
-    saved += tx.take_unchecked()
-    lists = net_changes(saved, TaskList)
+        refuse_beyond_own_task(tx, tasks, lists)
+    if keep_families_whole(tx, tasks):
+        saved += tx.take_unchecked()
+        tasks = net_changes(saved, Task)
+    if tx.caller.agent:
+        refuse_escape_from_review(tx, tasks, lists)
     for old, new in lists:
         if old and not new:
             refuse_if_holding_tasks(tx, old)
-    rejoin_steps(tx, net_changes(saved, Task), [each.steps for each in saved])
-    refuse_new_loop(tx, net_changes([*saved, *tx.take_unchecked()], Task), lists)
+    rejoin_steps(tx, tasks, [each.steps for each in saved])
+    if regrouped := tx.take_unchecked():
+        tasks = net_changes([*saved, *regrouped], Task)
+    refuse_new_loop(tx, tasks, lists)
 
 
 def refuse_if_holding_tasks(tx: Transaction, task_list: TaskList) -> None:

@@ -1,7 +1,7 @@
 """The book: the one place where commands meet the database."""
 
 from collections.abc import Callable, Generator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import cache, partial
 from threading import Semaphore
@@ -150,14 +150,20 @@ class Book:
         slot = self._slots[writes]
         if not slot.acquire(timeout=BUSY_SECONDS):
             raise busy()
-        with ExitStack() as afterwards:
-            afterwards.callback(slot.release)
+        try:
+            db = self._idle_store()
             try:
-                db = self._idle.pop()
-            except IndexError:
-                db = store_at(self.address)
-            afterwards.callback(self._idle.append, db)
-            yield db
+                yield db
+            finally:
+                self._idle.append(db)
+        finally:
+            slot.release()
+
+    def _idle_store(self) -> Store:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return store_at(self.address)
 
     def _take_news(self, caller: Caller, digest: str, *, again: bool) -> list[News]:
         """In a write of its own, since the call may have been a read."""

@@ -86,7 +86,7 @@ def check(command: Command[Any], caller: Caller) -> str | None:
     require(caller, *scopes)
     reading = [READ_FOR[scope] for scope in scopes if scope in READ_FOR]
     unread = next((scope for scope in reading if not caller.may(scope)), None)
-    if unread and any(op.compares_stored_values() for op in command.operations()):
+    if unread and command.compares_stored_values():
         require(caller, unread)
     return unread
 

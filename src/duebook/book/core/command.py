@@ -105,6 +105,10 @@ class Command(Struct, Generic[T], kw_only=True):
         """The operations, if it is a batch."""
         return ()
 
+    def compares_stored_values(self) -> bool:
+        """Whether its outcome would confirm a guess at what is stored."""
+        return any(op.compares_stored_values() for op in self.operations())
+
     def apply(self, tx: Transaction) -> T:
         raise NotImplementedError
 

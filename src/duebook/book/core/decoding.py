@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from pathlib import PurePath
 from types import NoneType, UnionType
-from typing import Any, Literal, NamedTuple, TypeVar, Union, cast, get_args, get_origin
+from typing import Any, Literal, TypeVar, Union, cast, get_args, get_origin
 
 import msgspec
 from msgspec import Struct, UnsetType, structs
@@ -24,18 +24,28 @@ OnPadding = Callable[[Struct, Padding], Struct]
 MOST_DECODED = 5 * BATCH_LIMIT
 """A longer batch is refused unread. The command refuses a shorter one in its own words."""
 LARGEST_NUMBER = 2**31 - 1
+ARRAYS = (list, tuple, set)
 TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number"}
 
 
-class Place(NamedTuple):
+class Place(Struct, gc=False):
     """Where a value stands in a request."""
 
-    path: str
-    depth: int
     on_padding: OnPadding | None
+    depth: int = 0
+    outer: "Place | None" = None
+    step: str | int = ""
+    """Its name or index in `outer`."""
 
-    def inside(self, step: str) -> "Place":
-        return Place(f"{self.path}{step}".lstrip("."), self.depth + 1, self.on_padding)
+    def inside(self, step: str | int) -> "Place":
+        return Place(self.on_padding, self.depth + 1, self, step)
+
+    @property
+    def path(self) -> str:
+        if self.outer is None:
+            return ""
+        step = f"[{self.step}]" if isinstance(self.step, int) else f".{self.step}"
+        return f"{self.outer.path}{step}".lstrip(".")
 
 
 Reader = Callable[[Any, Place], Any]
@@ -48,7 +58,7 @@ def decode(kind: type[S], arguments: Any, on_padding: OnPadding | None = None) -
     """
     check_request(arguments)
     try:
-        return _struct_reader(kind)(arguments, Place("", 0, on_padding))
+        return _struct_reader(kind)(arguments, Place(on_padding))
     except Refusal as refusal:
         example = getattr(kind, "example", "{}")
         hint = "" if example == "{}" else f" A valid call: {example}"
@@ -91,7 +101,7 @@ def _reader(annotation: Any) -> Reader:
     if origin is list:
         return _list_reader(get_args(kind)[0])
     if origin is dict:
-        return _read_object
+        return _mapping_reader(get_args(kind)[1])
     if origin is Literal:
         return _choice_reader(get_args(kind))
     if issubclass(kind, Op) and len(options) > 1:
@@ -102,6 +112,8 @@ def _reader(annotation: Any) -> Reader:
 
 
 def _read_text(value: Any, where: Place) -> str:
+    if type(value) is str:
+        return value
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, bool) or not isinstance(value, str | int | float | PurePath):
@@ -114,7 +126,18 @@ def _read_object(value: Any, where: Place) -> dict[str, Any]:
         value = _parsed(value, where)
     if not isinstance(value, dict):
         raise _wrong(where, "an object", value)
-    return cast(dict[str, Any], value)
+    return cast("dict[str, Any]", value)
+
+
+def _mapping_reader(annotation: Any) -> Reader:
+    if get_origin(annotation) is not dict:
+        return _read_object
+
+    def read(value: Any, where: Place) -> dict[str, Any]:
+        items = _read_object(value, where).items()
+        return {str(key): _read_object(item, where.inside(key)) for key, item in items}
+
+    return read
 
 
 def _scalar_reader(kind: Any) -> Reader:
@@ -146,12 +169,12 @@ def _list_reader(annotation: Any) -> Reader:
         # "[WIP] Fix the login" is one title, not a broken array.
         if isinstance(value, str) and re.match(r"""\s*\[\s*+(["'{\[]|[\d,\s]*\]\s*$|$)""", value):
             value = _parsed(value, where)
-        items = cast(list[Any], value) if isinstance(value, list | tuple | set) else [value]
+        items = cast("list[Any]", value) if isinstance(value, ARRAYS) else [value]
         if annotation is not str and len(items) > MOST_DECODED:
             check_size(items, where.path)
         if annotation is str and where.on_padding:
             items = [item for item in items if not is_blank(item)]
-        return [read_item(item, where.inside(f"[{n}]")) for n, item in enumerate(items)]
+        return [read_item(item, where.inside(n)) for n, item in enumerate(items)]
 
     return read
 
@@ -172,7 +195,7 @@ def _op_reader(kinds: list[type[Op]]) -> Reader:
                     Code.BAD_OP, f"op is one of {', '.join(readers)}, not {quote(given)}."
                 )
             name = given
-            return readers[name](fields, where._replace(path=""))
+            return readers[name](fields, Place(where.on_padding, where.depth))
         except Refusal as refusal:
             return UnreadableOp(name, refusal.code, str(refusal))
 
@@ -208,12 +231,12 @@ def _struct_reader(kind: type[Struct], of_other_ops: frozenset[str] = frozenset(
             field = fields[name]
             check_argument(name, item)
             if item is not None:
-                found[field.name] = readers[name](item, where.inside(f".{key}"))
+                found[field.name] = readers[name](item, where.inside(key))
             elif field.default is msgspec.UNSET:  # in an edit, null clears; elsewhere it is absence
                 found[field.name] = None
         for name in required:
             if fields[name].name not in found:
-                raise Refusal(Code.BAD_ARGUMENT, f"{where.inside(f'.{name}').path} is missing.")
+                raise Refusal(Code.BAD_ARGUMENT, f"{where.inside(name).path} is missing.")
         return kind(**found)
 
     return read

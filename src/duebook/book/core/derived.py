@@ -1,7 +1,7 @@
 """What is worked out from records as they are saved: counts, links, steps and the search index."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -25,16 +25,18 @@ def refresh(
     kind: type[Record],
     pairs: Sequence[Pair],
     index_later: set[int] | None = None,
+    fresh: Container[int] = (),
 ) -> Effects:
     """Bring what is derived up to date, after these records were written.
 
     Given `index_later`, tasks whose words have changed are put there for the caller to index.
+    `fresh` is as in `Transaction`.
     """
     reindex = partial(search_index.reindex, db) if index_later is None else index_later.update
     if kind is Task:
         _refresh_links(db, pairs)
         _refresh_tags(db, pairs)
-        inherited.refresh_blocked(db, pairs)
+        inherited.refresh_blocked(db, pairs, fresh)
         inherited.refresh_keys(db, pairs)
         reindex(search_index.refresh_tasks(db, pairs))
         return Effects(_refresh_counts(db, now, pairs), refresh_steps(db, pairs))

@@ -1,6 +1,6 @@
 """The derived columns that a task gets from other tasks: from its links, and from its family."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 from operator import attrgetter
 
 from duebook.book.core.records import Pair, Task
@@ -32,7 +32,7 @@ _WITH_PARENTS = (
 _holding_up = attrgetter("after", "in_review", "question")
 
 
-def refresh_blocked(db: Store, pairs: Sequence[Pair]) -> None:
+def refresh_blocked(db: Store, pairs: Sequence[Pair], fresh: Container[int]) -> None:
     """The table `waits` must be up to date."""
     own: set[int] = set()
     with_subtasks: set[int] = set()
@@ -48,13 +48,13 @@ def refresh_blocked(db: Store, pairs: Sequence[Pair]) -> None:
             own.add(new.id)
         if new and _holding_up(new) != (_holding_up(old) if old else ([], False, {})):
             with_subtasks.add(new.id)
-    waiters = rows_among(db, "SELECT task_id FROM waits WHERE on_id IN ({})", opened_or_closed)
-    with_subtasks.update(task_id for (task_id,) in waiters)
-    # A long write is saved in parts, so subtasks may have come before their parent.
-    own |= parents_among(db, [new.id for old, new in pairs if not old])
-    if own or with_subtasks:
-        run_among(db, f"{_CORRECT} AND id IN ({{}})", own | with_subtasks)
+    if any(old or new.id not in fresh for old, new in pairs):  # other tasks may name these
+        waiters = rows_among(db, "SELECT task_id FROM waits WHERE on_id IN ({})", opened_or_closed)
+        with_subtasks.update(task_id for (task_id,) in waiters)
+        # A long write is saved in parts, so subtasks may have come before their parent.
+        own |= parents_among(db, [new.id for old, new in pairs if not old])
         run_among(db, f"{_CORRECT} AND parent IN ({{}})", with_subtasks)
+    run_among(db, f"{_CORRECT} AND id IN ({{}})", own | with_subtasks)
 
 
 def parents_among(db: Store, task_ids: Collection[int]) -> set[int]:

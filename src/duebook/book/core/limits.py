@@ -11,6 +11,7 @@ VALUE_LIMIT = 200_000
 NAME_LIMIT = 4096
 """For what is looked up by name. A project may be named by its folder's whole path."""
 NAMES = frozenset({"list", "name", "new_name", "into", "project", "session", "resume"})
+CONTAINERS = (dict, list, tuple, set)
 
 TOO_LARGE = "The request is over the limit of 4 MB. Send it in parts."
 TOO_DEEP = f"The request is nested over {DEPTH_LIMIT} levels deep. Send the deep part as text."
@@ -26,13 +27,13 @@ def check_request(value: object, depth: int = 0) -> None:
         for item in level:
             if isinstance(item, str):
                 size += len(item) if item.isascii() else len(item.encode(errors="replace"))
-            elif isinstance(item, dict | list | tuple | set):
-                container = cast(Collection[Any], item)
+            elif isinstance(item, CONTAINERS):
+                container = cast("Collection[Any]", item)
                 count += len(container)
                 _check_nesting(depth, count)
                 inside += container
                 if isinstance(container, dict):
-                    inside += cast(Mapping[Any, Any], container).values()
+                    inside += cast("Mapping[Any, Any]", container).values()
             if size > REQUEST_LIMIT:
                 raise Refusal(Code.TOO_LONG, TOO_LARGE)
         level = inside

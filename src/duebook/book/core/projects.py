@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from msgspec import structs
 
@@ -187,25 +186,25 @@ class Projects:
                 yield each
 
     def _known_as(self, repository: Repository) -> Project | None:
-        """By its origin, else by its folder, else by its name."""
+        return next(self._candidates(repository), None)
+
+    def _candidates(self, repository: Repository) -> Iterator[Project]:
+        """By its origin, then by its folder, then by its name."""
         projects = self.by_id.values()
+        if repository.origin:
+            yield from (each for each in projects if each.origin == repository.origin)
+            yield from (
+                each for each in self.lookalikes(repository) if _same_host(each, repository)
+            )
         without_origin = [each for each in projects if each.origin is None]
+        # Some were stored by a client that gave no name for the host.
+        for folder in (repository.folder, f":{repository.folder.partition(':')[2]}"):
+            yield from (each for each in without_origin if each.folder == folder)
+        # One that was made by its name alone, as over HTTP, is the first such repository's.
         short_name = name_key(repository.names()[0])
-        checkout = repository.folder.partition(":")[2]
-        candidates = chain(
-            (each for each in projects if repository.origin and each.origin == repository.origin),
-            (each for each in self.lookalikes(repository) if _same_host(each, repository)),
-            (each for each in without_origin if each.folder == repository.folder),
-            # Some were stored by a client that gave no name for the host.
-            (each for each in without_origin if each.folder == f":{checkout}"),
-            # One that was made by its name alone, as over HTTP, is the first such repository's.
-            (
-                each
-                for each in without_origin
-                if not each.folder and name_key(each.name) == short_name
-            ),
-        )
-        return next(candidates, None)
+        for each in without_origin:
+            if not each.folder and name_key(each.name) == short_name:
+                yield each
 
 
 def _same_host(*addressed: Project | Repository) -> bool:

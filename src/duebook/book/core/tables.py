@@ -71,7 +71,7 @@ class Table(Generic[R]):
         for n in self._flags:
             columns[n] = map(bool, columns[n])
         for n in self._nested:
-            columns[n] = map(json.decode, columns[n])
+            columns[n] = json.decode(f"[{','.join(columns[n])}]")
         return list(map(self.kind, *columns))
 
     def insert(self, db: Store, records: Sequence[R]) -> None:

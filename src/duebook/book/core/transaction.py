@@ -1,7 +1,8 @@
 """One transaction. Changes to tracked records go through `save`, and so into the history."""
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple, cast
@@ -107,7 +108,11 @@ class Transaction(RecordStore):
         """The tasks deleted permanently, each with the revisions in which it was claimed."""
         self.placed: set[int] = set()
         """The tasks whose order the command has decided. The invariants do not move them."""
+        self.fresh: set[int] = set()
+        """New tasks that nothing saved before them can name, which spares them some searches."""
         self.saved: list[Saved] = []
+        self.kept_back: list[tuple[str, Pair]] | None = None
+        """Inside `saving_together`: each action and change that is yet to be saved."""
         self.would_write = False
         """Whether a dry run has had anything to save."""
         self._checked = 0
@@ -163,6 +168,9 @@ class Transaction(RecordStore):
         if self._is_dry_run:
             self._pretend(kind, pairs)
             return
+        if self.kept_back is not None and kind in (Task, Note) and all(new for _, new in pairs):
+            self.kept_back += [(action, pair) for pair in pairs]
+            return
         if kind in (TaskList, Note):
             pairs = [(old, new if old else with_uid(new)) for old, new in pairs]
         table = table_of(kind)
@@ -173,7 +181,7 @@ class Transaction(RecordStore):
             self._remember(action, record, old, new)
         table.delete(self.db, [old for old, new in pairs if not new])
         table.insert(self.db, [new for old, new in pairs if not old])
-        effects = derived.refresh(self.db, self.now, kind, pairs, self._stale_words)
+        effects = derived.refresh(self.db, self.now, kind, pairs, self._stale_words, self.fresh)
         # Nothing looks at links again, and a large import has no room to keep them.
         self.saved.append(Saved(action, kind, () if kind is Link else pairs, effects.steps))
         self.visible.add_to_counts(effects.counts)
@@ -182,6 +190,25 @@ class Transaction(RecordStore):
         elif kind is TaskList:
             self.visible.note_lists(pairs)
             self._projects_of.clear()
+
+    @contextmanager
+    def saving_together(self) -> Generator[list[tuple[str, Pair]]]:
+        """Keep tasks and notes back to the end, since one large save is far cheaper than many.
+
+        Until then a read gives the old rows. So each task may be changed only once, and none whose
+        change reaches others, such as one that has subtasks.
+        """
+        kept_back: list[tuple[str, Pair]] = []
+        self.kept_back = kept_back
+        try:
+            yield kept_back
+        finally:
+            self.kept_back = None
+        saves: dict[tuple[str, str], list[Pair]] = {}
+        for action, (old, new) in kept_back:
+            saves.setdefault((action, new.table), []).append((old, new))
+        for (action, _), pairs in saves.items():
+            self.save(action, pairs)
 
     def begin_dry_run(self) -> None:
         """From here on `save` writes nothing, so a read can tell what a write would do."""

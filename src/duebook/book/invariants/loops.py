@@ -45,6 +45,8 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
     ]
     if not (relinked or shifted or newly_ordered):
         return
+    if not newly_ordered and all(not old and _only_waits_backwards(tx, new) for old, new in tasks):
+        return
     graph = WaitGraph(tx)
     if relinked:
         relinked = _with_subtasks(tx, relinked)
@@ -65,6 +67,13 @@ def refuse_new_loop(tx: Transaction, tasks: Sequence[Pair], lists: Sequence[Pair
             f"That would make a loop: {spell_out(tx, loop)}. Drop one of these links.",
             tasks=_visible_tasks(tx, loop),
         )
+
+
+def _only_waits_backwards(tx: Transaction, task: Task) -> bool:
+    """As in most plans. If all the new tasks do, no chain of waits can come back to one of them."""
+    if task.id not in tx.fresh or task.parent or tx.visible.lists[task.list_id].steps_in_order:
+        return False
+    return all(other < task.id for other in task.after)
 
 
 def _may_loop_by_steps(tx: Transaction, shifted: list[Task], ordered: set[int]) -> list[int]:

@@ -19,20 +19,20 @@ from duebook.book.core.command import (
 from duebook.book.core.decoding import decode
 from duebook.book.core.inherited import parents_among
 from duebook.book.core.limits import REQUEST_LIMIT
-from duebook.book.core.records import Task
+from duebook.book.core.records import Pair, Task
 from duebook.book.core.steps import position_after, positions_before
 from duebook.book.core.tables import to_json
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each, apply_one, refused_outcome
 from duebook.book.invariants.check import enforce_invariants
 from duebook.book.tasks.changes.completion import Approve, Complete, Reopen
-from duebook.book.tasks.changes.deferred import Deferred
 from duebook.book.tasks.changes.loose_ends import mention_loose_ends
 from duebook.book.tasks.changes.operations import (
     Claim,
     Move,
     Remove,
     TaskOp,
+    changed_since_read,
     no_change,
     task_outcome,
 )
@@ -63,6 +63,8 @@ class UpdateMany(Retryable[TasksChanged]):
     tasks: list[str]
     ops: list[dict[str, Any]]
     """Without their `task`."""
+    was: dict[str, dict[str, Any]] = {}
+    """By task, fields as the caller last read them. A task in which one has changed is refused."""
     session: str | None = None
 
     def session_name(self) -> str | None:
@@ -75,6 +77,9 @@ class UpdateMany(Retryable[TasksChanged]):
             if isinstance(op, UnreadableOp):
                 raise Refusal(op.code, op.message)
         return ops
+
+    def compares_stored_values(self) -> bool:
+        return bool(self.was) or super().compares_stored_values()
 
     def apply(self, tx: Transaction) -> TasksChanged:
         check_size(self.tasks, "tasks", TASK_LIMIT)
@@ -90,9 +95,26 @@ class UpdateMany(Retryable[TasksChanged]):
             raise Refusal(Code.EMPTY_PLAN, "Nothing to do. Give at least one task and operation.")
         closes = any(isinstance(op, Closing) for op in ops)
         now_ready = watch_closing(tx, names if closes else [])
-        outcomes = _apply_all(tx, ops, names)
+        outcomes = _apply_unless_changed(tx, ops, names, self.was)
         mention_loose_ends(tx, outcomes)
         return TasksChanged(outcomes, now_ready.tasks(), context_of_batch(tx, outcomes))
+
+
+def _apply_unless_changed(
+    tx: Transaction, ops: Sequence[TaskOp], names: list[str], was: dict[str, dict[str, Any]]
+) -> list[Outcome]:
+    if not was:
+        return _apply_all(tx, ops, names)
+    seen = {tx.visible.number_of(name): fields for name, fields in was.items()}
+    tasks = [task for task in tx.among(Task, seen) if task.list_id in tx.visible.lists]
+    by_id = {task.id: changed_since_read(tx, task, seen[task.id]) for task in tasks}
+    conflicts = {name: by_id.get(tx.visible.number_of(name) or 0) for name in names}
+    applied = iter(_apply_all(tx, ops, [name for name in names if not conflicts[name]]))
+    return [
+        refused_outcome(op, conflict) if conflict else next(applied)
+        for conflict in conflicts.values()
+        for op in ops
+    ]
 
 
 def _apply_all(tx: Transaction, ops: Sequence[TaskOp], names: list[str]) -> list[Outcome]:
@@ -153,11 +175,10 @@ def _apply_together(tx: Transaction, op: TaskOp, tasks: list[Task]) -> dict[int,
     alone = parents_among(tx.db, [task.id for task in tasks])
     if isinstance(op, Complete | Approve | Reopen):
         alone.update(task.id for task in tasks if task.recurrence or task.series)
-    deferred = Deferred(tx)
-    outcomes = {
-        each.id: _apply_deferred(deferred, op, each) for each in tasks if each.id not in alone
-    }
-    pairs = deferred.flush()
+    together = [task for task in tasks if task.id not in alone]
+    with tx.saving_together() as kept_back:
+        outcomes = {task.id: _apply_deferred(tx, op, task, kept_back) for task in together}
+    pairs = [(old, new) for _, (old, new) in kept_back if isinstance(new, Task)]
     last = sorted((each for each in tasks if each.id in alone), key=lambda each: not each.parent)
     outcomes |= {each.id: _apply_alone(tx, op, each) for each in last}
     if alone:  # subtasks may have followed those
@@ -192,17 +213,19 @@ def _moves_subtasks(tx: Transaction, op: Move, tasks: list[Task]) -> bool:
     return op.parent is not UNSET or any(task and task.parent for task in (ahead_of, *tasks))
 
 
-def _apply_deferred(tx: Deferred, op: TaskOp, task: Task) -> Outcome:
-    written = len(tx.kept_back)
+def _apply_deferred(
+    tx: Transaction, op: TaskOp, task: Task, kept_back: list[tuple[str, Pair]]
+) -> Outcome:
+    written = len(kept_back)
     try:
         verb, detail = op.change(tx, task)
     except Refusal as cause:
-        if len(tx.kept_back) != written:
+        if len(kept_back) != written:
             raise
         return refused_outcome(op, cause)
-    if len(tx.kept_back) == written:
+    if len(kept_back) == written:
         return refused_outcome(op, no_change(task))
-    changed = tx.kept_back[written]
+    _, (_, changed) = kept_back[written]
     return _applied(op, verb, changed if isinstance(changed, Task) else task, detail)
 
 

@@ -5,7 +5,6 @@ from msgspec import structs
 from duebook.book.core import sessions
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.changes.deferred import Deferred
 from duebook.book.tasks.changes.operations import GuardedOp, TaskOp, new_note
 from duebook.book.tasks.changes.questions import question_as_note
 from duebook.book.tasks.changes.reopening import make_open
@@ -27,11 +26,10 @@ def finish(tx: Transaction, task: Task, subtasks: list[Task], action: str, **fie
     """
     detail = ""
     if subtasks:
-        deferred = Deferred(tx)
-        for each in subtasks:
-            own_action = "approved" if each.in_review else "completed"
-            _close(deferred, each, own_action, done_by=each.done_by or tx.author)
-        deferred.flush()
+        with tx.saving_together():
+            for each in subtasks:
+                own_action = "approved" if each.in_review else "completed"
+                _close(tx, each, own_action, done_by=each.done_by or tx.author)
         detail = f", with its {plural(len(subtasks), 'open subtask')}"
     sequel = plan_next(tx, task)
     _close(tx, task, action, **fields, **sequel.fields)

@@ -1,6 +1,5 @@
 """Reading the tasks that a caller names in `after` and `parent`."""
 
-import re
 from collections.abc import Container
 
 from duebook.book.core.command import check_size
@@ -19,19 +18,19 @@ def read_after(
     check_size(given, "tasks to wait for")
     ids: list[int] = []
     for name in given:
-        place = re.fullmatch(r"\s*#([0-9]{1,9})\s*", name)
+        place = _place_in_call(name)
         if name.strip().isdecimal() and len(places) > 1:
             raise Refusal(
                 Code.BAD_ARGUMENT,
                 f'after {quote(name)} reads two ways. Write "#{name}" for that task of this call, '
                 f'or "t{name}" for the stored one.',
             )
-        if (number := tx.visible.number_of(name)) and number in awaited:
+        if awaited and (number := tx.visible.number_of(name)) and number in awaited:
             ids.append(number)
-        elif not place:
+        elif place is None:
             ids.append(_task_in_view(tx, name))
-        elif int(place[1]) in places:
-            ids.append(places[int(place[1])])
+        elif place in places:
+            ids.append(places[place])
         else:
             raise Refusal(
                 Code.TASK_NOT_FOUND,
@@ -39,6 +38,13 @@ def read_after(
                 'for a stored task give its id, such as "t12".',
             )
     return list(dict.fromkeys(ids))
+
+
+def _place_in_call(name: str) -> int | None:
+    """2 for `#2`."""
+    before, _, digits = name.strip().partition("#")
+    is_place = not before and digits.isascii() and digits.isdecimal() and len(digits) < 10
+    return int(digits) if is_place else None
 
 
 def _task_in_view(tx: Transaction, name: str) -> int:

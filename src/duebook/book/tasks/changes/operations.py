@@ -77,13 +77,17 @@ class GuardedOp(TaskOp, kw_only=True):
         return bool(self.was)
 
     def check_unchanged(self, tx: Transaction, task: Task) -> None:
-        if not self.was:
-            return
-        now, seen = json.decode(json.encode([describe_tasks(tx, [task], full=False)[0], self.was]))
-        for name in seen:
-            if name in now and now[name] != seen[name]:
-                message = f"has had its {name} changed by someone else."
-                raise refusal(Code.CONFLICT, task, message, field=name)
+        if self.was and (conflict := changed_since_read(tx, task, self.was)):
+            raise conflict
+
+
+def changed_since_read(tx: Transaction, task: Task, was: dict[str, Any]) -> Refusal | None:
+    now, seen = json.decode(json.encode([describe_tasks(tx, [task], full=False)[0], was]))
+    for name in seen:
+        if name in now and now[name] != seen[name]:
+            message = f"has had its {name} changed by someone else."
+            return refusal(Code.CONFLICT, task, message, field=name)
+    return None
 
 
 if TYPE_CHECKING:  # the type checker cannot follow generated fields

@@ -6,7 +6,6 @@ from duebook.book.core.positions import between, past_family, subtask_key, under
 from duebook.book.core.records import OPEN, Pair, Task
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.families import keep_families_whole, own_ancestor, touches_a_family
-from duebook.book.tasks.changes.deferred import Deferred
 from duebook.book.tasks.changes.reopening import reopen_parents, restore_parents
 from duebook.book.tasks.work import claims
 from duebook.book.tasks.work.claims import refusal
@@ -17,7 +16,7 @@ ONE_LEVEL = "subtasks go one level deep"
 
 
 def open_subtasks(tx: Transaction, task: Task) -> list[Task]:
-    if task.parent or isinstance(tx, Deferred):
+    if task.parent or tx.kept_back is not None:  # no parent is among tasks saved together
         return []
     return tx.find(Task, f"parent = ? AND {OPEN} ORDER BY position", task.id)
 

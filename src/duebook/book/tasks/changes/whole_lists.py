@@ -8,7 +8,6 @@ from duebook.book.core.command import Op, Outcome, Retryable, needs, quote_subje
 from duebook.book.core.records import Task, TaskList
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
-from duebook.book.tasks.changes.deferred import Deferred
 from duebook.book.tasks.changes.operations import Remove
 from duebook.book.tasks.changes.subtasks import settle_families
 from duebook.book.tasks.fields import STEP_LENGTH, step_name
@@ -35,13 +34,13 @@ class RemoveListWithTasks(RemoveList, tag="list.remove"):
 def _archive_all(tx: Transaction, task_list: TaskList) -> int:
     """All or none: one that the caller may not take refuses before any is written."""
     tasks = tx.find(Task, "list_id = ? AND NOT archived ORDER BY position", task_list.id)
-    deferred = Deferred(tx)
-    for task in tasks:
-        if not task.parent:
-            Remove(task.public_id).change(deferred, task)
-        elif task.holder:
-            check_may_take(tx, task)
-    settle_families(tx, deferred.flush())
+    with tx.saving_together() as kept_back:
+        for task in tasks:
+            if not task.parent:
+                Remove(task.public_id).change(tx, task)
+            elif task.holder:
+                check_may_take(tx, task)
+    settle_families(tx, [pair for _, pair in kept_back])
     return len(tasks)
 
 

@@ -1,6 +1,7 @@
 """Filing a plan: new tasks, in order, all or nothing."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, ClassVar
@@ -21,6 +22,7 @@ from duebook.book.tasks.filing.origins import open_twins, with_origin
 from duebook.book.tasks.lists import target_list
 from duebook.book.tasks.ordering import Placement, place_in_steps
 from duebook.book.tasks.recurring.repeats import scheduled
+from duebook.book.tasks.work import claims
 from duebook.common.caller import TODO_READ, TODO_WRITE
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import join_limited, one_line
@@ -114,6 +116,7 @@ class AddTasks(Write[Filed]):
                 Code.EMPTY_PLAN,
                 "Nothing to file: every task was blank after trimming. Give some text.",
             )
+        tx.db.read_ahead(lambda: tx.visible.lists, partial(claims.held_by, tx, tx.session))
         stored, were_cut = _read_tasks(tx, given)
         target, created = self._target(tx, stored)
         ahead_of = tx.visible.require_task(self.before) if self.before else None
@@ -126,6 +129,7 @@ class AddTasks(Write[Filed]):
         ]
         tasks = with_origin(tx, as_given, in_families(tx, as_given))
         twins = open_twins(tx, tasks, target.project_id) if tx.caller.may(TODO_READ) else {}
+        tx.fresh.update(stored)
         tx.insert("filed", tasks)
         decisions = remember(tx, target.project_id, self.decisions)
         return Filed(

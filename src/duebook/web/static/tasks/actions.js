@@ -12,14 +12,17 @@ import { idsOf, loaded, onScreen } from "./selection.js";
 
 const MOVING_OPS = ["complete", "move", "remove", "snooze"];
 
-/** Apply `ops` to each task, in one revision. The options: `linger`, `requestId` and `write`'s. */
+/**
+ * Apply `ops` to each task, in one revision. The options: `linger`, `requestId`, `was` (by
+ * task) and `write`'s.
+ */
 export function update(tasks, ops, options = {}) {
   if (options.linger) startLingering();
   else cancelLingering();
   // In a list with no filter, no change of a field takes a task away.
   const showsAll = onScreen.list && !isFiltered();
   if (!showsAll || ops.some(({ op }) => MOVING_OPS.includes(op))) expectToLeave(tasks);
-  const args = { tasks: idsOf(tasks), ops, request_id: options.requestId };
+  const args = { tasks: idsOf(tasks), ops, was: options.was, request_id: options.requestId };
   return write([["update-many", args]], options);
 }
 

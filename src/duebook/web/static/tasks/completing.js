@@ -11,8 +11,8 @@ export function complete(tasks) {
   const done = !loaded(tasks).every((task) => task.done);
   // Only the book can tell what state a reopened task is in.
   const optimistic = withFields(tasks, { done, state: done ? "done" : null });
-  const send = (op, confirmation) =>
-    update(tasks, [op], { optimistic, confirmation, linger: true });
+  const send = (op, confirmation, was) =>
+    update(tasks, [op], { optimistic, confirmation, was, linger: true });
   const [first] = tasks;
   const n = tasks.length;
   if (n === 1 && first.state === "review") {
@@ -22,5 +22,7 @@ export function complete(tasks) {
   const words = done
     ? t("Task completed|{n} tasks completed", { n })
     : t("Task reopened|{n} tasks reopened", { n });
-  return send({ op: "complete", done }, words);
+  const inReview = loaded(tasks).filter((task) => task.state === "review");
+  const was = Object.fromEntries(inReview.map((task) => [task.id, asRead(task)]));
+  return send({ op: "complete", done }, words, was);
 }

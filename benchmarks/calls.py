@@ -62,12 +62,19 @@ def main():
             places[size] = (machine, project)
         for turn in range(ROUNDS):
             for size, (machine, project) in places.items():
+                for name in ("Next", "Add one"):
+                    with Wire([DUEBOOK, "mcp"], project, machine.env) as server:
+                        first = server.time(calls(size)[name], turn)
+                        samples[f"First call: {name.lower()}"][size].append(first)
                 with Wire([DUEBOOK, "mcp"], project, machine.env) as server:
                     samples["Start to tools/list"][size].append(server.start_ms)
                     for name, call in calls(size).items():
                         numbers = range(turn * REPEATS, (turn + 1) * REPEATS)
                         samples[name][size] += [server.time(call, n) for n in numbers]
                     samples["Resident memory, MiB"][size].append(server.memory_mib())
+                with Wire([DUEBOOK, "mcp"], project, machine.env, roots=True) as server:
+                    times = [server.time(calls(size)["Next"], n) for n in range(REPEATS)]
+                    samples["Next, for a client that is asked for its roots"][size] += times
                 with Wire(FLOOR, project, machine.env) as floor:
                     samples["Do-nothing server: start"][size].append(floor.start_ms)
                     times = [

@@ -17,16 +17,23 @@ DESCRIPTION = "Read the input, cover the empty case, bring the manual up to date
 
 
 class Wire:
-    """One MCP server over stdio. It times the round trip and none of the client's own work."""
+    """One MCP server over stdio. It times the round trip and none of the client's own work.
 
-    def __init__(self, command, cwd, env):
+    With `roots` the client declares them, and answers that it works in `cwd`.
+    """
+
+    def __init__(self, command, cwd, env, *, roots=False):
+        self._roots = [{"uri": Path(cwd).as_uri()}] if roots else []
+        declared = {"roots": {"listChanged": True}} if roots else {}
         began = time.perf_counter()
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
         self.process = subprocess.Popen(list(map(str, command)), cwd=cwd, env=env, **pipes)
         self.waited_ms = 0.0
         self._last_id = self.last_bytes = 0
         info = {"name": "benchmark", "version": "1"}
-        self.request("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=info)
+        self.request(
+            "initialize", protocolVersion="2025-06-18", capabilities=declared, clientInfo=info
+        )
         self._send({"method": "notifications/initialized"})
         self.tools = self.request("tools/list")["tools"]
         self.start_ms = (time.perf_counter() - began) * 1000
@@ -45,7 +52,7 @@ class Wire:
             ended = time.perf_counter()
             message = json.loads(line) if line.startswith(b"{") else {}
             if "method" in message and "id" in message:  # one peer asks for roots regardless
-                self._send({"id": message["id"], "result": {"roots": []}})
+                self._send({"id": message["id"], "result": {"roots": self._roots}})
             elif message.get("id") == self._last_id:
                 self.waited_ms += (ended - began) * 1000
                 self.last_bytes = len(line)

@@ -23,6 +23,8 @@ CALLS = {
     "complete": "Complete one",
     "file_plan": "File a plan of nine",
 }
+FIRST_CALLS = {"list_all": "First call: list", "add": "First call: add"}
+"""Each is sent to a new server, straight after `tools/list`."""
 REPEATS, PATIENCE_MS = 7, 2000
 
 
@@ -50,13 +52,17 @@ def measure(tracker):
     start = (tracker.command(tracker.server), tracker.folder, tracker.machine.env)
     with Wire(*start):
         pass
+    for method, name in FIRST_CALLS.items():
+        if (call := getattr(tracker, method)) and (method == "add" or not tracker.starts_empty):
+            with Wire(*start) as server:
+                yield f"{name}, ms", server.time(call, 0)
     with Wire(*start) as server:
         yield "Start to tools/list, ms", server.start_ms
         yield "tools/list, bytes", len(json.dumps(server.tools, separators=(",", ":")))
         tracker.started(server)
         for method, name in CALLS.items():
             spent = 0
-            for n in range(1, 2 if method == "file_plan" else REPEATS + 1):
+            for n in range(1, REPEATS + 1):
                 if (call := getattr(tracker, method)) and spent < PATIENCE_MS:
                     taken = server.time(call, n)
                     spent += taken

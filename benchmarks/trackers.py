@@ -10,8 +10,12 @@ from benchmarks.harness import DESCRIPTION, fill, title
 from tests.support.machine import DUEBOOK
 
 FILLED = "of the parser"  # in the title of every task that a tracker starts with
-STEPS = [[f"Stage {step} part {part}" for part in range(3)] for step in range(3)]
 LONG_AGO = "2026-06-01T00:00:00Z"
+
+
+def plan(number):
+    """Three steps of three tasks. Each plan has titles of its own, which no tracker can skip."""
+    return [[f"Plan {number} stage {step} part {part}" for part in range(3)] for step in range(3)]
 
 
 class Tracker:
@@ -19,6 +23,7 @@ class Tracker:
 
     npm = pypi = server = command_line = None
     list_all = next_task = add = complete = file_plan = None
+    starts_empty = False
 
     def __init__(self, installed, machine, size):
         self.machine = machine
@@ -45,9 +50,9 @@ class Tracker:
     def started(self, server):
         """Untimed work after each start."""
 
-    def file_one_by_one(self, server, _):
+    def file_one_by_one(self, server, number):
         earlier = []
-        for step in STEPS:
+        for step in plan(number):
             earlier = [self.add(server, name, earlier) for name in step]
 
 
@@ -72,11 +77,11 @@ class Duebook(Tracker):
     def complete(self, server, n):
         server.call("backlog_update", "1 of 1", ops=[{"op": "complete", "task": f"t{n}"}])
 
-    def file_plan(self, server, _):
+    def file_plan(self, server, number):
         tasks = [
-            {"text": name, "description": DESCRIPTION, "group": f"Stage {n}"}
+            {"text": name, "description": DESCRIPTION, "group": f"Plan {number} stage {n}"}
             | {"after": [f"#{3 * n - back}" for back in range(3) if n]}
-            for n, step in enumerate(STEPS)
+            for n, step in enumerate(plan(number))
             for name in step
         ]
         server.call("backlog_add", "Filed 9", tasks=tasks)
@@ -167,8 +172,9 @@ class Shrimp(Tracker):
         server.call("execute_task", FILLED, taskId=self.ids[n])
         server.call("verify_task", "completed", taskId=self.ids[n], summary=DESCRIPTION, score=100)
 
-    def file_plan(self, server, _):
-        self.split(server, [(t, STEPS[n - 1] if n else []) for n in range(3) for t in STEPS[n]])
+    def file_plan(self, server, number):
+        steps = plan(number)
+        self.split(server, [(t, steps[n - 1] if n else []) for n in range(3) for t in steps[n]])
 
 
 class Filigree(Tracker):
@@ -195,13 +201,18 @@ class Filigree(Tracker):
     def complete(self, server, n):
         server.call("issue_close", '"closed"', issue_id=f"shop-{n:010}")
 
-    def file_plan(self, server, _):
+    def file_plan(self, server, number):
+        steps = plan(number)
+
         def phase(n):
             same = {"description": DESCRIPTION, "deps": [f"{n - 1}.{k}" for k in range(3) if n]}
-            return {"title": f"Stage {n}", "steps": [{"title": name, **same} for name in STEPS[n]]}
+            return {"title": f"Stage {n}", "steps": [{"title": name, **same} for name in steps[n]]}
 
         server.call(
-            "plan_create", STEPS[2][2], milestone={"title": "Plan"}, phases=[*map(phase, range(3))]
+            "plan_create",
+            steps[2][2],
+            milestone={"title": f"Plan {number}"},
+            phases=[*map(phase, range(3))],
         )
 
 
@@ -210,6 +221,7 @@ class Todolist(Tracker):
 
     name, pypi = "todolist", ["todolist-mcp-server==0.1.1", "mcp==1.30.0"]
     server = ["todolist-mcp-server"]
+    starts_empty = True
 
     def fill(self, size):
         self.statuses = dict.fromkeys(map(title, range(size)), "pending")
@@ -234,8 +246,8 @@ class Todolist(Tracker):
     def complete(self, server, n):
         self.write(server, {title(n): "completed"})
 
-    def file_plan(self, server, _):
-        self.write(server, {name: "pending" for step in STEPS for name in step})
+    def file_plan(self, server, number):
+        self.write(server, {name: "pending" for step in plan(number) for name in step})
 
 
 class Taskwarrior(Tracker):

@@ -2,9 +2,11 @@ import json
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import psutil
 import pytest
+from mcp import StdioServerParameters, stdio_client
 
 from tests.support.machine import DUEBOOK
 
@@ -141,3 +143,43 @@ main()"""
     assert "The child read 0 bytes" in log.read_text()
     assert "0 -> /dev/null" in log.read_text()
     assert "pipe:" not in log.read_text()
+
+
+WATCHED_SERVER = """
+import sys
+from pydantic import BaseModel
+from duebook.cli import main
+
+def report(what):
+    print(what, file=sys.stderr, flush=True)
+
+def rebuild(model, rebuild=BaseModel.model_rebuild.__func__, **options):
+    report(f"built {model.__name__}")
+    return rebuild(model, **options)
+
+BaseModel.model_rebuild = classmethod(rebuild)
+sys.addaudithook(lambda event, given: event == "import" and report(f"imported {given[0]}"))
+main()"""
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_the_first_calls_load_no_module_and_build_no_model(laptop, mode):
+    shop, log = laptop.repository("shop"), laptop.folder / "stderr"
+    laptop.open(cwd=shop).add("Ready")
+    server = StdioServerParameters(
+        command=sys.executable, args=["-c", WATCHED_SERVER, "mcp"], env=laptop.env, cwd=shop
+    )
+    with log.open("w") as errors:
+        agent = laptop.connect(stdio_client(server, errors), roots=[shop.as_uri()], mode=mode)
+    agent.tools()
+    at_start = log.read_text()
+    assert "built CallToolRequestParams" in at_start
+    assert "built CreateMessageRequest\n" not in at_start
+    assert "Ready" in agent.call("backlog_next", claim=True)
+    assert "Filed 1 task" in agent.call("backlog_add", tasks=["a"])
+    assert log.read_text().removeprefix(at_start) == ""
+
+
+def test_a_server_that_is_only_asked_for_its_tools_makes_no_book(laptop):
+    assert laptop.agent().tools()
+    assert not Path(laptop.address).exists()

@@ -16,6 +16,7 @@ def prepare_to_serve() -> None:
     level = logging.DEBUG if os.environ.get("DUEBOOK_DEBUG") else logging.WARNING
     logging.basicConfig(level=level, format="duebook: %(levelname)s: %(message)s")
     gc.freeze()
+    gc.set_threshold(20_000)  # by default it would walk the objects of calls that still run
     gc.enable()
 
 

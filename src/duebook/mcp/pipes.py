@@ -10,7 +10,6 @@ import os
 import re
 import threading
 from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import BinaryIO
 
@@ -28,29 +27,25 @@ ID_AT_THE_END = ID + rb'(\s*,\s*"jsonrpc"\s*:\s*"2.0")?\s*}\s*$'
 
 
 class Output:
-    """Standard output, written in order by one thread. Descriptor 1 becomes standard error."""
+    """Standard output, written by the event loop itself. Descriptor 1 becomes standard error.
+
+    A client that does not read holds up only its own replies, since its requests are still read.
+    """
 
     def __init__(self) -> None:
         self._wire = os.fdopen(os.dup(1), "wb")
         os.dup2(2, 1)
-        self._writer = ThreadPoolExecutor(1)
 
-    def post(self, message: str) -> None:
-        """Queue a message, from any thread."""
-        self._writer.submit(self._send, message)
+    def send(self, message: str) -> None:
+        with suppress(OSError):  # the client is gone, and its input will end too
+            self._wire.write(message.encode())
+            self._wire.flush()
 
     async def write(self, message: str) -> None:
-        self.post(message)
+        self.send(message)
 
     async def flush(self) -> None:
         """Each message is flushed as it is written."""
-
-    def close(self) -> None:
-        self._writer.shutdown()
-
-    def _send(self, message: str) -> None:
-        self._wire.write(message.encode())
-        self._wire.flush()
 
 
 class Input:
@@ -76,7 +71,8 @@ class Input:
                     loop.call_soon_threadsafe(self._lines.put_nowait, line)
                 else:
                     end = _skip_rest_of_line(self._wire, line[-EDGE_BYTES:])
-                    self._output.post(_too_large(_request_id(line[:EDGE_BYTES], end)))
+                    refusal = _too_large(_request_id(line[:EDGE_BYTES], end))
+                    loop.call_soon_threadsafe(self._output.send, refusal)
         loop.call_soon_threadsafe(self._lines.put_nowait, b"")
 
 

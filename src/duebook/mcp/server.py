@@ -1,10 +1,10 @@
 """The MCP server, for any transport."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from anyio import to_thread
 from mcp import MCPError, types
 from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -17,6 +17,7 @@ from duebook.common.text import one_line, quote, shorten
 from duebook.mcp.apps import offer_page
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.tools import BY_NAME, TOOLS, call_tool
+from duebook.mcp.warm_up import build_call_models
 
 Context = ServerRequestContext[Any, Any]
 Identify = Callable[
@@ -127,6 +128,9 @@ class _Tools:
         return self._listed[with_page]
 
     async def on_list(self, context: Context, _: Any) -> types.ListToolsResult:
+        capabilities = context.session.client_capabilities
+        has_roots = bool(capabilities and capabilities.roots)
+        build_call_models(context.protocol_version, with_roots=has_roots)
         return types.ListToolsResult(tools=self._offered(self._find_person(context) is not None))
 
     async def on_call(
@@ -144,12 +148,12 @@ class _Tools:
 
             if name in app_tools.PAGE_TOOLS:
                 run = partial(app_tools.call_page_tool, self._book, person, name, arguments)
-                return _result(await to_thread.run_sync(run))
+                return _result(await asyncio.to_thread(run))
             call = partial(app_tools.call_tool, person=person)
         caller = await self._identify(context, params)
         if not isinstance(caller, Caller):
             return caller
-        return _result(await to_thread.run_sync(call, self._book, caller, name, arguments))
+        return _result(await asyncio.to_thread(lambda: call(self._book, caller, name, arguments)))
 
 
 def build_server(

@@ -121,7 +121,7 @@ def duebook(context: click.Context, db: str | None, project: str | None, as_json
     With no command, shows what needs you, today, what is overdue, and the open tasks.
     """
     if context.invoked_subcommand is None:
-        from duebook.cli.agenda import show_today
+        from duebook.cli.today import show_today
 
         show_today(as_json)
     elif as_json:

@@ -3,6 +3,7 @@
 import click
 
 from duebook.book.auth.apps import AllowApp, AppInfo, Apps, DenyApp, ListApps, RevokeApp
+from duebook.book.core.projects import NO_PROJECT
 from duebook.cli.common import call, json_option, show, show_json
 from duebook.cli.tokens import only_project_option, scope_option
 from duebook.common.text import quote
@@ -40,7 +41,7 @@ def apps(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_apps(as_json: bool) -> None:
     """List the apps."""
-    found = call(ListApps, project="none").apps
+    found = call(ListApps, project=NO_PROJECT).apps
     if as_json:
         show_json(found)
         return
@@ -56,19 +57,19 @@ def list_apps(as_json: bool) -> None:
 @only_project_option("Limit it to this project; 'none' lifts the limit.")
 def allow(app_id: str, scopes: list[str], only: str | None) -> None:
     """Give an app scopes, on top of those that it has."""
-    _show_one(call(AllowApp, id=app_id, scopes=scopes, only=only, project="none"), app_id)
+    _show_one(call(AllowApp, id=app_id, scopes=scopes, only=only, project=NO_PROJECT), app_id)
 
 
 @apps.command()
 @id_argument
 def deny(app_id: str) -> None:
     """Refuse what an app asks for. It will not be asked about again."""
-    _show_one(call(DenyApp, id=app_id, project="none"), app_id)
+    _show_one(call(DenyApp, id=app_id, project=NO_PROJECT), app_id)
 
 
 @apps.command()
 @id_argument
 def revoke(app_id: str) -> None:
     """Take back all of an app's scopes, at once, and forget it."""
-    call(RevokeApp, id=app_id, project="none")
+    call(RevokeApp, id=app_id, project=NO_PROJECT)
     click.echo(f"Revoked {quote(app_id)}.")

@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from duebook.backups import Backups
-from duebook.cli.common import CLIENT, book, json_option, settings, show, show_json
+from duebook.cli.common import book, caller, json_option, settings, show, show_json
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 
 
 def backups() -> Backups:
-    return Backups(book(), settings().caller(CLIENT), settings().home)
+    return Backups(book(), caller(), settings().home)
 
 
 @click.group(invoke_without_command=True)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from duebook.book.calendars.commands import EditCalendar
+from duebook.book.core.projects import NO_PROJECT
 from duebook.calendars.listing import list_calendars
 from duebook.cli.common import book, call, caller, json_option, settings, show, show_json
 from duebook.common.errors import Code, Refusal
@@ -89,7 +90,7 @@ def add(
 @json_option
 def edit(as_json: bool, **fields: Any) -> None:
     """Rename, colour or hide a calendar, or make it the default."""
-    result = call(EditCalendar, project="none", **fields)
+    result = call(EditCalendar, project=NO_PROJECT, **fields)
     if as_json:
         show_json(result)
         return

@@ -50,13 +50,21 @@ def caller() -> Caller:
     return settings().caller(CLIENT)
 
 
-def command_of(kind: type[S], /, **arguments: Any) -> S:
-    """A command for the project that the nearest `--project` names."""
+def named_project() -> str | None:
+    """What the nearest `--project` says: the command's own, or one that stands before it."""
     context: click.Context | None = click.get_current_context()
-    while context and not arguments.get("project"):
-        arguments["project"] = context.params.get("project")
+    while context and not context.params.get("project"):
         context = context.parent
-    return decode(kind, arguments)
+    return context.params["project"] if context else None
+
+
+def is_db_given() -> bool:
+    return bool(click.get_current_context().find_root().params["db"])
+
+
+def command_of(kind: type[S], /, **arguments: Any) -> S:
+    """A command for the project that is named, unless the arguments give another."""
+    return decode(kind, {**arguments, "project": arguments.get("project") or named_project()})
 
 
 def call(kind: type[Command[T]], /, **arguments: Any) -> T:

@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
@@ -9,7 +10,7 @@ from duebook.book.core.command import Result
 from duebook.book.core.projects import NO_PROJECT
 from duebook.book.integrity import may_exist
 from duebook.book.tasks.lists import GetLists
-from duebook.cli.common import call, project_option, settings, show
+from duebook.cli.common import call, is_db_given, named_project, project_option, settings, show
 from duebook.cli.hook import name_option
 from duebook.clients.connecting import Changes
 from duebook.clients.entries import Launch, endpoint, http_entry, launch_of, token_variable
@@ -17,6 +18,7 @@ from duebook.clients.files import serialise_for, write_atomically
 from duebook.clients.program import keep_program
 from duebook.clients.table import CLIENTS
 from duebook.common.errors import Code, Refusal
+from duebook.common.loopback import is_loopback
 from duebook.common.repository import find_repository
 
 OWN_SERVER = "own"
@@ -38,9 +40,7 @@ OWN_SERVER = "own"
 @project_option
 @click.option("--dry-run", is_flag=True, help="Show what would be written.")
 @click.option("--remove", is_flag=True, help="Remove the entry and its hooks.")
-@click.pass_context
 def connect(
-    context: click.Context,
     client: str | None,
     url: str | None,
     name: str,
@@ -60,7 +60,7 @@ def connect(
         )
     chosen = CLIENTS[client]
     changes = Changes(chosen, name)
-    project = project or context.find_root().params["project"]
+    project = project or named_project()
     closing: list[str] = []
     if not (remove or dry_run) and (copied := keep_program()):
         show([copied])
@@ -121,8 +121,7 @@ def _password_file(transport: str) -> Path:
 
 
 def _launch(changes: Changes, transport: str) -> Launch:
-    db_given = bool(click.get_current_context().find_root().params["db"])
-    launch = launch_of(settings(), _password_file(transport), db_given=db_given)
+    launch = launch_of(settings(), _password_file(transport), db_given=is_db_given())
     changes.set_file(_password_file(transport), launch.password_line)
     return launch
 
@@ -170,6 +169,6 @@ def _plan_http(changes: Changes, url: str, project: str | None) -> list[str]:
         lines.append(
             f"Keep `duebook serve` running. It keeps the token in {settings().token_file}."
         )
-    elif not re.match(r"https:|http://(127\.0\.0\.1|localhost|\[::1\])[:/]", url):
+    elif url.startswith("http:") and not is_loopback(urlsplit(url).hostname or ""):
         lines.append("Over plain http, anyone on the network can read the token. Prefer https.")
     return lines

@@ -14,15 +14,11 @@ from duebook.cli.common import (
     painter,
     project_option,
     report,
-    session_option,
     show,
     show_json,
 )
-from duebook.cli.options import together
+from duebook.cli.options import change_options, words
 from duebook.cli.rendering import in_words
-
-shared = together(session_option, project_option, json_option)
-words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
 
 
 def decision_lines(found: Sequence[DecisionInfo], here: str | None) -> Iterator[str]:
@@ -56,7 +52,7 @@ def _change(ops: list[dict[str, str]], as_json: bool, **options: Any) -> None:
 
 @decisions.command("add")
 @words
-@shared
+@change_options
 def add_decision(words: tuple[str, ...], **options: Any) -> None:
     """Store a decision. Agents are given it when they start, and with a claim."""
     _change([{"op": "remember", "text": " ".join(words)}], **options)
@@ -65,7 +61,7 @@ def add_decision(words: tuple[str, ...], **options: Any) -> None:
 @decisions.command("edit")
 @click.argument("decision_id", metavar="ID")
 @words
-@shared
+@change_options
 def edit_decision(decision_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Reword a decision."""
     _change([{"op": "decision.edit", "id": decision_id, "text": " ".join(words)}], **options)
@@ -73,7 +69,7 @@ def edit_decision(decision_id: str, words: tuple[str, ...], **options: Any) -> N
 
 @decisions.command("remove")
 @click.argument("ids", nargs=-1, required=True)
-@shared
+@change_options
 def remove_decisions(ids: tuple[str, ...], **options: Any) -> None:
     """Remove decisions. `duebook undo` brings them back."""
     _change([{"op": "forget", "text": each} for each in ids], **options)

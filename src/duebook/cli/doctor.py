@@ -10,6 +10,7 @@ from pathlib import Path
 import click
 from msgspec import Struct
 
+from duebook.book.core.projects import NO_PROJECT
 from duebook.book.integrity import CheckBook, may_exist
 from duebook.book.sharing.status import GetSyncStatuses
 from duebook.book.tasks.lists import GetLists
@@ -44,7 +45,7 @@ def doctor(as_json: bool, send_test: bool, only_fingerprint: bool) -> None:
     """Check the book, this folder's project, the connected clients and the server."""
     if only_fingerprint:
         if may_exist(settings().database):
-            call(GetLists, project="none")  # the right address may still lack its password
+            call(GetLists, project=NO_PROJECT)  # the right address may still lack its password
         return click.echo(fingerprint(settings().database))
     findings = _book()
     if findings[0].ok:
@@ -73,7 +74,7 @@ def _book() -> list[Finding]:
     if backups().is_missing():
         return [Finding("Book", False, f"{settings().database} is gone. {backups().advice()}")]
     try:
-        report = call(CheckBook, project="none")
+        report = call(CheckBook, project=NO_PROJECT)
     except Refusal as refusal:
         return [Finding("Book", False, one_line(str(refusal)))]
     name = one_line(report.name)
@@ -102,7 +103,7 @@ def _shares() -> Iterator[Finding]:
     try:
         found = call(GetSyncStatuses)
     except Refusal:  # about the project, which has its own finding
-        found = call(GetSyncStatuses, project="none")
+        found = call(GetSyncStatuses, project=NO_PROJECT)
     if found.invitation:
         yield Finding("Sync", True, found.invitation)
     for each in found.statuses:

@@ -11,23 +11,20 @@ from duebook.cli.choices import complete_tasks
 from duebook.cli.claims import claim_context
 from duebook.cli.common import (
     call,
-    json_option,
-    project_option,
+    named_project,
     report,
-    session_option,
 )
 from duebook.cli.options import (
     Decorator,
+    change_options,
     list_option,
     repeatable,
     step_option,
     task_fields,
-    together,
+    words,
 )
 
-shared = together(session_option, project_option, json_option)
 one_task = click.argument("task_id", metavar="ID", shell_complete=complete_tasks())
-words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
 
 
 def task_ids(**which: bool) -> Decorator:
@@ -53,7 +50,7 @@ def apply_to_each(
 @click.command()
 @task_ids()
 @click.option("--summary", "text", metavar="TEXT", help="What was done.")
-@shared
+@change_options
 def done(**options: Any) -> None:
     """Tick tasks off."""
     apply_to_each("complete", **options)
@@ -61,7 +58,7 @@ def done(**options: Any) -> None:
 
 @click.command()
 @task_ids(include_done=True)
-@shared
+@change_options
 def reopen(**options: Any) -> None:
     """Make done tasks open again."""
     apply_to_each("reopen", **options)
@@ -74,7 +71,7 @@ def reopen(**options: Any) -> None:
 @click.option("--color", metavar="#RRGGBB", help="Or a name such as red.")
 @repeatable("--clear", metavar="FIELD", help=f"Empty a field: {', '.join(EMPTY)}.")
 @repeatable("--untag", metavar="TAG", help="Take a tag off, and keep the others.")
-@shared
+@change_options
 def edit(clear: list[str] | None, **options: Any) -> None:
     """Change the given fields of tasks. --tag and --after replace what was there."""
     flags = {
@@ -91,7 +88,7 @@ def edit(clear: list[str] | None, **options: Any) -> None:
 @list_option
 @click.option("--before", metavar="ID", help="The task to go ahead of.")
 @step_option
-@shared
+@change_options
 def move(list_name: str | None, **options: Any) -> None:
     """Move tasks to another list, step or place."""
     apply_to_each("move", list=list_name, **options)
@@ -100,7 +97,7 @@ def move(list_name: str | None, **options: Any) -> None:
 @click.command()
 @one_task
 @words
-@shared
+@change_options
 def note(task_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Add a note to a task."""
     apply_to_each("note", ids=(task_id,), text=" ".join(words), **options)
@@ -110,7 +107,7 @@ def note(task_id: str, words: tuple[str, ...], **options: Any) -> None:
 @one_task
 @words
 @click.option("--option", "options", multiple=True, metavar="TEXT", help="A choice. Repeat it.")
-@shared
+@change_options
 def ask(task_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Put a question on a task. Agents skip the task until it is answered."""
     apply_to_each("ask", ids=(task_id,), text=" ".join(words), **options)
@@ -118,15 +115,14 @@ def ask(task_id: str, words: tuple[str, ...], **options: Any) -> None:
 
 def _from_inbox(op: str, **options: Any) -> None:
     """The inbox holds the tasks of every project, so these commands work from any folder."""
-    root = click.get_current_context().find_root()
-    options["project"] = options["project"] or root.params.get("project") or NO_PROJECT
+    options["project"] = named_project() or NO_PROJECT
     apply_to_each(op, **options)
 
 
 @click.command()
 @one_task
 @words
-@shared
+@change_options
 def answer(task_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Answer a task's question, in words or by a choice's number."""
     _from_inbox("answer", ids=(task_id,), text=" ".join(words), **options)
@@ -134,7 +130,7 @@ def answer(task_id: str, words: tuple[str, ...], **options: Any) -> None:
 
 @click.command()
 @task_ids()
-@shared
+@change_options
 def approve(**options: Any) -> None:
     """Accept work that is in review."""
     _from_inbox("approve", **options)
@@ -143,7 +139,7 @@ def approve(**options: Any) -> None:
 @click.command()
 @one_task
 @words
-@shared
+@change_options
 def reject(task_id: str, words: tuple[str, ...], **options: Any) -> None:
     """Send work in review back to the agents, with what to change."""
     _from_inbox("reject", ids=(task_id,), text=" ".join(words), **options)
@@ -151,7 +147,7 @@ def reject(task_id: str, words: tuple[str, ...], **options: Any) -> None:
 
 @click.command()
 @task_ids()
-@shared
+@change_options
 def claim(**options: Any) -> None:
     """Take tasks, so that no agent does."""
     apply_to_each("claim", **options)
@@ -160,7 +156,7 @@ def claim(**options: Any) -> None:
 @click.command()
 @task_ids()
 @click.option("--reason", "text", metavar="TEXT", help="A note for whoever takes it next.")
-@shared
+@change_options
 def release(**options: Any) -> None:
     """End the claims on tasks."""
     apply_to_each("release", **options)
@@ -170,7 +166,7 @@ def release(**options: Any) -> None:
 @task_ids(include_done=True)
 @click.option("--permanent", is_flag=True, help="Erase them, from the history too. No undo.")
 @click.option("--reason", "text", metavar="TEXT", help="Why. The archive shows it.")
-@shared
+@change_options
 def remove(**options: Any) -> None:
     """Archive tasks."""
     apply_to_each("remove", **options)
@@ -178,7 +174,7 @@ def remove(**options: Any) -> None:
 
 @click.command()
 @task_ids(archived=True)
-@shared
+@change_options
 def restore(**options: Any) -> None:
     """Bring tasks back from the archive."""
     apply_to_each("restore", **options)

@@ -12,7 +12,16 @@ from duebook.book.core.tables import ROWS_PER_WRITE
 from duebook.book.transfer.import_result import Imported
 from duebook.book.transfer.project_file import ProjectExport
 from duebook.book.transfer.task_import import Import
-from duebook.cli.common import CLIENT, book, json_option, project_option, settings, show, show_json
+from duebook.cli.common import (
+    book,
+    caller,
+    json_option,
+    named_project,
+    project_option,
+    settings,
+    show,
+    show_json,
+)
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
 from duebook.formats import registry
@@ -21,10 +30,6 @@ from duebook.formats.reading import read_limited
 from duebook.identity import identity_of
 
 MARKS = {"open": "[ ]", "done": "[x]", "archived": "[-]"}
-
-
-def _named_project(project: str | None) -> str | None:
-    return project or click.get_current_context().find_root().params.get("project")
 
 
 def _read(path: str, format_name: str | None) -> Import:
@@ -87,7 +92,7 @@ def import_file(
     """
     try:
         command = _read(path, format_name)
-        direct(command, list_name, _named_project(project))
+        direct(command, list_name, project or named_project())
         command.source, command.dry_run = source or command.source, dry_run
         command.may_remove_many = yes
         command.name_people(lambda: identity_of(settings()).name)
@@ -97,7 +102,7 @@ def import_file(
             length=count, label="Importing", file=sys.stderr, hidden=quiet
         ) as bar:
             command.progress = bar.update
-            result = book().run(command, settings().caller(CLIENT))
+            result = book().run(command, caller())
     except Refusal as refusal:
         if refusal.code == Code.OUTCOME_UNKNOWN or "path" in refusal.details:
             raise
@@ -123,18 +128,18 @@ def import_file(
 @click.option("--output", "-o", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE")
 def export(format_name: str | None, project: str | None, output: Path | None) -> None:
     """Export the whole book, or one project. JSON of the whole book is a full backup."""
-    caller = settings().caller(CLIENT)
+    person = caller()
     extension = output.suffix.lower() if output else ""
     format_name = format_name or registry.ENDINGS.get(extension, "json")
 
     def run(command: Command[Any]) -> Any:
-        found = book().run(command, caller)
+        found = book().run(command, person)
         if isinstance(found, ProjectExport):
             # Not a default name, with which the same tasks would give each person another file.
             found.exported_by = settings().get("name") or ""
         return found
 
-    data = registry.write_file(run, format_name, _named_project(project)).encode()
+    data = registry.write_file(run, format_name, project or named_project()).encode()
     if output is None:
         click.echo(data, nl=False)
         return

@@ -7,6 +7,7 @@ import click
 
 from duebook.book.tasks.fields import Priority
 from duebook.cli.choices import complete_lists
+from duebook.cli.common import json_option, project_option, session_option
 
 Decorator = Callable[[Any], Any]
 
@@ -29,6 +30,8 @@ def repeatable(*names: str, **options: Any) -> Decorator:
     return click.option(*names, multiple=True, callback=_split, **options)
 
 
+change_options = together(session_option, project_option, json_option)
+words = click.argument("words", nargs=-1, required=True, metavar="TEXT")
 list_option = click.option(
     "--list", "list_name", metavar="NAME", shell_complete=complete_lists, help="The list to go to."
 )

@@ -19,6 +19,7 @@ from duebook.cli.common import (
     caller,
     in_terminal,
     json_option,
+    named_project,
     project_option,
     settings,
     show,
@@ -255,8 +256,7 @@ def _list_recent(as_json: bool) -> None:
 
 def _folder() -> Path:
     """Where the project is checked out: here, unless another one is named."""
-    context = click.get_current_context()
-    named = context.params["project"] or context.find_root().params["project"]
+    named = named_project()
     if not named:
         return Path.cwd()
     for project in call(ListProjects).projects:

@@ -14,7 +14,15 @@ from duebook.book.tasks.decisions import READ_ALL_DECISIONS, DecisionInfo
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.queries.inbox import Reason
 from duebook.book.tasks.work.context_words import decision_rows
-from duebook.cli.common import CLIENT, book, json_option, project_option, session_option, show_json
+from duebook.cli.common import (
+    book,
+    caller,
+    json_option,
+    named_project,
+    project_option,
+    session_option,
+    show_json,
+)
 from duebook.cli.hook import name_option
 from duebook.clients import hooks
 from duebook.common.dates import from_iso, span, with_weekday
@@ -65,11 +73,11 @@ def prime(
         command = GetBriefing(
             session=session or hooks.session_of(event),
             cleared=event.get("source") == "clear",
-            project=project or root.params["project"],
+            project=project or named_project(),
         )
-        caller = structs.replace(settings.caller(CLIENT), repository=repository)
-        found = book().run(command, caller)
-        sync = book().run(GetSyncStatuses(project=command.project), caller)
+        person = structs.replace(caller(), repository=repository)
+        found = book().run(command, person)
+        sync = book().run(GetSyncStatuses(project=command.project), person)
         status = next((each for each in sync.statuses if each.project == found.project), None)
         hints = filter(None, [found.notice, sync.invitation])
         if as_json:

@@ -11,7 +11,8 @@ import click
 from duebook.background.children import start_detached
 from duebook.book.auth.servers import Announce, ListLocalServers
 from duebook.book.auth.tokens import CODE_MINUTES, MakeCode
-from duebook.cli.common import book, call, settings
+from duebook.book.core.projects import NO_PROJECT
+from duebook.cli.common import book, call, is_db_given, settings
 from duebook.cli.mcp import prepare_to_serve
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import quote
@@ -27,12 +28,12 @@ port_option = click.option(
 
 
 def _local_servers() -> dict[int, str]:
-    return call(ListLocalServers, project="none").urls
+    return call(ListLocalServers, project=NO_PROJECT).urls
 
 
 def _sign_in_link(url: str) -> str:
     # After the `#`, the code is not sent, so no server or proxy logs it.
-    return f"{url}/#code={call(MakeCode, project='none').token}"
+    return f"{url}/#code={call(MakeCode, project=NO_PROJECT).token}"
 
 
 @click.command()
@@ -70,7 +71,7 @@ def serve(
         bound, reachable = urls_of(listener)
         url = chosen.url or reachable
         server = Server(book(), chosen, host, url)
-        call(Announce, url=url, project="none")
+        call(Announce, url=url, project=NO_PROJECT)
         click.echo(f"Serving at {bound}")
         if not no_link:
             click.echo(
@@ -116,8 +117,7 @@ def _set_login_item(options: list[str] | None) -> None:
     _local_servers()  # a book that does not open is better refused now than at the next login
     if copied := keep_program():
         click.echo(copied)
-    db_given = bool(click.get_current_context().find_root().params["db"])
-    launch = launch_of(settings(), password_file, db_given=db_given)
+    launch = launch_of(settings(), password_file, db_given=is_db_given())
     if launch.password_line:
         write_atomically(password_file, launch.password_line)
     env = launch.env | {name: os.environ[name] for name in AT_LOGIN if os.environ.get(name)}

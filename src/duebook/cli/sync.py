@@ -9,6 +9,7 @@ from duebook.cli.common import (
     book,
     caller,
     json_option,
+    named_project,
     project_option,
     settings,
     show,
@@ -25,9 +26,7 @@ from duebook.common.shared_branch import SYNC_BRANCH
 @click.option("--off", is_flag=True, help="Stop syncing. The tasks stay, here and there.")
 @project_option
 @json_option
-@click.pass_context
 def sync(
-    context: click.Context,
     remote: str | None,
     yes: bool,
     dry_run: bool,
@@ -42,7 +41,7 @@ def sync(
     """
     from duebook.sync.setup import stop_syncing, sync_project
 
-    project = project or context.find_root().params.get("project")
+    project = project or named_project()
     if off:
         if remote is not None or dry_run:
             raise click.UsageError("--off takes neither --remote nor --dry-run.")

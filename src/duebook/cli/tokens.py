@@ -6,7 +6,8 @@ from typing import Any
 import click
 
 from duebook.book.auth.tokens import AddToken, ListTokens, RevokeToken, TokenInfo
-from duebook.cli.common import call, json_option, show, show_json
+from duebook.book.core.projects import NO_PROJECT
+from duebook.cli.common import call, json_option, named_project, show, show_json
 from duebook.common.caller import OWNER, SCOPES, read_scopes
 from duebook.common.text import plural, quote
 
@@ -27,7 +28,7 @@ def only_project_option(help_text: str) -> Callable[[Any], Any]:
         "--project",
         "only",
         metavar="NAME",
-        default=lambda: click.get_current_context().find_root().params.get("project"),
+        default=named_project,
         help=help_text,
     )
 
@@ -53,7 +54,7 @@ def tokens(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_tokens(as_json: bool) -> None:
     """List the tokens."""
-    found = call(ListTokens, project="none")
+    found = call(ListTokens, project=NO_PROJECT)
     if as_json:
         show_json(found.tokens)
         return
@@ -73,8 +74,10 @@ def list_tokens(as_json: bool) -> None:
 @json_option
 def add(name: str, scopes: list[str], only: str | None, personal: bool, as_json: bool) -> None:
     """Make a token for NAME, whom the history will name. It is printed only this once."""
-    issued = call(AddToken, name=name, scopes=scopes, only=only, personal=personal, project="none")
-    made = call(ListTokens, project="none").tokens[-1]
+    issued = call(
+        AddToken, name=name, scopes=scopes, only=only, personal=personal, project=NO_PROJECT
+    )
+    made = call(ListTokens, project=NO_PROJECT).tokens[-1]
     if as_json:
         show_json({"name": made.name, "scopes": made.scopes, "token": issued.token})
     else:
@@ -88,5 +91,5 @@ def add(name: str, scopes: list[str], only: str | None, personal: bool, as_json:
 @click.argument("name")
 def revoke(name: str) -> None:
     """Revoke NAME's token, and sign out its browsers. `owner` signs out your own browsers."""
-    call(RevokeToken, name=name, project="none")
+    call(RevokeToken, name=name, project=NO_PROJECT)
     click.echo(f"Revoked {quote(name)}.")

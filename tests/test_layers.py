@@ -228,6 +228,18 @@ def test_a_sub_packages_init_imports_nothing():
     assert importing == ["cli.__init__"]
 
 
+def test_git_is_started_from_one_module():
+    starts_git = re.compile(r"""["']git(\.exe)?["']\s*[,\])]|\(f?["']git \w+ ?["'{-]""")
+    found = [name for name, path in FILES.items() if starts_git.search(path.read_text("utf-8"))]
+    assert found == ["git.program"]
+
+
+def test_the_background_jobs_share_one_scheduler():
+    kinds = {name for name in FILES if name.endswith(".job")}
+    assert kinds == {"sync.job", "calendars.job", "notifications.job"}
+    assert kinds <= {imported for importer, imported in IMPORTS if importer == "background.listing"}
+
+
 def test_only_the_book_and_the_store_write_sql():
     sql = re.compile(r"\bSELECT\b|\bINSERT INTO\b|\b(work|tx|transaction)\.db\b")
     writers = [name for name, path in FILES.items() if sql.search(path.read_text("utf-8"))]

@@ -55,7 +55,7 @@ def test_approving_another_machines_work_does_not_merge_the_try_that_was_rejecte
     assert (merged(ann), merged(bob)) == (set(), {"Bob-t1.txt"})
 
 
-def test_a_task_is_run_without_the_work_that_it_waited_for_only_once_that_was_shown(team):
+def test_a_task_is_run_without_the_work_that_it_waited_for_only_if_the_person_says_so(team):
     ann, bob = share(team, ["Lay", "Wait", {"text": "Build", "after": ["#1"]}])
     ann.do("claim", "Lay")
     ann.sync()
@@ -67,8 +67,35 @@ def test_a_task_is_run_without_the_work_that_it_waited_for_only_once_that_was_sh
     )
     here = f"env -u DUEBOOK_TASK -u DUEBOOK_CLAIM {DUEBOOK}"
     said = work(bob, f"sh {script}; {here} sync; {WRITES}")
-    assert "need work from another machine. Merge that first: t3" in said
-    assert "Build  (without the work of t1, done on another machine)" in work(bob)
+    advice = f"Merge it and {PLAN} into your HEAD, or add --without t1. Not run until then: t3"
+    assert advice in said
+    assert advice in work(bob)
+    assert merged(bob) == {"Bob-t2.txt"}
+    assert "Build  (without the work of t1, done elsewhere)" in work(bob, WRITES, "--without", "t1")
+    assert merged(bob) == {"Bob-t2.txt", "Bob-t3.txt"}
+
+
+@pytest.mark.parametrize("way", ["--ff", "--squash"])
+def test_a_task_runs_once_the_work_of_another_machine_is_merged(team, way):
+    ann, bob = share(team, ["Lay", {"text": "Build", "after": ["#1"]}])
+    work(ann, WRITES, "--limit", "1")
+    bob.git("fetch", ann.folder, PLAN)
+    assert "Not run until then: t2" in work(bob)
+    bob.git("merge", way, "FETCH_HEAD")
+    bob.git("commit", "--allow-empty", *(["--no-edit"] if way == "--squash" else ["-m", "More"]))
+    work(bob)
+    assert merged(bob) == {"Ann-t1.txt", "Bob-t2.txt"}
+
+
+def test_a_task_waits_until_the_work_of_another_list_is_merged(team):
+    ann = team.member("ann")
+    ann.book.add(["Lay"], list="First", create_list=True)
+    ann.book.add([{"text": "Build", "after": ["t1"]}], list="Plan", create_list=True)
+    work(ann, WRITES, "--list", "First")
+    assert "Not run until then: t2" in work(ann)
+    ann.git("merge", "duebook/plan/First")
+    work(ann)
+    assert merged(ann) == {"Ann-t1.txt", "Ann-t2.txt"}
 
 
 def test_an_agents_notes_and_questions_bring_no_folder_to_the_branch(team):

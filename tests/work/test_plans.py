@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from duebook.git.worktrees import plan_branch
+from duebook.git.clone import plan_branch
 from tests.support.waiting import eventually
 from tests.support.workshop import PLAN, WRITES, Workshop, finish
 

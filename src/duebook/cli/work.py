@@ -38,6 +38,12 @@ INTERRUPTED = 130
 @click.option(
     "--allow", metavar="CMD", multiple=True, help="A command for Gemini or opencode. Repeat it."
 )
+@click.option(
+    "--without",
+    metavar="ID",
+    multiple=True,
+    help="Run what waited for this task, though its commits are not here. Repeat it.",
+)
 @click.option("--agents", type=click.IntRange(1, 32), metavar="N", help="At once. At first 1.")
 @click.option(
     "--minutes",
@@ -77,7 +83,8 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
     with plan.programs.alone():
         plan.forget_old_logs()
         found = plan.read()
-        if not (found.closed or any(t.state == "ready" and plan.agent_for(t) for t in found.tasks)):
+        ready = (task for task in found.tasks if task.state == "ready" and plan.agent_for(task))
+        if not (found.closed or any(not plan.is_held_up(found, task) for task in ready)):
             _print(f"Nothing in {quote(found.name)} is ready for an agent.", *_leftover_lines(plan))
             return _print(*_merge_lines(plan))
         for agent in plan.agents.values():
@@ -93,11 +100,13 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
     sys.exit(INTERRUPTED if plan.is_stopping else int(run.has_failed))
 
 
-def _chosen(choices: Choices, model: str | None, allow: tuple[str, ...], **given: Any) -> Choices:
+def _chosen(choices: Choices, model: str | None, **given: Any) -> Choices:
     if given["client"] and given["command"]:
         raise click.UsageError("Give --with or --command, not both.")
     if given["client"] or given["command"]:
         choices.client = choices.command = ""
+    for name in ("allow", "without"):
+        given[name] = [each for each in given[name] if each.strip()] if given[name] else None
     choices = structs.replace(choices, **{name: v for name, v in given.items() if v is not None})
     if not (choices.client in HEADLESS or choices.command.strip()):
         raise click.UsageError(f"Say who does the work: --with {'|'.join(HEADLESS)}, or --command.")
@@ -105,8 +114,6 @@ def _chosen(choices: Choices, model: str | None, allow: tuple[str, ...], **given
         raise click.UsageError("--minutes and --agents take a number above 0.")
     if model is not None:
         choices.models[choices.client] = model
-    if allow:
-        choices.allow = [each for each in allow if each.strip()]
     return choices
 
 
@@ -140,8 +147,9 @@ def _proposal(plan: "Plan", limit: int) -> Iterator[str]:
                 f"{'with' if plan.agent_for(task) else 'not run: for'} {task.assignee}",
                 *facts,
             ]
-        if lacking := plan.lacks(shown, task, plan.start.commit):
-            facts.append(f"without the work of {join_limited(lacking, 5)}, done on another machine")
+        if lacking := plan.lacks(shown, task):
+            how = "not run: it needs" if plan.is_held_up(shown, task) else "without"
+            facts.append(f"{how} the work of {join_limited(lacking, 5)}, done elsewhere")
         yield f"  {task.id}  {task.text}" + (f"  ({', '.join(facts)})" if facts else "")
         if task.description:
             yield f"      {quote(task.description, 200)}"
@@ -202,12 +210,21 @@ def _leftover_lines(plan: "Plan") -> Iterator[str]:
             "later": "Put off",
             "waiting": "Waiting for other tasks",
         }.get(task.state, "Still to do" if plan.agent_for(task) else "Assigned to others")
-        if task.state == "ready" and plan.lacks_unshown(found, task):
-            reason = "Not run, since they need work from another machine. Merge that first"
+        if task.state == "ready" and plan.agent_for(task) and plan.is_held_up(found, task):
+            reason = _how_to_get(plan, plan.lacks(found, task))
         if task.id in found.unshown:
             reason = "Not run, since they came or changed after the start"
         by_reason.setdefault(reason, []).append(task.id)
     yield from (f"{reason}: {join_limited(ids, 20)}." for reason, ids in by_reason.items())
+
+
+def _how_to_get(plan: "Plan", lacking: list[str]) -> str:
+    """A run starts from HEAD only once the plan's branch is merged too."""
+    also = f" and {plan.branch}" if _merge_lines(plan) else ""
+    return (
+        f"The work of {join_limited(lacking, 5)} was done on another machine or list. Merge it"
+        f"{also} into your HEAD, or add --without {lacking[0]}. Not run until then"
+    )
 
 
 def _merge_lines(plan: "Plan") -> list[str]:

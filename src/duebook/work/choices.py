@@ -23,6 +23,8 @@ class Choices(Struct, omit_defaults=True):
     setup: str = ""
     allow: list[str] = []
     """Further commands for the clients that run only those which are named."""
+    without: list[str] = []
+    """The ids of done tasks whose work need not be here for what waited for them to run."""
     models: dict[str, str] = {}
     """By client."""
     agents: int = 1

@@ -42,11 +42,11 @@ class Display:
 
 def live_line(worker: Worker, width: int) -> str:
     minutes, seconds = divmod(int(time.monotonic() - worker.began), 60)
-    doing, items = worker.phase, worker.task.checklist
+    doing, items = worker.hold.phase, worker.task.checklist
     unfinished = [item for item in items if item["status"] != "completed"]
     if unfinished and doing == "working":
         item = min(unfinished, key=lambda each: each["status"] != "in_progress")
         doing = f"{len(items) - len(unfinished)}/{len(items)} {item['content']}"
     parts = [worker.task.id, shorten(worker.task.text, width // 3), f"{minutes}:{seconds:02}"]
-    line = one_line("  ".join(filter(None, [*parts, worker.spend, doing[:200]])))
+    line = one_line("  ".join(filter(None, [*parts, worker.launcher.spend, doing[:200]])))
     return "  " + text_width_substr(line, max(1, width - 2))[1]

@@ -5,7 +5,7 @@ import re
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from duebook.book.tasks.filters import assignee_keys
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.queries.search import ListTasks
-from duebook.book.tasks.queries.work_plan import GetWorkPlan, WorkPlan
+from duebook.book.tasks.queries.work_plan import Awaited, GetWorkPlan, WorkPlan
 from duebook.clients.entries import Launch, launch_of
 from duebook.clients.headless import HEADLESS
 from duebook.common.caller import Caller
@@ -22,7 +22,8 @@ from duebook.common.errors import Code, Refusal
 from duebook.common.processes import Identity
 from duebook.common.repository import Repository
 from duebook.common.text import join_limited, plural, quote, word_key
-from duebook.git.worktrees import HEADS, TASKS, Clone, Worktree, plan_branch
+from duebook.git.clone import HEADS, TASKS, Clone, plan_branch
+from duebook.git.worktrees import Worktree
 from duebook.settings import Settings
 from duebook.work.agents import Agent
 from duebook.work.choices import Choices
@@ -31,6 +32,8 @@ from duebook.work.programs import Programs
 
 HANDED_IN = "It waits for approval, at commit "
 """In the note that goes with work into review."""
+TRAILER = "Duebook-Task: "
+"""Before the task's uid, in the message of each of its commits."""
 
 
 class Start(NamedTuple):
@@ -72,6 +75,7 @@ class Plan:
                 self.agents[key] = AGENTS.get(key, Agent)(choices)
         self.leftovers: list[str] = []
         """The files that the check leaves, as will an agent that runs it."""
+        self._has_work_of = cache(self._look_for)
         self.merging = threading.Lock()
         self.paused_until: dict[Agent, float] = {}
         self.changes = 0
@@ -124,15 +128,21 @@ class Plan:
         commits, branch = re.findall(f"{HANDED_IN}([0-9a-f]+)", notes), HEADS + TASKS + task.uid
         return bool(task.done and commits) and self.clone.has_had(branch, commits[-1])
 
-    def lacks(self, found: WorkPlan, task: TaskInfo, base: str) -> list[str]:
-        """The tasks that it waited for, whose work was done elsewhere and is not in `base`."""
-        awaited = found.done_elsewhere.get(task.id, {})
-        return [other for other, commit in awaited.items() if not self.clone.contains(base, commit)]
+    def lacks(self, found: WorkPlan, task: TaskInfo) -> list[str]:
+        """The tasks that it waited for, whose work the plan's branch does not have."""
+        awaited = found.done_elsewhere.get(task.id, [])
+        return [each.id for each in awaited if not self._has_work_of(each)]
 
-    def lacks_unshown(self, found: WorkPlan, task: TaskInfo) -> bool:
-        """The person has agreed to do without only the work that was missing at the start."""
-        shown = self.shown.done_elsewhere.get(task.id, {})
-        return any(other not in shown for other in self.lacks(found, task, HEADS + self.branch))
+    def is_held_up(self, found: WorkPlan, task: TaskInfo) -> bool:
+        """Its agent would build on work that is missing, without the person's leave."""
+        return not {*self.lacks(found, task)} <= {*self.choices.without}
+
+    def _look_for(self, awaited: Awaited) -> bool:
+        """A rebase or a squash gives the commits new ids, and keeps their trailer."""
+        start, trailer = self.start.commit, TRAILER + awaited.uid
+        return self.clone.contains(start, awaited.commit) or self.clone.mentions(
+            start, trailer, since=awaited.began // 1000
+        )
 
     @cached_property
     def start(self) -> Start:

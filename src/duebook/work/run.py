@@ -11,7 +11,8 @@ from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.queries.work_plan import WorkPlan
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line
-from duebook.git.worktrees import HEADS, Worktree
+from duebook.git.clone import HEADS
+from duebook.git.worktrees import Worktree
 from duebook.work.display import Display
 from duebook.work.plan import Plan
 from duebook.work.worker import Worker
@@ -106,7 +107,7 @@ class Run:
                     self._active.remove(worker)
                     self.has_failed |= worker.has_failed
                     self.is_halted |= bool(worker.halt or (worker.has_failed and worker.task.done))
-                    if not worker.may_come_back:
+                    if not worker.hold.may_come_back:
                         self._set_aside.add(worker.task.uid)
                 worker = self._wakes.get_nowait()
 
@@ -129,7 +130,7 @@ class Run:
             is_open_to_us = not (task.uid in busy | self._set_aside or task.id in found.unshown)
             is_paused = agent and self._active and time.time() < plan.paused_until.get(agent, 0)
             if task.state == "ready" and agent and is_open_to_us and not is_paused:
-                if plan.lacks_unshown(found, task):
+                if plan.is_held_up(found, task):
                     continue
                 self.started += 1
                 self._start(task)
@@ -155,7 +156,7 @@ class Run:
             try:
                 worker.run()
             except Exception as error:
-                worker.has_failed, worker.may_come_back, self.is_halted = True, False, True
+                worker.has_failed, worker.hold.may_come_back, self.is_halted = True, False, True
                 say(f"stopped: duebook failed: {one_line(repr(error))}")
             finally:
                 self._wakes.put(worker)

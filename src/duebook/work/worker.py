@@ -7,39 +7,25 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from msgspec import json, structs
-
-from duebook.book.core.command import Outcome
-from duebook.book.core.sessions import process_name
 from duebook.book.tasks.changes import completion
 from duebook.book.tasks.changes.completion import Complete, Reopen
 from duebook.book.tasks.changes.operations import AddNote, Claim, Release
 from duebook.book.tasks.changes.questions import Ask
-from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.tasks.news.pending import GetNews
 from duebook.book.tasks.news.wording import word_news
-from duebook.book.tasks.work.context import GetContext
 from duebook.clients.entries import Launch
-from duebook.common.caller import Claimant
 from duebook.common.errors import Code, Refusal
 from duebook.common.folders import without_folders
 from duebook.common.text import join_limited, quote, shorten
-from duebook.git.worktrees import HEADS, Worktree
-from duebook.work.agents import Agent, Heard
-from duebook.work.brief import brief
+from duebook.git.clone import HEADS
 from duebook.work.choices import LOG_NOTE, TRIES
-from duebook.work.plan import HANDED_IN, Plan
-from duebook.work.programs import POLL_SECONDS, Ending
+from duebook.work.hold import Hold, Interrupted
+from duebook.work.launcher import Launcher
+from duebook.work.plan import HANDED_IN, TRAILER, Plan
+from duebook.work.programs import POLL_SECONDS
 
-GRACE_SECONDS = 10
-"""For an agent to exit once it has finished, asked or split its task."""
-SIGN_OF_LIFE_SECONDS = 30
-FIRST_PAUSE, LONGEST_PAUSE, ALL_PAUSES = 60, 1800, 12 * 3600
-"""In seconds, for a usage limit."""
 SUMMARY_LENGTH = 2000
-
-Op = Claim | Release | AddNote | Ask | Complete | Reopen
 
 
 class Setback(NamedTuple):
@@ -50,43 +36,30 @@ class Setback(NamedTuple):
     """How many it costs."""
 
 
-class Interrupted(Exception):
-    """The run is stopping, or the task is no longer this worker's."""
-
-
 class Worker:
     def __init__(
         self, plan: Plan, task: TaskInfo, launch: Launch, say: Callable[[str], None]
     ) -> None:
-        self.plan, self.task, self._launch, self._say = plan, task, launch, say
-        self.agent = plan.agent_for(task) or Agent(plan.choices)
-        self.tree = Worktree(plan.clone, task.uid)
+        self.plan, self._say = plan, say
+        self.hold = Hold(plan, task)
+        self.agent, self.tree = self.hold.agent, self.hold.tree
         self.log = plan.logs / f"{task.uid}.log"
-        folder = str(self.tree.folder)
-        self._claimant = Claimant(
-            self.agent.title, plan.name + task.id, process_name(os.getpid()), folder
-        )
-        self._project = plan.person.project or task.project or folder
-        self._caller = plan.person
-        self.phase, self.began = "starting", time.monotonic()
-        self._heard: list[Heard] = []
+        self.launcher = Launcher(self.hold, launch, self.log, say)
+        self.began = time.monotonic()
         self.has_failed = False
         self.is_handed_in = False
         """Only the tidying up is left, which the next task need not wait for."""
-        self.may_come_back = True
-        """False once it was released or taken back: this run leaves it alone."""
         self.halt: Refusal | None = None
         """What keeps every other task from being finished too."""
-        self._seconds_left, self._paused = plan.choices.minutes * 60, 0.0
         self._summary, self._retold = "", 0
-        self._looked = (-1, 0.0)
-        self._lost: tuple[str, float] | None = None
-        """Why the task is no longer this worker's, and when its agent has to be gone."""
+
+    @property
+    def task(self) -> TaskInfo:
+        return self.hold.task
 
     def run(self) -> None:
         try:
-            self.tree.open(HEADS + self.plan.branch)
-            self._caller = self._claimant.caller(self.task.id, self._project)
+            self.hold.open()
             if self.task.done:
                 self._merge_approved()
             else:
@@ -94,7 +67,7 @@ class Worker:
         except Interrupted as cause:
             self._put_down(str(cause))
         except (Refusal, OSError) as error:
-            self.has_failed, self.may_come_back = True, False
+            self.has_failed, self.hold.may_come_back = True, False
             if isinstance(error, Refusal) and error.code != Code.GIT_FAILED:
                 self.halt = error
             self._put_down(f"stopped: {error}")
@@ -104,86 +77,33 @@ class Worker:
         with suppress(Refusal, OSError):
             self.tree.recover()
             self._commit_unfinished()
-            if self._lost:
+            if self.hold.lost:
                 self.tree.mark_finished(False)
-        if self._caller.agent:
+        if self.hold.caller.agent:
             with suppress(Refusal):
-                self._apply(Release(self.task.id))
+                self.hold.apply(Release(self.task.id))
         self._say(cause)
 
     @property
-    def spend(self) -> str:
-        dollars = sum(heard.dollars for heard in self._heard)
-        tokens = sum(heard.tokens for heard in self._heard)
-        return f"${dollars:.2f}" if dollars else f"{tokens:,} tokens" if tokens else ""
-
-    @property
     def _subject(self) -> str:
-        return f"{shorten(self.task.text, 100)}\n\nDuebook-Task: {self.task.uid}"
+        return f"{shorten(self.task.text, 100)}\n\n{TRAILER}{self.task.uid}"
 
     def _shared(self, text: str) -> str:
         """For what is written on the task. Paths in the worktree become relative."""
         folder = str(self.tree.folder)
         return without_folders(text.replace(folder + os.sep, "").replace(folder, "."))
 
-    def _apply(self, *ops: Op) -> Outcome:
-        """Gives the outcome of the last."""
-        return self.plan.book.run(UpdateTasks(list(ops)), self._caller).outcomes[-1]
-
-    def _look(self) -> bool:
-        """Read the task again, and note whether it is lost. Gives whether its list is reviewed."""
-        self._looked = (self.plan.changes, time.monotonic())
-        found = self.plan.read(self._caller, only=self.task.uid)
-        now, grace = next(iter(found.tasks + found.closed), None), 0
-        if self.task.done:
-            cause = "" if now and now.done else "was reopened"
-        elif now is None or now.state in ("done", "archived"):
-            cause = "was closed or moved by someone else"
-        elif now.id in found.unshown:
-            cause = "was changed after it was shown"
-        elif self.plan.agent_for(now) is not self.agent:
-            cause = "was assigned to someone else"
-        elif now.claim_session == self._claimant.session:
-            cause = ""
-        elif now.question or now.returned:
-            cause, grace = "has a question for you", GRACE_SECONDS
-        elif now.subtask_ids != self.task.subtask_ids:
-            cause, grace = "was split", GRACE_SECONDS
-        elif now.claimed_on:
-            cause = f"was taken by {now.holder_in_words()}"
-        else:
-            cause = "was released or taken back"
-        if cause and not self._lost:
-            self._lost, self.may_come_back = (cause, time.monotonic() + grace), bool(grace)
-        elif now and not self._lost:
-            self.task = now
-        return found.review
-
-    def _goes_on(self) -> bool:
-        changes, at = self._looked
-        if changes != self.plan.changes or time.monotonic() > at + SIGN_OF_LIFE_SECONDS:
-            with suppress(Refusal):  # an agent can work on while the database is away
-                self._look()
-        return not (self.plan.is_stopping or (self._lost and time.monotonic() >= self._lost[1]))
-
-    def _require_task(self) -> bool:
-        """Go no further with a task that is lost. Gives whether its list is reviewed."""
-        is_reviewed = self._look()
-        if self._lost or self.plan.is_stopping:
-            raise Interrupted(self._lost[0] if self._lost else "was stopped, and its work is kept")
-        return is_reviewed
-
     def _work(self) -> None:
         task, tree = self.task, self.tree
         if task.returned:
             tree.mark_finished(False)
-        if not (claim := self._apply(Claim(task.id))).ok:
-            self.may_come_back = False
+        if not (claim := self.hold.apply(Claim(task.id))).ok:
+            self.hold.may_come_back = False
             raise Interrupted(f"was not claimed: {claim.message}")
-        self._require_task()
+        self.hold.require_task()
         named = f"{LOG_NOTE}{self.plan.logs.name}/{self.log.name}"
         if all(note.text != named for note in self.task.notes):
-            self._apply(AddNote(task.id, named))
+            self.hold.apply(AddNote(task.id, named))
         self._say(f"started: {task.text}")
         setback = self._set_up()
         is_finished = not setback and tree.is_finished() and not tree.status().conflicts
@@ -202,19 +122,19 @@ class Worker:
         self._give_up(setback)
 
     def _give_up(self, setback: Setback) -> None:
-        self._require_task()
+        self.hold.require_task()
         self._commit_unfinished()
         advice = (
             f"The work is on {self.tree.branch}. Answer with what to do, to have it tried again."
         )
         question = f"It could not be finished. {self._shared(setback.text)}\n\n{advice}"
-        self._apply(Ask(self.task.id, question))
+        self.hold.apply(Ask(self.task.id, question))
         self.has_failed = True
         self._say(f"failed, and is now a question for you: {setback.text}\nIts log: {self.log}")
 
     def _set_up(self) -> Setback | None:
-        self.phase = "setting up"
-        problem = self.plan.set_up(self.tree, self.log, self._goes_on)
+        self.hold.phase = "setting up"
+        problem = self.plan.set_up(self.tree, self.log, self.hold.goes_on)
         return Setback(problem, TRIES) if problem else None
 
     def _commit_unfinished(self) -> list[str]:
@@ -244,7 +164,7 @@ class Worker:
             told = f"The last try was not accepted. {earlier.text}\n\n{told}".strip()
         # An earlier agent may have resolved them, and been stopped.
         was_untouched = conflicts and tree.is_as_merged(conflicts)
-        ending, heard, failure = self._run_agent(told)
+        ending, heard, failure = self.launcher.run(told)
         if ending.status is None and not heard.ended_at:
             return Setback(f"The agent {ending.cause}.", TRIES)
         if failure:
@@ -285,76 +205,16 @@ class Worker:
             return bool(self.plan.clone.count("--no-merges", HEADS + self.tree.branch, *others))
         return self.task.needs_last_check() or bool(self.tree.own_changes(self.plan.branch))
 
-    def _run_agent(self, problem: str) -> tuple[Ending, Heard, Refusal | None]:
-        """Waits out a usage limit, which costs neither a try nor the task's time."""
-        while True:
-            self._wait_out_pause()
-            began = time.monotonic()
-            ending, heard = self._start_agent(problem)
-            self.tree.recover()
-            self._require_task()
-            failure = self.agent.failure(ending, heard)
-            if failure and failure.code in (Code.CLIENT_SIGNED_OUT, Code.CLIENT_MISSING):
-                raise failure
-            if not (failure and failure.code == Code.CLIENT_OVER_LIMIT):
-                self._seconds_left -= time.monotonic() - began
-                return ending, heard, failure
-            pause = min(max(FIRST_PAUSE, self._paused), LONGEST_PAUSE)
-            if heard.resets_at and heard.resets_at > time.time():
-                pause = heard.resets_at - time.time() + 1
-            self._paused += pause
-            if self._paused > ALL_PAUSES:
-                raise failure
-            self.plan.paused_until[self.agent] = until = time.time() + pause
-            self._say(f"is paused by a usage limit, until {time.ctime(until)[11:16]}")
-
-    def _wait_out_pause(self) -> None:
-        while time.time() < self.plan.paused_until.get(self.agent, 0) and self._goes_on():
-            self.phase = "paused by a usage limit"
-            time.sleep(POLL_SECONDS)
-
-    def _start_agent(self, problem: str) -> tuple[Ending, Heard]:
-        book, heard = self.plan.book, Heard()
-        book.run(GetNews(), self._caller, with_news=True)  # the brief has all of it
-        self._require_task()
-        context = book.run(GetContext(self.task.id), self._caller).context
-        env = self._launch.env | {
-            "DUEBOOK_TASK": self.task.id,
-            "DUEBOOK_CLAIM": json.encode(self._claimant).decode(),
-            "DUEBOOK_PROJECT": self._project,
-        }
-        server, scratch = structs.replace(self._launch, env=env), self.plan.programs.folder
-        command, variables = self.agent.start(server, self.tree, scratch / self.task.id)
-        self.phase = "working"
-        self._heard.append(heard)
-
-        def goes_on() -> bool:
-            lingers = heard.ended_at and time.monotonic() > heard.ended_at + GRACE_SECONDS
-            return self._goes_on() and not lingers
-
-        ending = self.plan.programs.run(
-            command,
-            self.tree.folder,
-            self.log,
-            heading=f"{self.agent.title}, on {self.task.id}",
-            seconds=self._seconds_left,
-            goes_on=goes_on,
-            env=env | variables,
-            stdin=brief(self.task, context, self.agent, problem),
-            on_line=lambda line: self.agent.hear(line, heard),
-        )
-        return ending, heard
-
     def _check(self) -> Setback | None:
-        self.phase = "checking"
-        problem = self.plan.check(self.tree, self.log, self._goes_on)
+        self.hold.phase = "checking"
+        problem = self.plan.check(self.tree, self.log, self.hold.goes_on)
         self.tree.recover()
-        self._require_task()
+        self.hold.require_task()
         return Setback(problem) if problem else None
 
     def _unheard(self) -> Setback | None:
         """Edits and notes cost no try, unless they never stop coming."""
-        news = self.plan.book.run(GetNews(), self._caller, with_news=True).news
+        news = self.plan.book.run(GetNews(), self.hold.caller, with_news=True).news
         if not (unheard := [each for each in news if each.task == self.task.id and not each.minor]):
             return None
         self._retold += 1
@@ -365,7 +225,7 @@ class Worker:
         """None means that the task is complete, or in review."""
         if setback := self._check():
             return setback
-        is_reviewed = self._require_task()
+        is_reviewed = self.hold.require_task()
         if setback := self._unheard() if is_reviewed else self._merge():
             return setback
         check = self.plan.choices.check
@@ -376,15 +236,15 @@ class Worker:
         own = "" if self.task.summary == completion.HANDED_IN else self.task.summary
         summary = own or shorten(self._shared(self._summary), SUMMARY_LENGTH)
         ops = (AddNote(self.task.id, note), Complete(self.task.id, text=summary))
-        outcome = self._apply(*ops)
+        outcome = self.hold.apply(*ops)
         if outcome.code == Code.CONFLICT:  # it was changed during the merge, which stands
-            outcome = self._apply(ops[1])
+            outcome = self.hold.apply(ops[1])
         if not outcome.ok:
-            self.may_come_back = False
+            self.hold.may_come_back = False
             raise Interrupted(f"was not completed: {outcome.message}")
         self.is_handed_in = True
         result = "waits for your review" if is_reviewed else "is done, and merged"
-        self._say(result + (f" ({self.spend})" if self.spend else ""))
+        self._say(result + (f" ({self.launcher.spend})" if self.launcher.spend else ""))
         if is_reviewed or not self.tree.remove_if_merged(self.plan.branch):
             self.tree.mark_finished(False)
         return None
@@ -392,10 +252,10 @@ class Worker:
     def _merge(self, *, is_checked: bool = True) -> Setback | None:
         """The plan's branch only ever moves forward, to a commit on which the check has passed."""
         plan, tree = self.plan, self.tree
-        self.phase = "waiting to merge"
+        self.hold.phase = "waiting to merge"
         while not plan.merging.acquire(timeout=POLL_SECONDS):
-            if not self._goes_on():
-                self._require_task()
+            if not self.hold.goes_on():
+                self.hold.require_task()
         try:
             tip, checked = plan.clone.commit_of(plan.branch), tree.head()
             if conflicts := tree.merge(plan.branch):
@@ -403,7 +263,7 @@ class Worker:
             commit = tree.head()
             if (commit != checked or not is_checked) and (setback := self._check()):
                 return Setback(f"It fails together with the work on {plan.branch}. {setback.text}")
-            self._require_task()
+            self.hold.require_task()
             if not self.task.done and (setback := self._unheard()):
                 return setback
             plan.clone.move(plan.branch, commit, was=tip)
@@ -421,9 +281,9 @@ class Worker:
             setback = self._merge(is_checked=False)
         tree.mark_finished(False)
         if setback:
-            self._require_task()
+            self.hold.require_task()
             note = f"It was approved, and could not be merged. {self._shared(setback.text)}"
-            if not (outcome := self._apply(Reopen(self.task.id, note))).ok:
+            if not (outcome := self.hold.apply(Reopen(self.task.id, note))).ok:
                 raise Refusal(Code.CONFLICT, f"{note}\n{outcome.message}")
             self._say(f"was approved, and is open again: {setback.text.splitlines()[0]}")
         else:

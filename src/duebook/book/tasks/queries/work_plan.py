@@ -1,6 +1,6 @@
 """A list as `duebook work` sees it: its open tasks, and which are not as it showed them."""
 
-from msgspec import field, json
+from msgspec import Struct, field, json
 
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import OPEN, Task
@@ -16,6 +16,15 @@ BY_HAND = ("edited", "moved", "reverted")
 """An import is in the person's name too, but has other actions."""
 
 
+class Awaited(Struct, frozen=True):
+    """A done task whose commits no run on this list and machine has merged."""
+
+    id: str
+    uid: str
+    commit: str
+    began: int
+
+
 class WorkPlan(Result):
     name: str
     key: str
@@ -28,8 +37,8 @@ class WorkPlan(Result):
     closed: list[TaskInfo]
     unshown: set[str]
     """Those of `tasks` that have since arrived, or been changed by anyone but the person."""
-    done_elsewhere: dict[str, dict[str, str]]
-    """By task: those that it waited for and that were run in another book, with the commit."""
+    done_elsewhere: dict[str, list[Awaited]]
+    """By task: those that it waited for, and that were run in another book or another list."""
 
 
 class GetWorkPlan(Command[WorkPlan]):
@@ -93,21 +102,24 @@ class GetWorkPlan(Command[WorkPlan]):
 
 def _done_elsewhere(
     tx: Transaction, list_id: int, has_steps: bool, tasks: list[Task]
-) -> dict[str, dict[str, str]]:
+) -> dict[str, list[Awaited]]:
     """Evidence that came from another book has no host."""
-    patterns = ('%"host":""%', "%duebook/task/%")
-    done = tx.find(
-        Task, "list_id = ? AND done AND evidence LIKE ? AND evidence LIKE ?", list_id, *patterns
-    )
+    done = tx.find(Task, "list_id = ? AND done AND evidence LIKE ?", list_id, '%"host":""%')
     by_id = {task.id: task for task in tasks}
-    found: dict[str, dict[str, str]] = {}
+    linked = tx.among(Task, {other for task in tasks for other in task.after} - by_id.keys())
+    done += [other for other in linked if other.done and other.list_id != list_id]
+    found: dict[str, list[Awaited]] = {}
     for other in done:
-        ended = [span for span in read_spans(other.evidence).spans if span.has_moved]
-        if not ended or ended[-1].host:
+        if not (moved := [span for span in read_spans(other.evidence).spans if span.has_moved]):
             continue
+        last, is_in_list = moved[-1], other.list_id == list_id
+        if last.host and (is_in_list or not (last.branch or "").startswith("duebook/task/")):
+            continue
+        awaited = Awaited(other.public_id, other.uid, last.end or "", last.began or 0)
         for task in tasks:
             top = by_id.get(task.parent or 0, task)
-            is_earlier = has_steps and other.group != top.group and other.position < top.position
-            if is_earlier or other.parent == task.id or other.id in (*task.after, *top.after):
-                found.setdefault(task.public_id, {})[other.public_id] = ended[-1].end or ""
+            is_earlier = is_in_list and other.group != top.group and other.position < top.position
+            is_linked = other.parent == task.id or other.id in (*task.after, *top.after)
+            if is_linked or (has_steps and is_earlier):
+                found.setdefault(task.public_id, []).append(awaited)
     return found

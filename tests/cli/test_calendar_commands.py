@@ -82,6 +82,7 @@ def test_every_reader_is_told_of_a_failing_calendar_and_keeps_its_events(laptop,
     empty = agent.call("agenda_list", **{"from": "2031-06-01"})
     for told in (listing, empty, laptop.run("agenda"), laptop.run("prime")):
         assert "is failing, and was last refreshed on" in told
+        assert told.count("The calendar") == 1
         assert "Time that looks free may not be" in told
         assert "private-token" not in told
     assert 'FAIL  Calendar "Work": 1 event. It is failing' in laptop.run("doctor", status=1)

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from duebook.book.agenda.calendars import not_in_sync
 from duebook.book.book import Book
 from duebook.book.calendars.exchange_in import TakeIn
 from duebook.book.calendars.exchange_items import GetKnown, Reconnect
@@ -47,8 +48,7 @@ def sync_calendar(
             )
         _Sync(book, calendar, tally, confirmed).run(account)
     except Refusal as refusal:
-        how = "wholly " if "is_partial" in refusal.details else ""
-        message = f"The calendar {quote(calendar.name)} is not {how}in sync: {refusal}"
+        message = not_in_sync(calendar, str(refusal), partly="is_partial" in refusal.details)
         raise Refusal(refusal.code, message, **refusal.details) from None
 
 

@@ -22,6 +22,7 @@ NO_CALENDAR = "none"
 """In place of a calendar's name: the event stays in the book alone."""
 STALE_AFTER_MINUTES = {"caldav": 15, "feed": 120}
 WARNINGS_SHOWN = 5
+_BEFORE_CAUSE = " in sync: "
 _UNREAD = "SELECT count(*) FROM calendar_items WHERE calendar_id = ? AND problem <> ''"
 _what_is_shown = attrgetter(
     "name",
@@ -69,6 +70,15 @@ class CalendarInfo(Struct):
         if self.refreshed_at:
             last = f"was last refreshed on {with_weekday(self.refreshed_at)}"
         return last if self.state == "new" else f"is {self.state}, and {last}"
+
+    def cause(self) -> str:
+        """`error`, without the start that `not_in_sync` gave it, for where it is named already."""
+        return (self.error or "").split(_BEFORE_CAUSE, 1)[-1]
+
+
+def not_in_sync(calendar: Calendar, cause: str, *, partly: bool) -> str:
+    how = "not wholly" if partly else "not"
+    return f"The calendar {quote(calendar.name)} is {how}{_BEFORE_CAUSE}{cause}"
 
 
 def all_calendars(tx: Transaction) -> list[Calendar]:
@@ -157,7 +167,7 @@ def calendar_warnings(calendars: Sequence[CalendarInfo]) -> list[str]:
     refused = [shorten(each.error, 300) for each in calendars if each.error and not each.trouble()]
     lines = [
         f"The calendar {quote(each.name, 40)} {each.trouble()}."
-        + (f" {shorten(each.error, 200)}" if each.error else "")
+        + (f" {shorten(each.cause(), 200)}" if each.error else "")
         for each in behind[:WARNINGS_SHOWN]
     ]
     if others := len(behind) - len(lines):

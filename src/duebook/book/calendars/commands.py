@@ -45,9 +45,9 @@ class CalendarDetails(CalendarInfo):
             again = f"duebook calendars add {shlex.quote(self.name)} URL"
             user = " --user USER" if self.kind == "caldav" else ""
             return f"{words}. Its address is not on this machine. To connect it: {again}{user}"
-        if trouble or self.error:
-            return f"{words}. {self.error or 'To refresh now: duebook calendars sync'}"
-        return f"{words}."
+        if trouble:
+            return f"{words}. {self.cause() or 'To refresh now: duebook calendars sync'}"
+        return f"{words}. {self.error}" if self.error else f"{words}."
 
 
 class Calendars(Result):

@@ -37,3 +37,9 @@ def test_a_title_that_is_too_long_is_kept_whole_in_the_description(book):
     added = add(book, "2027-05-04", title="x" * 400, description="Notes")
     assert (added.event.title, added.event.description) == ("x" * 300, "x" * 400 + "\n\nNotes")
     assert "too long" in added.notes[0]
+
+
+def test_a_long_add_says_from_where_clashes_were_not_looked_for(book):
+    added = book.add_events([{"title": "Retro", "start": "2027-05-04T16:00"}] * 21).added
+    assert added[19].notes[0].startswith("it clashes with")
+    assert added[20].notes == ["this and the following events were not checked for clashes"]

@@ -62,6 +62,8 @@ class AddEvents(Retryable[EventsAdded]):
             remarks += warnings_for(tx, event, first, check_clashes=len(added) < CLASHES_CHECKED)
             remarks += calendar_remarks(tx, event)
             notes = [remark.text for remark in remarks]
+            if len(added) == CLASHES_CHECKED:
+                notes.append("this and the following events were not checked for clashes")
             when = describe_time(tx, first)
             added.append(Scheduled(describe_event(tx, event), when, notes, remarks))
         return EventsAdded(added)

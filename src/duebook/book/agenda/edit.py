@@ -29,6 +29,7 @@ from duebook.book.core.records import Calendar, Event, new_uid
 from duebook.book.core.transaction import Transaction
 from duebook.book.invariants.batch import apply_each
 from duebook.book.invariants.read_only import refuse_if_read_only
+from duebook.book.tasks.fields import describe_edit
 from duebook.common.caller import AGENDA_WRITE
 from duebook.common.effort import limited_effort, spend
 from duebook.common.errors import Code, Refusal
@@ -194,7 +195,8 @@ def _facts(tx: Transaction, edited: _Edited, remarks: list[Remark]) -> list[str]
         if not edited.opened and _first_is_skipped_or_moved(new):
             text = "that first occurrence itself stays skipped or moved"
             remarks.append(Remark("FIRST_IS_EXCEPTION", text))
-    facts = _name_changes(before, after)
+    changes = describe_edit(before, after, NAMES)  # so that a caller sees its own slip
+    facts = [changes] if changes else []
     if new.recurrence != old.recurrence:
         facts.append(_new_rule(tx, new))
     if new.calendar_id != old.calendar_id:
@@ -210,15 +212,6 @@ def _new_rule(tx: Transaction, event: Event) -> str:
     if not (event.recurrence and words):
         return "repeats no more"
     return f"repeats {shorten(event.recurrence, 120)}: {words}" if tx.caller.agent else words
-
-
-def _name_changes(before: Occurrence, after: Occurrence) -> list[str]:
-    """Name the fields that were changed or emptied, so that a caller sees its own slip."""
-    differing = [name for name in NAMES if getattr(before, name) != getattr(after, name)]
-    emptied = [name for name in differing if getattr(after, name) in (None, "")]
-    changed = [name for name in differing if name not in emptied]
-    groups = {"changed": changed, "emptied": emptied}
-    return [f"{verb} {', '.join(names)}" for verb, names in groups.items() if names]
 
 
 def _lone_key(event: Event) -> str | None:

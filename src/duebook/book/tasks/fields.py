@@ -69,7 +69,7 @@ class Field(NamedTuple):
     read: Convert | None = None
     """Checks a given value that is not empty, and gives its stored form."""
     show: Convert | None = None
-    """Gives a stored value as callers see it."""
+    """Gives a stored value as callers see it. They see an empty one as None."""
     cut_at: int | None = None
     """Longer text is cut to this length, and kept whole in the description."""
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
-from itertools import repeat
+from itertools import compress
 from operator import attrgetter
 from typing import Any
 
 from msgspec import Struct, field
+from msgspec.structs import astuple
 
 from duebook.book.core import sessions
 from duebook.book.core.records import OPEN, Checklist, ChecklistItem, Note, Session, Task
@@ -200,10 +201,17 @@ class TaskInfo(TaskFields, gc=False):
         return ", ".join(parts)
 
 
+def tasks_in_order(tx: Transaction, task_ids: Sequence[int]) -> list[Task]:
+    by_id = {task.id: task for task in tx.among(Task, task_ids)}
+    return [by_id[each] for each in task_ids]
+
+
 def describe_tasks(
     tx: Transaction, tasks: Sequence[Task], *, full: bool = True, states: States | None = None
 ) -> list[TaskInfo]:
     """Without `full`, notes and the checklists of unclaimed tasks are left out."""
+    if not tasks:
+        return []
     states = states or States(tx)
     ids = [task.id for task in tasks]
     read_notes = partial(tx.among, Note, ids, "task_id")
@@ -213,18 +221,27 @@ def describe_tasks(
         tx.db.read_ahead(read_notes, read_checklists, read_subtasks, partial(_found_in, tx, ids))
     state_of = states.of(tasks)
     # Built a column at a time, which keeps the loops in C.
-    columns = [*_shown_fields(tx, tasks), [f"{Task.prefix}{task.id}" for task in tasks]]
-    columns += [map(attrgetter(name), tasks) for name in SHOWN_AS_STORED]
-    columns += [[state_of[task.id] for task in tasks], map(is_overdue, tasks, repeat(tx))]
-    infos = dict(zip([task.id for task in tasks], map(TaskInfo, *columns), strict=True))
+    stored = dict(zip(Task.__struct_fields__, zip(*map(astuple, tasks), strict=True), strict=True))
+
+    def having(*names: str) -> list[Task]:
+        """The tasks in which one of these fields is set."""
+        columns = [stored[name] for name in names if any(stored[name])]
+        return list(compress(tasks, map(any, zip(*columns, strict=True))))
+
+    ids = stored["id"]
+    columns = [_shown(tx, name, stored[name]) for name in TaskFields.__struct_fields__]
+    columns += [[f"t{task_id}" for task_id in ids], *(stored[name] for name in SHOWN_AS_STORED)]
+    infos = dict(zip(ids, map(TaskInfo, *columns, map(state_of.get, ids)), strict=True))
+    for task in having("due"):
+        infos[task.id].overdue = is_overdue(task, tx)
     _add_lists(tx, tasks, infos)
-    _add_links(tx, [task for task in tasks if task.after], infos)
-    _add_families(tx, [task for task in tasks if task.parent or task.start], infos)
-    _add_repeats(tx, [task for task in tasks if task.recurrence], infos)
-    _add_progress(tx, [task for task in tasks if task.done_at or task.question], infos)
-    _add_origins(tx, tasks, infos, full)
+    _add_links(tx, having("after"), infos)
+    _add_families(tx, having("parent", "start"), infos)
+    _add_repeats(tx, having("recurrence"), infos)
+    _add_progress(tx, having("done_at", "question"), infos)
+    _add_origins(tx, having("found_in"), infos, full)
     _add_step_waits(states, [task for task in tasks if state_of[task.id] != "ready"], infos)
-    held = [task for task in tasks if task.holder]
+    held = having("holder")
     _add_claims(tx, held, infos)
     if full:
         for note in read_notes():
@@ -235,10 +252,9 @@ def describe_tasks(
     return list(infos.values())
 
 
-def _shown_fields(tx: Transaction, tasks: Sequence[Task]) -> Iterator[Iterable[Any]]:
-    for name in TaskFields.__struct_fields__:
-        values, show = map(attrgetter(name), tasks), FIELDS[name].show
-        yield map(show, repeat(tx), values) if show else values
+def _shown(tx: Transaction, name: str, values: Sequence[Any]) -> Iterable[Any]:
+    show = FIELDS[name].show
+    return [show(tx, value) if value else None for value in values] if show else values
 
 
 def _add_lists(tx: Transaction, tasks: Sequence[Task], infos: dict[int, TaskInfo]) -> None:
@@ -319,7 +335,7 @@ def _add_origins(
 ) -> None:
     """Only tasks that are still there, and in the caller's view, are named."""
     lists = tx.visible.lists
-    if origins := {task.found_in for task in tasks if task.found_in}:
+    if origins := {task.found_in for task in tasks}:
         homes = dict(rows_among(tx.db, "SELECT id, list_id FROM tasks WHERE id IN ({})", origins))
         for task in tasks:
             if homes.get(task.found_in) in lists:

@@ -8,11 +8,10 @@ from msgspec import json
 from duebook.book.core import sessions
 from duebook.book.core.command import Command, Result, Write, needs
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import THE_PERSON
-from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.info import TaskInfo, describe_tasks, tasks_in_order
 from duebook.book.tasks.state import FOR_A_PERSON_ANYWHERE
 from duebook.common.caller import TODO_READ
 from duebook.common.text import word_key
@@ -74,8 +73,7 @@ def items_to_announce(tx: Transaction) -> list[InboxItem]:
 
 
 def describe_in_order(tx: Transaction, task_ids: list[int]) -> list[TaskInfo]:
-    tasks = {task.id: task for task in tx.among(Task, task_ids)}
-    return describe_tasks(tx, [tasks[each] for each in task_ids])
+    return describe_tasks(tx, tasks_in_order(tx, task_ids))
 
 
 def reason_of(task: TaskInfo) -> Reason:

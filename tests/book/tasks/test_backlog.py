@@ -207,12 +207,17 @@ def test_a_search_with_thousands_of_matches_still_pages_in_order(book):
     one(book, "move", "t2950", before="t201")
     everything = [task.id for task in book.tasks() if task.text == "common"]
     assert [task.id for task in book.tasks(search="common")] == everything
-    for offset in (0, 590, 2390):
+    for offset, counted in {0: (21, True), 590: (611, True), 2390: (2400, False)}.items():
         page = book.call(ListTasks, search="common", offset=offset, limit=20)
         assert [task.id for task in page.tasks] == everything[offset : offset + 20]
-        assert (page.total, page.more_than_total) == (
-            (2400, False) if offset > 2000 else (2001, True)
-        )
+        assert (page.total, page.more_than_total) == counted
+    book.add(["common"] * 30, list="Personal")
+    few = book.call(ListTasks, search="common", list="Personal", limit=20)
+    by_state = book.call(ListTasks, state="ready", limit=20)
+    assert [(each.total, each.more_than_total) for each in (few, by_state)] == [
+        (30, False),
+        (1001, True),
+    ]
 
 
 def test_erasing_a_typed_task_that_is_called_as_its_step_touches_no_other(book):

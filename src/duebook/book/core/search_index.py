@@ -57,5 +57,8 @@ def _text_of(task: Task) -> str:
 
 
 def _distinct_words(texts: list[str]) -> str:
-    """A search matches inside words and never across them, so each is needed only once."""
-    return " ".join(dict.fromkeys(search_key("\n".join(texts)).split()))
+    """A search matches inside words and never across them, so each is needed only once.
+
+    With two spaces at the end every letter begins a trigram, by which short words are found.
+    """
+    return " ".join(dict.fromkeys(search_key("\n".join(texts)).split())) + "  "

@@ -1,6 +1,7 @@
 """Narrowing tasks by tag, assignee and state, and whose tasks a caller is offered."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from duebook.book.core.command import check_size
@@ -14,7 +15,7 @@ from duebook.common.text import join_limited, name_key, one_line, quote, word_ke
 
 FEW_TASKS = 300
 """Up to this many, the tasks with a tag are read directly, where others are met on a walk."""
-_EACH_TAG = """WITH RECURSIVE tags (tag) AS (
+EACH_TAG = """WITH RECURSIVE tags (tag) AS (
     SELECT min(tag) FROM task_tags
     UNION ALL SELECT (SELECT min(tag) FROM task_tags WHERE tag > tags.tag) FROM tags
     WHERE tag IS NOT NULL
@@ -50,15 +51,28 @@ def narrowing(tx: Transaction, tags: list[str], assignee: str | None = None) -> 
     return Narrowing(joined(" AND ", parts), any(each.is_short_list for each in by_tag))
 
 
+def all_tags(tx: Transaction) -> list[str]:
+    """Those of the whole book, so not for showing to a caller."""
+    return [tag for (tag,) in tx.db.rows(EACH_TAG)]
+
+
+def any_tagged(tx: Transaction, spellings: Sequence[str]) -> bool:
+    """Whether a task in view has one of these tags."""
+    lists = tx.visible.lists
+    query = (
+        f"SELECT 1 FROM task_tags WHERE tag IN ({placeholders(spellings)}) "
+        f"AND (SELECT list_id FROM tasks WHERE id = task_id) IN ({placeholders(lists)}) LIMIT 1"
+    )
+    return bool(tx.db.rows(query, *spellings, *lists))
+
+
 def _with_tag(tx: Transaction, name: str) -> Narrowing:
     keys = (name_key(name[:200]), name_key(name[:200].removeprefix("#")))
-    spellings = tuple(tag for (tag,) in tx.db.rows(_EACH_TAG) if name_key(tag) in keys)
+    tags = all_tags(tx)
+    spellings = tuple(tag for tag in tags if name_key(tag) in keys)
+    if not any_tagged(tx, spellings):
+        raise _unknown("tag", name, [tag for tag in tags if any_tagged(tx, [tag])])
     tagged = f"FROM task_tags WHERE tag IN ({placeholders(spellings)})"
-    lists = tx.visible.lists
-    in_view = f"(SELECT list_id FROM tasks WHERE id = task_id) IN ({placeholders(lists)})"
-    if not tx.db.rows(f"SELECT 1 {tagged} AND {in_view} LIMIT 1", *spellings, *lists):
-        known = tx.db.rows(f"SELECT DISTINCT tag FROM task_tags WHERE {in_view}", *lists)
-        raise _unknown("tag", name, [tag for (tag,) in known])
     if tx.db.rows(f"SELECT 1 {tagged} LIMIT 1 OFFSET {FEW_TASKS}", *spellings):
         return Narrowing(Sql(f"EXISTS (SELECT 1 {tagged} AND task_id = tasks.id)", spellings))
     return Narrowing(Sql(f"id IN (SELECT task_id {tagged})", spellings), is_short_list=True)

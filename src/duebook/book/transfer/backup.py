@@ -66,6 +66,7 @@ LEFT_OUT = {
     "steps": "worked out again from the tasks",
     "task_tags": "worked out again from the tasks",
     "task_words": "worked out again from the tasks",
+    "task_trigrams": "SQLite's view of the search index",
     "decisions_told": "which decisions each session has been given",
     "requests": "answers kept for retries",
     "news": "what running agents have yet to hear",

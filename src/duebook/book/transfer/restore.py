@@ -241,7 +241,7 @@ class ReplaceBook(Write[Joined]):
         carried = GetCarried().apply(tx)
         if carried.has_history:
             self.save_replaced(backup.GetWholeBook().apply(tx).rows)
-        for table in backup.EXPORTED.keys() | backup.LEFT_OUT.keys() - {"duebook"}:
+        for table in backup.EXPORTED.keys() | backup.LEFT_OUT.keys() - {"duebook", "task_trigrams"}:
             tx.db.run(f"DELETE FROM {table}")
         FillBook(self.rows).apply(tx)
         return JoinCarried(carried).apply(tx)

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import json
 
 from duebook.book.core import sessions
-from duebook.book.core.records import Note, Revision, Task, TaskList
+from duebook.book.core.records import Note, Revision, Task
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.fields import FIELDS
@@ -36,13 +36,6 @@ class ChangesSince:
         # SQLite starts from the left table of a CROSS JOIN.
         changed = "SELECT task_id FROM revisions CROSS JOIN changes WHERE revision = revisions.id"
         return Sql(f"tasks.id IN ({changed} AND {self._where})", self._values)
-
-    def among(self, lists: list[TaskList]) -> list[TaskList]:
-        """The lists that have such a task."""
-        where, values = self.condition()
-        rows = self._tx.db.rows(f"SELECT DISTINCT list_id + 0 FROM tasks WHERE {where}", *values)
-        touched = {list_id for (list_id,) in rows}
-        return [each for each in lists if each.id in touched]
 
     def add_happenings(self, tasks: Sequence[Task], infos: Sequence[TaskInfo]) -> None:
         """The latest few of each. What one author did several times in a row counts once."""

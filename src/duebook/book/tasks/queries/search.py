@@ -1,26 +1,32 @@
 """Reading the backlog: a page of tasks in order, a search, or some tasks in full."""
 
+from itertools import islice
+
 from msgspec import field
 
 from duebook.book.core.command import Command, Result, check_size, needs
 from duebook.book.core.decoding import LARGEST_NUMBER
-from duebook.book.core.records import OPEN, Task, TaskList
-from duebook.book.core.tables import placeholders, table_of
+from duebook.book.core.records import Task, TaskList
+from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.decisions import DecisionInfo, decisions_named, is_decision_id
-from duebook.book.tasks.filters import narrowing
-from duebook.book.tasks.info import TaskInfo, describe_tasks
+from duebook.book.tasks.filters import Narrowing, narrowing
+from duebook.book.tasks.info import TaskInfo, describe_tasks, tasks_in_order
 from duebook.book.tasks.list_info import ListInfo, describe_lists
 from duebook.book.tasks.queries.happenings import ChangesSince
-from duebook.book.tasks.queries.search_words import tag_condition, tasks_named, text_of
-from duebook.book.tasks.state import Sql, State, States, joined
+from duebook.book.tasks.queries.matching import matching
+from duebook.book.tasks.queries.search_words import tasks_named
+from duebook.book.tasks.queries.selection import CONDITIONS, Selection, Status, count_in
+from duebook.book.tasks.state import State, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, search_key
 
 SEARCH_LIMIT = 500
-COUNTED = 2000
-"""A search stops counting its matches past this many, or past the page that was asked for."""
+COUNTED = 1000
+"""Counting stops past this many matches, or past the page that was asked for."""
+ALL_READ = 500
+"""Among more tasks than this, a search for words stops as soon as it has its page."""
 
 
 class Page(Result):
@@ -77,10 +83,8 @@ class ListTasks(Command[Page]):
             )
         words = search_key(one_line(self.search or "")).split()
         changes = ChangesSince(tx, self.since) if self.since else None
-        if self.tags or self.state or self.assignee or changes:
-            found, total, more = self._filtered(tx, lists, words, changes)
-        elif words:
-            found, total, more = self._matching(tx, lists, words)
+        if words or self._has_filter:
+            found, total, more = self._narrowed(tx, lists, words, changes)
         else:
             found, total = self._in_order(tx, lists)
             more = False
@@ -90,94 +94,49 @@ class ListTasks(Command[Page]):
         return Page(tasks, total, describe_lists(tx), more)
 
     @property
-    def _status_filter(self) -> str:
-        if self.since and not self.archived:
-            return "TRUE"
-        return "archived" if self.archived else "NOT archived" if self.include_done else OPEN
+    def _has_filter(self) -> bool:
+        return bool(self.tags or self.state or self.assignee or self.since)
 
-    def _count(self, task_list: TaskList) -> int:
+    @property
+    def _status(self) -> Status:
+        if self.state:
+            return "any"
         if self.archived:
-            return task_list.archived_count
-        return task_list.open_count + (task_list.done_count if self.include_done else 0)
+            return "archived"
+        return "any" if self.since else "unarchived" if self.include_done else "open"
 
     def _in_order(self, tx: Transaction, lists: list[TaskList]) -> tuple[list[Task], int]:
         """The lists' own counts give the total, so only the page is read."""
         table = table_of(Task)
         select = table.select.replace('"description"', "''") if self.brief else table.select
-        where = f"list_id = ? AND {self._status_filter}"
+        where = f"list_id = ? AND {CONDITIONS[self._status]}"
         query = f"{select} WHERE {where} ORDER BY position LIMIT ? OFFSET ?"
-        total = sum(map(self._count, lists))
+        counts = {each.id: count_in(each, self._status) for each in lists}
+        total = sum(counts.values())
         tasks: list[Task] = []
         skip, wanted = self.offset, self.limit or total
-        for each in lists:
-            count = self._count(each)
+        for list_id, count in counts.items():
             if count > skip and len(tasks) < wanted:
-                tasks += table.records(tx.db.rows(query, each.id, wanted - len(tasks), skip))
+                tasks += table.records(tx.db.rows(query, list_id, wanted - len(tasks), skip))
             skip = max(0, skip - count)
         return tasks, total
 
-    def _filtered(
+    def _narrowed(
         self, tx: Transaction, lists: list[TaskList], words: list[str], changes: ChangesSince | None
     ) -> tuple[list[Task], int, bool]:
-        """As `_matching`, for a tag, a state, an assignee or a time, with or without words."""
-        only, states = narrowing(tx, self.tags, self.assignee), States(tx)
-        parts = [only.condition]
-        if changes:
-            parts.append(changes.condition())
-            lists, only = changes.among(lists), only._replace(is_short_list=True)
-        if words:
-            tagged = tag_condition(tx, words)
-            matches = tagged.text + " AND words || '' LIKE ?" * len(words)
-            patterns = (*tagged.values, *(f"%{text_of(word)}%" for word in words))
-            has_words = f"EXISTS (SELECT 1 FROM task_words WHERE rowid = tasks.id{matches})"
-            parts.append(Sql(has_words, patterns))
-        in_list = "list_id + 0 = ?" if only.is_short_list else "list_id = ?"
-        end = self.offset + (self.limit or LARGEST_NUMBER)
-        enough = max(COUNTED, end)
-        ids: list[int] = []
-        for each in lists:
-            place = Sql(f"{in_list} AND {self._status_filter}", (each.id,))
-            if self.state:
-                place = states.where(self.state, each.id, walk_list=not only.is_short_list)
-            where, values = joined(" AND ", [place, *parts])
-            query = f"SELECT id FROM tasks WHERE {where} ORDER BY position LIMIT ?"
-            ids += [task_id for (task_id,) in tx.db.rows(query, *values, enough + 1 - len(ids))]
-        page = ids[self.offset : end]
-        tasks = {task.id: task for task in tx.among(Task, page)}
-        return [tasks[each] for each in page], len(ids), len(ids) > enough
-
-    def _matching(
-        self, tx: Transaction, lists: list[TaskList], words: list[str]
-    ) -> tuple[list[Task], int, bool]:
         """A page of matches, their number, and whether counting stopped short of them all."""
-        rank = {each.id: place for place, each in enumerate(lists) if self._count(each)}
-        tagged = tag_condition(tx, words)
-        patterns = [*tagged.values, *(f"%{text_of(word)}%" for word in words)]
-        candidates = sum(map(self._count, lists))
-        end = self.offset + (self.limit or candidates)
-        enough = max(COUNTED, end)
-        # SQLite starts from the left table of a CROSS JOIN. Among a few tasks, reading each is
-        # quicker than the word index, which covers the whole book; `|| ''` keeps the index out.
-        meeting = f"WHERE id = task_words.rowid AND {self._status_filter}{tagged.text}"
-        by_word = f"task_words CROSS JOIN tasks {meeting}" + " AND words LIKE ?" * len(words)
-        by_task = f"tasks CROSS JOIN task_words {meeting}" + " AND words || '' LIKE ?" * len(words)
-        rows = tx.db.rows(
-            f"SELECT list_id, position, id FROM {by_word if candidates > COUNTED else by_task} "
-            f"AND list_id IN ({placeholders(rank)}) LIMIT ?",
-            *(*patterns, *rank, enough + 1),
-        )
-        ids = [row[2] for row in sorted(rows, key=lambda row: (rank[row[0]], row[1]))]
-        if len(rows) > enough:  # matches are so common that reading in order soon fills the page
-            ids = list[int]()
-            for list_id in rank:
-                query = f"SELECT id FROM {by_task} AND list_id = ? ORDER BY position"
-                found = tx.db.rows(f"{query} LIMIT ?", *patterns, list_id, end - len(ids))
-                ids += [row[0] for row in found]
-        named = self._named(tx, lists, words)
-        ids = list(dict.fromkeys([*named, *ids]))[self.offset : end]
-        tasks = {task.id: task for task in tx.among(Task, ids)}
-        total = len({*named, *(row[2] for row in rows)})
-        return [tasks[each] for each in ids], total, len(rows) > enough
+        only = narrowing(tx, self.tags, self.assignee)
+        if changes:
+            only = Narrowing(joined(" AND ", [only.condition, changes.condition()]), True)
+        selection = Selection(tx, lists, self._status, self.state, only)
+        found = matching(tx, selection, words) if words else iter(selection)
+        end = self.offset + (self.limit or LARGEST_NUMBER)
+        enough = end if words and selection.most > ALL_READ else max(COUNTED, end)
+        ids = list(islice(found, enough + 1))
+        more = len(ids) > enough
+        if not self._has_filter:
+            ids = list(dict.fromkeys([*self._named(tx, lists, words), *ids]))
+        return tasks_in_order(tx, ids[self.offset : end]), len(ids), more
 
     def _named(self, tx: Transaction, lists: list[TaskList], words: list[str]) -> list[int]:
         """A task that is asked for by its id is found even if it is done."""

@@ -2,16 +2,17 @@
 
 import re
 
-from msgspec import json
-
 from duebook.book.core.records import Task
-from duebook.book.core.tables import placeholders, to_json
+from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import UID_START
-from duebook.book.tasks.state import Sql
+from duebook.book.tasks.filters import all_tags, any_tagged
+from duebook.book.tasks.state import Sql, joined
 from duebook.common.text import search_key
 
 SPELLINGS_LIMIT = 100
+HAS_TEXT = "words || '' LIKE ?"
+"""`|| ''` keeps out SQLite's index, which would be read anew for each task."""
 
 
 def text_of(word: str) -> str:
@@ -19,30 +20,30 @@ def text_of(word: str) -> str:
     return word.removeprefix("#") or word
 
 
-def tag_condition(tx: Transaction, words: list[str]) -> Sql:
-    """SQL to append: for each `#word`, a task has that tag, or has `#word` in its text."""
-    text = ""
-    values: list[str] = []
-    for word in words:
+def words_condition(tx: Transaction, words: list[str]) -> Sql:
+    """For a row of `task_words`. A `#word` must be in the task's text, or be one of its tags."""
+    parts: list[Sql] = []
+    for word in dict.fromkeys(words):
+        parts.append(Sql(HAS_TEXT, (f"%{text_of(word)}%",)))
         if text_of(word) != word:
-            spellings = [to_json(tag) for tag in _tags_called(tx, text_of(word))]
-            options = ["words || '' LIKE ?", *("replace(tags, ?, '') <> tags" for _ in spellings)]
-            text += f" AND ({' OR '.join(options)})"
-            values += [f"%{word}%", *spellings]
-    return Sql(text, tuple(values))
+            tags = _tags_called(tx, text_of(word))
+            tagged = (
+                "SELECT 1 FROM task_tags "
+                f"WHERE tag IN ({placeholders(tags)}) AND task_id = task_words.rowid"
+            )
+            parts.append(Sql(f"(EXISTS ({tagged}) OR {HAS_TEXT})", (*tags, f"%{word}%")))
+    return joined(" AND ", parts)
 
 
 def _tags_called(tx: Transaction, word: str) -> list[str]:
     """The stored spellings of a tag or, while it is half typed, of those that begin so."""
-    lists = tx.visible.lists
-    rows = tx.db.rows(
-        "SELECT DISTINCT tags FROM task_words CROSS JOIN tasks WHERE id = task_words.rowid "
-        f"AND words LIKE ? AND list_id IN ({placeholders(lists)})",
-        *(f"%{word}%", *lists),
-    )
-    keys = {tag: search_key(tag) for (tags,) in rows for tag in json.decode(tags, type=list[str])}
-    found = [tag for tag, key in keys.items() if key == word]
-    return (found or [tag for tag, key in keys.items() if key.startswith(word)])[:SPELLINGS_LIMIT]
+    begun = [tag for tag in all_tags(tx) if search_key(tag).startswith(word)]
+    whole = [tag for tag in begun if search_key(tag) == word]
+    if any_tagged(tx, whole):
+        return whole[:SPELLINGS_LIMIT]
+    if len(begun) > SPELLINGS_LIMIT:  # those out of view must not take the room
+        begun = [tag for tag in begun if any_tagged(tx, [tag])]
+    return begun[:SPELLINGS_LIMIT]
 
 
 def tasks_named(tx: Transaction, words: list[str]) -> list[Task]:

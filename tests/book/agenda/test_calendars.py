@@ -200,12 +200,14 @@ def test_a_page_is_the_same_as_that_part_of_the_whole_list(machine, book):
         fields |= {"title": "Call", "recurrence": "weekly" if number % 15 == 0 else None}
         for name in ("Work", "Home")[: chance.choice([1, 1, 1, 2])]:
             fetch(book, name, str(number), fields)
+    dues = [datetime(2026, 12, 28) + timedelta(hours=chance.randrange(900)) for _ in range(30)]
+    book.add([{"text": "Pay", "due": due.isoformat()[: chance.choice([10, 16])]} for due in dues])
     for reader in (book, *(machine.open(zone=zone) for zone in zones[:2])):
         for window in ({}, {"to": "2027-01-20"}, {"from": "2027-01-09", "include_past": True}):
             whole = reader.call(ListEvents, **window)
-            for offset in range(0, 40, 3):
-                page = reader.call(ListEvents, **window, limit=3, offset=offset)
-                assert page == structs.replace(whole, events=whole.events[offset:][:3])
+            for offset in range(0, 65, 5):
+                page = reader.call(ListEvents, **window, limit=5, offset=offset)
+                assert page == structs.replace(whole, events=whole.events[offset:][:5])
 
 
 def test_the_state_follows_the_last_sync(machine, book):

@@ -146,3 +146,13 @@ def test_a_snoozed_turn_of_a_repeat_leaves_the_next_on_its_day(book):
     book.update([{"op": "snooze", "task": "t1", "until": "2027-01-06"}])
     book.update([{"op": "complete", "task": "t1"}])
     assert [task.due for task in book.tasks()] == ["2027-01-11"]
+
+
+def test_the_labels_of_a_list_are_its_own_whatever_its_share_of_the_book(book):
+    for name, count in {"Small": 1, "Large": 60}.items():
+        tasks = [{"text": "Gone", "tags": ["old"], "assignee": "Bo"}]
+        tasks += [{"text": "Do", "tags": [name, "ui"], "assignee": f"{name} team"}] * count
+        book.update_many(book.add(tasks, list=name, create_list=True).ids[:1], {"op": "remove"})
+    for name in ("Small", "Large"):
+        labels = book.call(ListLabels, list=name)
+        assert (labels.tags, labels.assignees) == ([name, "ui"], [f"{name} team"])

@@ -1,6 +1,6 @@
 """Listing each event once, with its next occurrence and its exceptions."""
 
-from bisect import bisect_right
+from datetime import UTC, timedelta
 
 from msgspec import Struct, field, to_builtins
 
@@ -15,6 +15,7 @@ from duebook.book.agenda.fields import FIELDS
 from duebook.book.agenda.info import DAY, EventInfo, Occurrence
 from duebook.book.agenda.read import (
     GetAgenda,
+    due_in_sight,
     due_tasks,
     events_between,
     first_occurrence,
@@ -26,7 +27,7 @@ from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Calendar, Event
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import AGENDA_READ
-from duebook.common.dates import Moment, day_of, read_moment
+from duebook.common.dates import Moment, day_of, from_iso, from_seconds, read_moment
 from duebook.common.errors import Code, Refusal
 
 CHANGES_SHOWN = (
@@ -35,10 +36,10 @@ CHANGES_SHOWN = (
     *(each.name for each in FIELDS if each.per_occurrence and not each.is_timing),
 )
 """The fields that `EventInfo.changed` can hold. A new zone shows in the start and the end."""
-_IS_SINGLE = "recurrence IS NULL AND extra = '[]'"
-_HAS_NO_TWIN = (
-    "NOT EXISTS (SELECT 1 FROM events AS twin WHERE twin.uid = events.uid AND twin.id <> events.id)"
-)
+_SERIES = "SELECT id FROM events WHERE recurrence IS NOT NULL OR extra <> '[]'"
+"""As its index spells it."""
+_SHARED_UIDS = "SELECT uid FROM events GROUP BY uid HAVING count(*) > 1"
+_TWINS = f"SELECT id FROM events WHERE uid IN ({_SHARED_UIDS})"
 
 
 def _info_from(occurrence: Occurrence) -> EventInfo:
@@ -121,16 +122,19 @@ class ListEvents(Command[Events]):
         if self.limit == 0:
             raise Refusal(Code.BAD_ARGUMENT, "limit must be 1 or more.")
         low, high = window_of(tx, *self._start_and_end(tx))
-        after_page, unread = self._after_the_page(tx, low, high)
+        calendars = all_calendars(tx)
+        after_page, unread = self._events_after_the_page(tx, low, high, bool(calendars))
         rows = self._event_rows(tx, low, high, f"NOT ({after_page})")
         outside = tx.db.value("SELECT count(*) FROM events") - len(rows) - unread
         once = {event.id for event in without_twins(tx, [row.event for row in rows if row.event])}
         rows = [row for row in rows if row.event and row.event.id in once]
         if self.tasks:
-            rows += map(_Row, due_tasks(tx, low, high, overdue=self.include_past))
+            after_page, unread_tasks = self._tasks_after_the_page(tx, low, high)
+            rows += map(_Row, due_tasks(tx, low, high, self.include_past, f"NOT ({after_page})"))
+            unread += unread_tasks
         rows.sort(key=_Row.sort_key)
         page = [row.describe(tx, since=low) for row in rows[self.offset :][: self.limit]]
-        described = [describe_calendar(tx, each) for each in all_calendars(tx)]
+        described = [describe_calendar(tx, each) for each in calendars]
         return Events(page, len(rows) + unread, outside, tx.zone.key, described)
 
     def _start_and_end(self, tx: Transaction) -> tuple[Moment, Moment | None]:
@@ -142,23 +146,41 @@ class ListEvents(Command[Events]):
             return day_of(end), end  # a window from now would end before it starts
         return now, end
 
-    def _after_the_page(self, tx: Transaction, low: float, high: float) -> tuple[str, int]:
+    def _events_after_the_page(
+        self, tx: Transaction, low: float, high: float, may_have_twins: bool
+    ) -> tuple[str, int]:
         """The condition for events that surely match and surely follow the page, and their number.
 
-        A calendar may have thousands of these, so they are counted and never read.
+        A calendar may have thousands of these, so they are counted in an index and never read.
         """
         if self.limit is None:
             return "FALSE", 0
         # A single event starts within two days after its `first_at`, in any zone.
-        margin = 2 * DAY * 1000
-        inside = f"first_at BETWEEN {int(low * 1000)} AND {int(high * 1000) - margin}"
-        sure = f"{inside} AND {_IS_SINGLE} AND {_HAS_NO_TWIN}"
-        query = f"SELECT first_at FROM events WHERE last_at >= ? AND {sure} ORDER BY first_at"
-        starts = [first_at for (first_at,) in tx.db.rows(query, int(low * 1000))]
-        if len(starts) <= self.offset + self.limit:
+        earliest, latest = int(low * 1000), int((high - 2 * DAY) * 1000)
+        sure = f"last_at >= {earliest} AND first_at BETWEEN {earliest} AND {latest}"
+        sure += f" AND id NOT IN ({_SERIES})" + f" AND id NOT IN ({_TWINS})" * may_have_twins
+        query = f"SELECT last_at FROM events WHERE {sure} ORDER BY last_at LIMIT 1 OFFSET ?"
+        page_end = tx.db.value(query, self.offset + self.limit)
+        if page_end is None:
             return "FALSE", 0
-        last_read = starts[self.offset + self.limit] + margin
-        return f"first_at > {last_read} AND {sure}", len(starts) - bisect_right(starts, last_read)
+        after = f"first_at > {page_end} AND {sure}"
+        return after, tx.db.value(f"SELECT count(*) FROM events WHERE {after}")
+
+    def _tasks_after_the_page(self, tx: Transaction, low: float, high: float) -> tuple[str, int]:
+        """The same for due tasks. Their margins are for the zone, on which a due day depends."""
+        if self.limit is None:
+            return "FALSE", 0
+        first, last = (from_seconds(each, UTC).date() for each in (low + 2 * DAY, high - 2 * DAY))
+        in_sight, values = due_in_sight(tx)
+        query = f"SELECT due FROM tasks WHERE {in_sight} AND due > '{first}' ORDER BY due"
+        due = tx.db.value(f"{query} LIMIT 1 OFFSET ?", *values, self.offset + self.limit)
+        if due is None:
+            return "FALSE", 0
+        page_end = min(day_of(from_iso(due)), last) + timedelta(days=3)
+        after = f"due > '{page_end}' AND due < '{last}'"
+        return after, tx.db.value(
+            f"SELECT count(*) FROM tasks WHERE {in_sight} AND {after}", *values
+        )
 
     def _event_rows(self, tx: Transaction, low: float, high: float, where: str) -> list[_Row]:
         now = tx.local(tx.now).timestamp()

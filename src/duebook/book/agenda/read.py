@@ -25,7 +25,7 @@ from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import OPEN, Calendar, Event, Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.state import States, is_overdue
+from duebook.book.tasks.state import Sql, States, is_overdue
 from duebook.common.caller import AGENDA_READ, TODO_READ
 from duebook.common.dates import (
     Moment,
@@ -73,6 +73,13 @@ def _occurrences(
     return found
 
 
+def due_in_sight(tx: Transaction) -> Sql:
+    """The condition for the caller's open tasks that have a due date."""
+    lists = tuple(tx.visible.lists) if tx.caller.may(TODO_READ) else ()
+    # `+ 0` keeps SQLite on the index of due dates.
+    return Sql(f"due IS NOT NULL AND {OPEN} AND list_id + 0 IN ({placeholders(lists)})", lists)
+
+
 def due_tasks(
     tx: Transaction,
     low: float,
@@ -87,11 +94,9 @@ def due_tasks(
     # SQL narrows the tasks with a margin, since a due day's instant depends on the zone.
     latest = stored(from_seconds(min(max(high, tx.now / 1000) + DAY, FOREVER), UTC))
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
-    lists = tx.visible.lists
-    # `+ 0` keeps SQLite on the index of due dates.
-    in_sight = f"list_id + 0 IN ({placeholders(lists)})"
-    where = f"due IS NOT NULL AND {OPEN} AND due BETWEEN ? AND ? AND {in_sight} AND {where}"
-    tasks = tx.find(Task, where, earliest, latest, *lists)
+    in_sight, values = due_in_sight(tx)
+    where = f"{in_sight} AND due BETWEEN ? AND ? AND {where}"
+    tasks = tx.find(Task, where, *values, earliest, latest)
     left_out = () if later else States(tx).later_among([task.id for task in tasks])
     found = [_due(tx, task) for task in tasks if task.id not in left_out]
     return [due for due in found if (overdue and due.overdue) or overlaps(due, low, high, tx.zone)]

@@ -1,16 +1,20 @@
 """The filter of a list's view, and the tags and assignees that it can name."""
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 from duebook.book.core.command import Command, Result, needs
+from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
-from duebook.book.tasks.filters import narrowing
+from duebook.book.tasks.filters import EACH_TAG, narrowing
 from duebook.book.tasks.state import Sql, State, States, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import name_key
+
+SMALL_PART = 20
+"""Up to one in this many of the book's tasks are read for their tags."""
 
 
 class ListFilter(Struct, frozen=True):
@@ -49,17 +53,38 @@ class ListLabels(Command[Labels]):
 
     def apply(self, tx: Transaction) -> Labels:
         visible = tx.visible
-        lists = [visible.require_list(self.list_name).id] if self.list_name else list(visible.lists)
-        in_view = f"NOT archived AND list_id IN ({placeholders(lists)})"
-        tags = tx.db.rows(
-            f"SELECT DISTINCT tag FROM task_tags JOIN tasks ON id = task_id WHERE {in_view}", *lists
-        )
-        assignees = tx.db.rows(
-            f"SELECT min(assignee) FROM tasks WHERE assignee_key <> '' AND {in_view} "
-            "GROUP BY assignee_key",
-            *lists,
-        )
-        return Labels(_distinct([tag for (tag,) in tags]), _distinct([row[0] for row in assignees]))
+        lists = [visible.require_list(self.list_name)] if self.list_name else visible.lists.values()
+        ids = tuple(each.id for each in lists)
+        in_view = Sql(f"NOT archived AND list_id IN ({placeholders(ids)})", ids)
+        size = sum(each.open_count + each.done_count for each in lists)
+        is_small_part = size * SMALL_PART <= tx.last_id(Task)
+        tags = _read_tags(tx, in_view) if is_small_part else _look_for_tags(tx, in_view)
+        return Labels(_distinct(tags), _distinct(_assignees(tx, in_view)))
+
+
+def _read_tags(tx: Transaction, in_view: Sql) -> list[str]:
+    rows = tx.db.rows(f"SELECT DISTINCT tags FROM tasks WHERE {in_view.text}", *in_view.values)
+    return [tag for (tags,) in rows for tag in json.decode(tags, type=list[str])]
+
+
+def _look_for_tags(tx: Transaction, in_view: Sql) -> list[str]:
+    """For each of the book's tags, the first task in view settles it."""
+    is_in_view = f"(SELECT {in_view.text} FROM tasks WHERE id = task_id)"
+    first = f"SELECT tag FROM task_tags WHERE tag = each_tag.tag AND {is_in_view} LIMIT 1"
+    rows = tx.db.rows(f"SELECT ({first}) FROM ({EACH_TAG}) AS each_tag", *in_view.values)
+    return [tag for (tag,) in rows if tag]
+
+
+def _assignees(tx: Transaction, in_view: Sql) -> list[str]:
+    """One spelling of each. Only that task is read: the index has the rest."""
+    assigned = "FROM tasks WHERE assignee_key <> ''"
+    first = (
+        f"SELECT assignee {assigned} AND assignee_key = each_key.name AND {in_view.text} "
+        "ORDER BY list_id, id LIMIT 1"
+    )
+    keys = f"SELECT DISTINCT assignee_key AS name {assigned}"
+    rows = tx.db.rows(f"SELECT ({first}) FROM ({keys}) AS each_key", *in_view.values)
+    return [name for (name,) in rows if name]
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,9 +1,13 @@
-"""Time each method of the apps' WebSocket as the book grows. A tenth as many events go with it."""
+"""Time each method of the apps' WebSocket as the book grows.
+
+A tenth as many events go with the tasks. Every book also has enough of both for one full read.
+"""
 
 from collections import defaultdict
 from datetime import datetime, timedelta
 
 from benchmarks.harness import fill, median_ms, print_table, scratch_machine
+from duebook.mnemosyne import agenda, todo
 from tests.support.app import App
 from tests.support.server import Server
 
@@ -21,14 +25,14 @@ def calls(size):
     week = {"to": (FIRST + timedelta(7)).timestamp() * 1000}
     return {
         "todo.read (100 rows)": lambda n: ("todo.read", {"limit": 100}),
-        "todo.read (up to 300 rows)": lambda n: ("todo.read", {}),
+        "todo.read (300 rows)": lambda n: ("todo.read", {}),
         "todo.add (nine tasks)": lambda n: ("todo.add", {"tasks": ["Part"] * 9}),
         "todo.apply (complete one)": lambda n: (
             "todo.apply",
             {"ops": [{"op": "complete", "task": f"t{size - n}"}]},
         ),
         "agenda.read (a week)": lambda n: ("agenda.read", week),
-        "agenda.read (up to 200 rows)": lambda n: ("agenda.read", {}),
+        "agenda.read (200 rows, no end)": lambda n: ("agenda.read", {}),
         "agenda.add (one)": lambda n: ("agenda.add", {"events": [event(n)]}),
         "agenda.apply (edit one)": lambda n: (
             "agenda.apply",
@@ -50,8 +54,8 @@ def timed(app, make):
 def measure(size):
     with scratch_machine() as machine:
         with machine.open(real_time=True) as book:
-            fill(book, size)
-            events = [event(n) for n in range(size // 10)]
+            fill(book, todo.READ_LIMIT + size)
+            events = [event(n) for n in range(agenda.READ_LIMIT + size // 10)]
             for start in range(0, len(events), 200):
                 book.add_events(events[start : start + 200])
         server = Server(machine)

@@ -1,217 +1,247 @@
-"""Time every feature through every door, in a book with a long history.
+"""Time every feature through every door, in the books of `crowded_book.py`.
 
-It has 30 projects, 400 lists, 5,000 old checklists and a year of events. Seven tasks in ten are
-done, each list is one long chain of dependencies, and one description in ten runs to pages.
+The sizes take turns call by call, so that they meet the same noise. Arguments: the sizes.
 """
 
-import itertools
-import random
 import statistics
 import sys
 from collections import defaultdict
-from datetime import date, timedelta
+from contextlib import ExitStack
+from functools import partial
+from typing import NamedTuple
 
+from benchmarks.crowded_book import (
+    FOUND,
+    PAGE,
+    SEARCHES,
+    a_days_work,
+    day,
+    fill_with_history,
+    prose,
+    todo,
+)
 from benchmarks.harness import Wire, median_ms, print_table, scratch_machine
 from benchmarks.server import Http
+from duebook.book.tasks.changes.update import SaveTasks
 from duebook.mcp.tools import BY_NAME
-from duebook.web.api import COMMANDS
+from duebook.web.api import ASKING_GIT, COMMANDS
 from tests.support.app import App
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server
 
-REPEATS, COMMAND_REPEATS = 9, 3
-PROJECTS = ["shop", *(f"project-{n}" for n in range(29))]
-LISTS = 400
-TODAY = date.today()
-generator = random.Random(7)
-WORDS = ["".join(generator.choices("etaoinshrdlucmp", k=3 + n % 7)) for n in range(8000)]
-CUMULATIVE_WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
+REPEATS, COMMAND_REPEATS = 25, 5
+DOORS = ("Python", "stdio", "HTTP", "Board API", "App", "Command")
+ROUTES = COMMANDS | {name: kind for name, (kind, _) in ASKING_GIT.items()}
 
 
-def prose(words):
-    return " ".join(generator.choices(WORDS, cum_weights=CUMULATIVE_WEIGHTS, k=words))
+class Call(NamedTuple):
+    """One request, as each door that has it spells it. Python has the tool's, or the route's."""
+
+    arguments: dict
+    tool: str | None = None
+    route: str | None = None
+    method: str | None = None
+    words: list | None = None
+
+    def doors(self):
+        spellings = (self.tool or self.route, self.tool, self.tool, *self[2:])
+        return [door for door, each in zip(DOORS, spellings, strict=True) if each is not None]
 
 
-def todo(number):
-    return {"id": number, "content": prose(6), "priority": "low", "status": "pending"}
+class Doors:
+    """Every door to one book."""
+
+    def __init__(self, machine):
+        self.machine, self.env = machine, {"DUEBOOK_PROJECT": "shop"}
+        self.book = machine.open(project="shop", real_time=True)
+        self.agent = machine.open("helper", project="shop", real_time=True)
+        server = Server(machine)
+        self.http, self.app = Http(server), App(server).allowed("--project", "shop")
+        stdio = Wire([DUEBOOK, "mcp"], machine.home, machine.env | self.env)
+        self.stdio = machine.enter_context(stdio)
+
+    def send(self, door, call):
+        match door:
+            case "Python":
+                kind = BY_NAME[call.tool].command if call.tool else ROUTES[call.route]
+                result = self.book.call(kind, **call.arguments)
+                assert all(each.ok for each in getattr(result, "outcomes", ())), result
+            case "stdio" | "HTTP":
+                (self.stdio if door == "stdio" else self.http).call(call.tool, "", **call.arguments)
+            case "Board API":
+                self.http.post(f"/api/{call.route}", {"project": "shop", **call.arguments})
+            case "App":
+                assert self.app.call(call.method, **call.arguments)["ok"]
+            case "Command":
+                self.machine.run(*call.words, env=self.env)
+
+    def spare_task(self, *op):
+        """A new task in the list that has review, after an agent's operation on it."""
+        (task,) = self.book.add("Spare", list="Launch").ids
+        if op:
+            self.agent.call(SaveTasks, ops=[{"op": op[0], "task": task, "text": op[1]}])
+        return task
 
 
-def day(ahead):
-    return (TODAY + timedelta(ahead)).isoformat()
+def listing(*words, **filters):
+    arguments = {"limit": PAGE, **filters}
+    method = None if filters else "todo.read"
+    return Call(
+        arguments, "backlog_list", "tasks", method, ["list", "--limit", arguments["limit"], *words]
+    )
 
 
-def fill_with_history(machine, size):
-    book = machine.open(real_time=True)
-    for name in PROJECTS:
-        with machine.open(project=name) as project:
-            project.update_lists([{"op": "list.create", "name": "Ideas"}])
-    for number in range(LISTS):
-        count = size // LISTS + (number < size % LISTS)
-        place = {"project": PROJECTS[number % len(PROJECTS)], "list": f"Sprint {number}"}
-        book.update_lists([{"op": "list.create", "name": place["list"]}], project=place["project"])
-        ids = []
-        for start in range(0, count, 50):
-            tasks = [
-                {
-                    "text": prose(8),
-                    "group": f"Step {n // 7}",
-                    "after": [f"#{n - start}"] if n > start else ids[-1:],
-                }
-                | {"description": prose(600 if n % 10 == 0 else 25)}
-                | ({"due": day(generator.randint(-9, 300))} if n % 20 == 19 else {})
-                for n in range(start, min(count, start + 50))
-            ]
-            ids += book.add(tasks, **place).ids
-        for start in range(0, count * 7 // 10, 3):
-            book.update([{"op": "complete", "task": task_id} for task_id in ids[start : start + 3]])
-    machine.clock.now -= timedelta(days=60)
-    for number in range(5000):
-        machine.clock.advance(minutes=17)
-        with machine.open(f"old-{number}", project=PROJECTS[number % len(PROJECTS)]) as agent:
-            agent.todo_write([todo(n) for n in range(6)])
-    for week in range(52):
-        starts = [f"{day(7 * week - 180 + n % 5)}T{9 + n % 8:02}:00" for n in range(15)]
-        book.add_events([{"title": prose(3), "start": start} for start in starts])
-        book.add_events({"title": prose(3), "start": starts[0], "recurrence": "monthly"})
+def search(number):
+    texts = list(SEARCHES.values())[number % len(SEARCHES)]
+    text = texts[number % len(texts)]
+    return listing("--search", text, search=text, limit=FOUND)
 
 
-def features(spare_task):
-    """By name: a tool, its arguments, the same as a command, and the same for an app."""
+def add(count):
+    texts = [prose(8) for _ in range(count)]
+    return Call({"tasks": texts}, "backlog_add", "add", "todo.add", ["add", *texts])
+
+
+def change(op, task, command, text=None):
+    ops = [{"op": op, "task": task} | ({"text": text} if text else {})]
+    tool = None if op == "approve" else "backlog_update"
+    method = "todo.apply" if op == "complete" else None
+    return Call({"ops": ops}, tool, "update", method, [command, task, *filter(None, [text])])
+
+
+def remember():
+    text = prose(6)
+    ops = [{"op": "remember", "text": text}]
+    return Call({"ops": ops}, "backlog_update", "update", words=["decisions", "add", text])
+
+
+def add_event():
     event = {"title": "Retro", "start": f"{day(3)}T16:00"}
-
-    def tick(_):
-        ops = [{"op": "complete", "task": spare_task()}]
-        return (
-            "backlog_update",
-            {"ops": ops},
-            ["done", ops[0]["task"]],
-            ("todo.apply", {"ops": ops}),
-        )
-
-    def search(n):
-        word = WORDS[3**n % len(WORDS)]  # from the commonest word to a rare one
-        return (
-            "backlog_list",
-            {"search": word, "limit": 100},
-            ["list", "--search", word, "--limit", 100],
-            None,
-        )
-
-    def move_event(n):
-        change = {"title": f"Retro {generator.random()}"}
-        command = ["agenda", "edit", "e1", "--title", change["title"]]
-        app = ("agenda.apply", {"ops": [{"op": "edit", "event": "e1", **change}]})
-        return "agenda_update", {"changes": [{"event_id": "e1", **change}]}, command, app
-
-    def add(texts):
-        return "backlog_add", {"tasks": texts}, ["add", *texts], ("todo.add", {"tasks": texts})
-
-    page = {"limit": 100}
-    return {
-        "List 100": lambda n: ("backlog_list", page, ["list", "--limit", 100], ("todo.read", page)),
-        "Search": search,
-        "Next": lambda n: ("backlog_next", {}, ["next"], None),
-        "Next and claim": lambda n: ("backlog_next", {"claim": True}, ["next", "--claim"], None),
-        "Add one": lambda n: add([prose(8)]),
-        "File nine": lambda n: add([prose(8) for _ in range(9)]),
-        "Complete one": tick,
-        "First checklist read": lambda n: (
-            "todo_read",
-            {"session": f"new-{n}"},
-            ["checklists"],
-            None,
-        ),
-        "Write a checklist": lambda n: (
-            "todo_write",
-            {"todos": [todo(1)], "session": "s"},
-            None,
-            None,
-        ),
-        "List the agenda": lambda n: ("agenda_list", page, ["agenda"], ("agenda.read", page)),
-        "Add an event": lambda n: (
-            "agenda_add",
-            {"events": [event]},
-            ["agenda", "add", *event.values()],
-            ("agenda.add", {"events": [event]}),
-        ),
-        "Edit an event": move_event,
-    }
+    words = ["agenda", "add", *event.values()]
+    return Call({"events": [event]}, "agenda_add", "add-events", "agenda.add", words)
 
 
-def measure(machine):
-    """Yields a feature, a door and the median time."""
-    env = {"DUEBOOK_PROJECT": "shop"}
-    book = machine.open(project="shop", real_time=True)
-    spare = book.add(["Spare"] * 80, list="Spare", create_list=True).ids  # to claim and complete
-    server = Server(machine)
-    http, app = Http(server), App(server).allowed("--project", "shop")
-    stdio = machine.enter_context(Wire([DUEBOOK, "mcp"], machine.home, machine.env | env))
-    api_names = {command: name for name, command in COMMANDS.items()}
-    api_names[BY_NAME["backlog_update"].command] = "update"  # the board has a command of its own
+def edit_event(door):
+    title = prose(6)
+    if door == "App":
+        return Call({"ops": [{"op": "edit", "event": "e1", "title": title}]}, method="agenda.apply")
+    words = ["agenda", "edit", "e1", "--title", title]
+    changes = [{"event_id": "e1", "title": title}]
+    return Call({"changes": changes}, "agenda_update", method="agenda.apply", words=words)
 
-    def over(wire):
-        return lambda tool, arguments, *_: wire.call(tool, "", **arguments)
 
-    def as_app(_tool, _arguments, _words, method):
-        assert app.call(method[0], **method[1])["ok"]
+def undo(doors):
+    revision = doors.book.add("Mistake").revision
+    return Call({"revision": revision}, route="undo", words=["undo", revision])
 
-    def on_the_board(tool, arguments, *_):
-        http.post(f"/api/{api_names[BY_NAME[tool].command]}", {"project": "shop", **arguments})
 
-    doors = {
-        "Python": lambda tool, arguments, *_: book.call(BY_NAME[tool].command, **arguments),
-        "stdio": over(stdio),
-        "HTTP": over(http),
-        "Board API": on_the_board,
-        "App": as_app,
-        "Command": lambda _tool, _arguments, words, _method: machine.run(*words, env=env),
-    }
-    for name, make in features(spare.pop).items():
-        tool, _, words, method = make(0)
-        lacking = {
-            "Board API": BY_NAME[tool].command not in api_names,
-            "App": not method,
-            "Command": not words,
-        }
-        for door, call in doors.items():
-            if not lacking.get(door):
-                repeats = COMMAND_REPEATS if door == "Command" else REPEATS
-                yield name, door, median_ms(lambda n, c=call, m=make: c(*m(n)), repeats)
-    for name, words, api in [
-        ("Log", ["log"], "log"),
-        ("Today", [], "today"),
-        ("Lists", ["lists"], "overview"),
-    ]:
-        yield (
-            name,
-            "Command",
-            median_ms(lambda _, w=words: machine.run(*w, env=env), COMMAND_REPEATS),
-        )
-        yield name, "Board API", median_ms(lambda _, a=api: http.post(f"/api/{a}", {}), REPEATS)
-    revisions = [book.add("Mistake").revision for _ in range(REPEATS)]
-    yield "Undo", "Python", median_ms(lambda _: book.undo(revisions.pop()), REPEATS)
-    yield "Prime", "Command", median_ms(lambda _: machine.run("prime", env=env), COMMAND_REPEATS)
-    searches = [
-        median_ms(lambda _, w=w: book.tasks(search=w, limit=100, project="none"), 1)
-        for w in WORDS[:400:5]
-    ]
-    yield "Search the whole book", "Python", statistics.median(searches)
-    yield "The slowest of 80 such", "Python", max(searches)
+READS = {
+    "List 100": listing(),
+    "A common tag": listing("--tag", "bug", tags=["bug"]),
+    "A rare tag": listing("--tag", "launch", tags=["launch"]),
+    "Ready tasks": listing("--state", "ready", state="ready", limit=FOUND),
+    "Waiting tasks": listing("--state", "waiting", state="waiting"),
+    "Done tasks": listing("--state", "done", state="done", limit=10),
+    "Changed in a day": listing(since="24h")._replace(words=None),
+    "Next": Call({}, "backlog_next", words=["next"]),
+    "Next with a tag": Call({"tags": ["bug"]}, "backlog_next", words=["next", "--tag", "bug"]),
+    "Inbox": Call({}, route="inbox", words=["inbox"]),
+    "Report": Call({}, route="report", words=["report"]),
+    "Decisions": Call({}, route="decisions", words=["decisions"]),
+    "List the agenda": Call({"limit": PAGE}, "agenda_list", None, "agenda.read", ["agenda"]),
+    "Log": Call({}, route="log", words=["log"]),
+    "Today": Call({}, route="today", words=[]),
+    "Lists": Call({}, route="overview", words=["lists"]),
+    "A list's steps": Call({"list": "Launch"}, route="steps"),
+    "Its columns": Call({"list": "Launch"}, route="columns"),
+    "Tags and assignees": Call({}, route="labels"),
+    "Agents": Call({}, route="agents", words=["agents"]),
+    "Prime": Call({}, words=["prime"]),
+}
+FEATURES = {
+    **{name: lambda *_, call=call: call for name, call in READS.items()},
+    "Search": lambda _doors, _door, n: search(n),
+    "First checklist read": lambda _doors, door, n: Call(
+        {"session": f"{door} {n}"}, "todo_read", words=["checklists"]
+    ),
+    "Write a checklist": lambda *_: Call({"todos": [todo(1)], "session": "s"}, "todo_write"),
+    "Add one": lambda *_: add(1),
+    "File nine": lambda *_: add(9),
+    "Next and claim": lambda *_: Call({"claim": True}, "backlog_next", words=["next", "--claim"]),
+    "Complete one": lambda doors, *_: change("complete", doors.spare_task(), "done"),
+    "Ask": lambda doors, *_: change("ask", doors.spare_task(), "ask", "Which?"),
+    "Answer": lambda doors, *_: change("answer", doors.spare_task("ask", "Which?"), "answer", "A"),
+    "Approve": lambda doors, *_: change("approve", doors.spare_task("complete", "Ok"), "approve"),
+    "Add a decision": lambda *_: remember(),
+    "Add an event": lambda *_: add_event(),
+    "Edit an event": lambda _doors, door, _n: edit_event(door),
+    "Undo": lambda doors, *_: undo(doors),
+}
+"""Each makes a `Call` from a book's doors, the door in question and a number. That is not timed."""
+
+
+def time_feature(books, make, door):
+    """The median in each book."""
+    times = [[] for _ in books]
+    for number in range(COMMAND_REPEATS if door == "Command" else REPEATS):
+        for doors, taken in zip(books, times, strict=True):
+            send = partial(doors.send, door, make(doors, door, number))
+            taken.append(median_ms(lambda _, send=send: send(), 1))
+    return list(map(statistics.median, times))
+
+
+def time_searches(books, texts):
+    """In each book, the median of each search of all its tasks, the open ones or the done too."""
+    times = [[] for _ in books]
+    for text in texts:
+        for include_done in (False, True):
+            arguments = {"search": text, "include_done": include_done, "limit": FOUND}
+            for doors, taken in zip(books, times, strict=True):
+                find = partial(doors.book.tasks, project="none", **arguments)
+                taken.append(median_ms(lambda _, find=find: find(), 3))
+    return times
+
+
+def cell(times):
+    return " / ".join(f"{each:.1f}" if each < 10 else f"{each:.0f}" for each in times)
 
 
 def main():
     sizes = [int(size) for size in sys.argv[1:]] or [100, 10_000, 100_000]
-    cells = defaultdict(lambda: defaultdict(list))
-    for size in sizes:
-        with scratch_machine() as machine:
+    medians = defaultdict(dict)
+    with ExitStack() as stack:
+        machines = [stack.enter_context(scratch_machine()) for _ in sizes]
+        for machine, size in zip(machines, sizes, strict=True):
             fill_with_history(machine, size)
-            for name, door, taken in measure(machine):
-                cells[name][door].append(f"{taken:.1f}" if taken < 10 else f"{taken:.0f}")
-    doors = list(next(iter(cells.values())))
+        for machine in machines:
+            a_days_work(machine)
+        books = list(map(Doors, machines))
+        searches = {kind: time_searches(books, texts) for kind, texts in SEARCHES.items()}
+        for name, make in FEATURES.items():
+            for door in make(books[0], "Python", 0).doors():
+                medians[name][door] = time_feature(books, make, door)
+    at_sizes = f"ms at {' / '.join(f'{size:,}' for size in sizes)} tasks"
+    ratios = {
+        (name, door): max(times) / times[0]
+        for name, row in medians.items()
+        for door, times in row.items()
+    }
     print_table(
-        [f"Median ms at {' / '.join(f'{size:,}' for size in sizes)} tasks", *doors],
-        [[name, *(" / ".join(row[door]) for door in doors)] for name, row in cells.items()],
+        [f"Median {at_sizes}", *DOORS, "Worst ratio"],
+        [
+            [name, *(cell(row.get(door, [])) for door in DOORS), max(ratios[name, d] for d in row)]
+            for name, row in medians.items()
+        ],
     )
+    print_table(
+        [f"Searching the whole book, {at_sizes}", "Median", "Slowest"],
+        [
+            [kind.capitalize(), cell(map(statistics.median, times)), cell(map(max, times))]
+            for kind, times in searches.items()
+        ],
+    )
+    name, door = max(ratios, key=ratios.get)
+    print(f"The worst ratio is {ratios[name, door]:.2f}: {name}, through {door}.")
 
 
 if __name__ == "__main__":

@@ -29,12 +29,12 @@ from duebook.book.transfer.restore import (
 )
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal, UnknownOutcome
+from duebook.common.files import UNFINISHED, replacing
 from duebook.common.text import one_line, plural
 from duebook.formats import duebook_json
 from duebook.store import sqlite_restore
-from duebook.store.backup_folder import SCRATCH, UNFINISHED, Backup, BackupFolder
+from duebook.store.backup_folder import SCRATCH, Backup, BackupFolder
 from duebook.store.base import BUSY_SECONDS, busy
-from duebook.store.files import replacing
 from duebook.store.snapshots import DAMAGE, Snapshots
 
 SYSTEM_ERRORS: dict[type[Exception], int] = {apsw.FullError: errno.ENOSPC, apsw.IOError: errno.EIO}

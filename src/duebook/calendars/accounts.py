@@ -5,8 +5,8 @@ from pathlib import Path
 from msgspec import DecodeError, Struct, json
 
 from duebook.common.errors import Code, Refusal
+from duebook.common.files import write_private
 from duebook.settings import Settings
-from duebook.store.files import replacing
 
 
 class Account(Struct, frozen=True):
@@ -48,9 +48,7 @@ def save_account(settings: Settings, uid: str, account: Account) -> None:
     path = account_file(settings, uid)
     try:
         settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        with replacing(path) as unfinished:
-            unfinished.write_bytes(json.encode(account))
+        write_private(path, json.encode(account))
     except OSError as error:
         message = f"{path} could not be written: {error.strerror}."
         raise Refusal(Code.BAD_FILE, message, path=str(path)) from None

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import click
@@ -104,6 +105,7 @@ def now() -> datetime:
     return datetime.now(book().zone())
 
 
+@cache  # each date in a listing asks
 def in_terminal() -> bool:
     return sys.stdout.isatty()
 
@@ -113,7 +115,7 @@ def painter() -> Callable[..., str]:
     return click.style if in_terminal() and not os.environ.get("NO_COLOR") else _plain
 
 
-def _plain(text: str, **_: object) -> str:
+def _plain(text: str, fg: object = None, bold: bool = False, dim: bool = False) -> str:
     return text
 
 

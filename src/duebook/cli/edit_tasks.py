@@ -8,12 +8,12 @@ from duebook.book.core.projects import NO_PROJECT
 from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.book.tasks.fields import EMPTY
 from duebook.cli.choices import complete_tasks
-from duebook.cli.claims import claim_context
 from duebook.cli.common import (
     call,
     named_project,
     report,
 )
+from duebook.cli.details import claim_context
 from duebook.cli.options import (
     Decorator,
     change_options,

@@ -5,7 +5,7 @@ from typing import Any, get_args
 import click
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.sharing.invitation import ListAndInvite
+from duebook.book.sharing.list_and_invite import ListAndInvite
 from duebook.book.tasks.state import State
 from duebook.cli.common import (
     call,

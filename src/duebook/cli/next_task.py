@@ -6,7 +6,6 @@ import click
 from msgspec import to_builtins
 
 from duebook.book.sharing.next_or_invite import NextOrInvite
-from duebook.cli.claims import claim_context
 from duebook.cli.common import (
     call,
     json_option,
@@ -15,8 +14,8 @@ from duebook.cli.common import (
     show,
     show_json,
 )
+from duebook.cli.details import claim_context, in_full
 from duebook.cli.options import only_list, only_tags
-from duebook.cli.rendering import in_full
 
 
 @click.command("next")

@@ -29,6 +29,7 @@ from duebook.cli.options import list_option
 from duebook.cli.review import Review
 from duebook.clients.headless import installed_clients
 from duebook.common.errors import Code, Refusal
+from duebook.common.files import write_private
 from duebook.common.repository import host_name
 from duebook.common.text import one_line, plural, quote
 from duebook.drafting.conversation import Conversation
@@ -271,10 +272,7 @@ def _keep(pasted: bytes | None) -> str:
         return ""
     path = settings().home / KEPT_TEXT
     try:
-        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        path.touch(mode=0o600)
-        path.chmod(0o600)
-        path.write_bytes(pasted)
+        write_private(path, pasted)
     except OSError as error:
         return f" Your text could not be kept in {one_line(str(path))}: {error.strerror}."
     return f" Your text is in {one_line(str(path))}."

@@ -36,34 +36,51 @@ def rgb(color: str) -> tuple[int, ...]:
 
 
 def task_line(task: TaskInfo, paint: Paint, id_width: int = 0, is_indented: bool = False) -> str:
-    quiet = [task.other_id(), *task.family_facts(name_parent=not is_indented)]
-    facts = [paint(fact, dim=True) for fact in quiet if fact]
-    if task.state in WITH_YOU:
-        facts.append(paint(WITH_YOU[task.state], fg="yellow"))
-    if task.state == "later":
-        facts.append(
-            paint(task.start_in_words(lambda start: in_words(start, now().date())), dim=True)
-        )
+    text = paint(task.text, dim=True) if task.done else task.text
+    line = f"{_mark(task, paint)} {paint(task.id.ljust(id_width), dim=True)}  {text}"
+    facts = _facts(task, paint, is_indented)
+    return f"{line}  ({'; '.join(facts)})" if facts else line
+
+
+def _facts(task: TaskInfo, paint: Paint, is_indented: bool) -> list[str]:
+    """A long listing runs this for every row, so nothing is called for a field that is not set."""
+    facts: list[str] = []
+    if task.filed_as or task.parent or task.subtasks:
+        quiet = [task.other_id(), *task.family_facts(name_parent=not is_indented)]
+        facts += [paint(fact, dim=True) for fact in quiet if fact]
+    if task.state != "ready":
+        facts += _put_aside(task, paint)
     if task.assignee:
         facts.append(paint(f"for {task.assignee}", fg="cyan"))
     if task.pinned:
         facts.append(paint("pinned", fg="magenta"))
     if task.priority:
         facts.append(paint(task.priority, fg="red" if task.priority == "high" else None))
-    facts += _timing(task, paint)
-    if awaited := task.awaited_outside():
-        facts.append(paint(f"after {join_limited(awaited, 5)}", dim=True))
-    elif task.state == "waiting" and not task.waiting_on:
-        facts.append(paint(f"waits for {task.blockers()}", dim=True))
+    if task.due or task.repeats:
+        facts += _timing(task, paint)
+    if task.waiting_on or task.state == "waiting":
+        facts += _waits(task, paint)
     if task.claimed_by:
         facts.append(paint(task.claim_in_words(), fg="cyan"))
     if task.archive_reason:
         facts.append(paint(quote(task.archive_reason), dim=True))
     if task.tags:
         facts.append(paint(" ".join(f"#{tag}" for tag in task.tags), fg="blue"))
-    text = paint(task.text, dim=True) if task.done else task.text
-    line = f"{_mark(task, paint)} {paint(task.id.ljust(id_width), dim=True)}  {text}"
-    return f"{line}  ({'; '.join(facts)})" if facts else line
+    return facts
+
+
+def _put_aside(task: TaskInfo, paint: Paint) -> Iterator[str]:
+    if task.state in WITH_YOU:
+        yield paint(WITH_YOU[task.state], fg="yellow")
+    if task.state == "later":
+        yield paint(task.start_in_words(lambda start: in_words(start, now().date())), dim=True)
+
+
+def _waits(task: TaskInfo, paint: Paint) -> Iterator[str]:
+    if awaited := task.awaited_outside():
+        yield paint(f"after {join_limited(awaited, 5)}", dim=True)
+    elif not task.waiting_on:
+        yield paint(f"waits for {task.blockers()}", dim=True)
 
 
 def _timing(task: TaskInfo, paint: Paint) -> Iterator[str]:
@@ -97,7 +114,7 @@ def list_heading(task_list: ListInfo, paint: Paint) -> str:
 def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iterator[str]:
     paint = painter()
     by_key = {each.key: each for each in lists}
-    width = max((len(task.id) for task in tasks), default=0)
+    width = max([len(task.id) for task in tasks], default=0)
     key = group = head = None
     for task in tasks:
         if task.list_key != key:
@@ -115,31 +132,6 @@ def under_headings(tasks: Sequence[TaskInfo], lists: Sequence[ListInfo]) -> Iter
 
 def checklist_lines(items: list[dict[str, Any]]) -> Iterator[str]:
     return (f"    {ITEM_MARKS[item['status']]} {one_line(item['content'])}" for item in items)
-
-
-def in_full(task: TaskInfo) -> Iterator[str]:
-    paint = painter()
-    yield task_line(task, paint)
-    place = filter(None, (task.project, task.list_name, task.group))
-    yield paint(f"    {' > '.join(place)}", dim=True)
-    yield from (f"    {line}" for line in task.family_lines())
-    if waits_for := task.blockers():
-        yield f"    Waits for {waits_for}"
-    if task.alarm_minutes_before is not None:
-        yield f"    Reminder {task.alarm_minutes_before} min before"
-    if task.branch:
-        yield f"    Git branch {task.branch}"
-    if task.url:
-        yield f"    Link {task.url}"
-    if task.found_in:
-        yield f"    Found during {task.found_in}"
-    if task.found:
-        yield f"    Found during it: {join_limited(task.found)}"
-    yield from quoted_lines(task.description, paint)
-    for heading, text in task.passages(lambda at: in_words(at, now().date())):
-        yield paint(f"    {heading}", bold=True)
-        yield from quoted_lines(text, paint)
-    yield from checklist_lines(task.checklist)
 
 
 def quoted_lines(text: str, paint: Paint) -> Iterator[str]:

@@ -119,7 +119,7 @@ def _set_login_item(options: list[str] | None) -> None:
         click.echo(copied)
     launch = launch_of(settings(), password_file, db_given=is_db_given())
     if launch.password_line:
-        write_atomically(password_file, launch.password_line)
+        write_atomically(password_file, launch.password_line, private=True)
     env = launch.env | {name: os.environ[name] for name in AT_LOGIN if os.environ.get(name)}
     click.echo(f"Wrote {login_item.install(options, env)}")
     click.echo("The server starts when you next log in. `duebook open` starts one now.")

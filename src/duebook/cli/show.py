@@ -19,7 +19,7 @@ from duebook.cli.common import (
     show,
     show_json,
 )
-from duebook.cli.rendering import in_full
+from duebook.cli.details import in_full
 from duebook.common.caller import OWNER
 from duebook.evidence import NOTHING_CLAIMED, Evidence, FileChange, look_up
 from duebook.work.choices import located

@@ -4,7 +4,6 @@ import io
 import json
 import os
 import re
-import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, cast
 
 from duebook.clients.commented_json import changed_to, strict_json
 from duebook.common.errors import Code, Refusal
+from duebook.common.files import replacing
 from duebook.common.text import one_line, shorten
 
 Document = dict[str, Any]
@@ -86,19 +86,15 @@ def check_writable(path: Path) -> None:
             raise Unusable(path, f"{each} is read-only")
 
 
-def write_atomically(path: Path, text: str) -> None:
-    """Replace a file in one step, keeping its link and permissions. A new file is private."""
-    target = path.resolve()
+def write_atomically(path: Path, text: str, *, private: bool = False) -> None:
+    """Replace a file in one step, keeping its link and, unless `private`, its permissions.
+
+    A new file is always private.
+    """
     try:
-        target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            draft = Path(scratch, target.name)
-            with draft.open("wb") as file:
-                file.write(text.encode(errors="backslashreplace"))
-                file.flush()
-                os.fsync(file.fileno())
-            draft.chmod(target.stat().st_mode if target.exists() else 0o600)
-            draft.replace(target)
+        path.resolve().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with replacing(path, keep_mode=not private) as unfinished:
+            unfinished.write_bytes(text.encode(errors="backslashreplace"))
     except OSError as error:
         raise Unusable(path, f"it could not be written ({error.strerror})") from error
 

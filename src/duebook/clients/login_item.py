@@ -60,9 +60,8 @@ PATH, TEXT = {
 
 
 def install(options: list[str], env: dict[str, str]) -> Path:
-    write_atomically(PATH, TEXT(options, env))
+    write_atomically(PATH, TEXT(options, env), private=True)  # it may hold the phone's address
     try:
-        PATH.chmod(0o600)  # it may hold the phone's address
         if TEXT is systemd_unit and not ENABLED.is_symlink():
             ENABLED.parent.mkdir(exist_ok=True)
             ENABLED.symlink_to(PATH)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from duebook.book.tasks.changes.update import TasksChanged, UpdateTasks
+from duebook.book.tasks.detail_words import details_of
 from duebook.book.tasks.fields import THE_PERSON
 from duebook.book.tasks.filing.add import AddTasks, Filed
 from duebook.book.tasks.info import TaskInfo
@@ -121,19 +122,8 @@ def _in_full(task: TaskInfo) -> Iterator[str]:
     yield task_row(task)
     step = f", step {quote(task.group)}" if task.group else ""
     yield f"  In {quote(task.list_name, 200)}{step}."
-    yield from (f"  {line}." for line in task.family_lines())
-    if waits_for := task.blockers():
-        yield f"  Waits for {waits_for}."
-    if finished := [other for other in task.after if other not in task.waiting_on]:
-        yield f"  Follows {join_limited(finished, 10)} (closed)."
-    if task.branch:
-        yield f"  Git branch: {task.branch}"
-    if task.url:
-        yield f"  Link: {task.url}"
-    if task.found_in:
-        yield f"  Found during {task.found_in}."
-    if task.found:
-        yield f"  Found during it: {join_limited(task.found, 10)}."
+    for words, address in details_of(task, most_found=10):
+        yield f"  {words}: {address}" if address else f"  {words}."
     if task.description:
         yield from _quoted_lines(task.description)
     for heading, text in task.passages(with_weekday):

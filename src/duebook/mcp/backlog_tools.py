@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import structs
 
-from duebook.book.sharing.invitation import ListOrInvite
+from duebook.book.sharing.list_and_invite import ListOrInvite
 from duebook.book.sharing.next_or_invite import NextOrInvite
 from duebook.book.tasks.changes.update import UpdateTasks
 from duebook.book.tasks.filing.add import AddTasks

@@ -11,7 +11,6 @@ from msgspec import Struct
 ROOT = "duebook-backups"
 """Unlike the book's own name, so that `rm duebook.db*` spares it."""
 DAILY = "daily"
-UNFINISHED = ".partial"
 SCRATCH = "restoring-"
 DAILIES_KEPT = timedelta(days=7)
 OTHERS_KEPT = timedelta(weeks=5)

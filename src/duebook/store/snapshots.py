@@ -10,9 +10,9 @@ from typing import Any
 
 import apsw
 
-from duebook.store.backup_folder import DAILY, UNFINISHED, Backup, BackupFolder
+from duebook.common.files import UNFINISHED, replacing
+from duebook.store.backup_folder import DAILY, Backup, BackupFolder
 from duebook.store.base import BUSY_SECONDS
-from duebook.store.files import replacing
 from duebook.store.sqlite_connection import Connection, connect, file_lock
 
 DAMAGE = (apsw.CorruptError, apsw.NotADBError)

@@ -12,7 +12,7 @@ from typing import Any
 import apsw
 
 from duebook.common.errors import Code, Refusal, UnknownOutcome
-from duebook.store.backup_folder import UNFINISHED
+from duebook.common.files import UNFINISHED
 from duebook.store.base import BUSY_SECONDS, Read, Row, Store, busy, migrations
 from duebook.store.snapshots import DAMAGE, Snapshots
 from duebook.store.sqlite_connection import Connection, wait_until_still

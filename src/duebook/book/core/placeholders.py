@@ -15,7 +15,7 @@ from duebook.book.core.command import Op
 from duebook.common.text import one_line
 
 _BLANK = r' *+(?:" *+"|null) *+'
-EMPTY_JSON = re.compile(rf"0|false|{_BLANK}|\{{ *\}}|\[(?:{_BLANK}(?:,{_BLANK})*+| *)\]")
+EMPTY_JSON = rf"0|false|{_BLANK}|\{{ *\}}|\[(?:{_BLANK}(?:,{_BLANK})*+| *)\]"
 ALSO_VALUES: dict[str, Any] = {"alarm_minutes_before": 0, "todos": [], "name": ""}
 """Besides `false`, the empty values that have a documented meaning."""
 FREE_TEXT = ("search", "group")
@@ -66,7 +66,7 @@ def is_blank(item: object) -> bool:
 
 
 def _parsed_if_empty(value: object) -> object:
-    if isinstance(value, str) and EMPTY_JSON.fullmatch(text := one_line(value)):
+    if isinstance(value, str) and re.fullmatch(EMPTY_JSON, text := one_line(value)):
         return json.decode(text)
     return value
 

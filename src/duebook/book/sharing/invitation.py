@@ -1,9 +1,6 @@
 """Telling someone in a clone that its remote has a shared backlog."""
 
-from typing import ClassVar
-
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.queries.search import ListTasks, Page
 from duebook.common.shared_branch import invitation_in
 
 
@@ -20,20 +17,3 @@ def invitation(tx: Transaction) -> str | None:
 def _has_tasks(tx: Transaction) -> bool:
     own = (each for each in tx.visible.lists.values() if each.project_id == tx.visible.project_id)
     return any(each.open_count or each.done_count for each in own)
-
-
-class ListAndInvite(ListTasks):
-    only_if_empty: ClassVar[bool] = False
-
-    def apply(self, tx: Transaction) -> Page:
-        page, visible = super().apply(tx), tx.visible
-        own = (each for each in visible.lists.values() if each.project_id == visible.project_id)
-        if not (self.only_if_empty and any(each.open_count for each in own)):
-            page.invitation = invitation(tx)
-        return page
-
-
-class ListOrInvite(ListAndInvite):
-    """For agents, who would pay for the invitation at every call."""
-
-    only_if_empty = True

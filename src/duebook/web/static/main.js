@@ -2,24 +2,22 @@
 
 import { Dialogs } from "./components/dialog.js";
 import { html } from "./components/html.js";
-import { QueryError } from "./components/page.js";
-import { dropStrayClick, holdStillDuringClick } from "./core/clicks.js";
+import { QueryError } from "./components/problems.js";
 import { msUntilMidnight } from "./core/dates.js";
 import { keepDraftsOf } from "./core/drafts.js";
-import { runShortcut } from "./core/keyboard.js";
 import { language } from "./core/language.js";
 import { refresh, useQuery } from "./core/queries.js";
 import { closePanelOnBack, markCovered, readAddress, redirect } from "./core/route.js";
-import { onRedraw, preferences, state } from "./core/state.js";
-import { isTyping, watchTyping } from "./core/typing.js";
+import { preferences, state } from "./core/state.js";
+import { isTyping } from "./core/typing.js";
 import { useNeedsYouCount } from "./shell/needs-you.js";
 import { Notices } from "./shell/notices.js";
+import { startPage } from "./shell/page-setup.js";
 import { Sidebar } from "./shell/sidebar.js";
 import { connect, followLink, SignIn } from "./shell/sign-in.js";
 import { SelectionBar } from "./tasks/selection-bar.js";
 import { DropZone } from "./uploads/importing.js";
-import { useLayoutEffect, useReducer } from "./vendor/hooks.js";
-import { render } from "./vendor/preact.js";
+import { useLayoutEffect } from "./vendor/hooks.js";
 import { AgendaView } from "./views/agenda.js";
 import { AgentsView } from "./views/agents.js";
 import { DecisionsView } from "./views/decisions.js";
@@ -94,8 +92,6 @@ function Board() {
 }
 
 function Page() {
-  const [, forceRedraw] = useReducer((draws) => draws + 1, 0);
-  onRedraw(forceRedraw);
   useLayoutEffect(() => {
     document.documentElement.lang = language();
     document.documentElement.dataset.theme = preferences.theme;
@@ -114,13 +110,9 @@ async function onNavigation() {
 await onNavigation();
 addEventListener("hashchange", onNavigation);
 addEventListener("popstate", closePanelOnBack);
-addEventListener("keydown", runShortcut);
-addEventListener("mousedown", holdStillDuringClick, { capture: true });
-addEventListener("click", dropStrayClick, { capture: true });
-watchTyping();
 // Tasks become overdue and claims lapse without any write.
 setInterval(() => {
   if (!document.hidden) refresh();
 }, 60_000);
 
-render(html`<${Page} />`, document.body);
+startPage(Page);

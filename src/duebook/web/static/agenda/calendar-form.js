@@ -2,9 +2,9 @@
 
 import { Dialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
+import { Refused } from "../components/problems.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
-import { explain } from "../core/refusals.js";
 import { upload } from "../core/server.js";
 import { useState } from "../vendor/hooks.js";
 
@@ -65,7 +65,7 @@ export function CalendarForm({ known, close }) {
         </label>`
       }
       <footer class="full-width">
-        ${refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`}
+        <${Refused} refusal=${refusal} />
         ${choices.length > 0 && html`<div class="calendar-choices">${choices.map(choice)}</div>`}
         <button class="button primary" aria-disabled=${isBusy}>${isBusy ? t("Connecting…") : t("Connect")}</button>
       </footer>

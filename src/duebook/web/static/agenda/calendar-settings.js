@@ -3,12 +3,12 @@
 import { Dot, IconButton } from "../components/basics.js";
 import { askToConfirm, Dialog, openDialog } from "../components/dialog.js";
 import { classes, html } from "../components/html.js";
-import { EmptyState, QueryError } from "../components/page.js";
+import { EmptyState } from "../components/page.js";
 import { pick } from "../components/picker.js";
+import { QueryError, Refused, TechnicalDetails } from "../components/problems.js";
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { explain } from "../core/refusals.js";
 import { isOwner } from "../core/state.js";
 import { write } from "../core/writes.js";
 import { askName, colorOptions } from "../tasks/lists.js";
@@ -80,7 +80,6 @@ function Calendar({ calendar }) {
     html`<button class="button" aria-disabled=${isSyncing} onClick=${() => isSyncing || run()}>${label}</button>`;
   const isFailing = calendar.state === "failing";
   const removesMany = isFailing && synced?.code === "REMOVES_MANY";
-  // The server's own sentences are in English, and say more than a code can.
   const details = [calendar.error, ...(synced?.notes ?? [])].filter(Boolean);
   return html`<article class="calendar" aria-label=${name}>
     <header>
@@ -97,8 +96,8 @@ function Calendar({ calendar }) {
       ${" "}${calendar.left_out > 0 && t("{n} event could not be read.|{n} events could not be read.", { n: calendar.left_out })}
     </p>
     ${removesMany && html`<p class="problem" role="alert">${t("This sync would remove many events. Check that you meant that.")}</p>`}
-    ${details.map((sentence) => html`<p class="hint" lang="en">${sentence}</p>`)}
-    ${refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`}
+    <${TechnicalDetails} text=${details.join("\n")} isCause />
+    <${Refused} refusal=${refusal} />
     <div class="controls">
       ${checkbox(t("Show events"), !calendar.hidden, () => edit({ hidden: !calendar.hidden }))}
       ${

@@ -4,7 +4,7 @@ import { addDays, addMinutes, daysBetween, hasTime, minutesBetween } from "../co
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
 import { withOptimisticUpdate } from "../core/queries.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { setDue } from "../tasks/actions.js";
 import { askScope, changeEvent, settled, target } from "./changes.js";
 import { entryKey, lastDay, SLOT_MINUTES } from "./entries.js";

@@ -1,6 +1,6 @@
 // An event that only its own calendar can change.
 
-import { Dot } from "../components/basics.js";
+import { Dot, definition } from "../components/basics.js";
 import { Dialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { dayOf, formatTime, fullDate } from "../core/dates.js";
@@ -13,13 +13,12 @@ function timeInWords({ start, end }) {
 }
 
 export function EventDetails({ entry, close }) {
-  const property = (name, value) => value && html`<dt>${name}</dt><dd>${value}</dd>`;
   const notes = [entry.occurrence && t("Repeats"), entry.free && t("Shown as free")];
   return html`<${Dialog} title=${entry.title} className="event-details" close=${close}>
     <dl tabindex="0" autofocus>
-      ${property(t("When"), [timeInWords(entry), ...notes].filter(Boolean).join(" · "))}
-      ${property(t("Calendar"), html`<${Dot} color=${entry.color} />${entry.calendar}`)}
-      ${property(t("Location"), entry.location)} ${property(t("Description"), entry.description)}
+      ${definition(t("When"), [timeInWords(entry), ...notes].filter(Boolean).join(" · "))}
+      ${definition(t("Calendar"), html`<${Dot} color=${entry.color} />${entry.calendar}`)}
+      ${definition(t("Location"), entry.location)} ${definition(t("Description"), entry.description)}
     </dl>
     <p class="hint">${readOnlyInWords(entry)}</p>
   <//>`;

@@ -1,13 +1,13 @@
 // The history of the book or of one task, newest first.
 
 import { html } from "../components/html.js";
-import { QueryError } from "../components/page.js";
 import { usePaging } from "../components/paging.js";
+import { QueryError } from "../components/problems.js";
 import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { undoRevision } from "../core/writes.js";
 import { useState } from "../vendor/hooks.js";
 import { CHANGES_SHOWN, Revision } from "./revision.js";

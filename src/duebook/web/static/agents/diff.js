@@ -2,7 +2,7 @@
 
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
-import { QueryError } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { shortened, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { useMemo } from "../vendor/hooks.js";

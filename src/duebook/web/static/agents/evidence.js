@@ -2,7 +2,7 @@
 
 import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
-import { QueryError } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { relativeDate } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";

@@ -6,7 +6,7 @@ import { Markdown } from "../components/markdown.js";
 import { TextBox } from "../components/text-box.js";
 import { relativeDate } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { update } from "../tasks/actions.js";
 
 const kindNames = () => ({

@@ -17,6 +17,7 @@ const HOST_STYLES = {
 };
 
 const root = document.documentElement;
+const fonts = document.head.appendChild(document.createElement("style"));
 
 export const isFullScreen = () => hostContext.displayMode === "fullscreen";
 const otherMode = () => (isFullScreen() ? "inline" : "fullscreen");
@@ -39,12 +40,16 @@ function followLocale(locale) {
 }
 
 function follow(changes) {
-  const { theme, styles, locale, containerDimensions } = Object.assign(hostContext, changes);
+  Object.assign(hostContext, changes);
+  const { theme, styles, locale, containerDimensions, safeAreaInsets } = hostContext;
   root.dataset.theme = theme;
   for (const [own, hosts] of Object.entries(HOST_STYLES)) {
     root.style.setProperty(own, styles?.variables?.[hosts] ?? "");
   }
+  fonts.textContent = styles?.css?.fonts ?? "";
   followLocale(locale);
+  const insets = ["top", "right", "bottom", "left"].map((side) => safeAreaInsets?.[side] ?? 0);
+  root.style.setProperty("--safe-area", insets.map((inset) => `${inset}px`).join(" "));
   const { height, maxHeight = Infinity } = containerDimensions ?? {};
   root.classList.toggle("fills", height !== undefined || isFullScreen());
   root.style.setProperty("--tallest", `${Math.min(maxHeight, TALLEST_INLINE_PX)}px`);
@@ -58,7 +63,7 @@ function reportHeight() {
   clearTimeout(heightTimer);
   if (root.classList.contains("fills")) return;
   const height = Math.ceil(document.body.getBoundingClientRect().height);
-  const report = () => notify("ui/notifications/size-changed", { height });
+  const report = () => notify("ui/notifications/size-changed", { width: innerWidth, height });
   if (height >= innerHeight) report();
   else heightTimer = setTimeout(report, SHRINK_DELAY_MS);
 }

@@ -4,7 +4,7 @@ import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { undoRevision } from "../core/writes.js";
 
 /** The arguments of the `log` that has the filing alone, if there is one. */

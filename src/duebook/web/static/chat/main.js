@@ -1,24 +1,21 @@
 // The entry point of the list inside a chat. `mcp/app_page.py` joins its modules in this order.
 
+import { QueryError } from "../components/problems.js";
 import "./sandbox.js";
 import { Icon, IconButton } from "../components/basics.js";
 import { Dialogs } from "../components/dialog.js";
 import { classes, html } from "../components/html.js";
-import { EmptyState, QueryError } from "../components/page.js";
+import { EmptyState } from "../components/page.js";
 import { Toasts } from "../components/toasts.js";
-import { dropStrayClick, holdStillDuringClick } from "../core/clicks.js";
 import { defineCommands } from "../core/commands.js";
 import { keepDraftsOf } from "../core/drafts.js";
-import { runShortcut } from "../core/keyboard.js";
 import { language, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
 import { go } from "../core/route.js";
-import { listOf, onRedraw, state } from "../core/state.js";
-import { watchTyping } from "../core/typing.js";
+import { listOf, state } from "../core/state.js";
+import { startPage } from "../shell/page-setup.js";
 import { UNDO_COMMANDS } from "../shell/undo-commands.js";
 import { SelectionBar } from "../tasks/selection-bar.js";
-import { useReducer } from "../vendor/hooks.js";
-import { render } from "../vendor/preact.js";
 import { InboxView } from "../views/inbox.js";
 import { ListBySteps, ListHeader } from "../views/list-layouts.js";
 import { TaskPanel } from "../views/task-panel.js";
@@ -106,18 +103,12 @@ const NoOutcome = ({ problem }) =>
   </div>`;
 
 function Page() {
-  const [, forceRedraw] = useReducer((draws) => draws + 1, 0);
-  onRedraw(forceRedraw);
   const { wanted, problem } = outcome;
   return wanted ? html`<${Chat} wanted=${wanted} />` : html`<${NoOutcome} problem=${problem} />`;
 }
 
 Object.assign(state, { isInChat: true, signedIn: true });
 defineCommands("general", UNDO_COMMANDS);
-addEventListener("keydown", runShortcut);
-addEventListener("mousedown", holdStillDuringClick, { capture: true });
-addEventListener("click", dropStrayClick, { capture: true });
-watchTyping();
-render(html`<${Page} />`, document.body);
+startPage(Page);
 notify("ui/notifications/initialized");
 followHost();

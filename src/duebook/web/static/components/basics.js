@@ -25,6 +25,14 @@ export const Progress = ({ done, total }) =>
     ${t("{done} of {total}", { done, total })}
   </span>`;
 
+export const progressOf = (checklist) => ({
+  done: checklist.filter((item) => item.status === "completed").length,
+  total: checklist.length,
+});
+
+/** A row of a `<dl>`, if it has a value. */
+export const definition = (name, value) => value && html`<dt>${name}</dt><dd>${value}</dd>`;
+
 const KEY_SYMBOLS = {
   ArrowUp: "↑",
   ArrowDown: "↓",

@@ -7,7 +7,7 @@ import { isUnanswered } from "../core/refusals.js";
 import { drawn, state } from "../core/state.js";
 import { showRefusal } from "../core/toasts.js";
 import { html } from "./html.js";
-import { Problem } from "./text-box.js";
+import { Problem } from "./problems.js";
 import { Unsaved } from "./unsaved.js";
 
 /** The ids of the entries that this page is sending. */

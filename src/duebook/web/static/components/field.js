@@ -6,7 +6,8 @@ import { drawn } from "../core/state.js";
 import { showRefusal } from "../core/toasts.js";
 import { useLayoutEffect } from "../vendor/hooks.js";
 import { html } from "./html.js";
-import { Problem, TextBox } from "./text-box.js";
+import { Problem } from "./problems.js";
+import { TextBox } from "./text-box.js";
 import { Unsaved } from "./unsaved.js";
 
 /** By name, the draft that is on its way to the book. It is kept until the book answers. */

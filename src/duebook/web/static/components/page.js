@@ -1,7 +1,6 @@
-// What every view has: a header, an empty state, and the reason when its query is refused.
+// What every view has: a header, and an empty state.
 
 import { t } from "../core/language.js";
-import { explain } from "../core/refusals.js";
 import { setState } from "../core/state.js";
 import { Icon, IconButton } from "./basics.js";
 import { html } from "./html.js";
@@ -19,6 +18,3 @@ export const Header = ({ title, icon, detail, children }) =>
 
 export const EmptyState = ({ icon, title, children }) =>
   html`<div class="empty"><${Icon} name=${icon} /><h2>${title}</h2>${children}</div>`;
-
-export const QueryError = ({ query: { error } }) =>
-  error && html`<p class="problem" role="alert">${explain(error)}</p>`;

@@ -9,7 +9,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "../vendor
 import { Dot, Icon, Keys } from "./basics.js";
 import { Dialog, openDialog } from "./dialog.js";
 import { html } from "./html.js";
-import { Problem } from "./text-box.js";
+import { Problem } from "./problems.js";
 import { Unsaved } from "./unsaved.js";
 
 /**

@@ -1,13 +1,8 @@
 // A text area that grows with its text.
 
 import { hasCtrl, isComposing } from "../core/keyboard.js";
-import { explain } from "../core/refusals.js";
 import { useLayoutEffect, useRef } from "../vendor/hooks.js";
 import { html } from "./html.js";
-
-/** Why a box's text was refused, if it was. */
-export const Problem = ({ refusal }) =>
-  refusal && html`<p class="box-problem" role="alert">${explain(refusal)}</p>`;
 
 /** Enter calls `onEnter`. In a `multiline` box Enter starts a line, and Ctrl+Enter calls it. */
 export function TextBox({ label, multiline, focused, onEnter, onEscape, ...rest }) {

@@ -5,13 +5,16 @@ import { holdRedraws } from "./state.js";
 const LONGEST_CLICK_MS = 1000;
 const DRAG_THRESHOLD_PX = 5;
 
+export const hasDragged = (down, { clientX, clientY }) =>
+  Math.hypot(clientX - down.clientX, clientY - down.clientY) > DRAG_THRESHOLD_PX;
+
 export function holdStillDuringClick(down) {
   if (down.button !== 0) return;
   const release = holdRedraws();
   const ended = new AbortController();
   const end = () => ended.abort();
-  const endIfDragging = ({ clientX, clientY }) => {
-    if (Math.hypot(clientX - down.clientX, clientY - down.clientY) > DRAG_THRESHOLD_PX) end();
+  const endIfDragging = (move) => {
+    if (hasDragged(down, move)) end();
   };
   const signal = AbortSignal.any([ended.signal, AbortSignal.timeout(LONGEST_CLICK_MS)]);
   signal.addEventListener("abort", release);

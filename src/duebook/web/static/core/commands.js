@@ -1,7 +1,7 @@
 // The registry of commands. Keyboard shortcuts, menus, the palette and the help all read it.
 
 import { t } from "./language.js";
-import { may } from "./refusals.js";
+import { may } from "./state.js";
 
 /** The names of the groups, in the order of the palette and the help. */
 export const groupNames = () => ({

@@ -1,6 +1,7 @@
 // Dragging with a mouse, or with a finger after a long press.
 
-const DRAG_THRESHOLD_PX = 5;
+import { hasDragged } from "./clicks.js";
+
 const LONG_PRESS_MS = 350;
 /** A list scrolls while the pointer is this near its top or bottom. */
 const SCROLL_EDGE_PX = 48;
@@ -65,8 +66,7 @@ export function drag(start, { label, targets, containers, drop }) {
 
   on("pointermove", (event) => {
     pointer = event;
-    const distance = Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY);
-    if (preview || distance <= DRAG_THRESHOLD_PX) return;
+    if (preview || !hasDragged(start, event)) return;
     // A finger that moves before the long press is scrolling.
     if (isTouch) end();
     else begin();

@@ -2,7 +2,6 @@
 
 import { t } from "./language.js";
 import { FILE_UNREADABLE, UNREACHABLE } from "./server.js";
-import { state } from "./state.js";
 
 const TASKS_NAMED = 3;
 
@@ -169,9 +168,3 @@ export const explainNotice = (notice) => NOTICES[notice.code]?.(notice) ?? "";
 
 /** Whether a write that ended with this refusal may have been saved all the same. */
 export const isUnanswered = (refusal) => [UNREACHABLE, "OUTCOME_UNKNOWN"].includes(refusal?.code);
-
-/**
- * Whether the person has all these scopes, such as "todo:write".
- * It is for leaving out what would only be refused. The server does the real check.
- */
-export const may = (...scopes) => scopes.every((scope) => state.locale.scopes.includes(scope));

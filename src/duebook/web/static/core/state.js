@@ -86,13 +86,16 @@ export function setPreferences(changes) {
 
 export const listOf = (key) => state.lists.find((list) => list.key === key);
 
+export const listPathOf = (task) =>
+  [task.project, listOf(task.list_key)?.name].filter(Boolean).join(" › ");
 export const currentList = () => (state.route[0] === "list" ? listOf(state.route[1]) : undefined);
 
 export const projectNames = () =>
   [...new Set(state.lists.map((list) => list.project))].filter(Boolean);
 
-/** For hiding what only the owner may do. The server does the real check. */
+// These two are for leaving out what would only be refused. The server does the real check.
 export const isOwner = () => state.locale.who === "owner";
+export const may = (...scopes) => scopes.every((scope) => state.locale.scopes.includes(scope));
 
 /** A copy of `items` with `item` removed if it was there, else added. */
 export const toggled = (items, item) =>

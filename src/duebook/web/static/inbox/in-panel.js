@@ -2,24 +2,11 @@
 
 import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
+import { useIsSteady } from "../components/steady.js";
 import { t } from "../core/language.js";
 import { needOf, versionOf } from "../tasks/verdicts.js";
-import { useEffect, useState } from "../vendor/hooks.js";
 import { NEED_ICONS, NeedButtons, NeedReply, NeedText, needInWords } from "./need.js";
 import { hasUnsentReply } from "./reply-box.js";
-
-/** Buttons that have just appeared are disabled this long: a click may be meant for what was there. */
-const READING_DELAY_MS = 600;
-
-/** Whether this version has been on screen for a moment, or since the panel opened. */
-function useIsSteady(version) {
-  const [steady, setSteady] = useState(version);
-  useEffect(() => {
-    const timer = setTimeout(() => setSteady(version), READING_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [version]);
-  return steady === version;
-}
 
 const focusPanel = () => document.querySelector(".panel").focus();
 
@@ -38,7 +25,7 @@ function Need({ task, need, isSteady }) {
 
 /** A need that is over stays for as long as it holds typed text. */
 export function Needs({ task }) {
-  const isSteady = useIsSteady(versionOf(task));
+  const isSteady = useIsSteady(versionOf(task), versionOf(task));
   return Object.keys(NEED_ICONS)
     .filter((need) => needOf(task) === need || hasUnsentReply(task, need))
     .map((need) => html`<${Need} key=${need} task=${task} need=${need} isSteady=${isSteady} />`);

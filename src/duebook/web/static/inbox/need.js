@@ -1,11 +1,11 @@
 // A question, a submission or a lapsed claim, with the controls that deal with it.
 
-import { Keys } from "../components/basics.js";
+import { Keys, progressOf } from "../components/basics.js";
 import { html } from "../components/html.js";
 import { singleClick } from "../core/clicks.js";
 import { relativeDate } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { answer, approve, needOf, releaseLapsed } from "../tasks/verdicts.js";
 import { ReplyBox } from "./reply-box.js";
 
@@ -29,8 +29,7 @@ export function needInWords(task) {
 }
 
 function lapsedInWords({ checklist }) {
-  const done = checklist.filter((item) => item.status === "completed").length;
-  const total = checklist.length;
+  const { done, total } = progressOf(checklist);
   return total > 0 ? t("Its checklist stopped at {done} of {total}.", { done, total }) : "";
 }
 

@@ -2,7 +2,8 @@
 
 import { IconButton, Progress } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { EmptyState, QueryError } from "../components/page.js";
+import { EmptyState } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
 import { state } from "../core/state.js";

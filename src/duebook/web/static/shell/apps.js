@@ -1,19 +1,18 @@
 // Apps that ask to use the book, and what each was allowed.
 
-import { Icon, IconButton } from "../components/basics.js";
+import { definition, Icon, IconButton } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { EmptyState } from "../components/page.js";
+import { Refused } from "../components/problems.js";
+import { useIsSteady } from "../components/steady.js";
 import { defineCommands } from "../core/commands.js";
 import { t } from "../core/language.js";
-import { explain } from "../core/refusals.js";
 import { call } from "../core/server.js";
 import { isOwner, projectNames, setState, state, toggled } from "../core/state.js";
-import { useEffect, useState } from "../vendor/hooks.js";
+import { useState } from "../vendor/hooks.js";
 
 const WHOLE_BOOK = "none";
-/** A new request's buttons are disabled this long, so a click meant for the page cannot answer. */
-const ANSWER_DELAY_MS = 600;
 
 const scopeNames = () => ({
   "todo:read": t("Read tasks"),
@@ -31,7 +30,7 @@ function useAnswer({ id }) {
   const [refusal, setRefusal] = useState(null);
   const answer = (name, args) =>
     call(`apps/${name}`, { id, ...args }).then(({ apps }) => setState({ apps }), setRefusal);
-  return [answer, refusal && html`<p class="problem" role="alert">${explain(refusal)}</p>`];
+  return [answer, html`<${Refused} refusal=${refusal} />`];
 }
 
 const AppHeader = ({ app, children }) =>
@@ -44,12 +43,8 @@ const AppHeader = ({ app, children }) =>
 function AccessRequest({ app }) {
   const [scopes, setScopes] = useState(app.waiting);
   const [project, setProject] = useState(app.project ?? WHOLE_BOOK);
-  const [canAnswer, setCanAnswer] = useState(false);
+  const canAnswer = useIsSteady(requestKey(app), null);
   const [answer, problem] = useAnswer(app);
-  useEffect(() => {
-    const timer = setTimeout(() => setCanAnswer(true), ANSWER_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, []);
   const canLimitToProject =
     projectNames().length > 0 && scopes.some((scope) => scope.startsWith("todo:"));
   const checkbox = (scope) =>
@@ -97,7 +92,6 @@ export function AppPrompt() {
 
 function AppAccess({ app }) {
   const [answer, problem] = useAnswer(app);
-  const property = (name, value) => value && html`<dt>${name}</dt><dd>${value}</dd>`;
   const isAllowed = app.scopes.length > 0;
   const isAnswered = isAllowed || app.denied.length > 0;
   const revokeButton = html`<button class="button" onClick=${() => answer("revoke")}>
@@ -108,9 +102,9 @@ function AppAccess({ app }) {
       ${isAnswered && revokeButton}
     <//>
     <dl>
-      ${property(t("Allowed"), scopesInWords(app.scopes))}
-      ${isAllowed && property(t("Tasks in"), app.project ?? t("The whole book"))}
-      ${property(t("Denied"), scopesInWords(app.denied))}
+      ${definition(t("Allowed"), scopesInWords(app.scopes))}
+      ${isAllowed && definition(t("Tasks in"), app.project ?? t("The whole book"))}
+      ${definition(t("Denied"), scopesInWords(app.denied))}
     </dl>
     ${problem} ${app.waiting.length > 0 && html`<${AccessRequest} key=${requestKey(app)} app=${app} />`}
   </article>`;

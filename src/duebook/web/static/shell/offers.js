@@ -1,6 +1,6 @@
 // Which views a person is offered: none that could only refuse.
 
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 
 /** Whether a view, by its name in the address, has anything for this person but a refusal. */
 export function mayOpen(view) {

@@ -4,10 +4,9 @@ import { commandOptions } from "../components/menu.js";
 import { matching, pick } from "../components/picker.js";
 import { groupNames } from "../core/commands.js";
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
 import { call } from "../core/server.js";
-import { listOf } from "../core/state.js";
+import { listOf, may } from "../core/state.js";
 import { listOptions } from "../tasks/lists.js";
 import { showInItsList } from "../tasks/selection.js";
 

@@ -1,9 +1,9 @@
 // Signing in and out, and listening for live updates while signed in.
 
 import { html } from "../components/html.js";
+import { Refused } from "../components/problems.js";
 import { t } from "../core/language.js";
 import { refresh } from "../core/queries.js";
-import { explain } from "../core/refusals.js";
 import * as server from "../core/server.js";
 import { setState, state } from "../core/state.js";
 
@@ -63,6 +63,6 @@ export function SignIn() {
         placeholder=${t("Or paste a token")} />
       <button class="button primary">${t("Sign in")}</button>
     </form>
-    ${state.signInProblem && html`<p class="problem" role="alert">${explain(state.signInProblem)}</p>`}
+    <${Refused} refusal=${state.signInProblem} />
   </main>`;
 }

@@ -3,6 +3,7 @@
 import { Icon } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { classes, html } from "../components/html.js";
+import { TechnicalDetails } from "../components/problems.js";
 import { dayOf, formatTime, fullDate, today } from "../core/dates.js";
 import { t } from "../core/language.js";
 import { state } from "../core/state.js";
@@ -30,10 +31,10 @@ function SyncStatus({ project, close }) {
     <p>${lastWorked(share)}</p>
     ${share.has_unsent && html`<p>${t("Changes made here wait to go out.")}</p>`}
     ${share.is_failing && html`<p>${t("The last sync failed. Nothing is lost, and it is tried again.")}</p>`}
-    ${error && html`<p class="reason" lang="en">${error}</p>`}
+    <${TechnicalDetails} text=${error} isCause />
     ${files && html`<p>${t("Damaged files on the branch, which are skipped ({n}): {files}", { n: damaged.length, files })}</p>`}
     ${conflicts.length > 0 && html`<p>${t("These conflicts were settled. Run “duebook sync” to clear the list.")}</p>`}
-    ${conflicts.map((sentence) => html`<p key=${sentence} lang="en">${sentence}</p>`)}
+    <${TechnicalDetails} text=${conflicts.join("\n")} isCause />
   <//>`;
 }
 

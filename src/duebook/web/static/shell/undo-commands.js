@@ -1,7 +1,7 @@
 // The keys and menu entries for Undo and Redo.
 
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { redo, undo } from "../core/writes.js";
 
 const mayUndo = () => may("todo:read", "todo:write") || may("agenda:read", "agenda:write");

@@ -3,8 +3,7 @@
 import { today } from "../core/dates.js";
 import { drag } from "../core/drag.js";
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
-import { listOf, state } from "../core/state.js";
+import { listOf, may, state } from "../core/state.js";
 import { moveToList, moveToStep, setDueDay } from "./actions.js";
 import { dropInColumn } from "./columns.js";
 import { canBeSubtasks, moveToRow, moveUnder } from "./reordering.js";

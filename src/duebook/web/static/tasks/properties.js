@@ -5,7 +5,7 @@ import { classes, html } from "../components/html.js";
 import { reminderInWords } from "../core/durations.js";
 import { t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { setValues, toggleClaim } from "./actions.js";
 import * as choices from "./choices.js";
 import { chooseDue } from "./due.js";

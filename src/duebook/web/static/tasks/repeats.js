@@ -4,7 +4,7 @@ import { asSentence, CustomRepeat } from "../components/custom-repeat.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { matching, pick } from "../components/picker.js";
-import { Problem } from "../components/text-box.js";
+import { Problem } from "../components/problems.js";
 import { dayOf, today } from "../core/dates.js";
 import { language, t } from "../core/language.js";
 import { untilCurrent, useQuery } from "../core/queries.js";

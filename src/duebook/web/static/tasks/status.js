@@ -1,10 +1,10 @@
 // Showing a task's state, claim and due date. The book decides `state` and `overdue`.
 
-import { Icon } from "../components/basics.js";
+import { Icon, progressOf } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
 import { dayOf, relativeDate, today } from "../core/dates.js";
 import { authorName, onMachine, t } from "../core/language.js";
-import { may } from "../core/refusals.js";
+import { may } from "../core/state.js";
 import { complete } from "./completing.js";
 import { startLingering } from "./linger.js";
 import { startInWords } from "./snooze.js";
@@ -52,8 +52,7 @@ export function DueDate({ task }) {
 
 /** Who has claimed the task, and the progress of their checklist. */
 export function Claim({ task }) {
-  const done = task.checklist.filter((item) => item.status === "completed").length;
-  const total = task.checklist.length;
+  const { done, total } = progressOf(task.checklist);
   const parts = [onMachine(authorName(task.claimed_by), task.claimed_on)];
   if (total > 0 && !task.claimed_on) parts.push(t("{done} of {total}", { done, total }));
   if (task.claim_lapsed) parts.push(t("claim lapsed"));

@@ -3,6 +3,7 @@
 import { askToConfirm, Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
 import { pick } from "../components/picker.js";
+import { TechnicalDetails } from "../components/problems.js";
 import { Unsaved } from "../components/unsaved.js";
 import { defineCommands } from "../core/commands.js";
 import { draftOf, useDraft } from "../core/drafts.js";
@@ -14,7 +15,7 @@ import { useEffect, useState } from "../vendor/hooks.js";
 import { likelyProject } from "./destination.js";
 import { DrafterButton, RULES, useDrafters } from "./drafters.js";
 import { chooseFile, useDrop } from "./files.js";
-import { TechnicalDetails, UploadProblem } from "./problem.js";
+import { UploadProblem } from "./problem.js";
 import { RecentConversations } from "./recent-conversations.js";
 import { beginReview, draftedBy, modelNeeded, Review, unsavedReview } from "./review.js";
 
@@ -55,7 +56,7 @@ const NoTasksFound = ({ draft }) =>
     ${draft.needs_model ? modelNeeded() : t("Nothing to do was found in this conversation.")}
     <span class="hint">${draftedBy(draft)}</span>
   </p>
-  ${draft.warning && html`<${TechnicalDetails} text=${draft.warning} />`}`;
+  <${TechnicalDetails} text=${draft.warning} />`;
 
 function Conversation({ file, close }) {
   const [project, setProject] = useState(likelyProject);

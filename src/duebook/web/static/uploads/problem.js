@@ -1,7 +1,7 @@
 // Why a file or a conversation was refused.
 
 import { html } from "../components/html.js";
-import { t } from "../core/language.js";
+import { TechnicalDetails } from "../components/problems.js";
 import { explain } from "../core/refusals.js";
 
 /** For these, only the server's own words say what to correct in the file or in its settings. */
@@ -19,13 +19,6 @@ const WITH_SERVERS_WORDS = [
   "TOO_LONG",
   "TOO_MANY",
 ];
-
-/** The server's own English, folded away. */
-export const TechnicalDetails = ({ text }) =>
-  html`<details class="technical">
-    <summary>${t("Technical details")}</summary>
-    <p lang="en">${text}</p>
-  </details>`;
 
 export const UploadProblem = ({ refusal }) =>
   html`<p class="problem">${explain(refusal)}</p>

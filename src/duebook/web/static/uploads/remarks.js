@@ -1,8 +1,8 @@
 // What of a file did not come in as it was written, in the board's language.
 
 import { html } from "../components/html.js";
+import { TechnicalDetails } from "../components/problems.js";
 import { t } from "../core/language.js";
-import { TechnicalDetails } from "./problem.js";
 
 /** By code, the remarks that are followed by the titles and lines that they concern. */
 const reasonsWithPlaces = (places) => ({
@@ -118,6 +118,6 @@ export function Remarks({ result: { known, restored, remarks, remark_codes } }) 
   if (!lines.length) return null;
   return html`<div class="remarks" tabindex="0">
     ${lines.map((line) => html`<p>${line}</p>`)}
-    ${originals.length > 0 && html`<${TechnicalDetails} text=${originals.join("\n")} />`}
+    <${TechnicalDetails} text=${originals.join("\n")} />
   </div>`;
 }

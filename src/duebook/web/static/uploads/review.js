@@ -6,6 +6,7 @@
 
 import { Dialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
+import { TechnicalDetails } from "../components/problems.js";
 import { Unsaved } from "../components/unsaved.js";
 import { draftOf, setDraft } from "../core/drafts.js";
 import { t } from "../core/language.js";
@@ -15,7 +16,7 @@ import { go } from "../core/route.js";
 import { BATCH_LIMIT, write } from "../core/writes.js";
 import { useRef, useState } from "../vendor/hooks.js";
 import { DestinationButton, DestinationNote, destinationOf } from "./destination.js";
-import { TechnicalDetails, UploadProblem } from "./problem.js";
+import { UploadProblem } from "./problem.js";
 import { asRows, awaitedBy, DecisionRows, ReviewRows } from "./review-rows.js";
 
 const REVIEW = "conversation.review";
@@ -121,7 +122,7 @@ export function Review({ review, onBack, onCreated, close }) {
     <div class="intro">
       ${t("Nothing is created until you press Create. Edit, remove, pick a list.")}
       <p class="hint">${draftedBy(review)} ${warning && t("Some damaged lines were skipped.")}</p>
-      ${warning && html`<${TechnicalDetails} text=${warning} />`}
+      <${TechnicalDetails} text=${warning} />
       ${review.needs_model && html`<p class="problem">${modelNeeded()}</p>`}
       ${unfinished && html`<${Unfinished} unfinished=${unfinished} />`}
     </div>

@@ -6,14 +6,14 @@ import { newEvent, UnsavedEvents } from "../agenda/editor.js";
 import { Month, Upcoming, Week } from "../agenda/layouts.js";
 import { Icon, IconButton, SegmentedControl } from "../components/basics.js";
 import { html } from "../components/html.js";
-import { Header, QueryError } from "../components/page.js";
+import { Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { defineCommands } from "../core/commands.js";
 import { addDays, asDate, daysBetween, formatDate, today } from "../core/dates.js";
 import { regionalLocale, t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
-import { isOwner, preferences, setPreferences, state } from "../core/state.js";
+import { isOwner, may, preferences, setPreferences, state } from "../core/state.js";
 import { weekStart } from "../core/weeks.js";
 
 const UPCOMING_DAYS = 30;

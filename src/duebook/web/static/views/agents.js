@@ -3,15 +3,16 @@
 import { Activity } from "../agents/activity.js";
 import { Checklist } from "../agents/checklist.js";
 import { Branch } from "../agents/evidence.js";
-import { Icon, Progress } from "../components/basics.js";
+import { Icon, Progress, progressOf } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { EmptyState, Header, QueryError } from "../components/page.js";
+import { EmptyState, Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { relativeDate } from "../core/dates.js";
 import { onMachine, t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { useQuery } from "../core/queries.js";
-import { may } from "../core/refusals.js";
 import { go } from "../core/route.js";
+import { may } from "../core/state.js";
 import { TaskId } from "../tasks/status.js";
 
 function statusInWords({ at_work, lapsed }) {
@@ -27,7 +28,6 @@ const heldTask = (task) =>
 function AgentCard({ agent }) {
   const { machine, project, branch, seen_at, tasks, todos } = agent;
   const name = onMachine(agent.name, machine);
-  const done = todos.filter((item) => item.status === "completed").length;
   const when = relativeDate(seen_at);
   const lastCall = machine
     ? t("Last heard from: {when}", { when })
@@ -36,7 +36,7 @@ function AgentCard({ agent }) {
     <header>
       <h3>${name}</h3>
       <span class=${classes("chip", { active: agent.at_work })}>${statusInWords(agent)}</span>
-      ${todos.length > 0 && html`<${Progress} done=${done} total=${todos.length} />`}
+      ${todos.length > 0 && html`<${Progress} ...${progressOf(todos)} />`}
     </header>
     <p class="byline">${[project, lastCall].filter(Boolean).join(" · ")}<${Branch} name=${branch} /></p>
     ${tasks.map(heldTask)}

@@ -2,11 +2,12 @@
 
 import { Dot, Icon } from "../components/basics.js";
 import { classes, html } from "../components/html.js";
-import { EmptyState, Header, QueryError } from "../components/page.js";
+import { EmptyState, Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { singleClick } from "../core/clicks.js";
 import { t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
-import { listOf } from "../core/state.js";
+import { listOf, listPathOf } from "../core/state.js";
 import { undoAction } from "../core/writes.js";
 import { beginReplyAtLetter, currentItem, moveOn, pointAt, useAsShown } from "../inbox/cursor.js";
 import { isClearable, useItems } from "../inbox/items.js";
@@ -35,7 +36,7 @@ function Card({ item, isCurrent, isTabStop }) {
       <h2><button onClick=${open}>${task.text}</button></h2>
       <span class="list-name">
         <${Dot} color=${list?.color} />
-        <span class="label">${[task.project, list?.name].filter(Boolean).join(" › ")}</span>
+        <span class="label">${listPathOf(task)}</span>
       </span>
       <${TaskId} task=${task} />
     </header>

@@ -2,10 +2,10 @@
 
 import { Dot, Icon, IconButton, Progress } from "../components/basics.js";
 import { html } from "../components/html.js";
-import { EmptyState, Header, QueryError } from "../components/page.js";
+import { EmptyState, Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { t } from "../core/language.js";
-import { may } from "../core/refusals.js";
-import { toggled } from "../core/state.js";
+import { may, toggled } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { Capture, focusCapture } from "../tasks/capture.js";
 import { FilterBar, NoMatch } from "../tasks/filter.js";

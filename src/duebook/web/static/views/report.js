@@ -4,13 +4,14 @@ import { Branch, Commits } from "../agents/evidence.js";
 import { Icon, SegmentedControl } from "../components/basics.js";
 import { Dialog, openDialog } from "../components/dialog.js";
 import { html } from "../components/html.js";
-import { EmptyState, Header, QueryError } from "../components/page.js";
+import { EmptyState, Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { addDays, relativeDate, today } from "../core/dates.js";
 import { authorName, t } from "../core/language.js";
 import { enterTask } from "../core/panel.js";
 import { untilCurrent, useQuery } from "../core/queries.js";
 import { address } from "../core/route.js";
-import { listOf, preferences, projectNames, setPreferences, state } from "../core/state.js";
+import { listPathOf, preferences, projectNames, setPreferences, state } from "../core/state.js";
 import { showToast } from "../core/toasts.js";
 import { needInWords } from "../inbox/need.js";
 import { Claim, TaskId } from "../tasks/status.js";
@@ -52,7 +53,7 @@ function Section({ title, tasks, total, Details, children, ...shared }) {
     html`<li key=${task.id} aria-current=${state.opened === task.id}>
       <p class="entry-title">
         <button onClick=${() => enterTask(task.id)}>${task.text}</button>
-        <span class="hint label">${[task.project, listOf(task.list_key)?.name].filter(Boolean).join(" › ")}</span>
+        <span class="hint label">${listPathOf(task)}</span>
         <${TaskId} task=${task} />
       </p>
       ${Details && html`<${Details} task=${task} ...${shared} />`}

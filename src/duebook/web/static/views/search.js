@@ -2,7 +2,8 @@
 
 import { Icon } from "../components/basics.js";
 import { html } from "../components/html.js";
-import { EmptyState, Header, QueryError } from "../components/page.js";
+import { EmptyState, Header } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { TextBox } from "../components/text-box.js";
 import { isComposing } from "../core/keyboard.js";
 import { t } from "../core/language.js";

@@ -8,12 +8,11 @@ import { Dot, IconButton } from "../components/basics.js";
 import { Field, unsavedDraft } from "../components/field.js";
 import { classes, html } from "../components/html.js";
 import { Markdown } from "../components/markdown.js";
-import { QueryError } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { Unsaved } from "../components/unsaved.js";
 import { t } from "../core/language.js";
 import { useQuery } from "../core/queries.js";
-import { may } from "../core/refusals.js";
-import { listOf, setState, state } from "../core/state.js";
+import { listOf, listPathOf, may, setState, state } from "../core/state.js";
 import { isTyping } from "../core/typing.js";
 import { Needs } from "../inbox/in-panel.js";
 import { archive, deletePermanently, fieldSaver, restore, togglePin } from "../tasks/actions.js";
@@ -65,13 +64,12 @@ function Description({ task, elements }) {
 
 function Toolbar({ task }) {
   const list = listOf(task.list_key);
-  const listPath = [list?.project, list?.name].filter(Boolean).join(" › ");
   const button = (icon, label, act, attributes) =>
     may("todo:write") &&
     html`<${IconButton} icon=${icon} label=${label} onClick=${() => act([task])} ...${attributes} />`;
   return html`<button class="value" title=${t("Move to a list")}
       disabled=${!may("todo:write")} onClick=${() => chooseList([task])}>
-      <${Dot} color=${list?.color} /><span class="label">${listPath}</span>
+      <${Dot} color=${list?.color} /><span class="label">${listPathOf(task)}</span>
     </button>
     <${TaskId} task=${task} />
     ${

@@ -1,11 +1,11 @@
 // The entry point of the list inside a chat. `mcp/app_page.py` joins its modules in this order.
 
-import { QueryError } from "../components/problems.js";
 import "./sandbox.js";
 import { Icon, IconButton } from "../components/basics.js";
 import { Dialogs } from "../components/dialog.js";
 import { classes, html } from "../components/html.js";
 import { EmptyState } from "../components/page.js";
+import { QueryError } from "../components/problems.js";
 import { Toasts } from "../components/toasts.js";
 import { defineCommands } from "../core/commands.js";
 import { keepDraftsOf } from "../core/drafts.js";

@@ -131,3 +131,9 @@ def test_a_file_is_recognised_and_reads_the_same_however_it_was_saved(name):
 def test_a_table_in_a_code_fence_has_only_its_rows():
     source = registry.read_file("tasks.csv", b"```csv\ntext,group\nDig,Garden\n```\n")
     assert [(entry.text, entry.group) for entry in source.entries] == [("Dig", "Garden")]
+
+
+def test_a_short_chat_with_an_agent_is_no_list_of_tasks():
+    chat = b"User: what next?\nAssistant: The plan:\n1. Add the table\nUser: skip it\n"
+    with pytest.raises(Refusal, match="duebook plan"):
+        registry.read_file("chat.txt", chat)

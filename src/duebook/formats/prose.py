@@ -19,6 +19,7 @@ TURN = re.compile(
 )
 """A speaker with a time, or a subtitle's cue."""
 SPEAKER = re.compile(r"[-*\s]*+\w[\w .'-]{0,30}\**[:：]")
+CHAT_LABELS = [re.compile(rf"(?m)^\**{name}\**:") for name in ("(User|Human)", "Assistant")]
 SPEECH = re.compile(r"(?i)\b(?:i|we|you|okay|ok|yeah|yes|so|je|nous|vous|oui)\b|[?？]|[我你]")
 SENTENCES = re.compile(r"[a-zà-ÿ]{3}[.?!] +[A-ZÀ-Ý]|。.")
 TODO_TXT = re.compile(r"^(?:x \d|\([A-Z]\) |\d{4}-\d\d-\d\d )|\s(?:[+@]\w|due:)")
@@ -28,13 +29,14 @@ LISTED = re.compile(r"\s|[-*+] |\d+[.)] ")
 def refuse_prose(text: str, format_name: str, tasks: int) -> None:
     """Refuse a file whose `tasks` would be the lines of a conversation, or a document's bullets."""
     lines = [line for line in text[:SAMPLE_LENGTH].split("\n") if line.strip()]
-    if tasks < FEWEST_LINES:
+    is_chat = all(label.search(text, 0, SAMPLE_LENGTH) for label in CHAT_LABELS)
+    if tasks < FEWEST_LINES and not is_chat:
         return
     if format_name == "markdown":
         is_prose = tasks > MOST_ITEMS_IN_A_DOCUMENT and not _is_mostly_lists(lines)
     else:
         is_prose = _are_sentences(lines)
-    if is_prose or _is_transcript(lines):
+    if is_chat or is_prose or _is_transcript(lines):
         raise Refusal(
             Code.NOT_A_TASK_LIST,
             f"It reads as a conversation or a document, and would give {tasks:,} tasks. To draft "

@@ -82,6 +82,14 @@ def test_every_field_comes_back_and_titles_imply_nothing(laptop):
         ]
 
     assert seen(copy) == seen(book)
+    again = take(book, "again.md", exported)
+    assert (again.tasks, again.updated, again.conflicts, again.notes, again.known) == (
+        0,
+        0,
+        0,
+        0,
+        7,
+    )
     assert {"question", "review", "later", "done"} <= {
         task.state for task in copy.tasks(include_done=True)
     }
@@ -142,6 +150,18 @@ def test_an_export_may_be_edited_by_hand(laptop):
     )
     shop, bake, knead = read(edited).entries
     assert (shop.done, bake.description, knead.parent) == (True, "Use rye", bake.key)
+
+
+@pytest.mark.parametrize("project", [None, "shop"])
+def test_an_export_that_comes_back_brings_its_edits_and_no_copies(laptop, project):
+    book = laptop.open(project="shop")
+    book.add(["Shop", "Bake", "Bake", {"text": "Knead", "parent": "#3"}, "Wash"])
+    edited = export(book, "markdown", project).replace("[ ] Shop", "[x] Shop") + "- [ ] Eat\n"
+    book.update([{"op": "complete", "task": "t5"}])
+    assert take(book, "out.md", edited).tasks == 1
+    assert [task.text for task in book.tasks()] == ["Bake", "Bake", "Knead", "Eat"]
+    assert take(book, "out.md", edited).revision is None
+    assert take(book, "copy.md", edited, list_name="Copy").tasks == 6
 
 
 def test_each_list_keeps_whether_its_steps_are_in_order(laptop):

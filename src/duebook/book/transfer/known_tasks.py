@@ -1,6 +1,6 @@
 """Finding the task that each entry of an import stands for, or the uid of the one that it makes."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Origin(NamedTuple):
     is_named: bool
     """The name is the source's own, whatever it holds."""
     has_lasting_ids: bool
+    may_be_own: bool
     project_id: int | None
     """None for the whole book."""
     list_name: str | None
@@ -69,6 +70,8 @@ class KnownTasks:
                 tx, self._index, self.found, self._plain, lambda: self._items, self._take_pairs
             )
             adoption.adopt(origin.has_lasting_ids)
+            if origin.may_be_own and not origin.list_name:
+                self._find_in_their_lists()
             if self.source.id != UNSAVED:
                 match_turns(
                     self._index, {place: self.found[place] for place in self._plain}, drafts
@@ -201,6 +204,24 @@ class KnownTasks:
                 old.text == item.text or not task or likeness(old, item, in_place=True)
             ):
                 found.task, found.link, found.is_gone = task, link, task is None
+
+    def _find_in_their_lists(self) -> None:
+        """The tasks that the book has already, with the same words in the same list and step."""
+        new = [place for place in self._plain if self.found[place].is_new]
+        entries, parents = self._outline.entries, self._outline.parents
+        taken = {found.task.id for found in self.found.values() if found.task}
+        twins: defaultdict[object, deque[Task]] = defaultdict(deque)
+        for name in {entries[place].list_name for place in new}:
+            for task in self._index.in_list(name):
+                if task.id not in taken:
+                    twins[name, task.group, task.parent, task.text].append(task)
+        for place in new:  # a parent comes before its subtasks
+            draft, parent = self._drafts[place].task, self.found.get(parents.get(place, -1))
+            if parent and not parent.task:
+                continue
+            parent_id = parent and parent.task and parent.task.id
+            if same := twins[entries[place].list_name, draft.group, parent_id, draft.text]:
+                self.found[place].task = same.popleft()
 
     def _free_uids(self) -> None:
         given: set[str] = set()

@@ -51,6 +51,8 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     """The source's name, where its content or the person gives one. It outranks `file_name`."""
     has_lasting_ids: bool = False
     """An entry's `identity` is its tracker's id, so it may have come in another file before."""
+    may_be_own: bool = False
+    """It is an export with no uids, which this very book may have written."""
     lacks: list[str] = []
     """The fields of a task that this listing has no column for. They stay as they last came in."""
     steps_in_order: bool = False
@@ -182,6 +184,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
                 name=self.source_name,
                 is_named=bool(self.source),
                 has_lasting_ids=self.has_lasting_ids,
+                may_be_own=self.may_be_own,
                 project_id=project_id,
                 list_name=self.list_name,
             )

@@ -98,6 +98,15 @@ class TaskIndex:
     def tasks(self, ids: list[int]) -> dict[int, Task]:
         return {task.id: task for task in self._tx.among(Task, ids)}
 
+    def in_list(self, name: str | None) -> list[Task]:
+        """In their order, without the archived ones."""
+        try:
+            found = self._tx.visible.find_list(name) if name else None
+        except Refusal:  # filing says so
+            return []
+        where = "list_id = ? AND NOT archived ORDER BY position"
+        return self._tx.find(Task, where, found.id) if found else []
+
     def repeating(self) -> list[Task]:
         """The turns of each task that has repeated here."""
         here = f"list_id IN (SELECT id FROM lists WHERE {self._in_project})"

@@ -56,6 +56,7 @@ def read(text: str) -> Import:
         task.parent = parent.key
     return ImportLists(
         entries=tasks,
+        may_be_own=True,
         ordered=reader.ordered,
         remarks={Reason.UNDER_NO_TASK: reader.left_out},
         steps_in_order=bool(tasks) and all(task.list_name in reader.ordered for task in tasks),

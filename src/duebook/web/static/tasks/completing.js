@@ -23,6 +23,6 @@ export function complete(tasks) {
     ? t("Task completed|{n} tasks completed", { n })
     : t("Task reopened|{n} tasks reopened", { n });
   const inReview = loaded(tasks).filter((task) => task.state === "review");
-  const was = Object.fromEntries(inReview.map((task) => [task.id, asRead(task)]));
-  return send({ op: "complete", done }, words, was);
+  const read = Object.fromEntries(inReview.map((task) => [task.id, asRead(task)]));
+  return send({ op: "complete", done }, words, read);
 }

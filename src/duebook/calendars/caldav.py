@@ -138,7 +138,9 @@ class Collection:
         return fetched
 
     def _fetch_one(self, name: str) -> Fetched:
-        reply = self._connection.request("GET", self._at(name), limit=SIZE_LIMIT)
+        # A proxy that compresses makes the ETag weak, and no `If-Match` accepts a weak one.
+        plain = {"Accept-Encoding": "identity"}
+        reply = self._connection.request("GET", self._at(name), headers=plain, limit=SIZE_LIMIT)
         if reply.status in GONE:
             return Fetched(name, "")
         if concerns_all(reply) or (reply.status == 200 and is_web_page(reply)):

@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from duebook.common.errors import Code, Refusal
@@ -129,7 +130,9 @@ class Clone:
     def clear_locks(self, *references: str) -> None:
         """Of a git that was killed. Only for references that no other process writes."""
         for name in references:
-            (self.common_dir / f"{name}.lock").unlink(missing_ok=True)
+            # Where references are kept in tables, `refs/heads` is a file.
+            with suppress(FileNotFoundError, NotADirectoryError):
+                (self.common_dir / f"{name}.lock").unlink()
 
 
 def failed(ran: Ran) -> Refusal:

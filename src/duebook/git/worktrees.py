@@ -7,7 +7,6 @@ import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from hashlib import sha256
-from pathlib import Path
 from typing import NamedTuple
 
 from duebook.common.errors import Code, Refusal
@@ -83,7 +82,8 @@ class Worktree:
                 ending = "gone" if with_files else "kept"
                 self.folder.rename(f"{self.folder}-{time.time_ns()}.{ending}")
             with suppress(OSError):
-                elsewhere = Path((self._git_dir / "gitdir").read_text("utf-8").strip())
+                link = (self._git_dir / "gitdir").read_text("utf-8").strip()
+                elsewhere = (self._git_dir / link).resolve()  # git may write it as relative
                 if elsewhere.exists():
                     message = f"Its worktree is in {elsewhere.parent}. Move it to {self.folder}."
                     raise Refusal(Code.GIT_FAILED, message)

@@ -20,7 +20,7 @@ from tests.support.blank_books import write_blank_file
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = ROOT.parent / "shared" / "samples"
-DUEBOOK = str(Path(sys.executable).with_name("duebook"))
+DUEBOOK = os.environ.get("TESTED_PROGRAM") or str(Path(sys.executable).with_name("duebook"))
 ZONE = "Europe/Paris"
 
 

@@ -61,8 +61,8 @@ _SYMBOLS: dict[Meaning, str] = {
 }
 _RESERVATION = re.compile(
     r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b)\d++ )|\(\d\d? ?%\)"
-    r"|\b(?:except|but|not|partly|partially|in part|pending|remaining|a?waiting|needs|to ?do"
-    r"|when|once|if|unless|sauf|mais)\b"
+    r"|\b(?:except|but|not|partly|partially|in part|mostly|almost|pending|remaining|a?waiting"
+    r"|needs|to ?do|when|once|if|unless|sauf|mais)\b"
     r"|\bby (?:\w+day|tomorrow|next|(?:the )?end)\b"
 )
 """What takes `done` back: `80% done`, `Done except the tests`, `Complete by Friday`."""

@@ -54,6 +54,10 @@ def test_a_status_that_is_taken_back_closes_nothing_and_is_named(name, layout, s
     [
         "Dig (80% complete)",
         "Dig (completed: the bed; remaining: the path)",
+        "Hide **cancelled** meetings",
+        "Add the [Completed] tab",
+        "Support `[x]`",
+        "Phase 4 ✅ mostly",
         "Show ✅ next to synced notes",
         "Badge the orders (cancelled, refunded)",
         "Add the column\n- status: done | pending | failed",
@@ -70,6 +74,13 @@ def test_words_about_the_work_do_not_close_it(task):
 )
 def test_words_beside_a_title_close_it(title):
     assert open_tasks(f"## Task 1: {title}\n") == []
+
+
+def test_a_task_that_is_dropped_for_its_last_word_is_named():
+    plan = read("- [ ] Add the state - cancelled\n")
+    assert plan.remarks == {
+        Reason.MARK_GUESSED: ['"Add the state - cancelled" as cancelled (line 1)']
+    }
 
 
 def test_a_done_heading_leaves_an_empty_box_open_if_others_are_ticked():

@@ -122,3 +122,8 @@ def test_every_table_with_ids_is_taken_and_what_it_waits_for_is_linked_or_named(
 def test_a_table_of_ids_gives_their_status(header, first, is_done):
     plan = table(f"{header} | Status", f"| {first} | Done |") + "## Task 1: Bake\n## Task 2: Sell"
     assert [entry.done for entry in read(plan).entries] == [is_done, False]
+
+
+def test_a_row_that_was_copied_in_colour_keeps_its_columns():
+    (entry,) = read(table("# | Task | Status", "\x1b[32m| 1 | Dig the bed | Done |\x1b[0m")).entries
+    assert (entry.text, entry.done) == ("Dig the bed", True)

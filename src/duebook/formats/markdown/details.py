@@ -1,6 +1,7 @@
 """A task's description, fields and status, from its box, its title and the lines below it."""
 
 from duebook.book.transfer.reasons import Guess
+from duebook.common.text import quote
 from duebook.formats.markdown.boxes import PLAIN_MARKS, Boxes
 from duebook.formats.markdown.candidates import Candidate
 from duebook.formats.markdown.collecting import Structure
@@ -46,6 +47,10 @@ class Details:
                     each.status = each.status or read_status(value)
         if not each.status:
             each.status = self._status_in_title(each)
+            # "Add the state - cancelled" reads both ways.
+            if each.status == "cancelled" and "~~" not in each.task.text:
+                words = f"{quote(each.task.text, 40)} as cancelled ({each.task.where})"
+                self.guessed_marks[words] = words
 
     def _read_box(self, each: Candidate) -> None:
         if not (box := each.box):

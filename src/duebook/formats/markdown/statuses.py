@@ -69,8 +69,8 @@ _MORE_WORDS = re.compile(
     r"(?i) ++(?!(?:on|in|at|by|as|of|for|with|via|and|since|because|due|today|yesterday)\b)[a-z]"
 )
 """After a status, they make it the start of something else: `Duplicate check needed`."""
-_TICK_AMONG_WORDS = re.compile(r"(?<=[a-z] )✅\ufe0f? ([a-z]+)")
-_TICKED_AT_END = re.compile(r"\[[xX]\]\W*$")
+_TICK = re.compile(r"✅\ufe0f?|\[[xX]\](?=[^\w`]{0,17}$)")
+_NEXT_WORD = re.compile(r" ([a-z]+)")
 _ENUMERATION = re.compile(r"[a-z]+(?:, [a-z]+)+")
 _ASIDE_LENGTH = 100
 
@@ -131,12 +131,12 @@ def _status_first(words: str) -> Status | None:
 
 def status_beside(title: str) -> Status | None:
     """The status that is written beside a title's words: `Sign in (deferred)`, `Sign in ✅`."""
-    asides = [in_brackets or in_bold for in_brackets, in_bold in _ASIDE.findall(title)]
+    asides = [each[1] or each[2] for each in _ASIDE.finditer(title) if not _is_among_words(each)]
     for words in (*asides, *_LAST_PART.findall(title), *_IN_CAPITALS.findall(title)):
         if status := _status_first(words):
             return status
-    if ("✅" in title and not _only_mentions_tick(title)) or _TICKED_AT_END.search(title[-20:]):
-        return "done"
+    if (tick := _TICK.search(title)) and not _is_among_words(tick):
+        return _unless_taken_back("done", title[tick.end() :] if tick.start() else "")
     if _STRUCK.fullmatch(title):
         return "cancelled"
     last = title.rstrip("*\ufe0f ")[-1:]
@@ -144,10 +144,12 @@ def status_beside(title: str) -> Status | None:
     return BY_SIGN.get(last) or (first if first in ("done", *HELD_BACK) else None)
 
 
-def _only_mentions_tick(title: str) -> bool:
-    """As `Show ✅ next to synced notes` does, and `Sign in ✅ merged` does not."""
-    among_words = _TICK_AMONG_WORDS.search(title)
-    return bool(among_words) and status_called(among_words[1]) != "done"
+def _is_among_words(found: re.Match[str]) -> bool:
+    """As in `Hide **cancelled** meetings` and `Show ✅ beside it`, but not `Sign in ✅ merged`."""
+    title, start = found.string, found.start()
+    following = _NEXT_WORD.match(title, found.end())
+    follows_word = title[max(0, start - 2) : start].strip().isalpha()
+    return follows_word and following is not None and status_called(following[1]) != "done"
 
 
 def set_status(task: ImportedTask, status: Status | None) -> None:

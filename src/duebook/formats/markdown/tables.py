@@ -7,6 +7,7 @@ from itertools import zip_longest
 from markdown_it.rules_block.table import escapedSplit
 from msgspec import Struct
 
+from duebook.common.text import one_line
 from duebook.formats.markdown.candidates import Candidate, task_at
 from duebook.formats.markdown.fields import field_called, set_field
 from duebook.formats.markdown.lines import Line
@@ -79,7 +80,8 @@ def _tables(lines: list[Line]) -> list[list[Line]]:
 
 
 def _cells(line: Line) -> list[str]:
-    text = line.text.strip("> ").removeprefix("|").removesuffix("|")
+    text = line.text if line.text.isprintable() else one_line(line.text)  # a terminal's colours
+    text = text.strip("> ").removeprefix("|").removesuffix("|")
     return [cell.strip() for cell in escapedSplit(text)]
 
 

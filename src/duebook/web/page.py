@@ -27,7 +27,7 @@ def page_routes() -> list[BaseRoute]:
 
 
 def _script() -> str:
-    return "".join(linked_modules(STATIC / "main.js").values())
+    return "".join(linked_modules("main.js").values())
 
 
 def _joined(path: str, media_type: str, join: Callable[[], str]) -> Route:

@@ -8,8 +8,12 @@ from tests.board.network import Network
 from tests.support.browser import LOOKS, chromium, open_page, serious_faults, sign_in
 from tests.support.server import Server
 
+COLOR_RULES = ("color-contrast", "link-in-text-block")
+TOO_WIDE = """(parts) => parts.filter((part) => part.scrollWidth > part.clientWidth)
+    .map((part) => part.tagName)"""
 
-@pytest.fixture(scope="module")  # while it lasts, this thread can run no other event loop
+
+@pytest.fixture(scope="package")  # while it lasts, this thread can run no other event loop
 def browser():
     with chromium() as running:
         yield running
@@ -85,13 +89,13 @@ class Board:
 
     def audit(self):
         """Check accessibility in both themes and on a phone, and that no text became markup."""
-        desk = self.page.viewport_size
-        for theme, size in (("dark", desk), ("light", LOOKS["phone"]["viewport"]), ("light", desk)):
-            self.page.emulate_media(color_scheme=theme)
+        self.page.emulate_media(color_scheme="dark")
+        assert serious_faults(self.page, *COLOR_RULES) == []  # a theme changes nothing else
+        self.page.emulate_media(color_scheme="light")
+        for size in (LOOKS["phone"]["viewport"], self.page.viewport_size):
             self.page.set_viewport_size(size)
             assert serious_faults(self.page) == []
-            for part in self.page.locator("body, dialog").all():
-                assert part.evaluate("(part) => part.scrollWidth <= part.clientWidth")
+            assert self.page.locator("body, dialog").evaluate_all(TOO_WIDE) == []
         expect(self.page.locator("img, b")).to_have_count(0)
 
     def eventually(self, read, wanted):

@@ -12,7 +12,7 @@ LOOKS = {
     "dark": {"color_scheme": "dark"},
     "phone": {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True},
 }
-AUDIT = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+AUDIT = """async (options) => (await axe.run(options)).violations
     .filter((fault) => ["serious", "critical"].includes(fault.impact))
     .flatMap((fault) => fault.nodes.map((node) => `${node.html}: ${node.failureSummary}`))"""
 PATIENCE_MS = 30_000
@@ -33,6 +33,7 @@ def open_page(browser, machine, **options):
         "viewport": {"width": 1280, "height": 800},
         "locale": "en-GB",
         "timezone_id": ZONE,
+        "reduced_motion": "reduce",
     }
     context = machine.enter_context(browser.new_context(**{**defaults, **options}))
     context.set_default_timeout(PATIENCE_MS)
@@ -48,11 +49,12 @@ def open_page(browser, machine, **options):
     return page
 
 
-def serious_faults(page):
-    """What axe-core finds."""
+def serious_faults(page, *rules):
+    """What axe-core finds, with these rules or else with all its usual ones."""
     if not page.evaluate("'axe' in window"):
         page.evaluate((ROOT / "node_modules" / "axe-core" / "axe.min.js").read_text("utf-8"))
-    return page.evaluate(AUDIT)
+    only = {"runOnly": list(rules)} if rules else {}
+    return page.evaluate(AUDIT, {"resultTypes": ["violations"], **only})
 
 
 def sign_in(page, server, view=""):

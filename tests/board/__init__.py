@@ -1,0 +1,1 @@
+"""The board in Chromium. As a package, its tests share one browser."""

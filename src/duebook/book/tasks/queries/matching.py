@@ -22,7 +22,8 @@ IDS_PER_TASK = 20
 """The index gives about this many ids in the time that it takes to read one task's words."""
 RARE = 100
 """Candidates as rare as one in this many are looked up. Others are met on a walk of the lists."""
-TRIGRAM_LIMIT = 16
+TRIGRAM_LIMIT, SHORT_WORD_LIMIT = 16, 4
+"""More would cost more than they narrow. All of the words are checked in each task that is read."""
 
 
 def matching(tx: Transaction, selection: Selection, words: list[str]) -> Iterator[int]:
@@ -83,7 +84,8 @@ def _index_queries(words: list[str]) -> Iterator[Sql]:
         spread = trigrams[:: 1 + len(trigrams) // TRIGRAM_LIMIT]
         quoted = " ".join('"' + each.replace('"', '""') + '"' for each in spread)
         yield Sql("SELECT rowid AS id FROM task_words WHERE task_words MATCH ?", (quoted,))
-    for word in sorted(words, key=len, reverse=True):
-        if len(word) < 3 and word.isprintable():  # the index changes some that are not
-            query = "SELECT doc AS id FROM task_trigrams WHERE term BETWEEN ? AND ?"
-            yield Sql(query, (word, word.ljust(3, "\U0010ffff")))
+    # The index changes some characters that are not printable.
+    short = (word for word in words if len(word) < 3 and word.isprintable())
+    for word in sorted(short, key=len, reverse=True)[:SHORT_WORD_LIMIT]:
+        query = "SELECT doc AS id FROM task_trigrams WHERE term BETWEEN ? AND ?"
+        yield Sql(query, (word, word.ljust(3, "\U0010ffff")))

@@ -74,7 +74,9 @@ def _with_tag(tx: Transaction, name: str) -> Narrowing:
         raise _unknown("tag", name, [tag for tag in tags if any_tagged(tx, [tag])])
     tagged = f"FROM task_tags WHERE tag IN ({placeholders(spellings)})"
     if tx.db.rows(f"SELECT 1 {tagged} LIMIT 1 OFFSET {FEW_TASKS}", *spellings):
-        return Narrowing(Sql(f"EXISTS (SELECT 1 {tagged} AND task_id = tasks.id)", spellings))
+        # With EXISTS, PostgreSQL reads all of the tag's rows first, however few tasks are wanted.
+        has_tag = f"(SELECT 1 {tagged} AND task_id = tasks.id LIMIT 1) IS NOT NULL"
+        return Narrowing(Sql(has_tag, spellings))
     return Narrowing(Sql(f"id IN (SELECT task_id {tagged})", spellings), is_short_list=True)
 
 

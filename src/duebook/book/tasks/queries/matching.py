@@ -9,6 +9,7 @@ from itertools import islice
 
 from msgspec import json
 
+from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.queries.search_words import text_of, words_condition
@@ -37,7 +38,10 @@ def matching(tx: Transaction, selection: Selection, words: list[str]) -> Iterato
         if len(ids) < allowance:
             return
         read.update(ids)
-        candidates = _candidates(tx.db, selection, words, has_words, allowance * IDS_PER_TASK)
+        if tx.db.dialect == "sqlite":
+            candidates = _by_index(tx.db, words, allowance * IDS_PER_TASK)
+        else:
+            candidates = _by_reading_all(tx, selection, has_words, allowance * IDS_PER_TASK)
         if candidates is not None:
             break
         allowance *= 4
@@ -57,15 +61,22 @@ def _having(db: Store, has_words: Sql, task_ids: Iterable[int]) -> Iterator[int]
         yield from filter(found.__contains__, ids)
 
 
-def _candidates(
-    db: Store, selection: Selection, words: list[str], has_words: Sql, limit: int
+def _by_reading_all(
+    tx: Transaction, selection: Selection, has_words: Sql, limit: int
 ) -> set[int] | None:
+    """In place of `_by_index` on PostgreSQL, which has no index of words."""
+    where, values = selection.in_any_list()
+    # A join reads the words of the whole book, three times as fast as a look for each task's.
+    query = f"SELECT id FROM tasks JOIN task_words ON rowid = id WHERE {where} AND {has_words.text}"
+    if 3 * selection.most < tx.last_id(Task):
+        matches = f"SELECT {has_words.text} FROM task_words WHERE rowid = id"
+        query = f"SELECT id FROM tasks WHERE {where} AND ({matches})"
+    rows = tx.db.rows(f"{query} LIMIT ?", *values, *has_words.values, limit)
+    return {task_id for (task_id,) in rows} if len(rows) < limit else None
+
+
+def _by_index(db: Store, words: list[str], limit: int) -> set[int] | None:
     """Tasks among which are all that match. None if they cannot be narrowed to under `limit`."""
-    if db.dialect != "sqlite":  # no index of words, so one query reads them all
-        where, values = selection.in_any_list()
-        query = f"SELECT id FROM tasks JOIN task_words ON rowid = id WHERE {where}"
-        rows = db.rows(f"{query} AND {has_words.text} LIMIT ?", *values, *has_words.values, limit)
-        return {task_id for (task_id,) in rows} if len(rows) < limit else None
     found: set[int] | None = None
     for query, values in _index_queries(list(dict.fromkeys(map(text_of, words)))):
         as_one = f"SELECT json_group_array(id) FROM ({query} LIMIT ?)"  # quicker than many rows

@@ -54,7 +54,9 @@ class Selection:
 
     def in_any_list(self) -> Sql:
         """A condition that all of them meet. It leaves out the state, which depends on the list."""
-        in_lists = Sql(f"list_id + 0 IN ({placeholders(self._rank)})", tuple(self._rank))
+        # `+ 0` keeps the database off the lists' indexes.
+        list_id = "list_id + 0" if self._only.is_short_list else "list_id"
+        in_lists = Sql(f"{list_id} IN ({placeholders(self._rank)})", tuple(self._rank))
         return joined(" AND ", [in_lists, self._condition])
 
     def __iter__(self) -> Iterator[int]:

@@ -35,6 +35,20 @@ def test_a_tokens_claim_and_completion_hold_the_lock_for_six_round_trips(tmp_pat
         assert trips[1:] == [6, 6, 6]  # the first call also begins the session
 
 
+def test_a_large_plan_is_analysed_at_once_and_again_only_when_it_has_doubled(tmp_path, postgres):
+    with (
+        Machine(tmp_path, postgres.new_book()) as machine,
+        closing(store_at(machine.address)) as db,
+    ):
+        book = machine.open()
+        for count in (200, 20):
+            book.add(["Task"] * count)
+            with db.transaction(write=False):
+                assert (
+                    db.value("SELECT reltuples FROM pg_class WHERE oid = 'tasks'::regclass") == 200
+                )
+
+
 def test_rows_that_were_read_ahead_are_not_given_after_a_write(db):
     def read():
         return db.value(COUNTER, "lists")

@@ -143,6 +143,8 @@ class Book:
                     db.commit()
             if tx.erased:
                 _wipe_erased(db)
+            if writes:
+                db.update_statistics()
 
     @contextmanager
     def _connection(self, writes: bool) -> Generator[Store]:

@@ -100,6 +100,9 @@ class Store(ABC):
     @abstractmethod
     def commit(self) -> None: ...
 
+    def update_statistics(self) -> None:  # noqa: B027
+        """After a write, and outside its transaction. It never fails."""
+
     def wait_for_change(self, seconds: float) -> bool:
         """Wait for another connection's commit, at most `seconds`. True if there may be one."""
         try:

@@ -42,6 +42,12 @@ SET_UP = "SELECT " + ", ".join(
     f"set_config('{name}', '{value}', {{local}})" for name, value in SETTINGS.items()
 )
 SET_UP_SESSION, SET_UP_TRANSACTION = SET_UP.format(local="FALSE"), SET_UP.format(local="TRUE")
+PLANNED_BY_SIZE = ("tasks", "waits")
+"""Without statistics of these tables, a claim reads a whole list where an index has its task."""
+HAS_DOUBLED = (
+    "SELECT pg_relation_size(oid) > 2 * relpages * current_setting('block_size')::bigint "
+    "FROM pg_class WHERE oid = ?::regclass"
+)
 POOLED_POLL_SECONDS = 0.5
 
 
@@ -81,6 +87,7 @@ class PostgresStore(Store):
         """A pooler such as PgBouncer may give each transaction another session."""
         self._is_reading_ahead = False
         self._read_ahead: dict[tuple[str, Row], Statement] = {}
+        self._grown: set[str] = set()
 
     @property
     def _db(self) -> psycopg.Connection[Row]:
@@ -111,6 +118,8 @@ class PostgresStore(Store):
             return
         self._note_change(table)
         self._pipeline.send()
+        if table in PLANNED_BY_SIZE:
+            self._grown.add(table)
         names = ", ".join(f'"{name}"' for name in columns)
         with self._db.cursor().copy(f"COPY {table} ({names}) FROM STDIN".encode()) as copy:
             for row in rows:
@@ -148,6 +157,16 @@ class PostgresStore(Store):
                 f"The connection to {self.name} was lost while saving, so the change may or may "
                 "not have been saved. Read the book before you try again.",
             ) from error
+
+    def update_statistics(self) -> None:
+        """Autovacuum takes up to a minute to notice a large plan, and agents start on it at once."""
+        while self._grown:
+            table = self._grown.pop()
+            try:
+                if self.value(HAS_DOUBLED, table):
+                    self._script(f"ANALYZE (SKIP_LOCKED) {table}")
+            except psycopg.Error:
+                self.close()
 
     def scrub(self) -> None:
         """Dead rows are left to the server's own vacuum."""

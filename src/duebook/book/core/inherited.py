@@ -8,17 +8,18 @@ from duebook.book.core.tables import rows_among, run_among
 from duebook.common.text import word_key
 from duebook.store.base import Store
 
-_OPEN_LINK = (
-    "EXISTS (SELECT 1 FROM waits JOIN tasks AS other ON other.id = waits.on_id "
-    "WHERE waits.task_id = {} AND NOT other.done AND NOT other.archived)"
+# The OFFSET keeps PostgreSQL from answering each of these for the whole book at once.
+_EXISTS = "EXISTS (SELECT 1 FROM {} LIMIT 1 OFFSET 0)"
+_OPEN_LINK = _EXISTS.format(
+    "waits JOIN tasks AS other ON other.id = waits.on_id "
+    "WHERE waits.task_id = {} AND NOT other.done AND NOT other.archived"
 )
-_OPEN_SUBTASK = (
-    "EXISTS (SELECT 1 FROM tasks AS subtask "
-    "WHERE subtask.parent = tasks.id AND NOT subtask.done AND NOT subtask.archived)"
+_OPEN_SUBTASK = _EXISTS.format(
+    "tasks AS subtask WHERE subtask.parent = tasks.id AND NOT subtask.done AND NOT subtask.archived"
 )
-_PARENT_IS_HELD_UP = (
-    "EXISTS (SELECT 1 FROM tasks AS whole WHERE whole.id = tasks.parent "
-    f"AND (whole.in_review OR whole.question <> '{{}}' OR {_OPEN_LINK.format('whole.id')}))"
+_PARENT_IS_HELD_UP = _EXISTS.format(
+    "tasks AS whole WHERE whole.id = tasks.parent "
+    f"AND (whole.in_review OR whole.question <> '{{}}' OR {_OPEN_LINK.format('whole.id')})"
 )
 IS_BLOCKED = f"({_OPEN_LINK.format('tasks.id')} OR {_OPEN_SUBTASK} OR {_PARENT_IS_HELD_UP})"
 """What the column `tasks.blocked` holds."""

@@ -58,9 +58,9 @@ class NowReady:
         for list_id, task_ids in self._waiters_by_list(closed).items():
             if list_id in self._tx.visible.lists:
                 ready, values = states.where("ready", list_id, walk_list=False)
-                rows += rows_among(
-                    db, _FIRST.format(f"{ready} AND id IN ({{}})"), task_ids, *values
-                )
+                # Without IS TRUE, PostgreSQL may walk all the ready tasks to find those named.
+                query = _FIRST.format(f"({ready}) IS TRUE AND id IN ({{}})")
+                rows += rows_among(db, query, task_ids, *values)
         return rows
 
     def _waiters_by_list(self, closed: list[Task]) -> dict[int, set[int]]:

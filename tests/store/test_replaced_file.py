@@ -29,6 +29,14 @@ def other_book(machine, count):
     return path, names
 
 
+def test_the_write_that_begins_a_book_in_place_of_a_deleted_one_says_so(laptop):
+    with laptop.open() as book:
+        assert book.add("Before").notice is None
+    shell("rm", *Path(laptop.address).parent.glob("duebook.db*"))
+    assert "duebook backup list" in laptop.run("add", "After")
+    assert "duebook backup list" not in laptop.run("add", "Later")
+
+
 def test_an_agent_writes_to_the_book_that_was_imported_after_a_deletion(laptop):
     agent = laptop.agent()
     agent.call("backlog_add", tasks=["Before"])

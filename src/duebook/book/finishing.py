@@ -10,6 +10,11 @@ from duebook.book.invariants.split_steps import regrouping_notice
 from duebook.book.tasks.changes.erase_checklists import erase_checklists
 from duebook.book.tasks.news.recording import record_news
 
+BEGAN_ANEW = (
+    "This write began a new book in place of an earlier one. If that was not meant, "
+    "`duebook backup list` has the earlier one's snapshots."
+)
+
 
 def finish_write(tx: Transaction, result: Result) -> None:
     enforce_invariants(tx)
@@ -21,6 +26,8 @@ def finish_write(tx: Transaction, result: Result) -> None:
         record_news(tx, result.revision, lost_items)
     regrouping, server = regrouping_notice(tx), _server_notice(tx)
     notices = [result.notice, regrouping, server, _calendar_notice(tx)]
+    if result.revision == 1 and tx.db.has_snapshots():
+        notices.append(BEGAN_ANEW)
     result.notice = " ".join(filter(None, notices)) or None
     if regrouping:
         result.notices.append(Notice("REGROUPED"))

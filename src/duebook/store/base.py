@@ -100,6 +100,9 @@ class Store(ABC):
     @abstractmethod
     def commit(self) -> None: ...
 
+    def has_snapshots(self) -> bool:
+        return False
+
     def update_statistics(self) -> None:  # noqa: B027
         """After a write, and outside its transaction. It never fails."""
 

@@ -159,7 +159,7 @@ class PostgresStore(Store):
             ) from error
 
     def update_statistics(self) -> None:
-        """Autovacuum takes up to a minute to notice a large plan, and agents start on it at once."""
+        """Autovacuum may take a minute to notice a large plan, and agents start on it at once."""
         while self._grown:
             table = self._grown.pop()
             try:

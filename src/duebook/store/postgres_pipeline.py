@@ -103,7 +103,9 @@ class Pipeline:
         try:
             for statement in expected:
                 result = self._next_result()
-                if result and result.status == ExecStatus.FATAL_ERROR:
+                if result is None:
+                    raise psycopg.OperationalError("the server gave no answer")
+                if result.status == ExecStatus.FATAL_ERROR:
                     failure = failure or psycopg.errors.error_from_result(result)
                 elif statement:
                     statement.result = result

@@ -109,6 +109,9 @@ class SqliteStore(Store):
             if self.connection.is_current():
                 self._needs_scrub = not self.connection.checkpoint(wait)
 
+    def has_snapshots(self) -> bool:
+        return bool(Snapshots(self.name).folder.backups())
+
     def close(self) -> None:
         if self._snapshot_thread:
             self._snapshot_thread.join()

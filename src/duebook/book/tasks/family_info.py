@@ -1,7 +1,7 @@
 """What callers are shown of a task's subtasks, and of what it gets from its parent."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -56,15 +56,21 @@ def subtasks_by_parent(tx: Transaction, task_ids: Collection[int]) -> dict[int, 
     return found
 
 
-def inheritances(tx: Transaction, parent_ids: Collection[int]) -> dict[int, Inheritance]:
-    parents = tx.among(Task, parent_ids)
+def open_links(tx: Transaction, tasks: Iterable[Task]) -> defaultdict[int, list[str]]:
+    """By task, the open tasks that its `after` names."""
     query = (
         f"SELECT task_id, id FROM waits JOIN tasks ON id = on_id WHERE {OPEN} AND task_id IN ({{}})"
     )
     awaited: defaultdict[int, list[str]] = defaultdict(list)
-    linked = [parent.id for parent in parents if parent.after]
-    for parent_id, other in sorted(rows_among(tx.db, query, linked)):
-        awaited[parent_id].append(f"{Task.prefix}{other}")
+    linked = [task.id for task in tasks if task.after]
+    for task_id, other in sorted(rows_among(tx.db, query, linked)):
+        awaited[task_id].append(f"{Task.prefix}{other}")
+    return awaited
+
+
+def inheritances(tx: Transaction, parent_ids: Collection[int]) -> dict[int, Inheritance]:
+    parents = tx.among(Task, parent_ids)
+    awaited = open_links(tx, parents)
     for parent in parents:
         if parent.question or parent.in_review:
             awaited[parent.id].append(parent.public_id)

@@ -16,7 +16,7 @@ from duebook.book.invariants.families import in_families
 from duebook.book.tasks.changes.links import read_after, read_parent
 from duebook.book.tasks.changes.subtasks import check_parent, positions_under
 from duebook.book.tasks.decisions import remember
-from duebook.book.tasks.fields import ALIASES, EMPTY, TaskFields, check_dates, read_fields
+from duebook.book.tasks.fields import ALIASES, TaskFields, check_dates, read_fields
 from duebook.book.tasks.filing.filing_subtasks import Split, split_parents
 from duebook.book.tasks.filing.origins import open_twins, with_origin
 from duebook.book.tasks.lists import target_list
@@ -177,13 +177,10 @@ def _read_tasks(tx: Transaction, given: dict[int, NewTask]) -> tuple[Stored, lis
     for place, new in given.items():
         try:
             typed = structs.asdict(new)
-            filled = {name: value for name, value in typed.items() if value != EMPTY.get(name)}
-            fields, was_cut = read_fields(tx, filled)
-            fields = EMPTY | fields
-            if new.after:
-                fields["after"] = read_after(tx, new.after, ids)
-            if new.parent:
-                fields["parent"] = read_parent(tx, new.parent, ids)
+            fields, was_cut = read_fields(tx, typed)
+            fields["after"] = read_after(tx, new.after, ids) if new.after else []
+            fields["parent"] = read_parent(tx, new.parent, ids) if new.parent else None
+            if fields["parent"]:
                 check_parent(tx, None, fields["parent"])
             fields = scheduled(tx, fields, typed=typed)
             check_dates(tx, fields["start"], fields["due"])

@@ -1,4 +1,3 @@
-import os
 import sys
 from contextlib import closing
 
@@ -8,15 +7,11 @@ from tests.support.blank_books import BlankSchema
 from tests.support.forking import Forks
 from tests.support.machine import SAMPLES, Machine
 from tests.support.postgres import Postgres
-from tests.support.watchdog import watch_this_process
 
 
-def pytest_configure(config):
+def pytest_configure():
     sys.dont_write_bytecode = False  # or every run would compile every test again
     Machine.copies_blank_book = True
-    if sys.platform == "linux":
-        is_worker = hasattr(config, "workerinput")
-        watch_this_process(*([os.getppid()] if is_worker else []))
 
 
 @pytest.fixture(scope="session", autouse=True)

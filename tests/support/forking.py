@@ -67,14 +67,14 @@ class Forks(ExitStack):
         The system cannot tell, since it shows a fork with its parent's arguments and variables.
         """
         found = [each for each, env in self._started if variables.items() <= env.items()]
-        return [each for each in found if _is_alive(each)]
+        return [each for each in found if is_alive(each)]
 
     def kill(self, **variables):
         found = self.running(**variables)
         assert found
         for process in found:
             process.kill()
-        eventually(lambda: not any(map(_is_alive, found)))
+        eventually(lambda: not any(map(is_alive, found)))
 
     def _start(self, popen, *arguments):
         asked = _parameters.bind(popen, *arguments).arguments
@@ -126,7 +126,7 @@ def _is_plain(asked, env):
     )
 
 
-def _is_alive(process):
+def is_alive(process):
     try:
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:

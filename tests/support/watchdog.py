@@ -1,4 +1,4 @@
-"""Ends all that a test run started, and removes its files, however the run itself ends.
+"""A plugin that ends all that a test run started, and removes its files, however the run ends.
 
 The run's processes are known by the value of a resource limit that Linux no longer enforces. Unlike
 a variable or a process group, a limit stays with a daemon, another user and an emptied environment.
@@ -19,10 +19,16 @@ import psutil
 MEMORY = Path("/dev/shm")
 ON_DISK = "/var/tmp"
 ROOM_NEEDED = 2 * 2**30
-GRACE_SECONDS = 2
+GRACE_SECONDS = 1
 
 
-def watch_this_process(*others):
+def pytest_configure(config):
+    if sys.platform == "linux":
+        is_worker = hasattr(config, "workerinput")
+        _watch_this_process(*([os.getppid()] if is_worker else []))
+
+
+def _watch_this_process(*others):
     """Clean up when this process ends, or one of `others`. Its temporary files go in one folder."""
     in_memory = "TMPDIR" not in os.environ and _memory_will_do()
     folder = tempfile.mkdtemp(prefix="duebook-", dir=MEMORY if in_memory else None)

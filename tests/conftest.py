@@ -1,3 +1,4 @@
+import gc
 import sys
 from contextlib import closing
 
@@ -12,6 +13,10 @@ from tests.support.postgres import Postgres
 def pytest_configure():
     sys.dont_write_bytecode = False  # or every run would compile every test again
     Machine.copies_blank_book = True
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each collection of garbage would walk every test and library
 
 
 @pytest.fixture(scope="session", autouse=True)

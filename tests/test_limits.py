@@ -9,8 +9,10 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.core.limits import REQUEST_LIMIT
+from duebook.book.transfer import limits
 from duebook.common.text import name_key
 from tests.support.app import App
+from tests.support.seeds import MORE
 from tests.support.server import Server
 
 CAP = """
@@ -113,21 +115,23 @@ def with_characters(count):
 
 
 IMPORT_LIMITS = [
-    (200_000, with_tasks),
-    (400_000, with_dependencies),
-    (5_000, with_lists),
-    (40_000_000, with_characters),
+    ("ITEM_LIMIT", 200_000, with_tasks),
+    ("LINK_LIMIT", 400_000, with_dependencies),
+    ("LIST_LIMIT", 5_000, with_lists),
+    ("TEXT_LIMIT", 40_000_000, with_characters),
 ]
+SHARE = 1 if MORE else 20
+"""An import gets one part in so many of each limit."""
 
 
-def at_start(machine, code):
-    """Run `code` first in every Python process that the machine starts."""
-    (machine.home / "sitecustomize.py").write_text(code)
+def cap(machine, code=""):
+    """Limit the memory of every Python process that the machine starts, and run `code` in it."""
+    (machine.home / "sitecustomize.py").write_text(CAP + code)
     machine.env["PYTHONPATH"] = str(machine.home)
 
 
 def capped_agent(machine):
-    at_start(machine, CAP)
+    cap(machine)
     return machine.agent()
 
 
@@ -142,9 +146,11 @@ def test_each_limit_admits_its_figure_and_names_it_past_that(machine, book):
         agent.call(tool, **arguments(limit))
 
 
-@pytest.mark.parametrize(("limit", "source"), IMPORT_LIMITS)
-def test_an_import_works_at_each_limit_and_is_refused_past_it(laptop, limit, source):
-    at_start(laptop, CAP)
+@pytest.mark.parametrize(("setting", "figure", "source"), IMPORT_LIMITS)
+def test_an_import_works_at_each_limit_and_is_refused_past_it(laptop, setting, figure, source):
+    assert getattr(limits, setting) == figure
+    limit = figure // SHARE
+    cap(laptop, f"from duebook.book.transfer import limits; limits.{setting} = {limit}")
     name, content = source(limit + 1)
     path = laptop.folder / name
     path.write_text(content)
@@ -202,7 +208,7 @@ def test_depth_is_limited_in_every_door(laptop):
 
 
 def test_running_out_of_memory_gets_a_sentence_in_every_door(laptop):
-    at_start(laptop, CAP + HUNGRY_LISTING)
+    cap(laptop, HUNGRY_LISTING)
     python = laptop.spawn(sys.executable, "-c", PYTHON_CALLER, stdout=subprocess.PIPE, text=True)
     server, agent = Server(laptop), laptop.agent()
     app = App(server).allowed()

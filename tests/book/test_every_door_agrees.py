@@ -10,8 +10,6 @@ from itertools import groupby
 from typing import get_args
 from zoneinfo import ZoneInfo
 
-import pytest
-
 from duebook import Refusal
 from duebook.book.integrity import CheckBook
 from duebook.book.tasks.changes.mixed_update import UpdateBacklog
@@ -21,6 +19,7 @@ from duebook.book.tasks.state import State
 from duebook.book.transfer.backup import GetWholeBook
 from tests.support.books import take
 from tests.support.machine import ZONE
+from tests.support.seeds import MORE, seeded_on
 from tests.support.server import Server
 
 LISTS = ["shop/A", "shop/B", "old/A"]
@@ -284,12 +283,12 @@ def check_families(book):
         )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_states_agree_and_invariants_hold_after_any_write(machine, seed):
     writer, mcp, server = Writer(machine, seed), machine.agent(), Server(machine)
     book, expected, doubles, seen = writer.book, {}, 0, set()
-    for turn in range(70):
-        if turn == 55:
+    for turn in range(turns := 70 if MORE else 36):
+        if turn == turns * 4 // 5:
             with suppress(Refusal):
                 book.call(MergeProjects, name="old", into="shop")
             doubles = doubled_steps(book)  # each list's own order holds

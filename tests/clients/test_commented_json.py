@@ -2,9 +2,8 @@ import json
 import random
 import re
 
-import pytest
-
 from duebook.clients.commented_json import changed_to, strict_json
+from tests.support.seeds import seeded
 
 
 def document(dice, depth=0):
@@ -28,7 +27,7 @@ def commented(dice, value):
     return "{" + ",".join(members) + ending + gap() + "}"
 
 
-@pytest.mark.parametrize("seed", range(5))
+@seeded(*range(5))
 def test_any_change_is_made_and_adding_loses_no_comment(seed):
     dice = random.Random(seed)
     for _ in range(200):

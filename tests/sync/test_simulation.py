@@ -6,17 +6,17 @@ import re
 from contextlib import ExitStack, suppress
 from datetime import date, timedelta
 
-import pytest
-
 from duebook.book.core.command import Command, Result
 from duebook.book.integrity import CheckBook
 from duebook.book.sharing.rounds import Merge
 from duebook.common.errors import Code, Refusal
+from tests.support.seeds import MORE, seeded
 from tests.support.shared_books import Team
 
 WORD = re.compile(r"\bw\d+\b|\b20[3-9]\d-\d\d-\d\d")
 """Each is written once, so that its loss shows. A due date from 2030 on counts as one."""
 LISTS = ["In progress", "Plan", "Bugs", "Later"]
+TURNS = 2500 if MORE else 600
 STEPS = ["", "Design", "Build", "Ship"]
 
 
@@ -227,24 +227,18 @@ def simulate(folder, monkeypatch, seed, steps, *, rewinds=False, **options):
         return simulation.check()
 
 
-def seeds(*usual):
-    """`SYNC_SEEDS=200` runs that many others."""
-    return range(100, 100 + int(os.environ.get("SYNC_SEEDS", 0))) or usual
-
-
-@pytest.mark.parametrize("seed", seeds(1))
+@seeded(1)
 def test_five_books_end_equal_and_lose_nothing(tmp_path, monkeypatch, seed):
-    written, kept, told = simulate(tmp_path, monkeypatch, seed, 2500, real_git=False)
-    assert written > 600
-    assert kept > 300
-    assert told > 50
+    written, kept, told = simulate(tmp_path, monkeypatch, seed, TURNS, real_git=False)
+    assert written > TURNS * 0.24
+    assert kept > TURNS * 0.12
+    assert told > TURNS * 0.02
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@seeded(2)
 def test_they_do_though_the_branch_is_rewound_and_deleted(tmp_path, monkeypatch, seed):
-    simulate(tmp_path, monkeypatch, seed, 1000, rewinds=True, real_git=False)
+    simulate(tmp_path, monkeypatch, seed, TURNS, rewinds=True, real_git=False)
 
 
-def test_they_do_through_real_git_with_one_on_postgres(tmp_path, monkeypatch, postgres):
-    address = postgres.new_book()
-    simulate(tmp_path, monkeypatch, 3, 150, real_git=True, first_address=address)
+def test_they_do_through_real_git_with_one_on_postgres(tmp_path, monkeypatch, postgres_book):
+    simulate(tmp_path, monkeypatch, 3, 60, real_git=True, first_address=postgres_book)

@@ -6,8 +6,6 @@ from collections import defaultdict
 from contextlib import suppress
 from itertools import count, islice
 
-import pytest
-
 from duebook import Refusal
 from duebook.book.agenda.reminders import Ring
 from duebook.book.auth.apps import AllowApp
@@ -19,6 +17,7 @@ from duebook.common.caller import Grant
 from duebook.mnemosyne.endpoint import METHODS
 from duebook.web.app import COMMANDS
 from tests.support.app import App
+from tests.support.seeds import seeded_on
 from tests.support.server import Server
 from tests.web.test_teams import TODO, answer
 
@@ -318,7 +317,7 @@ class Holder:
         return response.is_success
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_no_door_tells_a_token_a_word_from_outside_its_project(machine, seed):
     owner = Owner(machine, random.Random(seed))
     holder = Holder(machine, owner)

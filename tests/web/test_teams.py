@@ -25,6 +25,7 @@ from duebook.book.tasks.queries.search import ListTasks
 from duebook.book.tasks.work.next_task import GetNextTask
 from duebook.common.caller import SCOPES, Grant
 from duebook.common.errors import Refusal
+from tests.support.seeds import seeded_on
 from tests.support.server import Server, until
 
 TODO = {"id": "1", "content": "Lint", "priority": "high", "status": "pending"}
@@ -171,7 +172,7 @@ def stir(machine, owner, chance):
     owner.call(Ring, after_gap=False)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_a_token_for_one_project_learns_and_changes_nothing_else(machine, book, seed):
     stir(machine, book, random.Random(seed))
     elsewhere = [task for task in book.tasks() if task.project != "shop"]

@@ -11,6 +11,7 @@ import pytest
 
 from duebook.common.caller import Grant
 from tests.support.machine import DUEBOOK
+from tests.support.seeds import seeded
 from tests.support.waiting import eventually
 from tests.support.workshop import LIST, PLAN, PRELUDE, WRITES, Workshop, finish
 
@@ -63,7 +64,7 @@ def test_after_a_kill_an_agent_that_had_finished_runs_again_only_if_its_work_is_
     assert [commit.subject for commit in shop.book.evidence("t1").commits] == ["One"]
 
 
-@pytest.mark.parametrize("seed", range(2))
+@seeded(0)
 def test_kills_at_random_moments_lose_nothing_and_do_nothing_twice(shop, seed):
     chance = random.Random(seed)
     tasks = [{"text": f"Part {n}", "group": f"Step {n // 3}"} for n in range(6)]

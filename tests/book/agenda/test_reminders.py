@@ -9,6 +9,7 @@ from duebook.book.agenda.reminders import Dismiss, GetReminderSchedule, Ring, Sn
 from duebook.book.board.live import GetLiveUpdate
 from duebook.common.caller import Grant
 from tests.book.agenda.helpers import add, edit
+from tests.support.seeds import seeded_on
 
 
 def ring(book, after_gap=False):
@@ -78,7 +79,7 @@ def test_each_person_snoozes_and_dismisses_for_themselves(machine, book):
             teammate.call(Snooze, key=shared.key, minutes=minutes)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_following_the_schedule_rings_everything_on_time_and_once(machine, book, seed):
     chance, schedule = random.Random(seed), None
     expected, rung = {}, {}

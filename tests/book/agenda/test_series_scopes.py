@@ -9,6 +9,7 @@ from duebook import Refusal
 from tests.book.agenda.helpers import add, edit, starts
 from tests.support.books import export, take
 from tests.support.machine import Machine
+from tests.support.seeds import seeded
 
 RULES = [
     "daily",
@@ -77,7 +78,7 @@ def random_change(pick, opened):
     return typed, kinds
 
 
-@pytest.mark.parametrize("seed", range(4))
+@seeded(0, 1)
 def test_the_occurrence_ends_up_as_typed_and_what_is_out_of_scope_is_unchanged(laptop, seed):
     pick, book = random.Random(seed), laptop.open()
     for _ in range(60):

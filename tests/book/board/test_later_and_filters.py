@@ -11,6 +11,7 @@ from duebook.book.board.pages import ListColumns, ListSteps
 from duebook.book.board.task_ids import ListTaskIds
 from duebook.book.board.task_panel import GetTaskPanel
 from duebook.book.board.today import GetToday
+from tests.support.seeds import seeded_on
 
 
 def ids_in(page):
@@ -37,7 +38,7 @@ def fill(book, chance):
     return ids
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_pages_and_select_all_agree_with_the_plain_list(book, seed):
     chance = random.Random(seed)
     ids = fill(book, chance)

@@ -2,9 +2,8 @@
 
 import random
 
-import pytest
-
 from duebook.book.board.picture import GetPicture
+from tests.support.seeds import seeded_on
 
 
 def picture(book, **options):
@@ -37,7 +36,7 @@ def random_plan(book, chance, in_order):
     book.update([{"op": "complete", "task": each} for each in chance.sample(ids, 4)])
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeded_on(sqlite=range(4), postgres=[4, 5])
 def test_the_chain_is_as_many_rounds_as_it_takes_to_finish_the_list(book, seed):
     """The book's own idea of what is ready is the measure."""
     random_plan(book, random.Random(seed), in_order=seed % 2 == 1)

@@ -6,13 +6,13 @@ from duebook.book.core.command import Command, Op
 
 
 def all_kinds(base):
-    for module in walk_packages(duebook.book.__path__, "duebook.book."):
-        import_module(module.name)
     kinds = {each for kind in base.__subclasses__() for each in (kind, *all_kinds(kind))}
     return {kind for kind in kinds if kind.__module__.startswith("duebook")}
 
 
 def test_a_command_with_a_session_a_request_id_or_operations_declares_it():
+    for module in walk_packages(duebook.book.__path__, "duebook.book."):
+        import_module(module.name)
     declarations = [
         (Command, "session", "session_name"),
         (Command, "request_id", "retry_id"),

@@ -9,6 +9,7 @@ from msgspec import structs
 from duebook import Refusal
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.caller import SCOPES, Grant
+from tests.support.seeds import seeded
 
 
 def in_the_way(book, revision, **options):
@@ -150,7 +151,7 @@ def records(book):
     return fields, rows["changes"]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeded(0, 1)
 def test_any_revision_can_be_undone_with_those_named_and_the_rest_stays(laptop, seed):
     chance, book, agent = random.Random(seed), laptop.open(), laptop.open("a")
     for _ in range(70):

@@ -3,14 +3,13 @@
 import random
 from contextlib import ExitStack
 
-import pytest
-
 from duebook.book.core.command import Result, Write
 from duebook.book.sharing.claims import claims_are_due, exchange_claims
 from duebook.book.sharing.names import Identity, Names
 from duebook.common.caller import SYNC
 from tests.support.books import export, one, take
 from tests.support.machine import Machine
+from tests.support.seeds import seeded
 
 TASKS = ["t1", "t2", "t3"]
 
@@ -35,7 +34,7 @@ def keepers(name, book):
     return [task.state == "claimed" and (task.claimed_on or f"{name}-pc") for task in book.tasks()]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@seeded(0)
 def test_every_book_names_the_same_keeper_and_then_writes_nothing(tmp_path_factory, seed):
     chance, branch = random.Random(seed), {"claims": {}}
     with ExitStack() as stack:

@@ -6,6 +6,7 @@ from duebook import Refusal
 from duebook.book.tasks.changes.bulk import UpdateMany
 from duebook.book.tasks.changes.update import SaveTasks
 from duebook.book.tasks.changes.whole_lists import UpdateListsAndSteps
+from tests.support.seeds import seeded_on
 
 OPS = [
     {"op": "complete"},
@@ -39,7 +40,7 @@ def shown(book):
     return book.tasks(include_done=True) + archive
 
 
-@pytest.mark.parametrize("seed", range(3))
+@seeded_on(sqlite=[0], postgres=[1])
 def test_it_does_what_one_operation_after_another_does(book, seed):
     steps = ["Design", "Build", "Ship"]
     plan = [{"text": f"Task {n}", "group": steps[n // 4]} for n in range(12)]

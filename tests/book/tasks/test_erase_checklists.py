@@ -10,6 +10,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.transfer.backup import GetWholeBook
+from tests.support.seeds import seeded
 
 
 def item(number, content, status="pending"):
@@ -116,7 +117,7 @@ def test_items_that_were_carried_to_another_task_go_from_its_copies_too(machine,
     assert book.tasks()[0].checklist == [item(4, "Later")]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@seeded(0, 1, 2)
 def test_exactly_what_was_ever_shown_on_a_task_goes_with_it(laptop, seed):
     chance, numbers, book = random.Random(seed), count(), laptop.open()
     tasks = book.add(["One", "Two", "Three"]).ids

@@ -16,6 +16,7 @@ from duebook.book.tasks.filing.capture import ParseCapture
 from duebook.common.caller import TODO_READ, TODO_WRITE, Grant
 from tests.support.books import export, take
 from tests.support.machine import Machine
+from tests.support.seeds import seeded_on
 
 ZONES = [
     *("Europe/Paris", "America/New_York", "Australia/Lord_Howe", "America/Santiago"),
@@ -142,7 +143,7 @@ def planned_walls(recurrence, first):
         yield first.replace(year, month, min(first.day, monthrange(year, month)[1]))
 
 
-@pytest.mark.parametrize("seed", range(12))
+@seeded_on(sqlite=range(3), postgres=[3])
 def test_a_series_keeps_its_wall_clock_whoever_completes_it_from_where(machine, seed):
     pick = random.Random(seed).choice
     books = {zone: machine.open(zone=zone) for zone in ZONES}

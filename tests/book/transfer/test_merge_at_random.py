@@ -4,11 +4,10 @@ import json
 import random
 from itertools import count
 
-import pytest
-
 from duebook.book.integrity import CheckBook
 from tests.support.books import export, take
 from tests.support.machine import Machine
+from tests.support.seeds import seeded
 
 WORDS = ["parser", "lexer", "cache", "login", "basket", "invoice", "search", "upload", "report"]
 STEPS = ["Plan", "Build", "Ship"]
@@ -135,7 +134,7 @@ def edit_here(book, pick, fresh):
     book.update([{**op, "task": task.id}])
 
 
-@pytest.mark.parametrize("seed", range(12))
+@seeded(0, 1, 2, 3)
 def test_no_edit_of_a_plan_or_of_its_tasks_vanishes_unnamed(laptop, seed):
     pick, book, fresh = random.Random(seed), laptop.open(), count()
     book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": seed % 3 == 0}])
@@ -229,7 +228,7 @@ def written_words(book):
     }
 
 
-@pytest.mark.parametrize("seed", range(12))
+@seeded(0, 1, 2, 3)
 def test_books_that_pass_a_project_around_end_up_equal(laptop, tmp_path_factory, seed):
     pick, fresh, machines = random.Random(seed), count(), [laptop]
     for _ in range(1 + seed % 2):

@@ -11,6 +11,7 @@ from duebook.book.transfer.task_import import Import
 from duebook.common.errors import Refusal
 from duebook.common.text import shorten
 from tests.support.books import export, take
+from tests.support.seeds import seeded
 
 
 def beads(*issues):
@@ -63,7 +64,7 @@ def test_imported_text_is_cleaned_and_limited_like_typed_text(book):
     assert len(book.lists()) == 3
 
 
-@pytest.mark.parametrize("seed", range(10))
+@seeded(0, 1, 2, 3)
 def test_whatever_the_links_every_task_comes_in_and_can_be_finished(laptop, seed):
     pick, book = random.Random(seed), laptop.open()
     book.update_lists([{"op": "list.edit", "list": "wip", "steps_in_order": seed % 2}])

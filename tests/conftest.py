@@ -8,6 +8,8 @@ from tests.support.blank_books import BlankSchema
 from tests.support.forking import Forks
 from tests.support.machine import SAMPLES, Machine
 from tests.support.postgres import Postgres
+from tests.support.shared_books import SharedProject
+from tests.support.team import Team
 
 
 def pytest_configure():
@@ -74,6 +76,20 @@ def laptop(tmp_path):
 def book(machine):
     """The person's own book, outside any project."""
     return machine.open()
+
+
+@pytest.fixture
+def team(tmp_path):
+    """People with a clone each, who sync through git."""
+    with Team(tmp_path) as made:
+        yield made
+
+
+@pytest.fixture
+def shared(tmp_path, address):
+    """Books that share a project through memory. The first is on each database in turn."""
+    with SharedProject(tmp_path, real_git=False, first_address=address) as project:
+        yield project
 
 
 @pytest.fixture

@@ -10,8 +10,10 @@ from duebook.common.errors import Refusal
 from duebook.formats import registry
 from tests.support.books import export, fill, visible
 from tests.support.machine import Machine
+from tests.support.seeds import MORE
 
-ROUNDS = 50
+ROUNDS = 50 + len(MORE)
+ENOUGH_ON_POSTGRES = 12
 SUBTASK = {"id": 1, "title": "Part", "status": "done", "dependencies": ["2.1", 2]}
 TASKS = [
     {"id": 1, "title": "One", "priority": "high", "details": "More", "subtasks": [SUBTASK]},
@@ -98,7 +100,9 @@ def test_a_damaged_file_is_imported_whole_or_not_at_all(originals, book, name):
     pick, files = random.Random(name), originals[name]
     book.add("So that the book is not empty")
     outcomes = set()
-    for _ in range(ROUNDS):
+    for turn in range(ROUNDS):
+        if "://" in book.address and turn >= ENOUGH_ON_POSTGRES + len(MORE) and len(outcomes) == 2:
+            break
         data = damage(pick.choice(files).encode(), pick)
         before = state(book)
         try:

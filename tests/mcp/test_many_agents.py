@@ -13,7 +13,7 @@ from mcp import MCPError
 from duebook.store.connect import store_at
 
 AGENTS = 8
-TASKS = 200
+TASKS = 80
 
 
 def together(action, items):

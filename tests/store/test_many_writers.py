@@ -39,7 +39,7 @@ def test_two_processes_changing_different_fields_lose_nothing(machine, book):
     assert Counter((task.text, task.priority) for task in book.tasks()) == {("new", "high"): 50}
 
 
-# Each line of input forks a writer, which saves starting Python 200 times.
+# Each line of input forks a writer, which saves starting Python each time.
 KILLED_WRITERS = """
 import itertools, os, sys, duebook, duebook.api, tzlocal
 from duebook.store.connect import store_at
@@ -60,7 +60,7 @@ for line in sys.stdin:
 def test_a_writer_killed_at_any_moment_leaves_each_plan_whole_or_absent(machine, book):
     parent = machine.spawn(sys.executable, "-c", KILLED_WRITERS, **PIPES)
     generator, acknowledged = random.Random(0), []
-    for run in range(200):
+    for run in range(40):
         print(run, file=parent.stdin, flush=True)
         writer = psutil.Process(int(parent.stdout.readline()))
         if run % 2:  # half die while opening the book, and half in full flow

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from contextlib import ExitStack
 
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import Note, Task
@@ -143,11 +144,12 @@ class Clone:
         return result
 
 
-class Team:
+class SharedProject(ExitStack):
     """Clones of one remote: a real repository, or one in memory."""
 
-    def __init__(self, stack, folder, *, real_git, first_address=None):
-        self._stack, self._folder, self._address = stack, folder, first_address
+    def __init__(self, folder, *, real_git, first_address=None):
+        super().__init__()
+        self._folder, self._address = folder, first_address
         self.remote = folder / "remote.git" if real_git else None
         self._memory = MemoryRemote()
         self.clones = []
@@ -156,7 +158,7 @@ class Team:
         folder = self._folder / name
         folder.mkdir()
         address, self._address = self._address or str(folder / "duebook.db"), None
-        machine = self._stack.enter_context(Machine(folder, address))
+        machine = self.enter_context(Machine(folder, address))
         if self.remote and not self.remote.exists():
             machine.git(self._folder, "init", "--bare", self.remote)
         self.clones.append(Clone(machine, name, self.branch(name), **options))

@@ -1,13 +1,5 @@
 import pytest
 
-from tests.support.team import Team
-
-
-@pytest.fixture
-def team(tmp_path):
-    with Team(tmp_path) as made:
-        yield made
-
 
 @pytest.fixture
 def ann(team):

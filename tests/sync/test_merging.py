@@ -1,7 +1,7 @@
 """What two books make of each other's changes."""
 
 import json
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import pytest
 
@@ -12,21 +12,13 @@ from duebook.book.tasks.queries.inbox import GetInbox, TakeNewInboxItems
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.errors import Code, Refusal
 from duebook.notifications.job import unsent
-from tests.support.shared_books import Team
 
 on_sqlite = pytest.mark.parametrize("address", ["sqlite"], indirect=True)
 
 
 @pytest.fixture
-def team(tmp_path, address):
-    """Ada's book is on each database in turn."""
-    with ExitStack() as stack:
-        yield Team(stack, tmp_path, real_git=False, first_address=address)
-
-
-@pytest.fixture
-def pair(team):
-    ada, ben = team.clone("Ada"), team.clone("Ben")
+def pair(shared):
+    ada, ben = shared.clone("Ada"), shared.clone("Ben")
     ben.book.add(["Cart", "Pay", "Ship"], list="Plan", create_list=True)
     ben.sync()
     ada.sync()
@@ -69,17 +61,17 @@ def whole_book(clone):
     return str(clone.book.call(GetWholeBook).rows)
 
 
-def test_changes_to_different_fields_merge_and_sets_are_joined(team, pair):
+def test_changes_to_different_fields_merge_and_sets_are_joined(shared, pair):
     ada, ben = pair
     ada.do("edit", "Ship", tags=["a", "b"])
-    team.settle()
+    shared.settle()
     ada.do("edit", "Ship", priority="high", tags=["a"], after=[ada.task("Cart")["uid"]])
     ben.do("edit", "Ship", description="By van", tags=["a", "b", "c"], after=["t2"])
     ada.do("note", "Ship", text="From Ada")
     ben.do("note", "Ship", text="From Ben")
     ben.sync()
     assert ada.sync().conflicts == []
-    team.settle()
+    shared.settle()
     ship = ben.task("Ship")
     assert (ship["priority"], ship["description"], ship["tags"]) == ("high", "By van", ["a", "c"])
     assert len(ship["after"]) == 2
@@ -87,14 +79,14 @@ def test_changes_to_different_fields_merge_and_sets_are_joined(team, pair):
 
 
 @on_sqlite
-def test_in_a_conflict_ours_stays_and_theirs_is_noted_and_named(team, pair):
+def test_in_a_conflict_ours_stays_and_theirs_is_noted_and_named(shared, pair):
     ada, ben = pair
     ben.do("edit", "Pay", text="Pay by card")
     ada.do("edit", "Pay", text="Pay in cash")
     ben.sync()
     (conflict,) = ada.sync().conflicts
     assert '"Pay in cash" (text; there: "Pay by card")' in conflict
-    team.settle()
+    shared.settle()
     assert ben.notes("Pay in cash")[0].endswith("Pay by card")
 
 
@@ -115,7 +107,7 @@ def test_a_conflict_is_named_though_the_push_then_fails(pair):
 
 @on_sqlite
 @pytest.mark.parametrize("step", [MergeBranch, GetOutgoing, NoteSending, "push", RecordSent])
-def test_a_kill_at_any_step_loses_nothing_and_makes_no_conflict(team, pair, step):
+def test_a_kill_at_any_step_loses_nothing_and_makes_no_conflict(shared, pair, step):
     ada, ben = pair
     ben.do("edit", "Ship", priority="low")
     ben.sync()
@@ -129,37 +121,37 @@ def test_a_kill_at_any_step_loses_nothing_and_makes_no_conflict(team, pair, step
     ada.do("reopen", "Cart")  # as the base had it
     ada.do("edit", "Pay soon", text="Pay now")
     assert ada.sync().conflicts == []
-    team.settle()
+    shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Pay now", "Ship", "Wrap"]
     assert (ben.task("Cart")["done"], ada.task("Ship")["priority"]) == (False, "low")
 
 
 @on_sqlite
 @pytest.mark.parametrize("step", [MergeBranch, GetOutgoing, NoteSending, "push", RecordSent])
-def test_a_write_during_a_sync_goes_with_that_one_or_the_next(team, pair, step):
+def test_a_write_during_a_sync_goes_with_that_one_or_the_next(shared, pair, step):
     ada, ben = pair
     ada.do("edit", "Pay", text="Pay soon")
     interrupted_sync(ada, step, lambda: ada.do("edit", "Pay soon", text="Pay now"))
     ben.sync()
     assert ada.shared.has_unsent == ("Pay now" not in ben.texts())
-    team.settle()
+    shared.settle()
     assert ben.notes("Pay now") == []
 
 
 @on_sqlite
 @pytest.mark.parametrize("step", [NoteSending, "push", RecordSent])
-def test_a_permanent_delete_during_a_sync_leaves_no_words(team, pair, step):
+def test_a_permanent_delete_during_a_sync_leaves_no_words(shared, pair, step):
     ada, _ = pair
     ada.book.add("The password is swordfish")
     erase = {"op": "remove", "task": ada.task("The password is swordfish")["uid"]}
     interrupted_sync(ada, step, lambda: ada.book.update([erase | {"permanent": True}]))
     assert "swordfish" not in whole_book(ada)
-    team.settle()
-    assert b"swordfish" not in b"".join(team.files().values())
+    shared.settle()
+    assert b"swordfish" not in b"".join(shared.files().values())
 
 
 @on_sqlite
-def test_a_lost_race_is_merged_again(team, pair):
+def test_a_lost_race_is_merged_again(shared, pair):
     ada, ben = pair
     ada.do("edit", "Pay", tags=["a"])
     ben.do("edit", "Pay", tags=["b"])
@@ -168,23 +160,23 @@ def test_a_lost_race_is_merged_again(team, pair):
     assert ada.task("Pay")["tags"] == ["a", "b"]
 
 
-def test_a_permanent_delete_travels_without_its_words(team, pair):
+def test_a_permanent_delete_travels_without_its_words(shared, pair):
     ada, ben = pair
     ben.do("edit", "Pay", text="Use swordfish", description="swordfish", tags=["swordfish"])
     ben.do("note", "Use swordfish", text="swordfish")
     ben.do("edit", "Ship", after=["t2"])
-    team.settle()
+    shared.settle()
     reply = ben.do("remove", "Use swordfish", permanent=True).outcomes[0].message
     assert "git's history still has its words" in reply
     for clone in (ben, ada):
         assert "git's history still has its words" in clone.sync().remarks[0]
         assert "swordfish" not in whole_book(clone)
-    team.settle()
+    shared.settle()
     assert ada.texts() == ["Cart", "Ship"]
-    assert b"swordfish" not in b"".join(team.files().values())
+    assert b"swordfish" not in b"".join(shared.files().values())
 
 
-def test_what_was_edited_here_and_deleted_there_stays(team, pair):
+def test_what_was_edited_here_and_deleted_there_stays(shared, pair):
     ada, ben = pair
     ben.do("remove", "Pay", permanent=True)
     ada.do("note", "Pay", text="Half done")
@@ -192,12 +184,14 @@ def test_what_was_edited_here_and_deleted_there_stays(team, pair):
     assert '"Pay" was removed elsewhere, but stays' in ada.sync().conflicts[0]
     (conflict,) = ben.sync().conflicts
     assert "t2 had left the project here, but is back as a copy, t4" in conflict
-    team.settle()
+    shared.settle()
     assert ben.notes("Pay") == ["Half done"]
 
 
 @on_sqlite
-def test_a_task_moved_out_while_it_is_edited_elsewhere_stays_out_and_its_copy_is_named(team, pair):
+def test_a_task_moved_out_while_it_is_edited_elsewhere_stays_out_and_its_copy_is_named(
+    shared, pair
+):
     ada, ben = pair
     ada.do("move", "Pay", list="Personal")
     ada.book.update([{"op": "note", "task": "t2", "text": "Private"}])
@@ -206,12 +200,12 @@ def test_a_task_moved_out_while_it_is_edited_elsewhere_stays_out_and_its_copy_is
     result = ada.sync()
     assert "t2 had left the project here, but is back as a copy, t4" in result.conflicts[0]
     assert result.remarks == ["Numbered anew here: t4 (t2 elsewhere)."]
-    team.settle()
+    shared.settle()
     assert ada.notes("Pay") == ["Half done"]
 
 
 @on_sqlite
-def test_a_task_that_keeps_leaving_and_returning_never_takes_a_copys_file(team, pair):
+def test_a_task_that_keeps_leaving_and_returning_never_takes_a_copys_file(shared, pair):
     ada, ben = pair
     for turn in range(3):
         ada.book.update([{"op": "move", "task": "t2", "list": "Personal"}])
@@ -219,20 +213,20 @@ def test_a_task_that_keeps_leaving_and_returning_never_takes_a_copys_file(team, 
         ben.sync()
         ada.sync()
         ada.book.update([{"op": "move", "task": "t2", "list": "Plan"}])
-        team.settle()
+        shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Pay", "Pay 0", "Pay 1", "Pay 2", "Ship"]
 
 
 @on_sqlite
 @pytest.mark.parametrize("first", [0, 1])
-def test_a_question_on_work_that_was_submitted_elsewhere_stays_as_a_note(team, pair, first):
+def test_a_question_on_work_that_was_submitted_elsewhere_stays_as_a_note(shared, pair, first):
     ada, ben = pair
     ada.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
     ada.machine.open("one", project="shop").update([{"op": "complete", "task": "t2"}])
     ben.do("ask", "Pay", text="Which card?")
     pair[first].sync()
     pair[1 - first].sync()
-    team.settle()
+    shared.settle()
     assert (ben.task("Pay")["in_review"], ben.notes("Pay")) == (True, ["Which card?"])
 
 
@@ -252,60 +246,60 @@ def test_an_untold_conflict_keeps_no_words_that_have_to_go(pair, end):
 
 
 @on_sqlite
-def test_a_subtask_filed_here_outlives_its_parent(team, pair):
+def test_a_subtask_filed_here_outlives_its_parent(shared, pair):
     ada, ben = pair
     ben.do("remove", "Pay", permanent=True)
     ada.book.add([{"text": "Refunds", "parent": ada.task("Pay")["uid"]}])
     ben.sync()
-    team.settle()
+    shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Refunds", "Ship"]
 
 
-def test_removed_lists_and_forgotten_decisions_travel(team, pair):
+def test_removed_lists_and_forgotten_decisions_travel(shared, pair):
     ada, ben = pair
     ben.do("remember", text="Prices are in cents")
     ben.book.update_lists([{"op": "list.create", "name": name} for name in ("Empty", "Wanted")])
-    team.settle()
+    shared.settle()
     ben.do("forget", text="d1")
     ben.book.update_lists([{"op": "list.remove", "list": name} for name in ("Empty", "Wanted")])
     ada.book.add("Wrap", list="Wanted")
     ben.sync()
     assert '"Wanted" was removed elsewhere, but stays' in ada.sync().conflicts[0]
-    team.settle()
+    shared.settle()
     lists, decisions = ada.contents()
     assert (lists.keys(), decisions) == ({"wip", "Plan", "Wanted"}, [])
 
 
-def test_what_two_books_made_alike_is_one_and_their_plans_do_not_interleave(team):
-    ada, ben = team.clone("Ada"), team.clone("Ben")
+def test_what_two_books_made_alike_is_one_and_their_plans_do_not_interleave(shared):
+    ada, ben = shared.clone("Ada"), shared.clone("Ben")
     for clone, letter in ((ada, "A"), (ben, "B")):
         plan = [f"{letter}{n}" for n in range(3)]
         clone.book.add(plan, list="Plan", create_list=True, decisions=["Use cents"])
-    team.settle()
+    shared.settle()
     lists, decisions = ben.contents()
     assert (lists.keys(), decisions) == ({"wip", "Plan"}, ["Use cents"])
     assert ben.texts() == ["A0", "A1", "A2", "B0", "B1", "B2"]
 
 
 @on_sqlite
-def test_two_lists_that_were_given_one_name_are_told_apart(team, pair):
+def test_two_lists_that_were_given_one_name_are_told_apart(shared, pair):
     ada, ben = pair
     ben.book.update_lists([{"op": "list.create", "name": "Bugs"}])
-    team.settle()
+    shared.settle()
     ada.book.update_lists([{"op": "list.edit", "list": "Plan", "name": "Now"}])
     ben.book.update_lists([{"op": "list.edit", "list": "Bugs", "name": "Now"}])
-    team.settle()
+    shared.settle()
     assert ada.contents()[0].keys() == {"wip", "Now", "Now (2)"}
 
 
 @on_sqlite
-def test_one_plan_imported_in_two_books_is_one_plan(team, tmp_path):
+def test_one_plan_imported_in_two_books_is_one_plan(shared, tmp_path):
     (plan := tmp_path / "plan.md").write_text("- [ ] Cart\n- [ ] Pay\n")
-    ada, ben = team.clone("Ada"), team.clone("Ben")
+    ada, ben = shared.clone("Ada"), shared.clone("Ben")
     for clone, text in ((ada, "Cart"), (ben, "Pay")):
         clone.book.import_file(plan)
         clone.do("complete", text)
-    team.settle()
+    shared.settle()
     assert [(task["text"], task["done"], task["notes"]) for task in ben.all_tasks()] == [
         ("Cart", True, []),
         ("Pay", True, []),
@@ -313,61 +307,61 @@ def test_one_plan_imported_in_two_books_is_one_plan(team, tmp_path):
 
 
 @on_sqlite
-def test_loops_that_two_books_close_together_are_opened_and_named(team, pair):
+def test_loops_that_two_books_close_together_are_opened_and_named(shared, pair):
     ada, ben = pair
     uids = {text: ada.task(text)["uid"] for text in ada.texts()}
     ada.do("edit", "Cart", after=[uids["Pay"]])
     ben.do("edit", "Pay", after=[uids["Cart"]])
     ben.sync()
     assert "closed a loop" in ada.sync().conflicts[0]
-    team.settle()
+    shared.settle()
     ada.do("edit", "Ship", parent=uids["Pay"])
     ben.do("edit", "Pay", parent=uids["Ship"])
     ben.sync()
     assert "parent" in ada.sync().conflicts[0]
-    team.settle()
+    shared.settle()
     assert [task["parent"] for task in ben.all_tasks()].count(None) == 2
 
 
 @pytest.mark.parametrize("days_apart", [0, 3])
-def test_a_repeat_completed_in_two_books_has_one_next_turn(team, pair, days_apart):
+def test_a_repeat_completed_in_two_books_has_one_next_turn(shared, pair, days_apart):
     ada, ben = pair
     ben.do("edit", "Pay", due="2027-01-02", recurrence="daily")
-    team.settle()
+    shared.settle()
     ada.machine.clock.advance(days=days_apart)
     for clone in (ben, ada):
         clone.do("complete", "Pay")
         clone.sync()
-    team.settle()
+    shared.settle()
     assert [task["done"] for task in ada.all_tasks() if task["text"] == "Pay"] == [True, False]
 
 
-def test_a_task_moved_out_of_the_project_leaves_the_branch_and_can_come_back(team, pair):
+def test_a_task_moved_out_of_the_project_leaves_the_branch_and_can_come_back(shared, pair):
     ada, ben = pair
     uid = ada.task("Pay")["uid"]
     ada.do("move", "Pay", list="Personal")
     ada.book.update([{"op": "note", "task": uid, "text": "Private"}])
-    team.settle()
+    shared.settle()
     assert ben.texts() == ["Cart", "Ship"]
-    assert b"Private" not in b"".join(team.files().values())
+    assert b"Private" not in b"".join(shared.files().values())
     ada.book.update([{"op": "move", "task": uid, "list": "Plan"}])
-    team.settle()
+    shared.settle()
     assert ben.book.tasks(ids=["t2"])[0].text == "Pay"
 
 
 @on_sqlite
-def test_a_bare_undo_passes_over_a_sync_and_the_undo_travels(team, pair):
+def test_a_bare_undo_passes_over_a_sync_and_the_undo_travels(shared, pair):
     ada, ben = pair
     ada.book.add("A slip")
     ben.do("complete", "Cart")
-    team.settle()
+    shared.settle()
     ada.book.undo()
-    team.settle()
+    shared.settle()
     assert ben.texts() == ["Cart", "Pay", "Ship"]
     assert ben.task("Cart")["done"]
 
 
-def test_undoing_a_sync_reverses_its_edits_and_removes_nobodys_work(team, pair):
+def test_undoing_a_sync_reverses_its_edits_and_removes_nobodys_work(shared, pair):
     ada, ben = pair
     ben.do("edit", "Pay", text="Pay twice")
     ben.do("note", "Ship", text="By van")
@@ -375,23 +369,23 @@ def test_undoing_a_sync_reverses_its_edits_and_removes_nobodys_work(team, pair):
     ben.sync()
     ada.book.undo(ada.sync().revision)
     assert ada.texts() == ["Cart", "Pay", "Ship"]
-    team.settle()
+    shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Pay", "Ship", "Wrap"]
     assert (ben.notes("Ship"), ben.contents()[1]) == (["By van"], ["Use cents"])
 
 
 @pytest.mark.parametrize("permanent", [False, True])
-def test_a_mass_removal_waits_for_a_yes(team, pair, permanent):
+def test_a_mass_removal_waits_for_a_yes(shared, pair, permanent):
     ada, ben = pair
     ids = ben.book.add([f"Task {n}" for n in range(12)]).ids
-    team.settle()
+    shared.settle()
     ben.book.update([{"op": "remove", "task": each, "permanent": permanent} for each in ids])
     if permanent:
-        tip = team.branch().fetch()
+        tip = shared.branch().fetch()
         with pytest.raises(Refusal, match=r"remove 12 of the 16 .* other books .* --yes"):
             ben.sync()
         assert "from the branch: t4, t5" in " ".join(ben.sync(dry_run=True).sentences())
-        assert team.branch().fetch() == tip
+        assert shared.branch().fetch() == tip
     ben.sync(confirmed=permanent)
     before = whole_book(ada)
     with pytest.raises(Refusal, match=r"remove 12 of the 16 .* --yes") as refusal:
@@ -403,17 +397,17 @@ def test_a_mass_removal_waits_for_a_yes(team, pair, permanent):
     assert len(ada.book.tasks()) == 3
 
 
-def test_a_dry_run_counts_and_writes_nothing(team, pair):
+def test_a_dry_run_counts_and_writes_nothing(shared, pair):
     ada, ben = pair
     ben.do("complete", "Cart")
     tip = ben.sync().commit
     ada.book.add(["Wrap", "Label"])
     before = whole_book(ada), ada.shared.share
     assert ada.sync(dry_run=True).sentences() == ["Would receive 1 change and send 2 changes."]
-    assert (whole_book(ada), ada.shared.share, team.branch().fetch()) == (*before, tip)
+    assert (whole_book(ada), ada.shared.share, shared.branch().fetch()) == (*before, tip)
 
 
-def test_a_restored_backup_catches_up_and_takes_nothing_back(team, pair):
+def test_a_restored_backup_catches_up_and_takes_nothing_back(shared, pair):
     ada, ben = pair
     ada.do("edit", "Pay", text="Pay soon")
     ada.sync()
@@ -422,10 +416,10 @@ def test_a_restored_backup_catches_up_and_takes_nothing_back(team, pair):
     ada.do("edit", "Pay soon", text="Pay now")
     ada.book.add("Wrap")
     ben.do("complete", "Cart")
-    team.settle()
+    shared.settle()
     ada.book.restore(backup)
     assert ada.sync().conflicts == []
-    team.settle()
+    shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Pay now", "Ship", "Wrap"]
     assert (ada.task("Cart")["done"], ben.task("Ship")["priority"]) == (True, "high")
 
@@ -438,7 +432,7 @@ def test_a_restore_does_not_turn_a_sync_back_on(pair):
     assert ada.book.call(ListShares).shares == []
 
 
-def test_a_renamed_project_goes_on_and_a_merged_one_waits_for_a_yes(team, pair):
+def test_a_renamed_project_goes_on_and_a_merged_one_waits_for_a_yes(shared, pair):
     ada, ben = pair
     ada.book.call(RenameProject, name="shop", new_name="store")
     ada.book = ada.machine.open(project="store")
@@ -455,24 +449,24 @@ def test_a_renamed_project_goes_on_and_a_merged_one_waits_for_a_yes(team, pair):
     ada.book = other
     other.call(StartShare, remote="origin", address="the remote")
     assert ada.sync().conflicts == []
-    team.settle()
+    shared.settle()
     assert sorted(ben.texts()) == ["Cart", "Pay", "Ship", "Unshared"]
 
 
 @on_sqlite
-def test_a_project_merged_into_a_shared_one_brings_its_lists(team, pair):
+def test_a_project_merged_into_a_shared_one_brings_its_lists(shared, pair):
     ada, ben = pair
     ada.machine.open(project="blog").add("Write", list="Posts", create_list=True)
-    team.settle()
+    shared.settle()
     with pytest.raises(Refusal, match='to the readers of the git remote of "shop"') as raised:
         ada.book.call(MergeProjects, name="blog", into="shop")
     ada.book.call(MergeProjects, name="blog", into="shop", widen=raised.value.details["grants"])
-    team.settle()
+    shared.settle()
     assert "Write" in ben.texts()
 
 
-def test_nothing_else_of_the_book_is_on_the_branch(team):
-    ada = team.clone("Ada")
+def test_nothing_else_of_the_book_is_on_the_branch(shared):
+    ada = shared.clone("Ada")
     folder = ada.machine.repository("hidden-folder")
     own = ada.machine.open().add("Hidden errand", list="Personal").ids[0]
     other = ada.machine.open(project="hidden-project")
@@ -485,18 +479,18 @@ def test_nothing_else_of_the_book_is_on_the_branch(team):
         [{"id": "1", "priority": "low", "content": "Hidden step", "status": "pending"}]
     )
     ada.sync()
-    files = team.files()
+    files = shared.files()
     assert b"hidden" not in b"".join(files.values()).lower()
-    assert "after" not in json.loads(files[team.path_of("Pay")])
-    ben = team.clone("Ben")
+    assert "after" not in json.loads(files[shared.path_of("Pay")])
+    ben = shared.clone("Ben")
     ben.sync()
     ben.do("edit", "Pay", after=[ben.task("Ship")["uid"]])
-    team.settle()
+    shared.settle()
     assert len(ada.book.tasks(ids=[ada.task("Pay")["uid"]])[0].after) == 2
 
 
 @on_sqlite
-def test_work_in_two_books_gives_the_evidence_of_both(team, pair):
+def test_work_in_two_books_gives_the_evidence_of_both(shared, pair):
     for number, clone in enumerate(pair):
         folder = clone.machine.repository("hidden-folder")
         agent = clone.machine.open("one", cwd=folder, project="shop")
@@ -505,37 +499,37 @@ def test_work_in_two_books_gives_the_evidence_of_both(team, pair):
         agent.update([{"op": "claim", "task": "t1"}])
         clone.machine.git(folder, "commit", "--allow-empty", "-m", f"Work {number}")
         agent.update([{"op": "complete", "task": "t1"}])
-    team.settle()
-    file = team.files()[team.path_of("Cart")]
+    shared.settle()
+    file = shared.files()[shared.path_of("Cart")]
     assert len(json.loads(file)["evidence"]["spans"]) == 2
     assert b"hidden" not in file
 
 
 @on_sqlite
-def test_dates_that_fit_in_one_zone_arrive_whole_in_another(team, pair):
+def test_dates_that_fit_in_one_zone_arrive_whole_in_another(shared, pair):
     ada, ben = pair
     ben.book = ben.machine.open(project="shop", zone="America/New_York")
     dates = {"start": "2027-02-10", "due": "2027-02-10 00:30"}
     ada.do("edit", "Pay", **dates)
     ada.book.add([{"text": "Wrap", **dates}])
-    team.settle()
+    shared.settle()
     assert {ben.task(text)["due"] for text in ("Pay", "Wrap")} == {"2027-02-09T23:30:00Z"}
 
 
 @pytest.fixture
-def in_review(team, pair):
+def in_review(shared, pair):
     ada, _ = pair
     ada.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
     agent = ada.machine.open("one", project="shop")
     agent.update([{"op": "complete", "task": "t2", "text": "Cards work"}])
-    team.settle(1)
+    shared.settle(1)
 
 
 @on_sqlite
 @pytest.mark.parametrize("is_approved_last", [True, False])
 @pytest.mark.usefixtures("in_review")
 def test_of_an_approval_and_a_rejection_one_stays_whole_and_the_other_is_named(
-    team, pair, is_approved_last
+    shared, pair, is_approved_last
 ):
     ada, ben = pair
     ada.do("approve", "Pay")
@@ -544,20 +538,20 @@ def test_of_an_approval_and_a_rejection_one_stays_whole_and_the_other_is_named(
     first.sync()
     (conflict,) = last.sync().conflicts
     assert f'(verdict; there: "{"sent back" if is_approved_last else "approved"}")' in conflict
-    team.settle()
+    shared.settle()
     state = [ben.task("Pay")[name] for name in ("done", "returned", "summary")]
     assert state == ([True, False, "Cards work"] if is_approved_last else [False, True, ""])
     assert "No tests" in ada.notes("Pay")
 
 
 @pytest.mark.usefixtures("in_review")
-def test_an_agents_question_or_work_rings_for_its_own_person_and_for_the_assignee(team, pair):
+def test_an_agents_question_or_work_rings_for_its_own_person_and_for_the_assignee(shared, pair):
     ada, ben = pair
-    adas_other = team.clone("Mini")
+    adas_other = shared.clone("Mini")
     adas_other.identity = ada.identity
 
     def rung():
-        team.settle(2)
+        shared.settle(2)
         phones = [unsent(each.book, "a topic").inbox.tasks for each in (ada, adas_other, ben)]
         return [sorted(task.text for task in tasks) for tasks in phones]
 

@@ -3,7 +3,7 @@
 import os
 import random
 import re
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from datetime import date, timedelta
 
 from duebook.book.core.command import Command, Result
@@ -11,7 +11,7 @@ from duebook.book.integrity import CheckBook
 from duebook.book.sharing.rounds import Merge
 from duebook.common.errors import Code, Refusal
 from tests.support.seeds import MORE, seeded
-from tests.support.shared_books import Team
+from tests.support.shared_books import SharedProject
 
 WORD = re.compile(r"\bw\d+\b|\b20[3-9]\d-\d\d-\d\d")
 """Each is written once, so that its loss shows. A due date from 2030 on counts as one."""
@@ -73,7 +73,7 @@ class Faulty:
         if fate < 0.1:
             raise Refusal(Code.GIT_FAILED, "Refused.")
         if fate < 0.25:
-            others = [each for each in simulation.team.clones if each is not self._clone]
+            others = [each for each in simulation.shared.clones if each is not self._clone]
             simulation.sync(simulation.random.choice(others), with_faults=False)
         is_pushed = self._clone.branch.push(commit)
         if fate > 0.9:
@@ -82,12 +82,12 @@ class Faulty:
 
 
 class Simulation:
-    def __init__(self, team, seed, rewinds):
-        self.team, self.random, self.rewinds = team, random.Random(seed), rewinds
+    def __init__(self, shared, seed, rewinds):
+        self.shared, self.random, self.rewinds = shared, random.Random(seed), rewinds
         self.written, self.replaced, self.erased = {}, set(), set()
         self.told, self.tips, self.count = [], [], 0
         self.with_faults = True
-        self.agents = {each: each.machine.open("one", project="shop") for each in team.clones}
+        self.agents = {each: each.machine.open("one", project="shop") for each in shared.clones}
 
     def word(self):
         self.count += 1
@@ -95,9 +95,9 @@ class Simulation:
 
     def run(self, steps):
         for _ in range(steps):
-            clone, chance = self.random.choice(self.team.clones), self.random.random()
+            clone, chance = self.random.choice(self.shared.clones), self.random.random()
             if chance < 0.004 and self.rewinds:
-                self.team.set_tip(self.random.choice([None, *self.tips[-6:]]))
+                self.shared.set_tip(self.random.choice([None, *self.tips[-6:]]))
             elif chance < 0.15:
                 self.sync(clone, with_faults=True)
             else:
@@ -200,29 +200,28 @@ class Simulation:
             book.update([pick(ops) | {"task": task}])
 
     def check(self):
-        for clone in self.team.clones * 2:
+        for clone in self.shared.clones * 2:
             self.sync(clone, with_faults=False)
-        self.team.settle()
-        kept = dict(self.team.clones[0].book.call(GetStored).words)
+        self.shared.settle()
+        kept = dict(self.shared.clones[0].book.call(GetStored).words)
         accounted = {*kept, *self.replaced, *WORD.findall(" ".join(self.told))}
         lost = {word for word, uid in self.written.items() if uid not in self.erased} - accounted
         assert lost == set()
-        for clone in self.team.clones:
+        for clone in self.shared.clones:
             assert clone.book.call(CheckBook).faults == []
             assert clone.book.call(CheckBook).loops == []
-        newcomer = self.team.clone("Newcomer")
+        newcomer = self.shared.clone("Newcomer")
         assert newcomer.sync().sent == 0
-        assert newcomer.contents() == self.team.clones[0].contents()
+        assert newcomer.contents() == self.shared.clones[0].contents()
         return len(self.written), len(kept), len(self.told)
 
 
 def simulate(folder, monkeypatch, seed, steps, *, rewinds=False, **options):
     monkeypatch.setattr(os, "urandom", random.Random(-seed).randbytes)  # uids, for the same run
-    with ExitStack() as stack:
-        team = Team(stack, folder, **options)
+    with SharedProject(folder, **options) as shared:
         for name in ("Ada", "Ben", "Cleo", "Dev", "Eva"):
-            team.clone(name)
-        simulation = Simulation(team, seed, rewinds)
+            shared.clone(name)
+        simulation = Simulation(shared, seed, rewinds)
         simulation.run(steps)
         return simulation.check()
 

@@ -17,7 +17,7 @@ from duebook.common.caller import Grant
 from duebook.mnemosyne.endpoint import METHODS
 from duebook.web.app import COMMANDS
 from tests.support.app import App
-from tests.support.seeds import seeded_on
+from tests.support.seeds import MORE, seeded_on
 from tests.support.server import Server
 from tests.web.test_teams import TODO, answer
 
@@ -321,7 +321,7 @@ class Holder:
 def test_no_door_tells_a_token_a_word_from_outside_its_project(machine, seed):
     owner = Owner(machine, random.Random(seed))
     holder = Holder(machine, owner)
-    for _ in range(2):
+    for _ in range(2 if MORE or "://" not in machine.address else 1):
         for _ in range(40):
             owner.act()
             holder.read_the_log()

@@ -3,16 +3,9 @@
 import pytest
 
 from tests.support.machine import DUEBOOK
-from tests.support.team import Team
 
 PLAN = "duebook/plan/Plan"
 WRITES = "echo $DUEBOOK_NAME > $DUEBOOK_NAME-$DUEBOOK_TASK.txt"
-
-
-@pytest.fixture
-def team(tmp_path):
-    with Team(tmp_path) as made:
-        yield made
 
 
 def share(team, tasks, **options):

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import ExitStack
 
 import pytest
 
@@ -14,23 +13,15 @@ from duebook.book.sharing.files import path_of
 from duebook.book.sharing.names import Identity
 from duebook.common.errors import Refusal
 from tests.support.books import one
-from tests.support.shared_books import Team
 
 TODO = {"id": "1", "content": "SECRET step", "status": "pending", "priority": "low"}
 
 
 @pytest.fixture
-def team(tmp_path, address):
-    """Ada's book is on each database in turn."""
-    with ExitStack() as stack:
-        yield Team(stack, tmp_path, real_git=False, first_address=address)
-
-
-@pytest.fixture
-def pair(team):
-    ada, bob = team.clone("Ada"), team.clone("Bob")
+def pair(shared):
+    ada, bob = shared.clone("Ada"), shared.clone("Bob")
     ada.book.add(["Dig", "Plant"])
-    team.settle(1)
+    shared.settle(1)
     return ada, bob
 
 
@@ -51,11 +42,11 @@ def in_turn(*clones):
     return [remark for clone in clones for remark in clone.sync().remarks]
 
 
-def test_two_tasks_with_one_number_keep_their_own_links(team, pair):
+def test_two_tasks_with_one_number_keep_their_own_links(shared, pair):
     ada, bob = pair
     ada.book.add(["Ada 3", {"text": "Ada 4", "after": ["#1"]}, {"text": "Ada 5", "parent": "#1"}])
     bob.book.add(["Bob 3", {"text": "Bob 4", "after": ["#1"]}])
-    team.settle()
+    shared.settle()
     assert ids(bob) == {
         "Dig": ("t1", None),
         "Plant": ("t2", None),
@@ -70,17 +61,17 @@ def test_two_tasks_with_one_number_keep_their_own_links(team, pair):
             assert task(clone, f"{name} 4").after == [task(clone, f"{name} 3").id]
         assert task(clone, "Ada 5").parent == task(clone, "Ada 3").id
     bob.do("edit", "Ada 3", priority="high")
-    team.settle()
+    shared.settle()
     assert ids(ada)["Ada 3"] == ("t3", None)
-    assert json.loads(team.files()[team.path_of("Ada 3")])["number"] == 3
+    assert json.loads(shared.files()[shared.path_of("Ada 3")])["number"] == 3
 
 
-def test_a_number_is_kept_only_where_it_was_never_used(team, pair):
+def test_a_number_is_kept_only_where_it_was_never_used(shared, pair):
     ada, bob = pair
     ada.book.add(["Erased", "Undone"], project="none")
     one(ada.book, "remove", "t3", permanent=True)
     ada.book.undo(ada.book.add("Undone too").revision)
-    cy = team.clone("Cy")
+    cy = shared.clone("Cy")
     cy.book.add([f"Private {number}" for number in range(8)], project="none")
     cy.book.add("Nine")
     in_turn(cy, ada)
@@ -92,7 +83,7 @@ def test_a_number_is_kept_only_where_it_was_never_used(team, pair):
     ]
 
 
-def test_a_restore_frees_no_number(team, pair):
+def test_a_restore_frees_no_number(shared, pair):
     ada, bob = pair
     backup = ada.book.backup(ada.machine.home / "book.json")
     ada.book.add("Lost with the restore", project="none")
@@ -105,9 +96,9 @@ def test_a_restore_frees_no_number(team, pair):
 @pytest.mark.parametrize(
     "number, shown", [(999_999_999, "t999999999"), (2**63 - 1, None), (0, None), (-1, None)]
 )
-def test_no_number_on_the_branch_uses_up_this_books(team, pair, number, shown):
+def test_no_number_on_the_branch_uses_up_this_books(shared, pair, number, shown):
     ada, _ = pair
-    team.commit({path_of(Task, "a" * 32): {"text": "Odd", "number": number}})
+    shared.commit({path_of(Task, "a" * 32): {"text": "Odd", "number": number}})
     assert not ada.sync().skipped
     ada.book.add("Next")
     assert (ids(ada)["Odd"], ids(ada)["Next"]) == (("t3", shown), ("t4", None))
@@ -119,9 +110,9 @@ def people(clone):
     return [dig.assignee, clone.book.decisions()[0].author, *authors]
 
 
-def test_me_and_the_owner_are_the_same_person_on_every_machine(team, pair):
+def test_me_and_the_owner_are_the_same_person_on_every_machine(shared, pair):
     ada, bob = pair
-    laptop = team.clone("laptop")
+    laptop = shared.clone("laptop")
     laptop.identity = Identity("Ada", "second")
     ada.do("edit", "Dig", assignee="me")
     ada.do("note", "Dig", text="Mine")
@@ -129,21 +120,21 @@ def test_me_and_the_owner_are_the_same_person_on_every_machine(team, pair):
     agent(ada).update([{"op": "ask", "task": "t1", "text": "Deep?"}])
     agent(ada).update([{"op": "complete", "task": "t2"}])
     before = people(ada)
-    team.settle()
+    shared.settle()
     assert people(laptop) == before == ["me", "owner", "owner", "Codex", "Codex"]
     assert people(bob) == ["Ada", "Ada", "Ada", "Codex (Ada)", "Codex (Ada)"]
     assert bob.book.tasks(assignee="me") == []
     for clone in (bob, laptop):
         for text in ("Dig", "Plant"):
             clone.do("edit", text, description=f"By {clone.identity.machine}")
-        team.settle()
+        shared.settle()
     assert people(ada) == people(laptop) == before
     ada.identity = Identity("Ada L", "first")
     bob.do("edit", "Dig", priority="high")
-    team.settle()
+    shared.settle()
     assert people(ada) == before
     bob.do("edit", "Plant", assignee="ada l")
-    team.settle()
+    shared.settle()
     assert task(ada, "Plant").assignee == "me"
 
 
@@ -162,7 +153,7 @@ def test_what_happened_elsewhere_is_told_under_its_author(pair):
     assert (happened.what, happened.author) == ("completed", "Bob")
 
 
-def test_a_task_held_elsewhere_is_left_alone(team, pair):
+def test_a_task_held_elsewhere_is_left_alone(shared, pair):
     ada, bob = pair
     folder = ada.machine.repository("SECRET-folder")
     working = agent(ada, "SECRET-session", cwd=folder, process=process_name(os.getpid()))
@@ -181,17 +172,17 @@ def test_a_task_held_elsewhere_is_left_alone(team, pair):
     assert other.next().text == "Plant"
     for op in ("claim", "complete", "release", "remove"):
         assert "is held by Codex (Ada) on Ada-laptop. Take" in one(other, op, "t1").message
-    assert b"SECRET" not in b"".join(team.files().values())
-    (claim,) = json.loads(team.files()["claims.json"]).values()
+    assert b"SECRET" not in b"".join(shared.files().values())
+    (claim,) = json.loads(shared.files()["claims.json"]).values()
     assert claim["hold"].keys() == {"key", "by", "machine", "beat"}
     one(working, "release", "t1")
-    team.settle(1)
+    shared.settle(1)
     assert other.next().text == "Dig"
-    assert "claims.json" not in team.files()
+    assert "claims.json" not in shared.files()
 
 
 @pytest.mark.parametrize("years", [-1, 1], ids=["behind", "ahead"])
-def test_a_claim_lasts_until_its_machine_is_quiet_whatever_its_clock_says(team, pair, years):
+def test_a_claim_lasts_until_its_machine_is_quiet_whatever_its_clock_says(shared, pair, years):
     ada, bob = pair
     ada.machine.clock.advance(days=365 * years)
     working, commits = agent(ada), set()
@@ -205,26 +196,26 @@ def test_a_claim_lasts_until_its_machine_is_quiet_whatever_its_clock_says(team, 
     assert len(commits) == 4
     bob.machine.clock.advance(minutes=20)
     assert (task(bob).state, task(bob).claim_lapsed, bob.book.inbox()) == ("ready", True, [])
-    late = team.clone("Cy")
+    late = shared.clone("Cy")
     in_turn(bob, late)
     assert task(late).claimed_by is task(bob).claimed_by is None
     assert in_turn(ada, bob) == []
     assert task(bob).state == "claimed"
 
 
-def test_the_claim_of_an_agent_that_has_died_is_withdrawn(team, pair):
+def test_the_claim_of_an_agent_that_has_died_is_withdrawn(shared, pair):
     ada, bob = pair
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as server:
         agent(ada, process=process_name(server.pid)).next(claim=True)
-        team.settle(1)
+        shared.settle(1)
         assert task(bob).state == "claimed"
         server.communicate(b"\n")
     assert ada.shared.has_unsent
-    team.settle(1)
+    shared.settle(1)
     assert (task(bob).state, task(bob).claimed_by) == ("ready", None)
 
 
-def test_when_two_take_one_task_both_are_told_and_the_first_to_push_keeps_it(team, pair):
+def test_when_two_take_one_task_both_are_told_and_the_first_to_push_keeps_it(shared, pair):
     ada, bob = pair
     loser, keeper = agent(ada), agent(bob)
     for each in (loser, keeper):
@@ -238,7 +229,7 @@ def test_when_two_take_one_task_both_are_told_and_the_first_to_push_keeps_it(tea
     assert in_turn(bob) == []
     assert in_turn(ada) == in_turn(bob) == [f't1 "Dig": {words}']
     assert in_turn(ada, bob) == []
-    team.settle()
+    shared.settle()
     (lost,), (kept,) = loser.news(), keeper.news()
     assert (lost.stop, kept.stop) == (True, False)
     assert ("note", words) in set(lost.values) & set(kept.values)
@@ -262,22 +253,22 @@ def test_an_agent_that_could_not_hear_the_holder_gives_way(pair):
 
 
 @pytest.mark.parametrize("op, holder", [("release", None), ("claim", "Bob")])
-def test_a_person_takes_a_task_back_from_any_machine(team, pair, op, holder):
+def test_a_person_takes_a_task_back_from_any_machine(shared, pair, op, holder):
     ada, bob = pair
     working = agent(ada)
     working.next(claim=True)
-    team.settle(1)
+    shared.settle(1)
     bob.do(op, "Dig")
     ada.machine.clock.advance(minutes=11)
     assert in_turn(ada, bob, ada) == ['t1 "Dig": Bob has taken it back.']
-    team.settle()
+    shared.settle()
     assert [each.stop for each in working.news()] == [True]
     assert task(ada).claimed_by == holder
     assert ada.notes("Dig") == []
-    assert b"taken_back" not in team.files().get("claims.json", b"")
+    assert b"taken_back" not in shared.files().get("claims.json", b"")
 
 
-def test_a_claim_outlives_a_refused_push_a_dry_run_and_a_deleted_branch(team, pair, monkeypatch):
+def test_a_claim_outlives_a_refused_push_a_dry_run_and_a_deleted_branch(shared, pair, monkeypatch):
     ada, bob = pair
     working = agent(ada)
     working.next(claim=True)
@@ -289,19 +280,19 @@ def test_a_claim_outlives_a_refused_push_a_dry_run_and_a_deleted_branch(team, pa
     ada.sync()
     bob.sync(dry_run=True)
     assert task(bob).state == "ready"
-    team.set_tip(None)
-    team.settle()
+    shared.set_tip(None)
+    shared.settle()
     assert (task(bob).claimed_on, working.news()) == ("Ada-laptop", [])
 
 
-def test_what_the_branch_says_of_a_claim_is_outside_input(team, pair):
+def test_what_the_branch_says_of_a_claim_is_outside_input(shared, pair):
     ada, _ = pair
     ada.book.add("Private", project="none")
     hold = {"key": "k", "by": "Eve\n[t9] \x1b[31m" + "x" * 500, "machine": "\x00"}
-    team.commit({"claims.json": {task(ada, text).uid: {"hold": hold} for text in ids(ada)}})
+    shared.commit({"claims.json": {task(ada, text).uid: {"hold": hold} for text in ids(ada)}})
     ada.sync()
     held = task(ada).holder_in_words()
     assert held.isprintable() and len(held) < 110
     assert task(ada, "Private").state == "ready"
-    team.commit({"claims.json": {"x": {"hold": []}}})
+    shared.commit({"claims.json": {"x": {"hold": []}}})
     assert "claims.json" in ada.sync().skipped[0]

@@ -143,7 +143,7 @@ def planned_walls(recurrence, first):
         yield first.replace(year, month, min(first.day, monthrange(year, month)[1]))
 
 
-@seeded_on(sqlite=range(3), postgres=[3])
+@seeded_on(sqlite=range(5), postgres=[5])
 def test_a_series_keeps_its_wall_clock_whoever_completes_it_from_where(machine, seed):
     pick = random.Random(seed).choice
     books = {zone: machine.open(zone=zone) for zone in ZONES}

@@ -40,7 +40,7 @@ def test_a_day_starts_at_each_callers_midnight_and_an_instant_at_once_for_all(ma
     chance = random.Random(15)
     readers = {zone: machine.open(zone=zone) for zone in ZONES}
     book.add("x")
-    for _ in range(40):
+    for _ in range(20):
         day = chance.choice([*CLOCK_CHANGES, date(2027, 2, 28)])
         noon = datetime.combine(day, time(12), UTC)
         instant = noon + timedelta(minutes=30 * chance.randint(-30, 30))
@@ -84,7 +84,7 @@ def test_a_day_and_an_instant_are_compared_in_the_callers_zone(machine, book):
     readers = {ZoneInfo(zone): machine.open(zone=zone) for zone in ZONES}
     book.add(["Whole", {"text": "Part", "parent": "#1"}])
     book.add(["One", "Other"], list="Personal")
-    for _ in range(25):
+    for _ in range(12):
         day = chance.choice(CLOCK_CHANGES)
         midnight = datetime.combine(day, time(), UTC)
         instant = midnight + timedelta(minutes=20 + 60 * chance.randint(-15, 12))

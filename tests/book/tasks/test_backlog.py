@@ -244,3 +244,11 @@ def test_an_hour_alone_keeps_a_tasks_day(book, due):
     book.add([{"text": "Dated", "due": due}, "Undated"])
     book.update([{"op": "edit", "task": task, "due": "16:00"} for task in ("t1", "t2")])
     assert [task.due[:16] for task in book.tasks()] == ["2027-02-03T16:00", "2027-01-02T16:00"]
+
+
+def test_a_listing_is_the_same_in_parts(book, monkeypatch):
+    book.add(["a", {"text": "b", "parent": "#1"}, {"text": "c", "parent": "#1"}])
+    book.add([{"text": "d", "after": ["t2"]}, "e"], list="Later", create_list=True)
+    whole = book.tasks()
+    monkeypatch.setattr("duebook.book.tasks.queries.search.IDS_PER_QUERY", 2)
+    assert (len(whole), book.tasks()) == (5, whole)

@@ -7,7 +7,7 @@ from msgspec import field
 from duebook.book.core.command import Command, Result, check_size, needs
 from duebook.book.core.decoding import LARGEST_NUMBER
 from duebook.book.core.records import Task, TaskList
-from duebook.book.core.tables import table_of
+from duebook.book.core.tables import IDS_PER_QUERY, table_of
 from duebook.book.core.transaction import Transaction
 from duebook.book.tasks.decisions import DecisionInfo, decisions_named, is_decision_id
 from duebook.book.tasks.filters import Narrowing, narrowing
@@ -17,10 +17,11 @@ from duebook.book.tasks.queries.happenings import ChangesSince
 from duebook.book.tasks.queries.matching import matching
 from duebook.book.tasks.queries.search_words import tasks_named
 from duebook.book.tasks.queries.selection import CONDITIONS, Selection, Status, count_in
-from duebook.book.tasks.state import State, joined
+from duebook.book.tasks.state import State, States, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
 from duebook.common.text import one_line, search_key
+from duebook.store.base import Row
 
 SEARCH_LIMIT = 500
 COUNTED = 1000
@@ -83,11 +84,10 @@ class ListTasks(Command[Page]):
             )
         words = search_key(one_line(self.search or "")).split()
         changes = ChangesSince(tx, self.since) if self.since else None
-        if words or self._has_filter:
-            found, total, more = self._narrowed(tx, lists, words, changes)
-        else:
-            found, total = self._in_order(tx, lists)
-            more = False
+        if not (words or self._has_filter):
+            rows, total = self._in_order(tx, lists)
+            return Page(self._describe_rows(tx, rows), total, describe_lists(tx))
+        found, total, more = self._narrowed(tx, lists, words, changes)
         tasks = describe_tasks(tx, found, full=not self.brief)
         if changes:
             changes.add_happenings(found, tasks)
@@ -105,7 +105,7 @@ class ListTasks(Command[Page]):
             return "archived"
         return "any" if self.since else "unarchived" if self.include_done else "open"
 
-    def _in_order(self, tx: Transaction, lists: list[TaskList]) -> tuple[list[Task], int]:
+    def _in_order(self, tx: Transaction, lists: list[TaskList]) -> tuple[list[Row], int]:
         """The lists' own counts give the total, so only the page is read."""
         table = table_of(Task)
         select = table.select.replace('"description"', "''") if self.brief else table.select
@@ -113,13 +113,21 @@ class ListTasks(Command[Page]):
         query = f"{select} WHERE {where} ORDER BY position LIMIT ? OFFSET ?"
         counts = {each.id: count_in(each, self._status) for each in lists}
         total = sum(counts.values())
-        tasks: list[Task] = []
+        rows: list[Row] = []
         skip, wanted = self.offset, self.limit or total
         for list_id, count in counts.items():
-            if count > skip and len(tasks) < wanted:
-                tasks += table.records(tx.db.rows(query, list_id, wanted - len(tasks), skip))
+            if count > skip and len(rows) < wanted:
+                rows += tx.db.rows(query, list_id, wanted - len(rows), skip)
             skip = max(0, skip - count)
-        return tasks, total
+        return rows, total
+
+    def _describe_rows(self, tx: Transaction, rows: list[Row]) -> list[TaskInfo]:
+        """A part at a time, so that a long listing uses the same memory over again."""
+        states, tasks = States(tx), list[TaskInfo]()
+        while part := table_of(Task).records(rows[:IDS_PER_QUERY]):
+            del rows[:IDS_PER_QUERY]
+            tasks += describe_tasks(tx, part, full=not self.brief, states=states)
+        return tasks
 
     def _narrowed(
         self, tx: Transaction, lists: list[TaskList], words: list[str], changes: ChangesSince | None

@@ -60,8 +60,7 @@ def serious_faults(page, *rules):
 def sign_in(page, server, view=""):
     page.goto(server.link if server.link else server.machine.run("open", "--no-browser").strip())
     server.link = None  # it works once
-    expect(page.get_by_role("heading", level=1)).to_be_visible()
-    expect(page.get_by_role("navigation", include_hidden=True)).to_be_attached()
+    page.locator("body:has(nav) main h1").wait_for()
     if view:
         go(page, view)
 

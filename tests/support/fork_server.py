@@ -18,6 +18,11 @@ from pathlib import Path
 LARGEST_REQUEST = 100_000
 LOADED = "api book mcp web formats sync git calendars store notifications background"
 """The packages to load. `clients` is not among them, since it reads the environment as it loads."""
+LIBRARIES = (
+    *("click", "platformdirs", "psutil", "tomlkit", "tomllib", "tzlocal"),
+    *("anyio._backends._asyncio", "uvicorn.lifespan.on", "uvicorn.protocols.http.auto"),
+    "uvicorn.protocols.websockets.auto",
+)
 
 
 def load():
@@ -26,7 +31,7 @@ def load():
         import_module(f"duebook.{package}")
         for path in sorted((source / package).rglob("[!_]*.py")):
             import_module(".".join(path.relative_to(source.parent).with_suffix("").parts))
-    for library in ("click", "platformdirs", "psutil", "tomlkit", "tomllib", "tzlocal"):
+    for library in LIBRARIES:
         import_module(library)
     assert "duebook.clients.table" not in sys.modules
     gc.freeze()

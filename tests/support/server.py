@@ -9,6 +9,9 @@ from mcp.client.streamable_http import streamable_http_client
 
 from tests.support.machine import DUEBOOK
 
+PLAIN_HTTP = {"trust_env": False, "timeout": 60, "verify": False}
+"""With `verify`, each client would spend 30 ms on loading certificates that it never uses."""
+
 
 class Server:
     """`Server(machine)` serves that machine's book until the test ends.
@@ -21,7 +24,7 @@ class Server:
         self.port = 0
         self._options, self._env, self._cwd = options, env or {}, cwd
         self._log = machine.folder / f"server-{id(self)}.log"
-        self.http = machine.enter_context(httpx2.Client(trust_env=False, timeout=60))
+        self.http = machine.enter_context(httpx2.Client(**PLAIN_HTTP))
         self.start()
         self.token = self._env.get("DUEBOOK_TOKEN") or (
             (machine.home / "duebook" / "token").read_text().strip()
@@ -74,7 +77,7 @@ class Server:
 
     def agent(self, token=None, query="", **options):
         """The official MCP client, over HTTP."""
-        http = httpx2.AsyncClient(headers=self.bearer(token), trust_env=False, timeout=60)
+        http = httpx2.AsyncClient(headers=self.bearer(token), **PLAIN_HTTP)
         transport = streamable_http_client(f"{self.url}/mcp{query}", http_client=http)
         return self.machine.connect(transport, **options)
 

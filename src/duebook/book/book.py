@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from functools import cache, partial
-from threading import Semaphore
 from typing import Self
 from zoneinfo import ZoneInfo
 
@@ -20,6 +19,7 @@ from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller
 from duebook.common.dates import local_zone
 from duebook.common.errors import Code, Refusal
+from duebook.common.slots import Slots
 from duebook.store.base import BUSY_SECONDS, Store, busy
 from duebook.store.connect import store_at
 
@@ -43,7 +43,7 @@ class Book:
         self.zone: Callable[[], ZoneInfo] = (lambda: zone) if zone else cache(local_zone)
         self._clock = clock
         self._idle: list[Store] = []
-        self._slots = {True: Semaphore(1), False: Semaphore(READERS)}
+        self._slots = {True: Slots(1), False: Slots(READERS)}
 
     def run(self, command: Command[T], caller: Caller, *, with_news: bool = False) -> T:
         """Apply a command whole, or raise `Refusal` with nothing written.
@@ -148,7 +148,7 @@ class Book:
 
     @contextmanager
     def _connection(self, writes: bool) -> Generator[Store]:
-        """The database takes one writer at a time, and a semaphore is a cheaper, fairer queue."""
+        """The database takes one writer at a time, and waiting here is cheaper and fairer."""
         slot = self._slots[writes]
         if not slot.acquire(timeout=BUSY_SECONDS):
             raise busy()

@@ -13,7 +13,12 @@ from duebook.book.agenda.listing import Events, ListEvents
 from duebook.common.dates import from_iso, span, with_weekday
 from duebook.common.text import join_limited, one_line, plural, quote, shorten
 from duebook.mcp.tool import Reply, Tool
-from duebook.mcp.wording import MOST_ROWS, PAGE_BYTES, PAGE_ROWS, take_within_bytes, word_batch
+from duebook.mcp.wording import (
+    PAGE_BYTES,
+    rows_on_page,
+    take_within_bytes,
+    word_batch,
+)
 
 BYTES_FOR_ROWS = PAGE_BYTES - 300
 
@@ -95,8 +100,7 @@ def word_events(command: ListEvents, page: Events) -> Reply:
 
 
 def _one_page(command: ListEvents) -> ListEvents:
-    limit = PAGE_ROWS if command.limit is None else min(command.limit, MOST_ROWS)
-    return structs.replace(command, limit=limit)
+    return structs.replace(command, limit=rows_on_page(command.limit))
 
 
 TOOLS: list[Tool[Any]] = [

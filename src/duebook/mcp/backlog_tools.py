@@ -11,12 +11,11 @@ from duebook.book.tasks.filing.add import AddTasks
 from duebook.book.tasks.lists import UpdateLists
 from duebook.mcp import backlog_replies as replies
 from duebook.mcp.tool import Tool
-from duebook.mcp.wording import MOST_ROWS, PAGE_ROWS
+from duebook.mcp.wording import rows_on_page
 
 
 def _one_page(command: ListOrInvite) -> ListOrInvite:
-    limit = PAGE_ROWS if command.limit is None else min(command.limit, MOST_ROWS)
-    return structs.replace(command, limit=limit, brief=True)
+    return structs.replace(command, limit=rows_on_page(command.limit), brief=True)
 
 
 TOOLS: list[Tool[Any]] = [

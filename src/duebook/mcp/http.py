@@ -16,9 +16,8 @@ from duebook.book.book import Book
 from duebook.book.core.sessions import new_handle
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, shorten
-from duebook.mcp.apps import declares_apps
+from duebook.mcp.apps import Context, declares_apps
 from duebook.mcp.server import (
-    Context,
     board_in,
     build_server,
     client_name,

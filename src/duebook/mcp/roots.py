@@ -3,14 +3,13 @@
 import logging
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import anyio
 from mcp import MCPError, types
-from mcp.server import ServerRequestContext
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
 from duebook.common.repository import Repository, find_repository, folder_of
+from duebook.mcp.apps import Context
 
 ROOTS_SECONDS = 5
 ROOTS_TRIES = 3
@@ -32,7 +31,7 @@ class Roots:
         self._repositories: dict[tuple[str, ...], Repository | None] = {}
 
     async def ask(
-        self, context: ServerRequestContext[Any, Any], params: types.CallToolRequestParams
+        self, context: Context, params: types.CallToolRequestParams
     ) -> tuple[str, ...] | types.InputRequiredResult:
         """At every call: Claude Code declares `listChanged`, yet says nothing after a `/cd`."""
         capabilities = context.session.client_capabilities

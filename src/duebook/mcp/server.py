@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 from mcp import MCPError, types
-from mcp.server import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from duebook import __version__
@@ -14,12 +13,11 @@ from duebook.book.book import Book
 from duebook.book.tasks.lists import NAME_LIMIT
 from duebook.common.caller import Caller
 from duebook.common.text import one_line, quote, shorten
-from duebook.mcp.apps import offer_page
+from duebook.mcp.apps import Context, offer_page
 from duebook.mcp.tool import Reply, Tool
 from duebook.mcp.tools import BY_NAME, TOOLS, call_tool
 from duebook.mcp.warm_up import build_call_models
 
-Context = ServerRequestContext[Any, Any]
 Identify = Callable[
     [Context, types.CallToolRequestParams], Awaitable[Caller | types.InputRequiredResult]
 ]

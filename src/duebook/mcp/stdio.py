@@ -21,10 +21,10 @@ from duebook.book.core.sessions import KeepAlive, new_handle, process_name
 from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, shorten
-from duebook.mcp.apps import declares_apps
+from duebook.mcp.apps import Context, declares_apps
 from duebook.mcp.pipes import Input, Output
 from duebook.mcp.roots import Roots
-from duebook.mcp.server import Context, board_in, build_server, client_name, conversation_id
+from duebook.mcp.server import board_in, build_server, client_name, conversation_id
 from duebook.mcp.warm_up import open_book
 from duebook.settings import Settings
 

@@ -18,6 +18,10 @@ NAME_WIDTHS = (300, 80, 30, 8)
 NOTHING_WRITTEN = "Nothing was written."
 
 
+def rows_on_page(limit: int | None) -> int:
+    return PAGE_ROWS if limit is None else min(limit, MOST_ROWS)
+
+
 def size(text: str) -> int:
     """A line's bytes in JSON. Its two quotes count for the escaped line break."""
     return len(json.encode(text))

@@ -1,8 +1,9 @@
 """Authenticates requests, and runs their commands on worker threads."""
 
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from hmac import compare_digest
 
-from anyio import CapacityLimiter, to_thread
 from starlette.requests import HTTPConnection
 
 from duebook.book.auth.tokens import OWNERS_TOKEN, GetToken, Issued, SignIn, Token, bearer
@@ -21,10 +22,11 @@ class Auth:
         self._owners_secret = settings.token.encode()
         self._lease = settings.lease(DEFAULT_LEASE)
         # Threads of its own, so that live updates do not queue behind agents that wait to write.
-        self._threads = CapacityLimiter(READERS)
+        self._threads = ThreadPoolExecutor(READERS)
 
     async def run(self, command: Command[T], caller: Caller = SERVER) -> T:
-        return await to_thread.run_sync(self.book.run, command, caller, limiter=self._threads)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._threads, self.book.run, command, caller)
 
     async def token(self, request: HTTPConnection) -> Token:
         """Look up a request's token. Nothing is cached, so a revocation applies at once."""

@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import AsyncIterator, Generator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 from msgspec import json
 from starlette.requests import Request
@@ -28,6 +28,7 @@ class Changes:
     def __init__(self, book: Book) -> None:
         self._book = book
         self._boards = 0
+        self._has_boards = threading.Event()
         self.is_closed = False
         self.next_write = asyncio.Event()
         """Set at the next write. Get it before reading the book, so that no write is missed."""
@@ -43,25 +44,36 @@ class Changes:
     @contextmanager
     def counting_board(self) -> Generator[None]:
         self._boards += 1
+        self._has_boards.set()
         try:
             yield
         finally:
             self._boards -= 1
+            if not self._boards:
+                self._has_boards.clear()
 
     def _announce(self) -> None:
         self.next_write.set()
         self.next_write = asyncio.Event()
 
     def _watch(self, loop: asyncio.AbstractEventLoop) -> None:
-        while True:
-            with suppress(Refusal):  # the database is unreachable
-                for _ in self._book.watch(POLL_SECONDS):
-                    try:
-                        loop.call_soon_threadsafe(self._announce)
-                    except RuntimeError:  # the server has stopped
-                        return
-                    time.sleep(PAUSE_SECONDS * max(1, self._boards))
-            time.sleep(1)
+        """Only while a board is open, since PostgreSQL wakes each listener at every commit."""
+        while self._has_boards.wait():
+            try:
+                self._watch_while_open(loop)
+            except Refusal:  # the database is unreachable
+                time.sleep(1)
+            except RuntimeError:  # the server has stopped
+                return
+
+    def _watch_while_open(self, loop: asyncio.AbstractEventLoop) -> None:
+        # A new watch begins by reporting a change, so none is missed while it connects.
+        with closing(self._book.watch(POLL_SECONDS)) as changes:
+            for _ in changes:
+                loop.call_soon_threadsafe(self._announce)
+                if not self._boards:
+                    return
+                time.sleep(PAUSE_SECONDS * self._boards)
 
 
 def event(name: str, data: object) -> bytes:

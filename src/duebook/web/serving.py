@@ -58,7 +58,8 @@ class Server(uvicorn.Server):
         super().__init__(
             uvicorn.Config(
                 app,
-                http="h11",  # httptools, if it is installed, would take headers of any size
+                # If httptools is installed, it would be used, and take headers of any size.
+                http="h11",
                 log_config=None,
                 access_log=False,
                 server_header=False,

@@ -1,6 +1,8 @@
 """MCP over Streamable HTTP. It keeps no state, so any server can answer any request."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Literal, cast
 from urllib.parse import quote, unquote
@@ -25,6 +27,11 @@ from duebook.mcp.server import (
     display_name,
 )
 
+Authenticate = Callable[[Request, bool], Awaitable[Caller]]
+"""Is also told whether the call will have to queue."""
+
+CALLS_AT_ONCE = 40
+"""Each has a thread, so that a read need not queue behind writes that wait."""
 SESSION_HEADER = "mcp-session-id"
 RENDERS_APPS = ";apps"
 """Ends the session id of a client that declared MCP Apps, which it does only in `initialize`."""
@@ -38,17 +45,19 @@ class Initialize(Struct):
 class McpEndpoint:
     """Gives a client that opens with `initialize` a session id, which holds its handle and name."""
 
-    def __init__(self, book: Book, authenticate: Callable[[Request], Awaitable[Caller]]) -> None:
+    def __init__(self, book: Book, authenticate: Authenticate) -> None:
         self._authenticate = authenticate
+        self._unanswered = 0
         server = build_server(book, _identify, _person)
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def running(self) -> AbstractAsyncContextManager[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CALLS_AT_ONCE))
         return self._manager.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        request.state.caller = await self._authenticate(request)
+        request.state.caller = await self._authenticate(request, self._unanswered > CALLS_AT_ONCE)
         body = bytearray()
 
         async def receive_and_copy() -> Message:
@@ -62,7 +71,11 @@ class McpEndpoint:
                 MutableHeaders(scope=message)[SESSION_HEADER] = session
             await send(message)
 
-        await self._manager.handle_request(scope, receive_and_copy, send_with_session)
+        self._unanswered += 1
+        try:
+            await self._manager.handle_request(scope, receive_and_copy, send_with_session)
+        finally:
+            self._unanswered -= 1
 
 
 def _new_session_id(body: bytearray) -> str | None:

@@ -1,8 +1,6 @@
 """The server's routes."""
 
-import asyncio
 from collections.abc import AsyncGenerator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -31,8 +29,6 @@ from duebook.web.calendars import calendar_routes
 from duebook.web.origin_check import json_response, refused
 from duebook.web.page import page_routes
 
-CALLS_AT_ONCE = 40
-"""Threads for agents' calls, so that a read need not queue behind writes that wait."""
 COMMANDS = {**api.COMMANDS, "reminders/snooze": Snooze, "reminders/dismiss": Dismiss}
 ROUTES: dict[str, api.Route] = {name: (kind, Book.run) for name, kind in COMMANDS.items()}
 ROUTES.update(api.ASKING_GIT)
@@ -117,7 +113,6 @@ def build_app(auth: Auth, changes: live.Changes) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncGenerator[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CALLS_AT_ONCE))
         changes.start()
         async with mcp.running():
             yield

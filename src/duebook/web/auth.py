@@ -13,6 +13,8 @@ from duebook.common.caller import DEFAULT_LEASE, SERVER, STRANGER, Caller
 from duebook.common.dates import zone_or_none
 from duebook.settings import Settings
 
+GATHER_SECONDS = 0.03
+
 
 class Auth:
     def __init__(self, book: Book, settings: Settings) -> None:
@@ -23,6 +25,7 @@ class Auth:
         self._lease = settings.lease(DEFAULT_LEASE)
         # Threads of its own, so that live updates do not queue behind agents that wait to write.
         self._threads = ThreadPoolExecutor(READERS)
+        self._gathering: dict[str, asyncio.Task[Token]] = {}
 
     async def run(self, command: Command[T], caller: Caller = SERVER) -> T:
         loop = asyncio.get_running_loop()
@@ -32,8 +35,9 @@ class Auth:
         """Look up a request's token. Nothing is cached, so a revocation applies at once."""
         return await self.find_token(bearer(request.headers))
 
-    async def caller(self, request: HTTPConnection) -> Caller:
-        token = await self.token(request)
+    async def caller(self, request: HTTPConnection, will_queue: bool = False) -> Caller:
+        """`will_queue` says that the call has to wait for others anyway."""
+        token = await (self._token_in_company(request) if will_queue else self.token(request))
         return Caller(
             client="board",
             who=token.who,
@@ -42,6 +46,19 @@ class Auth:
             lease=self._lease,
             zone=zone_or_none(request.headers.get("duebook-zone", "")),
         )
+
+    async def _token_in_company(self, request: HTTPConnection) -> Token:
+        """Requests with one token share a lookup, which begins after the last of them has come."""
+        secret = bearer(request.headers)
+
+        async def gather_and_find() -> Token:
+            await asyncio.sleep(GATHER_SECONDS)
+            del self._gathering[secret]
+            return await self.find_token(secret)
+
+        if secret not in self._gathering:
+            self._gathering[secret] = asyncio.create_task(gather_and_find())
+        return await asyncio.shield(self._gathering[secret])
 
     async def sign_in(self, secret: str) -> Issued:
         return await self.run(SignIn(await self.find_token(secret, "code")), STRANGER)

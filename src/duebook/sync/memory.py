@@ -7,13 +7,13 @@ A background job has neither the folder nor, under many clients, the variables o
 import shutil
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from msgspec import DecodeError, Struct, json
 
 from duebook.book.sharing.shares import Share
 from duebook.common.book_address import fingerprint
 from duebook.common.errors import Code, Refusal
+from duebook.common.files import write_private
 from duebook.settings import Settings
 
 FILE = "machine.json"
@@ -53,10 +53,7 @@ def remember(settings: Settings, share: Share, memory: Memory) -> None:
         return
     folder = copy_folder(settings, share)
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=folder, delete=False) as file:  # which only its owner can read
-            file.write(json.encode(memory))
-        Path(file.name).replace(folder / FILE)
+        write_private(folder / FILE, json.encode(memory))
     except OSError as error:
         raise Refusal(Code.BAD_FILE, f"{folder} could not be written: {error.strerror}.") from error
 

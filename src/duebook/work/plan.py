@@ -19,6 +19,7 @@ from duebook.clients.entries import Launch, launch_of
 from duebook.clients.headless import HEADLESS
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
+from duebook.common.files import write_private
 from duebook.common.processes import Identity
 from duebook.common.repository import Repository
 from duebook.common.text import join_limited, plural, quote, word_key
@@ -163,8 +164,7 @@ class Plan:
         password_file = self.programs.folder / "pgpass"
         launch = launch_of(self.settings, password_file, db_given=True)
         if launch.password_line:
-            password_file.touch(mode=0o600)
-            password_file.write_text(launch.password_line, "utf-8")
+            write_private(password_file, launch.password_line.encode())
             self.programs.env.pop("DUEBOOK_DB", None)
         return launch
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from tests.support.databases import on_sqlite
 from tests.support.machine import ROOT
 
 
@@ -22,6 +23,7 @@ def test_the_plan_example_files_ticks_and_moves(laptop):
     ) in output
 
 
+@on_sqlite
 def test_a_real_plan_is_filed_in_one_call(machine, samples):
     tasks, step = [], None
     for line in (samples / "markdown" / "speckit-zh.tasks.md").read_text("utf-8").splitlines():

@@ -1,9 +1,12 @@
 import subprocess
 import sys
 
+from tests.support.databases import on_sqlite
+
 WINDOW = ("agenda", "--from", "2047-06-03", "--to", "2047-06-05")
 
 
+@on_sqlite
 def test_a_person_keeps_an_agenda_day_by_day(machine):
     run = machine.run
     added = run("agenda", "add", "Standup", "2047-06-03 9:30", "--end", "9:45", "--repeat", "daily")

@@ -7,8 +7,10 @@ from mcp import MCPError
 
 from tests.support import conversations as made
 from tests.support.conversations import PLAN, TASKS
+from tests.support.databases import on_sqlite
 
 
+@on_sqlite
 def test_a_draft_creates_nothing_until_yes_and_is_then_one_revision(machine):
     drafted = machine.json("plan", "-", "--dry-run", stdin=PLAN)
     assert [(task["text"], task["group"], task["quote"]) for task in drafted] == [

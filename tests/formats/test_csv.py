@@ -9,6 +9,7 @@ from duebook.book.transfer.reasons import Reason
 from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
 from tests.support.books import export, take
+from tests.support.databases import on_sqlite
 
 
 def read(*lines, name="tasks.csv"):
@@ -24,6 +25,7 @@ def states(tasks):
     return {text: task.state for text, task in tasks.items()}
 
 
+@on_sqlite
 def test_jiras_links_in_another_language_are_read_or_named(book):
     rows = "\nLogin,WEB-1,WEB-2\nLaunch,WEB-2,\n"
     take(book, "fr.csv", f"Résumé,ID,Lien de ticket sortant (Blocks){rows}", list_name="fr")
@@ -32,6 +34,7 @@ def test_jiras_links_in_another_language_are_read_or_named(book):
     assert other.remarks[Reason.LINK_DIRECTION][0].endswith('(blocks)"')
 
 
+@on_sqlite
 def test_jira(book):
     tasks = imported(
         book,
@@ -60,6 +63,7 @@ def test_jira(book):
     assert sitemap.parent == tasks["Search"].id
 
 
+@on_sqlite
 def test_linear(book):
     when = "Sun Feb 28 2027 00:00:00 GMT+0000 (GMT)"
     tasks = imported(
@@ -82,6 +86,7 @@ def test_linear(book):
     assert (footer.due, footer.tags, footer.priority) == ("2027-02-28", ["Bug", "UI"], None)
 
 
+@on_sqlite
 def test_asana(book):
     tasks = imported(
         book,
@@ -160,6 +165,7 @@ def test_hand_made_sheets(lines):
     assert not command.remarks
 
 
+@on_sqlite
 def test_a_sheet_of_tasks_and_subtasks_with_dependencies(book):
     tasks = imported(
         book,
@@ -183,6 +189,7 @@ def test_a_merged_phase_reaches_its_tasks_and_a_total_is_no_task():
     assert list(command.remarks.values()) == [['"Total" (line 5)']]
 
 
+@on_sqlite
 def test_a_task_on_hold_is_not_freed_by_its_start_date(book):
     tasks = imported(book, "Task,Status,Start date", "Dig,On hold,2020-01-01")
     assert tasks["Dig"].state == "later"

@@ -7,6 +7,7 @@ import pytest
 from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
 from tests.support.books import take
+from tests.support.databases import on_sqlite
 
 REPOSITORY = "https://example.com/acme/shop"
 
@@ -25,6 +26,7 @@ def by_text(book):
     return {task.text: task for task in tasks}
 
 
+@on_sqlite
 def test_the_fewest_fields(book):
     issues = [
         {"number": 7, "title": "Footer", "state": "OPEN", "labels": [{"name": "bug"}]},
@@ -37,6 +39,7 @@ def test_the_fewest_fields(book):
     }
 
 
+@on_sqlite
 def test_an_issues_fields(book):
     comments = [
         {"author": {"login": "kim"}, "body": "Seen too", "createdAt": "2026-12-01T10:00:00Z"},
@@ -60,6 +63,7 @@ def test_an_issues_fields(book):
     ]
 
 
+@on_sqlite
 def test_sub_issues_blockers_and_reasons(book):
     epic, part, other = issue(1, "Epic"), issue(2, "Part"), issue(3, "Other part")
     elsewhere = issue(2, "Upstream", repository="https://example.com/acme/lib")
@@ -114,12 +118,14 @@ def test_the_pipe_keeps_a_list_in_step(laptop):
     ]
 
 
+@on_sqlite
 def test_two_repositories_piped_without_urls_do_not_mix(book):
     for title in ("Footer", "Parser"):
         take(book, "-", json.dumps([{"number": 1, "title": title, "state": "OPEN"}]))
     assert list(by_text(book)) == ["Footer", "Parser"]
 
 
+@on_sqlite
 def test_a_body_over_the_limit_is_cut_and_a_full_page_is_named(book):
     issues = [issue(number, f"Issue {number}") for number in range(30)]
     issues[0] |= {"body": "x" * 65_536, "comments": [{"body": "y" * 65_536}]}

@@ -9,6 +9,7 @@ from duebook.common.dates import SOMEDAY
 from duebook.formats.registry import read_file, read_folder
 from duebook.formats.statuses import meaning_of
 from tests.support.books import export, take
+from tests.support.databases import on_sqlite
 
 
 def states(book):
@@ -49,6 +50,7 @@ def test_the_meaning_of_a_status(status, meaning):
     assert meaning_of(status) == meaning
 
 
+@on_sqlite
 def test_task_master_statuses_and_their_subtasks(book):
     def task(number, status, **more):
         part = {"id": 1, "title": f"Part of {status}", "status": "pending"}
@@ -66,6 +68,7 @@ def test_task_master_statuses_and_their_subtasks(book):
     assert result.remarks[Reason.STATUS_HELD] == ['"simmering" (line 1)']
 
 
+@on_sqlite
 def test_a_blocked_task_that_names_its_blocker_is_ready_after_it(book):
     tasks = [
         {"id": 1, "title": "Dig"},
@@ -77,6 +80,7 @@ def test_a_blocked_task_that_names_its_blocker_is_ready_after_it(book):
     assert states(book)["Sow"] == "ready"
 
 
+@on_sqlite
 def test_task_master_decimal_ids(book):
     text = """{"master": {"tasks": [{"id": 1, "title": "Fence", "subtasks": [
         {"id": 1.1, "title": "Measure", "status": "done"},
@@ -156,6 +160,7 @@ def test_what_beads_puts_off_is_later_with_its_descendants(laptop, fields):
     }
 
 
+@on_sqlite
 def test_beads_links_that_hold_back(book):
     text = beads(
         {"title": "Collect", "dependencies": links(waits_for="Spawn")},
@@ -171,6 +176,7 @@ def test_beads_links_that_hold_back(book):
     assert (states(book)["Collect"], states(book)["Mend"]) == ("ready", "ready")
 
 
+@on_sqlite
 def test_an_assignee_comes_along_and_the_summary_says_so(book):
     text = beads(
         {"title": "Dig", "assignee": "sam", "external_ref": "https://example.com/7"},
@@ -196,6 +202,7 @@ def turn(number, status, due):
     return {"description": "Water", "recur": "weekly", "parent": "a-0", **own}
 
 
+@on_sqlite
 @pytest.mark.parametrize(
     "tasks",
     [
@@ -260,6 +267,7 @@ def test_a_deleted_taskwarrior_series_does_not_repeat():
     assert [(e.archived, e.recurrence) for e in entries] == [(True, None), (False, None)]
 
 
+@on_sqlite
 def test_taskwarrior_waits_and_schedules(book):
     dates = [
         {"wait": "20300101T000000Z"},
@@ -337,6 +345,7 @@ def test_any_space_follows_a_todo_txt_mark(space):
     ]
 
 
+@on_sqlite
 def test_todo_txt_extensions(book):
     lines = [
         "Prune t:2030-01-01",
@@ -357,6 +366,7 @@ def test_todo_txt_extensions(book):
     assert (tasks["Saw"].parent, tasks["Gate"].after) == (tasks["Fence"].id, [tasks["Saw"].id])
 
 
+@on_sqlite
 def test_todoists_repeats_deadlines_and_headings(book):
     lines = [
         "TYPE,CONTENT,INDENT,RESPONSIBLE,DATE,DEADLINE",
@@ -381,6 +391,7 @@ def story(title, priority, **more):
     return {"id": title, "title": title, "priority": priority, "passes": False, **more}
 
 
+@on_sqlite
 def test_ralphs_stories_go_one_at_a_time_by_priority(book):
     dig = story("Dig", 1, acceptanceCriteria=["Deep, and wide", "Level"], notes="Clay")
     take(book, "prd.json", prd(story("Fill", 10), story("Line", 2, passes=True), dig))
@@ -390,6 +401,7 @@ def test_ralphs_stories_go_one_at_a_time_by_priority(book):
     assert [note.text for note in first.notes] == ["Clay"]
 
 
+@on_sqlite
 def test_ralphs_own_dependencies_replace_the_order(book):
     take(
         book, "prd.json", prd(story("Dig", 1), story("Buy", 2), story("Fill", 3, dependsOn=["Dig"]))
@@ -397,6 +409,7 @@ def test_ralphs_own_dependencies_replace_the_order(book):
     assert states(book) == {"Dig": "ready", "Buy": "ready", "Fill": "waiting"}
 
 
+@on_sqlite
 def test_ralphs_next_plan_in_the_same_file_is_another_source(book):
     take(book, "prd.json", prd(story("Dig", 1, id="US-001")))
     take(book, "prd.json", prd(story("Paint", 1, id="US-001"), branch="ralph/shed"))

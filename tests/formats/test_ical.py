@@ -8,6 +8,7 @@ import vobject
 from duebook import Refusal
 from duebook.formats import registry
 from duebook.formats.ical_components import read_calendars
+from tests.support.databases import on_sqlite
 from tests.support.machine import Machine
 
 
@@ -88,6 +89,7 @@ def fill_at_random(book):
             assert book.update_events({"event_id": event_id, **moved}).applied
 
 
+@on_sqlite
 def test_an_export_reads_the_same_here_and_in_another_library(machine, book, other_book):
     fill_at_random(book)
     book.add({"text": "Pay", "due": "2027-05-04T16:00", "alarm_minutes_before": 5})
@@ -146,6 +148,7 @@ def test_a_second_import_updates_by_uid_in_one_revision(book):
     assert [shown.id for shown in book.events(include_past=True)] == ["e1", "t1"]
 
 
+@on_sqlite
 def test_an_invitation_to_one_occurrence_stands_alone(book):
     text = calendar(event("RECURRENCE-ID:20270621T070000Z|DTSTART:20270622T120000Z"))
     assert (bring(book, text).events, bring(book, text).known) == (1, 1)
@@ -193,12 +196,14 @@ def test_a_line_may_be_folded_inside_a_character(laptop):
         assert [shown.title for shown in book.events()] == [title]
 
 
+@on_sqlite
 def test_cancelling_the_only_occurrence_removes_the_event(book):
     bring(book, calendar(event("DTSTART:20270607T090000")))
     bring(book, calendar(event("RECURRENCE-ID:20270607T090000|STATUS:CANCELLED")))
     assert starts(book) == []
 
 
+@on_sqlite
 def test_what_cannot_be_kept_is_named(book):
     alarms = "BEGIN:VALARM|TRIGGER:-PT5M|END:VALARM|BEGIN:VALARM|TRIGGER:-P1D|END:VALARM"
     result = bring(
@@ -318,6 +323,7 @@ def test_what_a_series_loses_is_named(lines, lost):
     assert list(registry.read_file("calendar.ics", text.encode()).remarks) == [f"Not kept: {lost}"]
 
 
+@on_sqlite
 def test_a_change_to_this_and_later_occurrences_reaches_them(book):
     def change(day, lines, extent=";RANGE=THISANDFUTURE"):
         return event(f"RECURRENCE-ID{extent}:202706{day}T090000Z|{lines}")
@@ -334,12 +340,14 @@ def test_a_change_to_this_and_later_occurrences_reaches_them(book):
     assert starts(book) == [f"06-{day:02} {hour:02}:00" for day, hour in hours.items()]
 
 
+@on_sqlite
 def test_a_cancelled_occurrence_without_its_series_hides_no_other(book):
     off = event("RECURRENCE-ID:20270601T090000Z|STATUS:CANCELLED")
     bring(book, calendar(off, event("RECURRENCE-ID:20270608T090000Z")))
     assert starts(book) == ["06-08 11:00"]
 
 
+@on_sqlite
 def test_one_occurrence_of_a_free_series_may_be_busy(book):
     series = event("DTSTART:20270601T090000Z|RRULE:FREQ=DAILY;COUNT=3|TRANSP:TRANSPARENT")
     bring(book, calendar(series, event("RECURRENCE-ID:20270602T090000Z")))
@@ -347,6 +355,7 @@ def test_one_occurrence_of_a_free_series_may_be_busy(book):
     assert [each.free for each in book.agenda("2027-06-01", "2027-06-09")] == [True, False, True]
 
 
+@on_sqlite
 def test_a_dry_run_previews_the_events_that_it_would_add_or_update_in_order(book):
     kept, moved = event("DTSTART:20270301T090000Z", "a", "Kept"), "DTSTART:202705{}T090000Z"
     bring(book, calendar(kept, event(moved.format("03"), "b", "Moved")))

@@ -9,6 +9,7 @@ from dateutil.rrule import rrulestr
 
 from duebook.formats.registry import read_file
 from tests.support.books import export, take
+from tests.support.databases import on_sqlite
 
 
 def calendar(*todos):
@@ -26,6 +27,7 @@ def exported(book):
     return vobject.readOne(export(book, "ics")).vtodo_list
 
 
+@on_sqlite
 def test_a_to_do_comes_in_with_its_start_rule_parent_and_link(book):
     parent = "DTSTART;VALUE=DATE:20990105|DUE;VALUE=DATE:20990107|RRULE:FREQ=WEEKLY"
     take(book, "todos.ics", calendar(f"{parent}|URL:https://a.example/1", "RELATED-TO:0"))

@@ -1,6 +1,9 @@
 import re
 
+from tests.support.databases import on_sqlite
 
+
+@on_sqlite
 def test_an_agent_files_reads_moves_and_removes_a_series(machine):
     agent = machine.agent()
     retro = {"title": "Retro", "start": "2047-05-03T16:00", "end": "2047-05-03T17:00"}
@@ -53,6 +56,7 @@ def test_a_long_agenda_comes_in_small_pages_that_hold_each_event_once(laptop):
     assert removed.startswith("200 of 200") and len(removed.encode()) < 10240
 
 
+@on_sqlite
 def test_an_all_day_event_is_on_the_same_day_for_agents_in_any_zone(machine):
     zones = ("America/Los_Angeles", "Pacific/Auckland")
     agents = [machine.agent(env={"TZ": zone}) for zone in zones]

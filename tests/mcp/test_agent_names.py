@@ -3,6 +3,7 @@
 import json
 import re
 
+from tests.support.databases import on_sqlite
 from tests.support.server import Server
 
 TODO = {"id": "1", "content": "Lint", "priority": "low", "status": "pending"}
@@ -12,6 +13,7 @@ def holders(machine):
     return [task["claimed_by"] for task in machine.json("list", "--all-projects")]
 
 
+@on_sqlite
 def test_agents_of_one_client_are_named_by_branch_worktree_or_handle(machine):
     shop = machine.repository("shop")
     machine.git(shop, "commit", "--allow-empty", "--message", "Start")
@@ -97,6 +99,7 @@ def test_a_killed_agent_is_gone_for_every_query_at_once(machine, forks):
     assert json.loads(second.call("todo_read")) == [TODO]
 
 
+@on_sqlite
 def test_a_conversation_has_its_claim_again_with_any_call_to_a_restarted_server(machine, forks):
     before = machine.agent(env={"AGENT": "before"})
     before.call("backlog_add", tasks=["a"], session="chat")

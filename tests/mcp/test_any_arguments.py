@@ -3,7 +3,7 @@
 import random
 
 from duebook.mcp.tools import TOOLS, call_tool
-from tests.support.seeds import seeded_on
+from tests.support.seeds import MORE, seeded_on
 
 ODD = [
     *(None, True, 0, -1, 1, 2, 2**63, 1.5, 1e308, "", " ", "true", "1", "[", "[]", "{}", '["t1"]'),
@@ -80,7 +80,9 @@ def invent(schema, name, generator):
 @seeded_on(sqlite=[1], postgres=[0])
 def test_random_arguments_never_meet_a_fault_or_the_databases_own_error(machine, seed):
     generator, book, answered = random.Random(seed), machine.open("chat"), set()
-    for _ in range(1500):
+    for turn in range(2000):
+        if turn >= 600 and len(answered) == len(TOOLS) and not MORE:
+            break
         tool = generator.choice(TOOLS)
         arguments = invent(tool.schema(), "", generator)
         if isinstance(arguments, dict):

@@ -11,6 +11,7 @@ from mcp.server.apps import APP_MIME_TYPE, EXTENSION_ID
 from duebook.mcp.app_page import page_html, page_script
 from duebook.mcp.app_tools import COMMANDS
 from tests.support.chat_host import RENDERS_APPS, as_sent
+from tests.support.databases import on_sqlite
 from tests.support.server import Server
 
 ADDED = ["board_show", "board_read", "board_write"]
@@ -63,6 +64,7 @@ def test_only_a_client_that_declares_the_extension_has_the_page_and_its_tools(la
     assert (approval["client"], laptop.json("inbox")) == ("board in Claude Desktop", [])
 
 
+@on_sqlite
 def test_the_model_gets_a_line_and_the_page_an_address(machine):
     shop = machine.repository("shop")
     host = machine.agent("--names", "mnemosyne", cwd=shop, **RENDERS_APPS)

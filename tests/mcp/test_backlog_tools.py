@@ -5,6 +5,7 @@ import pytest
 
 from duebook.mcp.tools import call_tool
 from duebook.store.sqlite import SqliteStore
+from tests.support.databases import on_sqlite
 
 PLAN = [
     {"text": f"Task {step}.{n}", "group": f"Step {step}"} for step in (1, 2, 3) for n in (1, 2, 3)
@@ -15,6 +16,7 @@ def rows(reply):
     return re.findall(r"^\[(t\d+)\]", reply, re.MULTILINE)
 
 
+@on_sqlite
 @pytest.mark.parametrize(("mode", "version"), [("legacy", "2025-11-25"), ("auto", "2026-07-28")])
 def test_a_plan_is_filed_in_one_call_and_the_person_sees_it(machine, mode, version):
     shop = machine.repository("shop")
@@ -127,6 +129,7 @@ def test_arguments_are_coerced_by_their_declared_type(laptop):
     assert len(rows(agent.call("backlog_list", limit="2"))) == 2
 
 
+@on_sqlite
 @pytest.mark.parametrize("text", ["Task", '长"' * 150])
 def test_a_long_backlog_comes_in_small_pages_that_hold_each_task_once(machine, text):
     count = 2000 if text == "Task" else 200

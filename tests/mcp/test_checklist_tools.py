@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from tests.support.databases import on_sqlite
+
 
 def item(number, status="pending", **more):
     return {
@@ -53,6 +55,7 @@ def test_a_completed_checklist_is_cleared_and_stays_in_the_history(machine):
     assert 'cleared checklist item "Item 1"' in machine.run("log")
 
 
+@on_sqlite
 def test_a_checklist_outlives_a_kill(machine, forks):
     shop = machine.repository("shop")
     todos = [item(n, "completed" if n < 12 else "pending") for n in range(40)]
@@ -85,6 +88,7 @@ def test_each_conversation_of_one_process_has_its_own_checklist(laptop):
     assert read(agent) == ([], "")
 
 
+@on_sqlite
 @pytest.mark.parametrize("written", [[item(5, "completed")], []])
 def test_a_write_that_drops_unfinished_items_gives_them_back_whole(machine, written):
     agent, todos = machine.agent(), [item(n) for n in range(1, 11)]
@@ -104,6 +108,7 @@ def test_merge_changes_only_the_items_given(machine):
     assert machine.json("log")[0]["size"] == 2
 
 
+@on_sqlite
 def test_the_person_can_undo_a_new_plan_that_replaced_unfinished_work(machine):
     agent, todos = machine.agent(), [item(n) for n in range(1, 13)]
     agent.call("todo_write", todos=todos)

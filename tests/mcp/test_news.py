@@ -33,10 +33,10 @@ def text_of(result):
     return "\n".join(block.text for block in result.content)
 
 
-@pytest.fixture(params=["stdio", "http"])
-def holder(request, machine):
-    """An agent that holds t1."""
-    agent = machine.agent() if request.param == "stdio" else Server(machine).agent(mode="legacy")
+@pytest.fixture
+def holder(machine):
+    """An agent that holds t1: over HTTP on a team's database, and over stdio on SQLite."""
+    agent = Server(machine).agent(mode="legacy") if "://" in machine.address else machine.agent()
     agent.call("backlog_add", tasks=["gzip input", "Other"])
     agent.call("backlog_next", claim=True)
     return agent

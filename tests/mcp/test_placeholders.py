@@ -6,6 +6,7 @@ import pytest
 
 from duebook.common.caller import Grant
 from duebook.mcp.tools import TOOLS, call_tool
+from tests.support.seeds import MORE
 
 EMPTY = ["", [], 0, False, {}, " ", "[]", "{}", "0", "false", "[ ]", '[""]', "\0"]
 TASK = {
@@ -122,14 +123,16 @@ def test_a_placeholder_in_any_argument_of_any_tool_counts_as_not_given(laptop, c
     agent = laptop.agent()
     schemas = {tool.name: tool.input_schema for tool in agent.tools()}
     assert {tool for tool, _ in CALLS} == set(schemas)
-    for tool, arguments in CALLS:
+    for turn, (tool, arguments) in enumerate(CALLS):
         expected = effect(agent, chat, tool, arguments)
         places = list(optional_arguments(schemas[tool], arguments))
         trials = [padded(arguments, places, value) for value in [*EMPTY, None]]
+        # A tool with four calls or more takes these in turn.
+        takes_turns = sum(name == tool for name, _ in CALLS) >= 4 and not MORE
         trials += [
             padded(arguments, [place], value)
             for place in places
-            for value in EMPTY[:4]
+            for value in ([EMPTY[turn % 4]] if takes_turns else EMPTY[:4])
             if not is_meant(arguments, place, value)
         ]
         for trial in trials:

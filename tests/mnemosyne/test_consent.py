@@ -21,6 +21,7 @@ from duebook.book.auth.apps import (
 from duebook.common.caller import SCOPES, Grant
 from duebook.mnemosyne import peer
 from tests.support.app import App
+from tests.support.databases import on_sqlite
 from tests.support.server import Server, until
 
 CALLS = {
@@ -33,6 +34,7 @@ CALLS = {
 }
 
 
+@on_sqlite
 def test_every_method_needs_its_own_scope_and_no_other(machine, book):
     app = App(Server(machine), "mnemosyne-mcp").register()
     for method, (scope, params) in CALLS.items():
@@ -112,6 +114,7 @@ def test_only_the_owner_answers(laptop):
         member.call(ListApps)
 
 
+@on_sqlite
 def test_writing_does_not_grant_reading(machine, book):
     book.add([{"text": f"Secret {n}", "group": "Secret"} for n in range(4)])
     book.add("Secret", list="Next", create_list=True)

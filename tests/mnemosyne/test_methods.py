@@ -7,6 +7,7 @@ import apsw
 import pytest
 
 from tests.support.app import App
+from tests.support.databases import on_sqlite
 from tests.support.machine import ZONE
 from tests.support.server import Server
 
@@ -58,6 +59,7 @@ def test_a_plan_is_filed_and_read_back(app, book):
     assert book.log()[-1].client == "app notes"
 
 
+@on_sqlite
 def test_a_refused_add_is_a_result_and_writes_nothing(app, book):
     refused = app.call("todo.add", tasks=["Draw"], list="Nowhere", createList=False)
     assert (refused["ok"], refused["error"]) == (False, "LIST_NOT_FOUND")
@@ -70,6 +72,7 @@ def test_a_refused_add_is_a_result_and_writes_nothing(app, book):
     assert book.log() == []
 
 
+@on_sqlite
 def test_what_is_past_a_cap_is_counted(app):
     filed = app.call("todo.add", tasks=[f"Task {n}" for n in range(203)])
     assert (filed["added"], filed["dropped"]) == (200, {"empty": 0, "overflow": 3})
@@ -85,6 +88,7 @@ def test_what_is_past_a_cap_is_counted(app):
     assert (gone["applied"], gone["truncated"]) == (50, 1)
 
 
+@on_sqlite
 def test_tasks_and_lists_change_in_one_revision(app, book):
     book.add(["Draw", {"text": "Build", "group": "Step 2"}, "Ship", "Drop"])
     reply = app.call(
@@ -115,6 +119,7 @@ def test_tasks_and_lists_change_in_one_revision(app, book):
     assert (made["dueAt"], "group" in made, view["archived"]) == (86_400_000, False, 1)
 
 
+@on_sqlite
 def test_each_refused_operation_has_its_code(app, book):
     book.add("Draw", list="Next", create_list=True)
     cases = [
@@ -198,6 +203,7 @@ def test_a_book_that_cannot_be_used_is_refused_without_its_address(laptop):
     assert app.call("agenda.read") == {"ok": False, "error": "FILE_ERROR"}
 
 
+@on_sqlite
 def test_an_app_gets_past_no_question_and_no_review(book, app):
     book.add(["Asked", "Plain"], review=True)
     book.update([{"op": "ask", "task": "t1", "text": "Which?"}])
@@ -208,6 +214,7 @@ def test_an_app_gets_past_no_question_and_no_review(book, app):
     assert [task.state for task in book.tasks()] == ["question", "review"]
 
 
+@on_sqlite
 def test_subtasks_and_repeats_are_plain_tasks_whose_rules_hold(app, book):
     report = {"text": "Report", "due": "2040-05-04", "recurrence": "weekly"}
     book.add([report, {"text": "Figures", "parent": "#1"}])

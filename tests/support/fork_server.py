@@ -21,7 +21,7 @@ LOADED = "api book mcp web formats sync git calendars store notifications backgr
 LIBRARIES = (
     *("click", "platformdirs", "psutil", "tomlkit", "tomllib", "tzlocal"),
     *("anyio._backends._asyncio", "uvicorn.lifespan.on", "uvicorn.protocols.http.auto"),
-    "uvicorn.protocols.websockets.auto",
+    *("uvicorn.protocols.websockets.auto", "duebook.cli.app", "duebook.cli.common", "pkgutil"),
 )
 
 

@@ -12,8 +12,7 @@ from duebook.book.tasks.queries.inbox import GetInbox, TakeNewInboxItems
 from duebook.book.transfer.backup import GetWholeBook
 from duebook.common.errors import Code, Refusal
 from duebook.notifications.job import unsent
-
-on_sqlite = pytest.mark.parametrize("address", ["sqlite"], indirect=True)
+from tests.support.databases import on_sqlite
 
 
 @pytest.fixture

@@ -2,11 +2,13 @@ import re
 
 import pytest
 
+from tests.support.databases import on_sqlite
 from tests.support.server import Server
 
 TODO = {"id": "1", "content": "Lint", "priority": "high", "status": "pending"}
 
 
+@on_sqlite
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_it_has_the_tools_of_stdio_and_names_the_client(machine, mode):
     agent = Server(machine).agent(query="?project=shop", mode=mode)

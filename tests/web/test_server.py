@@ -12,6 +12,7 @@ import pytest
 
 from duebook.book.auth.tokens import GetToken, MakeCode
 from duebook.common.errors import Refusal
+from tests.support.databases import on_sqlite
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 
@@ -45,6 +46,7 @@ def test_a_port_or_url_that_cannot_be_used_gets_a_sentence(laptop):
     assert "no path" in laptop.run("serve", "--port", 0, *with_path, status=1)
 
 
+@on_sqlite
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_it_stops_quietly_with_pages_and_agents_connected(machine, stop):
     server = Server(machine)

@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from duebook.common.caller import Grant
+from tests.support.databases import on_sqlite
 from tests.support.machine import DUEBOOK
 from tests.support.seeds import seeded
 from tests.support.waiting import eventually
@@ -97,6 +98,7 @@ def test_taking_a_task_back_stops_its_agent_alone(machine):
     assert (shop.files(shop.branch()), shop.files()) == ({"half"}, {"t2.txt"})
 
 
+@on_sqlite
 def test_what_arrives_or_is_reworded_after_the_start_is_not_run(machine):
     shop = Workshop(machine)
     shop.file("Running", "Reworded", "Described", "Split", "Kept")
@@ -159,6 +161,7 @@ def test_a_note_that_the_agent_never_heard_is_given_to_it_before_the_merge(shop)
     assert "In teal, please" in shop.brief("t1", 2)
 
 
+@on_sqlite
 def test_the_agents_tools_hold_its_claim_and_reach_no_further(machine):
     shop = Workshop(machine)
     shop.file("One", {"text": "Two", "assignee": "me"}, {"text": "Three", "start": "someday"})

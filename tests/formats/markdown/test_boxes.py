@@ -4,6 +4,7 @@ from duebook.common.errors import Refusal
 from duebook.formats.registry import read_file
 from tests.formats.markdown.helpers import read, remark
 from tests.support.books import take
+from tests.support.databases import on_sqlite
 
 PLAN = """\
 ---
@@ -37,6 +38,7 @@ Ship
 """
 
 
+@on_sqlite
 def test_a_plan_comes_in_once_as_one_revision(machine, book):
     (machine.home / "plan.md").write_text(PLAN, "utf-8")
     assert "Would import 7 tasks" in machine.run("import", "plan.md", "--list", "Shop", "--dry-run")

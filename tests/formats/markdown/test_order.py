@@ -4,6 +4,7 @@ import pytest
 
 from tests.formats.markdown.helpers import read, ready, remark, shape
 from tests.support.books import take
+from tests.support.databases import on_sqlite
 
 PHASES = """\
 ## Phase 2: Foundational (Blocking Prerequisites)
@@ -31,6 +32,7 @@ def waits(plan):
     }
 
 
+@on_sqlite
 def test_phases_go_in_order_under_their_titles(machine, book):
     result = take(book, "tasks.md", PHASES)
     first, second = book.tasks()

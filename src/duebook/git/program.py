@@ -107,6 +107,8 @@ def run_git(
                 raise
             finally:
                 timer.cancel()
+                if is_late.is_set():
+                    timer.join()  # git may be gone before its ssh is
         if is_late.is_set() and process.returncode:
             raise GitTooSlowError
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - ERRORS_LIMIT))

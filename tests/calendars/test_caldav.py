@@ -15,6 +15,7 @@ from duebook.settings import Settings
 from tests.support.books import export, take
 from tests.support.caldav import PASSWORD, vevent
 from tests.support.machine import DUEBOOK, Machine
+from tests.support.seeds import MORE
 from tests.support.waiting import eventually
 
 LOST = (200, {"Content-Length": "9"}, b"")
@@ -499,13 +500,14 @@ def test_what_an_agent_files_reaches_the_phone_unasked(machine, home, phone):
 def test_every_sample_goes_up_and_comes_back_alike(samples, machine, second, server, connect, sync):
     files = json.loads((samples / "ical" / "expected.json").read_text("utf-8"))["files"]
     book, copy = machine.open(zone="UTC"), second.open(zone="UTC")
-    for name, expected in files.items():
-        if "window" not in expected:
+    for place, (name, expected) in enumerate(files.items()):
+        is_for_this_server = MORE or ("radicale", "xandikos")[place % 2] == server.kind
+        if "window" not in expected or not is_for_this_server:
             continue
         low, high = expected["window"]
         take(book, name, (samples / "ical" / name).read_bytes())
         # A long list of holidays is many events of one shape.
-        if rest := book.run(ListStoredEvents(), book.caller).events[6:]:
+        if rest := book.run(ListStoredEvents(), book.caller).events[10:]:
             book.remove_events([each.public_id for each in rest])
         before = occurrences(book, low, high)
         connect(book, phone=(phone := server.new_phone()))

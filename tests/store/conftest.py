@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.machine import Machine
-from tests.support.watchdog import ON_DISK
+from tests.support.watchdog import folder_on_disk
 
 
 @pytest.fixture(autouse=True)
@@ -22,5 +22,5 @@ def postgres_book(postgres):
 @pytest.fixture
 def tmp_path():
     """A disk gives a deleted file's number to the next, which memory does not."""
-    with tempfile.TemporaryDirectory(prefix="duebook-", dir=ON_DISK) as folder:
+    with tempfile.TemporaryDirectory(dir=folder_on_disk()) as folder:
         yield Path(folder).resolve()

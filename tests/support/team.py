@@ -1,7 +1,6 @@
 """People with a book and a clone each, and the bare repositories between them."""
 
 import os
-import pty
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -75,7 +74,7 @@ class Member:
         subprocess.run(command, cwd=self.machine.home, env=self.machine.env, check=True)
 
     def run_in_terminal(self, *arguments, typed):
-        ours, theirs = pty.openpty()
+        ours, theirs = os.openpty()
         with os.fdopen(ours, "wb", buffering=0) as keyboard, os.fdopen(theirs, "rb") as terminal:
             keyboard.write(typed.encode())
             return subprocess.run(

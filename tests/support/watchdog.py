@@ -17,7 +17,7 @@ from pathlib import Path
 import psutil
 
 MEMORY = Path("/dev/shm")
-ON_DISK = "/var/tmp"
+DISK = Path("/var/tmp")
 ROOM_NEEDED = 2 * 2**30
 GRACE_SECONDS = 1
 
@@ -43,6 +43,12 @@ def _watch_this_process(*others):
     detached = ["/bin/sh", "-c", '"$@" &', "sh", *command]
     subprocess.run(detached, pass_fds=watched, start_new_session=True, check=True, **quiet)
     _set_mark(mark)
+
+
+def folder_on_disk():
+    """For the few files that must not be in memory."""
+    (folder := DISK / Path(tempfile.gettempdir()).name).mkdir(exist_ok=True)
+    return folder
 
 
 def _memory_will_do():
@@ -79,4 +85,5 @@ if __name__ == "__main__":
     folder, mark, *watched = sys.argv[1:]
     select.select(list(map(int, watched)), [], [])
     _end_all(mark)
-    shutil.rmtree(folder, ignore_errors=True)
+    for each in (DISK / Path(folder).name, folder):
+        shutil.rmtree(each, ignore_errors=True)

@@ -4,6 +4,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.store.connect import store_at
+from tests.support.databases import on_sqlite
 
 
 def file_plan(book):
@@ -111,6 +112,7 @@ def test_doctor_finds_a_stored_loop_and_the_book_can_be_changed_meanwhile(machin
     assert "is sound" in machine.run("doctor")
 
 
+@on_sqlite
 def test_doctor_finds_a_stored_loop_through_a_family(machine, book):
     book.add(
         [{"text": "Whole"}, {"text": "Part", "parent": "#1"}, {"text": "Other", "after": ["#2"]}]

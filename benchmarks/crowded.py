@@ -154,7 +154,8 @@ READS = {
     "Lists": Call({}, route="overview", words=["lists"]),
     "A list's steps": Call({"list": "Launch"}, route="steps"),
     "Its columns": Call({"list": "Launch"}, route="columns"),
-    "Tags and assignees": Call({}, route="labels"),
+    "Its tags and assignees": Call({"list": "Launch"}, route="labels"),
+    "All tags and assignees": Call({"project": "none"}, route="labels"),
     "Agents": Call({}, route="agents", words=["agents"]),
     "Prime": Call({}, words=["prime"]),
 }

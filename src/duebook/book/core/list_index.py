@@ -1,6 +1,7 @@
 """The lists that a caller sees, found by id, owner or name in constant time."""
 
 from collections.abc import Iterable, Iterator, KeysView, Mapping
+from itertools import chain
 
 from duebook.book.core.list_names import answers_to
 from duebook.book.core.records import TaskList
@@ -34,7 +35,8 @@ class ListIndex(Mapping[int, TaskList]):
 
     def __iter__(self) -> Iterator[int]:
         if self._order is None:
-            self._order = self._in_order(self._by_owner)
+            owners = sorted(self._by_owner, key=lambda owner: (owner != self._first, owner or 0))
+            self._order = [each for owner in owners for each in sorted(self._by_owner[owner])]
         return iter(self._order)
 
     def add(self, task_list: TaskList) -> None:
@@ -73,8 +75,10 @@ class ListIndex(Mapping[int, TaskList]):
     def called(self, name: str, owner: Owner) -> list[TaskList]:
         return [self._by_id[each] for each in sorted(self._ids_called(name).get(owner, ()))]
 
-    def all_called(self, name: str) -> list[TaskList]:
-        return [self._by_id[each] for each in self._in_order(self._ids_called(name))]
+    def meant_by(self, name: str) -> set[int]:
+        """The ids that a bare name could mean. The lists of `first` come before any other."""
+        by_owner = self._ids_called(name)
+        return set(by_owner.get(self._first) or chain(*by_owner.values()))
 
     def _ids_called(self, name: str) -> dict[Owner, set[int]]:
         if self._by_name is None:
@@ -82,10 +86,6 @@ class ListIndex(Mapping[int, TaskList]):
             for each in self._by_id.values():
                 _index_names(self._by_name, each)
         return self._by_name.get(name_key(name), {})
-
-    def _in_order(self, ids: dict[Owner, set[int]]) -> list[int]:
-        owners = sorted(ids, key=lambda owner: (owner != self._first, owner or 0))
-        return [list_id for owner in owners for list_id in sorted(ids[owner])]
 
 
 def _index_names(index: dict[str, dict[Owner, set[int]]], task_list: TaskList) -> None:

@@ -269,7 +269,7 @@ class Visibility:
     def address(self, task_list: TaskList) -> str:
         """The shortest name by which this caller can name a list."""
         label = self.label(task_list)
-        if [each.id for each in self._lists_named(label)] == [task_list.id]:
+        if self.lists.meant_by(label) == {task_list.id}:
             return label
         return f"{self.project_name(task_list.project_id) or PERSON}/{label}"
 
@@ -420,8 +420,8 @@ class Visibility:
             )
 
     def _lists_named(self, name: str) -> list[TaskList]:
-        """The lists that a bare name could mean. The caller's own comes before any other."""
-        return self.lists.called(name, self.project_id) or self.lists.all_called(name)
+        found = (self.lists[list_id] for list_id in self.lists.meant_by(name))
+        return sorted(found, key=lambda each: (each.project_id or 0, each.id))
 
 
 def _quoted(names: list[str]) -> str:

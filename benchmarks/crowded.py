@@ -141,7 +141,7 @@ READS = {
     "A rare tag": listing("--tag", "launch", tags=["launch"]),
     "Ready tasks": listing("--state", "ready", state="ready", limit=FOUND),
     "Waiting tasks": listing("--state", "waiting", state="waiting"),
-    "Done tasks": listing("--state", "done", state="done", limit=10),
+    "Done tasks": listing("--state", "done", state="done"),
     "Changed in a day": listing(since="24h")._replace(words=None),
     "Next": Call({}, "backlog_next", words=["next"]),
     "Next with a tag": Call({"tags": ["bug"]}, "backlog_next", words=["next", "--tag", "bug"]),

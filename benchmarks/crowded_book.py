@@ -112,9 +112,9 @@ def a_days_work(machine):
         {"text": prose(8), "description": sought, "due": day(n % 4 - 2)} for n in range(FOUND)
     ]
     book.add([task | {"tags": ["bug", "launch"]} for task in tasks], list="Launch")
-    ids = book.add([prose(8) for _ in range(19)], list="Launch").ids
-    book.update_many(ids[:10], {"op": "complete", "text": "Done, with a test"})
-    agent.update_many(ids[10:13], {"op": "ask", "text": "Which one?"})
-    agent.update_many(ids[13:16], {"op": "complete", "text": "Please look"})
-    agent.update_many(ids[16:], {"op": "claim"})
+    ids = book.add([prose(8) for _ in range(9 + PAGE)], list="Launch").ids
+    book.update_many(ids[9:], {"op": "complete", "text": "Done, with a test"})
+    agent.update_many(ids[:3], {"op": "ask", "text": "Which one?"})
+    agent.update_many(ids[3:6], {"op": "complete", "text": "Please look"})
+    agent.update_many(ids[6:9], {"op": "claim"})
     book.update([{"op": "remember", "text": prose(10)} for _ in range(5)])

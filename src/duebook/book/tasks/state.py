@@ -83,7 +83,13 @@ UNLESS: dict[State, Callable[[Circumstances], Sql]] = {
 
 They say what gets a task past a state, because that is the form that the indexes can answer.
 """
-INDEXED = {"review": FOR_A_PERSON, "question": FOR_A_PERSON, "later": HAS_START}
+INDEXED = {
+    "archived": "archived",
+    "done": "done",
+    "review": FOR_A_PERSON,
+    "question": FOR_A_PERSON,
+    "later": HAS_START,
+}
 """What is true of every task in a state, and leads the database to a small index."""
 
 

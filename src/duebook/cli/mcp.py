@@ -6,7 +6,7 @@ import os
 
 import click
 
-from duebook.cli.common import book
+from duebook.cli.common import book, named_project, project_option
 from duebook.mcp.lazy_models import defer_models
 from duebook.settings import Settings
 
@@ -21,7 +21,7 @@ def prepare_to_serve() -> None:
 
 
 @click.command()
-@click.option("--project", metavar="NAME", help="A project's name or folder, or 'none'.")
+@project_option
 @click.option(
     "--names",
     type=click.Choice(["duebook", "mnemosyne"]),
@@ -29,13 +29,12 @@ def prepare_to_serve() -> None:
     help="Which names the tools are listed under. Both always work.",
 )
 @click.option("--client", metavar="NAME", help="What to call a client that does not name itself.")
-@click.pass_context
-def mcp(context: click.Context, project: str | None, names: str, client: str | None) -> None:
+def mcp(project: str | None, names: str, client: str | None) -> None:
     """Serve the book to one MCP client over standard input and output."""
     defer_models()
     from duebook.mcp.stdio import serve
 
     prepare_to_serve()
-    project = project or context.find_root().params.get("project")
+    project = project or named_project()
     settings = Settings(db=book().address, project=project, client=client)
     serve(book(), settings, mnemosyne_names=names == "mnemosyne")

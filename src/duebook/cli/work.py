@@ -9,10 +9,16 @@ import click
 from msgspec import structs
 
 from duebook.book.sharing.shares import GetShare
-from duebook.book.tasks.lists import GetLists
 from duebook.book.tasks.queries.report import GetReport
 from duebook.cli.choices import complete_lists
-from duebook.cli.common import book, caller, command_of, now, project_option, settings
+from duebook.cli.common import (
+    book,
+    caller,
+    named_project,
+    now,
+    project_option,
+    settings,
+)
 from duebook.clients.headless import HEADLESS
 from duebook.common.caller import Caller
 from duebook.common.errors import Code, Refusal
@@ -71,7 +77,7 @@ def work(list_name: str | None, limit: int, yes: bool, project: str | None, **gi
     from duebook.work.run import Run
 
     person = caller()
-    person = structs.replace(person, project=command_of(GetLists).project or person.project)
+    person = structs.replace(person, project=project or named_project() or person.project)
     if person.task:
         raise Refusal(Code.SCOPE_DENIED, "An agent of duebook work cannot start another run.")
     if person.repository is None:

@@ -1,6 +1,7 @@
 """The tasks that became ready because others were closed."""
 
 from collections.abc import Collection
+from functools import partial
 
 from duebook.book.core.records import Task
 from duebook.book.core.steps import Step, current_step
@@ -36,6 +37,12 @@ class NowReady:
         if not closed:
             return []
         states = States(tx)
+        if ordered := [list_id for list_id, step in self._steps.items() if step]:
+            tx.db.read_ahead(
+                *(partial(states.current_step, list_id) for list_id in ordered),
+                partial(self._waiters_by_list, closed),
+                lambda: states.clock,
+            )
         found = {*self._in_opened_steps(states), *self._waiters(states, closed)}
         if not found:
             return []

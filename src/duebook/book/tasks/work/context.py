@@ -75,6 +75,8 @@ def read_context_ahead(tx: Transaction, task: Task) -> None:
         partial(_told, tx, project_id),
         partial(_waited_for, tx, task),
     )
+    if tx.visible.lists[task.list_id].steps_in_order:
+        tx.db.read_ahead(partial(step_at, tx, task.list_id, task.position))
 
 
 def context_of_batch(tx: Transaction, outcomes: Sequence[Outcome]) -> Context | None:

@@ -2,8 +2,10 @@ import json
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
+import apsw
 import psutil
 import pytest
 from mcp import StdioServerParameters, stdio_client
@@ -183,3 +185,16 @@ def test_the_first_calls_load_no_module_and_build_no_model(laptop, mode):
 def test_a_server_that_is_only_asked_for_its_tools_makes_no_book(laptop):
     assert laptop.agent().tools()
     assert not Path(laptop.address).exists()
+
+
+def test_a_write_that_waits_for_another_program_holds_up_no_other_call(laptop):
+    laptop.open().add("First")
+    server = laptop.spawn(DUEBOOK, "mcp", **PIPES)
+    send(server, id=1, method="initialize", params={**OPENING, "capabilities": {}})
+    server.stdout.readline()
+    with closing(apsw.Connection(laptop.address)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        send(server, id=2, method="tools/call", params=ADD_A_TASK)
+        send(server, id=3, method="tools/call", params={"name": "backlog_list"})
+        assert "First" in server.stdout.readline()
+    assert "Filed 1 task" in server.stdout.readline()

@@ -95,6 +95,17 @@ class Book:
             self._renew(caller)
         return result
 
+    def is_free(self) -> bool:
+        """Whether a call would now begin at once. A hint, since another may come first."""
+        try:
+            db = self._idle.pop()
+        except IndexError:
+            return False
+        try:
+            return db.is_free()
+        finally:
+            self._idle.append(db)
+
     def watch(self, seconds: float) -> Generator[bool]:
         """Yield True after writes by any process, and False after `seconds` without one."""
         with closing(store_at(self.address)) as db:

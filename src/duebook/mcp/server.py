@@ -24,6 +24,8 @@ Identify = Callable[
 """Identifies the caller, or first asks the client for its roots."""
 FindPerson = Callable[[Context], Caller | None]
 """Who uses the page in the chat. None if the client renders no MCP Apps."""
+RunCall = Callable[[Callable[[], Reply]], Awaitable[Reply]]
+"""Runs a tool, which may block on the database."""
 
 INSTRUCTIONS = (
     "duebook is the backlog that the user sees and shares with their agents. File agreed plans "
@@ -106,12 +108,18 @@ def _result(reply: Reply) -> types.CallToolResult:
 
 class _Tools:
     def __init__(
-        self, book: Book, identify: Identify, find_person: FindPerson, rename: Callable[[str], str]
+        self,
+        book: Book,
+        identify: Identify,
+        find_person: FindPerson,
+        rename: Callable[[str], str],
+        run_call: RunCall,
     ) -> None:
         self._book = book
         self._identify = identify
         self._find_person = find_person
         self._rename = rename
+        self._run_call = run_call
         self._listed: dict[bool, list[types.Tool]] = {}
 
     def _offered(self, with_page: bool) -> list[types.Tool]:
@@ -151,7 +159,7 @@ class _Tools:
         caller = await self._identify(context, params)
         if not isinstance(caller, Caller):
             return caller
-        return _result(await asyncio.to_thread(lambda: call(self._book, caller, name, arguments)))
+        return _result(await self._run_call(partial(call, self._book, caller, name, arguments)))
 
 
 def build_server(
@@ -160,11 +168,12 @@ def build_server(
     find_person: FindPerson,
     *,
     mnemosyne_names: bool = False,
+    run_call: RunCall = asyncio.to_thread,
 ) -> Server[Any]:
     def rename(text: str) -> str:
         return _with_mnemosyne_names(text) if mnemosyne_names else text
 
-    tools = _Tools(book, identify, find_person, rename)
+    tools = _Tools(book, identify, find_person, rename, run_call)
 
     async def on_list_prompts(*_: Any) -> types.ListPromptsResult:
         return types.ListPromptsResult(prompts=[PLAN_PROMPT])

@@ -6,6 +6,7 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any, cast
@@ -25,6 +26,7 @@ from duebook.mcp.apps import Context, declares_apps
 from duebook.mcp.pipes import Input, Output
 from duebook.mcp.roots import Roots
 from duebook.mcp.server import board_in, build_server, client_name, conversation_id
+from duebook.mcp.tool import Reply
 from duebook.mcp.warm_up import open_book
 from duebook.settings import Settings
 
@@ -93,10 +95,19 @@ async def _keep_claims_alive(book: Book, client: StdioClient) -> None:
                 await to_thread.run_sync(book.run, KeepAlive(), caller, abandon_on_cancel=True)
 
 
+async def _run_call(book: Book, call: Callable[[], Reply]) -> Reply:
+    """A thread costs about as much as a short call, so only one that has to wait is given one."""
+    return call() if book.is_free() else await asyncio.to_thread(call)
+
+
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     client = StdioClient(settings)
     server = build_server(
-        book, client.identify, client.find_person, mnemosyne_names=mnemosyne_names
+        book,
+        client.identify,
+        client.find_person,
+        mnemosyne_names=mnemosyne_names,
+        run_call=partial(_run_call, book),
     )
     output = Output()
     # The transport is declared to take anyio's files, and uses only what these two have.

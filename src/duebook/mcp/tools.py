@@ -38,7 +38,7 @@ def call_tool(
     arguments: dict[str, Any],
     tools: dict[str, Tool[Any]] = BY_NAME,
 ) -> Reply:
-    """Blocks on the database, so servers run it on a worker thread."""
+    """Blocks on the database. Whatever goes wrong is told in the reply."""
     try:
         with reporting_out_of_memory():
             reply = _call(book, caller, tools[name], arguments)

@@ -106,6 +106,10 @@ class Store(ABC):
     def update_statistics(self) -> None:  # noqa: B027
         """After a write, and outside its transaction. It never fails."""
 
+    def is_free(self) -> bool:
+        """Whether a transaction would now wait for nothing: no lock, and no network."""
+        return False
+
     def wait_for_change(self, seconds: float) -> bool:
         """Wait for another connection's commit, at most `seconds`. True if there may be one."""
         try:

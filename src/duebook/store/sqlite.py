@@ -102,6 +102,9 @@ class SqliteStore(Store):
             with suppress(apsw.Error, RuntimeError):  # the write itself is saved
                 self._start_daily_snapshot()
 
+    def is_free(self) -> bool:
+        return bool(self._connection and self._connection.is_free())
+
     def scrub(self) -> None:
         """Truncate the write-ahead log. If a reader blocks that, later writes retry at once."""
         wait = 0 if self._needs_scrub else SCRUB_MILLISECONDS

@@ -115,6 +115,18 @@ class Connection:
             self.db.release_memory()
         return True
 
+    def is_free(self) -> bool:
+        """Whether it could begin a write at once."""
+        with self.in_use, suppress(apsw.Error):
+            if self.is_current():
+                self.db.set_busy_timeout(0)
+                try:
+                    self.db.execute("BEGIN IMMEDIATE; ROLLBACK")
+                    return True
+                finally:
+                    self.db.set_busy_timeout(BUSY_SECONDS * 1000)
+        return False
+
     def _await_idle(self) -> None:
         if not self._awaits_idle:
             self._awaits_idle = True

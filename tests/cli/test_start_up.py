@@ -61,6 +61,14 @@ def test_a_listing_loads_neither_the_write_path_nor_slow_libraries(laptop):
     assert loaded & (SERVERS | SLOW | NOT_FOR_A_LISTING) == set()
 
 
+@pytest.mark.parametrize("command", ["add Pay", "done t1", "next", "inbox", "prime"])
+def test_the_other_frequent_commands_load_no_slow_library(laptop, command):
+    laptop.open().add("Renew")
+    said, loaded = start(laptop, *command.split())
+    assert said
+    assert loaded & (SERVERS | SLOW) == set()
+
+
 def test_the_default_home_is_the_systems_own(tmp_path, monkeypatch):
     monkeypatch.delenv("DUEBOOK_HOME", raising=False)
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)

@@ -2,11 +2,10 @@
 
 import re
 from functools import lru_cache
-from hashlib import sha256
 
 from duebook.common.text import search_key
 
-WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+WORD = r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+"
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 LENGTH_READ = 1000
 
@@ -18,10 +17,12 @@ def without_id(text: str, item_id: str) -> str:
 
 @lru_cache(4096)
 def words_of(text: str, item_id: str) -> tuple[str, ...]:
-    return tuple(WORD.findall(search_key(without_id(text, item_id)[:LENGTH_READ])))
+    return tuple(re.findall(WORD, search_key(without_id(text, item_id)[:LENGTH_READ])))
 
 
 def words_digest(text: str, item_id: str) -> str:
     """What is kept of the words of a task that is deleted permanently. Empty if there are none."""
+    from hashlib import sha256  # slow to import, and every change of a task loads this module
+
     words = " ".join(words_of(text, item_id))
     return words and sha256(words.encode()).hexdigest()[:16]

@@ -7,7 +7,7 @@ from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import task_number
-from duebook.book.tasks.filters import EACH_TAG, narrowing
+from duebook.book.tasks.filters import narrowing, tags_where
 from duebook.book.tasks.state import Sql, State, States, joined
 from duebook.common.caller import TODO_READ
 from duebook.common.errors import Code, Refusal
@@ -58,21 +58,13 @@ class ListLabels(Command[Labels]):
         in_view = Sql(f"NOT archived AND list_id IN ({placeholders(ids)})", ids)
         size = sum(each.open_count + each.done_count for each in lists)
         is_small_part = size * SMALL_PART <= tx.last_id(Task)
-        tags = _read_tags(tx, in_view) if is_small_part else _look_for_tags(tx, in_view)
+        tags = _read_tags(tx, in_view) if is_small_part else tags_where(tx, in_view)
         return Labels(_distinct(tags), _distinct(_assignees(tx, in_view)))
 
 
 def _read_tags(tx: Transaction, in_view: Sql) -> list[str]:
     rows = tx.db.rows(f"SELECT DISTINCT tags FROM tasks WHERE {in_view.text}", *in_view.values)
     return [tag for (tags,) in rows for tag in json.decode(tags, type=list[str])]
-
-
-def _look_for_tags(tx: Transaction, in_view: Sql) -> list[str]:
-    """For each of the book's tags, the first task in view settles it."""
-    is_in_view = f"(SELECT {in_view.text} FROM tasks WHERE id = task_id)"
-    first = f"SELECT tag FROM task_tags WHERE tag = each_tag.tag AND {is_in_view} LIMIT 1"
-    rows = tx.db.rows(f"SELECT ({first}) FROM ({EACH_TAG}) AS each_tag", *in_view.values)
-    return [tag for (tag,) in rows if tag]
 
 
 def _assignees(tx: Transaction, in_view: Sql) -> list[str]:

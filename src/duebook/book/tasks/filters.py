@@ -15,7 +15,7 @@ from duebook.common.text import join_limited, name_key, one_line, quote, word_ke
 
 FEW_TASKS = 300
 """Up to this many, the tasks with a tag are read directly, where others are met on a walk."""
-EACH_TAG = """WITH RECURSIVE tags (tag) AS (
+_EACH_TAG = """WITH RECURSIVE tags (tag) AS (
     SELECT min(tag) FROM task_tags
     UNION ALL SELECT (SELECT min(tag) FROM task_tags WHERE tag > tags.tag) FROM tags
     WHERE tag IS NOT NULL
@@ -53,7 +53,20 @@ def narrowing(tx: Transaction, tags: list[str], assignee: str | None = None) -> 
 
 def all_tags(tx: Transaction) -> list[str]:
     """Those of the whole book, so not for showing to a caller."""
-    return [tag for (tag,) in tx.db.rows(EACH_TAG)]
+    return [tag for (tag,) in tx.db.rows(_EACH_TAG)]
+
+
+def tags_where(tx: Transaction, condition: Sql) -> list[str]:
+    """Those of the tasks that meet a condition. For each tag, the first such task settles it."""
+    meets = f"(SELECT {condition.text} FROM tasks WHERE id = task_id)"
+    first = f"SELECT tag FROM task_tags WHERE tag = each_tag.tag AND {meets} LIMIT 1"
+    rows = tx.db.rows(f"SELECT ({first}) FROM ({_EACH_TAG}) AS each_tag", *condition.values)
+    return [tag for (tag,) in rows if tag]
+
+
+def tags_in_view(tx: Transaction) -> list[str]:
+    lists = tuple(tx.visible.lists)
+    return tags_where(tx, Sql(f"list_id IN ({placeholders(lists)})", lists))
 
 
 def any_tagged(tx: Transaction, spellings: Sequence[str]) -> bool:
@@ -68,10 +81,9 @@ def any_tagged(tx: Transaction, spellings: Sequence[str]) -> bool:
 
 def _with_tag(tx: Transaction, name: str) -> Narrowing:
     keys = (name_key(name[:200]), name_key(name[:200].removeprefix("#")))
-    tags = all_tags(tx)
-    spellings = tuple(tag for tag in tags if name_key(tag) in keys)
+    spellings = tuple(tag for tag in all_tags(tx) if name_key(tag) in keys)
     if not any_tagged(tx, spellings):
-        raise _unknown("tag", name, [tag for tag in tags if any_tagged(tx, [tag])])
+        raise _unknown("tag", name, tags_in_view(tx))
     tagged = f"FROM task_tags WHERE tag IN ({placeholders(spellings)})"
     if tx.db.rows(f"SELECT 1 {tagged} LIMIT 1 OFFSET {FEW_TASKS}", *spellings):
         # With EXISTS, PostgreSQL reads all of the tag's rows first, however few tasks are wanted.

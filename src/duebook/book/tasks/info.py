@@ -228,7 +228,6 @@ def describe_tasks(
         columns = [stored[name] for name in names if any(stored[name])]
         return list(compress(tasks, map(any, zip(*columns, strict=True))))
 
-    ids = stored["id"]
     columns = [_shown(tx, name, stored[name]) for name in TaskFields.__struct_fields__]
     columns += [[f"t{task_id}" for task_id in ids], *(stored[name] for name in SHOWN_AS_STORED)]
     infos = dict(zip(ids, map(TaskInfo, *columns, map(state_of.get, ids)), strict=True))

@@ -6,7 +6,7 @@ from duebook.book.core.records import Task
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.core.visibility import UID_START
-from duebook.book.tasks.filters import all_tags, any_tagged
+from duebook.book.tasks.filters import all_tags, any_tagged, tags_in_view
 from duebook.book.tasks.state import Sql, joined
 from duebook.common.text import search_key
 
@@ -42,7 +42,7 @@ def _tags_called(tx: Transaction, word: str) -> list[str]:
     if any_tagged(tx, whole):
         return whole[:SPELLINGS_LIMIT]
     if len(begun) > SPELLINGS_LIMIT:  # those out of view must not take the room
-        begun = [tag for tag in begun if any_tagged(tx, [tag])]
+        begun = sorted(set(begun).intersection(tags_in_view(tx)))
     return begun[:SPELLINGS_LIMIT]
 
 

@@ -2,6 +2,7 @@
 
 from duebook.book.core.command import Command, Result, needs
 from duebook.book.core.records import Decision, Task
+from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import TODO_READ
 
@@ -23,7 +24,10 @@ class FindFiledLately(Command[FiledLately]):
 
     def apply(self, tx: Transaction) -> FiledLately:
         since = tx.now - round(self.seconds * 1000)
-        tasks = [each for each in tx.among(Task, self.texts, "text") if each.created_at >= since]
+        # The index of filing times is by list.
+        recent = "list_id IN (SELECT id FROM lists) AND created_at >= ?"
+        query = f"SELECT id FROM tasks WHERE {recent} AND text IN ({{}})"
+        tasks = tx.among(Task, [row[0] for row in rows_among(tx.db, query, self.texts, since)])
         decisions = [each for each in tx.among(Decision, self.texts, "text") if each.at >= since]
         return FiledLately(
             {each.text: each.public_id for each in tasks if tx.visible.shows(each)},

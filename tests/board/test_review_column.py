@@ -43,6 +43,18 @@ def test_a_tick_approves_only_the_work_that_was_on_screen(board, network):
     assert board.stored("state")() == ["review"]
 
 
+def test_ticking_several_leaves_in_review_what_has_changed_since_it_was_shown(board, network):
+    board.open_plan(["Form", "Icons"])
+    board.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    board.agent.update([{"op": "complete", "task": each, "text": "Did"} for each in ("t1", "t2")])
+    expect(board.row("Icons").locator(".metadata")).to_have_text("Review")
+    board.press("Control+a")
+    with network.holding("steps"):
+        board.agent.update([{"op": "complete", "task": "t1", "text": "Second try"}])
+        board.press("Space")
+        board.eventually(board.stored("text", "state"), [("Form", "review")])
+
+
 def test_a_drop_that_would_lose_a_submission_or_do_nothing_says_why(board):
     board.open_plan(["Form", "Icons", {"text": "Ship", "start": "+9d"}])
     board.book.add([{"text": "Tag it", "parent": "t3"}])

@@ -11,6 +11,7 @@ from duebook import Refusal
 from duebook.store import sqlite_connection
 from duebook.store.connect import store_at
 from tests.store.helpers import eventually, shell, texts, texts_in_file
+from tests.support.books import is_sound
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 
@@ -55,7 +56,7 @@ def test_no_write_goes_to_a_deleted_file(laptop, endings):
     shell("rm", *(laptop.address + ending for ending in endings))
     book.add("After")
     assert "After" in texts(laptop)
-    assert "is sound" in laptop.run("doctor")
+    assert is_sound(laptop)
 
 
 @pytest.mark.parametrize("tool", ["cp", "mv"])
@@ -94,7 +95,7 @@ def test_a_backup_put_in_the_books_place_is_not_overlaid_by_later_writes(laptop,
     until(live, "revision", lambda data: data["revision"] == 1)
     agent.call("backlog_add", tasks=["After"])
     assert texts(laptop) == ["Kept", "After"]
-    assert "is sound" in laptop.run("doctor")
+    assert is_sound(laptop)
 
 
 def test_a_killed_process_log_goes_with_its_own_file_only(laptop):

@@ -21,7 +21,7 @@ from duebook.common.caller import STRANGER
 from duebook.formats import reading
 from scripts.released_book import RELEASED
 from tests.store.helpers import damage_table, overwrite, shell, texts
-from tests.support.books import export, fill, take, visible
+from tests.support.books import export, fill, is_sound, take, visible
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server, until
 
@@ -43,7 +43,7 @@ def test_a_restore_brings_all_back_and_can_itself_be_reversed(machine, file):
     assert (restored.tasks, restored.events) == (7, 2)
     assert (visible(book), book.log()) == (before, log)
     assert [task.id for task in book.tasks(search="tokens first")] == ["t1"]
-    assert "is sound" in machine.run("doctor")
+    assert is_sound(machine)
     assert book.backups()[0].path == restored.replaced
     book.restore(restored.replaced)
     assert visible(book) == after

@@ -13,6 +13,7 @@ import pytest
 from duebook.store.backup_folder import BackupFolder
 from scripts.released_book import RELEASED
 from tests.store.helpers import damage_table, eventually, overwrite, shell, texts, texts_in_file
+from tests.support.books import is_sound
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server
 
@@ -170,7 +171,7 @@ def test_damage_is_answered_with_the_command_that_mends_it(laptop, harm):
     assert Path(restored["replaced"]).name.endswith("-damaged.db")
     assert restored["replaced"] not in laptop.run("backup", "list")
     assert texts(laptop) == ["One", "Two"]
-    assert "is sound" in laptop.run("doctor")
+    assert is_sound(laptop)
     assert int(laptop.open().add("Next").ids[0][1:]) > 3
 
 

@@ -3,6 +3,7 @@
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agenda.edit import RemoveEvents, UpdateEvents
 from duebook.book.agenda.read import GetAgenda
+from duebook.book.integrity import CheckBook
 from duebook.formats import registry
 
 
@@ -10,6 +11,12 @@ def one(book, op, task=None, **fields):
     """The outcome of one operation."""
     (outcome,) = book.update([{"op": op, "task": task, **fields}]).outcomes
     return outcome
+
+
+def is_sound(machine):
+    """What `duebook doctor` asks of the book, without the server that it also starts."""
+    report = machine.open().call(CheckBook)
+    return (report.faults, report.loops) == ([], [])
 
 
 def take(book, name, content, **options):

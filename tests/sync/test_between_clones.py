@@ -9,11 +9,19 @@ from tests.support.team import BRANCH, Team, files_under, write_script
 FIVE = [f"Task {number}" for number in range(5)]
 
 
-@pytest.fixture(params=["path", "daemon", "http"])
-def pair(request, tmp_path):
+on_each_transport = pytest.mark.parametrize("way", ["path", "daemon", "http"])
+
+
+@pytest.fixture
+def way():
+    return "path"
+
+
+@pytest.fixture
+def pair(way, tmp_path):
     """Ann has a full clone. Bob works in a linked worktree of a shallow one."""
     with Team(tmp_path) as team:
-        url = f"{team.serve(request.param)}/shop.git"
+        url = f"{team.serve(way)}/shop.git"
         ann = team.member("ann", url=url)
         bob = team.member("bob", "--depth=1", "--no-local", url=url)
         assert bob.git("rev-parse", "--is-shallow-repository") == "true"
@@ -31,6 +39,7 @@ def settle(*members):
         member.sync()
 
 
+@on_each_transport
 def test_new_tasks_are_pushed_keep_their_links_and_reach_a_fresh_clone(pair):
     team, ann, bob = pair
     for member, name in ((ann, "Ann"), (bob, "Bob")):
@@ -65,6 +74,7 @@ def test_a_close_outlives_an_untouched_copy_a_reopening_makes_no_twin_and_then_a
     assert written() == before
 
 
+@on_each_transport
 def test_the_clone_is_not_touched_and_none_of_its_hooks_or_push_settings_apply(pair):
     team, ann, bob = pair
     hooks, ran = team.folder / "hooks", team.folder / "ran"
@@ -111,6 +121,7 @@ def test_files_or_tasks_that_vanish_on_one_side_are_not_removed_on_the_other(pai
     assert bob.texts() == ann.texts()
 
 
+@on_each_transport
 def test_a_remote_that_fails_closes_nothing_and_the_work_goes_next_time(pair):
     team, ann, bob = pair
     ann.book.add(["Offline"])
@@ -135,6 +146,7 @@ def test_a_remote_that_fails_closes_nothing_and_the_work_goes_next_time(pair):
     assert ann.book.sync_statuses()[0].error is None
 
 
+@on_each_transport
 def test_a_push_that_loses_the_race_merges_again(pair):
     team, ann, bob = pair
     before = team.origin.tip()

@@ -3,6 +3,7 @@ from contextlib import closing
 import pytest
 
 from duebook import Refusal
+from duebook.common.caller import Grant
 from duebook.store.connect import store_at
 from tests.support.databases import on_sqlite
 
@@ -127,3 +128,14 @@ def test_doctor_finds_a_stored_loop_through_a_family(machine, book):
     assert codes(book, {"op": "move", "task": "t1", "list": "Personal"}) == [None]
     assert codes(book, {"op": "edit", "task": "t1", "clear": ["after"]}) == [None]
     assert "is sound" in machine.run("doctor")
+
+
+def test_a_loop_tells_a_projects_token_no_id_from_outside_it(machine):
+    shop = machine.open(project="shop")
+    shop.add(["First", "Last"])
+    own = [{"text": "Parent", "after": ["t1"]}, {"text": "Part", "parent": "#1"}]
+    machine.open().add(own, list="Mine", create_list=True)
+    shop.update([{"op": "edit", "task": "t2", "after": ["t4"]}])
+    holder = machine.open(who="ann", grant=Grant(["todo:read", "todo:write"], project_id=1))
+    (refused,) = holder.update([{"op": "edit", "task": "t1", "after": ["t2"]}]).outcomes
+    assert 't2 "Last" waits for a task elsewhere waits for t1 "First".' in refused.message

@@ -294,7 +294,7 @@ def spell_out(tx: Transaction, loop: list[Node]) -> str:
             name = f"{'the step before' if steps_passed == 1 else 'an earlier step'}, with {name}"
         elif previous and task and task.parent == previous.id:
             name = f"its subtask {name}"
-        elif previous and node not in previous.after:
+        elif previous and node not in previous.after and tx.visible.shows(previous):
             name += f" (as its parent {Task.prefix}{previous.parent} does)"
         parts.append(name)
         steps_passed, previous = 0, task
@@ -314,4 +314,6 @@ def _name_of(tx: Transaction, task_id: int) -> str:
     task = tx.get(Task, task_id)
     if task and task.list_id in tx.visible.lists:
         return f"{task.public_id} {quote(task.text, 40)}"
+    if task and not tx.visible.shows(task):
+        return "a task elsewhere"
     return f"{Task.prefix}{task_id}"

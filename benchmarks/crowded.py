@@ -29,8 +29,8 @@ from tests.support.app import App
 from tests.support.machine import DUEBOOK
 from tests.support.server import Server
 
-REPEATS, COMMAND_REPEATS = 25, 5
-DOORS = ("Python", "stdio", "HTTP", "Board API", "App", "Command")
+DOORS = {"Python": 75, "stdio": 25, "HTTP": 25, "Board API": 25, "App": 25, "Command": 5}
+"""How many times each call is timed through each."""
 ROUTES = COMMANDS | {name: kind for name, (kind, _) in ASKING_GIT.items()}
 
 
@@ -184,7 +184,7 @@ FEATURES = {
 def time_feature(books, make, door):
     """The median in each book."""
     times = [[] for _ in books]
-    for number in range(COMMAND_REPEATS if door == "Command" else REPEATS):
+    for number in range(DOORS[door]):
         for doors, taken in zip(books, times, strict=True):
             send = partial(doors.send, door, make(doors, door, number))
             taken.append(median_ms(lambda _, send=send: send(), 1))

@@ -70,9 +70,15 @@ class StdioClient:
             repository=self._roots.repository(roots),
         )
 
-    def without_session(self) -> Caller:
-        repository = self._roots.repository(())
-        return Caller(client="duebook", agent=True, project=self.project, repository=repository)
+    def newcomer(self) -> Caller:
+        """A caller like the first, in a session that the book has never heard of."""
+        return Caller(
+            client="duebook",
+            agent=True,
+            session=new_handle(),
+            project=self.project,
+            repository=self._roots.repository(()),
+        )
 
     def find_person(self, context: Context) -> Caller | None:
         """Nobody watches an agent of `duebook work`, so whatever it declares it has no page."""
@@ -115,7 +121,7 @@ async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
     async with transport as streams, anyio.create_task_group() as background:
         background.start_soon(_keep_claims_alive, book, client)
         with anyio.move_on_after(WARM_UP_SECONDS):
-            await asyncio.to_thread(open_book, book, client.without_session())
+            await asyncio.to_thread(open_book, book, client.newcomer())
         await server.run(*streams, server.create_initialization_options())
         background.cancel_scope.cancel()
 

@@ -23,7 +23,7 @@ from duebook.mcp.tools import TOOLS, call_tool
 
 
 def open_book(book: Book, caller: Caller) -> None:
-    """`caller` has no session, so its read is no sign of life and takes nobody's news."""
+    """`caller` has a new session, so its read is no sign of life and takes nobody's news."""
     for tool in TOOLS:
         with suppress(Refusal):  # by then the tool's decoder is made
             decode_tool_call(tool.command, {})
@@ -33,6 +33,7 @@ def open_book(book: Book, caller: Caller) -> None:
         book.zone()
         if may_exist(book.address):
             call_tool(book, caller, "backlog_next", {})
+            book.is_free()  # the first check of the book's files reads them
 
 
 @cache

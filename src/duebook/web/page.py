@@ -19,11 +19,15 @@ STYLES = (
 
 def page_routes() -> list[BaseRoute]:
     return [
-        Route("/", lambda _: FileResponse(STATIC / "index.html")),
+        Route("/", _page),
         _joined("/static/board.js", "text/javascript", _script),
         _joined("/static/board.css", "text/css", lambda: joined_styles(STYLES)),
         Mount("/static", StaticFiles(directory=STATIC, check_dir=False)),
     ]
+
+
+async def _page(_: Request) -> Response:
+    return FileResponse(STATIC / "index.html")
 
 
 def _script() -> str:

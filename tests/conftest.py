@@ -1,4 +1,5 @@
 import gc
+import signal
 import sys
 from contextlib import closing
 
@@ -15,6 +16,10 @@ from tests.support.team import Team
 def pytest_configure():
     sys.dont_write_bytecode = False  # or every run would compile every test again
     Machine.copies_blank_book = True
+    # Under nohup or in a script's background, what tests start would ignore these signals too.
+    for number in signal.Signals:
+        if number.name in ("SIGHUP", "SIGINT") and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 def pytest_collection_finish():

@@ -38,7 +38,7 @@ def enforce_invariants(tx: Transaction) -> None:
         saved += tx.take_unchecked()
         tasks = net_changes(saved, Task)
     if tx.caller.agent:
-        refuse_escape_from_review(tx, tasks, lists)
+        refuse_escape_from_review(tx, saved)
     for old, new in lists:
         if old and not new:
             refuse_if_holding_tasks(tx, old)

@@ -2,12 +2,15 @@
 
 from duebook.book.core.command import quote_subject
 from duebook.book.core.records import Pair, Task, TaskList
-from duebook.book.core.transaction import Transaction
+from duebook.book.core.transaction import Saved, Transaction, net_changes
 from duebook.common.errors import Code, Refusal
 
 
-def refuse_escape_from_review(tx: Transaction, tasks: list[Pair], lists: list[Pair]) -> None:
+def refuse_escape_from_review(tx: Transaction, saves: list[Saved]) -> None:
     """One that has no work in the list may do it, since it is passing on the person's wish."""
+    # Each move counts, since a batch could complete a task elsewhere and then bring it back.
+    tasks = [pair for saved in saves if saved.kind is Task for pair in saved.pairs]
+    lists = net_changes(saves, TaskList)
     escaped = [old for old, new in lists if old and new and old.review > new.review]
     for task_list in [*escaped, *_left_for_no_review(tx, tasks)]:
         if _works_in(tx, task_list, tasks):

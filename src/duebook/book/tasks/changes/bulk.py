@@ -39,6 +39,7 @@ from duebook.book.tasks.changes.operations import (
 from duebook.book.tasks.changes.relative_edits import AnyTaskOp
 from duebook.book.tasks.changes.subtasks import settle_families
 from duebook.book.tasks.changes.update import Closing, TasksChanged, watch_closing
+from duebook.book.tasks.work.claims import refusal
 from duebook.book.tasks.work.context import context_of_batch
 from duebook.common.caller import TODO_WRITE
 from duebook.common.errors import Code, Refusal
@@ -105,9 +106,14 @@ def _apply_unless_changed(
 ) -> list[Outcome]:
     if not was:
         return _apply_all(tx, ops, names)
-    seen = {tx.visible.number_of(name): fields for name, fields in was.items()}
+    seen = {tx.visible.number_of(name) or 0: fields for name, fields in was.items()}
     tasks = [task for task in tx.among(Task, seen) if task.list_id in tx.visible.lists]
-    by_id = {task.id: changed_since_read(tx, task, seen[task.id]) for task in tasks}
+    by_id = changed_since_read(tx, tasks, seen)
+    if any(isinstance(op, Closing | Move) for op in ops):  # a parent takes its subtasks along
+        changed = {task.parent: task for task in tasks if task.parent and task.id in by_id}
+        for parent in tx.among(Task, changed.keys() - by_id.keys()):
+            message = f"has a subtask, {changed[parent.id].public_id}, that someone else changed."
+            by_id[parent.id] = refusal(Code.CONFLICT, parent, message)
     conflicts = {name: by_id.get(tx.visible.number_of(name) or 0) for name in names}
     applied = iter(_apply_all(tx, ops, [name for name in names if not conflicts[name]]))
     return [

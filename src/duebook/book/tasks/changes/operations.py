@@ -77,17 +77,21 @@ class GuardedOp(TaskOp, kw_only=True):
         return bool(self.was)
 
     def check_unchanged(self, tx: Transaction, task: Task) -> None:
-        if self.was and (conflict := changed_since_read(tx, task, self.was)):
-            raise conflict
+        if self.was and (conflicts := changed_since_read(tx, [task], {task.id: self.was})):
+            raise conflicts[task.id]
 
 
-def changed_since_read(tx: Transaction, task: Task, was: dict[str, Any]) -> Refusal | None:
-    now, seen = json.decode(json.encode([describe_tasks(tx, [task], full=False)[0], was]))
-    for name in seen:
-        if name in now and now[name] != seen[name]:
+def changed_since_read(
+    tx: Transaction, tasks: list[Task], was: dict[int, dict[str, Any]]
+) -> dict[int, Refusal]:
+    """By id, the refusal for each task that is no longer as the caller read it."""
+    conflicts: dict[int, Refusal] = {}
+    for task, info in zip(tasks, describe_tasks(tx, tasks, full=False), strict=True):
+        now, seen = json.decode(json.encode([info, was[task.id]]))
+        if name := next((name for name in seen if name in now and now[name] != seen[name]), None):
             message = f"has had its {name} changed by someone else."
-            return refusal(Code.CONFLICT, task, message, field=name)
-    return None
+            conflicts[task.id] = refusal(Code.CONFLICT, task, message, field=name)
+    return conflicts
 
 
 if TYPE_CHECKING:  # the type checker cannot follow generated fields

@@ -187,14 +187,15 @@ def test_a_server_that_is_only_asked_for_its_tools_makes_no_book(laptop):
     assert not Path(laptop.address).exists()
 
 
-def test_a_write_that_waits_for_another_program_holds_up_no_other_call(laptop):
+def test_writes_that_wait_for_another_program_hold_up_no_other_call(laptop):
     laptop.open().add("First")
     server = laptop.spawn(DUEBOOK, "mcp", **PIPES)
     send(server, id=1, method="initialize", params={**OPENING, "capabilities": {}})
     server.stdout.readline()
     with closing(apsw.Connection(laptop.address)) as other:
         other.execute("BEGIN IMMEDIATE")
-        send(server, id=2, method="tools/call", params=ADD_A_TASK)
-        send(server, id=3, method="tools/call", params={"name": "backlog_list"})
+        for number in range(3, 36):  # more than asyncio has threads on any machine
+            send(server, id=number, method="tools/call", params=ADD_A_TASK)
+        send(server, id=2, method="tools/call", params={"name": "backlog_list"})
         assert "First" in server.stdout.readline()
     assert "Filed 1 task" in server.stdout.readline()

@@ -1,8 +1,6 @@
 """MCP over Streamable HTTP. It keeps no state, so any server can answer any request."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager
 from typing import Any, Literal, cast
 from urllib.parse import quote, unquote
@@ -20,18 +18,18 @@ from duebook.common.caller import Caller
 from duebook.common.text import one_line, shorten
 from duebook.mcp.apps import Context, declares_apps
 from duebook.mcp.server import (
+    CALLS_AT_ONCE,
     board_in,
     build_server,
     client_name,
     conversation_id,
     display_name,
+    provide_threads,
 )
 
 Authenticate = Callable[[Request, bool], Awaitable[Caller]]
 """Is also told whether the call will have to queue."""
 
-CALLS_AT_ONCE = 40
-"""Each has a thread, so that a read need not queue behind writes that wait."""
 SESSION_HEADER = "mcp-session-id"
 RENDERS_APPS = ";apps"
 """Ends the session id of a client that declared MCP Apps, which it does only in `initialize`."""
@@ -52,7 +50,7 @@ class McpEndpoint:
         self._manager = StreamableHTTPSessionManager(server, json_response=True, stateless=True)
 
     def running(self) -> AbstractAsyncContextManager[None]:
-        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CALLS_AT_ONCE))
+        provide_threads()
         return self._manager.run()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

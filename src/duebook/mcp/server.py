@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -27,6 +28,8 @@ FindPerson = Callable[[Context], Caller | None]
 RunCall = Callable[[Callable[[], Reply]], Awaitable[Reply]]
 """Runs a tool, which may block on the database."""
 
+CALLS_AT_ONCE = 40
+"""Each has a thread, so that a read need not queue behind writes that wait."""
 INSTRUCTIONS = (
     "duebook is the backlog that the user sees and shares with their agents. File agreed plans "
     "with backlog_add, take work with backlog_next, and track your own steps with todo_write. "
@@ -160,6 +163,11 @@ class _Tools:
         if not isinstance(caller, Caller):
             return caller
         return _result(await self._run_call(partial(call, self._book, caller, name, arguments)))
+
+
+def provide_threads() -> None:
+    """For the running loop, which on its own would have as few as five."""
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(CALLS_AT_ONCE))
 
 
 def build_server(

@@ -25,7 +25,7 @@ from duebook.common.text import one_line, shorten
 from duebook.mcp.apps import Context, declares_apps
 from duebook.mcp.pipes import Input, Output
 from duebook.mcp.roots import Roots
-from duebook.mcp.server import board_in, build_server, client_name, conversation_id
+from duebook.mcp.server import board_in, build_server, client_name, conversation_id, provide_threads
 from duebook.mcp.tool import Reply
 from duebook.mcp.warm_up import open_book
 from duebook.settings import Settings
@@ -107,6 +107,7 @@ async def _run_call(book: Book, call: Callable[[], Reply]) -> Reply:
 
 
 async def _serve(book: Book, settings: Settings, mnemosyne_names: bool) -> None:
+    provide_threads()
     client = StdioClient(settings)
     server = build_server(
         book,

@@ -3,18 +3,19 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import platformdirs
 import pytest
+import tzlocal
 
-from duebook.common.dates import local_zone
+from duebook.common import dates
 from duebook.settings import Settings
 
 SERVERS = {"mcp", "pydantic", "starlette", "anyio", "psycopg", "icalendar", "psutil"}
 SLOW = {
     *("dataclasses", "hashlib", "importlib.metadata", "importlib.resources", "json", "logging"),
-    *("platformdirs", "shutil", "socket", "subprocess", "tempfile", "typing_extensions"),
+    *("platformdirs", "shutil", "socket", "subprocess", "tempfile"),
     *("tzlocal", "urllib.request", "click.shell_completion"),
 }
 NOT_FOR_A_LISTING = {
@@ -72,16 +73,28 @@ def test_the_other_frequent_commands_load_no_slow_library(laptop, command):
 def test_the_default_home_is_the_systems_own(tmp_path, monkeypatch):
     monkeypatch.delenv("DUEBOOK_HOME", raising=False)
     monkeypatch.delenv("XDG_DATA_HOME", raising=False)
-    monkeypatch.setenv("HOME", str(tmp_path))
-    assert Settings().home == platformdirs.user_data_path("duebook", appauthor=False)
+    for home in ("", "relative", str(tmp_path)):
+        monkeypatch.setenv("HOME", home)
+        assert Settings().home == platformdirs.user_data_path("duebook", appauthor=False)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     assert Settings().home == platformdirs.user_data_path("duebook", appauthor=False)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no link to its zone")
-def test_the_zone_is_that_of_tz_or_else_of_the_systems_link(monkeypatch):
-    monkeypatch.setattr(Path, "readlink", lambda _: Path("../usr/share/zoneinfo/Asia/Tokyo"))
-    monkeypatch.setenv("TZ", "America/Argentina/Salta")
-    assert local_zone().key == "America/Argentina/Salta"
-    monkeypatch.delenv("TZ")
-    assert local_zone().key == "Asia/Tokyo"
+def test_a_zone_that_is_not_named_outright_is_left_to_tzlocal(tmp_path, monkeypatch):
+    def zone(target, variable=""):
+        link.unlink(missing_ok=True)
+        link.symlink_to(target)
+        monkeypatch.setenv("TZ", variable)
+        return dates.local_zone().key
+
+    link, folder = tmp_path / "localtime", tmp_path / "zoneinfo"
+    (folder / "Asia").mkdir(parents=True)
+    (folder / "Japan").symlink_to("Asia/Tokyo")
+    (folder / "posix").symlink_to(".")
+    monkeypatch.setattr(dates, "SYSTEM_ZONE", link)
+    monkeypatch.setattr(tzlocal, "get_localzone", lambda: ZoneInfo("UTC"))
+    assert zone(folder / "Asia/Tokyo") == "Asia/Tokyo"
+    assert zone(folder / "Asia/Tokyo", "America/Argentina/Salta") == "America/Argentina/Salta"
+    assert zone(folder / "Asia/Tokyo", str(folder / "Japan")) == "UTC"
+    assert zone(folder / "Japan") == zone(folder / "posix/Asia/Tokyo") == "UTC"

@@ -25,18 +25,7 @@ def _run_hook(*name: str) -> None:
     os._exit(0)  # its output is flushed, and it has nothing to close
 
 
-def _import_msgspec() -> None:
-    """Without typing_extensions, which it can do without, and which is slow to import."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # pyright: ignore[reportArgumentType]
-        try:
-            import msgspec  # noqa: F401  # pyright: ignore[reportUnusedImport]
-        finally:
-            del sys.modules["typing_extensions"]  # the MCP SDK needs it
-
-
 def _run_command() -> None:
-    _import_msgspec()
     from duebook.cli.app import run
 
     try:

@@ -46,6 +46,7 @@ FRENCH_MONTHS = (
 )
 EXAMPLES = "Write it as 2027-05-04, 2027-05-04T16:00, friday, tomorrow 9:30 or +3d."
 FIRST_YEAR, LAST_YEAR = 1000, 9000
+SYSTEM_ZONE = Path("/etc/localtime")
 SOMEDAY = "9999-12-31"
 """The start of a task that is put off with no date."""
 
@@ -139,10 +140,13 @@ def read_zone(name: str) -> ZoneInfo:
 
 
 def local_zone() -> ZoneInfo:
-    # tzlocal imports `logging` and more, so it is kept for machines that name no zone outright.
+    # Importing tzlocal slows a short command by 8%, so it is left for all but the plain cases.
     with suppress(OSError, LookupError, ValueError):
-        name = os.environ.get("TZ") or str(Path("/etc/localtime").readlink())
-        return ZoneInfo(name.rpartition("/zoneinfo/")[2])
+        if name := os.environ.get("TZ"):
+            return ZoneInfo(name)
+        name = str(SYSTEM_ZONE.readlink()).rpartition("/zoneinfo/")[2]
+        if str(SYSTEM_ZONE.resolve()).endswith(f"/zoneinfo/{name}"):  # no alias, and no `posix/`
+            return ZoneInfo(name)
     import tzlocal
 
     try:

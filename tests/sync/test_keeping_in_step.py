@@ -198,4 +198,4 @@ def test_a_token_hears_only_of_its_own_projects_sync_and_of_no_address(team, add
     (own,) = told(name="ci", scopes=["todo:read"], project="shop.git")
     assert (own["project"], own["is_failing"]) == ("shop.git", True)
     assert "served" not in json.dumps(own)
-    assert told(name="wall", scopes=["agenda:read"], project="none") == []
+    assert told(name="wall", scopes=["agenda:read"], personal=True, project="none") == []

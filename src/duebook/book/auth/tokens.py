@@ -193,6 +193,11 @@ class AddToken(Write[Issued]):
         allowed = SCOPES if self.personal else (TODO_READ, TODO_WRITE)
         wanted = read_scopes(self.scopes) or SCOPES
         scopes = [scope for scope in allowed if scope in wanted]
+        if not scopes:
+            raise Refusal(
+                Code.BAD_ARGUMENT,
+                "That token could do nothing: the agenda's scopes need --personal. Add it.",
+            )
         project_id = None if self.only is None else self._project_id(tx, one_line(self.only))
         template = Token(0, who=name, scopes=scopes, project_id=project_id, personal=self.personal)
         return _issue(tx, template, "token")

@@ -25,6 +25,8 @@ class Repository(Struct, frozen=True):
     """Where this checkout's HEAD is kept."""
     absent_source: str | None = None
     """The `folder` that it would have if its origin, a path, were there now."""
+    own_folder: str | None = None
+    """The `folder` that it would have with no origin. A clone of a folder has that one's."""
 
     @property
     def main_checkout(self) -> Path:
@@ -91,7 +93,7 @@ def _read_repository(checkout: Path) -> Repository:
     read_from = tuple(
         (path, _changed_at(path)) for path in (git_dir / "HEAD", common_dir / "config")
     )
-    main = _checkout_of(common_dir)
+    main = own = _checkout_of(common_dir)
     origin = _origin_in(_text_or_empty(common_dir / "config"))
     source, absent_source = origin and main / origin.removeprefix("file://"), None
     if origin and source and source.is_dir():
@@ -110,6 +112,7 @@ def _read_repository(checkout: Path) -> Repository:
         worktree=checkout.name,
         git_dir=git_dir.as_posix(),
         absent_source=absent_source,
+        own_folder=f"{host_name()}:{own.as_posix()}",
     )
 
 

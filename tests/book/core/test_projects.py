@@ -96,10 +96,21 @@ def test_the_same_path_at_an_unknown_host_gives_a_command_that_joins_the_two(lap
     assert [task["text"] for task in laptop.json("list", cwd=other)] == ["first"]
 
 
-def test_a_repository_whose_address_changed_is_told_how_to_get_its_backlog_back(laptop):
-    shop = laptop.repository("shop", "git@github.com:acme/shop")
+@pytest.mark.parametrize(
+    ("origin", "change"),
+    [
+        ("git@github.com:acme/shop", "set-url origin git@github.com:acme/store"),
+        ("git@github.com:acme/shop", "remove origin"),
+        (None, "add origin ../store.git"),
+    ],
+)
+def test_a_repository_whose_address_changed_is_told_how_to_get_its_backlog_back(
+    laptop, origin, change
+):
+    shop = laptop.repository("shop", origin)
     laptop.run("add", "first", cwd=shop)
-    laptop.git(shop, "remote", "set-url", "origin", "git@github.com:acme/store")
+    laptop.git(shop, "init", "--bare", "../store.git")
+    laptop.git(shop, "remote", *change.split())
     said = laptop.run("list", cwd=shop)
     assert 'The project "shop" was in this folder' in said
     command = re.search("`duebook (.*)`", said)[1]

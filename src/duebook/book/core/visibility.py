@@ -98,11 +98,12 @@ class Visibility:
         """For a new project that may be a known one, reached through another address."""
         project, repository = self.project, self.named_repository or self._caller.repository
         is_new = self._created_project or self.project_id == UNSAVED
-        if not (is_new and project and project.origin and repository) or self._caller.grant:
+        if not (is_new and project and project.folder and repository) or self._caller.grant:
             return None
         projects = self.projects
         # A folder alone proves nothing, since another repository may have been cloned into it.
-        same_folder = (each for each in projects.by_id.values() if each.folder == repository.folder)
+        folders = (repository.folder, repository.own_folder)
+        same_folder = (each for each in projects.by_id.values() if each.folder in folders)
         alike = dict.fromkeys(same_folder, "was in this folder, under another address")
         alike |= dict.fromkeys(
             projects.lookalikes(repository), "has this repository's path at another host"

@@ -60,12 +60,16 @@ _SYMBOLS: dict[Meaning, str] = {
     "blocked": "⛔",
 }
 _RESERVATION = re.compile(
-    r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b)\d++ )|\(\d\d? ?%\)"
+    r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b|0)\d++ )|\(\d\d? ?%\)"
     r"|\b(?:except|but|not|partly|partially|in part|mostly|almost|pending|remaining|a?waiting"
     r"|needs|to ?do|when|once|if|unless|sauf|mais)\b"
     r"|\bby (?:\w+day|tomorrow|next|(?:the )?end)\b"
 )
 """What takes `done` back: `80% done`, `Done except the tests`, `Complete by Friday`."""
+_NO_RESERVATION = re.compile(
+    r"(?i)https?://\S+|\bnot (?:a bug|an issue|needed|planned|reproducible)\b"
+    r"|\b(?:0|no|none|nothing)(?: \w+)? (?:remaining|pending|to ?do)\b"
+)
 
 
 def word_of(text: str) -> str:
@@ -90,7 +94,7 @@ def meaning_of(status: str) -> Meaning | None:
 
 def is_taken_back(meaning: Meaning | None, status: str) -> bool:
     """Whether a word that would close a task is doubted, or holds only in part."""
-    sentence = status[:100].partition(". ")[0]
+    sentence = _NO_RESERVATION.sub("", status[:100]).partition(". ")[0]
     if meaning == "done" and _RESERVATION.search(sentence):
         return True
     return meaning in ("done", "dropped") and bool(re.search(r"[?？](?!\w)", sentence))

@@ -27,6 +27,9 @@ CLOSED = [
     "Done, on Monday",
     "Cancelled (not needed)",
     "Closed: not planned",
+    "Resolved - Not a Bug",
+    "Complete - nothing remaining",
+    "12/03 done",
 ]
 
 
@@ -58,6 +61,7 @@ def test_a_status_that_is_taken_back_closes_nothing_and_is_named(name, layout, s
         "Add the [Completed] tab",
         "Support `[x]`",
         "Phase 4 ✅ mostly",
+        "✅ Partially complete",
         "Show ✅ next to synced notes",
         "Badge the orders (cancelled, refunded)",
         "Add the column\n- status: done | pending | failed",
@@ -81,6 +85,21 @@ def test_a_task_that_is_dropped_for_its_last_word_is_named():
     assert plan.remarks == {
         Reason.MARK_GUESSED: ['"Add the state - cancelled" as cancelled (line 1)']
     }
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "✅ Retry when offline",
+        "Dig (done, tested)",
+        "Dig ✅ by Ann",
+        "Dig\nStatus: Completed successfully",
+        "Dig\nStatus: Completed Jan 4",
+        "Dig\nStatus: Merged to main",
+    ],
+)
+def test_the_title_or_the_particulars_after_a_status_do_not_take_it_back(task):
+    assert open_tasks(f"## Task 1: {task}\n") == []
 
 
 def test_a_done_heading_leaves_an_empty_box_open_if_others_are_ticked():

@@ -66,12 +66,19 @@ _FILLER = re.compile(
     r"|^[一二三四五六七八九十]+、"
 )
 _MORE_WORDS = re.compile(
-    r"(?i) ++(?!(?:on|in|at|by|as|of|for|with|via|and|since|because|due|today|yesterday)\b)[a-z]"
+    r"(?i) ++(?!(?:on|in|into|to|at|by|as|of|for|with|via|per|and|since|after|during|because|due"
+    r"|last|this|earlier|already|upstream|successfully|\w+day"
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d+)\b)[a-z]"
 )
 """After a status, they make it the start of something else: `Duplicate check needed`."""
 _TICK = re.compile(r"✅\ufe0f?|\[[xX]\](?=[^\w`]{0,17}$)")
-_NEXT_WORD = re.compile(r" ([a-z]+)")
+_NEXT_WORD = re.compile(r" (?!(?:by|see)\b)([a-z]+)")
+_OPENS_TITLE = re.compile(
+    r"[*_ ]*+(?:(?:\w+ )?[\w-]*\d[\w.]*+[*:) –—-]*+)?✅\ufe0f?[* ]*+([A-Z]\w*)"
+)
+"""The words after the tick of `Task 1: ✅ Retry when offline` are no remark on its status."""
 _ENUMERATION = re.compile(r"[a-z]+(?:, [a-z]+)+")
+_FINISHING = re.compile("tested|verified|reviewed|approved|merged|released|deployed|shipped")
 _ASIDE_LENGTH = 100
 
 
@@ -124,9 +131,12 @@ def status_of_heading(title: str) -> Status | None:
 
 def _status_first(words: str) -> Status | None:
     """The status in `deferred to March` or `Done (in May)`."""
-    if _ENUMERATION.fullmatch(words):  # as in "Show a badge (cancelled, refunded)"
-        return None
-    return _unless_taken_back(status_as_title(_PARTICULARS.split(words, maxsplit=1)[0]), words)
+    status = status_as_title(_PARTICULARS.split(words, maxsplit=1)[0])
+    if _ENUMERATION.fullmatch(words):  # "Show a badge (cancelled, refunded)", but "(done, tested)"
+        others = words.split(", ")[1:]
+        if status != "done" or not all(map(_FINISHING.fullmatch, others)):
+            return None
+    return _unless_taken_back(status, words)
 
 
 def status_beside(title: str) -> Status | None:
@@ -136,7 +146,10 @@ def status_beside(title: str) -> Status | None:
         if status := _status_first(words):
             return status
     if (tick := _TICK.search(title)) and not _is_among_words(tick):
-        return _unless_taken_back("done", title[tick.end() :] if tick.start() else "")
+        remark = title[tick.end() :] if tick.start() else ""
+        if (opening := _OPENS_TITLE.match(title)) and status_called(opening[1]) != "done":
+            remark = opening[1]  # "Partially complete" is no title
+        return _unless_taken_back("done", remark)
     if _STRUCK.fullmatch(title):
         return "cancelled"
     last = title.rstrip("*\ufe0f ")[-1:]

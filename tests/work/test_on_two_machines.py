@@ -126,3 +126,17 @@ def test_agents_that_work_at_once_sign_with_one_name_and_cannot_reword_each_othe
     tasks = [ann.task(text) for text in ("Lay", "Wire", "Build")]
     assert {(task.done_by, task.summary) for task in tasks} == {("duebook work", "Made")}
     assert "work in t" not in ann.run("log") + ann.run("show", "t2")
+
+
+def test_nothing_waits_for_the_commits_of_a_task_that_made_none(team):
+    ann, bob = share(team, ["Read", {"text": "Build", "after": ["#1"]}])
+    ann.git("commit", "--allow-empty", "-m", "A draft")
+    draft = ann.git("rev-parse", "HEAD")
+    ann.git("reset", "HEAD^")
+    agent = ann.machine.open("one", cwd=ann.folder, real_time=True)
+    agent.update([{"op": "claim", "task": "t1"}])
+    ann.git("checkout", "-b", "draft", draft)
+    agent.update([{"op": "complete", "task": "t1"}])
+    ann.sync()
+    work(bob)
+    assert merged(bob) == {"Bob-t2.txt"}

@@ -110,9 +110,9 @@ def _done_elsewhere(
     done += [other for other in linked if other.done and other.list_id != list_id]
     found: dict[str, list[Awaited]] = {}
     for other in done:
-        if not (moved := [span for span in read_spans(other.evidence).spans if span.has_moved]):
+        if not (made := [span for span in read_spans(other.evidence).spans if span.has_commits]):
             continue
-        last, is_in_list = moved[-1], other.list_id == list_id
+        last, is_in_list = made[-1], other.list_id == list_id
         if last.host and (is_in_list or not (last.branch or "").startswith("duebook/task/")):
             continue
         awaited = Awaited(other.public_id, other.uid, last.end or "", last.began or 0)

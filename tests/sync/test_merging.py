@@ -569,3 +569,14 @@ def test_an_agents_question_or_work_rings_for_its_own_person_and_for_the_assigne
     assert rung() == [["Pay"], ["Pay"], ["Cart"]]
     ada.do("edit", "Pay", assignee="Ben")
     assert rung()[2] == ["Cart", "Pay"]
+
+
+@on_sqlite
+def test_a_branch_from_before_the_review_is_no_rejection(shared, pair, request):
+    ada, _ = pair
+    earlier = shared.branch().fetch()
+    request.getfixturevalue("in_review")
+    ada.do("approve", "Pay")
+    shared.set_tip(earlier)
+    assert ada.sync().conflicts == []
+    assert ada.task("Pay")["done"]

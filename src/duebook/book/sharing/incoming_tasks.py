@@ -191,7 +191,7 @@ class TaskArrivals(Arrivals):
             spared |= {*ours.get(NOTES, ())} - notes.keys()
         if spared and NOTES in seen.base:
             seen.base = seen.base | {NOTES: [it for it in seen.base[NOTES] if it not in spared]}
-        is_judged_twice = _verdicts_differ(seen.base, ours, theirs)
+        is_judged_twice = _verdicts_differ(arrival, theirs)
         merged = self.merge(arrival, theirs, pasts, (*SETS, NOTES))
         if is_judged_twice:
             merged.keep_ours(ours, VERDICT)
@@ -376,11 +376,14 @@ def _own_fields(old: Task, wanted: Task, merged: Merged) -> dict[str, Any]:
     return own
 
 
-def _verdicts_differ(base: Values, ours: Values, theirs: Values) -> bool:
+def _verdicts_differ(arrival: Arrival, theirs: Values) -> bool:
     """Whether work in review was approved in one book, and sent back in the other."""
+    seen, file, base = arrival.seen, arrival.file, arrival.seen.base
+    if "in_review" in seen.lost_in(file) and "in_review" not in seen.news_in(file):
+        return False  # the file is from before the review
     was, here, there = (
         [values.get(name) for name in ("done", "in_review", "done_at")]
-        for values in (base, ours, theirs)
+        for values in (base, arrival.values, theirs)
     )
     return "in_review" in base and was not in (here, there) and here[0] != there[0]
 

@@ -186,3 +186,20 @@ def test_paths_go_without_this_machines_folders_and_stay_whole_here(team):
     assert ann.sync().conflicts == bob.sync().conflicts == []
     assert (ann.task(title).priority, bob.task("Fix a.py").description) == ("high", f"{shared}!")
     assert (ann.sync().sent, bob.sync().sent) == (0, 0)
+
+
+@pytest.mark.parametrize("has_own_home", [False, True])
+def test_a_sync_from_another_clone_or_home_is_no_edit_of_a_path(team, has_own_home):
+    ann, bob = team.member("ann"), team.member("bob")
+    ann.book.add([{"text": "Fix", "description": f"{ann.folder}/a.py, {ann.machine.home}/b"}])
+    ann.sync(yes=True)
+    bob.sync(yes=True)
+    bob.do("edit", "Fix", description="Bob's words")
+    bob.sync()
+    if has_own_home:  # as on the machines of one PostgreSQL book
+        ann.machine.env["HOME"] = str(team.folder / "elsewhere")
+    else:
+        ann.move_to(shutil.copytree(ann.folder, ann.folder.with_name("second")))
+    assert ann.sync().conflicts == []
+    assert ann.task("Fix").description == "Bob's words"
+    assert str(team.folder) not in team.origin.history()

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 from duebook.book.core.projects import NO_PROJECT
-from duebook.book.sharing.shares import Share
+from duebook.book.sharing.shares import CLONE, HOME, Share
 from duebook.common.errors import Code, Refusal
 from duebook.common.head import common_dir_of
 from duebook.common.repository import Repository, host_name
@@ -32,6 +32,12 @@ def known_clones(share: Share | None, memory: Memory, here: Path | None) -> list
 
 def stored_folder(clone: Path | None) -> str | None:
     return clone and f"{host_name()}:{clone.as_posix()}"
+
+
+def own_folders(clone: Path | None) -> dict[str, str]:
+    """For `Share.own_folders`."""
+    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - it never raises
+    return {home.as_posix(): HOME} | ({clone.as_posix(): CLONE} if clone else {})
 
 
 def default_remote(clone: Path) -> Remote:

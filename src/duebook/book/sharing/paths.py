@@ -4,14 +4,12 @@ The book keeps the words as they were written. The merge compares both sides in 
 so the difference is no edit.
 """
 
-import os
 import re
-from pathlib import PurePath
 
 from msgspec import structs
 
 from duebook.book.core.records import Decision, Note, Task
-from duebook.book.sharing.shares import Share
+from duebook.book.sharing.shares import CLONE, HOME, Share
 
 SLASH = r"[/\\]"
 FOLDERS = r"(?:~|[A-Z]:)?(?:/(?:Application Support|[\w.@+-]+)){1,20}"
@@ -21,18 +19,17 @@ START, END = r"(?:(?<![\w./\\~-])|(?<=file://))", r"(?![\w-]|\.\w)"
 
 
 class SharedPaths:
-    """One in the clone becomes relative, and one in the home folder starts with `~`."""
+    """One in a clone becomes relative, and one in a home folder starts with `~`."""
 
     def __init__(self, share: Share) -> None:
-        self._clone = _pattern((share.folder or "").partition(":")[2])
-        self._home = _pattern(os.path.expanduser("~"))  # noqa: PTH111 - it never raises
+        self._clone, self._home = _pattern(share, CLONE), _pattern(share, HOME)
 
     def in_text(self, text: str) -> str:
         if "/" not in text and "\\" not in text:
             return text
         for checkout in (TASK_WORKTREE, self._clone):
             text = re.sub(rf"{START}{checkout}(?:({SLASH})(?=[\w.])|{END})", _relative, text)
-        return re.sub(f"{START}{self._home}{END}", "~", text)
+        return re.sub(f"{START}{self._home}{END}", HOME, text)
 
     def in_task(self, task: Task) -> Task:
         names = ("text", "description", "summary", "archive_reason")
@@ -49,11 +46,13 @@ class SharedPaths:
         return structs.replace(decision, text=self.in_text(decision.text))
 
 
-def _pattern(folder: str) -> str:
+def _pattern(share: Share, kind: str) -> str:
     """One such as `/app` or `/root` tells nothing, and may as well be a route or a server's."""
-    names = PurePath(folder).as_posix().split("/")
-    return SLASH.join(map(re.escape, names)) if len(names) > 2 else "(?!)"
+    folders = (folder for folder, its_kind in share.own_folders.items() if its_kind == kind)
+    inner_first = (folder.split("/") for folder in sorted(folders, reverse=True))
+    patterns = [SLASH.join(map(re.escape, names)) for names in inner_first if len(names) > 2]
+    return f"(?:{'|'.join(patterns)})" if patterns else "(?!)"
 
 
 def _relative(found: re.Match[str]) -> str:
-    return "" if found[1] else "."
+    return "" if found[1] else CLONE

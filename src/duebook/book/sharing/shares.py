@@ -16,6 +16,8 @@ from duebook.common.repository import Repository
 SYNCED = "synced"
 """The history's word for what a sync took from the branch."""
 CONFLICTS_KEPT = 200
+FOLDERS_KEPT = 200
+CLONE, HOME = ".", "~"
 
 
 class Share(Record, frozen=True):
@@ -45,6 +47,11 @@ class Share(Record, frozen=True):
     """Those of which nobody has been told, as the sync ran in the background or was cut short."""
     is_off: bool = False
     """It is remembered, so that a private plan is not taken up again with another remote."""
+    own_folders: dict[str, str] = {}
+    """Each clone and home that it was synced from, with `CLONE` or `HOME`.
+
+    Earlier ones stay, or a sync from another would take their paths for edits.
+    """
 
     @property
     def job_key(self) -> str:
@@ -168,10 +175,13 @@ class Started(Result):
 def start_share(tx: Transaction, wanted: Share) -> Share:
     """With another address it starts afresh, under a new id that a running sync does not know."""
     share = share_of(tx, wanted.project_id)
+    known = (share.own_folders if share else {}) | wanted.own_folders
+    own_folders = dict(list(known.items())[-FOLDERS_KEPT:])
     if share and share.address == wanted.address:
-        return update_share(tx, share, remote=wanted.remote, folder=wanted.folder, is_off=False)
+        place = {"remote": wanted.remote, "folder": wanted.folder, "own_folders": own_folders}
+        return update_share(tx, share, **place, is_off=False)
     table_of(Share).delete(tx.db, [share] if share else [])
-    share = structs.replace(wanted, id=tx.new_id(Share))
+    share = structs.replace(wanted, id=tx.new_id(Share), own_folders=own_folders)
     table_of(Share).insert(tx.db, [share])
     return share
 
@@ -182,11 +192,13 @@ class StartShare(Write[Started]):
     remote: str
     address: str
     folder: str | None = None
+    own_folders: dict[str, str] = {}
 
     def apply(self, tx: Transaction) -> Started:
         project = tx.visible.project
         project_id = project and tx.visible.projects.stored_id(project)
-        wanted = Share(UNSAVED, project_id, self.remote, self.address, self.folder)
+        place = (self.remote, self.address, self.folder)
+        wanted = Share(UNSAVED, project_id, *place, own_folders=self.own_folders)
         return Started(start_share(tx, wanted))
 
 

@@ -10,3 +10,6 @@ CREATE VIRTUAL TABLE task_trigrams USING fts5vocab(task_words, instance);
 DROP INDEX tasks_due;
 CREATE INDEX tasks_due ON tasks (due, list_id) WHERE due IS NOT NULL AND NOT done AND NOT archived;
 CREATE INDEX events_in_series ON events (id) WHERE recurrence IS NOT NULL OR extra <> '[]';
+
+-- The clones and homes from which a project has been synced, which its paths go without.
+ALTER TABLE shares ADD COLUMN own_folders TEXT NOT NULL DEFAULT '{}';

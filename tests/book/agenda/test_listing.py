@@ -34,3 +34,10 @@ def test_a_list_keeps_to_its_window(book):
     assert (series.in_window[:10], series.skipped) == ("2027-06-03", ["2027-06-04T09:00:00+02:00"])
     with pytest.raises(Refusal, match="limit must be"):
         book.events(limit=0)
+
+
+def test_tasks_that_are_due_together_come_in_the_order_of_their_ids(book):
+    book.add([{"text": "Oldest"}])
+    book.add([{"text": "First", "due": "2031-05-06"}], list="Other", create_list=True)
+    book.add([{"text": "Second", "due": "2031-05-06"}])
+    assert [each.title for each in book.events()] == ["First", "Second"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 from itertools import chain, islice
+from operator import attrgetter
 
 from msgspec import field
 
@@ -96,7 +97,8 @@ def due_tasks(
     earliest = "" if overdue else stored(from_seconds(low - 2 * DAY, UTC))
     in_sight, values = due_in_sight(tx)
     where = f"{in_sight} AND due BETWEEN ? AND ? AND {where}"
-    tasks = tx.find(Task, where, *values, earliest, latest)
+    # By id, so that tasks that are due together come in one order, whichever index found them.
+    tasks = sorted(tx.find(Task, where, *values, earliest, latest), key=attrgetter("id"))
     left_out = () if later else States(tx).later_among([task.id for task in tasks])
     found = [_due(tx, task) for task in tasks if task.id not in left_out]
     return [due for due in found if (overdue and due.overdue) or overlaps(due, low, high, tx.zone)]

@@ -130,6 +130,12 @@ def test_of_text_that_they_cannot_read_the_rules_take_only_a_to_do_list(text):
     assert [task.text for task in drafted(f"{text}\n\n- [ ] Book the van")] == ["Book the van"]
 
 
+def test_a_request_in_jargon_is_not_taken_for_another_language():
+    asked = "User: Refactor auth middleware, Redis caching, flaky websocket reconnect"
+    [task] = drafted(f"{asked}\nAssistant: Plan:\n1. Fix the reconnect")
+    assert task.text == "Fix the reconnect"
+
+
 def test_the_rules_can_read_each_labelled_conversation():
     assert not any(draft_tasks(case.conversation).needs_model for case in labelled("tuning"))
 

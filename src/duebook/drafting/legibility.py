@@ -1,6 +1,7 @@
 """Whether the rules can read a text. Where they cannot, what they match is mostly nonsense."""
 
 import re
+from itertools import dropwhile, takewhile
 
 from duebook.drafting.conversation import AGENT, USER, Conversation
 from duebook.drafting.outline import ITEM
@@ -40,7 +41,9 @@ def is_legible(conversation: Conversation) -> bool:
     text = "\n".join(turn.text[:SAMPLE_LENGTH] for turn in turns[:1000])[:SAMPLE_LENGTH]
     words = text.lower()
     prose_lines = [line for line in words.splitlines() if not ITEM.match(line)]
-    if _is_foreign(words) or _is_unfamiliar(" ".join(prose_lines)):
+    if _is_foreign(words):
+        return False
+    if _is_unfamiliar(prose_lines) and not _is_jargon_before_a_list(words.splitlines()):
         return False
     speakers = {turn.speaker for turn in turns}
     if speakers >= {USER, AGENT}:
@@ -56,8 +59,15 @@ def _is_foreign(text: str) -> bool:
     return len(OTHER_WORDS.findall(text)) > max(2, len(KNOWN_WORDS.findall(text)))
 
 
-def _is_unfamiliar(prose: str) -> bool:
+def _is_jargon_before_a_list(lines: list[str]) -> bool:
+    """What comes before a list in a known language cannot finish its items, whatever it says."""
+    from_list = list(dropwhile(lambda line: not ITEM.match(line), lines))
+    is_known = any(map(KNOWN_WORDS.search, takewhile(ITEM.match, from_list)))
+    return is_known and not _is_unfamiliar([line for line in from_list if not ITEM.match(line)])
+
+
+def _is_unfamiliar(prose: list[str]) -> bool:
     """For the languages that `OTHER_WORDS` lacks. A list's items are too terse to tell by."""
-    words = WORD.findall(prose)
+    words = WORD.findall(" ".join(prose))
     familiar = sum(bool(FAMILIAR_WORD.fullmatch(word)) for word in words)
     return len(words) >= FEWEST_WORDS and familiar < max(2, len(words) / 15)

@@ -8,7 +8,7 @@ import pytest
 
 from duebook.book.agenda.add import AddEvents
 from duebook.book.agents.briefing import GetBriefing
-from duebook.book.core.sessions import process_name
+from duebook.book.core.processes import process_name
 from duebook.clients import quick_json
 from duebook.clients.hooks import is_tool_of, tool_pattern
 from duebook.mcp.tools import BY_NAME

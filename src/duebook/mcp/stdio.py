@@ -18,7 +18,8 @@ from mcp.server.stdio import stdio_server
 
 from duebook.background.scheduler import running
 from duebook.book.book import Book
-from duebook.book.core.sessions import KeepAlive, new_handle, process_name
+from duebook.book.core.processes import process_name
+from duebook.book.core.sessions import KeepAlive, new_handle
 from duebook.common.caller import STDIO_LEASE, Caller
 from duebook.common.errors import Refusal
 from duebook.common.text import one_line, shorten

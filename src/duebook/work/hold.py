@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from duebook.book.core.command import Outcome
-from duebook.book.core.sessions import process_name
+from duebook.book.core.processes import process_name
 from duebook.book.tasks.changes.completion import Complete, Reopen
 from duebook.book.tasks.changes.operations import AddNote, Claim, Release
 from duebook.book.tasks.changes.questions import Ask

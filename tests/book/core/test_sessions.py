@@ -11,7 +11,8 @@ import pytest
 from duebook import Refusal
 from duebook.book.auth.servers import Announce, ListLocalServers
 from duebook.book.auth.tokens import GetToken, MakeCode
-from duebook.book.core.sessions import KeepAlive, process_name
+from duebook.book.core.processes import process_name
+from duebook.book.core.sessions import KeepAlive
 
 HERE = process_name(os.getpid())
 ELSEWHERE = "another-machine:1"

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
+from duebook.book.core.processes import process_name
 from duebook.book.core.records import Task
-from duebook.book.core.sessions import process_name
 from duebook.book.sharing.files import path_of
 from duebook.book.sharing.names import Identity
 from duebook.common.errors import Refusal

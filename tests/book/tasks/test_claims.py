@@ -5,7 +5,7 @@ import pytest
 
 from duebook import Refusal
 from duebook.book.agents.checklists import GetChecklist
-from duebook.book.core.sessions import process_name
+from duebook.book.core.processes import process_name
 from tests.support.books import one
 
 

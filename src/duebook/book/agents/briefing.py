@@ -6,7 +6,7 @@ from msgspec import Struct, structs
 
 from duebook.book.agenda.info import Occurrence
 from duebook.book.agents.checklists import Todo, checklists_here, todos_of
-from duebook.book.core import sessions
+from duebook.book.core import processes, sessions
 from duebook.book.core.command import Command, Result
 from duebook.book.core.records import OPEN, Calendar, Checklist, Event, Session, Task
 from duebook.book.core.transaction import Transaction
@@ -126,7 +126,7 @@ def _unfinished(tx: Transaction, session: Session, checklist: Checklist | None) 
 
 def _has_our_client(session: Session) -> bool:
     """Whether the client that started this session's server also started this process."""
-    pid = sessions.local_pid(session)
+    pid = processes.local_pid(session)
     if pid is None:
         return False
     import psutil

@@ -2,7 +2,7 @@
 
 import os
 
-from duebook.book.core import sessions
+from duebook.book.core import processes
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Presence, Session
 from duebook.book.core.tables import table_of
@@ -32,7 +32,7 @@ class Server(Presence, frozen=True):
 def running(tx: Transaction) -> list[Server]:
     # A live process is not enough: a copied book still lists the server of the original.
     within_lease = tx.find(Server, "abs(seen_at - ?) < lease ORDER BY id", tx.now)
-    return [server for server in within_lease if sessions.process_state(server) != "ended"]
+    return [server for server in within_lease if processes.process_state(server) != "ended"]
 
 
 class Announce(Write[Result]):
@@ -41,7 +41,7 @@ class Announce(Write[Result]):
     url: str
 
     def apply(self, tx: Transaction) -> Result:
-        process = sessions.process_name(os.getpid())
+        process = processes.process_name(os.getpid())
         known = tx.first(Server, "process = ?", process)
         server_id = known.id if known else tx.new_id(Session)
         tx.db.run("DELETE FROM servers WHERE id = ? OR abs(seen_at - ?) > lease", server_id, tx.now)
@@ -68,7 +68,7 @@ class ListLocalServers(Command[LocalServers]):
     def apply(self, tx: Transaction) -> LocalServers:
         urls: dict[int, str] = {}
         for server in running(tx):
-            pid = sessions.local_pid(server)
+            pid = processes.local_pid(server)
             if pid and server.name == tx.db.name:
                 urls[pid] = server.client
         return LocalServers(urls)

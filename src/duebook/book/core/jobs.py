@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from msgspec import Struct
 
-from duebook.book.core import sessions
+from duebook.book.core import processes
 from duebook.book.core.command import Command, Result, Write
 from duebook.book.core.records import Presence
 from duebook.book.core.transaction import Transaction
@@ -32,7 +32,7 @@ class JobStatus(Struct):
         if self.process is None or abs(now - self.tried_at) > TURN_LEASE:
             return False
         holder = Presence(0, "", "", "", self.process, None, self.tried_at, self.tried_at)
-        return sessions.process_state(holder) != "ended"
+        return processes.process_state(holder) != "ended"
 
 
 def job_status(tx: Transaction, key: str) -> JobStatus | None:
@@ -87,7 +87,7 @@ class TakeTurn(Write[Granted]):
     def apply(self, tx: Transaction) -> Granted:
         status = job_status(tx, self.key)
         if is_free := not (status and status.is_running(tx.now)):
-            _record_try(tx, self.key, sessions.process_name(os.getpid()))
+            _record_try(tx, self.key, processes.process_name(os.getpid()))
         return Granted(is_free)
 
 
@@ -96,7 +96,7 @@ class RenewTurn(Write[Result]):
 
     def apply(self, tx: Transaction) -> Result:
         renew = "UPDATE jobs SET tried_at = ? WHERE key = ? AND process = ?"
-        tx.db.run(renew, tx.now, self.key, sessions.process_name(os.getpid()))
+        tx.db.run(renew, tx.now, self.key, processes.process_name(os.getpid()))
         return Result()
 
 
@@ -112,6 +112,6 @@ class EndTurn(Write[Result]):
             outcome, values = "error = ?, failures = failures + 1", (self.error,)
         tx.db.run(
             f"UPDATE jobs SET process = NULL, {outcome} WHERE key = ? AND process = ?",
-            *(*values, self.key, sessions.process_name(os.getpid())),
+            *(*values, self.key, processes.process_name(os.getpid())),
         )
         return Result()

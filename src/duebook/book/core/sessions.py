@@ -1,23 +1,18 @@
 """Conversations, and whether the agent behind one is still there."""
 
 import os
-import sys
-from contextlib import suppress
-from functools import cache, partial
-from pathlib import Path
-from typing import Literal
+from functools import partial
 
 from msgspec import structs
 
-from duebook.book.core import labels
+from duebook.book.core import labels, processes
 from duebook.book.core.command import Result, Write
 from duebook.book.core.record_store import RecordStore
-from duebook.book.core.records import Presence, Revision, Session, Task
+from duebook.book.core.records import Revision, Session, Task
 from duebook.book.core.tables import table_of
 from duebook.book.core.transaction import Transaction
 from duebook.common.caller import Caller, author, on_machine
 from duebook.common.errors import Code, Refusal
-from duebook.common.repository import host_name
 from duebook.common.text import one_line
 
 SILENCE_LIMIT = 2 * 3600 * 1000
@@ -31,18 +26,6 @@ RECENT_MILLISECONDS = 7 * 24 * 3600 * 1000
 
 def new_handle() -> str:
     return f"s-{os.urandom(5).hex()}"
-
-
-@cache
-def _machine() -> str:
-    """This host and container, outside which a process id means nothing."""
-    with suppress(OSError):
-        return f"{host_name()}/{Path('/proc/self/ns/pid').stat().st_ino}"
-    return host_name()
-
-
-def process_name(pid: int) -> str:
-    return f"{_machine()}:{pid}"
 
 
 def in_session(caller: Caller, asked: str | None) -> Caller:
@@ -261,7 +244,7 @@ def has_lapsed(tx: Transaction, session: Session) -> bool:
     """Whether its agent is gone, so that others may take its claims and its checklist."""
     if session.lease is None or is_own(tx, session.id):
         return False
-    if _has_exited(session):
+    if processes.has_exited(session):
         return True
     silence_limit = max(SILENCE_LIMIT, session.lease)
     unseen_for = tx.now - session.seen_at
@@ -272,7 +255,7 @@ def has_lapsed(tx: Transaction, session: Session) -> bool:
     # The heartbeats have stopped. If the process is still there, its machine has just woken.
     if session.seen_at - session.called_at > silence_limit:
         return True
-    state = process_state(session)
+    state = processes.process_state(session)
     if state == "suspended":
         return tx.now - session.called_at > silence_limit
     return state != "running"
@@ -285,48 +268,6 @@ def lapsed_holders(tx: Transaction) -> list[Session]:
     own = tx.session.id if tx.session else 0
     holders = tx.find(Session, f"id <> ? AND {in_doubt} AND {holds}", own, tx.now, tx.now)
     return [session for session in holders if has_lapsed(tx, session)]
-
-
-def local_pid(session: Presence) -> int | None:
-    """Its server's process id, if that is on this machine."""
-    machine, _, pid = (session.process or "").rpartition(":")
-    return int(pid) if machine == _machine() else None
-
-
-def _has_exited(session: Session) -> bool:
-    """Asked of every holder in every listing, so on Linux it does without the cost of psutil."""
-    if sys.platform != "linux":
-        return process_state(session) == "ended"
-    pid = local_pid(session)
-    if pid is None:
-        return False
-    try:
-        os.readlink(f"/proc/{pid}/exe")  # noqa: PTH115  # a zombie has none
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | ProcessLookupError)
-    return False
-
-
-def process_state(session: Presence) -> Literal["running", "suspended", "ended", "unknown"]:
-    pid = local_pid(session)
-    if pid is None:
-        return "unknown"
-    if pid == os.getpid():
-        return "running"
-    import psutil
-
-    try:
-        process = psutil.Process(pid)
-        # A process that began after the last sign of life merely has the same number.
-        is_same = process.create_time() < session.seen_at / 1000 + 2
-        status = process.status()
-    except psutil.NoSuchProcess:
-        return "ended"
-    except psutil.Error:
-        return "unknown"
-    if not is_same or status == psutil.STATUS_ZOMBIE:
-        return "ended"
-    return "suspended" if status == psutil.STATUS_STOPPED else "running"
 
 
 class KeepAlive(Write[Result]):

@@ -187,6 +187,17 @@ def test_a_server_that_is_only_asked_for_its_tools_makes_no_book(laptop):
     assert not Path(laptop.address).exists()
 
 
+def test_a_server_that_is_only_asked_for_its_tools_commits_nothing(laptop):
+    laptop.open().add("First")
+    with closing(apsw.Connection(laptop.address)) as other:
+        before = other.pragma("data_version")
+        agent = laptop.agent(cwd=laptop.repository("new"))
+        assert agent.tools()
+        assert other.pragma("data_version") == before
+        assert "t2" in agent.call("backlog_add", tasks=["Second"])
+        assert other.pragma("data_version") != before
+
+
 def test_writes_that_wait_for_another_program_hold_up_no_other_call(laptop):
     laptop.open().add("First")
     server = laptop.spawn(DUEBOOK, "mcp", **PIPES)

@@ -26,6 +26,10 @@ from duebook.store.connect import store_at
 READERS = 6
 
 
+class _Rehearsed(Exception):
+    """Ends a transaction before its commit."""
+
+
 class Book:
     """Safe to share between threads: each call borrows a connection of its own."""
 
@@ -94,6 +98,13 @@ class Book:
         elif needs_renewal:
             self._renew(caller)
         return result
+
+    def rehearse(self, command: Command[T], caller: Caller) -> None:
+        """Apply a write and roll it back, which leaves its statements compiled for the next."""
+        with suppress(_Rehearsed), self._transaction(caller, command.project, writes=True) as tx:
+            sessions.renew_session(tx)
+            _apply(command, tx)
+            raise _Rehearsed
 
     def is_free(self) -> bool:
         """Whether a call would now begin at once. A hint, since another may come first."""

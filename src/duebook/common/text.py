@@ -97,6 +97,8 @@ def normalize(form: Literal["NFC", "NFKC", "NFKD"], text: str) -> str:
     """Normalise a long run of combining marks in pieces, since sorting it takes quadratic time."""
     if text.isascii():
         return text
+    if len(text) <= MARK_LIMIT:
+        return unicodedata.normalize(form, text)
     bounds = [0, *(run.end() for run in re.finditer(_RUN_OF_MARKS, text)), len(text)]
     return "".join(unicodedata.normalize(form, text[start:end]) for start, end in pairwise(bounds))
 

@@ -1,6 +1,6 @@
 """Loading what any first tool call needs, so that it is about as quick as the next.
 
-Nothing is written, and no answer is kept.
+Nothing is saved, and no answer is kept.
 """
 
 from contextlib import suppress
@@ -16,6 +16,7 @@ from duebook.book.book import Book
 from duebook.book.core.records import TRACKED, Revision, Session
 from duebook.book.core.tables import table_of
 from duebook.book.integrity import may_exist
+from duebook.book.tasks.filing.add import AddTasks
 from duebook.common.caller import Caller
 from duebook.common.errors import Refusal
 from duebook.mcp.roots import LenientRoots
@@ -33,7 +34,9 @@ def open_book(book: Book, caller: Caller) -> None:
         book.zone()
         if may_exist(book.address):
             call_tool(book, caller, "backlog_next", {})
-            book.is_free()  # the first check of the book's files reads them
+            if book.is_free():
+                filing, _ = decode_tool_call(AddTasks, {"tasks": ["Warm up"]})
+                book.rehearse(filing, caller)
 
 
 @cache

@@ -1,6 +1,7 @@
 """File a three-step plan through the official MCP client, work on it, and print it.
 
-Run it with `duebook` on the PATH. It uses a book of its own, in a temporary folder.
+Run it with `duebook` on the PATH and a Python that has `mcp`, such as the clone's `.venv`.
+It uses a book of its own, in a temporary folder.
 """
 
 import asyncio

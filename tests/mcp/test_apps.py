@@ -30,6 +30,7 @@ def write(agent, name, **args):
     return json.loads(agent.call("board_write", name=name, args=args))
 
 
+@pytest.mark.usefixtures("cold_start")  # a fork has the SDK's models built already
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 @pytest.mark.parametrize("door", ["stdio", "http"])
 def test_only_a_client_that_declares_the_extension_has_the_page_and_its_tools(laptop, door, mode):

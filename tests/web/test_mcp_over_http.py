@@ -9,6 +9,7 @@ TODO = {"id": "1", "content": "Lint", "priority": "high", "status": "pending"}
 
 
 @on_sqlite
+@pytest.mark.usefixtures("cold_start")  # a fork has the SDK's models built already
 @pytest.mark.parametrize("mode", ["legacy", "auto"])
 def test_it_has_the_tools_of_stdio_and_names_the_client(machine, mode):
     agent = Server(machine).agent(query="?project=shop", mode=mode)

@@ -29,7 +29,8 @@ ID_AT_THE_END = ID + rb'(\s*,\s*"jsonrpc"\s*:\s*"2.0")?\s*}\s*$'
 class Output:
     """Standard output, written by the event loop itself. Descriptor 1 becomes standard error.
 
-    A client that does not read holds up only its own replies, since its requests are still read.
+    A client that does not read stops the loop, and so its own calls and heartbeats. A thread still
+    reads its requests, so the two cannot wait for each other.
     """
 
     def __init__(self) -> None:

@@ -1,6 +1,7 @@
 """What tools that sync through git have got wrong, tried with real repositories and servers."""
 
 import shutil
+from unittest.mock import patch
 
 import pytest
 
@@ -203,3 +204,30 @@ def test_a_sync_from_another_clone_or_home_is_no_edit_of_a_path(team, has_own_ho
     assert ann.sync().conflicts == []
     assert ann.task("Fix").description == "Bob's words"
     assert str(team.folder) not in team.origin.history()
+
+
+def test_a_background_sync_cuts_the_paths_of_the_machine_that_runs_it(team, ann):
+    ann.sync(yes=True)
+    ann.machine.env["HOME"] = str(home := team.folder / "link")
+    home.symlink_to(real := team.folder / "real")
+    real.mkdir()
+    ann.do("edit", "Build", description=f"{home}/a, {real}/b")
+    ann.run_job()
+    assert "~/a, ~/b" in team.origin.history()
+
+
+@pytest.mark.parametrize("bob_is_first", [False, True])
+def test_a_path_that_was_sent_whole_is_cut_and_is_no_conflict(team, ann, bob_is_first):
+    bob = team.member("bob")
+    ann.do("edit", "Build", description=f"{ann.folder}/a.py")
+    with patch("duebook.sync.remotes.own_folders", return_value={}):  # as in an older book
+        ann.sync(yes=True)
+    bob.sync(yes=True)
+    if not bob_is_first:
+        ann.run_job()
+        bob.sync()
+        assert bob.task("Build").description == "a.py"
+    bob.do("edit", "Build", description="Bob's words")
+    bob.sync()
+    assert ann.sync().conflicts == []
+    assert ann.task("Build").description == "Bob's words"

@@ -25,19 +25,23 @@ def clone_of(repository: Repository | None) -> Path | None:
 
 def known_clones(share: Share | None, memory: Memory, here: Path | None) -> list[Path]:
     """Those that are still there, the likeliest to work first."""
+    return [path for path in _clones(share, memory, here) if os.path.isdir(path)]  # noqa: PTH112 - it never raises
+
+
+def _clones(share: Share | None, memory: Memory, here: Path | None) -> list[Path]:
     stored = share and share.folder and share.folder.partition(":")[2]
-    paths = (Path(each) for each in (here, *memory.clones, stored) if each)
-    return [path for path in dict.fromkeys(paths) if os.path.isdir(path)]  # noqa: PTH112 - it never raises
+    return list(dict.fromkeys(Path(each) for each in (here, *memory.clones, stored) if each))
 
 
 def stored_folder(clone: Path | None) -> str | None:
     return clone and f"{host_name()}:{clone.as_posix()}"
 
 
-def own_folders(clone: Path | None) -> dict[str, str]:
+def own_folders(share: Share, memory: Memory, here: Path | None) -> dict[str, str]:
     """For `Share.own_folders`."""
-    home = Path(os.path.expanduser("~"))  # noqa: PTH111 - it never raises
-    return {home.as_posix(): HOME} | ({clone.as_posix(): CLONE} if clone else {})
+    home = os.path.expanduser("~")  # noqa: PTH111 - it never raises
+    homes = {Path(each).as_posix(): HOME for each in (home, os.path.realpath(home))}
+    return homes | {clone.as_posix(): CLONE for clone in _clones(share, memory, here)}
 
 
 def default_remote(clone: Path) -> Remote:

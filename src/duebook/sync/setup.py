@@ -59,11 +59,10 @@ def sync_project(
         raise Refusal(Code.CANCELLED, f"{warning}\n{NEEDS_YES}")
     if warning:
         tell(warning)
-    own = remotes.own_folders(chosen.clone)
     if dry_run:
         share = known or Share(UNSAVED, sharing.project_id, "", chosen.address)
         share = structs.replace(share, id=UNSAVED) if share.is_off else share
-        share = structs.replace(share, own_folders=share.own_folders | own)
+        share = structs.replace(share, own_folders=remotes.own_folders(share, memory, chosen.clone))
         with _for_reading(chosen, may_prompt=bool(ask)) as branch:
             return sync_once(book, share, branch, who, dry_run=True, confirmed=True)
     if warning and not (yes or (ask and ask("Share them?"))):
@@ -75,10 +74,9 @@ def sync_project(
 
     share = known
     given, folder = without_credentials(chosen.given), remotes.stored_folder(chosen.clone)
-    is_same = share and (share.remote, share.folder) == (given, folder)
-    if warning or remote or not (share and is_same and own.keys() <= share.own_folders.keys()):
+    if warning or remote or not share or (share.remote, share.folder) != (given, folder):
         address = known.address if known else chosen.address
-        share = book.run(StartShare(given, address, folder, own, project=project), caller).share
+        share = book.run(StartShare(given, address, folder, project=project), caller).share
     memory.url = chosen.given if chosen.given != given else None
     memory.name = settings.get("name") or memory.name
     memory.machine = settings.get("machine") or memory.machine
@@ -128,6 +126,7 @@ def sync_in_turn(
             "to agree to it.",
         )
     who = _identity(settings, remote, memory)
+    share = structs.replace(share, own_folders=remotes.own_folders(share, memory, remote.clone))
     branch = Branch(remote, copy_folder(settings, share), author=who.name, may_prompt=may_prompt)
     return sync_once(book, share, branch, who, confirmed=confirmed)
 

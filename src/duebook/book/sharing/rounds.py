@@ -28,6 +28,8 @@ from duebook.book.sharing.shares import (
 )
 from duebook.common.errors import Code, Refusal
 
+FOLDERS_KEPT = 200
+
 
 class Merge(Result):
     share: Share
@@ -42,6 +44,7 @@ class MergeBranch(Write[Merge]):
     """As one revision."""
 
     share: Share
+    """With the `own_folders` of the machine that runs the round."""
     fetched: Fetched
     identity: Identity
     confirmed: bool = False
@@ -51,15 +54,29 @@ class MergeBranch(Write[Merge]):
         share, fetched = require_share(tx, self.share.id), self.fetched
         if share.commit != self.share.commit:
             raise Refusal(Code.CONFLICT, "Another sync of this project is running. Try again.")
+        if share.commit is None:
+            share = _add_folders(tx, share, self.share.own_folders)
         names, received = Names(tx, share.project_id, self.identity), Received()
         if fetched.files or fetched.damaged or fetched.absent or fetched.is_whole:
             from duebook.book.sharing.incoming_branch import merge_files
 
             received = merge_files(tx, share, fetched, names, confirmed=self.confirmed)
             share = keep_conflicts(tx, share.id, received.conflicts)
+        # Only now, as the bases of the merge have their paths as they were cut until now.
+        share = _add_folders(tx, share, self.share.own_folders)
         claims, remarks, held = exchange_claims(tx, share.project_id, fetched.claims, names)
         received.remarks += remarks
         return Merge(update_share(tx, share, commit=fetched.commit), received, claims, held)
+
+
+def _add_folders(tx: Transaction, share: Share, own: dict[str, str]) -> Share:
+    """A file with a path in a new one is sent again, or it would stay whole and seem edited."""
+    if own.items() <= share.own_folders.items():
+        return share
+    earlier = [each for each in share.own_folders.items() if each[0] not in own]
+    folders = dict([*earlier, *own.items()][-FOLDERS_KEPT:])
+    unsent = sorted({*share.unsent, *SeenFiles(tx, share).paths()})
+    return update_share(tx, share, own_folders=folders, unsent=unsent)
 
 
 class Collected(Result):

@@ -16,7 +16,6 @@ from duebook.common.repository import Repository
 SYNCED = "synced"
 """The history's word for what a sync took from the branch."""
 CONFLICTS_KEPT = 200
-FOLDERS_KEPT = 200
 CLONE, HOME = ".", "~"
 
 
@@ -175,11 +174,9 @@ class Started(Result):
 def start_share(tx: Transaction, wanted: Share) -> Share:
     """With another address it starts afresh, under a new id that a running sync does not know."""
     share = share_of(tx, wanted.project_id)
-    known = (share.own_folders if share else {}) | wanted.own_folders
-    own_folders = dict(list(known.items())[-FOLDERS_KEPT:])
     if share and share.address == wanted.address:
-        place = {"remote": wanted.remote, "folder": wanted.folder, "own_folders": own_folders}
-        return update_share(tx, share, **place, is_off=False)
+        return update_share(tx, share, remote=wanted.remote, folder=wanted.folder, is_off=False)
+    own_folders = share.own_folders if share else {}
     table_of(Share).delete(tx.db, [share] if share else [])
     share = structs.replace(wanted, id=tx.new_id(Share), own_folders=own_folders)
     table_of(Share).insert(tx.db, [share])
@@ -192,13 +189,11 @@ class StartShare(Write[Started]):
     remote: str
     address: str
     folder: str | None = None
-    own_folders: dict[str, str] = {}
 
     def apply(self, tx: Transaction) -> Started:
         project = tx.visible.project
         project_id = project and tx.visible.projects.stored_id(project)
-        place = (self.remote, self.address, self.folder)
-        wanted = Share(UNSAVED, project_id, *place, own_folders=self.own_folders)
+        wanted = Share(UNSAVED, project_id, self.remote, self.address, self.folder)
         return Started(start_share(tx, wanted))
 
 

@@ -61,14 +61,17 @@ _SYMBOLS: dict[Meaning, str] = {
 }
 _RESERVATION = re.compile(
     r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b|0)\d++ )|\(\d\d? ?%\)"
+    r"|^\W*+[a-z]++\W++\d\d? ?%\W*+$|\b(\d++) of (?!\2\b)\d"
     r"|\b(?:except|but|not|partly|partially|in part|mostly|almost|pending|remaining|a?waiting"
-    r"|needs|to ?do|when|once|if|unless|sauf|mais)\b"
-    r"|\bby (?:\w+day|tomorrow|next|(?:the )?end)\b"
+    r"|needs|to ?do|to be|when|once|if|unless|sauf|mais|untested|unverified|blocked (?:on|by))\b"
+    r"|(?<=\W)(?:reverted|reopened|wip|in progress|half|no|false|tests? fail(?:s|ing)?)\W*+$"
+    r"|\bby (?:\w+day|tomorrow|next|(?:the )?end|eo[dwm])\b"
+    r"|^\W*+complete (?:after|during|this|by \w* ?\d)"  # an order, unlike `Completed`
 )
 """What takes `done` back: `80% done`, `Done except the tests`, `Complete by Friday`."""
 _NO_RESERVATION = re.compile(
     r"(?i)https?://\S+|\bnot (?:a bug|an issue|needed|planned|reproducible)\b"
-    r"|\b(?:0|no|none|nothing)(?: \w+)? (?:remaining|pending|to ?do)\b"
+    r"|\b(?:0|no|none|nothing)(?: \w+)? (?:remaining|pending|to ?do|fail\w*)\b"
 )
 
 

@@ -164,6 +164,16 @@ def test_an_export_that_comes_back_brings_its_edits_and_no_copies(laptop, projec
     assert take(book, "copy.md", edited, list_name="Copy").tasks == 6
 
 
+def test_an_export_that_comes_back_revives_nothing_that_was_archived_since(laptop):
+    book = laptop.open()
+    book.add(["Shop", "Shop", "Bake", {"text": "Knead", "parent": "#3"}])
+    book.update([{"op": "remove", "task": "t1"}])
+    edited = export(book, "markdown").replace("[ ] Shop", "[x] Shop")
+    book.update([{"op": "remove", "task": "t3"}])
+    assert take(book, "out.md", edited).tasks == 0
+    assert [(task.id, task.done) for task in book.tasks(include_done=True)] == [("t2", True)]
+
+
 def test_each_list_keeps_whether_its_steps_are_in_order(laptop):
     book, copy = laptop.open(project="first"), laptop.open(project="second")
     for name, in_order in (("Strict", True), ("Loose", False)):

@@ -99,12 +99,12 @@ class TaskIndex:
         return {task.id: task for task in self._tx.among(Task, ids)}
 
     def in_list(self, name: str | None) -> list[Task]:
-        """In their order, without the archived ones."""
+        """In their order, with the archived ones last."""
         try:
             found = self._tx.visible.find_list(name) if name else None
         except Refusal:  # filing says so
             return []
-        where = "list_id = ? AND NOT archived ORDER BY position"
+        where = "list_id = ? ORDER BY archived, position"
         return self._tx.find(Task, where, found.id) if found else []
 
     def repeating(self) -> list[Task]:

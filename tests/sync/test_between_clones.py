@@ -206,6 +206,19 @@ def test_a_sync_from_another_clone_or_home_is_no_edit_of_a_path(team, has_own_ho
     assert str(team.folder) not in team.origin.history()
 
 
+def test_a_path_is_cut_in_a_step_and_in_pasted_output(team, ann):
+    bob = team.member("bob")
+    output = rf'cc -I{ann.folder}/src: "failed\n{ann.folder}/a.c"'
+    ann.do("edit", "Build", group=f"In {ann.folder}/src", description=output)
+    ann.sync(yes=True)
+    bob.sync(yes=True)
+    assert bob.task("Build").description == r'cc -Isrc: "failed\na.c"'
+    bob.book.add([{"text": "Test", "group": "In src"}])
+    bob.sync()
+    assert (ann.sync().conflicts, ann.sync().sent, bob.sync().sent) == ([], 0, 0)
+    assert str(team.folder) not in team.origin.history()
+
+
 def test_a_background_sync_cuts_the_paths_of_the_machine_that_runs_it(team, ann):
     ann.sync(yes=True)
     ann.machine.env["HOME"] = str(home := team.folder / "link")

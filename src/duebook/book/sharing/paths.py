@@ -15,7 +15,9 @@ SLASH = r"[/\\]"
 FOLDERS = r"(?:~|[A-Z]:)?(?:/(?:Application Support|[\w.@+-]+)){1,20}"
 TASK_WORKTREE = (FOLDERS + r"/work/[\w-]*-[0-9a-f]{8}/[0-9a-f]{32}").replace("/", SLASH)
 """Where `duebook work` runs an agent."""
-START, END = r"(?:(?<![\w./\\~-])|(?<=file://))", r"(?![\w-]|\.\w)"
+START = r"(?:(?<![\w./\\~-])|(?<=file://)|(?<=\W-[IL])|(?<=\\[nt]))"
+"""Pasted output also has one straight after a compiler's option, or an escaped line break."""
+END = r"(?![\w-]|\.\w)"
 
 
 class SharedPaths:
@@ -32,7 +34,7 @@ class SharedPaths:
         return re.sub(f"{START}{self._home}{END}", HOME, text)
 
     def in_task(self, task: Task) -> Task:
-        names = ("text", "description", "summary", "archive_reason")
+        names = ("text", "group", "description", "summary", "archive_reason")
         fields: dict[str, object] = {name: self.in_text(getattr(task, name)) for name in names}
         if asked := task.question:
             options = [self.in_text(option) for option in asked["options"]]

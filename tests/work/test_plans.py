@@ -149,6 +149,17 @@ def test_work_in_review_is_merged_only_once_approved_and_before_what_waits_for_i
     assert (len(shop.files()), shop.worktrees()) == (3, [])
 
 
+def test_a_bare_run_merges_what_was_approved_before_it_turns_to_another_list(shop):
+    shop.file("Draft", review=True)
+    shop.work(WRITES)
+    shop.book.add(["Drop the old tables"])
+    shop.change("approve")
+    said = shop.work(None)
+    assert shop.files() == {"t1.txt"}
+    assert "Drop the old tables" not in said
+    assert "t2 started: Drop the old tables" in shop.work(None)
+
+
 def test_approval_during_a_run_frees_what_waits(shop):
     shop.file("Draft", "Slow", {"text": "Build on it", "after": ["#1"]}, review=True)
     script = (

@@ -60,17 +60,17 @@ class Plan:
         """How the names of its sessions begin."""
         git = Identity()
         self.clone = Clone(repository.git_dir, folder, {git.mark: "1"})
+        branches = self.clone.branches()
+        self.with_branches = {name.removeprefix(TASKS) for name in branches if TASKS in name}
+        """The uids of the tasks that may have one."""
         self.shown = book.run(GetWorkPlan(list_name or self._only_list()), person)
         choices.list_key = self.shown.key
         self._short_uid = self.shown.uid[:8] or self.shown.key.replace(":", "-")
         self.programs = Programs(folder / f"run-{self._short_uid}", git)
         self.logs = folder.parent / f"logs-{self._short_uid}"
-        branches = self.clone.branches()
         self.branch = self._name_branch(branches)
-        self.with_branches = {name.removeprefix(TASKS) for name in branches if TASKS in name}
-        """The uids of the tasks that may have one."""
         self.agents: dict[str, Agent] = {}
-        self.approved = list(filter(self.is_approved, self.read().closed))
+        self.approved = self._approved_in(self.shown.key)
         for key in dict.fromkeys(map(self._client_of, self.shown.tasks + self.approved)):
             if key is not None:
                 self.agents[key] = AGENTS.get(key, Agent)(choices)
@@ -84,16 +84,22 @@ class Plan:
         self.is_stopping = False
 
     def _only_list(self) -> str:
-        """The one of the last run, or else the project's only one with open tasks."""
+        """The last run's while it has work left, or else the project's only one with open tasks."""
         found = self.book.run(GetLists(), self.person)
         lists = [each for each in found.lists if each.project == found.project]
         with_work = [each for each in lists if each.open]
         last = [each for each in lists if each.key == self.choices.list_key]
-        if len(candidates := [each for each in last if each.open] or with_work or last) == 1:
+        unfinished = [each for each in last if each.open or self._approved_in(each.key)]
+        if len(candidates := unfinished or with_work or last) == 1:
             return candidates[0].key
         names = join_limited([quote(each.name) for each in with_work]) or "none"
         message = f"Name the plan with --list. This project's lists with open tasks: {names}."
         raise Refusal(Code.LIST_NOT_FOUND, message)
+
+    def _approved_in(self, list_key: str) -> list[TaskInfo]:
+        """Those that are still to be merged."""
+        found = self.book.run(GetWorkPlan(list_key, closed_among=self.with_branches), self.person)
+        return list(filter(self.is_approved, found.closed))
 
     def _name_branch(self, branches: dict[str, str]) -> str:
         known = {uid: name for uid, name in self.choices.branches.items() if name in branches}

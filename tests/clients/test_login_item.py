@@ -2,7 +2,7 @@ import plistlib
 import shlex
 import subprocess
 
-from duebook.clients.login_item import launch_agent, startup_script
+from duebook.clients.login_item import MARK, launch_agent, startup_script
 
 
 def test_the_login_item_serves_this_book_and_is_removed_whole(laptop):
@@ -25,6 +25,15 @@ def test_the_login_item_serves_this_book_and_is_removed_whole(laptop):
     assert "did not start" in laptop.run("serve", "--at-login", "--remove")
 
 
+def test_a_hand_written_item_is_neither_replaced_nor_removed(laptop):
+    unit = laptop.home / ".config" / "systemd" / "user" / "duebook.service"
+    unit.parent.mkdir(parents=True)
+    unit.write_text(own := "[Service]\nExecStart=%h/.local/bin/duebook serve --no-link\n")
+    for options in ([], ["--remove"]):
+        assert "duebook did not write it" in laptop.run("serve", "--at-login", *options, status=1)
+    assert unit.read_text() == own
+
+
 def test_a_host_that_no_server_could_listen_on_is_refused_before_the_login(laptop):
     for host in ("a b", "http://localhost", "localhost:7799", "300.1.1.1", "[::1]"):
         assert "--host takes" in laptop.run("serve", "--at-login", "--host", host, status=1)
@@ -37,4 +46,5 @@ def test_the_items_of_other_systems_keep_awkward_values():
     env = {"DUEBOOK_HOME": "C:/Ann & O'Lee/100%"}
     agent = plistlib.loads(launch_agent(["--port=1"], env).encode())
     assert (agent["ProgramArguments"][-1], agent["EnvironmentVariables"]) == ("--port=1", env)
+    assert all(MARK in item([], env) for item in (launch_agent, startup_script))
     assert 'set "DUEBOOK_HOME=C:/Ann & O\'Lee/100%%"\r\n' in startup_script([], env)

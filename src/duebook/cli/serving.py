@@ -108,6 +108,7 @@ def _set_login_item(options: list[str] | None) -> None:
     from duebook.clients.files import write_atomically
     from duebook.clients.program import keep_program
 
+    login_item.refuse_if_hand_written()
     password_file = settings().home / "passwords" / "login-item"
     if options is None:
         password_file.unlink(missing_ok=True)

@@ -12,6 +12,7 @@ from duebook.clients.table import CONFIG, HOME
 UNITS = CONFIG / "systemd" / "user"
 ENABLED = UNITS / "default.target.wants" / "duebook.service"
 """The link that `systemctl --user enable` would make."""
+MARK = "Written by duebook, which may replace it."
 
 
 def systemd_unit(options: list[str], env: dict[str, str]) -> str:
@@ -22,6 +23,7 @@ def systemd_unit(options: list[str], env: dict[str, str]) -> str:
     # systemd takes no quote in a program's own path, and the `:` keeps a `$` as it is.
     command = [":/usr/bin/env", *program(), "serve", "--no-link", *options]
     lines = [
+        f"# {MARK}",
         "[Unit]",
         "Description=duebook's board, reminders and background jobs",
         "[Service]",
@@ -43,12 +45,12 @@ def launch_agent(options: list[str], env: dict[str, str]) -> str:
         "RunAtLoad": True,
         "KeepAlive": {"SuccessfulExit": False},
     }
-    return plistlib.dumps(agent).decode()
+    return plistlib.dumps(agent).decode().replace("<plist ", f"<!-- {MARK} -->\n<plist ", 1)
 
 
 def startup_script(options: list[str], env: dict[str, str]) -> str:
     command = " ".join(f'"{word}"' for word in (*program(), "serve", "--no-link", *options))
-    lines = ["@echo off", "chcp 65001 >nul"]
+    lines = ["@echo off", f"rem {MARK}", "chcp 65001 >nul"]
     lines += [f'set "{name}={value}"' for name, value in env.items()]
     return "\r\n".join([*lines, f'start "duebook" /min {command}', ""]).replace("%", "%%")
 
@@ -57,6 +59,15 @@ PATH, TEXT = {
     "darwin": (HOME / "Library/LaunchAgents/duebook.plist", launch_agent),
     "win32": (CONFIG / "Microsoft/Windows/Start Menu/Programs/Startup/duebook.cmd", startup_script),
 }.get(sys.platform, (UNITS / ENABLED.name, systemd_unit))
+
+
+def refuse_if_hand_written() -> None:
+    try:
+        is_ours = not PATH.exists() or MARK.encode() in PATH.read_bytes()
+    except OSError as error:
+        raise Unusable(PATH, f"it could not be read ({error.strerror})") from error
+    if not is_ours:
+        raise Unusable(PATH, "duebook did not write it. Keep using it, or move it away")
 
 
 def install(options: list[str], env: dict[str, str]) -> Path:

@@ -10,7 +10,7 @@ import pytest
 
 from duebook import jobs
 from duebook.book.auth.tokens import AddToken
-from duebook.book.core import sessions
+from duebook.book.core import processes
 from duebook.book.core.jobs import GetJobs, TakeTurn
 from duebook.common.caller import SERVER
 from duebook.settings import Settings
@@ -156,7 +156,7 @@ def test_a_turn_lasts_while_it_is_renewed_and_not_long_after_a_container_was_kil
     with patch.object(jobs, "RENEWAL_SECONDS", 0.05), jobs.turn(book, "sync 1"):
         laptop.clock.advance(minutes=5)
         eventually(is_taken)
-    with patch.object(sessions, "process_name", lambda pid: f"a container:{pid}"):
+    with patch.object(processes, "process_name", lambda pid: f"a container:{pid}"):
         book.run(TakeTurn("sync 1"), SERVER)
     assert is_taken()
     laptop.clock.advance(seconds=jobs.WAIT_SECONDS - 1)

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -196,6 +197,20 @@ def test_a_server_that_is_only_asked_for_its_tools_commits_nothing(laptop):
         assert other.pragma("data_version") == before
         assert "t2" in agent.call("backlog_add", tasks=["Second"])
         assert other.pragma("data_version") != before
+
+
+def test_a_book_that_fails_in_an_unforeseen_way_is_left_for_the_first_call_to_report(laptop):
+    laptop.open().add("First")
+    with closing(apsw.Connection(laptop.address)) as other:
+        other.execute("UPDATE lists SET name = CAST(x'ff' AS TEXT)")
+    assert "UnicodeDecodeError" in laptop.agent().refused("backlog_list")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_the_server_starts_in_a_repository_whose_name_is_not_unicode(laptop):
+    laptop.open().add("First")
+    agent = laptop.agent(cwd=laptop.repository(os.fsdecode(b"caf\xe9")))
+    assert "First" in agent.call("backlog_list", project="none")
 
 
 def test_writes_that_wait_for_another_program_hold_up_no_other_call(laptop):

@@ -30,7 +30,7 @@ def open_book(book: Book, caller: Caller) -> None:
             decode_tool_call(tool.command, {})
     for kind in (*TRACKED.values(), Session, Revision):
         table_of(kind)
-    with suppress(Refusal, OSError):  # the first call will say what is wrong
+    with suppress(Exception):  # nothing may fail the start: the first call will say what is wrong
         book.zone()
         if may_exist(book.address):
             call_tool(book, caller, "backlog_next", {})

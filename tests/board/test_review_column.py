@@ -1,5 +1,6 @@
 """The review switch of a list, and its column."""
 
+import pytest
 from playwright.sync_api import expect
 
 
@@ -53,6 +54,28 @@ def test_ticking_several_leaves_in_review_what_has_changed_since_it_was_shown(bo
         board.agent.update([{"op": "complete", "task": "t1", "text": "Second try"}])
         board.press("Space")
         board.eventually(board.stored("text", "state"), [("Form", "review")])
+
+
+@pytest.mark.parametrize(("column", "others"), [("done", []), ("ready", [("Icons", "ready")])])
+def test_dragging_several_leaves_in_review_what_has_changed_since_it_was_shown(
+    board, network, column, others
+):
+    board.open_plan(["Form", "Icons"])
+    board.book.update_lists([{"op": "list.edit", "list": "Plan", "review": True}])
+    board.agent.update([{"op": "complete", "task": each, "text": "Did"} for each in ("t1", "t2")])
+    board.press("v")
+    expect(board.page.locator("[data-column=review] .title")).to_have_text(["Form", "Icons"])
+    board.press("Control+a")
+    expect(board.page.get_by_text("2 selected")).to_be_visible()
+    with network.holding("columns"):
+        board.agent.update([{"op": "complete", "task": "t1", "text": "Second try"}])
+        board.drag(board.row("Form"), board.page.locator(f"[data-column={column}]"))
+        if column == "ready":
+            board.dialog.get_by_role("combobox").fill("Add tests")
+            expect(board.dialog.get_by_role("option")).to_be_visible()
+            board.press("Enter")
+        expect(board.page.get_by_text("Someone else changed this")).to_be_visible()
+        assert board.stored("text", "state")() == [("Form", "review"), *others]
 
 
 def test_a_drop_that_would_lose_a_submission_or_do_nothing_says_why(board):

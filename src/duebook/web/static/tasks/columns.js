@@ -5,7 +5,7 @@ import { showToast } from "../core/toasts.js";
 import { update } from "./actions.js";
 import { askName } from "./lists.js";
 import { idsOf, loaded, onScreen } from "./selection.js";
-import { approve, reject } from "./verdicts.js";
+import { approve, reject, submissionsAsRead } from "./verdicts.js";
 
 const OPS_BY_COLUMN = {
   ready: [{ op: "complete", done: false }, { op: "release" }],
@@ -28,7 +28,7 @@ function sendBack(tasks) {
     save: (text) =>
       tasks.length === 1
         ? reject(tasks[0], text, options)
-        : update(tasks, [{ op: "reject", text }], options),
+        : update(tasks, [{ op: "reject", text }], { ...options, was: submissionsAsRead(tasks) }),
   });
 }
 
@@ -54,6 +54,6 @@ export function dropInColumn(tasks, name) {
   } else if (name === "ready" && known.some(isIn("later"))) {
     update(tasks, [...OPS_BY_COLUMN.ready, { op: "edit", start: null }]);
   } else {
-    update(tasks, OPS_BY_COLUMN[name]);
+    update(tasks, OPS_BY_COLUMN[name], { was: submissionsAsRead(tasks) });
   }
 }

@@ -4,7 +4,7 @@ import { shortened, t } from "../core/language.js";
 import { update } from "./actions.js";
 import { withFields } from "./optimistic.js";
 import { loaded } from "./selection.js";
-import { asRead } from "./verdicts.js";
+import { asRead, submissionsAsRead } from "./verdicts.js";
 
 /** Ticking a task that is in review approves it, unless it has been handed in anew meanwhile. */
 export function complete(tasks) {
@@ -22,7 +22,5 @@ export function complete(tasks) {
   const words = done
     ? t("Task completed|{n} tasks completed", { n })
     : t("Task reopened|{n} tasks reopened", { n });
-  const inReview = loaded(tasks).filter((task) => task.state === "review");
-  const read = Object.fromEntries(inReview.map((task) => [task.id, asRead(task)]));
-  return send({ op: "complete", done }, words, read);
+  return send({ op: "complete", done }, words, submissionsAsRead(tasks));
 }

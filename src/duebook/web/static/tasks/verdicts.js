@@ -21,6 +21,12 @@ export function needOf(task) {
 export const asRead = (task) =>
   Object.fromEntries((FIELDS_READ[needOf(task)] ?? []).map((name) => [name, task[name]]));
 
+/** The `was` of an update of several tasks: the work in review among them, as it is shown. */
+export function submissionsAsRead(tasks) {
+  const inReview = tasks.filter((task) => task.state === "review");
+  return Object.fromEntries(inReview.map((task) => [task.id, asRead(task)]));
+}
+
 /** What tells one question or submission from the next on the same task. */
 export const versionOf = (task, was = asRead(task)) => JSON.stringify([task.id, was]);
 

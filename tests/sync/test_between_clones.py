@@ -206,17 +206,36 @@ def test_a_sync_from_another_clone_or_home_is_no_edit_of_a_path(team, has_own_ho
     assert str(team.folder) not in team.origin.history()
 
 
-def test_a_path_is_cut_in_a_step_and_in_pasted_output(team, ann):
+def test_a_path_is_cut_in_pasted_output(team, ann):
     bob = team.member("bob")
-    output = rf'cc -I{ann.folder}/src: "failed\n{ann.folder}/a.c"'
-    ann.do("edit", "Build", group=f"In {ann.folder}/src", description=output)
+    output = rf'-I{ann.folder}/src -L{ann.folder}/lib: "failed\n{ann.folder}/a.c"'
+    ann.do("edit", "Build", description=output)
     ann.sync(yes=True)
     bob.sync(yes=True)
-    assert bob.task("Build").description == r'cc -Isrc: "failed\na.c"'
-    bob.book.add([{"text": "Test", "group": "In src"}])
+    assert bob.task("Build").description == r'-Isrc -Llib: "failed\na.c"'
+    assert str(team.folder) not in team.origin.history()
+
+
+def test_a_step_whose_path_is_cut_stays_one_step(team, ann):
+    bob = team.member("bob")
+    ann.machine.env["HOME"] = "/home/ann"  # the test's own is too long for a step's name
+    ann.do("edit", "Build", group="In /home/ann/src")
+    ann.sync(yes=True)
+    bob.sync(yes=True)
+    bob.book.add([{"text": "Profile", "group": "In ~/src"}])
     bob.sync()
     assert (ann.sync().conflicts, ann.sync().sent, bob.sync().sent) == ([], 0, 0)
-    assert str(team.folder) not in team.origin.history()
+    assert ann.task("Profile").group == ann.task("Build").group == "In /home/ann/src"
+    assert "/home/ann" not in team.origin.history()
+
+
+def test_a_name_that_ends_in_the_middle_of_a_folder_does_not_give_its_start_away(team, ann):
+    ann.machine.env["HOME"] = "/home/annabel"
+    text, step = (f"{'x' * (limit - 10)} /home/annabel/a.py" for limit in (300, 80))
+    ann.book.add([{"text": text, "group": step}])
+    ann.sync(yes=True)
+    assert ann.sync().sent == 0
+    assert "/home/ann" not in team.origin.history()
 
 
 def test_a_background_sync_cuts_the_paths_of_the_machine_that_runs_it(team, ann):

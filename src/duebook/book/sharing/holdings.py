@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import json
 
 from duebook.book.core.records import Decision, Note, Task, TaskList
+from duebook.book.core.steps import steps_of
 from duebook.book.core.tables import rows_among
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.three_way import Values, put
@@ -38,6 +39,7 @@ class Holdings:
         self.paths = SharedPaths(share)
         self.notes: defaultdict[int, list[Note]] = defaultdict(list)
         """Of the tasks that `values` was asked for."""
+        self._steps: dict[int, dict[str, str]] = {}
 
     def lists(self) -> dict[int, TaskList]:
         lists = self.tx.visible.lists.values()
@@ -54,6 +56,14 @@ class Holdings:
             wanted = set(values)
             found = [each for each in every if getattr(each, column) in wanted]
         return {each.id: each for each in found}
+
+    def own_step(self, list_id: int, shared_name: str) -> str:
+        """A step's name in this book, where a path in it is whole."""
+        if list_id not in self._steps:
+            names = [step.name for step in steps_of(self.tx, list_id)]
+            whole = {self.paths.in_step(name): name for name in names}
+            self._steps[list_id] = whole | {name: name for name in names}
+        return self._steps[list_id].get(shared_name, shared_name)
 
     def decisions(self) -> list[Decision]:
         return decisions_of(self.tx, self.share.project_id)

@@ -162,11 +162,13 @@ class TaskArrivals(Arrivals):
         if ours and not entry.order:
             order = own_position(ours)
         after = dict.fromkeys(ids.get(key) for key in entry.after) if entry.after else {}
+        list_id = list_id or (ours.list_id if ours else self._default_list)
         task = structs.replace(
             draft,
             id=seen.record_id,
             uid=uid,
-            list_id=list_id or (ours.list_id if ours else self._default_list),
+            list_id=list_id,
+            group=draft.group and self._holdings.own_step(list_id, draft.group),
             position=under("", order) if parent else order,
             parent=parent,
             after=[each for each in after if each and each != seen.record_id],

@@ -10,12 +10,13 @@ from msgspec import structs
 
 from duebook.book.core.records import Decision, Note, Task
 from duebook.book.sharing.shares import CLONE, HOME, Share
+from duebook.book.tasks.fields import STEP_LENGTH, TEXT_LENGTH
 
 SLASH = r"[/\\]"
 FOLDERS = r"(?:~|[A-Z]:)?(?:/(?:Application Support|[\w.@+-]+)){1,20}"
 TASK_WORKTREE = (FOLDERS + r"/work/[\w-]*-[0-9a-f]{8}/[0-9a-f]{32}").replace("/", SLASH)
 """Where `duebook work` runs an agent."""
-START = r"(?:(?<![\w./\\~-])|(?<=file://)|(?<=\W-[IL])|(?<=\\[nt]))"
+START = r"(?:(?<![\w./\\~-])|(?<=file://)|(?<=(?<!\w)-[IL])|(?<=\\[nt]))"
 """Pasted output also has one straight after a compiler's option, or an escaped line break."""
 END = r"(?![\w-]|\.\w)"
 
@@ -24,6 +25,7 @@ class SharedPaths:
     """One in a clone becomes relative, and one in a home folder starts with `~`."""
 
     def __init__(self, share: Share) -> None:
+        self._folders = list(share.own_folders)
         self._clone, self._home = _pattern(share, CLONE), _pattern(share, HOME)
 
     def in_text(self, text: str) -> str:
@@ -33,9 +35,21 @@ class SharedPaths:
             text = re.sub(rf"{START}{checkout}(?:({SLASH})(?=[\w.])|{END})", _relative, text)
         return re.sub(f"{START}{self._home}{END}", HOME, text)
 
+    def in_step(self, name: str) -> str:
+        return self._in_line(name, STEP_LENGTH)
+
+    def _in_line(self, line: str, limit: int) -> str:
+        """One that was cut at its limit may end in the middle of a folder."""
+        if len(line) >= limit and (last := re.search(rf"{START}(?:[A-Z]:)?/\S+/\S*$", line)):
+            start = last[0]
+            if any(folder != start and folder.startswith(start) for folder in self._folders):
+                line = f"{line[: last.start()]}…"
+        return self.in_text(line)
+
     def in_task(self, task: Task) -> Task:
-        names = ("text", "group", "description", "summary", "archive_reason")
+        names = ("description", "summary", "archive_reason")
         fields: dict[str, object] = {name: self.in_text(getattr(task, name)) for name in names}
+        fields |= {"text": self._in_line(task.text, TEXT_LENGTH), "group": self.in_step(task.group)}
         if asked := task.question:
             options = [self.in_text(option) for option in asked["options"]]
             fields["question"] = asked | {"text": self.in_text(asked["text"]), "options": options}

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 from duebook.book.tasks.fields import Priority
 from duebook.book.tasks.info import TaskInfo
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.own_lines import TAG, GetFilingDays, with_tags
 from duebook.book.transfer.reasons import Reason
 from duebook.book.transfer.task_import import Import
 from duebook.common.text import one_line
@@ -19,7 +20,6 @@ LETTERS = {priority: letter.upper() for letter, priority in SCALE.items()}
 DAY = r"(\d{4}-\d\d-\d\d) +"
 START = re.compile(rf"(?:(x) +(?:{DAY})?)?(?:\(([A-Z])\) +)?(?:{DAY})?")
 FIELD = re.compile(r"([A-Za-z][\w-]*):((?![/:\\])\S+)")
-TAG = re.compile(r"(?<!\S)[+@](\S*\w)")
 VALUES = {
     "due": r"\S+",
     "t": r"\d{4}-\d\d?-\d\d?\S*|someday",
@@ -55,7 +55,9 @@ def read(text: str) -> Import:
             if other in by_key:
                 by_key[other].after.append(entry.key)
     settle_holds(entries)
-    return Import(entries=entries, remarks={Reason.COMMENT: comments})
+    return Import(
+        entries=entries, remarks={Reason.COMMENT: comments}, may_be_own=True, is_in_lines=True
+    )
 
 
 def _entry(line: str, where: str, linked: set[str]) -> tuple[ImportedTask, dict[str, list[str]]]:
@@ -140,24 +142,20 @@ def _recurrence(period: str, extra: dict[str, str]) -> str | None:
 
 def write(run: Run, project: str) -> str:
     tasks = tasks_to_export(run, project)
+    days = run(GetFilingDays()).days
+    tasks = [task for task in tasks if task.id in days]  # one may have just been deleted
     parents = {task.parent or "" for task in tasks} & {task.id for task in tasks}
-    return "".join(f"{_line(task, parents)}\n" for task in tasks)
+    return "".join(f"{_line(task, days[task.id], parents)}\n" for task in tasks)
 
 
-def _line(task: TaskInfo, parents: set[str]) -> str:
+def _line(task: TaskInfo, filed: str, parents: set[str]) -> str:
     letter = LETTERS.get(task.priority or "")
-    text = task.text
-    # Text such as "x ray" would otherwise be read as done.
-    if re.match(rf"x |\([A-Z]\) |{DAY}|#+ ", " ".join(text.split())):
-        text = f"- {text}"
     words: list[str] = []
     if task.done:
-        words.append("x")
+        words += ["x", task.done_at.date().isoformat() if task.done_at else filed]
     elif letter:
         words.append(f"({letter})")
-    words.append(text)
-    tags_in_text = TAG.findall(text)
-    words += ["+" + re.sub(r"\s+", "-", tag) for tag in task.tags if tag not in tags_in_text]
+    words += [filed, with_tags(task.text, task.tags)]
     period = task.recurrence and _period(task.recurrence)
     fields = {
         "due": task.due and task.due[:10],

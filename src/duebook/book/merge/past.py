@@ -79,6 +79,10 @@ class Past:
         self.marks = versions[-1].marks
         self.is_unedited = len(versions) == 1
 
+    @property
+    def values(self) -> list[Values]:
+        return [version.values for version in self._versions]
+
     def has_had(self, name: str, value: object) -> bool:
         return any(version.values.get(name) == value for version in self._versions)
 

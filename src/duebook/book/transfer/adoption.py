@@ -110,8 +110,7 @@ class Adoption:
         """One import's items, some of which have been reworded or moved since."""
         items = dict(zip(self._plain, self._items(), strict=True))
         ids = {item.id for item in self._items()}
-        here = set(self._index.uids.here.values())
-        unlinked = (tasks.keys() & here) - self._in_files(list(tasks))
+        unlinked = (tasks.keys() & self._index.ids_here) - self._in_files(list(tasks))
         as_filed = [json.decode(filed[task_id], type=Task) for task_id in unlinked]
         earlier: list[Earlier] = []
         for task in sorted(as_filed, key=lambda task: (task.list_id, task.position)):

@@ -35,6 +35,14 @@ class Found(Struct, gc=False):
     link: Link | None = None
     is_gone: bool = False
     """Its task was deleted permanently, or moved to another project."""
+    is_elsewhere: bool = False
+    """It is gone, and its task is known to be another project's."""
+    is_twin: bool = False
+    """Its task was found by its words, as one that this book has exported."""
+
+    @property
+    def was_exported(self) -> bool:
+        return self.is_twin or bool(self.link and self.link.item.get("exported"))
 
     @property
     def is_new(self) -> bool:
@@ -43,7 +51,8 @@ class Found(Struct, gc=False):
     @property
     def is_erased(self) -> bool:
         """The link of such a task has no words."""
-        return self.is_gone and not (self.link and "text" in self.link.base)
+        has_words = self.link and "text" in self.link.base
+        return self.is_gone and not (has_words or self.is_elsewhere)
 
 
 def identities(outline: Outline, drafts: dict[int, Draft]) -> Iterator[tuple[int, Found]]:

@@ -1,6 +1,6 @@
 """Finding the task that each entry of an import stands for, or the uid of the one that it makes."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from functools import cached_property
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ from duebook.book.transfer.imported_links import Outline
 from duebook.book.transfer.repeated_turns import match_turns
 from duebook.book.transfer.task_index import Earlier, TaskIndex
 from duebook.book.transfer.task_values import step_digest
+from duebook.book.transfer.twins import Twins
 
 
 class Origin(NamedTuple):
@@ -30,6 +31,8 @@ class Origin(NamedTuple):
     """The name is the source's own, whatever it holds."""
     has_lasting_ids: bool
     may_be_own: bool
+    is_in_lines: bool
+    is_book: bool
     project_id: int | None
     """None for the whole book."""
     list_name: str | None
@@ -61,6 +64,8 @@ class KnownTasks:
         self.may_be_cut: int | None = None
         """The last entry, if the source had more after it."""
         self._plain = [place for place in drafts if not self.found[place].has_uid]
+        self._elsewhere: list[Found] = []
+        """The entries that are tasks of another project."""
         self._find_by_uid()
         if self._plain:
             self._find_in_source()
@@ -70,12 +75,14 @@ class KnownTasks:
                 tx, self._index, self.found, self._plain, lambda: self._items, self._take_pairs
             )
             adoption.adopt(origin.has_lasting_ids)
-            if origin.may_be_own and not origin.list_name:
-                self._find_in_their_lists()
             if self.source.id != UNSAVED:
                 match_turns(
                     self._index, {place: self.found[place] for place in self._plain}, drafts
                 )
+            if origin.may_be_own and not origin.list_name:
+                self._find_own()
+        if not (origin.is_book or origin.list_name):
+            self._leave_out_other_projects()
         self._free_uids()
 
     def _find_by_uid(self) -> None:
@@ -92,6 +99,8 @@ class KnownTasks:
             elif known := self._index.ids_of(found.uid):
                 task_id = known[0]
             else:
+                if found.uid in self._index.uids.taken:
+                    self._elsewhere.append(found)
                 continue
             found.is_gone = True  # unless its task is there
             if task_id and task_id not in ids:
@@ -205,23 +214,39 @@ class KnownTasks:
             ):
                 found.task, found.link, found.is_gone = task, link, task is None
 
-    def _find_in_their_lists(self) -> None:
-        """The tasks that the book has already, with the same words in the same list and step."""
+    def _find_own(self) -> None:
+        """The tasks from which this book may have written the entries."""
         new = [place for place in self._plain if self.found[place].is_new]
-        entries, parents = self._outline.entries, self._outline.parents
-        taken = {found.task.id for found in self.found.values() if found.task}
-        twins: defaultdict[object, deque[Task]] = defaultdict(deque)
-        for name in {entries[place].list_name for place in new}:
-            for task in self._index.in_list(name):
-                if task.id not in taken:
-                    twins[name, task.group, task.parent, task.text].append(task)
-        for place in new:  # a parent comes before its subtasks
-            draft, parent = self._drafts[place].task, self.found.get(parents.get(place, -1))
-            if parent and not parent.task:
-                continue
-            parent_id = parent and parent.task and parent.task.id
-            if same := twins[entries[place].list_name, draft.group, parent_id, draft.text]:
-                self.found[place].task = same.popleft()
+        known = {place: found.task for place, found in self.found.items() if found.task}
+        finder = Twins(self._tx, self._outline, self._drafts, new, known)
+        is_in_lines = self._origin.is_in_lines
+        twins = finder.filed_that_day() if is_in_lines else finder.in_their_lists(self._index)
+        own: dict[int, Found] = {}
+        for place, task in twins.items():
+            found = self.found[place]
+            if task.id in self._index.ids_here:
+                own[task.id], found.task, found.is_twin = found, task, True
+            else:
+                self._elsewhere.append(found)
+        if any(task.id in own for task in self.absent):  # reworded here, and exported again
+            self.absent = [task for task in self.absent if task.id not in own]
+            for link in self._index.links([self.source.id]):
+                if link.record_id in own:
+                    own[link.record_id].link = link
+
+    def _leave_out_other_projects(self) -> None:
+        """An export of the whole book has them too. One of another project alone is copied."""
+        if self._elsewhere and any(map(self._is_original, self.found.values())):
+            for found in self._elsewhere:
+                found.is_gone = found.is_elsewhere = True
+
+    def _is_original(self, found: Found) -> bool:
+        """Whether the entry was written from its task, and not the task made from the entry."""
+        if found.task is None:
+            return False
+        if found.has_uid:
+            return found.task.uid == found.uid
+        return found.was_exported and found.task.id not in self._index.ids_of(found.uid)
 
     def _free_uids(self) -> None:
         given: set[str] = set()

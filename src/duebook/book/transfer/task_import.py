@@ -53,6 +53,8 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
     """An entry's `identity` is its tracker's id, so it may have come in another file before."""
     may_be_own: bool = False
     """It is an export with no uids, which this very book may have written."""
+    is_in_lines: bool = False
+    """It is a todo.txt, whose lines may stand for more than they hold."""
     lacks: list[str] = []
     """The fields of a task that this listing has no column for. They stay as they last came in."""
     steps_in_order: bool = False
@@ -145,6 +147,7 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
             source_name=public_name(self.source_name),
             is_book=self.is_book(),
             is_one_list=bool(self.list_name),
+            is_in_lines=self.is_in_lines,
             lacks=self.lacks,
             steps_in_order=self.steps_in_order,
             list_called=list_called,
@@ -185,6 +188,8 @@ class Import(PlannedWrite[Imported], kw_only=True, dict=True):
                 is_named=bool(self.source),
                 has_lasting_ids=self.has_lasting_ids,
                 may_be_own=self.may_be_own,
+                is_in_lines=self.is_in_lines,
+                is_book=self.is_book(),
                 project_id=project_id,
                 list_name=self.list_name,
             )

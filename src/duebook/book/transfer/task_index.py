@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain, count
 from typing import NamedTuple
 
-from duebook.book.core.records import Link, Task
+from duebook.book.core.records import Link, Task, TaskList
 from duebook.book.core.tables import placeholders
 from duebook.book.core.transaction import Transaction
 from duebook.book.merge.matching import Item, numbered_under
@@ -74,6 +74,10 @@ class TaskIndex:
         )
         return Uids({uid: task for uid, task, is_here in rows if is_here}, {row[0] for row in rows})
 
+    @cached_property
+    def ids_here(self) -> set[int | None]:
+        return set(self.uids.here.values())
+
     def ids_of(self, uid: str) -> list[int | None]:
         """The tasks here that an entry with this uid may have made, or None for an erased one.
 
@@ -101,11 +105,22 @@ class TaskIndex:
     def in_list(self, name: str | None) -> list[Task]:
         """In their order, with the archived ones last."""
         try:
-            found = self._tx.visible.find_list(name) if name else None
+            found = name and (self._tx.visible.find_list(name) or self._list_elsewhere(name))
         except Refusal:  # filing says so
             return []
         where = "list_id = ? ORDER BY archived, position"
         return self._tx.find(Task, where, found.id) if found else []
+
+    def _list_elsewhere(self, address: str) -> TaskList | None:
+        """The list that an export of the whole book calls `project/list`."""
+        visible = self._tx.visible
+        lists = (
+            each
+            for project in visible.projects.by_id.values()
+            if address.startswith(prefix := f"{project.name}/")
+            for each in visible.lists_called(address.removeprefix(prefix), project.id)
+        )
+        return next(lists, None)
 
     def repeating(self) -> list[Task]:
         """The turns of each task that has repeated here."""

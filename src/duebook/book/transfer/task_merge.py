@@ -17,6 +17,7 @@ from duebook.book.tasks.work import claims
 from duebook.book.transfer.drafts import dates_fit
 from duebook.book.transfer.identities import Found
 from duebook.book.transfer.imported_task import ImportedTask
+from duebook.book.transfer.own_lines import with_losses
 from duebook.book.transfer.portable_evidence import with_their_spans
 from duebook.book.transfer.task_values import (
     COLUMNS,
@@ -55,6 +56,7 @@ class Merging(Incoming, kw_only=True):
     theirs: Version
     item: Values
     """For its link."""
+    is_line: bool
     merged: Merged = field(default_factory=lambda: Merged({}))
 
     @property
@@ -96,6 +98,9 @@ class Merging(Incoming, kw_only=True):
             base = within(base, present)
             if not self.exchange.is_book:
                 _adopt(base, theirs, place=ours if has_new_parent else theirs)
+        if self.is_line:
+            had = self.exchange.pasts.of(self.old).values if self.needs_past else [ours]
+            base = with_losses(tx, base, theirs, had)
         as_filed = self._still_as_filed(ours)
         changed_there = [name for name in as_filed if theirs.get(name) != base.get(name)]
         if changed_there:
@@ -103,6 +108,7 @@ class Merging(Incoming, kw_only=True):
         self.merged = merged = merge(base, ours, theirs, SETS)
         if not self.exchange.is_book:
             _keep_in_review(merged)
+            _keep_series(merged, ours)
         if merged.taken:
             keep_consistent(tx, merged, ours)
             self._apply(tx)
@@ -189,6 +195,13 @@ def _keep_in_review(merged: Merged) -> None:
     if "done" in merged.taken and merged.values.keys() >= {"done", "in_review"}:
         merged.taken = [name for name in merged.taken if name not in ("done", *WITH_DONE)]
         del merged.values["done"]
+
+
+def _keep_series(merged: Merged, ours: Values) -> None:
+    """Theirs is only worked out from their dates, and knows no snooze or earlier turn."""
+    if "series" in merged.taken and set(TIMING).isdisjoint(merged.taken):
+        merged.taken.remove("series")
+        put(merged.values, "series", ours.get("series"))
 
 
 def keep_consistent(tx: Transaction, merged: Merged, ours: Values) -> None:

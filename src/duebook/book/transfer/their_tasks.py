@@ -38,6 +38,7 @@ class Arrival(NamedTuple):
     is_book: bool
     is_one_list: bool
     """The caller has named the list for all new tasks."""
+    is_in_lines: bool
     lacks: list[str]
     steps_in_order: bool
     list_called: Callable[[str | None], TaskList]
@@ -83,6 +84,8 @@ class TheirTasks:
     def item_of(self, entry: ImportedTask, found: Found, wanted: Task) -> Values:
         """What its link keeps of an entry, to know it again."""
         item: Values = {} if found.has_uid else {"identity": found.identity}
+        if found.was_exported:
+            item["exported"] = True
         if found.item_id:
             item["id"] = found.item_id
         if entry.list_name and self._goes_by_name(entry, found):
@@ -157,6 +160,7 @@ class TheirTasks:
             exchange=self.exchanges[found.has_uid],
             theirs=self.version_of(entry, found, wanted),
             item=self.item_of(entry, found, wanted),
+            is_line=self._arrival.is_in_lines,
         )
         link = found.link
         if link and not merging.exchange.is_book and merging.theirs.values != link.base:

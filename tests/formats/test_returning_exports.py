@@ -122,3 +122,20 @@ def test_a_repeat_that_was_completed_since_stays_so(laptop, format_name, name):
     result = take(book, name, exported)
     assert (result.tasks, result.updated, result.conflicts) == (0, 0, 0)
     assert state(book) == before
+
+
+@pytest.mark.parametrize(("format_name", "name"), FILES)
+def test_a_task_that_was_reworded_or_moved_since_is_not_copied(laptop, format_name, name):
+    book = laptop.open(project="shop")
+    book.add(TASKS)
+    book.add(["Sweep"], list="Chores", create_list=True)
+    exported = export(book, format_name)
+    for text in ("Go out", "Go to the market"):
+        book.update([{"op": "edit", "task": "t1", "text": text}])
+    book.update([{"op": "edit", "task": "t2", "group": "Post"}])
+    book.update([{"op": "move", "task": "t8", "list": "Chores"}])
+    before = state(book)
+    for _ in range(2):
+        result = take(book, name, exported)
+        assert (result.tasks, result.updated, result.conflicts) == (0, 0, 0)
+        assert state(book) == before

@@ -102,14 +102,12 @@ class TaskIndex:
     def tasks(self, ids: list[int]) -> dict[int, Task]:
         return {task.id: task for task in self._tx.among(Task, ids)}
 
-    def in_list(self, name: str | None) -> list[Task]:
-        """In their order, with the archived ones last."""
+    def list_id_of(self, name: str | None) -> int | None:
         try:
             found = name and (self._tx.visible.find_list(name) or self._list_elsewhere(name))
         except Refusal:  # filing says so
-            return []
-        where = "list_id = ? ORDER BY archived, position"
-        return self._tx.find(Task, where, found.id) if found else []
+            return None
+        return found.id if found else None
 
     def _list_elsewhere(self, address: str) -> TaskList | None:
         """The list that an export of the whole book calls `project/list`."""

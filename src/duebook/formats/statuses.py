@@ -62,6 +62,7 @@ _SYMBOLS: dict[Meaning, str] = {
 _RESERVATION = re.compile(
     r"(?i)^\W*+(?:\d\d?(?:[.,]\d+)? ?%|(\d++) ?(?:/|of) ?(?!\1\b|0)\d++ )|\(\d\d? ?%\)"
     r"|^\W*+[a-z]++\W++\d\d? ?%\W*+$|\b(\d++) of (?!\2\b)\d"
+    r"|[(:,–—-] ?([1-9]\d?)/(?!\3\b|0)\d\d?(?: [a-z]+s)?\W*+$|\b[1-9]\d*+(?: \w+)? left\b"
     r"|\b(?:except|but|not|partly|partially|in part|mostly|almost|pending|remaining|a?waiting"
     r"|needs|to ?do|to be|when|once|if|unless|sauf|mais|untested|unverified|blocked (?:on|by))\b"
     r"|(?<=\W)(?:reverted|reopened|wip|in progress|half|no|false|tests? fail(?:s|ing)?)\W*+$"

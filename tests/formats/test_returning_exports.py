@@ -139,3 +139,14 @@ def test_a_task_that_was_reworded_or_moved_since_is_not_copied(laptop, format_na
         result = take(book, name, exported)
         assert (result.tasks, result.updated, result.conflicts) == (0, 0, 0)
         assert state(book) == before
+
+
+@pytest.mark.parametrize(("format_name", "name"), FILES)
+def test_an_import_that_was_undone_can_be_repeated(laptop, format_name, name):
+    book = laptop.open()
+    book.add([{"text": "Shop", "due": "2030-05-04"}])
+    book.update([{"op": "edit", "task": "t1", "group": "First"}])
+    edited = export(book, format_name).replace("2030", "2031")
+    for _ in range(3):
+        assert (take(book, name, edited).kept, state(book)[0].due) == (0, "2031-05-04")
+        book.undo()

@@ -55,7 +55,7 @@ class Exchange(Generic[R]):
         self._source = source
         self._sets = sets
         self.is_book = is_book
-        self.pasts = Pasts(tx, kind, source.id, values_of)
+        self.pasts = Pasts(tx, kind, source.id, values_of, with_undone=is_book)
         self._links: list[Pair] = []
 
     def needs_past(self, link: Link | None, theirs: Version) -> bool:

@@ -118,8 +118,16 @@ class Pasts(Generic[R]):
     """Reads the pasts of one kind of record from the history, as they stand to one source."""
 
     def __init__(
-        self, tx: Transaction, kind: type[R], source_id: int, values_of: Callable[[R], Values]
+        self,
+        tx: Transaction,
+        kind: type[R],
+        source_id: int,
+        values_of: Callable[[R], Values],
+        *,
+        with_undone: bool = True,
     ) -> None:
+        """Without marks, a value that was undone is more likely an import that is tried again."""
+        self._with_undone = with_undone
         self._db = tx.db
         self._kind = kind
         self._source_id = source_id
@@ -174,8 +182,10 @@ class Pasts(Generic[R]):
                     yield Version(as_marks(link.item.get("edits", {})), link.base)
             elif edits[revision].old:
                 own = joined(own, _marks_of_edit(edits[revision], before, values))
+                if not (edits[revision].stands or self._with_undone):
+                    continue
             yield Version(joined(own, taken), values)
-        if links or not edits:
+        if links or not (edits and (self._with_undone or edits[max(edits)].stands)):
             yield Version(joined(own, taken), values)
 
     def _states(self, record: R) -> tuple[dict[int, Values], Values]:

@@ -54,7 +54,7 @@ def _note_merge(tx: Transaction, merging: Merging, placing: Placing, result: Imp
     if old.id not in placing.arriving and own_position(task) != own_position(old):
         taken.append(PLACE)
     kept = named_fields(merged.kept)
-    if merging.is_own_export:  # its format may lack the others
+    if merging.is_own_export or merging.found.was_exported:  # its format may lack the others
         kept = [name for name in kept if name in (*merging.theirs.values, "done", "archived")]
     if "list" in kept and merging.wanted.list_id not in tx.visible.lists:
         kept.remove("list")  # it went when its project was merged, or it was removed

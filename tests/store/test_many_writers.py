@@ -6,6 +6,8 @@ from collections import Counter
 
 import psutil
 
+from tests.support.seeds import MORE
+
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
 
 
@@ -60,7 +62,7 @@ for line in sys.stdin:
 def test_a_writer_killed_at_any_moment_leaves_each_plan_whole_or_absent(machine, book):
     parent = machine.spawn(sys.executable, "-c", KILLED_WRITERS, **PIPES)
     generator, acknowledged = random.Random(0), []
-    for run in range(40):
+    for run in range(200 if MORE else 40):
         print(run, file=parent.stdin, flush=True)
         writer = psutil.Process(int(parent.stdout.readline()))
         if run % 2:  # half die while opening the book, and half in full flow

@@ -370,7 +370,7 @@ def test_a_task_that_was_moved_to_another_project_is_not_filed_again(machine, bo
     result = take(shop, "plan.md", PLAN)
     assert result.revision is None
     assert result.remarks == {
-        "Left out, as it was moved to another project": ['"T001 Write the parser" (line 2)']
+        "Left out, as it is in another project": ['"T001 Write the parser" (line 2)']
     }
 
 

@@ -43,7 +43,7 @@ class Reason(StrEnum):
     ABSENT = "Not in the source any more, and left as it is"
     CUT_OFF = "Not shortened, as the source seems to be cut off there"
     ERASED = "Left out, for having been deleted permanently"
-    MOVED_AWAY = "Left out, as it was moved to another project"
+    MOVED_AWAY = "Left out, as it is in another project"
     REMOVED_HERE = "Left out, for having been removed here"
 
     # Calendars

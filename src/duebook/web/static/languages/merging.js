@@ -30,9 +30,9 @@ export default {
   ],
   "Order of the steps": ["Ordre des étapes", "步骤顺序"],
   "Place in the list": ["Place dans la liste", "在清单中的位置"],
-  "Moved to another project, so left out: {places}": [
-    "Déplacé dans un autre projet, donc ignoré : {places}",
-    "已移至其他项目，故未导入：{places}",
+  "In another project, so left out: {places}": [
+    "Dans un autre projet, donc ignoré : {places}",
+    "位于其他项目，故未导入：{places}",
   ],
   "Removed here before, so left out: {places}": [
     "Déjà supprimé ici, donc ignoré : {places}",

@@ -37,7 +37,7 @@ const reasonsWithPlaces = (places) => ({
   MARK_GUESSED: t("The meaning of a mark was guessed, as the file has no legend: {places}", {
     places,
   }),
-  MOVED_AWAY: t("Moved to another project, so left out: {places}", { places }),
+  MOVED_AWAY: t("In another project, so left out: {places}", { places }),
   NEW_SOURCE: t("Taken for another file than the earlier {places}, which it is like.", { places }),
   NO_TEXT: t("Left out, for having no text: {places}", { places }),
   NOT_A_TASK: t("Left out, as it is not a task: {places}", { places }),

@@ -15,7 +15,8 @@ TOO_WIDE = """(parts) => parts.filter((part) => part.scrollWidth > part.clientWi
 
 @pytest.fixture(scope="package")  # while it lasts, this thread can run no other event loop
 def browser():
-    with chromium() as running:
+    # A test's page is gone before V8's optimising compilers have paid for themselves.
+    with chromium("--js-flags=--max-opt=1") as running:
         yield running
 
 

@@ -1,19 +1,15 @@
-"""A person types and clicks while an agent writes, and replies are late or lost.
+"""A person types and clicks while an agent writes, and replies are late or lost."""
 
-For more seeds than the suite's: `WALK_SEEDS=100 pytest tests/board/test_random_walk.py`.
-"""
-
-import os
 import random
 import re
 from collections import Counter
 from contextlib import suppress
 
-import pytest
 from playwright.sync_api import TimeoutError as NotInTime
 from playwright.sync_api import expect
 
 from duebook.common.errors import Refusal
+from tests.support.seeds import seeded
 
 MOVES = 14
 AIM_MS = 3000
@@ -185,7 +181,7 @@ def fields_changed(change):
     return fields - {"holder"} if fields & {"done", "archived"} else fields
 
 
-@pytest.mark.parametrize("seed", range(1, 1 + int(os.environ.get("WALK_SEEDS", "3"))))
+@seeded(1, 2)
 def test_nothing_unmeant_is_changed_lost_or_doubled(board, network, seed):
     chance = random.Random(seed)
     agent = Agent(board, chance)

@@ -20,11 +20,11 @@ expect.set_options(timeout=PATIENCE_MS)
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     require("chromium")
     path = chromium_path()
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=list(flags))
 
 
 def open_page(browser, machine, **options):

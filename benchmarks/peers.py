@@ -26,6 +26,8 @@ CALLS = {
 FIRST_CALLS = {"list_all": "First call: list", "add": "First call: add"}
 """Each is sent to a new server, straight after `tools/list`."""
 REPEATS, PATIENCE_MS = 7, 2000
+SMALL = 1000
+"""Such a size is measured three times a round, since noise is a large part of a short call."""
 
 
 def install(folder, python):
@@ -76,7 +78,7 @@ def compare(folder, sizes, rounds):
     kinds = [kind for kind in TRACKERS if kind is not Taskwarrior or shutil.which("task")]
     samples = defaultdict(lambda: defaultdict(list))
     for turn in range(rounds):
-        for size in sizes:
+        for size in [*sizes, *(size for size in sizes if size <= SMALL for _ in range(2))]:
             for kind in kinds:
                 print(f"Round {turn + 1}: {kind.name}, {size:,} tasks", file=sys.stderr)
                 with scratch_machine() as machine:

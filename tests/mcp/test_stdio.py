@@ -189,7 +189,8 @@ def test_a_server_that_is_only_asked_for_its_tools_makes_no_book(laptop):
 
 
 def test_a_server_that_is_only_asked_for_its_tools_commits_nothing(laptop):
-    laptop.open().add("First")
+    with laptop.open() as book:  # if left open, its idle checkpoint would change the version
+        book.add("First")
     with closing(apsw.Connection(laptop.address)) as other:
         before = other.pragma("data_version")
         agent = laptop.agent(cwd=laptop.repository("new"))

@@ -30,6 +30,11 @@ def day_of(tx: Transaction, at: int) -> str:
     return tx.local(at).date().isoformat()
 
 
+def day_of_moment(tx: Transaction, moment: str | None) -> str:
+    """Of a task's due date or start. Empty if it has none."""
+    return (show_moment(tx, moment) or "")[:10]
+
+
 def with_tags(text: str, tags: Iterable[str]) -> str:
     """The words of a task's line."""
     in_text = TAG.findall(text)
@@ -58,7 +63,7 @@ def _as_read_back(tx: Transaction, values: Values) -> Values:
     text = with_tags(values["text"], values.get("tags", ()))
     read = values | {"text": text, "tags": list(dict.fromkeys(TAG.findall(text)))}
     for name in values.keys() & {"due", "start"}:
-        read[name] = (show_moment(tx, values[name]) or "")[:10]
+        read[name] = day_of_moment(tx, values[name])
     if "done_at" in values:
         read["done_at"] = instant(tx, day_of(tx, values["done_at"] * 1000)) // 1000
     return read

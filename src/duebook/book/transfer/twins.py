@@ -9,10 +9,9 @@ from msgspec import json
 from duebook.book.core.differences import with_values
 from duebook.book.core.records import Task
 from duebook.book.core.transaction import Transaction
-from duebook.book.tasks.fields import show_moment
 from duebook.book.transfer.drafts import Draft
 from duebook.book.transfer.imported_links import Outline
-from duebook.book.transfer.own_lines import day_of, without_tags
+from duebook.book.transfer.own_lines import day_of, day_of_moment, without_tags
 from duebook.book.transfer.task_index import TaskIndex
 
 
@@ -84,6 +83,8 @@ class Twins:
         self, keys: dict[int, Hashable], tasks: list[Task], key_of: Callable[[Task], Hashable]
     ) -> dict[int, Task]:
         """With tasks as they are, or else as they were."""
+        if not keys:
+            return {}
         twins = self._in_order(keys, [(key_of(task), task) for task in tasks])
         if rest := {place: key for place, key in keys.items() if place not in twins}:
             twins |= self._in_order(rest, [(key_of(was), task) for was, task in self._former])
@@ -109,7 +110,7 @@ class Twins:
         return twins
 
     def _date(self, task: Task) -> str:
-        return (show_moment(self._tx, task.due or task.start) or "")[:10]
+        return day_of_moment(self._tx, task.due or task.start)
 
     @cached_property
     def _former(self) -> list[tuple[Task, Task]]:

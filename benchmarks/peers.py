@@ -77,8 +77,9 @@ def measure(tracker):
 def compare(folder, sizes, rounds):
     kinds = [kind for kind in TRACKERS if kind is not Taskwarrior or shutil.which("task")]
     samples = defaultdict(lambda: defaultdict(list))
+    small = [size for size in sizes if size <= SMALL]
     for turn in range(rounds):
-        for size in [*sizes, *(size for size in sizes if size <= SMALL for _ in range(2))]:
+        for size in [*sizes, *small, *small]:
             for kind in kinds:
                 print(f"Round {turn + 1}: {kind.name}, {size:,} tasks", file=sys.stderr)
                 with scratch_machine() as machine:
